@@ -1,0 +1,92 @@
+//! Turns a binary tree into the eight-wide one whose nodes have the least total area.
+//!
+//! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
+//! Compressed Wide BVHs" (2017). We keep the builder's leaves as they are.
+
+use super::binary::{Branch, Content};
+use super::node::{Child, Node, WIDTH};
+use crate::error::Result;
+use crate::memory::{self, TryPush};
+use arrayvec::ArrayVec;
+
+/// `costs[i]` is the least area of the wide nodes that a subtree needs, if it may fill `i + 1` lanes of its parent.
+type Costs = [f32; WIDTH];
+
+/// The start and length of a leaf's items.
+pub type Range = (u32, u32);
+
+/// The wide nodes, and the leaves in the order that they are numbered.
+pub fn collapse(tree: &[Branch]) -> Result<(Vec<Node>, Vec<Range>)> {
+    let mut costs: Vec<Costs> = memory::with_capacity(tree.len())?;
+    for (at, branch) in tree.iter().enumerate() {
+        costs.push(match branch.content() {
+            Content::Leaf { .. } => [0.0; WIDTH],
+            Content::Fork { left_back } => fork_costs(branch.0.half_area(), &costs[at - left_back], &costs[at - 1]),
+        });
+    }
+    let leaf_count = tree.len().div_ceil(2);
+    let mut wide = Wide {
+        tree,
+        costs: &costs,
+        nodes: memory::with_capacity(leaf_count / 5 + 2)?,
+        leaves: memory::with_capacity(leaf_count)?,
+    };
+    wide.add_node(&[tree.len() - 1])?;
+    Ok((wide.nodes, wide.leaves))
+}
+
+fn fork_costs(area: f32, left: &Costs, right: &Costs) -> Costs {
+    let least = |a: f32, b: f32| if a < b { a } else { b };
+    let mut costs = [f32::INFINITY; WIDTH];
+    for i in 0..WIDTH - 1 {
+        for j in 0..WIDTH - 1 - i {
+            costs[i + j + 1] = least(costs[i + j + 1], left[i] + right[j]);
+        }
+    }
+    let as_node = area + costs[WIDTH - 1];
+    costs.map(|cost| least(cost, as_node))
+}
+
+struct Wide<'a> {
+    tree: &'a [Branch],
+    costs: &'a [Costs],
+    nodes: Vec<Node>,
+    leaves: Vec<Range>,
+}
+
+type Lanes = ArrayVec<usize, WIDTH>;
+
+impl Wide<'_> {
+    fn add_node(&mut self, members: &[usize]) -> Result<Child> {
+        let number = self.nodes.len();
+        self.nodes.try_push(Node::EMPTY)?;
+        for (lane, &at) in members.iter().enumerate() {
+            let child = match self.tree[at].content() {
+                Content::Leaf { start, len } => {
+                    self.leaves.push((start, len));
+                    Child::leaf(self.leaves.len() - 1)
+                }
+                Content::Fork { left_back } => {
+                    let mut members = Lanes::new();
+                    self.share([at - left_back, at - 1], WIDTH, &mut members);
+                    self.add_node(&members)?
+                }
+            };
+            self.nodes[number].set(lane, self.tree[at].0.corners(), child);
+        }
+        Ok(Child::node(number))
+    }
+
+    /// Divides `lanes` lanes between two siblings in the cheapest way, and lists the subtrees that fill them.
+    fn share(&self, [left, right]: [usize; 2], lanes: usize, members: &mut Lanes) {
+        let cost = |to_left: usize| self.costs[left][to_left - 1] + self.costs[right][lanes - to_left - 1];
+        // Ties go to the most even share, so that boxes with no area still give full nodes.
+        let to_left = (1..lanes).fold(lanes / 2, |best, n| if cost(n) < cost(best) { n } else { best });
+        for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
+            match self.tree[at].content() {
+                Content::Fork { left_back } if lanes > 1 => self.share([at - left_back, at - 1], lanes, members),
+                _ => members.push(at),
+            }
+        }
+    }
+}

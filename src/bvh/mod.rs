@@ -1,0 +1,79 @@
+//! A bounding volume hierarchy with eight children to a node and up to four items to a leaf.
+//!
+//! Its boxes are in single precision, so it only ever culls. Each traversal widens its tests by all the rounding
+//! between them and the posed items, and leaves the deciding to its caller.
+
+mod binary;
+mod collapse;
+mod frame;
+mod node;
+pub mod pair;
+pub mod ray;
+mod top_down;
+
+use crate::error::Result;
+use crate::math::Aabb;
+use crate::parallel;
+use arrayvec::ArrayVec;
+use binary::Item;
+use frame::Frame;
+use node::Node;
+
+pub const LEAF_SIZE: usize = 4;
+
+/// An item's index has to fit [`Item`], and a node's number times eight has to fit 32 bits.
+pub const MAX_ITEMS: usize = 1 << 29;
+
+/// No path from the root is longer, which bounds the recursion of a build and the stack of a traversal.
+const MAX_DEPTH: usize = 72;
+
+/// Items for each thread of a build. Fewer are done before a thread has started.
+const BUILD_SHARE: usize = 8192;
+
+pub struct Tree<Leaf> {
+    frame: Frame,
+    /// Node 0 has the root as its only child, so that every box, the root's too, is a lane of some node.
+    nodes: Vec<Node>,
+    leaves: Vec<Leaf>,
+}
+
+impl<Leaf: Copy + Send> Tree<Leaf> {
+    /// A tree over `count` items, from 1 to [`MAX_ITEMS`], that lie within `all`. `leaf` packs the items with the
+    /// given indices.
+    pub fn build(
+        count: usize,
+        all: &Aabb,
+        bounds: impl Fn(usize) -> Aabb + Sync,
+        leaf: impl Fn(&[u32]) -> Leaf + Sync,
+    ) -> Result<Self> {
+        let threads = parallel::threads_for(count, BUILD_SHARE);
+        let frame = Frame::fitted(count, all, &bounds);
+        let mut items = parallel::generate(threads, count, |index| Item::new(&frame.enclose(&bounds(index)), index))?;
+        let (nodes, ranges) = collapse::collapse(&top_down::build(&mut items, threads)?)?;
+        let leaves = parallel::generate(threads, ranges.len(), |number| {
+            let (start, len) = (ranges[number].0 as usize, ranges[number].1 as usize);
+            let indices: [u32; LEAF_SIZE] = std::array::from_fn(|i| items[start + i.min(len - 1)].index());
+            leaf(&indices[..len])
+        })?;
+        Ok(Self { frame, nodes, leaves })
+    }
+}
+
+#[cfg(test)]
+impl<Leaf> Tree<Leaf> {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.leaves[..])
+    }
+}
+
+/// Pushes `entry` so that the stack from `base` up stays sorted, with the least key on top.
+#[inline(always)]
+fn push_sorted<T: Copy, const N: usize>(stack: &mut ArrayVec<T, N>, base: usize, entry: T, key: impl Fn(&T) -> f32) {
+    let mut at = stack.len();
+    stack.push(entry);
+    while at > base && key(&stack[at - 1]) < key(&entry) {
+        stack[at] = stack[at - 1];
+        at -= 1;
+        stack[at] = entry;
+    }
+}

@@ -1,0 +1,51 @@
+pub const WIDTH: usize = 8;
+
+/// The number of a node or of a leaf.
+#[derive(Clone, Copy)]
+pub struct Child(u32);
+
+impl Child {
+    const LEAF: u32 = 1 << 31;
+
+    pub fn node(number: usize) -> Self {
+        Self(number as u32)
+    }
+
+    pub fn leaf(number: usize) -> Self {
+        Self(number as u32 | Self::LEAF)
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.0 & Self::LEAF != 0
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        (self.0 & !Self::LEAF) as usize
+    }
+}
+
+/// The boxes of up to eight children, laid out for one SIMD test. Four cache lines.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Node {
+    /// `faces[axis][0]` holds the minima and `faces[axis][1]` the maxima.
+    pub faces: [[[f32; WIDTH]; 2]; 3],
+    pub children: [Child; WIDTH],
+    /// A bit for each lane in use.
+    pub mask: u32,
+}
+
+impl Node {
+    pub const EMPTY: Self = Self { faces: [[[0.0; WIDTH]; 2]; 3], children: [Child(0); WIDTH], mask: 0 };
+
+    pub fn set(&mut self, lane: usize, [min, max]: [[f32; 3]; 2], child: Child) {
+        for k in 0..3 {
+            self.faces[k][0][lane] = min[k];
+            self.faces[k][1][lane] = max[k];
+        }
+        self.children[lane] = child;
+        self.mask |= 1 << lane;
+    }
+}

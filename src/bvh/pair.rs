@@ -1,0 +1,232 @@
+//! The pairs of leaves of two posed trees that may be within some distance of each other.
+//!
+//! Each step opens the larger of two boxes and tests the other against its eight children, in the children's own
+//! frame, along the six face normals.
+
+use super::node::{Child, Node, WIDTH};
+use super::{MAX_DEPTH, Tree};
+use crate::math::{Pose, largest, max, min, pow2, unit_scale};
+use crate::simd::*;
+use arrayvec::ArrayVec;
+use std::ops::ControlFlow;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    /// Every pair whose boxes meet, in any order.
+    AllOverlaps,
+    /// The same, with the likeliest first.
+    AnyOverlap,
+    /// Every pair within [`Visitor::reach`], nearest first.
+    Nearest,
+}
+
+pub trait Visitor<Leaf> {
+    const GOAL: Goal;
+
+    /// Pairs that are farther apart no longer matter.
+    fn reach(&self) -> f64 {
+        0.0
+    }
+
+    fn visit<S: Simd>(&mut self, simd: S, a: &Leaf, b: &Leaf) -> ControlFlow<()>;
+}
+
+/// A box in a tree: a lane of a node.
+#[derive(Clone, Copy)]
+pub struct Slot(u32);
+
+impl Slot {
+    pub const ROOT: Self = Self(0);
+
+    #[inline(always)]
+    fn new(node: usize, lane: usize) -> Self {
+        Self((node * WIDTH + lane) as u32)
+    }
+
+    #[inline(always)]
+    fn find(self, nodes: &[Node]) -> (&Node, usize) {
+        (&nodes[self.0 as usize / WIDTH], self.0 as usize % WIDTH)
+    }
+}
+
+/// The error of a gap, as a fraction of the sum of all the coordinates and extents that it is made from.
+///
+/// None of them passes through more than twelve single-precision roundings, those of the matrix included, which
+/// leaves 20 more to spare.
+const SINGLE_ERROR: f32 = pow2(-19) as f32;
+
+/// How the other tree lies in one tree's frame. Lengths are in a unit common to both, in which they are below 1.
+struct View {
+    rotation: [[f32; 3]; 3],
+    abs_rotation: [[f32; 3]; 3],
+    translation: [f32; 3],
+    /// Half the common unit's measure of one unit of this tree, and of the other.
+    half_own: f32,
+    half_other: f32,
+    /// The error of a gap from the translation and from posing, whatever the boxes.
+    fixed_error: f32,
+    /// The same for each unit of the other box's size, whose axes are only nearly at right angles.
+    size_error: f32,
+}
+
+/// Two posed trees, ready to be walked together.
+pub struct Couple<'a, Leaf> {
+    trees: [&'a Tree<Leaf>; 2],
+    views: [View; 2],
+    /// Turns a distance between posed items into one in the common unit that is certainly no shorter.
+    to_common: f64,
+}
+
+impl<'a, Leaf> Couple<'a, Leaf> {
+    #[inline(always)]
+    pub fn new(trees: [&'a Tree<Leaf>; 2], poses: [&Pose; 2]) -> Self {
+        let frames = [&trees[0].frame, &trees[1].frame];
+        let apart = poses[1].apply(&frames[1].centre) - poses[0].apply(&frames[0].centre);
+        let unit = min(unit_scale(largest(&apart)), min(frames[0].scale, frames[1].scale));
+        // Once for the items and once for the centres.
+        let drift = 2.5 * (poses[0].rounding(frames[0].magnitude) + poses[1].rounding(frames[1].magnitude));
+        // An entry of `MᵀM - I`, for the rotation M from one frame to the other, is below this.
+        let skew = 4.0 * (poses[0].skew() + poses[1].skew());
+        let view = |own: usize, apart| {
+            let inverse = poses[own].inverse_rotation();
+            let rotation = (inverse * poses[1 - own].rotation()).cast::<f32>();
+            let translation: crate::math::Vec3 = inverse * apart * unit;
+            let rotation = each3!(i => each3!(j => rotation[(i, j)]));
+            View {
+                rotation,
+                abs_rotation: each3!(i => each3!(j => rotation[i][j].abs())),
+                translation: each3!(k => translation[k] as f32),
+                half_own: (0.5 * unit / frames[own].scale) as f32,
+                half_other: (0.5 * unit / frames[1 - own].scale) as f32,
+                // The floor covers underflow, and the cap, at which everything meets, prevents overflow.
+                fixed_error: min(max(drift * unit, pow2(-50)), 64.0) as f32
+                    + SINGLE_ERROR * translation.lp_norm(1) as f32,
+                size_error: SINGLE_ERROR + skew as f32,
+            }
+        };
+        let to_common = unit * (1.0 + 2.0 * skew + 4.0 * f64::from(SINGLE_ERROR));
+        Self { trees, views: [view(0, apart), view(1, -apart)], to_common }
+    }
+
+    /// Shows `visitor` the pairs of a leaf under `start` in the first tree and any leaf of the second.
+    #[inline(always)]
+    pub fn walk<S: Simd, V: Visitor<Leaf>>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+        let mut reach = (visitor.reach() * self.to_common) as f32;
+        let mut stack = ArrayVec::<Entry, { 2 * WIDTH * MAX_DEPTH }>::new();
+        let slots = [start, Slot::ROOT];
+        stack.push(Entry { slots, sizes: [self.first_size(0, start), self.first_size(1, Slot::ROOT)], gap: 0.0 });
+        while let Some(Entry { slots, sizes, gap }) = stack.pop() {
+            if V::GOAL == Goal::Nearest && gap > reach {
+                continue;
+            }
+            let own = usize::from(sizes[1] > sizes[0]);
+            if sizes[own] < 0.0 {
+                let [a, b] = [self.child(0, slots[0]).number(), self.child(1, slots[1]).number()];
+                visitor.visit(simd, &self.trees[0].leaves[a], &self.trees[1].leaves[b])?;
+                reach = (visitor.reach() * self.to_common) as f32;
+                continue;
+            }
+            let number = self.child(own, slots[own]).number();
+            let node = &self.trees[own].nodes[number];
+            let other = slots[1 - own].find(&self.trees[1 - own].nodes);
+            let (gaps, child_sizes) = self.views[own].gaps(simd, V::GOAL, node, other);
+            let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;
+            let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), stack.len());
+            for lane in lanes(mask) {
+                let lane = lane % WIDTH;
+                let slot = Slot::new(number, lane);
+                let size = if node.children[lane].is_leaf() { LEAF } else { child_sizes[lane] };
+                let entry = Entry {
+                    slots: if own == 0 { [slot, slots[1]] } else { [slots[0], slot] },
+                    sizes: if own == 0 { [size, sizes[1]] } else { [sizes[0], size] },
+                    gap: gaps[lane],
+                };
+                match V::GOAL {
+                    Goal::AllOverlaps => stack.push(entry),
+                    _ => super::push_sorted(&mut stack, base, entry, |entry| entry.gap),
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn child(&self, side: usize, slot: Slot) -> Child {
+        let (node, lane) = slot.find(&self.trees[side].nodes);
+        node.children[lane]
+    }
+
+    fn first_size(&self, side: usize, slot: Slot) -> f32 {
+        if self.child(side, slot).is_leaf() { LEAF } else { self.views[side].half_own }
+    }
+}
+
+/// The size of a box that cannot be opened.
+const LEAF: f32 = -1.0;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    slots: [Slot; 2],
+    sizes: [f32; 2],
+    gap: f32,
+}
+
+#[inline(always)]
+fn combine<S: Simd>(v: &[f32x8<S>; 3], weights: [f32; 3], start: f32x8<S>) -> f32x8<S> {
+    v[2].mul_add(weights[2], v[1].mul_add(weights[1], v[0].mul_add(weights[0], start)))
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: &[f32x8<S>; 3], b: &[f32x8<S>; 3]) -> f32x8<S> {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+impl View {
+    /// For each child of `node`: a lower bound on its distance from the other tree's box, which is not positive if
+    /// they may meet; and its size.
+    #[inline(always)]
+    fn gaps<S: Simd>(&self, simd: S, goal: Goal, node: &Node, (other, lane): (&Node, usize)) -> (f32x8<S>, f32x8<S>) {
+        let (m, abs_m) = (&self.rotation, &self.abs_rotation);
+        let centre = each3!(k => (other.faces[k][1][lane] + other.faces[k][0][lane]) * self.half_other);
+        let half = each3!(k => (other.faces[k][1][lane] - other.faces[k][0][lane]) * self.half_other);
+        let row = |r: &[f32; 3], v: &[f32; 3]| r[0] * v[0] + r[1] * v[1] + r[2] * v[2];
+        let error = self.fixed_error
+            + SINGLE_ERROR * (centre[0].abs() + centre[1].abs() + centre[2].abs())
+            + self.size_error * (half[0] + half[1] + half[2]);
+
+        let low = each3!(k => f32x8::simd_from(simd, node.faces[k][0]));
+        let high = each3!(k => f32x8::simd_from(simd, node.faces[k][1]));
+        let halves = each3!(k => (high[k] - low[k]) * self.half_own);
+        let sizes = halves[0] + halves[1] + halves[2];
+        let error = sizes.mul_add(SINGLE_ERROR, error);
+        let offsets = each3!(k => (high[k] + low[k]).mul_sub(self.half_own, row(&m[k], &centre) + self.translation[k]));
+
+        // Along the children's axes, then along the other box's.
+        let own = each3!(k => offsets[k].abs() - halves[k] - row(&abs_m[k], &half));
+        let turned = each3!(j => offsets[2].mul_add(m[2][j], offsets[1].mul_add(m[1][j], offsets[0] * m[0][j])).abs());
+        let theirs = each3!(j => turned[j] - combine(&halves, each3!(k => abs_m[k][j]), f32x8::splat(simd, half[j])));
+        if goal != Goal::Nearest {
+            let widest = own[0].max(own[1]).max(own[2]).max(theirs[0].max(theirs[1]).max(theirs[2]));
+            return (widest - error, sizes);
+        }
+
+        // Gaps along three axes at right angles add like the sides of a box. The line of centres is a seventh axis.
+        let (own, theirs) = (each3!(k => own[k].max(0.0)), each3!(k => theirs[k].max(0.0)));
+        let diagonal = dot(&own, &own).max(dot(&theirs, &theirs)).sqrt();
+        let squared = dot(&offsets, &offsets);
+        let covered = combine(&turned, half, dot(&each3!(k => offsets[k].abs()), &halves));
+        let between = (squared - covered) / squared.max(pow2(-100) as f32).sqrt();
+        (error.mul_add(-2.0, diagonal.max(between)), sizes)
+    }
+}
+
+impl<Leaf> Tree<Leaf> {
+    /// Each leaf, with the slot from which a walk visits it alone.
+    pub fn leaf_slots(&self) -> impl Iterator<Item = (&Leaf, Slot)> {
+        self.nodes.iter().enumerate().flat_map(move |(number, node)| {
+            lanes(node.mask)
+                .filter(|&lane| node.children[lane].is_leaf())
+                .map(move |lane| (&self.leaves[node.children[lane].number()], Slot::new(number, lane)))
+        })
+    }
+}

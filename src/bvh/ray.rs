@@ -1,0 +1,165 @@
+//! The leaves that a ray may meet, nearest first.
+
+use super::node::{Child, Node, WIDTH};
+use super::{Frame, MAX_DEPTH, Tree};
+use crate::math::{Mat3, Pose, Ray, Vec3, largest, max, pow2, unit_scale};
+use crate::simd::*;
+use arrayvec::ArrayVec;
+
+/// What all rays against one posed tree have in common.
+pub struct Placement {
+    /// `None` for the identity.
+    to_local: Option<(Mat3, Vec3)>,
+    /// How far, in local coordinates, posing may have moved an item from where the tree has it.
+    drift: f64,
+}
+
+impl Placement {
+    #[inline(always)]
+    pub fn new<Leaf>(tree: &Tree<Leaf>, pose: Option<&Pose>) -> Self {
+        match pose {
+            None => Self { to_local: None, drift: 0.0 },
+            // The second rounding is for our own trip back through the pose.
+            Some(pose) => Self {
+                to_local: Some((pose.inverse_rotation(), pose.translation())),
+                drift: 4.0 * pose.rounding(tree.frame.magnitude),
+            },
+        }
+    }
+}
+
+/// A ray in a tree's coordinates, thickened so that it meets every box whose posed items the true ray meets.
+///
+/// It has a parameter `s` of its own, with `s = (t - t_start) * s_per_t`.
+struct Slabs<S: Simd> {
+    /// For each axis, which of a box's faces the ray meets first.
+    near_face: [usize; 3],
+    /// `s` at a face is `face * slope - offset`.
+    near_slope: [f32x8<S>; 3],
+    near_offset: [f32x8<S>; 3],
+    far_slope: [f32x8<S>; 3],
+    far_offset: [f32x8<S>; 3],
+    t_start: f64,
+    s_per_t: f64,
+}
+
+/// Four single-precision roundings, with room to spare. A slope, an offset, their product and its sum have no more.
+const SINGLE_ERROR: f64 = pow2(-21);
+
+impl<S: Simd> Slabs<S> {
+    #[inline(always)]
+    fn new(simd: S, frame: &Frame, placement: &Placement, ray: &Ray) -> Self {
+        let (origin, dir) = match &placement.to_local {
+            None => (*ray.origin(), *ray.dir()),
+            Some((inverse, translation)) => (inverse * (ray.origin() - translation), inverse * ray.dir()),
+        };
+        let stretch = unit_scale(largest(&dir));
+        let (mut origin, dir) = ((origin - frame.centre) * frame.scale, dir * stretch);
+        let s_per_t = frame.scale / stretch;
+
+        // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over
+        // the way to the tree's far side. Flooring its components at 2^-60 adds less than that.
+        let distance = largest(&origin);
+        let mut thickness = placement.drift * frame.scale + pow2(-46) * (distance + 4.0);
+
+        // Single precision cannot place a far origin, so move it along the ray, to a point before all boxes.
+        let mut t_start = 0.0;
+        if distance > 64.0 {
+            let advance = max(0.0, (-origin.dot(&dir) - 4.0 * (1.0 + thickness)) / dir.norm_squared());
+            origin += dir * advance;
+            t_start = advance / s_per_t * (1.0 - pow2(-50));
+            thickness *= 2.0;
+        }
+
+        let (origin, dir) =
+            (f64x4::simd_from(simd, origin.push(0.0).data.0[0]), f64x4::simd_from(simd, dir.push(1.0).data.0[0]));
+        let slope = dir.abs().max(pow2(-60)).recip().copysign(dir);
+        let pad = (origin.abs() * SINGLE_ERROR + thickness).copysign(dir);
+        let (near_slope, far_slope) = (slope * (1.0 - SINGLE_ERROR), slope * (1.0 + SINGLE_ERROR));
+        // An offset may overflow to an infinity, which has the right effect. `face * slope` cannot.
+        let near = near_slope.narrow((origin + pad) * near_slope);
+        let far = far_slope.narrow((origin - pad) * far_slope);
+        Self {
+            near_face: each3!(k => usize::from(dir[k].is_sign_negative())),
+            near_slope: each3!(k => f32x8::splat(simd, near[k])),
+            near_offset: each3!(k => f32x8::splat(simd, near[k + 4])),
+            far_slope: each3!(k => f32x8::splat(simd, far[k])),
+            far_offset: each3!(k => f32x8::splat(simd, far[k + 4])),
+            t_start,
+            s_per_t,
+        }
+    }
+
+    /// An `s` that is not before `t`.
+    #[inline(always)]
+    fn limit(&self, t: f64) -> f32 {
+        let s = (t - self.t_start) * self.s_per_t;
+        (s + s.abs() * SINGLE_ERROR + pow2(-100)) as f32
+    }
+
+    /// The children that the ray meets by `limit`, and the `s` at which it enters each.
+    #[inline(always)]
+    fn test(&self, simd: S, node: &Node, limit: f32) -> (u32, f32x8<S>) {
+        let near = each3!(k => {
+            let faces = f32x8::simd_from(simd, node.faces[k][self.near_face[k] % 2]);
+            faces.mul_sub(self.near_slope[k], self.near_offset[k])
+        });
+        let far = each3!(k => {
+            let faces = f32x8::simd_from(simd, node.faces[k][(self.near_face[k] ^ 1) % 2]);
+            faces.mul_sub(self.far_slope[k], self.far_offset[k])
+        });
+        let enter = near[0].max(near[1]).max(near[2].max(0.0));
+        let leave = far[0].min(far[1]).min(far[2].min(limit));
+        (enter.simd_le(leave).to_bitmask() as u32 & node.mask, enter)
+    }
+}
+
+impl<Leaf> Tree<Leaf> {
+    /// Offers `visit` each leaf that `ray` may meet by `t_max`. It returns the `t` beyond which nothing matters now.
+    #[inline(always)]
+    pub fn cast<S: Simd>(
+        &self,
+        simd: S,
+        placement: &Placement,
+        ray: &Ray,
+        t_max: f64,
+        mut visit: impl FnMut(&Leaf) -> f64,
+    ) {
+        let slabs = Slabs::new(simd, &self.frame, placement, ray);
+        let mut limit = slabs.limit(t_max);
+        let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
+        let mut next = self.nodes[0].children[0];
+        loop {
+            if next.is_leaf() {
+                limit = slabs.limit(visit(&self.leaves[next.number()]));
+            } else {
+                let node = &self.nodes[next.number()];
+                let (mask, enter) = slabs.test(simd, node, limit);
+                if mask != 0 {
+                    let first = mask.trailing_zeros() as usize % WIDTH;
+                    next = node.children[first];
+                    let rest = mask & (mask - 1);
+                    if rest != 0 {
+                        let (enter, base) = (enter.to_array(), stack.len());
+                        let mut nearest = (next, enter[first]);
+                        for lane in lanes(rest) {
+                            let other = (node.children[lane % WIDTH], enter[lane % WIDTH]);
+                            let farther =
+                                if other.1 < nearest.1 { std::mem::replace(&mut nearest, other) } else { other };
+                            super::push_sorted(&mut stack, base, farther, |entry| entry.1);
+                        }
+                        next = nearest.0;
+                    }
+                    continue;
+                }
+            }
+            next = loop {
+                match stack.pop() {
+                    Some((child, enter)) if enter <= limit => break child,
+                    Some(_) => {}
+                    None => return,
+                }
+            };
+        }
+    }
+}

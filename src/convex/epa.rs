@@ -1,0 +1,195 @@
+//! The depth of convex shapes that meet: van den Bergen, "Proximity Queries and Penetration Depth Computation on 3D
+//! Game Objects" (2001).
+//!
+//! Our polytope is exactly the convex hull of its vertices, so its nearest face is a true lower bound and it cannot
+//! fold over. The origin may lie on it, or outside by the noise, which is how touching shapes get their normal.
+
+use super::Contact;
+use super::polytope::{Face, Polytope};
+use super::simplex::Simplex;
+use super::support::{Difference, Support, Vertex};
+use crate::error::{Result, fail};
+use crate::exact::{self, Sign, orient3d};
+use crate::math::{self, ROUNDOFF, Vec3, largest, max, min, pow2};
+use crate::memory::{self, TryPush};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex: Simplex) -> Result<Contact> {
+    while simplex.vertices().len() < 4 {
+        let dir = across(simplex.vertices());
+        let vertex = difference.support(&dir)?;
+        if dir.dot(&(vertex.w - simplex.vertices()[0].w)) <= difference.noise() {
+            // A support plane passes through the origin, so the depth is nil.
+            return Ok(Contact { gap: 0.0, point_a: simplex.exactly_toward(&Vec3::zeros()).a, normal: dir });
+        }
+        simplex.push(vertex);
+    }
+    let mut hull = Hull::new(simplex.vertices(), difference.tolerance(), difference.size())?;
+    let mut best = Plane { normal: Vec3::zeros(), height: f64::INFINITY, tilt: 0.0 };
+    loop {
+        let (face, plane) = hull.nearest_face();
+        if difference.is_exhausted() {
+            // Nearly concentric round shapes have a whole sphere of faces that tie, and no polytope of this size
+            // can close the gap. The best support plane is then far nearer the truth than the lower bound.
+            if best.height - plane.height > pow2(-8) * difference.size() {
+                fail!(
+                    NoConvergence,
+                    "a, b: the depth is only known to be between {} and {}",
+                    plane.height,
+                    best.height
+                );
+            }
+            let point_a = hull.point_near(face, &(best.normal * best.height), best.height - plane.height).a;
+            return Ok(Contact { gap: min(-best.height, 0.0), point_a, normal: best.normal });
+        }
+        let vertex = difference.support(&plane.normal)?;
+        let height = plane.normal.dot(&vertex.w);
+        if height - plane.height <= difference.tolerance() || !hull.sees(&vertex.w, face, difference.size()) {
+            let point_a = hull.point_near(face, &(plane.normal * plane.height), difference.tolerance()).a;
+            return Ok(Contact { gap: min(-max(height, plane.height), 0.0), point_a, normal: plane.normal });
+        }
+        if height < best.height {
+            best = Plane { height, ..plane };
+        }
+        hull.add(vertex, face, difference.tolerance(), difference.size())?;
+    }
+}
+
+/// A unit vector at right angles to a simplex of at most three vertices.
+fn across(vertices: &[Vertex]) -> Vec3 {
+    match vertices {
+        [a, b, c] => {
+            exact::unit_normal(&a.w, &b.w, &c.w).or_else(|| Some(across(&[*a, if a.w == b.w { *c } else { *b }])))
+        }
+        [a, b] => math::unit(&math::perpendicular(&(b.w - a.w))),
+        _ => None,
+    }
+    .unwrap_or(Vec3::x())
+}
+
+#[derive(Clone, Copy)]
+struct Plane {
+    normal: Vec3,
+    height: f64,
+    /// The height of a point above the plane errs by at most this times the size of the difference.
+    tilt: f64,
+}
+
+impl Plane {
+    /// Whether `point` is strictly above the face with these corners.
+    #[inline(always)]
+    fn is_below(&self, point: &Vec3, face: &Face, vertices: &[Vertex], size: f64) -> bool {
+        let above = self.normal.dot(point) - self.height;
+        if above.abs() > self.tilt * size + f64::MIN_POSITIVE {
+            return above > 0.0;
+        }
+        let [a, b, c] = face.corners.map(|corner| &vertices[corner as usize].w);
+        orient3d(a, b, c, point) == Sign::Positive
+    }
+}
+
+struct Hull {
+    vertices: Vec<Vertex>,
+    polytope: Polytope,
+    /// One for each face.
+    planes: Vec<Plane>,
+    /// The faces by height, removed ones included.
+    queue: BinaryHeap<Reverse<(i64, u32)>>,
+}
+
+impl Hull {
+    fn new(corners: &[Vertex], tolerance: f64, size: f64) -> Result<Self> {
+        let is_below = orient3d(&corners[0].w, &corners[1].w, &corners[2].w, &corners[3].w) == Sign::Negative;
+        let mut hull = Self {
+            vertices: memory::with_capacity(16)?,
+            polytope: Polytope::tetrahedron(if is_below { [0, 1, 2, 3] } else { [1, 0, 2, 3] })?,
+            planes: memory::with_capacity(64)?,
+            queue: memory::with_capacity(64)?.into(),
+        };
+        hull.vertices.extend(corners);
+        (0..4).try_for_each(|face| hull.add_plane(face, tolerance, size))?;
+        Ok(hull)
+    }
+
+    #[inline(always)]
+    fn corners(&self, face: usize) -> [&Vertex; 3] {
+        let [a, b, c] = self.polytope.faces()[face].corners;
+        [&self.vertices[a as usize], &self.vertices[b as usize], &self.vertices[c as usize]]
+    }
+
+    #[inline(always)]
+    fn add_plane(&mut self, face: usize, tolerance: f64, size: f64) -> Result<()> {
+        let [a, b, c] = self.corners(face);
+        let (p, q) = (b.w - a.w, c.w - a.w);
+        let product = p.cross(&q);
+        let length = product.norm();
+        // Each component of the product errs by at most `8 u |p| |q|` in the largest components, which turns the
+        // normal by `14 u |p| |q| / length`. A point is up to `2√3` sizes from the corner. Scaling the normal and the
+        // two dot products add less than `32 u` sizes, and the same again covers an exact normal's rounding.
+        const BASE_TILT: f64 = 64.0 * ROUNDOFF;
+        let over_length = 1.0 / length;
+        let tilt = 49.0 * ROUNDOFF * largest(&p) * largest(&q) * over_length + BASE_TILT;
+        let (normal, tilt) = if tilt * size <= tolerance && length > pow2(-400) {
+            (product * over_length, tilt)
+        } else {
+            let normal = exact::unit_normal(&a.w, &b.w, &c.w);
+            (normal.expect("a vertex is strictly above the faces that it replaces"), BASE_TILT)
+        };
+        let height = normal.dot(&a.w);
+        self.planes.try_push(Plane { normal, height, tilt })?;
+        self.queue.try_reserve(1)?;
+        let bits = height.to_bits() as i64;
+        self.queue.push(Reverse((if bits < 0 { bits ^ i64::MAX } else { bits }, face as u32)));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn nearest_face(&mut self) -> (usize, Plane) {
+        loop {
+            let face = self.queue.pop().expect("a polytope has faces").0.1 as usize;
+            if !self.polytope.faces()[face].is_removed {
+                return (face, self.planes[face]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sees(&self, point: &Vec3, face: usize, size: f64) -> bool {
+        self.planes[face].is_below(point, &self.polytope.faces()[face], &self.vertices, size)
+    }
+
+    /// Adds a vertex that is strictly above the face `seen`.
+    #[inline(always)]
+    fn add(&mut self, vertex: Vertex, seen: usize, tolerance: f64, size: f64) -> Result<()> {
+        let (vertices, planes) = (&self.vertices, &self.planes);
+        let new_faces = self.polytope.add_vertex(vertices.len() as u32, seen, |number, face| {
+            planes[number].is_below(&vertex.w, face, vertices, size)
+        })?;
+        self.vertices.try_push(vertex)?;
+        new_faces.into_iter().try_for_each(|face| self.add_plane(face, tolerance, size))
+    }
+
+    /// A point of the surface within `slack` of `target`, or failing that the nearest one.
+    ///
+    /// It is usually in the face `likely`, but of several faces in one plane any may have come out nearest.
+    fn point_near(&self, likely: usize, target: &Vec3, slack: f64) -> Vertex {
+        let simplex = |face: usize| {
+            let [a, b, c] = self.corners(face);
+            let mut simplex = Simplex::new(*a);
+            simplex.push(*b);
+            simplex.push(*c);
+            simplex
+        };
+        let miss = |point: &Vertex| math::length(&(point.w - target));
+        let is_near = |&face: &usize| {
+            let Plane { normal, height, .. } = self.planes[face];
+            !self.polytope.faces()[face].is_removed && height - normal.dot(target) <= 2.0 * slack
+        };
+        let rivals = || [likely].into_iter().chain((0..self.planes.len()).filter(is_near));
+        rivals().map(|face| simplex(face).toward(target)).find(|point| miss(point) <= slack).unwrap_or_else(|| {
+            let points = rivals().map(|face| simplex(face).exactly_toward(target));
+            points.min_by(|a, b| miss(a).total_cmp(&miss(b))).expect("there is at least the likely face")
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! The faces of a convex polytope that grows by one vertex at a time. It holds no geometry: the caller says which
+//! faces a new vertex sees, and must say so exactly, or they might not form a disc.
+
+use crate::error::Result;
+use crate::memory::{self, TryPush};
+use std::ops::Range;
+
+/// The edge that leaves one corner of a face.
+#[derive(Clone, Copy)]
+struct Edge(u32);
+
+impl Edge {
+    #[inline(always)]
+    fn new(face: usize, corner: usize) -> Self {
+        Self((4 * face + corner) as u32)
+    }
+
+    #[inline(always)]
+    fn face(self) -> usize {
+        self.0 as usize / 4
+    }
+
+    /// The corner that is `ahead` places after the edge's start.
+    #[inline(always)]
+    fn corner(self, ahead: usize) -> usize {
+        (self.0 as usize % 4 + ahead) % 3
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Face {
+    /// Anticlockwise from outside.
+    pub corners: [u32; 3],
+    twins: [Edge; 3],
+    pub is_removed: bool,
+}
+
+/// Faces keep their numbers: a removed one is only marked.
+pub struct Polytope {
+    faces: Vec<Face>,
+    pending: Vec<Edge>,
+}
+
+impl Polytope {
+    /// Corner `d` must lie below the plane of `a`, `b`, `c`.
+    pub fn tetrahedron([a, b, c, d]: [u32; 4]) -> Result<Self> {
+        let face = |corners, twins: [(usize, usize); 3]| Face {
+            corners,
+            twins: twins.map(|(face, corner)| Edge::new(face, corner)),
+            is_removed: false,
+        };
+        let mut faces = memory::with_capacity(64)?;
+        faces.extend([
+            face([a, b, c], [(1, 0), (2, 0), (3, 0)]),
+            face([b, a, d], [(0, 0), (3, 2), (2, 1)]),
+            face([c, b, d], [(0, 1), (1, 2), (3, 1)]),
+            face([a, c, d], [(0, 2), (2, 2), (1, 1)]),
+        ]);
+        Ok(Self { faces, pending: memory::with_capacity(32)? })
+    }
+
+    #[inline(always)]
+    pub fn faces(&self) -> &[Face] {
+        &self.faces
+    }
+
+    /// Replaces the faces that `vertex` sees, of which `seen` is one, by a cone. Returns the new faces.
+    #[inline(always)]
+    pub fn add_vertex(
+        &mut self,
+        vertex: u32,
+        seen: usize,
+        mut sees: impl FnMut(usize, &Face) -> bool,
+    ) -> Result<Range<usize>> {
+        let first = self.faces.len();
+        self.faces[seen].is_removed = true;
+        let [a, b, c] = self.faces[seen].twins;
+        self.pending.extend([c, b, a]);
+        // Depth first and anticlockwise, which meets the edges of the horizon in order.
+        while let Some(edge) = self.pending.pop() {
+            let face = self.faces[edge.face()];
+            if face.is_removed {
+                continue;
+            }
+            if sees(edge.face(), &face) {
+                self.faces[edge.face()].is_removed = true;
+                self.pending.try_push(face.twins[edge.corner(2)])?;
+                self.pending.try_push(face.twins[edge.corner(1)])?;
+            } else {
+                let new = self.faces.len();
+                self.faces[edge.face()].twins[edge.corner(0)] = Edge::new(new, 0);
+                self.faces.try_push(Face {
+                    corners: [face.corners[edge.corner(1)], face.corners[edge.corner(0)], vertex],
+                    twins: [edge, Edge::new(new + 1, 2), Edge::new(new - 1, 1)],
+                    is_removed: false,
+                })?;
+            }
+        }
+        let last = self.faces.len() - 1;
+        self.faces[first].twins[2] = Edge::new(last, 1);
+        self.faces[last].twins[1] = Edge::new(first, 2);
+        Ok(first..last + 1)
+    }
+}

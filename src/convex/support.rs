@@ -1,0 +1,77 @@
+use crate::error::{Result, fail};
+use crate::math::{Vec3, largest, max, pow2};
+
+/// A convex shape.
+pub trait Support {
+    /// A point of the shape that is farthest along `dir`, which is finite and not zero.
+    fn support(&mut self, dir: &Vec3) -> Result<Vec3>;
+}
+
+/// A point `w = a - b` of the difference, with the point of A that it came from.
+#[derive(Clone, Copy, Default)]
+pub struct Vertex {
+    pub w: Vec3,
+    pub a: Vec3,
+}
+
+/// The difference of two shapes, and what one query has learnt of its size.
+pub struct Difference<A, B> {
+    a: A,
+    b: B,
+    steps: usize,
+    /// The largest coordinate so far of a point of the difference, and of a point of A.
+    size: f64,
+    magnitude: f64,
+}
+
+/// A step calls each support function once, and a query may make 10,000 calls.
+const MAX_STEPS: usize = 5000;
+
+/// Polytopes converge in fewer steps, and to the last few bits. Past this a shape is taken to be curved.
+const EXACTING_STEPS: usize = 160;
+
+impl<A: Support, B: Support> Difference<A, B> {
+    #[inline(always)]
+    pub fn new(a: A, b: B) -> Self {
+        Self { a, b, steps: 0, size: 0.0, magnitude: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn support(&mut self, dir: &Vec3) -> Result<Vertex> {
+        if self.is_exhausted() {
+            fail!(NoConvergence, "a, b: no answer after {} support calls; is each shape convex?", 2 * MAX_STEPS);
+        }
+        self.steps += 1;
+        let a = self.a.support(dir)?;
+        let w = a - self.b.support(&-dir)?;
+        self.size = max(self.size, largest(&w));
+        self.magnitude = max(self.magnitude, largest(&a));
+        Ok(Vertex { w, a })
+    }
+
+    #[inline(always)]
+    pub fn is_exhausted(&self) -> bool {
+        self.steps >= MAX_STEPS
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> f64 {
+        self.size
+    }
+
+    /// Lengths below this mean nothing.
+    ///
+    /// A support function that poses a point rounds it by up to about `15 u` of its coordinates, and there are two
+    /// of them. Our own distances of points from planes are good to `512 u` of the size. Shapes within twice the noise
+    /// count as touching, which stays inside the promised 1e-12 of the size or the coordinates.
+    #[inline(always)]
+    pub fn noise(&self) -> f64 {
+        pow2(-48) * self.magnitude + pow2(-44) * self.size
+    }
+
+    /// A search has converged when its upper and lower bounds are this close.
+    #[inline(always)]
+    pub fn tolerance(&self) -> f64 {
+        self.noise() + if self.steps > EXACTING_STEPS { pow2(-32) * self.size } else { 0.0 }
+    }
+}

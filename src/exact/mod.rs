@@ -1,0 +1,109 @@
+//! Exact signs and accurate values of polynomials in doubles.
+//!
+//! A formula is written once over [`Lift`](crate::math::ring::Lift) and evaluated in ever finer numbers until one
+//! is certain: [`Ball`] (a double and its error), [`FineBall`] (106 bits and their error), then [`Dyadic`] (exact).
+//! The two hot predicates, in `orient`, have quicker stages of their own in front of these.
+
+mod ball;
+mod dyadic;
+mod orient;
+mod scaled;
+#[cfg(test)]
+mod tests;
+
+pub use ball::{Ball, FineBall};
+pub use dyadic::Dyadic;
+pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d};
+pub use scaled::Scaled;
+
+use crate::math::{Vec3, ring};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(i8)]
+pub enum Sign {
+    Negative = -1,
+    Zero = 0,
+    Positive = 1,
+}
+
+impl Sign {
+    #[inline(always)]
+    pub fn of<T: PartialOrd + Default>(x: T) -> Self {
+        Self::of_difference(x, T::default())
+    }
+
+    /// The sign of `x - y`, without the subtraction.
+    #[inline(always)]
+    pub fn of_difference<T: PartialOrd>(x: T, y: T) -> Self {
+        match i8::from(x > y) - i8::from(x < y) {
+            1 => Self::Positive,
+            0 => Self::Zero,
+            _ => Self::Negative,
+        }
+    }
+}
+
+impl std::ops::Neg for Sign {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::of(-(self as i8))
+    }
+}
+
+impl std::ops::Mul for Sign {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self::of(self as i8 * other as i8)
+    }
+}
+
+/// Evaluates a formula in one kind of number, which it calls `$T`.
+macro_rules! evaluate {
+    ($kind:ident, $T:ident => $formula:expr) => {{
+        type $T = $crate::exact::$kind;
+        $formula
+    }};
+}
+pub(crate) use evaluate;
+
+/// The exact [`Sign`] of a formula in the number type `$T`.
+macro_rules! sign {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::evaluate!(Ball, $T => $formula)
+            .sign()
+            .or_else(|| $crate::exact::evaluate!(FineBall, $T => $formula).sign())
+            .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
+    };
+}
+pub(crate) use sign;
+
+/// An array of formulas as [`Scaled`] values, each with its exact sign and a relative error under `2 u`.
+macro_rules! values {
+    ($T:ident => $formulas:expr) => {{
+        let fine = $crate::exact::evaluate!(FineBall, $T => $formulas);
+        if fine.iter().all($crate::exact::FineBall::is_accurate) {
+            fine.map($crate::exact::FineBall::rounded)
+        } else {
+            $crate::exact::evaluate!(Dyadic, $T => $formulas).map($crate::exact::Dyadic::rounded)
+        }
+    }};
+}
+pub(crate) use values;
+
+/// The unit vector along a vector formula, to a few `u`; `None` when the vector is exactly zero.
+macro_rules! direction {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::Scaled::direction(
+            $crate::exact::FineBall::rounded_vector($crate::exact::evaluate!(FineBall, $T => $formula))
+                .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).map($crate::exact::Dyadic::rounded)),
+        )
+    };
+}
+pub(crate) use direction;
+
+/// The unit normal of a triangle, however thin; `None` when it has no area.
+pub fn unit_normal(a: &Vec3, b: &Vec3, c: &Vec3) -> Option<Vec3> {
+    direction!(T => ring::normal::<T>(a, b, c))
+}

@@ -1,0 +1,84 @@
+//! The wrapper around every entry: the floating-point mode, panics, and the error message.
+
+use super::status::{self, vde_status};
+use crate::error::{Error, Kind, Result};
+use crate::fpenv::Mode;
+use libc::c_char;
+use std::any::Any;
+use std::cell::Cell;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+/// The host's side of a call.
+#[derive(Clone, Copy)]
+pub struct Host(Mode);
+
+impl Host {
+    /// Runs one of the host's callbacks in the host's floating-point mode.
+    #[inline(always)]
+    pub fn call<T>(self, callback: impl FnOnce() -> T) -> T {
+        if self.0.is_standard() { callback() } else { in_mode(self.0, callback) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn in_mode<T>(mode: Mode, work: impl FnOnce() -> T) -> T {
+    let (mut work, mut result) = (Some(work), None);
+    mode.run(&mut || result = work.take().map(|work| work()));
+    result.expect("the work has run")
+}
+
+/// Runs the body of an entry point.
+#[inline(always)]
+pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+    // The library carries its own copy of Rust's runtime, so this silences nobody else's panics.
+    static SILENCE: Once = Once::new();
+    if !cfg!(test) {
+        SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
+    }
+    let host = Host(Mode::current());
+    if host.0.is_standard() { guarded(host, body) } else { in_mode(Mode::STANDARD, || guarded(host, body)) }
+}
+
+/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
+#[inline(never)]
+fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+    match panic::catch_unwind(AssertUnwindSafe(|| body(host))) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => record(error),
+        Err(payload) => record(of_panic(payload)),
+    }
+}
+
+#[cold]
+fn of_panic(payload: Box<dyn Any + Send>) -> Error {
+    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    Error::new(Kind::Internal, format_args!("a bug in vde-collision: {}", text.unwrap_or("unknown")))
+}
+
+const MESSAGE_BYTES: usize = 256;
+
+thread_local! {
+    /// An array has no destructor, which a thread would have to run after the library might have been unloaded.
+    static LAST_ERROR: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
+}
+
+#[cold]
+#[inline(never)]
+fn record(error: Error) -> vde_status {
+    let mut message = [0; MESSAGE_BYTES];
+    // This fails only by cutting the message short.
+    let _ = write!(&mut message[..MESSAGE_BYTES - 1], "{error}");
+    LAST_ERROR.set(message);
+    status::of_error(error.kind())
+}
+
+/// This thread's last error, as "argument: cause"; empty if it has had none. Never NULL.
+///
+/// The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
+#[unsafe(no_mangle)]
+pub extern "C" fn vde_last_error() -> *const c_char {
+    LAST_ERROR.with(|message| message.as_ptr().cast())
+}

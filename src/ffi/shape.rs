@@ -1,0 +1,201 @@
+//! The shape handle, and the queries that take shapes of any kind.
+
+use super::arguments::{Argument, array, borrow, check_all, read, required, slice, write_hit};
+use super::boundary::boundary;
+use super::status::{self, VDE_OK, vde_status};
+use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
+use crate::error::{About, Result};
+use crate::math::check_bound;
+use crate::mesh::Separation;
+use crate::primitive::TriangleHit;
+use crate::query::{self, raycast};
+use crate::shape::{Placed, Shape};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+/// A shape: immutable, reference counted, and usable from any number of threads at once.
+pub struct vde_shape;
+
+/// The hit of a ray on a shape.
+#[repr(C)]
+pub struct vde_ray_hit {
+    pub t: f64,
+    /// On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle.
+    pub u: f64,
+    pub v: f64,
+    pub point: vde_vec3,
+    /// Of unit length. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
+    pub normal: vde_vec3,
+    pub triangle: u32,
+    /// `VDE_NO_INDEX` for a ray at a single shape.
+    pub body: u32,
+}
+
+impl From<TriangleHit> for vde_ray_hit {
+    #[inline(always)]
+    fn from(TriangleHit { t, u, v, point, normal, triangle }: TriangleHit) -> Self {
+        Self { t, u, v, point: point.into(), normal: normal.into(), triangle: triangle as u32, body: VDE_NO_INDEX }
+    }
+}
+
+impl vde_ray_hit {
+    fn miss() -> Self {
+        let zero = vde_vec3::default();
+        Self { t: f64::INFINITY, u: 0.0, v: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, body: VDE_NO_INDEX }
+    }
+}
+
+/// The closest points of two shapes. For shapes that meet, both are one point that they have in common.
+#[repr(C)]
+pub struct vde_closest {
+    pub distance: f64,
+    pub point_a: vde_vec3,
+    pub point_b: vde_vec3,
+    pub triangle_a: u32,
+    pub triangle_b: u32,
+}
+
+impl From<Separation> for vde_closest {
+    fn from(Separation { distance, points: [a, b], triangles: [triangle_a, triangle_b] }: Separation) -> Self {
+        Self { distance, point_a: a.into(), point_b: b.into(), triangle_a, triangle_b }
+    }
+}
+
+/// Builds a shape, once `out` is known to be there for it.
+pub(super) unsafe fn create(out: *mut *mut vde_shape, build: impl FnOnce() -> Result<Shape>) -> Result<vde_status> {
+    let out = required(out).about("out")?;
+    let handle = Arc::into_raw(Arc::new(build()?));
+    // SAFETY: the caller's contract.
+    unsafe { out.write(handle.cast_mut().cast()) };
+    Ok(VDE_OK)
+}
+
+#[inline(always)]
+pub(super) unsafe fn borrow_shape<'a>(handle: *const vde_shape, name: &str) -> Result<&'a Shape> {
+    // SAFETY: the caller's contract; a handle comes from `create`.
+    unsafe { borrow(handle.cast(), name) }
+}
+
+/// A reference of our own to the host's shape.
+pub(super) unsafe fn share_shape(handle: *const vde_shape, name: &str) -> Result<Arc<Shape>> {
+    let shape = required(handle).about(name)?.cast::<Shape>().as_ptr();
+    // SAFETY: the caller's contract; a handle comes from `create`.
+    unsafe {
+        Arc::increment_strong_count(shape);
+        Ok(Arc::from_raw(shape))
+    }
+}
+
+/// Reads the four arguments that most queries on two shapes start with.
+#[inline(always)]
+pub(super) unsafe fn with_pair<T>(
+    (a, pose_a): (*const vde_shape, *const vde_pose),
+    (b, pose_b): (*const vde_shape, *const vde_pose),
+    query: impl FnOnce(Placed, Placed) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let a = Placed { shape: borrow_shape(a, "a")?, pose: &read_pose(pose_a, "pose_a")? };
+        query(a, Placed { shape: borrow_shape(b, "b")?, pose: &read_pose(pose_b, "pose_b")? })
+    }
+}
+
+/// Adds a reference to a shape. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_retain(shape: *const vde_shape) {
+    if !shape.is_null() {
+        // SAFETY: the header's rules for pointers; a handle comes from `create`.
+        unsafe { Arc::increment_strong_count(shape.cast::<Shape>()) };
+    }
+}
+
+/// Drops a reference to a shape, and frees it with the last. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_release(shape: *const vde_shape) {
+    boundary(|_| {
+        if !shape.is_null() {
+            // SAFETY: the header's rules for pointers; a handle comes from `create`.
+            unsafe { Arc::decrement_strong_count(shape.cast::<Shape>()) };
+        }
+        Ok(VDE_OK)
+    });
+}
+
+/// The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
+///
+/// A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_raycast(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    ray: *const vde_ray,
+    t_max: f64,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
+        check_bound(t_max).about("t_max")?;
+        Ok(write_hit(out, raycast::single(shape, pose.as_ref(), &ray, t_max)))
+    })
+}
+
+/// `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
+///
+/// `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_raycast_batch(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    rays: *const vde_ray,
+    count: usize,
+    t_max: f64,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
+        let rays = slice(rays, count, "rays")?;
+        let out = array(out.cast::<MaybeUninit<vde_ray_hit>>(), count, size_of::<vde_ray_hit>(), "out")?;
+        check_all(rays, "rays")?;
+        check_bound(t_max).about("t_max")?;
+        let hits = std::slice::from_raw_parts_mut(out.as_ptr(), count);
+        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<TriangleHit>| {
+            slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
+        };
+        raycast::batch(shape, pose.as_ref(), t_max, |at| rays[at].check(), hits, store).map(|()| VDE_OK)
+    })
+}
+
+/// Whether two posed shapes meet. A mesh is a surface: one that is wholly inside another mesh does not meet it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_intersect(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
+}
+
+/// The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
+///
+/// `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_distance(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    max_distance: f64,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            check_bound(max_distance).about("max_distance")?;
+            Ok(write_hit(out, query::distance(a, b, max_distance)?))
+        })
+    })
+}

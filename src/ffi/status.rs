@@ -1,0 +1,74 @@
+use crate::error::Kind;
+use libc::c_char;
+
+/// Negative is an error. `VDE_HIT` is "true" or "has a value".
+pub type vde_status = i32;
+
+pub const VDE_OK: vde_status = 0;
+pub const VDE_MISS: vde_status = 0;
+pub const VDE_HIT: vde_status = 1;
+/// A required pointer is NULL.
+pub const VDE_ERR_NULL: vde_status = -1;
+/// The input holds a NaN or an infinity.
+pub const VDE_ERR_NOT_FINITE: vde_status = -2;
+/// A zero direction, a negative radius, a scaled pose, or the like.
+pub const VDE_ERR_INVALID: vde_status = -3;
+/// A vertex index or a body id does not exist.
+pub const VDE_ERR_INDEX: vde_status = -4;
+/// A size or a coordinate is past a documented limit.
+pub const VDE_ERR_LIMIT: vde_status = -5;
+/// A callback failed, wrote nothing or gave a point that is not finite.
+pub const VDE_ERR_CALLBACK: vde_status = -6;
+/// An iteration ended without an answer. Usually a support callback describes no convex shape.
+pub const VDE_ERR_NO_CONVERGENCE: vde_status = -7;
+/// The host cancelled the call.
+pub const VDE_ERR_CANCELLED: vde_status = -8;
+/// There is not enough memory.
+pub const VDE_ERR_MEMORY: vde_status = -9;
+/// A bug in the library, which was caught. Please report it with `vde_last_error`.
+pub const VDE_ERR_INTERNAL: vde_status = -10;
+/// The world is inside another call.
+pub const VDE_ERR_BUSY: vde_status = -11;
+
+pub(super) fn of_error(kind: Kind) -> vde_status {
+    match kind {
+        Kind::Null => VDE_ERR_NULL,
+        Kind::NotFinite => VDE_ERR_NOT_FINITE,
+        Kind::Invalid => VDE_ERR_INVALID,
+        Kind::Index => VDE_ERR_INDEX,
+        Kind::Limit => VDE_ERR_LIMIT,
+        Kind::Callback => VDE_ERR_CALLBACK,
+        Kind::NoConvergence => VDE_ERR_NO_CONVERGENCE,
+        Kind::Memory => VDE_ERR_MEMORY,
+        Kind::Internal => VDE_ERR_INTERNAL,
+        Kind::Busy => VDE_ERR_BUSY,
+    }
+}
+
+#[inline(always)]
+pub(super) fn of_answer(is_hit: bool) -> vde_status {
+    if is_hit { VDE_HIT } else { VDE_MISS }
+}
+
+/// The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
+/// is "VDE_UNKNOWN_STATUS".
+#[unsafe(no_mangle)]
+pub extern "C" fn vde_status_name(status: vde_status) -> *const c_char {
+    let name = match status {
+        VDE_OK => c"VDE_OK",
+        VDE_HIT => c"VDE_HIT",
+        VDE_ERR_NULL => c"VDE_ERR_NULL",
+        VDE_ERR_NOT_FINITE => c"VDE_ERR_NOT_FINITE",
+        VDE_ERR_INVALID => c"VDE_ERR_INVALID",
+        VDE_ERR_INDEX => c"VDE_ERR_INDEX",
+        VDE_ERR_LIMIT => c"VDE_ERR_LIMIT",
+        VDE_ERR_CALLBACK => c"VDE_ERR_CALLBACK",
+        VDE_ERR_NO_CONVERGENCE => c"VDE_ERR_NO_CONVERGENCE",
+        VDE_ERR_CANCELLED => c"VDE_ERR_CANCELLED",
+        VDE_ERR_MEMORY => c"VDE_ERR_MEMORY",
+        VDE_ERR_INTERNAL => c"VDE_ERR_INTERNAL",
+        VDE_ERR_BUSY => c"VDE_ERR_BUSY",
+        _ => c"VDE_UNKNOWN_STATUS",
+    };
+    name.as_ptr()
+}

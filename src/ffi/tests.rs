@@ -1,0 +1,80 @@
+use super::boundary::{boundary, vde_last_error};
+use super::status::{VDE_ERR_INTERNAL, VDE_ERR_MEMORY, VDE_OK};
+use super::{convex::*, mesh::*, primitives::*, shape::*, types::*, world::*};
+use std::ffi::CStr;
+use std::fmt::Write;
+use std::mem::offset_of;
+use std::{env, fs, process};
+
+fn last_error() -> String {
+    // SAFETY: the message is a C string that lasts until this thread's next error.
+    unsafe { CStr::from_ptr(vde_last_error()) }.to_string_lossy().into()
+}
+
+#[test]
+fn a_panic_becomes_a_status() {
+    assert_eq!(boundary(|_| panic!("lane {} is out of range", 9)), VDE_ERR_INTERNAL);
+    assert_eq!(last_error(), "a bug in vde-collision: lane 9 is out of range");
+}
+
+#[test]
+fn a_refused_allocation_becomes_a_status() {
+    assert_eq!(boundary(|_| crate::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
+    assert_eq!(last_error(), "out of memory");
+}
+
+/// C declarations that compile only if each struct has Rust's size, alignment and offsets.
+macro_rules! layout_checks {
+    ($($name:ident { $($field:ident),* })*) => {{
+        let mut text = String::from("#include <vde/collision.h>\n#define SAME(id, a, b) typedef char id[(a) == (b) ? 1 : -1];\n");
+        $(
+            let name = stringify!($name);
+            writeln!(text, "struct padded_{name} {{ char first; {name} second; }};").unwrap();
+            writeln!(text, "SAME(size_of_{name}, sizeof({name}), {})", size_of::<$name>()).unwrap();
+            writeln!(text, "SAME(align_of_{name}, offsetof(struct padded_{name}, second), {})", align_of::<$name>()).unwrap();
+            $(
+                let field = stringify!($field);
+                writeln!(text, "SAME(offset_of_{name}_{field}, offsetof({name}, {field}), {})", offset_of!($name, $field)).unwrap();
+            )*
+        )*
+        text
+    }};
+}
+
+#[test]
+fn c_and_cpp_lay_the_structs_out_as_rust_does() {
+    let checks = layout_checks! {
+        vde_vec3 { x, y, z }
+        vde_triangle { v0, v1, v2 }
+        vde_segment { p0, p1 }
+        vde_aabb { min, max }
+        vde_ray { origin, dir }
+        vde_pose { m }
+        vde_support { support, user }
+        vde_gjk_result { distance, depth, point_a, point_b, normal }
+        vde_ray_tri_result { t, u, v, point, triangle }
+        vde_ray_sphere_result { t, point, normal }
+        vde_ray_hit { t, u, v, point, normal, triangle, body }
+        vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base }
+        vde_triangle_pair { a, b }
+        vde_world_options { struct_size }
+        vde_body_pair { a, b }
+    };
+    let include = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
+    let header = fs::read_to_string(format!("{include}/vde/collision.h")).unwrap();
+    for name in header.lines().filter_map(|line| line.strip_prefix("typedef struct ")?.strip_suffix(" {")) {
+        assert!(checks.contains(&format!("sizeof({name})")), "{name} is not checked");
+    }
+
+    let folder = env::temp_dir().join(format!("vde-layout-{}", process::id()));
+    fs::create_dir_all(&folder).unwrap();
+    for (file, is_cpp, standard) in [("layout.c", false, "c99"), ("layout.cpp", true, "c++17")] {
+        fs::write(folder.join(file), &checks).unwrap();
+        let mut build = cc::Build::new();
+        build.target(env!("VDE_TARGET")).host(env!("VDE_HOST")).opt_level(0).out_dir(&folder).cargo_metadata(false);
+        build.cpp(is_cpp).std(standard).warnings(true).warnings_into_errors(true).flag_if_supported("-pedantic");
+        build.include(include).file(folder.join(file)).try_compile_intermediates().unwrap();
+    }
+    fs::remove_dir_all(folder).unwrap();
+}

@@ -1,0 +1,37 @@
+//! Exact, vectorised collision queries for CAD.
+//!
+//! The crate's interface is the C ABI in `include/vde/collision.h`; it exports no Rust items.
+//! Each group of modules below uses only those before it. `docs/architecture.md` is the map.
+
+#[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("vde-collision supports 64-bit x86 and Arm only");
+
+mod error;
+mod fpenv;
+mod memory;
+mod parallel;
+mod simd;
+
+mod math;
+
+mod exact;
+
+mod primitive;
+
+mod bvh;
+mod convex;
+
+mod mesh;
+
+mod shape;
+
+mod query;
+
+mod broad;
+
+mod world;
+
+mod ffi;
+
+#[cfg(test)]
+mod testing;

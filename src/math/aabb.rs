@@ -1,0 +1,74 @@
+use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, max, min};
+use crate::error::{About, Result, fail};
+
+/// A closed axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// Meets nothing, and is what a union starts from.
+    pub const EMPTY: Self = Self {
+        min: Vec3::new(f64::INFINITY, f64::INFINITY, f64::INFINITY),
+        max: Vec3::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY),
+    };
+
+    pub fn new(min: Vec3, max: Vec3) -> Result<Self> {
+        check_point(&min).about("min")?;
+        check_point(&max).about("max")?;
+        if let Some(k) = (0..3).find(|&k| min[k] > max[k]) {
+            fail!(Invalid, "is inverted: min.{0} = {1} is above max.{0} = {2}", ["x", "y", "z"][k], min[k], max[k]);
+        }
+        Ok(Self { min, max })
+    }
+
+    #[inline(always)]
+    pub fn of_point(point: &Vec3) -> Self {
+        Self { min: *point, max: *point }
+    }
+
+    #[inline(always)]
+    pub fn of_triangle([a, b, c]: &Triangle) -> Self {
+        Self::of_point(a).union(&Self::of_point(b)).union(&Self::of_point(c))
+    }
+
+    #[inline(always)]
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.zip_map(&other.min, min), max: self.max.zip_map(&other.max, max) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        (0..3).fold(true, |all, k| all & (self.min[k] <= other.max[k]) & (other.min[k] <= self.max[k]))
+    }
+
+    #[inline(always)]
+    pub fn centre(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The largest magnitude of a coordinate.
+    #[inline(always)]
+    pub fn magnitude(&self) -> f64 {
+        max(largest(&self.min), largest(&self.max))
+    }
+
+    /// A box that holds `pose.apply` of every point of this one.
+    pub fn posed(&self, pose: &Pose) -> Self {
+        if self.is_empty() {
+            return *self;
+        }
+        // Posing a point errs by at most `pose.rounding`. The centre, the half extents and the last sum here
+        // together err by less than twice that again, and by 8 u of the extent.
+        let extent = pose.rotation().abs() * ((self.max - self.min) * (0.5 + 4.0 * ROUNDOFF));
+        let reach = extent.add_scalar(3.0 * pose.rounding(self.magnitude()));
+        let centre = pose.apply(&self.centre());
+        Self { min: centre - reach, max: centre + reach }
+    }
+}

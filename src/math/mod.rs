@@ -1,0 +1,122 @@
+//! The value types. Their constructors validate, so the layers above never check a number twice.
+
+mod aabb;
+mod pose;
+mod ray;
+pub mod ring;
+pub mod wide;
+
+pub use aabb::Aabb;
+pub use pose::Pose;
+pub use ray::{Plane, Ray};
+
+use crate::error::{Error, Kind, Result, fail};
+
+pub type Vec3 = nalgebra::Vector3<f64>;
+pub type Mat3 = nalgebra::Matrix3<f64>;
+
+/// Any three points: a degenerate triangle is the segment or point that it covers.
+pub type Triangle = [Vec3; 3];
+
+/// The unit roundoff, `u` in every error bound: one operation is wrong by at most `u` times its result.
+pub const ROUNDOFF: f64 = pow2(-53);
+
+/// Below this no filter overflows: products of six posed differences stay under 1e190.
+pub const MAX_COORDINATE: f64 = 1e30;
+
+/// 2 to a power from -1022 to 1023.
+#[inline(always)]
+pub const fn pow2(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// The whole part of log2 |x| for a normal `x`; -1023 for zero and subnormals.
+#[inline(always)]
+pub fn exponent(x: f64) -> i32 {
+    ((x.to_bits() >> 52) & 0x7FF) as i32 - 1023
+}
+
+/// The power of two that brings `size` into [1/2, 1), or as near as a double allows. Scaling by it is exact.
+#[inline(always)]
+pub fn unit_scale(size: f64) -> f64 {
+    pow2((-1 - exponent(size)).max(-1022))
+}
+
+/// The larger of two numbers that are not NaN, in one instruction.
+#[inline(always)]
+pub fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The smaller of two numbers that are not NaN, in one instruction.
+#[inline(always)]
+pub fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The largest magnitude among the components.
+#[inline(always)]
+pub fn largest(v: &Vec3) -> f64 {
+    max(max(v.x.abs(), v.y.abs()), v.z.abs())
+}
+
+/// The length of a vector of any size, with no overflow or underflow on the way.
+#[inline(always)]
+pub fn length(v: &Vec3) -> f64 {
+    let scale = unit_scale(largest(v));
+    (v * scale).norm() / scale
+}
+
+/// The unit vector along a vector of any size but zero.
+#[inline(always)]
+pub fn unit(v: &Vec3) -> Option<Vec3> {
+    let scaled = v * unit_scale(largest(v));
+    let norm = scaled.norm();
+    (norm > 0.0).then(|| scaled / norm)
+}
+
+/// Some non-zero vector at right angles to a non-zero one.
+pub fn perpendicular(v: &Vec3) -> Vec3 {
+    if v.x.abs() > v.z.abs() { Vec3::new(-v.y, v.x, 0.0) } else { Vec3::new(0.0, -v.z, v.y) }
+}
+
+/// Accepts numbers that are finite and at most `limit` in magnitude.
+#[inline(always)]
+pub fn check_range(values: &[f64], limit: f64) -> Result<()> {
+    // No early exit, so that the loop is vectorised. NaN fails the comparison.
+    if values.iter().fold(true, |good, x| good & (x.abs() <= limit)) { Ok(()) } else { Err(range_error(values, limit)) }
+}
+
+#[cold]
+#[inline(never)]
+fn range_error(values: &[f64], limit: f64) -> Error {
+    match values.iter().find(|x| !x.is_finite()) {
+        Some(x) => Error::new(Kind::NotFinite, format_args!("{x} is not a finite number")),
+        None => {
+            let x = values.iter().fold(0.0, |most, x| max(most, x.abs()));
+            Error::new(Kind::Limit, format_args!("the magnitude {x:e} is beyond the limit of {limit:e}"))
+        }
+    }
+}
+
+#[inline(always)]
+pub fn check_point(point: &Vec3) -> Result<()> {
+    check_range(point.as_slice(), MAX_COORDINATE)
+}
+
+/// Accepts a radius, a half extent or the like.
+pub fn check_size(size: f64) -> Result<()> {
+    check_range(&[size], f64::MAX)?;
+    check_bound(size)?;
+    check_range(&[size], MAX_COORDINATE)
+}
+
+/// Accepts an upper bound on a distance or a ray parameter: anything from 0 to infinity.
+#[inline(always)]
+pub fn check_bound(bound: f64) -> Result<()> {
+    match bound {
+        0.0.. => Ok(()),
+        f64::MIN..0.0 => fail!(Invalid, "{} is negative", { bound }),
+        _ => Err(range_error(&[bound], f64::MAX)),
+    }
+}

@@ -1,0 +1,89 @@
+use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max};
+use crate::error::{Error, Kind, Result};
+
+/// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::skew`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    rows: [[f64; 4]; 3],
+    skew: f64,
+}
+
+impl Pose {
+    pub const IDENTITY: Self =
+        Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]], skew: 0.0 };
+
+    /// Wide enough for a matrix that was computed in single precision.
+    pub const MAX_SKEW: f64 = 1e-5;
+
+    /// From the rows of `[R | t]`.
+    #[inline(always)]
+    pub fn new(rows: [[f64; 4]; 3]) -> Result<Self> {
+        check_range(rows.as_flattened(), MAX_COORDINATE)?;
+        let product = |i: usize, j: usize| rows[0][i] * rows[0][j] + rows[1][i] * rows[1][j] + rows[2][i] * rows[2][j];
+        let stretch = Vec3::new(product(0, 0) - 1.0, product(1, 1) - 1.0, product(2, 2) - 1.0);
+        let shear = Vec3::new(product(0, 1), product(1, 2), product(2, 0));
+        let skew = max(largest(&stretch), largest(&shear));
+        if skew <= Self::MAX_SKEW { Ok(Self { rows, skew }) } else { Err(Self::not_rigid(skew)) }
+    }
+
+    #[cold]
+    fn not_rigid(skew: f64) -> Error {
+        let cause = format_args!(
+            "the rotation is {skew:.1e} from orthonormal, more than the {:e} allowed; \
+             bake any scale or shear into the vertices",
+            Self::MAX_SKEW
+        );
+        Error::new(Kind::Invalid, cause)
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> &[[f64; 4]; 3] {
+        &self.rows
+    }
+
+    #[inline(always)]
+    pub fn rotation(&self) -> Mat3 {
+        Mat3::from_fn(|i, j| self.rows[i][j])
+    }
+
+    #[inline(always)]
+    pub fn translation(&self) -> Vec3 {
+        Vec3::new(self.rows[0][3], self.rows[1][3], self.rows[2][3])
+    }
+
+    /// The true inverse of the rotation, which its transpose is only to within the skew.
+    #[inline(always)]
+    pub fn inverse_rotation(&self) -> Mat3 {
+        let [x, y, z] = self.rows.map(|row| Vec3::new(row[0], row[1], row[2]));
+        let columns = [y.cross(&z), z.cross(&x), x.cross(&y)];
+        Mat3::from_columns(&columns) * (1.0 / x.dot(&columns[0]))
+    }
+
+    /// The largest entry of `RᵀR - I`, as computed. The pose changes a length by a factor within
+    /// `1 ± (2 skew + 8 u)`, since an eigenvalue of `RᵀR` is within three entries of 1.
+    #[inline(always)]
+    pub fn skew(&self) -> f64 {
+        self.skew
+    }
+
+    #[inline(always)]
+    pub fn is_mirror(&self) -> bool {
+        self.rotation().determinant() < 0.0
+    }
+
+    /// The posed point that all exact answers are about. The order of operations is part of the contract.
+    #[inline(always)]
+    pub fn apply(&self, p: &Vec3) -> Vec3 {
+        let row = |r: &[f64; 4]| ((r[0] * p.x + r[1] * p.y) + r[2] * p.z) + r[3];
+        Vec3::new(row(&self.rows[0]), row(&self.rows[1]), row(&self.rows[2]))
+    }
+
+    /// Bounds the length of the error of [`Pose::apply`] on points with coordinates up to `magnitude`.
+    ///
+    /// A row's products and first two sums err by `3 u √3 magnitude`, its last sum by `u (√3 magnitude + |t|)`,
+    /// and three rows make `√3` times that. Underflow adds less than the least normal number.
+    #[inline(always)]
+    pub fn rounding(&self, magnitude: f64) -> f64 {
+        ROUNDOFF * (13.0 * magnitude + 2.0 * largest(&self.translation())) + f64::MIN_POSITIVE
+    }
+}

@@ -1,0 +1,63 @@
+use super::{Vec3, check_point, check_range, largest};
+use crate::error::{About, Result, fail};
+
+/// The points `origin + t * dir` for `t >= 0`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    origin: Vec3,
+    dir: Vec3,
+}
+
+impl Ray {
+    /// Below this, the `t` of a point in range could overflow.
+    const MIN_DIR: f64 = 1e-270;
+    /// Above this, a filter could overflow.
+    const MAX_DIR: f64 = 1e60;
+
+    #[inline(always)]
+    pub fn new(origin: Vec3, dir: Vec3) -> Result<Self> {
+        check_point(&origin).about("origin")?;
+        check_range(dir.as_slice(), Self::MAX_DIR).about("dir")?;
+        match largest(&dir) {
+            Self::MIN_DIR.. => Ok(Self { origin, dir }),
+            0.0 => fail!(Invalid, "dir: is zero"),
+            _ => fail!(Limit, "dir: is shorter than the limit of {:e}", Self::MIN_DIR),
+        }
+    }
+
+    #[inline(always)]
+    pub fn origin(&self) -> &Vec3 {
+        &self.origin
+    }
+
+    #[inline(always)]
+    pub fn dir(&self) -> &Vec3 {
+        &self.dir
+    }
+}
+
+/// A plane through a point. Its normal has any length but zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl Plane {
+    pub fn new(point: Vec3, normal: Vec3) -> Result<Self> {
+        check_point(&point).about("point")?;
+        check_range(normal.as_slice(), f64::MAX).about("normal")?;
+        if normal == Vec3::zeros() {
+            fail!(Invalid, "normal: is zero");
+        }
+        Ok(Self { point, normal })
+    }
+
+    pub fn point(&self) -> &Vec3 {
+        &self.point
+    }
+
+    pub fn normal(&self) -> &Vec3 {
+        &self.normal
+    }
+}

@@ -1,0 +1,102 @@
+//! Vector algebra over any kind of number, so that one formula serves doubles, SIMD lanes and exact arithmetic.
+
+use super::Vec3;
+use crate::simd::{Simd, each3, f64x4};
+
+pub trait Ring: Sized {
+    fn plus(&self, other: &Self) -> Self;
+    fn minus(&self, other: &Self) -> Self;
+    fn times(&self, other: &Self) -> Self;
+}
+
+/// A kind of number that holds any double exactly.
+pub trait Lift: Ring {
+    fn of(x: f64) -> Self;
+
+    #[inline(always)]
+    fn difference(x: f64, y: f64) -> Self {
+        Self::of(x).minus(&Self::of(y))
+    }
+
+    #[inline(always)]
+    fn vector(v: &Vec3) -> [Self; 3] {
+        each3!(k => Self::of(v[k]))
+    }
+
+    /// The vector from `from` to `to`.
+    #[inline(always)]
+    fn arrow(from: &Vec3, to: &Vec3) -> [Self; 3] {
+        each3!(k => Self::difference(to[k], from[k]))
+    }
+}
+
+#[inline(always)]
+pub fn add<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
+    each3!(k => a[k].plus(&b[k]))
+}
+
+#[inline(always)]
+pub fn sub<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
+    each3!(k => a[k].minus(&b[k]))
+}
+
+#[inline(always)]
+pub fn scale<T: Ring>(a: &[T; 3], factor: &T) -> [T; 3] {
+    each3!(k => a[k].times(factor))
+}
+
+#[inline(always)]
+pub fn dot<T: Ring>(a: &[T; 3], b: &[T; 3]) -> T {
+    a[0].times(&b[0]).plus(&a[1].times(&b[1])).plus(&a[2].times(&b[2]))
+}
+
+#[inline(always)]
+pub fn square<T: Ring>(a: &[T; 3]) -> T {
+    dot(a, a)
+}
+
+#[inline(always)]
+pub fn cross<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
+    each3!(k => {
+        let (i, j) = ((k + 1) % 3, (k + 2) % 3);
+        a[i].times(&b[j]).minus(&a[j].times(&b[i]))
+    })
+}
+
+/// The normal of a triangle by the right-hand rule, twice as long as its area.
+#[inline(always)]
+pub fn normal<T: Lift>(a: &Vec3, b: &Vec3, c: &Vec3) -> [T; 3] {
+    cross(&T::arrow(a, b), &T::arrow(a, c))
+}
+
+macro_rules! ring_by_operators {
+    () => {
+        #[inline(always)]
+        fn plus(&self, other: &Self) -> Self {
+            *self + *other
+        }
+        #[inline(always)]
+        fn minus(&self, other: &Self) -> Self {
+            *self - *other
+        }
+        #[inline(always)]
+        fn times(&self, other: &Self) -> Self {
+            *self * *other
+        }
+    };
+}
+
+impl Ring for f64 {
+    ring_by_operators!();
+}
+
+impl<S: Simd> Ring for f64x4<S> {
+    ring_by_operators!();
+}
+
+impl Lift for f64 {
+    #[inline(always)]
+    fn of(x: f64) -> Self {
+        x
+    }
+}

@@ -1,0 +1,54 @@
+//! Allocation that reports failure instead of aborting the host. Every buffer whose size depends on the input
+//! or the output goes through here.
+
+use crate::error::Result;
+
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(capacity)?;
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(&mut items);
+    Ok(items)
+}
+
+pub fn collect<T>(source: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    try_collect(source.into_iter().map(Ok))
+}
+
+pub fn try_collect<T>(source: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut items = with_capacity(source.size_hint().0)?;
+    for item in source {
+        items.try_push(item?)?;
+    }
+    Ok(items)
+}
+
+pub trait TryPush<T> {
+    fn try_push(&mut self, item: T) -> Result<()>;
+}
+
+impl<T> TryPush<T> for Vec<T> {
+    #[inline(always)]
+    fn try_push(&mut self, item: T) -> Result<()> {
+        if self.len() == self.capacity() {
+            self.try_reserve(1)?;
+        }
+        self.push(item);
+        Ok(())
+    }
+}
+
+/// A large tree is filled once and then read at random, so page faults and TLB misses are much of its cost.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+#[inline]
+fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, bytes) = (items.as_mut_ptr().cast::<u8>(), items.capacity() * size_of::<T>());
+    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+    if bytes >= skipped + HUGE_PAGE {
+        let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies inside the vector's allocation, and the advice does not change its contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+    }
+}

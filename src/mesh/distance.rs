@@ -1,0 +1,230 @@
+//! The distance between two posed surfaces.
+//!
+//! Doubles find the nearest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
+//! meet, and whether they are within the limit, are exact answers.
+
+use super::leaf::{self, Corners, Leaf};
+use super::overlap::{TrianglePair, first_pair};
+use super::{Posed, couple};
+use crate::bvh::pair::{Couple, Goal, Slot, Visitor};
+use crate::error::Result;
+use crate::math::ring::{add, sub};
+use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
+use crate::math::{Pose, Triangle, Vec3, min, pow2};
+use crate::memory::TryPush;
+use crate::primitive::closest::{self, Closest};
+use crate::primitive::span::Span;
+use crate::primitive::{tri_tri, tri_tri_segment};
+use crate::simd::*;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Separation {
+    pub distance: f64,
+    pub points: [Vec3; 2],
+    pub triangles: TrianglePair,
+}
+
+/// The closest points of two surfaces, if they are at most `limit` apart.
+pub fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
+    let Some(couple) = couple(a, b) else { return Ok(None) };
+    let (poses, limit) = ([a.pose, b.pose], min(limit, f64::MAX));
+    // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
+    let extent = |posed: Posed| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
+    let mut nearest = Nearest { ceiling: limit, ties: Vec::new(), outcome: Ok(()) };
+    if limit == 0.0 || search(&couple, poses, extent(a) + extent(b), &mut nearest).is_break() {
+        nearest.outcome?;
+        return Ok(first_pair(&couple, poses).map(|(triangles, [a, b])| {
+            let [point, _] = tri_tri_segment(&a, &b).expect("the triangles meet");
+            Separation { distance: 0.0, points: [point; 2], triangles }
+        }));
+    }
+    let Some(winner) = nearest.ties.iter().min_by_key(|tie| tie.pair) else { return Ok(None) };
+    Ok(winner.measure(limit).or_else(|| {
+        // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
+        let mut within = Within { limit, first: None };
+        let _ = search(&couple, poses, extent(a) + extent(b), &mut within);
+        within.first
+    }))
+}
+
+/// Two triangles that do not meet.
+struct Candidate {
+    pair: TrianglePair,
+    triangles: [Triangle; 2],
+    closest: Closest,
+}
+
+impl Candidate {
+    /// The true distance is not below this.
+    #[inline(always)]
+    fn floor(&self) -> f64 {
+        self.closest.distance - self.closest.error
+    }
+
+    fn measure(&self, limit: f64) -> Option<Separation> {
+        let [a, b] = &self.triangles;
+        let span = self.closest.span(a, b);
+        let quick = span.is_real().then(|| span.length()).filter(|&length| length <= limit);
+        let distance = quick.or_else(|| Span::shortest(a, b, limit))?;
+        Some(Separation { distance, points: self.closest.points(a, b), triangles: self.pair })
+    }
+}
+
+trait Judge {
+    /// Pairs that are certainly farther apart than this do not matter.
+    fn ceiling(&self) -> f64;
+    fn take(&mut self, candidate: Candidate) -> ControlFlow<()>;
+}
+
+/// Finds the least indices among the pairs that doubles cannot tell from the nearest. That does not depend on the
+/// order of the search, and sends an exact tie to the lowest index.
+struct Nearest {
+    ceiling: f64,
+    /// The pairs that may yet win: none has both a lower floor and lower indices than another.
+    ties: Vec<Candidate>,
+    outcome: Result<()>,
+}
+
+impl Judge for Nearest {
+    #[inline(always)]
+    fn ceiling(&self) -> f64 {
+        self.ceiling
+    }
+
+    #[inline(never)]
+    fn take(&mut self, new: Candidate) -> ControlFlow<()> {
+        self.ceiling = min(self.ceiling, new.closest.distance + new.closest.error);
+        let outdoes = |x: &Candidate, y: &Candidate| x.floor() <= y.floor() && x.pair < y.pair;
+        self.ties.retain(|old| old.floor() <= self.ceiling && !outdoes(&new, old));
+        if !self.ties.iter().any(|old| outdoes(old, &new)) {
+            self.outcome = self.ties.try_push(new);
+        }
+        if self.outcome.is_ok() { Continue(()) } else { Break(()) }
+    }
+}
+
+/// Finds the least indices among the pairs that are exactly within a limit.
+struct Within {
+    limit: f64,
+    first: Option<Separation>,
+}
+
+impl Judge for Within {
+    fn ceiling(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline(never)]
+    fn take(&mut self, new: Candidate) -> ControlFlow<()> {
+        if self.first.is_none_or(|first| new.pair < first.triangles) {
+            self.first = new.measure(self.limit).or(self.first);
+        }
+        Continue(())
+    }
+}
+
+/// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
+fn search(couple: &Couple<Leaf>, poses: [&Pose; 2], extent: f64, judge: &mut impl Judge) -> ControlFlow<()> {
+    dispatch!(simd => couple.walk(simd, Slot::ROOT, &mut Search { poses, extent, judge }))
+}
+
+struct Search<'a, J> {
+    poses: [&'a Pose; 2],
+    /// The sum of the posed meshes' sizes, along any axis, is below this.
+    extent: f64,
+    judge: &'a mut J,
+}
+
+impl<J: Judge> Visitor<Leaf> for Search<'_, J> {
+    const GOAL: Goal = Goal::Nearest;
+
+    /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
+    /// that distance. The third is for the rounding of the bounds in `floors`.
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        let ceiling = self.judge.ceiling();
+        ceiling + 3.0 * closest::ERROR * (self.extent + ceiling) + 3.0 * f64::MIN_POSITIVE
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, leaf_a: &Leaf, leaf_b: &Leaf) -> ControlFlow<()> {
+        let (a, b) = (leaf_a.posed(simd, self.poses[0]), leaf_b.posed(simd, self.poses[1]));
+        let (pairs, floors) = floors(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b), self.reach());
+        for bit in lanes(pairs) {
+            let (i, j) = (bit / 4 % 4, bit % 4);
+            if floors[i][j] > self.reach() {
+                continue;
+            }
+            let triangles = [leaf::triangle(&a, i), leaf::triangle(&b, j)];
+            if floors[i][j] <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
+                return Break(());
+            }
+            let closest = Closest::of(simd, &triangles[0], &triangles[1]);
+            if closest.distance - closest.error <= self.judge.ceiling() {
+                self.judge.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;
+            }
+        }
+        Continue(())
+    }
+}
+
+/// Lower bounds on the distances of 16 pairs of triangles, and those of `pairs` whose bound is at most `reach`.
+///
+/// The gap along any axis is such a bound, however the axis was rounded. Projecting costs under `32 u` of the
+/// leaves' extent and distance. We try each pair's line of centres, then the two normals.
+#[inline(always)]
+fn floors<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32, reach: f64) -> (u32, [f64x4<S>; 4]) {
+    let origin = wide::splat(simd, &wide::lane(&a[0], 0));
+    let (a, b) = (each3!(i => sub(&a[i], &origin)), each3!(i => sub(&b[i], &origin)));
+    let (sums_a, sums_b) = (add(&add(&a[0], &a[1]), &a[2]), add(&add(&b[0], &b[1]), &b[2]));
+    let mut floors = [f64x4::splat(simd, 0.0); 4];
+    let mut open = 0;
+    for i in 0..4 {
+        let axes = shrunk(&sub(&sums_b, &wide::splat(simd, &wide::lane(&sums_a, i))));
+        let ([_, top_a], [bottom_b, _]) = (range(&axes, &one(simd, &a, i)), range(&axes, &b));
+        floors[i] = bottom_b - top_a;
+        open |= floors[i].simd_le(reach).to_bitmask() << (4 * i);
+    }
+    pairs &= open as u32;
+    if pairs == 0 {
+        return (0, floors);
+    }
+    let (normals_a, normals_b) = (normals(&a), normals(&b));
+    let (levels_a, levels_b) = (range(&normals_a, &a), range(&normals_b, &b));
+    open = 0;
+    for i in 0..4 {
+        let by_a = range(&wide::splat(simd, &wide::lane(&normals_a, i)), &b);
+        let by_b = range(&normals_b, &one(simd, &a, i));
+        let gap_a = (by_a[0] - levels_a[1][i]).max(-by_a[1] + levels_a[0][i]);
+        let gap_b = (by_b[0] - levels_b[1]).max(levels_b[0] - by_b[1]);
+        floors[i] = floors[i].max(gap_a).max(gap_b);
+        open |= floors[i].simd_le(reach).to_bitmask() << (4 * i);
+    }
+    (pairs & open as u32, floors)
+}
+
+/// One lane's triangle in every lane.
+#[inline(always)]
+fn one<S: Simd>(simd: S, corners: &Corners<S>, lane: usize) -> Corners<S> {
+    each3!(corner => wide::splat(simd, &wide::lane(&corners[corner], lane)))
+}
+
+/// Each vector at unit length, or shorter where its square underflows.
+#[inline(always)]
+fn shrunk<S: Simd>(v: &Wide3<S>) -> Wide3<S> {
+    let factor = (quick_dot(v, v) + pow2(-1000)).sqrt().recip();
+    each3!(k => v[k] * factor)
+}
+
+#[inline(always)]
+fn normals<S: Simd>([p, q, r]: &Corners<S>) -> Wide3<S> {
+    shrunk(&quick_cross(&sub(q, p), &sub(r, p)))
+}
+
+/// The least and greatest projection of each triangle on its lane's axis.
+#[inline(always)]
+fn range<S: Simd>(axes: &Wide3<S>, corners: &Corners<S>) -> [f64x4<S>; 2] {
+    let [p, q, r] = each3!(corner => quick_dot(axes, &corners[corner]));
+    [p.min(q).min(r), p.max(q).max(r)]
+}

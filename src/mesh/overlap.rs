@@ -1,0 +1,201 @@
+//! The triangles of two posed meshes that meet.
+
+use super::leaf::{self, Corners, Leaf};
+use super::{Posed, couple};
+use crate::bvh::pair::{Couple, Goal, Slot, Visitor};
+use crate::error::Result;
+use crate::exact::{DET3_ERROR, UNDERFLOW};
+use crate::math::ring::sub;
+use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
+use crate::math::{Pose, Triangle};
+use crate::memory::{self, TryPush};
+use crate::primitive::tri_tri;
+use crate::simd::*;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// The index of a triangle of A and of one of B.
+pub type TrianglePair = [u32; 2];
+
+pub fn intersect(a: Posed, b: Posed) -> bool {
+    struct Any;
+    impl Sink for Any {
+        const GOAL: Goal = Goal::AnyOverlap;
+        fn take(&mut self, _: TrianglePair, _: [&Triangle; 2]) -> ControlFlow<()> {
+            Break(())
+        }
+    }
+    couple(a, b).is_some_and(|couple| search(&couple, [a.pose, b.pose], Slot::ROOT, &mut Any).is_break())
+}
+
+/// The least pair of indices whose triangles meet, and those triangles, posed.
+pub(super) fn first_pair(couple: &Couple<Leaf>, poses: [&Pose; 2]) -> Option<(TrianglePair, [Triangle; 2])> {
+    struct First(Option<(TrianglePair, [Triangle; 2])>);
+    impl Sink for First {
+        #[inline(always)]
+        fn wants(&self, pair: TrianglePair) -> bool {
+            self.0.as_ref().is_none_or(|first| pair < first.0)
+        }
+        fn take(&mut self, pair: TrianglePair, [a, b]: [&Triangle; 2]) -> ControlFlow<()> {
+            self.0 = Some((pair, [*a, *b]));
+            Continue(())
+        }
+    }
+    let mut first = First(None);
+    let _ = search(couple, poses, Slot::ROOT, &mut first);
+    first.0
+}
+
+/// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is
+/// slower but keeps memory linear in the meshes and lets a visitor stop early.
+const MOST_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
+
+/// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
+pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
+    let (Some(couple), Some(tree)) = (couple(a, b), &a.mesh.tree) else { return Ok(false) };
+    let mut gather = Gather { pairs: Vec::new(), only: None, outcome: Ok(()) };
+    if gather.run(&couple, [a.pose, b.pose], Slot::ROOT)?.is_continue() {
+        if !gather.pairs.is_empty() {
+            let _ = visit(&gather.pairs);
+        }
+        return Ok(!gather.pairs.is_empty());
+    }
+    let mut members = memory::collect(
+        tree.leaf_slots().flat_map(|(leaf, slot)| lanes(leaf.mask).map(move |lane| (leaf.indices[lane], slot))),
+    )?;
+    members.sort_unstable_by_key(|member| member.0);
+    for (index, slot) in members {
+        gather.only = Some(index);
+        let _ = gather.run(&couple, [a.pose, b.pose], slot)?;
+        if !gather.pairs.is_empty() && visit(&gather.pairs).is_break() {
+            break;
+        }
+    }
+    Ok(true)
+}
+
+struct Gather {
+    pairs: Vec<TrianglePair>,
+    /// The one triangle of A to gather for, without limit.
+    only: Option<u32>,
+    outcome: Result<()>,
+}
+
+impl Gather {
+    /// Breaks if there are too many pairs.
+    fn run(&mut self, couple: &Couple<Leaf>, poses: [&Pose; 2], start: Slot) -> Result<ControlFlow<()>> {
+        self.pairs.clear();
+        let flow = search(couple, poses, start, self);
+        std::mem::replace(&mut self.outcome, Ok(()))?;
+        if flow.is_continue() {
+            self.pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+        }
+        Ok(flow)
+    }
+}
+
+impl Sink for Gather {
+    #[inline(always)]
+    fn wants(&self, [a, _]: TrianglePair) -> bool {
+        self.only.is_none_or(|only| a == only)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, pair: TrianglePair, _: [&Triangle; 2]) -> ControlFlow<()> {
+        self.outcome = self.pairs.try_push(pair);
+        let is_full = self.only.is_none() && self.pairs.len() > MOST_AT_ONCE;
+        if self.outcome.is_err() || is_full { Break(()) } else { Continue(()) }
+    }
+}
+
+/// What becomes of the pairs that meet.
+trait Sink {
+    const GOAL: Goal = Goal::AllOverlaps;
+
+    /// Whether a pair is worth testing.
+    #[inline(always)]
+    fn wants(&self, _: TrianglePair) -> bool {
+        true
+    }
+
+    fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()>;
+}
+
+fn search(couple: &Couple<Leaf>, poses: [&Pose; 2], start: Slot, sink: &mut impl Sink) -> ControlFlow<()> {
+    dispatch!(simd => couple.walk(simd, start, &mut Overlaps { poses, sink }))
+}
+
+struct Overlaps<'a, K> {
+    poses: [&'a Pose; 2],
+    sink: &'a mut K,
+}
+
+impl<K: Sink> Visitor<Leaf> for Overlaps<'_, K> {
+    const GOAL: Goal = K::GOAL;
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, leaf_a: &Leaf, leaf_b: &Leaf) -> ControlFlow<()> {
+        let (a, b) = (leaf_a.posed(simd, self.poses[0]), leaf_b.posed(simd, self.poses[1]));
+        for bit in lanes(candidates(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b))) {
+            let (i, j) = (bit / 4 % 4, bit % 4);
+            let pair = [leaf_a.indices[i], leaf_b.indices[j]];
+            let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));
+            if self.sink.wants(pair) && tri_tri::kernel(simd, &a, &b) {
+                self.sink.take(pair, [&a, &b])?;
+            }
+        }
+        Continue(())
+    }
+}
+
+/// Of the pairs of lanes in `pairs`, those that neither a plane of theirs nor their boxes keep apart.
+#[inline(always)]
+fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) -> u32 {
+    let origin = wide::splat(simd, &wide::lane(&a[0], 0));
+    let (near_a, near_b) = (each3!(i => sub(&a[i], &origin)), each3!(i => sub(&b[i], &origin)));
+    let mut far = f64x4::splat(simd, 0.0);
+    for i in 0..3 {
+        far = far.max(wide::largest(&near_a[i]).max(wide::largest(&near_b[i])));
+    }
+    let far = far.reduce_max();
+    pairs &= !leaf::transposed(clear_of_planes(simd, a, &near_a[0], &near_b, far));
+    if pairs != 0 {
+        pairs &= !clear_of_planes(simd, b, &near_b[0], &near_a, far);
+    }
+    if pairs != 0 {
+        pairs &= boxes_meet(a, b);
+    }
+    pairs
+}
+
+/// Bit `4 i + j` is set if triangle `i` of `others` is certainly on one side of the plane of triangle `j`.
+///
+/// `anchors`, the planes' first corners, and `others` are measured from one point, and are at most `far` from it.
+#[inline(always)]
+fn clear_of_planes<S: Simd>(simd: S, planes: &Corners<S>, anchors: &Wide3<S>, others: &Corners<S>, far: f64) -> u32 {
+    let (edge1, edge2) = (sub(&planes[1], &planes[0]), sub(&planes[2], &planes[0]));
+    let normals = quick_cross(&edge1, &edge2);
+    // A height is the difference of two determinants. Doubling their bounds again covers the sums below.
+    let error = (wide::largest(&edge1) * wide::largest(&edge2)).mul_add(4.0 * DET3_ERROR * far, UNDERFLOW);
+    let level = quick_dot(&normals, anchors);
+    let (above, below) = (level + error, level - error);
+    let mut clear = 0;
+    for i in 0..4 {
+        let [p, q, r] = each3!(corner => quick_dot(&normals, &wide::splat(simd, &wide::lane(&others[corner], i))));
+        clear |= (p.min(q).min(r).simd_gt(above) | p.max(q).max(r).simd_lt(below)).to_bitmask() << (4 * i);
+    }
+    clear as u32
+}
+
+#[inline(always)]
+fn boxes_meet<S: Simd>(a: &Corners<S>, b: &Corners<S>) -> u32 {
+    let [low_a, low_b] =
+        [each3!(k => a[0][k].min(a[1][k]).min(a[2][k])), each3!(k => b[0][k].min(b[1][k]).min(b[2][k]))];
+    let [high_a, high_b] =
+        [each3!(k => a[0][k].max(a[1][k]).max(a[2][k])), each3!(k => b[0][k].max(b[1][k]).max(b[2][k]))];
+    let mut meet = 0;
+    for i in 0..4 {
+        let [x, y, z] = each3!(k => low_b[k].simd_le(high_a[k][i]) & high_b[k].simd_ge(low_a[k][i]));
+        meet |= (x & y & z).to_bitmask() << (4 * i);
+    }
+    meet as u32
+}

@@ -1,0 +1,202 @@
+//! The tree must change nothing: each query equals a loop over all posed triangles.
+
+use super::*;
+use crate::math::{Ray, pow2};
+use crate::primitive::span::Span;
+use crate::primitive::{ray_triangles, tri_tri};
+use crate::simd::on_each_level;
+use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::{Random, moved, pose, posed, v};
+use std::ops::ControlFlow;
+
+/// Soups about 2 units across, each hard in its own way.
+fn soup(random: &mut Random, count: usize) -> Vec<Triangle> {
+    let kind = random.below(7);
+    let triangle = |i: usize| match kind {
+        0 => {
+            let at = random.on_lattice(3);
+            [(); 3].map(|()| (at + random.on_lattice(1)) * 0.25)
+        }
+        1 => {
+            let (p, q) = (random.in_cube(), random.in_cube());
+            [p, q, -(p + q)]
+        }
+        2 => [(); 3].map(|()| random.in_cube() * pow2(-(i as i32) / 2)),
+        3 => [v(0, 0, 0), v(1, 0, 0), v(0, 1, 0)],
+        4 => {
+            let (p, q) = (random.in_cube(), random.in_cube());
+            [p, q, q + random.in_cube() * 1e-12]
+        }
+        _ => {
+            let at = random.in_cube() * if kind == 5 && i == 7 { 1e9 } else { 1.0 };
+            [(); 3].map(|()| at + random.in_cube() * 0.2)
+        }
+    };
+    (0..count).map(triangle).collect()
+}
+
+/// A soup and a pose that puts it within `reach` of `place`, at the given scale. Its own origin may be far away.
+fn part(random: &mut Random, count: usize, scale: f64, place: Vec3, reach: f64) -> (Vec<Triangle>, Pose) {
+    let home = random.on_lattice(1) * [0.0, 0.0, 1e9][random.below(3)] * scale;
+    let triangles = soup(random, count).iter().map(|t| t.map(|p| p * scale + home)).collect();
+    let (rotation, shift) = match random.below(3) {
+        0 => (Pose::IDENTITY.rotation(), random.on_lattice(4) * 0.25 * reach),
+        _ => (random.pose(0.0).rotation(), random.in_cube() * reach),
+    };
+    (triangles, pose(rotation, place + shift * scale - rotation * home))
+}
+
+fn scene(random: &mut Random) -> (f64, Vec3) {
+    let scale = [1.0, 1.0, 1.0, pow2(60), pow2(-60), pow2(-500)][random.below(6)];
+    (scale, random.on_lattice(1) * [0.0, 1e3, 1e9][random.below(3)] * scale)
+}
+
+fn all_pairs(a: Posed, b: Posed) -> Vec<TrianglePair> {
+    let mut found = Vec::new();
+    let any = triangle_pairs(a, b, |pairs| {
+        found.extend(pairs);
+        ControlFlow::Continue(())
+    });
+    assert_eq!(any.unwrap(), !found.is_empty());
+    found
+}
+
+fn index_pairs(a: &[Triangle], b: &[Triangle]) -> impl Iterator<Item = TrianglePair> {
+    let count = b.len() as u32;
+    (0..a.len() as u32).flat_map(move |i| (0..count).map(move |j| [i, j]))
+}
+
+#[test]
+fn rays_equal_brute_force() {
+    let mut random = Random::new(20);
+    let mut hits = 0;
+    for round in 0..150 {
+        let (scale, place) = scene(&mut random);
+        let (triangles, pose) = part(&mut random, 1 + round, scale, place, 1.0);
+        let (mesh, world) = (mesh(&triangles), posed(&pose, &triangles));
+        for _ in 0..40 {
+            let [a, b, c] = world[random.below(world.len())];
+            let target = [a, (a + b) / 2.0, (a + b + c) / 3.0][random.below(3)];
+            let away = if random.0.bool() { random.on_lattice(1) } else { random.in_cube() };
+            let origin = target + away * [1e-3, 3.0, 1e4, 1e11][random.below(4)] * scale;
+            let Ok(ray) = Ray::new(origin, (target - origin) * [1.0, 1e-20, 1e20][random.below(3)]) else { continue };
+            let mut expected = ray_triangles(&ray, &world);
+            expected.iter_mut().filter(|_| pose.is_mirror()).for_each(|hit| hit.normal = -hit.normal);
+            let cast = |t_max| on_each_level(|| Caster::new(&mesh, Some(&pose)).cast(&ray, t_max));
+            assert_eq!(cast(f64::INFINITY), expected, "round {round}: {ray:?}");
+            if let Some(hit) = expected.filter(|hit| hit.t * crate::math::length(ray.dir()) > 1e-4 * scale) {
+                assert_eq!(cast(hit.t * 1.01), expected, "round {round}: {ray:?}");
+                assert_eq!(cast(hit.t * 0.99), None, "round {round}: {ray:?}");
+                hits += 1;
+            }
+        }
+    }
+    assert!(hits > 2000);
+}
+
+#[test]
+fn pairs_equal_brute_force() {
+    let mut random = Random::new(21);
+    let mut most = 0;
+    for round in 0..250 {
+        let (scale, place) = scene(&mut random);
+        let [(a, pose_a), (b, pose_b)] = [70, 1 + round % 90].map(|count| part(&mut random, count, scale, place, 0.5));
+        let (world_a, world_b) = (posed(&pose_a, &a), posed(&pose_b, &b));
+        let expected: Vec<_> =
+            index_pairs(&a, &b).filter(|&[i, j]| tri_tri(&world_a[i as usize], &world_b[j as usize])).collect();
+        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        assert_eq!(on_each_level(|| all_pairs(a, b)), expected, "round {round}");
+        assert_eq!(on_each_level(|| intersect(a, b)), !expected.is_empty(), "round {round}");
+        let touching = distance(a, b, 0.0).unwrap();
+        assert_eq!(touching.map(|found| found.triangles), expected.first().copied(), "round {round}");
+        if touching.is_some() {
+            assert_eq!(distance(a, b, f64::INFINITY).unwrap(), touching, "round {round}");
+        }
+        most = most.max(expected.len());
+    }
+    assert!(most > 2000, "the streamed path has not run");
+}
+
+#[test]
+fn distances_equal_brute_force() {
+    let mut random = Random::new(22);
+    let mut apart = 0;
+    for round in 0..150 {
+        let (scale, place) = scene(&mut random);
+        let [(a, pose_a), (b, pose_b)] = [20, 1 + round % 20].map(|count| part(&mut random, count, scale, place, 2.0));
+        let (world_a, world_b) = (posed(&pose_a, &a), posed(&pose_b, &b));
+        let pairs: Vec<_> = index_pairs(&a, &b).map(|[i, j]| (&world_a[i as usize], &world_b[j as usize])).collect();
+        if pairs.iter().any(|(a, b)| tri_tri(a, b)) {
+            continue;
+        }
+        let exact = pairs.iter().fold(f64::MAX, |least, (a, b)| Span::shortest(a, b, least).unwrap_or(least));
+        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        let found = on_each_level(|| distance(a, b, f64::INFINITY).unwrap()).unwrap();
+        assert!(
+            exact <= found.distance && found.distance <= exact + 1e-12 * scale,
+            "round {round}: {found:?} for {exact}"
+        );
+        let between = crate::math::length(&(found.points[1] - found.points[0]));
+        assert!(
+            (between - exact).abs() <= 1e-12 * scale + 1e-15 * place.norm().max(crate::math::largest(&found.points[0]))
+        );
+        assert_eq!(distance(a, b, exact).unwrap().map(|found| found.distance), Some(exact), "round {round}");
+        assert_eq!(distance(a, b, exact.next_down()).unwrap(), None, "round {round}");
+        apart += 1;
+    }
+    assert!(apart > 80);
+}
+
+#[test]
+fn parallel_faces_tie_at_the_lowest_indices() {
+    let sheet = mesh(&grid(30, 30, |i, j| v(i as f64 * 0.1, j as f64 * 0.1, 0)));
+    let (a, b) = (Posed { mesh: &sheet, pose: &Pose::IDENTITY }, Posed { mesh: &sheet, pose: &moved(v(0, 0, 0.3)) });
+    let found = distance(a, b, 0.3).unwrap().unwrap();
+    assert_eq!((found.distance, found.triangles), (0.3, [0, 0]));
+}
+
+#[test]
+fn no_ray_slips_out_of_a_closed_mesh() {
+    let mut random = Random::new(23);
+    let ball = sphere(20.0, 12);
+    let (mesh, pose) = (mesh(&ball), random.pose(100.0));
+    let origin = pose.apply(&random.in_cube());
+    for [a, b, _] in posed(&pose, &ball) {
+        for target in [a, (a + b) / 2.0] {
+            let ray = Ray::new(origin, target - origin).unwrap();
+            let hit = Caster::new(&mesh, Some(&pose)).cast(&ray, f64::INFINITY).unwrap();
+            assert!((hit.t - 1.0).abs() < 1e-9 && hit.normal.dot(ray.dir()) > 0.0);
+        }
+    }
+}
+
+#[test]
+fn rays_along_the_faces_of_a_box_hit_it_and_t_max_is_inclusive() {
+    let cube = mesh(&cuboid(v(0, 0, 0), v(1, 1, 1), 3));
+    for (origin, dir, t) in
+        [(v(0, 0.5, -1), v(0, 0, 1), 1.0), (v(1, 1, 3), v(-0.0, 0, -1), 2.0), (v(1, 0.25, 2), v(0, -0.0, -2), 0.5)]
+    {
+        let cast = |t_max: f64| Caster::new(&cube, None).cast(&Ray::new(origin, dir).unwrap(), t_max).map(|hit| hit.t);
+        assert_eq!((cast(t), cast(t.next_down())), (Some(t), None));
+    }
+}
+
+#[test]
+fn a_threaded_build_finds_every_triangle_and_is_compact() {
+    let ball = sphere(1.0, 100);
+    let mesh = mesh(&ball);
+    assert!(mesh.tree.as_ref().unwrap().bytes() <= 130 * ball.len());
+    for (index, [a, b, c]) in ball.iter().enumerate().filter(|(_, t)| !crate::exact::is_degenerate(t)) {
+        let hit = Caster::new(&mesh, None).cast(&Ray::new(Vec3::zeros(), a + b + c).unwrap(), 1.0);
+        assert_eq!(hit.map(|hit| hit.triangle), Some(index));
+    }
+}
+
+#[test]
+fn an_empty_mesh_meets_nothing() {
+    let (empty, ball) = (mesh(&[]), mesh(&sphere(1.0, 4)));
+    let (a, b) = (Posed { mesh: &empty, pose: &Pose::IDENTITY }, Posed { mesh: &ball, pose: &Pose::IDENTITY });
+    assert!(!intersect(a, b) && all_pairs(b, a).is_empty());
+    assert_eq!(distance(a, b, f64::INFINITY).unwrap(), None);
+    assert_eq!(Caster::new(&empty, None).cast(&Ray::new(v(0, 0, 0), v(1, 0, 0)).unwrap(), 1.0), None);
+}

@@ -1,0 +1,148 @@
+//! The closest points of two triangles that do not meet, in doubles.
+//!
+//! They lie on two edges, or on a corner and a face. Each of those 15 cases is a least-squares problem, solved by
+//! Gram-Schmidt, which unlike the normal equations stays accurate for slivers and nearly parallel edges. Nothing is
+//! fused, so every SIMD level gives the same bits.
+
+use super::span::Span;
+use crate::math::ring::{add, dot, scale, square, sub};
+use crate::math::wide::{self, Wide3};
+use crate::math::{Triangle, Vec3, max, pow2, unit_scale};
+use crate::simd::*;
+
+/// The error of the distance, as a fraction of the largest coordinate difference in the pair.
+///
+/// Gram-Schmidt is backward stable (Björck, "Solving Linear Least Squares Problems by Gram-Schmidt
+/// Orthogonalization", 1967): the weights are exact for corners that have moved by the roundings on their way. There
+/// are fewer than 20 of those, on vectors up to `2√3` times that difference long, which makes `70 u`. Measuring the
+/// distance between the two points adds less than `40 u`.
+pub const ERROR: f64 = pow2(-46);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Closest {
+    pub distance: f64,
+    /// The true distance is within this of `distance`.
+    pub error: f64,
+    case: Case,
+    weights: (f64, f64),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Case {
+    /// The edges that leave these corners of A and of B. The weights go along them.
+    Edges(usize, usize),
+    /// A corner of A over the face of B. The weights go along the two edges from B's first corner.
+    CornerOfA(usize),
+    CornerOfB(usize),
+}
+
+/// Added to a squared length of about 1 or less before dividing, so that a zero edge gets a finite weight.
+const NOT_ZERO: f64 = pow2(-1000);
+
+#[inline(always)]
+fn clamp<S: Simd>(weight: f64x4<S>) -> f64x4<S> {
+    weight.max(0.0).min(1.0)
+}
+
+/// Squared distances and weights for three cases, in lanes 0 to 2.
+type Solved<S> = [f64x4<S>; 3];
+
+/// The closest points of the segments `s * along_a` and `gap + t * along_b`.
+#[inline(always)]
+fn edges<S: Simd>(along_a: &Wide3<S>, along_b: &Wide3<S>, gap: &Wide3<S>) -> Solved<S> {
+    let (over_a, over_b) = ((square(along_a) + NOT_ZERO).recip(), (square(along_b) + NOT_ZERO).recip());
+    let (both, gap_on_b) = (dot(along_a, along_b), dot(gap, along_b));
+    let a_across = sub(along_a, &scale(along_b, &(both * over_b)));
+    let gap_across = sub(gap, &scale(along_b, &(gap_on_b * over_b)));
+    let s = clamp(dot(&a_across, &gap_across) / (square(&a_across) + NOT_ZERO));
+    let t = clamp((s * both - gap_on_b) * over_b);
+    let on_b = add(gap, &scale(along_b, &t));
+    let s = clamp(dot(&on_b, along_a) * over_a);
+    [square(&sub(&on_b, &scale(along_a, &s))), s, t]
+}
+
+/// The feet of `points` on a face. A lane whose foot is outside it gets an infinite distance.
+#[inline(always)]
+fn feet<S: Simd>(simd: S, points: &Wide3<S>, face: &Triangle) -> Solved<S> {
+    let (edge1, edge2) = (wide::splat(simd, &(face[1] - face[0])), wide::splat(simd, &(face[2] - face[0])));
+    let offset = sub(points, &wide::splat(simd, &face[0]));
+    let over = (square(&edge1) + NOT_ZERO).recip();
+    let (lean, along) = (dot(&edge2, &edge1) * over, dot(&offset, &edge1) * over);
+    let across = sub(&edge2, &scale(&edge1, &lean));
+    let v = dot(&sub(&offset, &scale(&edge1, &along)), &across) / (square(&across) + NOT_ZERO);
+    let u = along - v * lean;
+    let is_inside = u.simd_ge(0.0) & v.simd_ge(0.0) & (u + v).simd_le(1.0);
+    let squared = square(&sub(&offset, &add(&scale(&edge1, &u), &scale(&edge2, &v))));
+    [is_inside.select(squared, f64x4::splat(simd, f64::INFINITY)), u, v]
+}
+
+impl Closest {
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Self {
+        // Work from A's first corner, at a size of about 1.
+        let (a, b) = (each3!(i => a[i] - a[0]), each3!(i => b[i] - a[0]));
+        let size = wide::largest(&wide::corners(simd, &a, 0)).max(wide::largest(&wide::corners(simd, &b, 0)));
+        let size = size.reduce_max();
+        let factor = unit_scale(size);
+        let (a, b) = (each3!(i => a[i] * factor), each3!(i => b[i] * factor));
+
+        let corners_a = wide::corners(simd, &a, 0);
+        let along_a = sub(&wide::corners(simd, &a, 1), &corners_a);
+        let [first, second, third] = each3!(j => {
+            let along_b = wide::splat(simd, &(b[(j + 1) % 3] - b[j]));
+            edges(&along_a, &along_b, &sub(&wide::splat(simd, &b[j]), &corners_a))
+        });
+        let solved = [first, second, third, feet(simd, &corners_a, &b), feet(simd, &wide::corners(simd, &b, 0), &a)];
+
+        let least = first[0].min(second[0]).min(third[0]).min(solved[3][0]).min(solved[4][0]).reduce_min();
+        let mut ties = 0;
+        for group in 0..5 {
+            ties |= solved[group][0].simd_eq(least).to_bitmask() << (4 * group);
+        }
+        let (group, lane) = (ties.trailing_zeros() as usize / 4, ties.trailing_zeros() as usize % 4);
+        Self {
+            distance: least.sqrt() / factor,
+            error: max(ERROR * size, f64::MIN_POSITIVE),
+            case: match group {
+                3 => Case::CornerOfA(lane),
+                4 => Case::CornerOfB(lane),
+                _ => Case::Edges(lane, group),
+            },
+            // Adding zero turns -0, on which the levels' `max` differ, into 0.
+            weights: (solved[group][1][lane] + 0.0, solved[group][2][lane] + 0.0),
+        }
+    }
+
+    /// The closest point of each of the triangles that this was found for.
+    pub fn points(&self, a: &Triangle, b: &Triangle) -> [Vec3; 2] {
+        let (s, t) = self.weights;
+        let on_edge = |triangle: &Triangle, i: usize, weight: f64| {
+            let (p, q) = (triangle[i], triangle[(i + 1) % 3]);
+            if weight == 1.0 { q } else { p + (q - p) * weight }
+        };
+        let on_face = |[p, q, r]: &Triangle| p + ((q - p) * s + (r - p) * t);
+        match self.case {
+            Case::Edges(i, j) => [on_edge(a, i, s), on_edge(b, j, t)],
+            Case::CornerOfA(i) => [a[i], on_face(b)],
+            Case::CornerOfB(j) => [on_face(a), b[j]],
+        }
+    }
+
+    /// The corners, edges or faces that those points lie inside.
+    pub fn span<'a>(&self, a: &'a Triangle, b: &'a Triangle) -> Span<'a> {
+        let part = |triangle: &'a Triangle, i: usize, weight: f64| match weight {
+            0.0 => (&triangle[i], None),
+            1.0 => (&triangle[(i + 1) % 3], None),
+            _ => (&triangle[i], Some(&triangle[(i + 1) % 3])),
+        };
+        match self.case {
+            Case::Edges(i, j) => match (part(a, i, self.weights.0), part(b, j, self.weights.1)) {
+                ((p, None), (q, None)) => Span::Corners(p, q),
+                ((p, None), (q, Some(r))) | ((q, Some(r)), (p, None)) => Span::CornerEdge(p, [q, r]),
+                ((p, Some(q)), (r, Some(s))) => Span::Edges([p, q], [r, s]),
+            },
+            Case::CornerOfA(i) => Span::CornerFace(&a[i], b),
+            Case::CornerOfB(j) => Span::CornerFace(&b[j], a),
+        }
+    }
+}

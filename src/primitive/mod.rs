@@ -1,0 +1,22 @@
+//! Queries on single rays, triangles, boxes, planes and spheres. Every yes or no is exact.
+
+pub mod closest;
+mod coplanar;
+mod ray_aabb;
+mod ray_plane;
+mod ray_sphere;
+pub mod ray_triangle;
+pub mod span;
+#[cfg(test)]
+mod tests;
+mod tri_aabb;
+pub mod tri_tri;
+mod tri_tri_segment;
+
+pub use ray_aabb::ray_aabb;
+pub use ray_plane::ray_plane;
+pub use ray_sphere::{SurfaceHit, ray_sphere};
+pub use ray_triangle::{TriangleHit, ray_triangles};
+pub use tri_aabb::tri_aabb;
+pub use tri_tri::tri_tri;
+pub use tri_tri_segment::tri_tri_segment;

@@ -1,0 +1,93 @@
+//! Where two triangles meet. Exact signs choose the edges and planes that make each end; only then is it rounded.
+
+use super::coplanar;
+use super::tri_tri::{Cut, Meeting};
+use crate::exact::{Scaled, Sign, is_degenerate, orient2d, values};
+use crate::math::ring::{Lift, dot, normal};
+use crate::math::{self, Triangle, Vec3};
+use arrayvec::ArrayVec;
+
+/// The ends of the common segment, equal for a point. For an overlap with an area, its two farthest corners.
+pub fn tri_tri_segment(a: &Triangle, b: &Triangle) -> Option<[Vec3; 2]> {
+    match Meeting::of(a, b) {
+        Meeting::Apart => None,
+        Meeting::Pierced(cut) => Some([cut.point(); 2]),
+        Meeting::Across { a, b } => Some(across(a, b)),
+        Meeting::Coplanar => coplanar::meet(a, b).then(|| overlap_diameter(a, b)),
+    }
+}
+
+fn across([a_first, a_last]: [Cut; 2], [b_first, b_last]: [Cut; 2]) -> [Vec3; 2] {
+    // Where two cuts are the same point, prefer a corner, which needs no rounding.
+    let either = |a: Cut, b: Cut| b.corner().copied().unwrap_or_else(|| a.point());
+    for (a, b) in [(a_first, b_last), (a_last, b_first)] {
+        if a.lead_of(&b) == Sign::Zero {
+            return [either(a, b); 2];
+        }
+    }
+    [(a_first, b_first, Sign::Positive), (a_last, b_last, Sign::Negative)].map(|(a, b, inwards)| match a.lead_of(&b) {
+        Sign::Zero => either(a, b),
+        lead if lead == inwards => b.point(),
+        _ => a.point(),
+    })
+}
+
+impl Cut<'_> {
+    fn corner(&self) -> Option<&Vec3> {
+        match self.sides {
+            (Sign::Zero, _) => Some(self.from),
+            (_, Sign::Zero) => Some(self.to),
+            _ => None,
+        }
+    }
+
+    fn point(&self) -> Vec3 {
+        self.corner().copied().unwrap_or_else(|| {
+            let [p, q, r] = self.other;
+            let heights = values!(T => {
+                let normal = normal::<T>(p, q, r);
+                [self.from, self.to].map(|end| dot(&normal, &T::arrow(p, end)))
+            });
+            zero_between(self.from, self.to, heights)
+        })
+    }
+}
+
+/// Where a linear function is zero, given its values of opposite sign at `p` and `q`.
+fn zero_between(p: &Vec3, q: &Vec3, [at_p, at_q]: [Scaled; 2]) -> Vec3 {
+    let fraction = (at_p / (at_p - at_q)).to_f64();
+    if fraction <= 0.5 { p + (q - p) * fraction } else { q + (p - q) * (at_q / (at_q - at_p)).to_f64() }
+}
+
+/// The corners of a coplanar overlap are corners of one triangle in the other, and proper crossings of edges.
+fn overlap_diameter(a: &Triangle, b: &Triangle) -> [Vec3; 2] {
+    let axis = coplanar::faithful_axis(a, b);
+    let mut corners = ArrayVec::<Vec3, 15>::new();
+    corners.extend(a.iter().filter(|point| coplanar::holds(axis, b, point)).copied());
+    corners.extend(b.iter().filter(|point| coplanar::holds(axis, a, point)).copied());
+    if let Some(axis) = axis {
+        let straddles = |(p, q), (r, s)| orient2d(axis, r, s, p) * orient2d(axis, r, s, q) == Sign::Negative;
+        let edges_b = edges(b);
+        for (p, q) in edges(a) {
+            for &(r, s) in edges_b.iter().filter(|&&edge| straddles((p, q), edge) && straddles(edge, (p, q))) {
+                let areas =
+                    values!(T => [p, q].map(|end| normal::<T>(r, s, end).into_iter().nth(axis).expect("an axis")));
+                corners.push(zero_between(p, q, areas));
+            }
+        }
+    }
+    let pairs = (0..corners.len()).flat_map(|i| (i..corners.len()).map(move |j| (i, j)));
+    let apart = |&(i, j): &(usize, usize)| math::length(&(corners[j] - corners[i]));
+    let (i, j) = pairs.max_by(|x, y| apart(x).total_cmp(&apart(y))).expect("triangles that meet have a common corner");
+    [corners[i], corners[j]]
+}
+
+/// A degenerate triangle has one edge, so that a crossing is found once.
+fn edges(triangle: &Triangle) -> ArrayVec<(&Vec3, &Vec3), 3> {
+    let [a, b, c] = triangle;
+    if is_degenerate(triangle) {
+        [coplanar::ends(triangle)].into_iter().collect()
+    } else {
+        [(a, b), (b, c), (c, a)].into()
+    }
+}

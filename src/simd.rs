@@ -1,0 +1,136 @@
+//! Chooses the instruction set at run time: AVX2 where the processor has it, else the target's baseline.
+//!
+//! A kernel is generic over [`Simd`], marked `#[inline(always)]` like everything it calls with vectors, and entered
+//! through [`dispatch!`]. `mul_add` is fused on some levels only, so it may cull but never produce a result.
+
+pub use fearless_simd::prelude::*;
+pub use fearless_simd::{f32x4, f32x8, f64x4, i32x4};
+
+#[cfg(target_arch = "x86_64")]
+mod level {
+    use fearless_simd::Level;
+    use fearless_simd::x86::{Avx2, Sse2};
+    use std::sync::LazyLock;
+
+    pub const NAMES: (&std::ffi::CStr, &std::ffi::CStr) = (c"avx2", c"sse2");
+
+    static WIDE: LazyLock<Option<Avx2>> = LazyLock::new(|| {
+        let held_back = std::env::var_os("VDE_SIMD").is_some_and(|value| value == "baseline");
+        Level::new().as_avx2().filter(|_| !held_back)
+    });
+
+    #[inline(always)]
+    pub fn wide() -> Option<Avx2> {
+        *WIDE
+    }
+
+    #[inline(always)]
+    pub fn baseline() -> Sse2 {
+        Level::baseline().as_sse2().expect("every x86-64 processor has SSE2")
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod level {
+    use fearless_simd::Level;
+    use fearless_simd::aarch64::Neon;
+
+    pub const NAMES: (&std::ffi::CStr, &std::ffi::CStr) = (c"neon", c"neon");
+
+    #[inline(always)]
+    pub fn wide() -> Option<Neon> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn baseline() -> Neon {
+        Level::baseline().as_neon().expect("every AArch64 processor has NEON")
+    }
+}
+
+pub use level::baseline;
+
+/// The level above the baseline, if it is to be used.
+#[inline(always)]
+pub fn wide() -> Option<impl Simd> {
+    #[cfg(test)]
+    if BASELINE_ONLY.get() {
+        return None;
+    }
+    level::wide()
+}
+
+pub fn level_name() -> &'static std::ffi::CStr {
+    if wide().is_some() { level::NAMES.0 } else { level::NAMES.1 }
+}
+
+/// Evaluates the expression, compiled once for each level, with `$simd` bound to the level in use.
+macro_rules! dispatch {
+    ($simd:ident => $kernel:expr) => {
+        match $crate::simd::wide() {
+            Some($simd) => $crate::simd::outlined!($simd => $kernel),
+            None => {
+                let $simd = $crate::simd::baseline();
+                $crate::simd::outlined!($simd => $kernel)
+            }
+        }
+    };
+}
+pub(crate) use dispatch;
+
+/// Evaluates the expression in a function that is compiled for the level `$simd`.
+macro_rules! outlined {
+    ($simd:ident => $kernel:expr) => {
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $kernel,
+        )
+    };
+}
+pub(crate) use outlined;
+
+/// `[f(0), f(1), f(2)]`, spelt out so that it is certain to be inlined into a kernel.
+macro_rules! each3 {
+    ($k:ident => $item:expr) => {
+        [
+            {
+                let $k = 0usize;
+                $item
+            },
+            {
+                let $k = 1usize;
+                $item
+            },
+            {
+                let $k = 2usize;
+                $item
+            },
+        ]
+    };
+}
+pub(crate) use each3;
+
+/// The positions of the set bits of a lane mask, lowest first.
+#[inline(always)]
+pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+#[cfg(test)]
+thread_local!(static BASELINE_ONLY: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// Runs `work` on both levels, and returns its result after checking that it is the same on each.
+#[cfg(test)]
+pub fn on_each_level<T: PartialEq + std::fmt::Debug>(work: impl Fn() -> T) -> T {
+    let best = work();
+    BASELINE_ONLY.set(true);
+    let baseline = work();
+    BASELINE_ONLY.set(false);
+    assert_eq!(best, baseline, "the SIMD levels disagree");
+    best
+}

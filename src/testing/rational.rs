@@ -1,0 +1,89 @@
+//! Geometry in rational arithmetic, by general methods that know nothing of triangles.
+
+use crate::math::{Ray, Triangle, Vec3};
+pub use num_rational::BigRational as Q;
+pub use num_traits::{Signed, ToPrimitive, Zero};
+
+pub type Point = [Q; 3];
+
+pub fn q(x: f64) -> Q {
+    Q::from_float(x).unwrap()
+}
+
+pub fn point(p: &Vec3) -> Point {
+    [q(p.x), q(p.y), q(p.z)]
+}
+
+pub fn arrow(from: &Vec3, to: &Vec3) -> Point {
+    [0, 1, 2].map(|k| q(to[k]) - q(from[k]))
+}
+
+pub fn dot(a: &Point, b: &Point) -> Q {
+    (0..3).map(|k| &a[k] * &b[k]).sum()
+}
+
+fn pivot(rows: &mut [Vec<Q>], row: usize, column: usize) {
+    let lead: Vec<Q> = rows[row].iter().map(|x| x / &rows[row][column]).collect();
+    for other in rows.iter_mut() {
+        let factor = other[column].clone();
+        other.iter_mut().zip(&lead).for_each(|(x, y)| *x -= &factor * y);
+    }
+    rows[row] = lead;
+}
+
+/// Solves a square system whose rows end in their right-hand side. `None` if it is singular.
+pub fn solve(mut rows: Vec<Vec<Q>>) -> Option<Vec<Q>> {
+    for i in 0..rows.len() {
+        let usable = (i..rows.len()).find(|&row| !rows[row][i].is_zero())?;
+        rows.swap(i, usable);
+        pivot(&mut rows, i, i);
+    }
+    Some(rows.into_iter().map(|mut row| row.pop().unwrap()).collect())
+}
+
+/// Whether some convex combination of `a` equals one of `b`: phase one of the simplex method, with Bland's rule.
+pub fn hulls_meet(a: &[Vec3], b: &[Vec3]) -> bool {
+    let row = |of_a: &dyn Fn(&Vec3) -> f64, of_b: &dyn Fn(&Vec3) -> f64, total: f64| -> Vec<Q> {
+        a.iter().map(of_a).chain(b.iter().map(of_b)).chain([total]).map(q).collect()
+    };
+    let mut rows: Vec<Vec<Q>> = (0..3).map(|k| row(&|p| p[k], &|p| -p[k], 0.0)).collect();
+    rows.extend([row(&|_| 1.0, &|_| 0.0, 1.0), row(&|_| 0.0, &|_| 1.0, 1.0)]);
+    let last = a.len() + b.len();
+    rows.push((0..=last).map(|column| rows.iter().map(|row| &row[column]).sum()).collect());
+    let mut basis: Vec<usize> = (last..last + 5).collect();
+    while let Some(column) = (0..last).find(|&column| rows[5][column].is_positive()) {
+        let bounded = (0..5).filter(|&row| rows[row][column].is_positive());
+        let row = bounded.min_by_key(|&row| (&rows[row][last] / &rows[row][column], basis[row])).unwrap();
+        pivot(&mut rows, row, column);
+        basis[row] = column;
+    }
+    rows[5][last].is_zero()
+}
+
+/// The squared distance between two triangles that do not meet: the least over the spans of all sets of corners.
+pub fn squared_distance(a: &Triangle, b: &Triangle) -> Q {
+    let members =
+        |triangle: &Triangle, set: usize| (0..3).filter(|i| set >> i & 1 == 1).map(|i| triangle[i]).collect::<Vec<_>>();
+    let between = |a: Vec<Vec3>, b: Vec<Vec3>| {
+        let steps: Vec<Point> =
+            a[1..].iter().map(|p| arrow(&a[0], p)).chain(b[1..].iter().map(|p| arrow(p, &b[0]))).collect();
+        let gap = arrow(&a[0], &b[0]);
+        let weights = solve(steps.iter().map(|s| steps.iter().chain([&gap]).map(|t| dot(s, t)).collect()).collect())?;
+        let (on_a, on_b) = weights.split_at(a.len() - 1);
+        let is_inside = |weights: &[Q]| weights.iter().all(|w| !w.is_negative()) && weights.iter().sum::<Q>() <= q(1.0);
+        let covered: Q = steps.iter().zip(&weights).map(|(step, weight)| dot(step, &gap) * weight).sum();
+        (is_inside(on_a) && is_inside(on_b)).then(|| dot(&gap, &gap) - covered)
+    };
+    let sets = (1..8usize)
+        .flat_map(|i| (1..8usize).map(move |j| (i, j)))
+        .filter(|(i, j)| i.count_ones() + j.count_ones() <= 4);
+    sets.filter_map(|(i, j)| between(members(a, i), members(b, j))).min().unwrap()
+}
+
+/// The `[t, u, v]` of a ray's hit on a triangle.
+pub fn ray_triangle(ray: &Ray, [a, b, c]: &Triangle) -> Option<[Q; 3]> {
+    let columns = [point(ray.dir()), arrow(b, a), arrow(c, a), arrow(ray.origin(), a)];
+    let [t, u, v]: [Q; 3] =
+        solve((0..3).map(|k| columns.iter().map(|c| c[k].clone()).collect()).collect())?.try_into().ok()?;
+    (t.is_positive() && !u.is_negative() && !v.is_negative() && &u + &v <= q(1.0)).then_some([t, u, v])
+}
