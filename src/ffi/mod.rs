@@ -5,15 +5,23 @@
 
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
+// The header follows this order.
+mod status;
+
 mod arguments;
 mod boundary;
-mod convex;
 mod library;
-mod mesh;
+mod types;
+
 mod primitives;
+
+mod convex;
+
 mod shape;
-mod status;
+
+mod mesh;
+
+mod world;
+
 #[cfg(test)]
 mod tests;
-mod types;
-mod world;

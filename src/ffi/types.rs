@@ -7,7 +7,7 @@ use crate::error::{About, Result, fail};
 use crate::math::{Aabb, MAX_COORDINATE, Pose, Ray, Triangle, Vec3, check_point, check_range};
 
 /// Stands in a triangle or body field that does not apply.
-pub const VDE_NO_INDEX: u32 = 0xFFFF_FFFF;
+pub const VDE_NO_INDEX: u32 = u32::MAX;
 
 /// A point or a direction.
 #[repr(C)]

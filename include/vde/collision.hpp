@@ -1,0 +1,15 @@
+// vde-collision for C++17, header-only over the C ABI. SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// The rules at the top of <vde/collision.h> hold here too, except that an error is thrown as vde::collision::Error,
+// and that a callback may throw: the exception comes out of the call that ran it.
+// Include this file, not its parts.
+#ifndef VDE_COLLISION_HPP
+#define VDE_COLLISION_HPP
+
+#include "cpp/core.hpp"    // vde::core: points, rays, triangles, boxes and poses
+#include "cpp/error.hpp"   // Error
+#include "cpp/queries.hpp" // the functions of the original vde::collision
+#include "cpp/shape.hpp"   // Shape, its queries, and BVH
+#include "cpp/world.hpp"   // World
+
+#endif

@@ -1,0 +1,201 @@
+// Part of <vde/collision.hpp>: shapes and their queries.
+#ifndef VDE_CPP_SHAPE_HPP
+#define VDE_CPP_SHAPE_HPP
+
+#include "queries.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+namespace vde::collision {
+inline namespace abi1 {
+
+/// For a `t_max` or a `max_distance`.
+inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// As `vde_ray_hit`.
+struct RayHit {
+    double t = unlimited, u = 0, v = 0;
+    Point3D point;
+    Vector3D normal;
+    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
+
+    /// False for a miss in a batch.
+    bool is_hit() const { return t < unlimited; }
+};
+
+/// As `vde_closest`.
+struct Closest {
+    double distance = 0;
+    Point3D point_a, point_b;
+    std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
+};
+
+using TrianglePair = vde_triangle_pair;
+
+/// How to read a host's arrays.
+struct MeshOptions {
+    /// Bytes from one vertex to the next. 0 is tightly packed.
+    std::uint32_t vertex_stride = 0;
+    /// The index of the first vertex.
+    std::uint32_t index_base = 0;
+};
+
+/// An immutable shape. Copies share it, and any number of threads may query it.
+class Shape {
+public:
+    /// No shape: a query on it throws.
+    Shape() = default;
+    Shape(const Shape &other) noexcept : handle_(other.handle_) { vde_shape_retain(handle_); }
+    Shape(Shape &&other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+    Shape &operator=(Shape other) noexcept {
+        std::swap(handle_, other.handle_);
+        return *this;
+    }
+    ~Shape() { vde_shape_release(handle_); }
+
+    /// Takes over one reference to a shape from the C ABI.
+    static Shape adopt(const vde_shape *handle) noexcept {
+        Shape shape;
+        shape.handle_ = handle;
+        return shape;
+    }
+
+    /// A mesh from a host's own arrays. With no `indices`, each three vertices in turn are a triangle.
+    template <class Real>
+    static Shape mesh(const Real *xyz, std::size_t vertex_count, const std::uint32_t *indices,
+                      std::size_t triangle_count, const MeshOptions &options = {}) {
+        static_assert(std::is_same_v<Real, double> || std::is_same_v<Real, float>, "pass the first vertex's x");
+        auto layout = detail::options<vde_mesh_options>();
+        layout.vertex_type = std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
+        layout.vertex_stride = options.vertex_stride;
+        layout.index_base = options.index_base;
+        const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
+        return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
+    }
+
+    static Shape mesh(const std::vector<Point3D> &vertices, const std::vector<std::array<std::uint32_t, 3>> &triangles,
+                      const MeshOptions &options = {}) {
+        return mesh(reinterpret_cast<const double *>(vertices.data()), vertices.size(),
+                    reinterpret_cast<const std::uint32_t *>(triangles.data()), triangles.size(), packed(options));
+    }
+
+    static Shape mesh(const std::vector<Triangle3D> &triangles, const MeshOptions &options = {}) {
+        const auto *xyz = reinterpret_cast<const double *>(triangles.data());
+        return mesh(xyz, 3 * triangles.size(), nullptr, triangles.size(), packed(options));
+    }
+
+    const vde_shape *handle() const noexcept { return handle_; }
+    explicit operator bool() const noexcept { return handle_ != nullptr; }
+
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(nullptr, ray, t_max);
+    }
+    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(detail::c(pose), ray, t_max);
+    }
+
+    /// One entry for each ray.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
+        return cast(nullptr, rays, t_max);
+    }
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
+                                                    double t_max = unlimited) const {
+        return cast(detail::c(pose), rays, t_max);
+    }
+
+private:
+    template <class Create, class... Arguments> static Shape make(Create create, Arguments... arguments) {
+        vde_shape *handle = nullptr;
+        detail::check(create(arguments..., &handle));
+        return adopt(handle);
+    }
+
+    /// A vector's stride is not the host's to say.
+    static MeshOptions packed(MeshOptions options) {
+        options.vertex_stride = 0;
+        return options;
+    }
+
+    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
+        RayHit hit;
+        const auto status = vde_shape_raycast(handle_, pose, detail::c(ray), t_max, detail::as<vde_ray_hit>(&hit));
+        return detail::check(status) ? std::optional(hit) : std::nullopt;
+    }
+
+    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
+        std::vector<RayHit> hits(rays.size());
+        detail::check(vde_shape_raycast_batch(handle_, pose, detail::as<vde_ray>(rays.data()), rays.size(), t_max,
+                                              detail::as<vde_ray_hit>(hits.data())));
+        return hits;
+    }
+
+    const vde_shape *handle_ = nullptr;
+};
+
+[[nodiscard]] inline bool intersect(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b) {
+    return detail::check(vde_shape_intersect(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
+}
+
+/// Empty if the shapes are more than `max_distance` apart.
+[[nodiscard]] inline std::optional<Closest> distance(const Shape &a, const Pose &pose_a, const Shape &b,
+                                                     const Pose &pose_b, double max_distance = unlimited) {
+    Closest closest;
+    const auto status = vde_shape_distance(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), max_distance,
+                                           detail::as<vde_closest>(&closest));
+    return detail::check(status) ? std::optional(closest) : std::nullopt;
+}
+
+/// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
+inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
+                                 const std::function<bool(const TrianglePair &)> &visit) {
+    struct Bridge {
+        const std::function<bool(const TrianglePair &)> &visit;
+        std::exception_ptr caught;
+
+        static int32_t call(void *user, const TrianglePair *pairs, std::size_t count) noexcept {
+            Bridge &self = *static_cast<Bridge *>(user);
+            return detail::shielded(self.caught, [&] {
+                for (std::size_t i = 0; i < count; i++)
+                    if (!self.visit(pairs[i])) return 1;
+                return 0;
+            });
+        }
+    } bridge{visit, nullptr};
+    const auto status = vde_mesh_triangle_pairs(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b),
+                                                visit ? Bridge::call : nullptr, &bridge);
+    return detail::check(status, bridge.caught);
+}
+
+/// All pairs of triangles that meet, sorted.
+[[nodiscard]] inline std::vector<TrianglePair> triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b,
+                                                              const Pose &pose_b) {
+    std::vector<TrianglePair> pairs;
+    visit_triangle_pairs(a, pose_a, b, pose_b, [&](const TrianglePair &pair) {
+        pairs.push_back(pair);
+        return true;
+    });
+    return pairs;
+}
+
+/// The original API's tree for rays. It is empty until it is built.
+class BVH {
+public:
+    void build(const std::vector<Triangle3D> &triangles) { mesh_ = Shape::mesh(triangles); }
+
+    [[nodiscard]] std::optional<RayTriResult> query_ray_nearest(const Ray3Dd &ray) const {
+        if (!mesh_) return ray_mesh_intersect(ray, std::vector<Triangle3D>());
+        const std::optional<RayHit> hit = mesh_.raycast(ray);
+        if (!hit) return std::nullopt;
+        return RayTriResult{hit->t, hit->u, hit->v, hit->point, hit->triangle};
+    }
+
+private:
+    Shape mesh_;
+};
+
+} // namespace abi1
+} // namespace vde::collision
+
+#endif

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts share: finding the project, installing what is missing, and building with CMake.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+fail() {
+    echo "error: $*" >&2
+    exit 2
+}
+
+# install_packages WHAT PACKAGE...: installs Debian packages, or names them where it cannot.
+install_packages() {
+    local what=$1 as_root=(env DEBIAN_FRONTEND=noninteractive)
+    shift
+    local advice="$what is needed. Install it and run this again; the Debian packages are: $*"
+    command -v apt-get >/dev/null || fail "$advice"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "$advice"
+        as_root=(sudo "${as_root[@]}")
+    fi
+    echo "$what is missing, so installing with apt-get: $*" >&2
+    { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@"; } >&2 ||
+        fail "$advice"
+}
+
+# need COMMAND PACKAGE
+need() {
+    command -v "$1" >/dev/null || install_packages "$1" "$2"
+}
+
+need_build_tools() {
+    command -v cargo >/dev/null || fail "Rust is needed: see https://rustup.rs"
+    command -v "${CXX:-c++}" >/dev/null || fail "a C++17 compiler is needed; the Debian package is g++"
+    need cmake cmake
+    [[ -n ${CMAKE_GENERATOR:-} ]] || need make make
+}
+
+need_open_cascade() {
+    local prefixes prefix
+    IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+    for prefix in /usr /usr/local /opt/homebrew "${prefixes[@]}"; do
+        [[ ! -e $prefix/include/opencascade/STEPCAFControl_Reader.hxx ]] || return 0
+    done
+    install_packages "Open CASCADE" libocct-{foundation,modeling-data,modeling-algorithms,ocaf,visualization,data-exchange}-dev
+}
+
+# build NAME CMAKE_OPTION...: builds in build/NAME. All builds share cargo's own target folder.
+build() {
+    local folder=$root/build/$1
+    shift
+    cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_RULE_MESSAGES=OFF \
+        -DCMAKE_TARGET_MESSAGES=OFF -DVDE_CARGO_TARGET_DIR="$root/target" "$@" >/dev/null || fail "CMake could not configure $folder"
+    cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2 || fail "the build in $folder failed"
+}

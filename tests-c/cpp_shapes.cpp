@@ -1,0 +1,60 @@
+// Shape and World.
+#include "check.hpp"
+
+namespace {
+
+void meshes() {
+    const float xyzw[12] = {0, 0, 0, 9, 4, 0, 0, 9, 0, 4, 0, 9};
+    const std::uint32_t from_one[3] = {1, 2, 3};
+    MeshOptions options;
+    options.vertex_stride = 16;
+    options.index_base = 1;
+    const Ray3Dd down({1, 2, 5}, {0, 0, -1}), up({1, 2, 5}, {0, 0, 1});
+    Shape sheet = Shape::mesh(xyzw, 3, from_one, 1, options);
+    const Shape copy = sheet;
+    sheet = Shape();
+    CHECK(!sheet && copy.raycast(down).value().point == Point3D(1, 2, 0) && !copy.raycast(down, 4));
+    CHECK(copy.raycast(Pose::translation({0, 0, 1}), down).value().t == 4);
+    const std::vector<RayHit> hits = copy.raycast_batch({down, up});
+    CHECK(hits.size() == 2 && hits[0].is_hit() && hits[0].normal == Vector3D(0, 0, 1) && !hits[1].is_hit());
+    CHECK(copy.raycast_batch(Pose::translation({0, 0, 7}), {down, up})[1].t == 2);
+    CHECK_THROWS(VDE_ERR_NULL, sheet.raycast(down));
+    CHECK_THROWS(VDE_ERR_INDEX, Shape::mesh(std::vector<Point3D>(3), {{0, 1, 3}}));
+}
+
+void pairs() {
+    const Shape cube = cube_mesh();
+    const Pose corner = Pose::translation({1, 1, 1}), above = Pose::translation({0, 0, 3});
+    CHECK(intersect(cube, {}, cube, corner) && !intersect(cube, {}, cube, above));
+    CHECK(distance(cube, {}, cube, above).value().point_b.z == 3 && !distance(cube, {}, cube, above, 1.9));
+    CHECK(triangle_pairs(cube, {}, cube, corner).size() == 36);
+    int seen = 0;
+    CHECK(visit_triangle_pairs(cube, {}, cube, corner, [&](const TrianglePair &) { return ++seen < 3; }) && seen == 3);
+    const auto faulty = [](const TrianglePair &) -> bool { throw HostFault(); };
+    CHECK(throws_host_fault([&] { visit_triangle_pairs(cube, {}, cube, corner, faulty); }));
+}
+
+void worlds() {
+    World first;
+    const Body a = first.add(cube_mesh()), b = first.add(cube_mesh(), Pose::translation({5, 0, 0}));
+    World world = std::move(first);
+    CHECK(world.candidates().empty());
+    world.set_pose(b, Pose::translation({1, 0, 0}));
+    const std::vector<BodyPair> met = world.collisions();
+    CHECK(met.size() == 1 && met[0].a == a && met[0].b == b);
+    CHECK_THROWS(VDE_ERR_INVALID, world.set_poses({a, b}, {Pose()}));
+    world.set_poses({a}, {Pose::translation({-1, 0, 0})});
+    CHECK(world.collisions().empty());
+    world.remove(a);
+    CHECK_THROWS(VDE_ERR_INDEX, world.remove(a));
+    CHECK_THROWS(VDE_ERR_LIMIT, set_thread_count(5000));
+}
+
+} // namespace
+
+int main() {
+    meshes();
+    pairs();
+    worlds();
+    return finish();
+}

@@ -1,0 +1,137 @@
+/* The library in a Linux host with unusual settings. Each trial runs in a forked child, which also tests fork. */
+#define _GNU_SOURCE
+#include "check.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+enum { TRIANGLES = 40000, RAYS = 4096 };
+static vde_triangle soup[TRIANGLES];
+static vde_ray rays[RAYS];
+static vde_pose tilt;
+
+/* Everything here is filled by the library, with no arithmetic of the host's. */
+typedef struct {
+    vde_ray_hit hits[RAYS];
+    vde_closest closest;
+    vde_gjk_result contact;
+    size_t pairs;
+    vde_status statuses[8];
+} Answers;
+static Answers expected, found;
+static int host_rounding = FE_TONEAREST, foreign_modes;
+
+static double tenths(int range) { return 0.1 * (rand() % range); }
+static vde_vec3 beside(vde_vec3 p) { return (vde_vec3){p.x + tenths(4), p.y + tenths(4), p.z + tenths(4)}; }
+
+static int32_t count_pairs(void *user, const vde_triangle_pair *pairs, size_t count) {
+    foreign_modes += fegetround() != host_rounding;
+    return (void)pairs, *(size_t *)user += count, 0;
+}
+
+static int32_t box(void *user, const vde_vec3 *dir, vde_vec3 *out) {
+    const vde_aabb *b = user;
+    foreign_modes += fegetround() != host_rounding;
+    *out = (vde_vec3){signbit(dir->x) ? b->min.x : b->max.x, signbit(dir->y) ? b->min.y : b->max.y,
+                      signbit(dir->z) ? b->min.z : b->max.z};
+    return 0;
+}
+
+static void *answer(void *into) {
+    static const vde_triangle floor_ = {{0, 0, 0}, {4, 0, 0}, {0, 4, 0}}, over = {{1, 1, 5e-324}, {1, 1, 2}, {1, 2, 2}};
+    static vde_aabb boxes[2] = {{{0.1, 0.2, 0.3}, {1.1, 1.3, 1.7}}, {{0.7, 0.3, 0.1}, {2.3, 1.9, 2.9}}};
+    static const vde_pose away = {{{0, -1, 0, 0.1}, {1, 0, 0, 0.3}, {0, 0, 1, 0.7}}};
+    const vde_support a = {box, boxes}, b = {box, boxes + 1};
+    Answers *out = into;
+    vde_shape *mesh = NULL;
+    out->statuses[0] = vde_shape_new_mesh(&soup[0].v0, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh);
+    out->statuses[1] = vde_shape_raycast_batch(mesh, &tilt, rays, RAYS, INFINITY, out->hits);
+    out->statuses[2] = vde_mesh_triangle_pairs(mesh, NULL, mesh, &tilt, count_pairs, &out->pairs);
+    out->statuses[3] = vde_shape_distance(mesh, NULL, mesh, &away, INFINITY, &out->closest);
+    out->statuses[4] = vde_gjk_full(&a, &b, &out->contact);
+    out->statuses[5] = vde_tri_tri_intersect(&floor_, &over);
+    out->statuses[6] = vde_shape_raycast(mesh, NULL, rays, NAN, NULL);
+    out->statuses[7] = vde_ray_sphere_intersect(rays, &floor_.v0, NAN, NULL);
+    vde_shape_release(mesh);
+    return NULL;
+}
+
+static int is_as_expected(void) { return !memcmp(&found, &expected, sizeof found) && !foreign_modes; }
+static int same_answers(void) { return answer(&found), is_as_expected(); }
+
+static int rounding_down(void) {
+    return !fesetround(host_rounding = FE_DOWNWARD) && same_answers() && fegetround() == FE_DOWNWARD;
+}
+
+static int traps_on(void) {
+    feclearexcept(FE_ALL_EXCEPT);
+    const int is_unsupported = feenableexcept(FE_ALL_EXCEPT) == -1;
+    return is_unsupported || (same_answers() && fegetexcept() == FE_ALL_EXCEPT);
+}
+
+#ifdef __x86_64__
+static int flush_to_zero(void) {
+    const unsigned mode = _mm_getcsr() | 0x8040;
+    _mm_setcsr(mode);
+    return same_answers() && _mm_getcsr() == mode;
+}
+#endif
+
+static int one_thread(void) { return vde_set_thread_count(1) == VDE_OK && same_answers(); }
+static int five_threads(void) { return vde_set_thread_count(5) == VDE_OK && same_answers(); }
+
+static int small_stack(void) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 * 1024);
+    return !pthread_create(&thread, &attributes, answer, &found) && !pthread_join(thread, NULL) && is_as_expected();
+}
+
+/* Ten million triangles need a gigabyte. Their indices are all zero, and take no real memory. */
+static int memory_cap(void) {
+    const struct rlimit cap = {600 << 20, 600 << 20};
+    const size_t count = 10000000;
+    uint32_t *indices = calloc(3 * count, sizeof *indices);
+    vde_shape *mesh = NULL;
+    return indices && !setrlimit(RLIMIT_AS, &cap) &&
+           vde_shape_new_mesh(&soup[0].v0, 3, indices, count, NULL, &mesh) == VDE_ERR_MEMORY && !mesh && same_answers();
+}
+
+static int holds_in_child(int (*trial)(void)) {
+    int status = 1;
+    const pid_t child = fork();
+    if (child == 0) alarm(60), _exit(!trial());
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+int main(void) {
+    for (int i = 0; i < TRIANGLES; i++) {
+        const vde_vec3 at = {tenths(150), tenths(150), tenths(150)};
+        soup[i] = (vde_triangle){beside(at), beside(at), beside(at)};
+    }
+    for (int i = 0; i < RAYS; i++) rays[i] = (vde_ray){{tenths(100), tenths(100), -1}, {tenths(2), tenths(2), 1}};
+    tilt = (vde_pose){{{0.8, -0.6, 0, 5}, {0.6, 0.8, 0, -3}, {0, 0, 1, 0.1}}};
+    answer(&expected);
+    const vde_status statuses[8] = {VDE_OK,  VDE_OK,   VDE_HIT,            VDE_HIT,
+                                    VDE_HIT, VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE};
+    CHECK(!memcmp(expected.statuses, statuses, sizeof statuses));
+
+    CHECK(holds_in_child(rounding_down));
+    CHECK(holds_in_child(traps_on));
+#ifdef __x86_64__
+    CHECK(holds_in_child(flush_to_zero));
+#endif
+    CHECK(holds_in_child(one_thread));
+    CHECK(holds_in_child(five_threads));
+    CHECK(holds_in_child(small_stack));
+    CHECK(holds_in_child(memory_cap));
+    return finish();
+}
