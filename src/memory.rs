@@ -2,12 +2,19 @@
 //! or the output goes through here.
 
 use crate::error::Result;
+use std::sync::OnceLock;
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     items.try_reserve_exact(capacity)?;
     #[cfg(target_os = "linux")]
     ask_for_huge_pages(&mut items);
+    Ok(items)
+}
+
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut items = with_capacity(len)?;
+    items.resize(len, value);
     Ok(items)
 }
 
@@ -35,6 +42,25 @@ impl<T> TryPush<T> for Vec<T> {
         }
         self.push(item);
         Ok(())
+    }
+}
+
+/// A value that is made when it is first needed.
+///
+/// No thread waits for another: if two race, both make it and one is kept. So a `fork` in between leaves no lock held.
+pub struct Lazy<T>(OnceLock<T>);
+
+impl<T> Lazy<T> {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline(always)]
+    pub fn get_or_try(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        match self.0.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.0.get_or_init(|| value)),
+        }
     }
 }
 

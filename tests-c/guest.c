@@ -20,10 +20,10 @@ static vde_pose tilt;
 /* Everything here is filled by the library, with no arithmetic of the host's. */
 typedef struct {
     vde_ray_hit hits[RAYS];
-    vde_closest closest;
+    vde_closest closest, to_callback;
     vde_gjk_result contact;
     size_t pairs;
-    vde_status statuses[8];
+    vde_status statuses[10];
 } Answers;
 static Answers expected, found;
 static int host_rounding = FE_TONEAREST, foreign_modes;
@@ -50,7 +50,7 @@ static void *answer(void *into) {
     static const vde_pose away = {{{0, -1, 0, 0.1}, {1, 0, 0, 0.3}, {0, 0, 1, 0.7}}};
     const vde_support a = {box, boxes}, b = {box, boxes + 1};
     Answers *out = into;
-    vde_shape *mesh = NULL;
+    vde_shape *mesh = NULL, *kept = NULL;
     out->statuses[0] = vde_shape_new_mesh(&soup[0].v0, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh);
     out->statuses[1] = vde_shape_raycast_batch(mesh, &tilt, rays, RAYS, INFINITY, out->hits);
     out->statuses[2] = vde_mesh_triangle_pairs(mesh, NULL, mesh, &tilt, count_pairs, &out->pairs);
@@ -59,6 +59,9 @@ static void *answer(void *into) {
     out->statuses[5] = vde_tri_tri_intersect(&floor_, &over);
     out->statuses[6] = vde_shape_raycast(mesh, NULL, rays, NAN, NULL);
     out->statuses[7] = vde_ray_sphere_intersect(rays, &floor_.v0, NAN, NULL);
+    out->statuses[8] = vde_shape_new_support(&a, NULL, &kept);
+    out->statuses[9] = vde_shape_distance(mesh, NULL, kept, &away, INFINITY, &out->to_callback);
+    vde_shape_release(kept);
     vde_shape_release(mesh);
     return NULL;
 }
@@ -120,8 +123,8 @@ int main(void) {
     for (int i = 0; i < RAYS; i++) rays[i] = (vde_ray){{tenths(100), tenths(100), -1}, {tenths(2), tenths(2), 1}};
     tilt = (vde_pose){{{0.8, -0.6, 0, 5}, {0.6, 0.8, 0, -3}, {0, 0, 1, 0.1}}};
     answer(&expected);
-    const vde_status statuses[8] = {VDE_OK,  VDE_OK,   VDE_HIT,            VDE_HIT,
-                                    VDE_HIT, VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE};
+    const vde_status statuses[10] = {VDE_OK,   VDE_OK,             VDE_HIT,            VDE_HIT, VDE_HIT,
+                                     VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE, VDE_OK,  VDE_HIT};
     CHECK(!memcmp(expected.statuses, statuses, sizeof statuses));
 
     CHECK(holds_in_child(rounding_down));

@@ -39,10 +39,8 @@ std::optional<Shape> tessellate(const TopoDS_Shape &shape, TopAbs_ShapeEnum avoi
             continue;
         }
         const auto index = [before = vertices.size()](int node) { return std::uint32_t(before + node - 1); };
-        for (int i = 1; i <= mesh->NbNodes(); i++) {
-            const gp_Pnt p = mesh->Node(i).Transformed(location);
-            vertices.push_back(Point3D(p.X(), p.Y(), p.Z()) * scale);
-        }
+        for (int i = 1; i <= mesh->NbNodes(); i++)
+            vertices.push_back(Point3D(mesh->Node(i).Transformed(location)) * scale);
         for (int i = 1; i <= mesh->NbTriangles(); i++) {
             int a, b, c;
             mesh->Triangle(i).Get(a, b, c);
@@ -55,11 +53,9 @@ std::optional<Shape> tessellate(const TopoDS_Shape &shape, TopAbs_ShapeEnum avoi
 
 /// The transformation without its scale, which a pose may not have.
 Pose pose_of(const gp_Trsf &transformation) {
-    Pose pose;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            pose.m[row][column] =
-                transformation.Value(row + 1, column + 1) / (column < 3 ? std::abs(transformation.ScaleFactor()) : 1);
+    Pose pose = transformation;
+    for (double *row : pose.m)
+        for (int column = 0; column < 3; column++) row[column] /= std::abs(transformation.ScaleFactor());
     return pose;
 }
 

@@ -24,6 +24,11 @@
 #include <stdint.h>
 
 /**
+ * Stands in a triangle or body field that does not apply.
+ */
+#define VDE_NO_INDEX UINT32_MAX
+
+/**
  * A vertex starts with three doubles.
  */
 #define VDE_VERTEX_DOUBLE 0
@@ -32,11 +37,6 @@
  * A vertex starts with three floats.
  */
 #define VDE_VERTEX_FLOAT 1
-
-/**
- * Stands in a triangle or body field that does not apply.
- */
-#define VDE_NO_INDEX 4294967295
 
 /**
  * A shape: immutable, reference counted, and usable from any number of threads at once.
@@ -54,70 +54,6 @@ typedef struct vde_world vde_world;
 typedef int32_t vde_status;
 
 /**
- * A point or a direction.
- */
-typedef struct vde_vec3 {
-    double x;
-    double y;
-    double z;
-} vde_vec3;
-
-/**
- * Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
- *
- * `dir` is finite and not zero, but of any length. Any other return value ends the query with `VDE_ERR_CALLBACK`.
- */
-typedef int32_t (*vde_support_fn)(void *user, const struct vde_vec3 *dir, struct vde_vec3 *out);
-
-/**
- * A convex shape, known by its support points. One query makes at most 10,000 calls.
- */
-typedef struct vde_support {
-    vde_support_fn support;
-    void *user;
-} vde_support;
-
-/**
- * How two convex shapes lie. Always `point_b - point_a = (distance - depth) * normal`, so moving A by that vector
- * brings them to touching.
- */
-typedef struct vde_gjk_result {
-    /**
-     * 0 when they meet.
-     */
-    double distance;
-    /**
-     * The shortest translation that separates them; 0 when they are apart.
-     */
-    double depth;
-    struct vde_vec3 point_a;
-    struct vde_vec3 point_b;
-    /**
-     * Of unit length, from A towards B.
-     */
-    struct vde_vec3 normal;
-} vde_gjk_result;
-
-/**
- * How to read a host's arrays.
- */
-typedef struct vde_mesh_options {
-    uint32_t struct_size;
-    /**
-     * `VDE_VERTEX_DOUBLE` or `VDE_VERTEX_FLOAT`.
-     */
-    uint32_t vertex_type;
-    /**
-     * Bytes from one vertex to the next, with any alignment. 0 is tightly packed.
-     */
-    uint32_t vertex_stride;
-    /**
-     * The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
-     */
-    uint32_t index_base;
-} vde_mesh_options;
-
-/**
  * The rows of [R | t]. A NULL pose is the identity.
  *
  * R is a rotation or a mirror, orthonormal to 1e-5. A posed vertex is `((r0*x + r1*y) + r2*z) + t` for each row, in
@@ -128,17 +64,13 @@ typedef struct vde_pose {
 } vde_pose;
 
 /**
- * A triangle of the first mesh and one of the second.
+ * A point or a direction.
  */
-typedef struct vde_triangle_pair {
-    uint32_t a;
-    uint32_t b;
-} vde_triangle_pair;
-
-/**
- * Receives some pairs, which last until it returns. It returns 0 to go on, and anything else to stop.
- */
-typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
+typedef struct vde_vec3 {
+    double x;
+    double y;
+    double z;
+} vde_vec3;
 
 /**
  * The points `origin + t * dir`. `dir` is not zero, and need not be of unit length: `t` is in units of it.
@@ -194,12 +126,48 @@ typedef struct vde_segment {
 } vde_segment;
 
 /**
+ * Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
+ *
+ * `dir` is finite and not zero, but of any length. Any other return value ends the query with `VDE_ERR_CALLBACK`.
+ */
+typedef int32_t (*vde_support_fn)(void *user, const struct vde_vec3 *dir, struct vde_vec3 *out);
+
+/**
+ * A convex shape, known by its support points. One query makes at most 10,000 calls.
+ */
+typedef struct vde_support {
+    vde_support_fn support;
+    void *user;
+} vde_support;
+
+/**
+ * How two convex shapes lie. Always `point_b - point_a = (distance - depth) * normal`, so moving A by that vector
+ * brings them to touching.
+ */
+typedef struct vde_gjk_result {
+    /**
+     * 0 when they meet.
+     */
+    double distance;
+    /**
+     * The shortest translation that separates them; 0 when they are apart.
+     */
+    double depth;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+} vde_gjk_result;
+
+/**
  * The hit of a ray on a shape.
  */
 typedef struct vde_ray_hit {
     double t;
     /**
-     * On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle.
+     * On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle. Otherwise 0.
      */
     double u;
     double v;
@@ -208,6 +176,9 @@ typedef struct vde_ray_hit {
      * Of unit length. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
      */
     struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` on a convex shape.
+     */
     uint32_t triangle;
     /**
      * `VDE_NO_INDEX` for a ray at a single shape.
@@ -222,9 +193,123 @@ typedef struct vde_closest {
     double distance;
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
+    /**
+     * `VDE_NO_INDEX` for a convex shape.
+     */
     uint32_t triangle_a;
     uint32_t triangle_b;
 } vde_closest;
+
+/**
+ * How to read a host's arrays.
+ */
+typedef struct vde_mesh_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_VERTEX_DOUBLE` or `VDE_VERTEX_FLOAT`.
+     */
+    uint32_t vertex_type;
+    /**
+     * Bytes from one vertex to the next, with any alignment. 0 is tightly packed.
+     */
+    uint32_t vertex_stride;
+    /**
+     * The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
+     */
+    uint32_t index_base;
+} vde_mesh_options;
+
+/**
+ * A triangle of the first mesh and one of the second.
+ */
+typedef struct vde_triangle_pair {
+    uint32_t a;
+    uint32_t b;
+} vde_triangle_pair;
+
+/**
+ * Receives some pairs, which last until it returns. It returns 0 to go on, and anything else to stop.
+ */
+typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
+
+/**
+ * The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
+ */
+typedef struct vde_hull_geometry {
+    /**
+     * Those of the given points that are corners, in their order, each once.
+     */
+    const struct vde_vec3 *verts;
+    size_t vert_count;
+    /**
+     * Three for each triangle, anticlockwise from outside.
+     */
+    const uint32_t *indices;
+    /**
+     * A flat hull has the triangles of both sides. A point or a segment has none.
+     */
+    size_t tri_count;
+} vde_hull_geometry;
+
+/**
+ * Tells the host that the library has finished with `user`.
+ */
+typedef void (*vde_release_fn)(void *user);
+
+typedef struct vde_sphere {
+    struct vde_vec3 center;
+    double radius;
+} vde_sphere;
+
+/**
+ * The box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is no mirror.
+ */
+typedef struct vde_oriented_box {
+    struct vde_pose pose;
+    struct vde_vec3 half_extents;
+} vde_oriented_box;
+
+/**
+ * What one pair of convex shapes remembers from its last query, to start the next one near the answer.
+ *
+ * Zero it before the first use. Its contents are private, and stale or wrong ones cost only time.
+ */
+typedef struct vde_contact_cache {
+    double state[8];
+} vde_contact_cache;
+
+/**
+ * One point of a manifold: `point_b - point_a = gap * normal`.
+ */
+typedef struct vde_contact_point {
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Negative where the shapes overlap.
+     */
+    double gap;
+} vde_contact_point;
+
+/**
+ * One to four points that stand for a contact, the deepest first.
+ */
+typedef struct vde_manifold {
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+    uint32_t count;
+    /**
+     * The mesh's triangle; `VDE_NO_INDEX` for two convex shapes.
+     */
+    uint32_t triangle;
+    struct vde_contact_point points[4];
+} vde_manifold;
+
+/**
+ * Receives some manifolds, which last until it returns. It returns 0 to go on, and anything else to stop.
+ */
+typedef int32_t (*vde_manifold_fn)(void *user, const struct vde_manifold *manifolds, size_t count);
 
 /**
  * Room for a world's settings. There are none yet.
@@ -312,44 +397,17 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
+ * is "VDE_UNKNOWN_STATUS".
+ */
+const char *vde_status_name(vde_status status);
+
+/**
  * This thread's last error, as "argument: cause"; empty if it has had none. Never NULL.
  *
  * The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
  */
 const char *vde_last_error(void);
-
-/**
- * Whether two convex shapes meet.
- *
- * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
- * shapes) may give either answer. Shapes that touch exactly are a hit.
- */
-vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
-
-/**
- * As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
- */
-vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
-
-/**
- * As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
- */
-vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
-
-/**
- * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
- *
- * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
- * order and winding do not matter.
- */
-vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
-                             size_t vert_count_a,
-                             const int32_t *faces_a,
-                             size_t face_count_a,
-                             const struct vde_vec3 *verts_b,
-                             size_t vert_count_b,
-                             const int32_t *faces_b,
-                             size_t face_count_b);
 
 /**
  * The library's version, such as "0.1.0", as a static string.
@@ -374,29 +432,11 @@ const char *vde_simd_name(void);
 vde_status vde_set_thread_count(uint32_t count);
 
 /**
- * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
+ * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
  *
- * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
- * interleaved vertices, cast the pointer and describe them in `options`.
+ * The matrix must be a valid pose with a last row of 0, 0, 0, 1.
  */
-vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
-                              size_t vert_count,
-                              const uint32_t *indices,
-                              size_t tri_count,
-                              const struct vde_mesh_options *options,
-                              struct vde_shape **out);
-
-/**
- * Passes every pair of triangles that meet to `visit`, sorted by (a, b), in one or more batches.
- *
- * `VDE_HIT` if there is any pair, whether or not `visit` stops early.
- */
-vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
-                                   const struct vde_pose *pose_a,
-                                   const struct vde_shape *b,
-                                   const struct vde_pose *pose_b,
-                                   vde_triangle_pair_fn visit,
-                                   void *user);
+vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
 
 /**
  * Intersects a ray with a triangle, from either side, at `t > 0`.
@@ -462,6 +502,39 @@ vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
 vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
 
 /**
+ * Whether two convex shapes meet.
+ *
+ * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
+ * shapes) may give either answer. Shapes that touch exactly are a hit.
+ */
+vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
+
+/**
+ * As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
+ */
+vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
+
+/**
+ * As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
+ */
+vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
+
+/**
+ * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
+ *
+ * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
+ * order and winding do not matter.
+ */
+vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
+                             size_t vert_count_a,
+                             const int32_t *faces_a,
+                             size_t face_count_a,
+                             const struct vde_vec3 *verts_b,
+                             size_t vert_count_b,
+                             const int32_t *faces_b,
+                             size_t face_count_b);
+
+/**
  * Adds a reference to a shape. NULL is ignored.
  */
 void vde_shape_retain(const struct vde_shape *shape);
@@ -474,7 +547,8 @@ void vde_shape_release(const struct vde_shape *shape);
 /**
  * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
  *
- * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles.
+ * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
+ * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
  */
 vde_status vde_shape_raycast(const struct vde_shape *shape,
                              const struct vde_pose *pose,
@@ -495,7 +569,10 @@ vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
                                    struct vde_ray_hit *out);
 
 /**
- * Whether two posed shapes meet. A mesh is a surface: one that is wholly inside another mesh does not meet it.
+ * Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
+ * does not meet it.
+ *
+ * The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
  */
 vde_status vde_shape_intersect(const struct vde_shape *a,
                                const struct vde_pose *pose_a,
@@ -515,17 +592,166 @@ vde_status vde_shape_distance(const struct vde_shape *a,
                               struct vde_closest *out);
 
 /**
- * The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
- * is "VDE_UNKNOWN_STATUS".
+ * `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
+ * inside a convex shape.
  */
-const char *vde_status_name(vde_status status);
+vde_status vde_shape_closest_point(const struct vde_shape *shape,
+                                   const struct vde_pose *pose,
+                                   const struct vde_vec3 *point,
+                                   double max_distance,
+                                   struct vde_closest *out);
 
 /**
- * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
+ * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
  *
- * The matrix must be a valid pose with a last row of 0, 0, 0, 1.
+ * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
+ * interleaved vertices, cast the pointer and describe them in `options`.
  */
-vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
+vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
+                              size_t vert_count,
+                              const uint32_t *indices,
+                              size_t tri_count,
+                              const struct vde_mesh_options *options,
+                              struct vde_shape **out);
+
+/**
+ * Passes every pair of triangles that meet to `visit`, sorted by (a, b), in one or more batches.
+ *
+ * `VDE_HIT` if there is any pair, whether or not `visit` stops early. A convex shape is `VDE_ERR_INVALID`.
+ */
+vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
+                                   const struct vde_pose *pose_a,
+                                   const struct vde_shape *b,
+                                   const struct vde_pose *pose_b,
+                                   vde_triangle_pair_fn visit,
+                                   void *user);
+
+/**
+ * Makes a sphere around the origin. Here and below, any size may be 0.
+ */
+vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
+
+/**
+ * Makes a box around the origin.
+ */
+vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
+
+/**
+ * Makes the points within `radius` of the z axis from `-half_height` to `half_height`.
+ */
+vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes a cylinder along z, from `-half_height` to `half_height`.
+ */
+vde_status vde_shape_new_cylinder(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes a cone along z, with its base at `-half_height` and its apex at `half_height`.
+ */
+vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes an ellipsoid around the origin.
+ */
+vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
+
+/**
+ * Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
+ */
+vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
+
+/**
+ * Reads back a shape that `vde_shape_new_hull` made. Any other is `VDE_ERR_INVALID`.
+ */
+vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_geometry *out);
+
+/**
+ * Makes a convex shape from a support callback, which works in the shape's own frame.
+ *
+ * The shape keeps the callback, and calls it here and in each query, on the thread that makes the query. `release`
+ * may be NULL. Otherwise it is called once with `support->user` when the shape is freed, but not if this call fails.
+ */
+vde_status vde_shape_new_support(const struct vde_support *support, vde_release_fn release, struct vde_shape **out);
+
+/**
+ * A point of a posed shape that is farthest along `dir`, which has any length but zero.
+ *
+ * This and the three bounding volumes are `VDE_HIT`, except for an empty mesh.
+ */
+vde_status vde_shape_support(const struct vde_shape *shape,
+                             const struct vde_pose *pose,
+                             const struct vde_vec3 *dir,
+                             struct vde_vec3 *out);
+
+/**
+ * The smallest axis-aligned box around a posed shape.
+ */
+vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
+
+/**
+ * The smallest sphere around a posed shape. For a support callback it is up to 0.1% larger.
+ */
+vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
+                                     const struct vde_pose *pose,
+                                     struct vde_sphere *out);
+
+/**
+ * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
+ * small, though not always the least.
+ */
+vde_status vde_shape_oriented_box(const struct vde_shape *shape,
+                                  const struct vde_pose *pose,
+                                  struct vde_oriented_box *out);
+
+/**
+ * The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
+ *
+ * As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
+ */
+vde_status vde_convex_contact(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              struct vde_gjk_result *out);
+
+/**
+ * `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
+ */
+vde_status vde_convex_contact_cached(const struct vde_shape *a,
+                                     const struct vde_pose *pose_a,
+                                     const struct vde_shape *b,
+                                     const struct vde_pose *pose_b,
+                                     struct vde_contact_cache *cache,
+                                     struct vde_gjk_result *out);
+
+/**
+ * The manifold of two convex shapes. `VDE_HIT` when they are at most `max_distance` apart.
+ *
+ * No point has a gap above `max_distance`. `cache` may be NULL, and is updated also on a miss.
+ */
+vde_status vde_convex_manifold(const struct vde_shape *a,
+                               const struct vde_pose *pose_a,
+                               const struct vde_shape *b,
+                               const struct vde_pose *pose_b,
+                               double max_distance,
+                               struct vde_contact_cache *cache,
+                               struct vde_manifold *out);
+
+/**
+ * Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
+ * up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
+ *
+ * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
+ * shape slides freely over a flat floor, welded or not.
+ */
+vde_status vde_mesh_manifolds(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              double max_distance,
+                              vde_manifold_fn visit,
+                              void *user);
 
 /**
  * Makes an empty world.

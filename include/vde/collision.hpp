@@ -6,10 +6,12 @@
 #ifndef VDE_COLLISION_HPP
 #define VDE_COLLISION_HPP
 
+#include "cpp/contact.hpp" // depths and manifolds
 #include "cpp/core.hpp"    // vde::core: points, rays, triangles, boxes and poses
 #include "cpp/error.hpp"   // Error
 #include "cpp/queries.hpp" // the functions of the original vde::collision
 #include "cpp/shape.hpp"   // Shape, its queries, and BVH
+#include "cpp/traits.hpp"  // conversions from a host's own points and poses
 #include "cpp/world.hpp"   // World
 
 #endif

@@ -20,6 +20,10 @@ impl Frame {
         let taken = count.min(SAMPLE);
         let mut sample: ArrayVec<Vec3, SAMPLE> = (0..taken).map(|i| bounds(i * count / taken).centre()).collect();
         let centre = Vec3::from_fn(|k, _| sample.select_nth_unstable_by(taken / 2, |a, b| a[k].total_cmp(&b[k])).1[k]);
+        Self::centred(centre, all)
+    }
+
+    pub(super) fn centred(centre: Vec3, all: &Aabb) -> Self {
         let radius = max(largest(&(all.max - centre)), largest(&(all.min - centre)));
         // The cap keeps any coordinate in range finite after scaling.
         Self { centre, scale: min(unit_scale(radius), pow2(800)), magnitude: all.magnitude() }

@@ -5,6 +5,7 @@
 
 mod binary;
 mod collapse;
+mod extreme;
 mod frame;
 mod node;
 pub mod pair;
@@ -59,8 +60,13 @@ impl<Leaf: Copy + Send> Tree<Leaf> {
     }
 }
 
-#[cfg(test)]
 impl<Leaf> Tree<Leaf> {
+    #[inline(always)]
+    pub fn leaves(&self) -> &[Leaf] {
+        &self.leaves
+    }
+
+    #[cfg(test)]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(&self.leaves[..])
     }

@@ -4,8 +4,8 @@
 //! frame, along the six face normals.
 
 use super::node::{Child, Node, WIDTH};
-use super::{MAX_DEPTH, Tree};
-use crate::math::{Pose, largest, max, min, pow2, unit_scale};
+use super::{Frame, MAX_DEPTH, Tree};
+use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
 use crate::simd::*;
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
@@ -20,7 +20,7 @@ pub enum Goal {
     Nearest,
 }
 
-pub trait Visitor<Leaf> {
+pub trait Visitor {
     const GOAL: Goal;
 
     /// Pairs that are farther apart no longer matter.
@@ -28,7 +28,8 @@ pub trait Visitor<Leaf> {
         0.0
     }
 
-    fn visit<S: Simd>(&mut self, simd: S, a: &Leaf, b: &Leaf) -> ControlFlow<()>;
+    /// Takes the numbers of two leaves.
+    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()>;
 }
 
 /// A box in a tree: a lane of a node.
@@ -69,18 +70,40 @@ struct View {
     size_error: f32,
 }
 
+/// A tree without its leaves' contents.
+#[derive(Clone, Copy)]
+pub struct Boxes<'a> {
+    frame: &'a Frame,
+    nodes: &'a [Node],
+}
+
+/// One box, which can stand in for a tree with a single leaf.
+pub struct LoneBox(Frame, [Node; 1]);
+
+impl LoneBox {
+    pub fn new(bounds: &Aabb) -> Self {
+        let (frame, mut node) = (Frame::centred(bounds.centre(), bounds), Node::EMPTY);
+        node.set(0, frame.enclose(bounds), Child::leaf(0));
+        Self(frame, [node])
+    }
+
+    pub fn boxes(&self) -> Boxes<'_> {
+        Boxes { frame: &self.0, nodes: &self.1 }
+    }
+}
+
 /// Two posed trees, ready to be walked together.
-pub struct Couple<'a, Leaf> {
-    trees: [&'a Tree<Leaf>; 2],
+pub struct Couple<'a> {
+    trees: [Boxes<'a>; 2],
     views: [View; 2],
     /// Turns a distance between posed items into one in the common unit that is certainly no shorter.
     to_common: f64,
 }
 
-impl<'a, Leaf> Couple<'a, Leaf> {
+impl<'a> Couple<'a> {
     #[inline(always)]
-    pub fn new(trees: [&'a Tree<Leaf>; 2], poses: [&Pose; 2]) -> Self {
-        let frames = [&trees[0].frame, &trees[1].frame];
+    pub fn new(trees: [Boxes<'a>; 2], poses: [&Pose; 2]) -> Self {
+        let frames = [trees[0].frame, trees[1].frame];
         let apart = poses[1].apply(&frames[1].centre) - poses[0].apply(&frames[0].centre);
         let unit = min(unit_scale(largest(&apart)), min(frames[0].scale, frames[1].scale));
         // Once for the items and once for the centres.
@@ -90,7 +113,7 @@ impl<'a, Leaf> Couple<'a, Leaf> {
         let view = |own: usize, apart| {
             let inverse = poses[own].inverse_rotation();
             let rotation = (inverse * poses[1 - own].rotation()).cast::<f32>();
-            let translation: crate::math::Vec3 = inverse * apart * unit;
+            let translation: Vec3 = inverse * apart * unit;
             let rotation = each3!(i => each3!(j => rotation[(i, j)]));
             View {
                 rotation,
@@ -110,7 +133,7 @@ impl<'a, Leaf> Couple<'a, Leaf> {
 
     /// Shows `visitor` the pairs of a leaf under `start` in the first tree and any leaf of the second.
     #[inline(always)]
-    pub fn walk<S: Simd, V: Visitor<Leaf>>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+    pub fn walk<S: Simd, V: Visitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let mut reach = (visitor.reach() * self.to_common) as f32;
         let mut stack = ArrayVec::<Entry, { 2 * WIDTH * MAX_DEPTH }>::new();
         let slots = [start, Slot::ROOT];
@@ -122,13 +145,13 @@ impl<'a, Leaf> Couple<'a, Leaf> {
             let own = usize::from(sizes[1] > sizes[0]);
             if sizes[own] < 0.0 {
                 let [a, b] = [self.child(0, slots[0]).number(), self.child(1, slots[1]).number()];
-                visitor.visit(simd, &self.trees[0].leaves[a], &self.trees[1].leaves[b])?;
+                visitor.visit(simd, a, b)?;
                 reach = (visitor.reach() * self.to_common) as f32;
                 continue;
             }
             let number = self.child(own, slots[own]).number();
             let node = &self.trees[own].nodes[number];
-            let other = slots[1 - own].find(&self.trees[1 - own].nodes);
+            let other = slots[1 - own].find(self.trees[1 - own].nodes);
             let (gaps, child_sizes) = self.views[own].gaps(simd, V::GOAL, node, other);
             let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;
             let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), stack.len());
@@ -152,7 +175,7 @@ impl<'a, Leaf> Couple<'a, Leaf> {
 
     #[inline(always)]
     fn child(&self, side: usize, slot: Slot) -> Child {
-        let (node, lane) = slot.find(&self.trees[side].nodes);
+        let (node, lane) = slot.find(self.trees[side].nodes);
         node.children[lane]
     }
 
@@ -221,6 +244,11 @@ impl View {
 }
 
 impl<Leaf> Tree<Leaf> {
+    #[inline(always)]
+    pub fn boxes(&self) -> Boxes<'_> {
+        Boxes { frame: &self.frame, nodes: &self.nodes }
+    }
+
     /// Each leaf, with the slot from which a walk visits it alone.
     pub fn leaf_slots(&self) -> impl Iterator<Item = (&Leaf, Slot)> {
         self.nodes.iter().enumerate().flat_map(move |(number, node)| {

@@ -5,6 +5,8 @@
 //! fold over. The origin may lie on it, or outside by the noise, which is how touching shapes get their normal.
 
 use super::Contact;
+use super::gjk::{self, Outcome, Wanted};
+use super::lowest::Lowest;
 use super::polytope::{Face, Polytope};
 use super::simplex::Simplex;
 use super::support::{Difference, Support, Vertex};
@@ -12,10 +14,25 @@ use crate::error::{Result, fail};
 use crate::exact::{self, Sign, orient3d};
 use crate::math::{self, ROUNDOFF, Vec3, largest, max, min, pow2};
 use crate::memory::{self, TryPush};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::Range;
 
-pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex: Simplex) -> Result<Contact> {
+/// The depth of curved shapes is found to these shares of their size and of itself. That keeps the promise of 1e-7
+/// of the size up to a depth of a hundredth of it, and is fifty times better than promised beyond.
+const CURVED_DEPTH_SLACK: (f64, f64) = (pow2(-25), pow2(-19));
+
+/// The distance or the depth, starting from the direction `first`.
+#[inline(always)]
+pub fn contact<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3) -> Result<Contact> {
+    match gjk::run(difference, first, Wanted::CONTACT)? {
+        Outcome::Apart(contact) => Ok(contact),
+        Outcome::Touching(simplex) => depth(difference, simplex),
+        Outcome::Beyond | Outcome::Within => unreachable!("every distance was wanted"),
+    }
+}
+
+fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex: Simplex) -> Result<Contact> {
+    let (of_size, of_depth) = if difference.slack > 0.0 { CURVED_DEPTH_SLACK } else { (0.0, 0.0) };
+    difference.slack = max(difference.slack, of_size);
     while simplex.vertices().len() < 4 {
         let dir = across(simplex.vertices());
         let vertex = difference.support(&dir)?;
@@ -25,7 +42,7 @@ pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simple
         }
         simplex.push(vertex);
     }
-    let mut hull = Hull::new(simplex.vertices(), difference.tolerance(), difference.size())?;
+    let mut hull = Hull::new(simplex.vertices(), difference.tolerance())?;
     let mut best = Plane { normal: Vec3::zeros(), height: f64::INFINITY, tilt: 0.0 };
     loop {
         let (face, plane) = hull.nearest_face();
@@ -45,14 +62,15 @@ pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simple
         }
         let vertex = difference.support(&plane.normal)?;
         let height = plane.normal.dot(&vertex.w);
-        if height - plane.height <= difference.tolerance() || !hull.sees(&vertex.w, face, difference.size()) {
+        hull.size = max(hull.size, largest(&vertex.w));
+        if height - plane.height <= difference.tolerance() + of_depth * height || !hull.sees(&vertex.w, face) {
             let point_a = hull.point_near(face, &(plane.normal * plane.height), difference.tolerance()).a;
             return Ok(Contact { gap: min(-max(height, plane.height), 0.0), point_a, normal: plane.normal });
         }
         if height < best.height {
             best = Plane { height, ..plane };
         }
-        hull.add(vertex, face, difference.tolerance(), difference.size())?;
+        hull.add(vertex, face, difference.tolerance())?;
     }
 }
 
@@ -72,11 +90,30 @@ fn across(vertices: &[Vertex]) -> Vec3 {
 struct Plane {
     normal: Vec3,
     height: f64,
-    /// The height of a point above the plane errs by at most this times the size of the difference.
+    /// The height of a point above the plane errs by at most this times the hull's size.
     tilt: f64,
 }
 
 impl Plane {
+    /// It places any point of the difference to within `tolerance`.
+    #[inline(always)]
+    fn through(a: &Vec3, b: &Vec3, c: &Vec3, tolerance: f64, size: f64) -> Self {
+        // The product's components err by at most `4 u |p| |q|` together, in the 1-norm, and a point is up to `2√3`
+        // sizes from the corner. Scaling the normal and the two dot products add less than `32 u` sizes, and the same
+        // again covers the rounding of an exact normal.
+        const BASE_TILT: f64 = 64.0 * ROUNDOFF;
+        let (p, q) = (b - a, c - a);
+        let product = p.cross(&q);
+        let over_length = product.norm() * (1.0 / product.norm_squared());
+        let tilt = 15.0 * ROUNDOFF * p.abs().sum() * q.abs().sum() * over_length + BASE_TILT;
+        let (normal, tilt) = if (tilt * size <= tolerance) & (over_length < pow2(400)) {
+            (product * over_length, tilt)
+        } else {
+            (exact::unit_normal(a, b, c).expect("a vertex is strictly above the faces that it replaces"), BASE_TILT)
+        };
+        Self { normal, height: normal.dot(a), tilt }
+    }
+
     /// Whether `point` is strictly above the face with these corners.
     #[inline(always)]
     fn is_below(&self, point: &Vec3, face: &Face, vertices: &[Vertex], size: f64) -> bool {
@@ -89,26 +126,31 @@ impl Plane {
     }
 }
 
+const USUAL_VERTICES: usize = 21;
+
 struct Hull {
     vertices: Vec<Vertex>,
     polytope: Polytope,
     /// One for each face.
     planes: Vec<Plane>,
-    /// The faces by height, removed ones included.
-    queue: BinaryHeap<Reverse<(i64, u32)>>,
+    lowest: Lowest,
+    /// The largest coordinate of any point so far.
+    size: f64,
 }
 
 impl Hull {
-    fn new(corners: &[Vertex], tolerance: f64, size: f64) -> Result<Self> {
+    #[inline(always)]
+    fn new(corners: &[Vertex], tolerance: f64) -> Result<Self> {
         let is_below = orient3d(&corners[0].w, &corners[1].w, &corners[2].w, &corners[3].w) == Sign::Negative;
         let mut hull = Self {
-            vertices: memory::with_capacity(16)?,
-            polytope: Polytope::tetrahedron(if is_below { [0, 1, 2, 3] } else { [1, 0, 2, 3] })?,
-            planes: memory::with_capacity(64)?,
-            queue: memory::with_capacity(64)?.into(),
+            vertices: memory::with_capacity(USUAL_VERTICES)?,
+            polytope: Polytope::tetrahedron(if is_below { [0, 1, 2, 3] } else { [1, 0, 2, 3] }, 6 * USUAL_VERTICES)?,
+            planes: memory::with_capacity(6 * USUAL_VERTICES)?,
+            lowest: Lowest::new(),
+            size: corners.iter().fold(0.0, |size, corner| max(size, largest(&corner.w))),
         };
         hull.vertices.extend(corners);
-        (0..4).try_for_each(|face| hull.add_plane(face, tolerance, size))?;
+        hull.add_planes(0..4, tolerance)?;
         Ok(hull)
     }
 
@@ -119,68 +161,48 @@ impl Hull {
     }
 
     #[inline(always)]
-    fn add_plane(&mut self, face: usize, tolerance: f64, size: f64) -> Result<()> {
-        let [a, b, c] = self.corners(face);
-        let (p, q) = (b.w - a.w, c.w - a.w);
-        let product = p.cross(&q);
-        let length = product.norm();
-        // Each component of the product errs by at most `8 u |p| |q|` in the largest components, which turns the
-        // normal by `14 u |p| |q| / length`. A point is up to `2√3` sizes from the corner. Scaling the normal and the
-        // two dot products add less than `32 u` sizes, and the same again covers an exact normal's rounding.
-        const BASE_TILT: f64 = 64.0 * ROUNDOFF;
-        let over_length = 1.0 / length;
-        let tilt = 49.0 * ROUNDOFF * largest(&p) * largest(&q) * over_length + BASE_TILT;
-        let (normal, tilt) = if tilt * size <= tolerance && length > pow2(-400) {
-            (product * over_length, tilt)
-        } else {
-            let normal = exact::unit_normal(&a.w, &b.w, &c.w);
-            (normal.expect("a vertex is strictly above the faces that it replaces"), BASE_TILT)
-        };
-        let height = normal.dot(&a.w);
-        self.planes.try_push(Plane { normal, height, tilt })?;
-        self.queue.try_reserve(1)?;
-        let bits = height.to_bits() as i64;
-        self.queue.push(Reverse((if bits < 0 { bits ^ i64::MAX } else { bits }, face as u32)));
+    fn add_planes(&mut self, faces: Range<usize>, tolerance: f64) -> Result<()> {
+        for face in faces {
+            let [a, b, c] = self.corners(face);
+            let plane = Plane::through(&a.w, &b.w, &c.w, tolerance, self.size);
+            self.planes.try_push(plane)?;
+            self.lowest.push(plane.height)?;
+        }
         Ok(())
     }
 
     #[inline(always)]
     fn nearest_face(&mut self) -> (usize, Plane) {
-        loop {
-            let face = self.queue.pop().expect("a polytope has faces").0.1 as usize;
-            if !self.polytope.faces()[face].is_removed {
-                return (face, self.planes[face]);
-            }
-        }
+        let face = self.lowest.find(|face| self.polytope.faces()[face].is_removed);
+        (face, self.planes[face])
     }
 
     #[inline(always)]
-    fn sees(&self, point: &Vec3, face: usize, size: f64) -> bool {
-        self.planes[face].is_below(point, &self.polytope.faces()[face], &self.vertices, size)
+    fn sees(&self, point: &Vec3, face: usize) -> bool {
+        self.planes[face].is_below(point, &self.polytope.faces()[face], &self.vertices, self.size)
     }
 
     /// Adds a vertex that is strictly above the face `seen`.
     #[inline(always)]
-    fn add(&mut self, vertex: Vertex, seen: usize, tolerance: f64, size: f64) -> Result<()> {
-        let (vertices, planes) = (&self.vertices, &self.planes);
+    fn add(&mut self, vertex: Vertex, seen: usize, tolerance: f64) -> Result<()> {
+        let (vertices, planes, size) = (&self.vertices, &self.planes, self.size);
+        self.lowest.remove(seen);
         let new_faces = self.polytope.add_vertex(vertices.len() as u32, seen, |number, face| {
-            planes[number].is_below(&vertex.w, face, vertices, size)
+            let sees = planes[number].is_below(&vertex.w, face, vertices, size);
+            if sees {
+                self.lowest.remove(number);
+            }
+            sees
         })?;
         self.vertices.try_push(vertex)?;
-        new_faces.into_iter().try_for_each(|face| self.add_plane(face, tolerance, size))
+        self.add_planes(new_faces, tolerance)
     }
 
     /// A point of the surface within `slack` of `target`, or failing that the nearest one.
     ///
     /// It is usually in the face `likely`, but of several faces in one plane any may have come out nearest.
     fn point_near(&self, likely: usize, target: &Vec3, slack: f64) -> Vertex {
-        let simplex = |face: usize| {
-            let [a, b, c] = self.corners(face);
-            let mut simplex = Simplex::new(*a);
-            simplex.push(*b);
-            simplex.push(*c);
-            simplex
-        };
+        let simplex = |face: usize| Simplex::of_first(self.corners(face).map(|corner| *corner), 3);
         let miss = |point: &Vertex| math::length(&(point.w - target));
         let is_near = |&face: &usize| {
             let Plane { normal, height, .. } = self.planes[face];

@@ -5,44 +5,83 @@
 //! always makes progress.
 
 use super::Contact;
-use super::simplex::{Simplex, Step};
+use super::descent::{Descent, Step};
+use super::simplex::Simplex;
 use super::support::{Difference, Support};
 use crate::error::Result;
 use crate::math::{Vec3, max, pow2};
+use crate::simd::{Simd, dispatch};
 
 pub enum Outcome {
     Apart(Contact),
     /// The simplex holds the origin, or comes within twice the noise of it.
     Touching(Simplex),
-    /// The shapes are farther apart than the limit.
+    /// The shapes are farther apart than is wanted.
     Beyond,
+    /// The shapes are nearer than is wanted, though they may not touch.
+    Within,
+}
+
+/// The distances that are of interest. A search ends as soon as it knows that the true one is outside them.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    least: f64,
+    most: f64,
+    /// Whether the normal has to achieve the distance. If not, any support plane so far may end the search.
+    needs_normal: bool,
+}
+
+impl Wanted {
+    pub const DISTANCE: Self = Self::up_to(f64::INFINITY);
+    pub const CONTACT: Self = Self { needs_normal: true, ..Self::DISTANCE };
+
+    pub const fn up_to(most: f64) -> Self {
+        Self { least: 0.0, most, needs_normal: false }
+    }
+
+    pub const fn side_of(distance: f64) -> Self {
+        Self { least: distance, most: distance, needs_normal: false }
+    }
 }
 
 /// Below this squared distance the products of a step in doubles could underflow.
 const SMALLEST_SQUARE: f64 = pow2(-400);
 
+pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3, wanted: Wanted) -> Result<Outcome> {
+    dispatch!(simd => descend(simd, difference, first, wanted))
+}
+
 #[inline(always)]
-pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3, limit: f64) -> Result<Outcome> {
-    let start = difference.support(first)?;
-    let (mut simplex, mut nearest) = (Simplex::new(start), start.w);
-    let mut squared = nearest.norm_squared();
+fn descend<S: Simd, A: Support, B: Support>(
+    simd: S,
+    difference: &mut Difference<A, B>,
+    first: &Vec3,
+    wanted: Wanted,
+) -> Result<Outcome> {
+    let mut vertex = difference.support(first)?;
+    let (mut descent, mut nearest) = (Descent::new(simd, &vertex), vertex.w);
+    let (mut squared, mut lower) = (nearest.norm_squared(), f64::NEG_INFINITY);
     while squared > SMALLEST_SQUARE {
         let upper = squared.sqrt();
-        if upper <= 2.0 * difference.noise() {
-            if simplex.toward(&Vec3::zeros()).w.norm() <= 2.0 * difference.noise() {
-                return Ok(Outcome::Touching(simplex));
+        if upper <= max(2.0 * difference.noise(), wanted.least) {
+            let simplex = descent.simplex();
+            match simplex.toward(&Vec3::zeros()).w.norm() {
+                reached if reached <= 2.0 * difference.noise() => return Ok(Outcome::Touching(simplex)),
+                reached if reached <= wanted.least => return Ok(Outcome::Within),
+                _ => break,
             }
-            break;
         }
-        let vertex = difference.support(&-nearest)?;
-        // The lower bound times `upper`.
-        let level = nearest.dot(&vertex.w);
-        if level > (limit + 2.0 * difference.noise()) * upper {
-            return Ok(Outcome::Beyond);
+        if wanted.needs_normal || upper - lower > difference.tolerance() {
+            vertex = difference.support(&-nearest)?;
+            let level = nearest.dot(&vertex.w) * (1.0 / upper);
+            lower = if wanted.needs_normal { level } else { max(lower, level) };
+            if lower > wanted.most + 2.0 * difference.noise() {
+                return Ok(Outcome::Beyond);
+            }
         }
-        if squared - level <= difference.tolerance() * upper {
-            let witness = simplex.toward(&Vec3::zeros());
-            if (witness.w - nearest).norm() <= difference.tolerance() && level > difference.noise() * upper {
+        if upper - lower <= difference.tolerance() {
+            let witness = descent.simplex().toward(&Vec3::zeros());
+            if (witness.w - nearest).norm() <= difference.tolerance() && lower > difference.noise() {
                 return Ok(Outcome::Apart(Contact {
                     gap: upper,
                     point_a: witness.a,
@@ -51,15 +90,16 @@ pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Ve
             }
             break;
         }
-        match simplex.advance(vertex) {
-            Step::Inside => return Ok(Outcome::Touching(simplex)),
+        match descent.advance(simd, &vertex) {
             Step::Nearest(point) if point.norm_squared() < squared => {
                 (nearest, squared) = (point, point.norm_squared())
             }
-            _ => break,
+            Step::Nearest(_) => break,
+            Step::Inside(simplex) => return Ok(Outcome::Touching(simplex)),
+            Step::Unsure(simplex) => return run_exactly(difference, simplex, wanted),
         }
     }
-    run_exactly(difference, simplex, limit)
+    run_exactly(difference, descent.simplex(), wanted)
 }
 
 #[cold]
@@ -67,7 +107,7 @@ pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Ve
 fn run_exactly<A: Support, B: Support>(
     difference: &mut Difference<A, B>,
     mut simplex: Simplex,
-    limit: f64,
+    wanted: Wanted,
 ) -> Result<Outcome> {
     loop {
         let Some(feature) = simplex.reduce_exactly(&Vec3::zeros()) else { return Ok(Outcome::Touching(simplex)) };
@@ -78,7 +118,7 @@ fn run_exactly<A: Support, B: Support>(
         }
         let vertex = difference.support(&dir)?;
         let lower = -dir.dot(&vertex.w);
-        if lower > limit + 2.0 * difference.noise() {
+        if lower > wanted.most + 2.0 * difference.noise() {
             return Ok(Outcome::Beyond);
         }
         // The new vertex may have raised the noise. Otherwise "apart" needs a plane between the shapes.

@@ -23,7 +23,7 @@ impl Edge {
     /// The corner that is `ahead` places after the edge's start.
     #[inline(always)]
     fn corner(self, ahead: usize) -> usize {
-        (self.0 as usize % 4 + ahead) % 3
+        [0, 1, 2, 0, 1, 2][self.0 as usize % 4 + ahead]
     }
 }
 
@@ -35,6 +35,13 @@ pub struct Face {
     pub is_removed: bool,
 }
 
+impl Face {
+    /// The face across the edge that leaves `corner`.
+    pub fn neighbour(&self, corner: usize) -> usize {
+        self.twins[corner].face()
+    }
+}
+
 /// Faces keep their numbers: a removed one is only marked.
 pub struct Polytope {
     faces: Vec<Face>,
@@ -43,13 +50,13 @@ pub struct Polytope {
 
 impl Polytope {
     /// Corner `d` must lie below the plane of `a`, `b`, `c`.
-    pub fn tetrahedron([a, b, c, d]: [u32; 4]) -> Result<Self> {
+    pub fn tetrahedron([a, b, c, d]: [u32; 4], capacity: usize) -> Result<Self> {
         let face = |corners, twins: [(usize, usize); 3]| Face {
             corners,
             twins: twins.map(|(face, corner)| Edge::new(face, corner)),
             is_removed: false,
         };
-        let mut faces = memory::with_capacity(64)?;
+        let mut faces = memory::with_capacity(capacity.max(4))?;
         faces.extend([
             face([a, b, c], [(1, 0), (2, 0), (3, 0)]),
             face([b, a, d], [(0, 0), (3, 2), (2, 1)]),
@@ -78,22 +85,20 @@ impl Polytope {
         self.pending.extend([c, b, a]);
         // Depth first and anticlockwise, which meets the edges of the horizon in order.
         while let Some(edge) = self.pending.pop() {
-            let face = self.faces[edge.face()];
+            let new = self.faces.len();
+            let face = &mut self.faces[edge.face()];
             if face.is_removed {
                 continue;
             }
-            if sees(edge.face(), &face) {
-                self.faces[edge.face()].is_removed = true;
+            if sees(edge.face(), face) {
+                face.is_removed = true;
                 self.pending.try_push(face.twins[edge.corner(2)])?;
                 self.pending.try_push(face.twins[edge.corner(1)])?;
             } else {
-                let new = self.faces.len();
-                self.faces[edge.face()].twins[edge.corner(0)] = Edge::new(new, 0);
-                self.faces.try_push(Face {
-                    corners: [face.corners[edge.corner(1)], face.corners[edge.corner(0)], vertex],
-                    twins: [edge, Edge::new(new + 1, 2), Edge::new(new - 1, 1)],
-                    is_removed: false,
-                })?;
+                face.twins[edge.corner(0)] = Edge::new(new, 0);
+                let corners = [face.corners[edge.corner(1)], face.corners[edge.corner(0)], vertex];
+                let twins = [edge, Edge::new(new + 1, 2), Edge::new(new - 1, 1)];
+                self.faces.try_push(Face { corners, twins, is_removed: false })?;
             }
         }
         let last = self.faces.len() - 1;

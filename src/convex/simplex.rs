@@ -1,8 +1,9 @@
-//! GJK's simplex, reduced in doubles. A step may go wrong near a tie; `gjk` checks each outcome before it counts.
+//! One to four points of the difference, and the points between them.
 
 use super::nearest::{Corner, Feature};
 use super::support::Vertex;
-use crate::exact::{DET3_ERROR, UNDERFLOW};
+use crate::exact::{DET3_ERROR, UNDERFLOW, values};
+use crate::math::ring::{Lift, cross, dot};
 use crate::math::{Vec3, largest, max};
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -13,49 +14,10 @@ pub struct Simplex {
     len: usize,
 }
 
-pub enum Step {
-    /// The nearest point to the origin.
-    Nearest(Vec3),
-    /// The origin is certainly inside the tetrahedron.
-    Inside,
-    Unsure,
-}
-
-/// The part of a triangle `[new, p, q]` that is nearest to the origin.
-#[derive(Clone, Copy)]
-struct Part {
-    point: Vec3,
-    has_p: bool,
-    has_q: bool,
-}
-
-/// The foot of the origin on the line through `w` along `edge`. The outer cross product keeps it at right angles
-/// to the edge even when it is far shorter than `w`.
-#[inline(always)]
-fn foot(moment: &Vec3, edge: &Vec3) -> Vec3 {
-    edge.cross(moment) * (1.0 / edge.norm_squared())
-}
-
-/// `p` and `q` are edges from `new`, and `normal` is their cross product.
-#[inline(always)]
-fn on_triangle(new: &Vec3, p: &Vec3, q: &Vec3, normal: &Vec3) -> Part {
-    let (moment_p, moment_q) = (new.cross(p), new.cross(q));
-    let (needs_q, needs_p) = (moment_p.dot(normal) > 0.0, moment_q.dot(normal) < 0.0);
-    if needs_p & needs_q {
-        Part { point: normal * (normal.dot(new) / normal.norm_squared()), has_p: true, has_q: true }
-    } else if !needs_q & (new.dot(p) < 0.0) {
-        Part { point: foot(&moment_p, p), has_p: true, has_q: false }
-    } else if !needs_p & (new.dot(q) < 0.0) {
-        Part { point: foot(&moment_q, q), has_p: false, has_q: true }
-    } else {
-        Part { point: *new, has_p: false, has_q: false }
-    }
-}
-
 impl Simplex {
     #[inline(always)]
-    pub fn new(first: Vertex) -> Self {
-        Self { vertices: [first; 4], len: 1 }
+    pub fn of_first([a, b, c]: [Vertex; 3], len: usize) -> Self {
+        Self { vertices: [a, b, c, c], len }
     }
 
     #[inline(always)]
@@ -67,51 +29,6 @@ impl Simplex {
     pub fn push(&mut self, vertex: Vertex) {
         self.vertices[self.len % 4] = vertex;
         self.len += 1;
-    }
-
-    /// Adds a vertex that lies nearer the origin's level than the others, and drops those no longer needed.
-    #[inline(always)]
-    pub fn advance(&mut self, new: Vertex) -> Step {
-        let w = new.w;
-        let [p, q, r] = [self.vertices[0].w - w, self.vertices[1].w - w, self.vertices[2].w - w];
-        let (part, i, j) = match self.len {
-            1 if w.dot(&p) < 0.0 => (Part { point: foot(&w.cross(&p), &p), has_p: true, has_q: false }, 0, 1),
-            1 => (Part { point: w, has_p: false, has_q: false }, 0, 1),
-            2 => (on_triangle(&w, &p, &q, &p.cross(&q)), 0, 1),
-            _ => {
-                let (edges, normals) = ([p, q, r], [q.cross(&r), r.cross(&p), p.cross(&q)]);
-                let volume = normals[0].dot(&p);
-                let flip = -1f64.copysign(volume);
-                let weights = [normals[0].dot(&w) * flip, normals[1].dot(&w) * flip, normals[2].dot(&w) * flip];
-                let beyond = (0..3).fold(0, |mask, k| mask | u32::from(weights[k] < 0.0) << k);
-                let mut best = (Part { point: w, has_p: false, has_q: false }, 0, 1);
-                if beyond == 0 {
-                    let size = max(max(largest(&p), largest(&q)), max(largest(&r), largest(&w)));
-                    let error = DET3_ERROR * size * size * size + UNDERFLOW;
-                    let last = volume.abs() - (weights[0] + weights[1] + weights[2]);
-                    let is_inside = weights.iter().fold(last > 5.0 * error, |all, &weight| all & (weight > error));
-                    self.push(new);
-                    return if is_inside { Step::Inside } else { Step::Unsure };
-                }
-                for k in lanes(beyond) {
-                    let (k, i, j) = [(0, 1, 2), (1, 2, 0), (2, 0, 1)][k % 3];
-                    let part = on_triangle(&w, &edges[i], &edges[j], &normals[k]);
-                    if part.point.norm_squared() < best.0.point.norm_squared() {
-                        best = (part, i, j);
-                    }
-                    if part.has_p & part.has_q {
-                        break;
-                    }
-                }
-                best
-            }
-        };
-        let (first, second) = (self.vertices[i], self.vertices[j]);
-        self.vertices[0] = first;
-        self.vertices[usize::from(part.has_p)] = second;
-        self.len = usize::from(part.has_p) + usize::from(part.has_q);
-        self.push(new);
-        Step::Nearest(part.point)
     }
 
     /// A point of the simplex, which has at most three vertices, that is meant to be the nearest to `target`.
@@ -154,6 +71,33 @@ impl Simplex {
         let weights = feature.weights();
         let weight = |i: usize| weights.get(i).copied().unwrap_or(0.0);
         self.blend(weight(1), weight(2))
+    }
+
+    /// Whether the simplex is a tetrahedron with the origin certainly more than `margin` inside each face.
+    pub fn holds_deeply(&self, margin: f64) -> bool {
+        let w = self.vertices.map(|vertex| vertex.w);
+        self.len == 4
+            && (0..4).all(|i| {
+                let (p, q) = (w[(i + 1) % 4] - w[i], w[(i + 2) % 4] - w[i]);
+                let error = DET3_ERROR * largest(&p) * largest(&q) * (largest(&w[i]) + margin) + UNDERFLOW;
+                p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).lp_norm(1) + error
+            })
+    }
+
+    /// The point of any simplex that is nearest to the origin.
+    pub fn at_origin(mut self) -> Vertex {
+        if let Some(feature) = self.reduce_exactly(&Vec3::zeros()) {
+            return self.point_of(&feature);
+        }
+        let [o, p, q, r] = &self.vertices;
+        let volumes = values!(T => {
+            let [o, p, q, r] = [o, p, q, r].map(|vertex| T::vector(&vertex.w));
+            let (near, far) = (cross(&o, &p), cross(&r, &q));
+            [dot(&p, &far), dot(&o, &cross(&q, &r)), dot(&r, &cross(&p, &o)), dot(&q, &near)]
+        });
+        let total = volumes[0] + volumes[1] + volumes[2] + volumes[3];
+        let step = |i: usize, vertex: &Vertex| (vertex.a - o.a) * (volumes[i] / total).to_f64();
+        Vertex { w: Vec3::zeros(), a: o.a + (step(1, p) + step(2, q) + step(3, r)) }
     }
 
     /// The point of a simplex of at most three vertices that is nearest to `target`, however thin it is.

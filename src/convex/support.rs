@@ -3,6 +3,9 @@ use crate::math::{Vec3, largest, max, pow2};
 
 /// A convex shape.
 pub trait Support {
+    /// Whether the scale of a pair is known before the search. If not, it is learnt from the support points.
+    const IS_MEASURED: bool = false;
+
     /// A point of the shape that is farthest along `dir`, which is finite and not zero.
     fn support(&mut self, dir: &Vec3) -> Result<Vec3>;
 }
@@ -17,11 +20,14 @@ pub struct Vertex {
 /// The difference of two shapes, and what one query has learnt of its size.
 pub struct Difference<A, B> {
     a: A,
-    b: B,
+    pub b: B,
     steps: usize,
-    /// The largest coordinate so far of a point of the difference, and of a point of A.
+    /// About the largest coordinate of a point of the difference, and at most twice the radii plus the distance.
     size: f64,
+    /// What the support points are rounded against.
     magnitude: f64,
+    /// How far apart, as a fraction of the size, a search's bounds may end, beyond the noise.
+    pub slack: f64,
 }
 
 /// A step calls each support function once, and a query may make 10,000 calls.
@@ -30,10 +36,21 @@ const MAX_STEPS: usize = 5000;
 /// Polytopes converge in fewer steps, and to the last few bits. Past this a shape is taken to be curved.
 const EXACTING_STEPS: usize = 160;
 
+/// Keeps the promise of 1e-9 of the size on the distance of curved shapes.
+pub const CURVED_SLACK: f64 = pow2(-31);
+
+const MAGNITUDE_NOISE: f64 = pow2(-48);
+
 impl<A: Support, B: Support> Difference<A, B> {
     #[inline(always)]
     pub fn new(a: A, b: B) -> Self {
-        Self { a, b, steps: 0, size: 0.0, magnitude: 0.0 }
+        Self::of_known_scale(a, b, 0.0, 0.0)
+    }
+
+    /// For shapes whose size is known, and the most that rounding moves the difference of their support points.
+    #[inline(always)]
+    pub fn of_known_scale(a: A, b: B, size: f64, rounding: f64) -> Self {
+        Self { a, b, steps: 0, size, magnitude: rounding / MAGNITUDE_NOISE, slack: 0.0 }
     }
 
     #[inline(always)]
@@ -44,8 +61,10 @@ impl<A: Support, B: Support> Difference<A, B> {
         self.steps += 1;
         let a = self.a.support(dir)?;
         let w = a - self.b.support(&-dir)?;
-        self.size = max(self.size, largest(&w));
-        self.magnitude = max(self.magnitude, largest(&a));
+        if !A::IS_MEASURED {
+            self.size = max(self.size, largest(&w));
+            self.magnitude = max(self.magnitude, largest(&a));
+        }
         Ok(Vertex { w, a })
     }
 
@@ -66,12 +85,12 @@ impl<A: Support, B: Support> Difference<A, B> {
     /// count as touching, which stays inside the promised 1e-12 of the size or the coordinates.
     #[inline(always)]
     pub fn noise(&self) -> f64 {
-        pow2(-48) * self.magnitude + pow2(-44) * self.size
+        MAGNITUDE_NOISE * self.magnitude + pow2(-44) * self.size
     }
 
     /// A search has converged when its upper and lower bounds are this close.
     #[inline(always)]
     pub fn tolerance(&self) -> f64 {
-        self.noise() + if self.steps > EXACTING_STEPS { pow2(-32) * self.size } else { 0.0 }
+        self.noise() + self.size * if self.steps > EXACTING_STEPS { max(self.slack, CURVED_SLACK) } else { self.slack }
     }
 }

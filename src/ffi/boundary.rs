@@ -14,19 +14,32 @@ use std::sync::Once;
 #[derive(Clone, Copy)]
 pub struct Host(Mode);
 
+thread_local! {
+    /// The host's mode, while we work in ours. It is only written when the two differ.
+    static HOST_MODE: Cell<Mode> = const { Cell::new(Mode::STANDARD) };
+}
+
 impl Host {
+    /// For the callbacks that a shape keeps, which the core reaches without knowing of the host.
+    pub fn of_this_call() -> Self {
+        Self(HOST_MODE.get())
+    }
+
     /// Runs one of the host's callbacks in the host's floating-point mode.
     #[inline(always)]
     pub fn call<T>(self, callback: impl FnOnce() -> T) -> T {
-        if self.0.is_standard() { callback() } else { in_mode(self.0, callback) }
+        if self.0.is_standard() { callback() } else { in_mode(self.0, Mode::STANDARD, callback) }
     }
 }
 
+/// Runs `work` in `mode`, with `host` on record as the host's. A call that a callback makes starts afresh.
 #[cold]
 #[inline(never)]
-fn in_mode<T>(mode: Mode, work: impl FnOnce() -> T) -> T {
+fn in_mode<T>(mode: Mode, host: Mode, work: impl FnOnce() -> T) -> T {
     let (mut work, mut result) = (Some(work), None);
+    let outer = HOST_MODE.replace(host);
     mode.run(&mut || result = work.take().map(|work| work()));
+    HOST_MODE.set(outer);
     result.expect("the work has run")
 }
 
@@ -39,7 +52,7 @@ pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
         SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
     }
     let host = Host(Mode::current());
-    if host.0.is_standard() { guarded(host, body) } else { in_mode(Mode::STANDARD, || guarded(host, body)) }
+    if host.0.is_standard() { guarded(host, body) } else { in_mode(Mode::STANDARD, host.0, || guarded(host, body)) }
 }
 
 /// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.

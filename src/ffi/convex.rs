@@ -1,181 +1,153 @@
-//! Convex shapes behind support callbacks, and convex polyhedra.
+//! Making convex shapes.
 
-use super::arguments::{borrow, checked_slice, slice, write};
+use super::arguments::{borrow, checked_slice, required, write};
 use super::boundary::{Host, boundary};
-use super::status::{self, vde_status};
+use super::gjk::{Callback, vde_support};
+use super::shape::{borrow_shape, create, vde_shape};
+use super::status::{VDE_OK, vde_status};
 use super::types::vde_vec3;
-use crate::convex::{self, Contact, Support};
-use crate::error::{Error, Kind, Result, fail};
-use crate::math::{MAX_COORDINATE, Vec3, check_point, max};
+use crate::convex::{self, Convex, Core, Custom, Support};
+use crate::error::{About, Result, fail};
+use crate::math::Vec3;
+use crate::shape::Shape;
 use libc::c_void;
 
-/// Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
-///
-/// `dir` is finite and not zero, but of any length. Any other return value ends the query with `VDE_ERR_CALLBACK`.
-pub type vde_support_fn =
-    Option<unsafe extern "C" fn(user: *mut c_void, dir: *const vde_vec3, out: *mut vde_vec3) -> i32>;
+/// Tells the host that the library has finished with `user`.
+pub type vde_release_fn = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
-/// A convex shape, known by its support points. One query makes at most 10,000 calls.
+/// The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
 #[repr(C)]
-#[derive(Clone, Copy)]
-pub struct vde_support {
-    pub support: vde_support_fn,
-    pub user: *mut c_void,
+pub struct vde_hull_geometry {
+    /// Those of the given points that are corners, in their order, each once.
+    pub verts: *const vde_vec3,
+    pub vert_count: usize,
+    /// Three for each triangle, anticlockwise from outside.
+    pub indices: *const u32,
+    /// A flat hull has the triangles of both sides. A point or a segment has none.
+    pub tri_count: usize,
 }
 
-/// How two convex shapes lie. Always `point_b - point_a = (distance - depth) * normal`, so moving A by that vector
-/// brings them to touching.
-#[repr(C)]
-pub struct vde_gjk_result {
-    /// 0 when they meet.
-    pub distance: f64,
-    /// The shortest translation that separates them; 0 when they are apart.
-    pub depth: f64,
-    pub point_a: vde_vec3,
-    pub point_b: vde_vec3,
-    /// Of unit length, from A towards B.
-    pub normal: vde_vec3,
-}
-
-impl From<Contact> for vde_gjk_result {
-    fn from(contact: Contact) -> Self {
-        Self {
-            distance: max(contact.gap, 0.0),
-            depth: max(-contact.gap, 0.0),
-            point_a: contact.point_a.into(),
-            point_b: contact.point_b().into(),
-            normal: contact.normal.into(),
-        }
-    }
-}
-
-struct Callback {
-    function: unsafe extern "C" fn(*mut c_void, *const vde_vec3, *mut vde_vec3) -> i32,
-    user: *mut c_void,
-    host: Host,
-    name: &'static str,
-}
-
-impl Callback {
-    #[inline(always)]
-    unsafe fn read(support: *const vde_support, name: &'static str, host: Host) -> Result<Self> {
-        // SAFETY: the caller's contract.
-        match *unsafe { borrow(support, name) }? {
-            vde_support { support: Some(function), user } => Ok(Self { function, user, host, name }),
-            _ => fail!(Null, "{name}: the support function is NULL"),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn fault(&self, status: i32, point: Vec3) -> Error {
-        let (name, [x, y, z]) = (self.name, point.data.0[0]);
-        if status != 0 {
-            Error::new(Kind::Callback, format_args!("{name}: the support function returned {status}"))
-        } else if point.iter().all(|x| x.is_finite()) {
-            Error::new(
-                Kind::Limit,
-                format_args!("{name}: the support point ({x:e}, {y:e}, {z:e}) is beyond {MAX_COORDINATE:e}"),
-            )
-        } else {
-            Error::new(
-                Kind::Callback,
-                format_args!("{name}: the support function wrote no finite point: ({x}, {y}, {z})"),
-            )
-        }
-    }
-}
-
-impl Support for Callback {
-    #[inline(always)]
-    fn support(&mut self, dir: &Vec3) -> Result<Vec3> {
-        let (dir, mut out) = (vde_vec3::from(*dir), vde_vec3 { x: f64::NAN, y: f64::NAN, z: f64::NAN });
-        // SAFETY: the host vouches for its function, and both pointers are to our own locals.
-        let status = self.host.call(|| unsafe { (self.function)(self.user, &dir, &mut out) });
-        let point = Vec3::from(out);
-        if status == 0 && check_point(&point).is_ok() { Ok(point) } else { Err(self.fault(status, point)) }
-    }
-}
-
-/// Whether two convex shapes meet.
-///
-/// A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
-/// shapes) may give either answer. Shapes that touch exactly are a hit.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_gjk_intersect(a: *const vde_support, b: *const vde_support) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
-        convex::intersect(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?).map(status::of_answer)
-    })
-}
-
-/// As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_gjk_distance(
-    a: *const vde_support,
-    b: *const vde_support,
-    distance: *mut f64,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
-        let found = convex::distance(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
-        write(distance, found);
-        Ok(status::of_answer(found == 0.0))
-    })
-}
-
-/// As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_gjk_full(
-    a: *const vde_support,
-    b: *const vde_support,
-    out: *mut vde_gjk_result,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
-        let contact = convex::contact(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
-        write(out, contact.into());
-        Ok(status::of_answer(contact.gap <= 0.0))
-    })
-}
-
-unsafe fn read_polyhedron<'a>(
-    (verts, vert_count, verts_name): (*const vde_vec3, usize, &str),
-    (faces, face_count, faces_name): (*const i32, usize, &str),
-) -> Result<&'a [Vec3]> {
+unsafe fn create_convex(out: *mut *mut vde_shape, build: impl FnOnce() -> Result<Convex>) -> vde_status {
     // SAFETY: the caller's contract.
-    let (points, faces) = unsafe {
-        (checked_slice(verts, vert_count, verts_name)?, slice(faces.cast::<[i32; 3]>(), face_count, faces_name)?)
-    };
-    if points.is_empty() {
-        fail!(Invalid, "{verts_name}: a polyhedron needs at least one vertex");
-    }
-    let indices = faces.as_flattened();
-    match indices.iter().position(|&index| usize::try_from(index).map_or(true, |index| index >= vert_count)) {
-        Some(at) => fail!(Index, "{faces_name}[{at}]: there is no vertex {} among {vert_count}", indices[at]),
-        None => Ok(points),
+    boundary(|_| unsafe { create(out, || build().map(Shape::from)) })
+}
+
+/// Makes a sphere around the origin. Here and below, any size may be 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_sphere(radius: f64, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::sphere(radius)) }
+}
+
+/// Makes a box around the origin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_box(half_extents: *const vde_vec3, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::cuboid((*borrow(half_extents, "half_extents")?).into())) }
+}
+
+/// Makes the points within `radius` of the z axis from `-half_height` to `half_height`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_capsule(radius: f64, half_height: f64, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::capsule(radius, half_height)) }
+}
+
+/// Makes a cylinder along z, from `-half_height` to `half_height`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_cylinder(radius: f64, half_height: f64, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::cylinder(radius, half_height)) }
+}
+
+/// Makes a cone along z, with its base at `-half_height` and its apex at `half_height`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_cone(radius: f64, half_height: f64, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::cone(radius, half_height)) }
+}
+
+/// Makes an ellipsoid around the origin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_ellipsoid(radii: *const vde_vec3, out: *mut *mut vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::ellipsoid((*borrow(radii, "radii")?).into())) }
+}
+
+/// Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_hull(
+    points: *const vde_vec3,
+    count: usize,
+    out: *mut *mut vde_shape,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        create_convex(out, || {
+            convex::check_point_count(count)?;
+            Convex::hull(checked_slice(points, count, "points")?)
+        })
     }
 }
 
-/// Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
-///
-/// Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
-/// order and winding do not matter.
+/// Reads back a shape that `vde_shape_new_hull` made. Any other is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_sat_intersect(
-    verts_a: *const vde_vec3,
-    vert_count_a: usize,
-    faces_a: *const i32,
-    face_count_a: usize,
-    verts_b: *const vde_vec3,
-    vert_count_b: usize,
-    faces_b: *const i32,
-    face_count_b: usize,
+pub unsafe extern "C" fn vde_hull_get_geometry(hull: *const vde_shape, out: *mut vde_hull_geometry) -> vde_status {
+    // SAFETY: the header's rules for pointers. A `Vec3` is three doubles.
+    boundary(|_| unsafe {
+        let (shape, out) = (borrow_shape(hull, "hull")?, required(out).about("out")?);
+        let Some(Convex { core: Core::Hull(hull), .. }) = shape.convex() else {
+            fail!(Invalid, "hull: was not made by vde_shape_new_hull");
+        };
+        let (verts, vert_count) = (hull.vertices().as_ptr().cast(), hull.vertices().len());
+        let (indices, tri_count) = (hull.faces().as_ptr().cast(), hull.faces().len());
+        write(out.as_ptr(), vde_hull_geometry { verts, vert_count, indices, tri_count });
+        Ok(VDE_OK)
+    })
+}
+
+/// A support callback that a shape keeps.
+struct Kept {
+    callback: Callback,
+    release: vde_release_fn,
+}
+
+// SAFETY: the host's pointer is only passed back to it, and only on a thread on which it has called the library.
+unsafe impl Send for Kept {}
+// SAFETY: as above.
+unsafe impl Sync for Kept {}
+
+impl Custom for Kept {
+    fn support(&self, dir: &Vec3) -> Result<Vec3> {
+        Callback { host: Host::of_this_call(), ..self.callback }.support(dir)
+    }
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        if let Some(release) = self.release {
+            // SAFETY: the host vouches for its function.
+            Host::of_this_call().call(|| unsafe { release(self.callback.user) });
+        }
+    }
+}
+
+/// Makes a convex shape from a support callback, which works in the shape's own frame.
+///
+/// The shape keeps the callback, and calls it here and in each query, on the thread that makes the query. `release`
+/// may be NULL. Otherwise it is called once with `support->user` when the shape is freed, but not if this call fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_support(
+    support: *const vde_support,
+    release: vde_release_fn,
+    out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
-        let a = read_polyhedron((verts_a, vert_count_a, "verts_a"), (faces_a, face_count_a, "faces_a"))?;
-        let b = read_polyhedron((verts_b, vert_count_b, "verts_b"), (faces_b, face_count_b, "faces_b"))?;
-        Ok(status::of_answer(convex::hulls_intersect(a, b)))
-    })
+    unsafe {
+        create_convex(out, || {
+            let callback = Callback::read(support, "support", Host::of_this_call())?;
+            let bounds = Convex::bounds_of(&Kept { callback, release: None })?;
+            Ok(Convex::custom(Box::new(Kept { callback, release }), bounds))
+        })
+    }
 }

@@ -7,9 +7,10 @@ use super::status::{self, vde_status};
 use super::types::{vde_pose, vde_vec3};
 use crate::error::{Result, fail};
 use crate::math::Vec3;
+use crate::memory;
 use crate::mesh::{self, Faces, Mesh};
+use crate::query::as_mesh;
 use crate::shape::Shape;
-use crate::{memory, query};
 use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -103,7 +104,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
 
 /// Passes every pair of triangles that meet to `visit`, sorted by (a, b), in one or more batches.
 ///
-/// `VDE_HIT` if there is any pair, whether or not `visit` stops early.
+/// `VDE_HIT` if there is any pair, whether or not `visit` stops early. A convex shape is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     a: *const vde_shape,
@@ -116,8 +117,9 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     // SAFETY: the header's rules for pointers. A `vde_triangle_pair` is two `u32`.
     boundary(|host| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
+            let (a, b) = (as_mesh(a, "a")?, as_mesh(b, "b")?);
             let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
-            let any = query::triangle_pairs(a, b, |pairs| {
+            let any = mesh::triangle_pairs(a, b, |pairs| {
                 match host.call(|| visit(user, pairs.as_ptr().cast(), pairs.len())) {
                     0 => ControlFlow::Continue(()),
                     _ => ControlFlow::Break(()),

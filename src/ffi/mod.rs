@@ -15,11 +15,16 @@ mod types;
 
 mod primitives;
 
-mod convex;
+mod gjk;
 
 mod shape;
 
 mod mesh;
+
+mod convex;
+
+mod bounds;
+mod contact;
 
 mod world;
 

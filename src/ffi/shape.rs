@@ -7,8 +7,8 @@ use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ra
 use crate::error::{About, Result};
 use crate::math::check_bound;
 use crate::mesh::Separation;
-use crate::primitive::TriangleHit;
-use crate::query::{self, raycast};
+use crate::query;
+use crate::query::raycast::{Hit, Target};
 use crate::shape::{Placed, Shape};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -20,21 +20,23 @@ pub struct vde_shape;
 #[repr(C)]
 pub struct vde_ray_hit {
     pub t: f64,
-    /// On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle.
+    /// On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle. Otherwise 0.
     pub u: f64,
     pub v: f64,
     pub point: vde_vec3,
     /// Of unit length. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
     pub normal: vde_vec3,
+    /// `VDE_NO_INDEX` on a convex shape.
     pub triangle: u32,
     /// `VDE_NO_INDEX` for a ray at a single shape.
     pub body: u32,
 }
 
-impl From<TriangleHit> for vde_ray_hit {
+impl From<Hit> for vde_ray_hit {
     #[inline(always)]
-    fn from(TriangleHit { t, u, v, point, normal, triangle }: TriangleHit) -> Self {
-        Self { t, u, v, point: point.into(), normal: normal.into(), triangle: triangle as u32, body: VDE_NO_INDEX }
+    fn from(Hit { t, point, normal, triangle }: Hit) -> Self {
+        let (triangle, u, v) = triangle.unwrap_or((VDE_NO_INDEX, 0.0, 0.0));
+        Self { t, u, v, point: point.into(), normal: normal.into(), triangle, body: VDE_NO_INDEX }
     }
 }
 
@@ -51,12 +53,14 @@ pub struct vde_closest {
     pub distance: f64,
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
+    /// `VDE_NO_INDEX` for a convex shape.
     pub triangle_a: u32,
     pub triangle_b: u32,
 }
 
 impl From<Separation> for vde_closest {
-    fn from(Separation { distance, points: [a, b], triangles: [triangle_a, triangle_b] }: Separation) -> Self {
+    fn from(Separation { distance, points: [a, b], triangles }: Separation) -> Self {
+        let [triangle_a, triangle_b] = triangles.map(|triangle| triangle.unwrap_or(VDE_NO_INDEX));
         Self { distance, point_a: a.into(), point_b: b.into(), triangle_a, triangle_b }
     }
 }
@@ -84,6 +88,16 @@ pub(super) unsafe fn share_shape(handle: *const vde_shape, name: &str) -> Result
         Arc::increment_strong_count(shape);
         Ok(Arc::from_raw(shape))
     }
+}
+
+/// Reads the two arguments that most queries on one shape start with.
+pub(super) unsafe fn with_shape<T>(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    query: impl FnOnce(Placed) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller's contract.
+    unsafe { query(Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(pose, "pose")? }) }
 }
 
 /// Reads the four arguments that most queries on two shapes start with.
@@ -123,7 +137,8 @@ pub unsafe extern "C" fn vde_shape_release(shape: *const vde_shape) {
 
 /// The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
 ///
-/// A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles.
+/// A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
+/// convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_raycast(
     shape: *const vde_shape,
@@ -136,7 +151,7 @@ pub unsafe extern "C" fn vde_shape_raycast(
     boundary(|_| unsafe {
         let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
-        Ok(write_hit(out, raycast::single(shape, pose.as_ref(), &ray, t_max)))
+        Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
     })
 }
 
@@ -160,14 +175,17 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
         check_all(rays, "rays")?;
         check_bound(t_max).about("t_max")?;
         let hits = std::slice::from_raw_parts_mut(out.as_ptr(), count);
-        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<TriangleHit>| {
+        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
             slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
         };
-        raycast::batch(shape, pose.as_ref(), t_max, |at| rays[at].check(), hits, store).map(|()| VDE_OK)
+        Target::new(shape, pose.as_ref())?.cast_all(|at| rays[at].check(), t_max, hits, store).map(|()| VDE_OK)
     })
 }
 
-/// Whether two posed shapes meet. A mesh is a surface: one that is wholly inside another mesh does not meet it.
+/// Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
+/// does not meet it.
+///
+/// The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_intersect(
     a: *const vde_shape,
@@ -195,7 +213,27 @@ pub unsafe extern "C" fn vde_shape_distance(
     boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             check_bound(max_distance).about("max_distance")?;
-            Ok(write_hit(out, query::distance(a, b, max_distance)?))
+            Ok(write_hit(out, query::distance(a.kind(), b.kind(), max_distance)?))
+        })
+    })
+}
+
+/// `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
+/// inside a convex shape.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_closest_point(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    point: *const vde_vec3,
+    max_distance: f64,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_shape(shape, pose, |placed| {
+            let point = read(point, "point")?;
+            check_bound(max_distance).about("max_distance")?;
+            Ok(write_hit(out, query::closest_point(placed.kind(), &point, max_distance)?))
         })
     })
 }

@@ -29,6 +29,15 @@ impl Aabb {
         Self { min: *point, max: *point }
     }
 
+    pub fn of_points(points: &[Vec3]) -> Self {
+        points.iter().fold(Self::EMPTY, |all, point| all.union(&Self::of_point(point)))
+    }
+
+    #[inline(always)]
+    pub fn grown(&self, by: f64) -> Self {
+        Self { min: self.min.add_scalar(-by), max: self.max.add_scalar(by) }
+    }
+
     #[inline(always)]
     pub fn of_triangle([a, b, c]: &Triangle) -> Self {
         Self::of_point(a).union(&Self::of_point(b)).union(&Self::of_point(c))

@@ -80,6 +80,12 @@ pub fn perpendicular(v: &Vec3) -> Vec3 {
     if v.x.abs() > v.z.abs() { Vec3::new(-v.y, v.x, 0.0) } else { Vec3::new(0.0, -v.z, v.y) }
 }
 
+/// Two unit vectors that make a right-handed frame with a third, `normal`.
+pub fn tangents(normal: &Vec3) -> [Vec3; 2] {
+    let first = perpendicular(normal).normalize();
+    [first, normal.cross(&first)]
+}
+
 /// Accepts numbers that are finite and at most `limit` in magnitude.
 #[inline(always)]
 pub fn check_range(values: &[f64], limit: f64) -> Result<()> {
@@ -102,6 +108,13 @@ fn range_error(values: &[f64], limit: f64) -> Error {
 #[inline(always)]
 pub fn check_point(point: &Vec3) -> Result<()> {
     check_range(point.as_slice(), MAX_COORDINATE)
+}
+
+/// Accepts a direction of any length but zero, and returns it at unit length.
+pub fn check_direction(dir: &Vec3) -> Result<Vec3> {
+    check_range(dir.as_slice(), f64::MAX)?;
+    let Some(unit) = unit(dir) else { fail!(Invalid, "is zero") };
+    Ok(unit)
 }
 
 /// Accepts a radius, a half extent or the like.

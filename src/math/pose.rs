@@ -26,6 +26,12 @@ impl Pose {
         if skew <= Self::MAX_SKEW { Ok(Self { rows, skew }) } else { Err(Self::not_rigid(skew)) }
     }
 
+    /// The identity, moved to a point that is in range.
+    #[inline(always)]
+    pub fn at(point: &Vec3) -> Self {
+        Self { rows: [[1.0, 0.0, 0.0, point.x], [0.0, 1.0, 0.0, point.y], [0.0, 0.0, 1.0, point.z]], skew: 0.0 }
+    }
+
     #[cold]
     fn not_rigid(skew: f64) -> Error {
         let cause = format_args!(

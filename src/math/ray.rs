@@ -1,4 +1,4 @@
-use super::{Vec3, check_point, check_range, largest};
+use super::{Vec3, check_direction, check_point, check_range, largest};
 use crate::error::{About, Result, fail};
 
 /// The points `origin + t * dir` for `t >= 0`.
@@ -46,10 +46,7 @@ pub struct Plane {
 impl Plane {
     pub fn new(point: Vec3, normal: Vec3) -> Result<Self> {
         check_point(&point).about("point")?;
-        check_range(normal.as_slice(), f64::MAX).about("normal")?;
-        if normal == Vec3::zeros() {
-            fail!(Invalid, "normal: is zero");
-        }
+        check_direction(&normal).about("normal")?;
         Ok(Self { point, normal })
     }
 

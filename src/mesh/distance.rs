@@ -3,15 +3,15 @@
 //! Doubles find the nearest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
 //! meet, and whether they are within the limit, are exact answers.
 
-use super::leaf::{self, Corners, Leaf};
+use super::couple::Couple;
+use super::leaf::{self, Corners};
 use super::overlap::{TrianglePair, first_pair};
-use super::{Posed, couple};
-use crate::bvh::pair::{Couple, Goal, Slot, Visitor};
+use super::{Posed, Ties};
+use crate::bvh::pair::{Goal, Slot, Visitor};
 use crate::error::Result;
 use crate::math::ring::{add, sub};
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::math::{Pose, Triangle, Vec3, min, pow2};
-use crate::memory::TryPush;
+use crate::math::{Triangle, Vec3, min, pow2};
 use crate::primitive::closest::{self, Closest};
 use crate::primitive::span::Span;
 use crate::primitive::{tri_tri, tri_tri_segment};
@@ -22,28 +22,36 @@ use std::ops::ControlFlow::{self, Break, Continue};
 pub struct Separation {
     pub distance: f64,
     pub points: [Vec3; 2],
-    pub triangles: TrianglePair,
+    /// `None` for a shape that is no mesh.
+    pub triangles: [Option<u32>; 2],
+}
+
+impl Separation {
+    pub fn swapped(self) -> Self {
+        let Self { distance, points: [a, b], triangles: [i, j] } = self;
+        Self { distance, points: [b, a], triangles: [j, i] }
+    }
 }
 
 /// The closest points of two surfaces, if they are at most `limit` apart.
 pub fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
-    let Some(couple) = couple(a, b) else { return Ok(None) };
-    let (poses, limit) = ([a.pose, b.pose], min(limit, f64::MAX));
+    let Some(couple) = Couple::new(a, b) else { return Ok(None) };
+    let limit = min(limit, f64::MAX);
     // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
     let extent = |posed: Posed| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
-    let mut nearest = Nearest { ceiling: limit, ties: Vec::new(), outcome: Ok(()) };
-    if limit == 0.0 || search(&couple, poses, extent(a) + extent(b), &mut nearest).is_break() {
+    let mut nearest = Nearest { ties: Ties::new(limit), outcome: Ok(()) };
+    if limit == 0.0 || search(&couple, extent(a) + extent(b), &mut nearest).is_break() {
         nearest.outcome?;
-        return Ok(first_pair(&couple, poses).map(|(triangles, [a, b])| {
+        return Ok(first_pair(&couple).map(|(triangles, [a, b])| {
             let [point, _] = tri_tri_segment(&a, &b).expect("the triangles meet");
-            Separation { distance: 0.0, points: [point; 2], triangles }
+            Separation { distance: 0.0, points: [point; 2], triangles: triangles.map(Some) }
         }));
     }
-    let Some(winner) = nearest.ties.iter().min_by_key(|tie| tie.pair) else { return Ok(None) };
+    let Some(winner) = nearest.ties.winner() else { return Ok(None) };
     Ok(winner.measure(limit).or_else(|| {
         // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
         let mut within = Within { limit, first: None };
-        let _ = search(&couple, poses, extent(a) + extent(b), &mut within);
+        let _ = search(&couple, extent(a) + extent(b), &mut within);
         within.first
     }))
 }
@@ -56,18 +64,12 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// The true distance is not below this.
-    #[inline(always)]
-    fn floor(&self) -> f64 {
-        self.closest.distance - self.closest.error
-    }
-
     fn measure(&self, limit: f64) -> Option<Separation> {
         let [a, b] = &self.triangles;
         let span = self.closest.span(a, b);
         let quick = span.is_real().then(|| span.length()).filter(|&length| length <= limit);
         let distance = quick.or_else(|| Span::shortest(a, b, limit))?;
-        Some(Separation { distance, points: self.closest.points(a, b), triangles: self.pair })
+        Some(Separation { distance, points: self.closest.points(a, b), triangles: self.pair.map(Some) })
     }
 }
 
@@ -77,29 +79,20 @@ trait Judge {
     fn take(&mut self, candidate: Candidate) -> ControlFlow<()>;
 }
 
-/// Finds the least indices among the pairs that doubles cannot tell from the nearest. That does not depend on the
-/// order of the search, and sends an exact tie to the lowest index.
 struct Nearest {
-    ceiling: f64,
-    /// The pairs that may yet win: none has both a lower floor and lower indices than another.
-    ties: Vec<Candidate>,
+    ties: Ties<TrianglePair, Candidate>,
     outcome: Result<()>,
 }
 
 impl Judge for Nearest {
     #[inline(always)]
     fn ceiling(&self) -> f64 {
-        self.ceiling
+        self.ties.ceiling()
     }
 
     #[inline(never)]
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
-        self.ceiling = min(self.ceiling, new.closest.distance + new.closest.error);
-        let outdoes = |x: &Candidate, y: &Candidate| x.floor() <= y.floor() && x.pair < y.pair;
-        self.ties.retain(|old| old.floor() <= self.ceiling && !outdoes(&new, old));
-        if !self.ties.iter().any(|old| outdoes(old, &new)) {
-            self.outcome = self.ties.try_push(new);
-        }
+        self.outcome = self.ties.offer(new.closest.distance, new.closest.error, new.pair, new);
         if self.outcome.is_ok() { Continue(()) } else { Break(()) }
     }
 }
@@ -117,7 +110,7 @@ impl Judge for Within {
 
     #[inline(never)]
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
-        if self.first.is_none_or(|first| new.pair < first.triangles) {
+        if self.first.is_none_or(|first| new.pair.map(Some) < first.triangles) {
             self.first = new.measure(self.limit).or(self.first);
         }
         Continue(())
@@ -125,18 +118,18 @@ impl Judge for Within {
 }
 
 /// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
-fn search(couple: &Couple<Leaf>, poses: [&Pose; 2], extent: f64, judge: &mut impl Judge) -> ControlFlow<()> {
-    dispatch!(simd => couple.walk(simd, Slot::ROOT, &mut Search { poses, extent, judge }))
+fn search(couple: &Couple, extent: f64, judge: &mut impl Judge) -> ControlFlow<()> {
+    dispatch!(simd => couple.boxes.walk(simd, Slot::ROOT, &mut Search { couple, extent, judge }))
 }
 
 struct Search<'a, J> {
-    poses: [&'a Pose; 2],
+    couple: &'a Couple<'a>,
     /// The sum of the posed meshes' sizes, along any axis, is below this.
     extent: f64,
     judge: &'a mut J,
 }
 
-impl<J: Judge> Visitor<Leaf> for Search<'_, J> {
+impl<J: Judge> Visitor for Search<'_, J> {
     const GOAL: Goal = Goal::Nearest;
 
     /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
@@ -148,8 +141,8 @@ impl<J: Judge> Visitor<Leaf> for Search<'_, J> {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, leaf_a: &Leaf, leaf_b: &Leaf) -> ControlFlow<()> {
-        let (a, b) = (leaf_a.posed(simd, self.poses[0]), leaf_b.posed(simd, self.poses[1]));
+    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
         let (pairs, floors) = floors(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b), self.reach());
         for bit in lanes(pairs) {
             let (i, j) = (bit / 4 % 4, bit % 4);

@@ -1,6 +1,6 @@
 use crate::bvh::LEAF_SIZE;
 use crate::math::wide::{self, Wide3};
-use crate::math::{Pose, Triangle};
+use crate::math::{Pose, Triangle, Vec3};
 use crate::simd::*;
 
 /// Up to four triangles, one in each lane. Unused lanes repeat the last triangle. Five cache lines.
@@ -24,6 +24,11 @@ impl Leaf {
         let triangles = indices.map(|index| triangle(index as usize));
         let coordinates = each3!(corner => each3!(k => std::array::from_fn(|lane| triangles[lane][corner][k])));
         Self { coordinates, indices, mask: (1 << members.len()) - 1 }
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> Triangle {
+        each3!(corner => Vec3::from(each3!(k => self.coordinates[corner][k][lane % LEAF_SIZE])))
     }
 
     #[inline(always)]

@@ -1,19 +1,24 @@
 //! Triangle meshes, taken as surfaces. Any soup will do.
 
+mod couple;
 mod distance;
 mod leaf;
+mod near;
 mod overlap;
 mod raycast;
 #[cfg(test)]
 mod tests;
+mod ties;
 
 pub use distance::{Separation, distance};
-pub use overlap::{TrianglePair, intersect, triangle_pairs};
+pub use overlap::{intersect, triangle_pairs};
 pub use raycast::Caster;
+pub use ties::Ties;
 
 use crate::bvh::{self, Tree};
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
+use crate::simd::lanes;
 use leaf::Leaf;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
@@ -95,6 +100,16 @@ impl Mesh {
         Ok(Self { bounds, tree: Some(tree) })
     }
 
+    /// Every triangle with its index, in no particular order.
+    pub fn triangles(&self) -> impl Iterator<Item = (u32, Triangle)> {
+        self.leaves().iter().flat_map(|leaf| lanes(leaf.mask).map(|lane| (leaf.indices[lane], leaf.triangle(lane))))
+    }
+
+    #[inline(always)]
+    fn leaves(&self) -> &[Leaf] {
+        self.tree.as_ref().map_or(&[], Tree::leaves)
+    }
+
     pub fn bounds(&self) -> &Aabb {
         &self.bounds
     }
@@ -105,10 +120,4 @@ impl Mesh {
 pub struct Posed<'a> {
     pub mesh: &'a Mesh,
     pub pose: &'a Pose,
-}
-
-/// `None` if either mesh is empty.
-#[inline(always)]
-fn couple<'a>(a: Posed<'a>, b: Posed<'a>) -> Option<bvh::pair::Couple<'a, Leaf>> {
-    Some(bvh::pair::Couple::new([a.mesh.tree.as_ref()?, b.mesh.tree.as_ref()?], [a.pose, b.pose]))
 }

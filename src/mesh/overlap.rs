@@ -1,13 +1,14 @@
 //! The triangles of two posed meshes that meet.
 
-use super::leaf::{self, Corners, Leaf};
-use super::{Posed, couple};
-use crate::bvh::pair::{Couple, Goal, Slot, Visitor};
+use super::Posed;
+use super::couple::Couple;
+use super::leaf::{self, Corners};
+use crate::bvh::pair::{Goal, Slot, Visitor};
 use crate::error::Result;
 use crate::exact::{DET3_ERROR, UNDERFLOW};
+use crate::math::Triangle;
 use crate::math::ring::sub;
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::math::{Pose, Triangle};
 use crate::memory::{self, TryPush};
 use crate::primitive::tri_tri;
 use crate::simd::*;
@@ -24,11 +25,11 @@ pub fn intersect(a: Posed, b: Posed) -> bool {
             Break(())
         }
     }
-    couple(a, b).is_some_and(|couple| search(&couple, [a.pose, b.pose], Slot::ROOT, &mut Any).is_break())
+    Couple::new(a, b).is_some_and(|couple| search(&couple, Slot::ROOT, &mut Any).is_break())
 }
 
 /// The least pair of indices whose triangles meet, and those triangles, posed.
-pub(super) fn first_pair(couple: &Couple<Leaf>, poses: [&Pose; 2]) -> Option<(TrianglePair, [Triangle; 2])> {
+pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2])> {
     struct First(Option<(TrianglePair, [Triangle; 2])>);
     impl Sink for First {
         #[inline(always)]
@@ -41,7 +42,7 @@ pub(super) fn first_pair(couple: &Couple<Leaf>, poses: [&Pose; 2]) -> Option<(Tr
         }
     }
     let mut first = First(None);
-    let _ = search(couple, poses, Slot::ROOT, &mut first);
+    let _ = search(couple, Slot::ROOT, &mut first);
     first.0
 }
 
@@ -51,9 +52,9 @@ const MOST_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
 
 /// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
 pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
-    let (Some(couple), Some(tree)) = (couple(a, b), &a.mesh.tree) else { return Ok(false) };
+    let (Some(couple), Some(tree)) = (Couple::new(a, b), &a.mesh.tree) else { return Ok(false) };
     let mut gather = Gather { pairs: Vec::new(), only: None, outcome: Ok(()) };
-    if gather.run(&couple, [a.pose, b.pose], Slot::ROOT)?.is_continue() {
+    if gather.run(&couple, Slot::ROOT)?.is_continue() {
         if !gather.pairs.is_empty() {
             let _ = visit(&gather.pairs);
         }
@@ -65,7 +66,7 @@ pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair])
     members.sort_unstable_by_key(|member| member.0);
     for (index, slot) in members {
         gather.only = Some(index);
-        let _ = gather.run(&couple, [a.pose, b.pose], slot)?;
+        let _ = gather.run(&couple, slot)?;
         if !gather.pairs.is_empty() && visit(&gather.pairs).is_break() {
             break;
         }
@@ -82,9 +83,9 @@ struct Gather {
 
 impl Gather {
     /// Breaks if there are too many pairs.
-    fn run(&mut self, couple: &Couple<Leaf>, poses: [&Pose; 2], start: Slot) -> Result<ControlFlow<()>> {
+    fn run(&mut self, couple: &Couple, start: Slot) -> Result<ControlFlow<()>> {
         self.pairs.clear();
-        let flow = search(couple, poses, start, self);
+        let flow = search(couple, start, self);
         std::mem::replace(&mut self.outcome, Ok(()))?;
         if flow.is_continue() {
             self.pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
@@ -120,21 +121,21 @@ trait Sink {
     fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()>;
 }
 
-fn search(couple: &Couple<Leaf>, poses: [&Pose; 2], start: Slot, sink: &mut impl Sink) -> ControlFlow<()> {
-    dispatch!(simd => couple.walk(simd, start, &mut Overlaps { poses, sink }))
+fn search(couple: &Couple, start: Slot, sink: &mut impl Sink) -> ControlFlow<()> {
+    dispatch!(simd => couple.boxes.walk(simd, start, &mut Overlaps { couple, sink }))
 }
 
 struct Overlaps<'a, K> {
-    poses: [&'a Pose; 2],
+    couple: &'a Couple<'a>,
     sink: &'a mut K,
 }
 
-impl<K: Sink> Visitor<Leaf> for Overlaps<'_, K> {
+impl<K: Sink> Visitor for Overlaps<'_, K> {
     const GOAL: Goal = K::GOAL;
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, leaf_a: &Leaf, leaf_b: &Leaf) -> ControlFlow<()> {
-        let (a, b) = (leaf_a.posed(simd, self.poses[0]), leaf_b.posed(simd, self.poses[1]));
+    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
         for bit in lanes(candidates(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];

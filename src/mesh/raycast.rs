@@ -2,9 +2,9 @@ use super::Mesh;
 use super::leaf::Leaf;
 use crate::bvh::Tree;
 use crate::bvh::ray::Placement;
-use crate::math::{Pose, Ray};
-use crate::primitive::TriangleHit;
+use crate::math::{Pose, Ray, Triangle};
 use crate::primitive::ray_triangle::Nearest;
+use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
 use crate::simd::*;
 
 /// A posed mesh, ready for any number of rays.
@@ -23,11 +23,46 @@ impl<'a> Caster<'a> {
     /// The nearest hit with `0 < t <= t_max`. Under a mirror the normal is flipped, so that outward stays outward.
     #[inline]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
-        dispatch!(simd => self.kernel(simd, ray, t_max))
+        dispatch!(simd => self.kernel(simd, ray, t_max, &mut |_| {}))
+    }
+
+    /// The same for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
+    pub fn cast_on_polytope(&self, ray: &Ray, t_max: f64, is_flat: bool) -> Option<SurfaceHit> {
+        let mut first: Option<SurfaceHit> = None;
+        let mut grazes = |triangle: &Triangle| {
+            // A ray that runs along a face of a solid has crossed another face at that point, or started there.
+            let touch = ray_touch(ray, triangle).filter(|touch| touch.t <= t_max && (is_flat || touch.t == 0.0));
+            let order = |hit: &SurfaceHit| (hit.t, hit.normal.data.0);
+            first = touch.filter(|touch| first.is_none_or(|first| order(touch) < order(&first))).or(first);
+        };
+        let crossing = dispatch!(simd => self.kernel(simd, ray, t_max, &mut grazes));
+        let crossing = crossing.map(|TriangleHit { t, point, normal, .. }| SurfaceHit { t, point, normal });
+        let mut hit = match (first, crossing) {
+            (Some(touch), crossing) if crossing.is_none_or(|crossing| touch.t < crossing.t) => {
+                SurfaceHit { normal: if self.is_mirror() { -touch.normal } else { touch.normal }, ..touch }
+            }
+            _ => crossing?,
+        };
+        // Both sides of a flat shape are outside. Take the one that faces the ray.
+        if is_flat && hit.normal.dot(ray.dir()) > 0.0 {
+            hit.normal = -hit.normal;
+        }
+        Some(hit)
     }
 
     #[inline(always)]
-    fn kernel<S: Simd>(&self, simd: S, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
+    fn is_mirror(&self) -> bool {
+        self.pose.is_some_and(Pose::is_mirror)
+    }
+
+    #[inline(always)]
+    fn kernel<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        t_max: f64,
+        grazes: &mut impl FnMut(&Triangle),
+    ) -> Option<TriangleHit> {
         let (tree, placement) = self.tree.as_ref()?;
         let mut nearest = Nearest::new(ray, t_max);
         tree.cast(
@@ -41,12 +76,12 @@ impl<'a> Caster<'a> {
                     Some(pose) => leaf.posed(simd, pose),
                     None => leaf.corners(simd),
                 };
-                nearest.offer(simd, &corners, leaf.mask, |lane| leaf.indices[lane] as usize);
+                nearest.offer(simd, &corners, leaf.mask, |lane| leaf.indices[lane] as usize, grazes);
                 nearest.bound()
             },
         );
         let mut hit = nearest.finish()?;
-        if self.pose.is_some_and(Pose::is_mirror) {
+        if self.is_mirror() {
             hit.normal = -hit.normal;
         }
         Some(hit)

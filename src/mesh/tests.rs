@@ -1,5 +1,6 @@
 //! The tree must change nothing: each query equals a loop over all posed triangles.
 
+use super::overlap::TrianglePair;
 use super::*;
 use crate::math::{Ray, pow2};
 use crate::primitive::span::Span;
@@ -108,7 +109,7 @@ fn pairs_equal_brute_force() {
         assert_eq!(on_each_level(|| all_pairs(a, b)), expected, "round {round}");
         assert_eq!(on_each_level(|| intersect(a, b)), !expected.is_empty(), "round {round}");
         let touching = distance(a, b, 0.0).unwrap();
-        assert_eq!(touching.map(|found| found.triangles), expected.first().copied(), "round {round}");
+        assert_eq!(touching.map(|found| found.triangles), expected.first().map(|pair| pair.map(Some)), "round {round}");
         if touching.is_some() {
             assert_eq!(distance(a, b, f64::INFINITY).unwrap(), touching, "round {round}");
         }
@@ -152,7 +153,7 @@ fn parallel_faces_tie_at_the_lowest_indices() {
     let sheet = mesh(&grid(30, 30, |i, j| v(i as f64 * 0.1, j as f64 * 0.1, 0)));
     let (a, b) = (Posed { mesh: &sheet, pose: &Pose::IDENTITY }, Posed { mesh: &sheet, pose: &moved(v(0, 0, 0.3)) });
     let found = distance(a, b, 0.3).unwrap().unwrap();
-    assert_eq!((found.distance, found.triangles), (0.3, [0, 0]));
+    assert_eq!((found.distance, found.triangles), (0.3, [Some(0); 2]));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod coplanar;
 mod ray_aabb;
 mod ray_plane;
 mod ray_sphere;
+mod ray_touch;
 pub mod ray_triangle;
 pub mod span;
 #[cfg(test)]
@@ -16,6 +17,7 @@ mod tri_tri_segment;
 pub use ray_aabb::ray_aabb;
 pub use ray_plane::ray_plane;
 pub use ray_sphere::{SurfaceHit, ray_sphere};
+pub use ray_touch::ray_touch;
 pub use ray_triangle::{TriangleHit, ray_triangles};
 pub use tri_aabb::tri_aabb;
 pub use tri_tri::tri_tri;

@@ -28,7 +28,7 @@ pub fn ray_triangles(ray: &Ray, triangles: &[Triangle]) -> Option<TriangleHit> {
             let pick = |lane: usize| &group[lane.min(group.len() - 1)];
             let (a, b, c, d) = (pick(0), pick(1), pick(2), pick(3));
             let corners = each3!(i => each3!(k => f64x4::simd_from(simd, [a[i][k], b[i][k], c[i][k], d[i][k]])));
-            nearest.offer(simd, &corners, (1 << group.len()) - 1, |lane| 4 * number + lane);
+            nearest.offer(simd, &corners, (1 << group.len()) - 1, |lane| 4 * number + lane, &mut |_| {});
         }
     });
     nearest.finish()
@@ -71,13 +71,23 @@ struct Crossing {
 const VALUE_ACCURACY: f64 = pow2(-32);
 
 impl Crossing {
-    /// `error` bounds the error of each of `rounded`.
+    /// `error` bounds the error of each of `rounded`. `grazes` hears of a miss that was too close for doubles.
     #[inline(always)]
-    fn find(ray: &Ray, triangle: &Triangle, rounded: &Terms<f64>, error: &Terms<f64>) -> Option<Self> {
+    fn find(
+        ray: &Ray,
+        triangle: &Triangle,
+        rounded: &Terms<f64>,
+        error: &Terms<f64>,
+        grazes: &mut impl FnMut(&Triangle),
+    ) -> Option<Self> {
         let (det, flip) = (rounded.det.abs(), 1f64.copysign(rounded.det));
         let (t, u, v) = (rounded.t * flip, rounded.u * flip, rounded.v * flip);
         let is_clear = (u > error.u) & (v > error.v) & (det - u - v > error.third_weight()) & (t > error.t);
+        if t < -error.t && det > error.det {
+            return None;
+        }
         if !is_clear && !crosses_exactly(ray, triangle) {
+            grazes(triangle);
             return None;
         }
         if max(error.u, error.det) > VALUE_ACCURACY * det || t <= 2.0 * error.t {
@@ -173,8 +183,17 @@ impl<'a> Nearest<'a> {
     }
 
     /// Tries the triangles in the lanes of `mask`. `index` gives the index of a lane's triangle.
+    ///
+    /// `grazes` is shown, among others, each triangle that the ray starts on or runs along, which is a miss here.
     #[inline(always)]
-    pub fn offer<S: Simd>(&mut self, simd: S, corners: &[Wide3<S>; 3], mask: u32, index: impl Fn(usize) -> usize) {
+    pub fn offer<S: Simd>(
+        &mut self,
+        simd: S,
+        corners: &[Wide3<S>; 3],
+        mask: u32,
+        index: impl Fn(usize) -> usize,
+        grazes: &mut impl FnMut(&Triangle),
+    ) {
         let reach = sub(&corners[0], &wide::splat(simd, self.ray.origin()));
         let (edge, back) = (sub(&corners[1], &corners[0]), sub(&corners[0], &corners[2]));
         let terms = Terms::new(&wide::splat(simd, self.ray.dir()), &reach, &edge, &back);
@@ -197,7 +216,7 @@ impl<'a> Nearest<'a> {
             let rounded = Terms { t: terms.t[i], u: terms.u[i], v: terms.v[i], det: terms.det[i] };
             let error = Terms { t: t_error[i], u: weight_error[i], v: weight_error[i], det: det_error[i] };
             let triangle = each3!(corner => wide::lane(&corners[corner], i));
-            if let Some(crossing) = Crossing::find(self.ray, &triangle, &rounded, &error) {
+            if let Some(crossing) = Crossing::find(self.ray, &triangle, &rounded, &error, grazes) {
                 self.consider(Best { crossing, triangle, index: index(i) });
             }
         }

@@ -1,25 +1,60 @@
-//! Queries on shapes of any kind.
+//! Queries on shapes of any kind. A mesh is a surface here, and a convex shape is a solid.
 
+pub mod manifold;
+mod mesh_convex;
 pub mod raycast;
+#[cfg(test)]
+mod tests;
 
-use crate::error::Result;
-use crate::mesh::{self, Posed, Separation, TrianglePair};
-use crate::shape::{Placed, Shape};
-use std::ops::ControlFlow;
-
-fn surface(placed: Placed) -> Posed {
-    let Shape::Mesh(mesh) = placed.shape;
-    Posed { mesh, pose: placed.pose }
-}
+use crate::convex::{Body, Convex, pair};
+use crate::error::{Result, fail};
+use crate::math::{Pose, Vec3};
+use crate::mesh::{self, Posed, Separation};
+use crate::shape::{Kind, Placed};
 
 pub fn intersect(a: Placed, b: Placed) -> Result<bool> {
-    Ok(mesh::intersect(surface(a), surface(b)))
+    match (a.kind(), b.kind()) {
+        (Kind::Mesh(a), Kind::Mesh(b)) => Ok(mesh::intersect(a, b)),
+        (Kind::Convex(a), Kind::Convex(b)) => pair::intersect(a, b),
+        (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
+            mesh_convex::intersect(mesh, body)
+        }
+    }
 }
 
-pub fn distance(a: Placed, b: Placed, limit: f64) -> Result<Option<Separation>> {
-    mesh::distance(surface(a), surface(b), limit)
+/// The closest points of two shapes, if they are at most `limit` apart.
+#[inline(always)]
+pub fn distance(a: Kind, b: Kind, limit: f64) -> Result<Option<Separation>> {
+    match (a, b) {
+        (Kind::Mesh(a), Kind::Mesh(b)) => mesh::distance(a, b, limit),
+        (Kind::Convex(a), Kind::Convex(b)) => {
+            let found = pair::proximity(a, b, limit)?.filter(|found| found.distance <= limit);
+            Ok(found.map(|found| Separation { distance: found.distance, points: found.points, triangles: [None; 2] }))
+        }
+        (Kind::Mesh(a), Kind::Convex(b)) => mesh_convex::distance(a, b, limit),
+        (Kind::Convex(a), Kind::Mesh(b)) => Ok(mesh_convex::distance(b, a, limit)?.map(Separation::swapped)),
+    }
 }
 
-pub fn triangle_pairs(a: Placed, b: Placed, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
-    mesh::triangle_pairs(surface(a), surface(b), visit)
+/// The same for a shape and a point, which is the second of the two.
+pub fn closest_point(shape: Kind, point: &Vec3, limit: f64) -> Result<Option<Separation>> {
+    let found = distance(shape, Kind::Convex(Body { shape: &Convex::POINT, pose: &Pose::at(point) }), limit)?;
+    let on_shape = |found: &Separation| if found.distance == 0.0 { *point } else { found.points[0] };
+    Ok(found.map(|found| Separation { points: [on_shape(&found), *point], ..found }))
+}
+
+/// For the queries that take one kind of shape only. `name` is the argument's.
+pub fn as_mesh<'a>(placed: Placed<'a>, name: &str) -> Result<Posed<'a>> {
+    match placed.kind() {
+        Kind::Mesh(mesh) => Ok(mesh),
+        Kind::Convex(_) => fail!(Invalid, "{name}: is a convex shape, but must be a mesh"),
+    }
+}
+
+#[inline(always)]
+pub fn as_convex<'a>(placed: Placed<'a>, name: &str) -> Result<Body<'a>> {
+    match placed.kind() {
+        Kind::Convex(body) => Ok(body),
+        Kind::Mesh(_) => fail!(Invalid, "{name}: is a mesh, but must be a convex shape"),
+    }
 }

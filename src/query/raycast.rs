@@ -1,36 +1,81 @@
+//! Rays on a shape of any kind.
+
+use crate::convex::{self, Body};
 use crate::error::Result;
-use crate::math::{Pose, Ray};
+use crate::math::{Pose, Ray, Vec3};
 use crate::mesh::Caster;
-use crate::parallel;
-use crate::primitive::TriangleHit;
+use crate::primitive::{SurfaceHit, TriangleHit};
 use crate::shape::Shape;
+use crate::{memory, parallel};
 
 /// Rays for each thread of a batch, and for each job that a thread takes.
 const BATCH_SHARE: usize = 1024;
 
-/// `None` for the pose is the identity.
-#[inline(always)]
-pub fn single(shape: &Shape, pose: Option<&Pose>, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
-    let Shape::Mesh(mesh) = shape;
-    Caster::new(mesh, pose).cast(ray, t_max)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub t: f64,
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// On a mesh, the triangle's index and `u` and `v`.
+    pub triangle: Option<(u32, f64, f64)>,
 }
 
-/// Casts `ray(i)` for each slot of `hits`, and stores the outcome there with `store`.
-pub fn batch<T: Send>(
-    shape: &Shape,
-    pose: Option<&Pose>,
-    t_max: f64,
-    ray: impl Fn(usize) -> Result<Ray> + Sync,
-    hits: &mut [T],
-    store: impl Fn(&mut T, Option<TriangleHit>) + Sync,
-) -> Result<()> {
-    let Shape::Mesh(mesh) = shape;
-    let caster = Caster::new(mesh, pose);
-    let threads = parallel::threads_for(hits.len(), BATCH_SHARE);
-    parallel::for_each(threads, hits.chunks_mut(BATCH_SHARE).enumerate(), |(job, slots)| {
-        for (offset, slot) in slots.iter_mut().enumerate() {
-            store(slot, caster.cast(&ray(job * BATCH_SHARE + offset)?, t_max));
+/// A posed shape, ready for any number of rays.
+pub enum Target<'a> {
+    Mesh(Caster<'a>),
+    Polytope { surface: Caster<'a>, is_flat: bool },
+    Curved(Body<'a>),
+}
+
+impl<'a> Target<'a> {
+    /// `None` for the pose is the identity.
+    #[inline(always)]
+    pub fn new(shape: &'a Shape, pose: Option<&'a Pose>) -> Result<Self> {
+        Ok(match shape {
+            Shape::Mesh(mesh) => Self::Mesh(Caster::new(mesh, pose)),
+            Shape::Convex(shape) if shape.convex.is_polytope() => {
+                Self::Polytope { surface: Caster::new(shape.surface()?, pose), is_flat: shape.is_flat() }
+            }
+            Shape::Convex(shape) => Self::Curved(Body { shape: &shape.convex, pose: pose.unwrap_or(&Pose::IDENTITY) }),
+        })
+    }
+
+    /// Only a shape that calls the host can fail.
+    #[inline(always)]
+    pub fn cast(&self, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
+        let on_mesh = |TriangleHit { t, u, v, point, normal, triangle }| Hit {
+            t,
+            point,
+            normal,
+            triangle: Some((triangle as u32, u, v)),
+        };
+        let hit = match self {
+            Self::Mesh(caster) => return Ok(caster.cast(ray, t_max).map(on_mesh)),
+            Self::Polytope { surface, is_flat } => surface.cast_on_polytope(ray, t_max, *is_flat),
+            Self::Curved(body) => convex::raycast::cast(*body, ray)?.filter(|hit| hit.t <= t_max),
+        };
+        Ok(hit.map(|SurfaceHit { t, point, normal }| Hit { t, point, normal, triangle: None }))
+    }
+
+    /// Casts `ray(i)` for each of `slots`, and stores the outcome there. On an error nothing is stored.
+    pub fn cast_all<T: Send>(
+        &self,
+        ray: impl Fn(usize) -> Result<Ray> + Sync,
+        t_max: f64,
+        slots: &mut [T],
+        store: impl Fn(&mut T, Option<Hit>) + Sync,
+    ) -> Result<()> {
+        if matches!(self, Self::Curved(body) if body.shape.is_custom()) {
+            let hits = memory::try_collect((0..slots.len()).map(|at| self.cast(&ray(at)?, t_max)))?;
+            slots.iter_mut().zip(hits).for_each(|(slot, hit)| store(slot, hit));
+            return Ok(());
         }
-        Ok(())
-    })
+        let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
+        parallel::for_each(threads, slots.chunks_mut(BATCH_SHARE).enumerate(), |(job, slots)| {
+            for (offset, slot) in slots.iter_mut().enumerate() {
+                store(slot, self.cast(&ray(job * BATCH_SHARE + offset)?, t_max)?);
+            }
+            Ok(())
+        })
+    }
 }

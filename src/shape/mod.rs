@@ -1,18 +1,77 @@
-//! The one handle over every kind of shape.
+//! The one handle over every kind of shape, and what can be asked of a shape alone.
 
-use crate::math::{Aabb, Pose};
-use crate::mesh::Mesh;
+mod oriented_box;
+mod sphere;
+#[cfg(test)]
+mod tests;
+
+pub use oriented_box::OrientedBox;
+pub use sphere::Sphere;
+
+use crate::convex::{Body, Convex, Core};
+use crate::error::Result;
+use crate::math::{Aabb, Pose, Vec3, pow2};
+use crate::memory::Lazy;
+use crate::mesh::{Faces, Mesh, Posed};
 
 /// Immutable, so any number of threads may query it.
 pub enum Shape {
     Mesh(Mesh),
+    Convex(ConvexShape),
+}
+
+pub struct ConvexShape {
+    pub convex: Convex,
+    surface: Lazy<Box<Mesh>>,
+}
+
+impl From<Convex> for Shape {
+    fn from(convex: Convex) -> Self {
+        Self::Convex(ConvexShape { convex, surface: Lazy::new() })
+    }
+}
+
+impl ConvexShape {
+    /// The faces of a polytope as a mesh, made when first needed.
+    pub fn surface(&self) -> Result<&Mesh> {
+        let build = || {
+            let corners = self.convex.corners().unwrap_or_default();
+            Mesh::new(&corners, Faces::Indexed { corners: self.convex.faces(), base: 0 }).map(Box::new)
+        };
+        self.surface.get_or_try(build).map(|mesh| &**mesh)
+    }
+
+    /// Whether a polytope has no volume.
+    pub fn is_flat(&self) -> bool {
+        match &self.convex.core {
+            Core::Hull(hull) => hull.is_flat(),
+            _ => (self.convex.bounds.max - self.convex.bounds.min).min() == 0.0,
+        }
+    }
 }
 
 impl Shape {
-    /// A box that holds the posed shape.
-    pub fn bounds(&self, pose: &Pose) -> Aabb {
-        let Self::Mesh(mesh) = self;
-        mesh.bounds().posed(pose)
+    pub fn convex(&self) -> Option<&Convex> {
+        if let Self::Convex(shape) = self { Some(&shape.convex) } else { None }
+    }
+
+    /// Whether a query on the shape runs the host's code, and so has to stay on the calling thread.
+    pub fn calls_host(&self) -> bool {
+        self.convex().is_some_and(Convex::is_custom)
+    }
+
+    /// A box, quick to find but not tight, that holds the posed shape and all that counts as touching it.
+    #[inline(always)]
+    pub fn loose_bounds(&self, pose: &Pose) -> Aabb {
+        match self {
+            Self::Mesh(mesh) => mesh.bounds().posed(pose),
+            Self::Convex(ConvexShape { convex, .. }) if convex.is_polytope() => convex.bounds.posed(pose),
+            Self::Convex(ConvexShape { convex, .. }) => {
+                // Curved shapes meet within 1e-9 of their size, and within the noise of their coordinates.
+                let core = convex.bounds.posed(pose);
+                core.grown(convex.radius + pow2(-28) * convex.size() + pow2(-44) * core.magnitude())
+            }
+        }
     }
 }
 
@@ -21,4 +80,53 @@ impl Shape {
 pub struct Placed<'a> {
     pub shape: &'a Shape,
     pub pose: &'a Pose,
+}
+
+/// The same, by kind.
+#[derive(Clone, Copy)]
+pub enum Kind<'a> {
+    Mesh(Posed<'a>),
+    Convex(Body<'a>),
+}
+
+impl<'a> Placed<'a> {
+    #[inline(always)]
+    pub fn kind(self) -> Kind<'a> {
+        match self.shape {
+            Shape::Mesh(mesh) => Kind::Mesh(Posed { mesh, pose: self.pose }),
+            Shape::Convex(shape) => Kind::Convex(Body { shape: &shape.convex, pose: self.pose }),
+        }
+    }
+
+    /// A point that is farthest along a unit vector. `None` for an empty mesh, as for all the bounding volumes.
+    pub fn support(self, dir: &Vec3) -> Result<Option<Vec3>> {
+        match self.kind() {
+            Kind::Mesh(mesh) => Ok(mesh.support(dir)),
+            Kind::Convex(body) => body.support(dir).map(Some),
+        }
+    }
+
+    /// The least and greatest height along each of three unit vectors.
+    fn extents(self, axes: [Vec3; 3]) -> Result<Option<Aabb>> {
+        let mut extents = Aabb::EMPTY;
+        for (k, axis) in axes.iter().enumerate() {
+            let (Some(low), Some(high)) = (self.support(&-axis)?, self.support(axis)?) else { return Ok(None) };
+            (extents.min[k], extents.max[k]) = (axis.dot(&low), axis.dot(&high));
+        }
+        Ok(Some(extents))
+    }
+
+    /// The smallest axis-aligned box.
+    pub fn aabb(self) -> Result<Option<Aabb>> {
+        self.extents([Vec3::x(), Vec3::y(), Vec3::z()])
+    }
+}
+
+/// Unit vectors through a grid on each face of a cube. Every direction is within `√2 / cells` radians of one.
+fn directions(cells: usize) -> impl Iterator<Item = Vec3> {
+    let coordinate = move |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
+    (0..6 * cells * cells).map(move |n| {
+        let along = [if n % 2 == 0 { 1.0 } else { -1.0 }, coordinate(n / 6 % cells), coordinate(n / 6 / cells)];
+        Vec3::from_fn(|k, _| along[(k + n % 6 / 2) % 3]).normalize()
+    })
 }

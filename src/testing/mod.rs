@@ -2,6 +2,7 @@
 
 pub mod meshes;
 pub mod rational;
+pub mod shapes;
 
 use crate::math::{Pose, Triangle, Vec3, pow2};
 use nalgebra::{Quaternion, UnitQuaternion};

@@ -39,7 +39,7 @@ impl World {
         if self.bodies.len() == MAX_BODIES {
             fail!(Limit, "world: has used up its {MAX_BODIES} body ids");
         }
-        self.bodies.try_push(Some(Body { bounds: shape.bounds(&pose), shape, pose }))?;
+        self.bodies.try_push(Some(Body { bounds: shape.loose_bounds(&pose), shape, pose }))?;
         Ok(self.bodies.len() as BodyId - 1)
     }
 
@@ -54,7 +54,7 @@ impl World {
         ids.iter().enumerate().try_for_each(|(at, &id)| self.body(id).map(drop).about_item("bodies", at))?;
         for (&id, pose) in ids.iter().zip(poses) {
             if let Some(body) = &mut self.bodies[id as usize] {
-                (body.pose, body.bounds) = (*pose, body.shape.bounds(pose));
+                (body.pose, body.bounds) = (*pose, body.shape.loose_bounds(pose));
             }
         }
         Ok(())
@@ -69,11 +69,16 @@ impl World {
     /// The pairs whose shapes meet, sorted.
     pub fn collisions(&self) -> Result<Vec<BodyPair>> {
         let candidates = self.candidates()?;
-        let threads = parallel::threads_for(candidates.len(), PAIR_SHARE);
+        let threads = self.threads_for(candidates.len());
         let verdicts = parallel::map(threads, candidates, |[a, b]| {
             Ok(query::intersect(self.placed(a)?, self.placed(b)?)?.then_some([a, b]))
         })?;
         memory::collect(verdicts.into_iter().flatten())
+    }
+
+    fn threads_for(&self, pairs: usize) -> usize {
+        let calls_host = self.bodies.iter().flatten().any(|body| body.shape.calls_host());
+        if calls_host { 1 } else { parallel::threads_for(pairs, PAIR_SHARE) }
     }
 
     fn body(&self, id: BodyId) -> Result<&Body> {

@@ -2,7 +2,7 @@
 #ifndef VDE_CPP_CORE_HPP
 #define VDE_CPP_CORE_HPP
 
-#include "error.hpp"
+#include "traits.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -17,6 +17,11 @@ struct Vector3D {
 
     constexpr Vector3D() = default;
     constexpr Vector3D(double x_, double y_, double z_) : x(x_), y(y_), z(z_) {}
+    /// From a host's own point or vector: see PointTraits.
+    template <class T, class = decltype(&PointTraits<T>::coordinates)> constexpr Vector3D(const T &point) {
+        const std::array<double, 3> xyz = PointTraits<T>::coordinates(point);
+        x = xyz[0], y = xyz[1], z = xyz[2];
+    }
 
     constexpr double dot(const Vector3D &v) const { return x * v.x + y * v.y + z * v.z; }
     constexpr Vector3D cross(const Vector3D &v) const {
@@ -81,6 +86,15 @@ struct AABB3D {
 struct Pose {
     double m[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
 
+    constexpr Pose() = default;
+    constexpr Pose(const vde_pose &rows) {
+        for (int i = 0; i < 12; i++) m[i / 4][i % 4] = rows.m[i / 4][i % 4];
+    }
+    /// From a host's own transformation: see PoseTraits.
+    template <class T, class = decltype(&PoseTraits<T>::entry)> Pose(const T &transformation) {
+        for (int i = 0; i < 12; i++) m[i / 4][i % 4] = PoseTraits<T>::entry(transformation, i / 4, i % 4);
+    }
+
     static Pose translation(const Vector3D &by) { return Pose().translated(by); }
 
     /// A turn about an axis through the origin, by the right-hand rule.
@@ -102,9 +116,7 @@ struct Pose {
     static Pose from_column_major(const double *matrix16) {
         vde_pose converted;
         collision::detail::check(vde_pose_from_column_major(matrix16, &converted));
-        Pose pose;
-        std::memcpy(pose.m, converted.m, sizeof pose.m);
-        return pose;
+        return converted;
     }
 
     /// This pose, and then a translation.
@@ -148,7 +160,6 @@ inline const vde_ray *c(const Ray3Dd &ray) { return as<vde_ray>(&ray); }
 inline const vde_triangle *c(const Triangle3D &triangle) { return as<vde_triangle>(&triangle); }
 inline const vde_aabb *c(const AABB3D &box) { return as<vde_aabb>(&box); }
 inline const vde_pose *c(const Pose &pose) { return as<vde_pose>(&pose); }
-inline Vector3D cpp(const vde_vec3 &v) { return {v.x, v.y, v.z}; }
 
 } // namespace detail
 } // namespace abi1

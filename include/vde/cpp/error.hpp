@@ -5,7 +5,9 @@
 #include "../collision.h"
 
 #include <exception>
+#include <optional>
 #include <stdexcept>
+#include <utility>
 
 namespace vde::collision {
 inline namespace abi1 {
@@ -23,25 +25,57 @@ private:
 
 namespace detail {
 
+/// What a callback threw, on its way past the library's frames.
+inline std::exception_ptr &pending_exception() {
+    static thread_local std::exception_ptr exception;
+    return exception;
+}
+
 /// Runs a callback that returns 0 to go on. If it throws, the library is told to stop.
-template <class F> int32_t shielded(std::exception_ptr &caught, F &&callback) noexcept {
+template <class F> int32_t shielded(F &&callback) noexcept {
     try {
         return callback();
     } catch (...) {
-        caught = std::current_exception();
+        pending_exception() = std::current_exception();
         return 1;
     }
 }
 
-/// Throws for an error, and otherwise tells whether the status is a hit.
-inline bool check(vde_status status) {
-    if (status < 0) throw Error(status, vde_last_error());
-    return status == VDE_HIT;
+inline void rethrow_pending() {
+    if (std::exception_ptr caught = std::exchange(pending_exception(), nullptr)) std::rethrow_exception(caught);
 }
 
-/// The same, after a call whose callbacks were shielded with `caught`.
-inline bool check(vde_status status, const std::exception_ptr &caught) {
-    if (caught) std::rethrow_exception(caught);
+/// Throws for an error, and otherwise tells whether the status is a hit.
+inline bool check(vde_status status) {
+    if (status >= 0) return status == VDE_HIT;
+    if (status == VDE_ERR_CALLBACK || status == VDE_ERR_CANCELLED) rethrow_pending();
+    throw Error(status, vde_last_error());
+}
+
+/// The value that a call has written, if it was a hit.
+template <class T> std::optional<T> found(vde_status status, const T &value) {
+    return check(status) ? std::optional<T>(value) : std::nullopt;
+}
+
+/// Calls `query` with a C visitor that passes each item to `visit`, for as long as that returns true.
+template <class Item, class Query, class Visit> bool visit_each(Query query, Visit visit) {
+    struct Bridge {
+        Visit &visit;
+        bool has_thrown;
+
+        static int32_t call(void *user, const Item *items, size_t count) noexcept {
+            Bridge &self = *static_cast<Bridge *>(user);
+            self.has_thrown = true;
+            return shielded([&] {
+                size_t done = 0;
+                while (done < count && self.visit(items[done])) done++;
+                self.has_thrown = false;
+                return int32_t(done < count);
+            });
+        }
+    } bridge{visit, false};
+    const vde_status status = query(Bridge::call, &bridge);
+    if (bridge.has_thrown) rethrow_pending();
     return check(status);
 }
 

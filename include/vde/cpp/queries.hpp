@@ -45,34 +45,29 @@ struct TriTriIntersection {
 
 namespace detail {
 
-/// Calls `query` with C callbacks for two support functions.
-template <class Query> bool with_supports(const SupportFunc &a, const SupportFunc &b, Query query) {
-    struct Bridge {
-        const SupportFunc &function;
-        std::exception_ptr &caught;
-
-        static int32_t call(void *user, const vde_vec3 *dir, vde_vec3 *out) noexcept {
-            const Bridge &self = *static_cast<Bridge *>(user);
-            return shielded(self.caught, [&] {
-                const Point3D point = self.function(cpp(*dir));
-                *out = {point.x, point.y, point.z};
-                return 0;
-            });
-        }
-        vde_support support() { return {function ? call : nullptr, this}; }
+/// A C callback for a support function, which has to outlive it.
+inline vde_support support_of(const SupportFunc &function) {
+    const vde_support_fn call = [](void *user, const vde_vec3 *dir, vde_vec3 *out) noexcept {
+        return shielded([&] {
+            const Point3D point = (*static_cast<const SupportFunc *>(user))(*dir);
+            *out = {point.x, point.y, point.z};
+            return 0;
+        });
     };
-    std::exception_ptr caught;
-    Bridge bridge_a{a, caught}, bridge_b{b, caught};
-    const vde_support support_a = bridge_a.support(), support_b = bridge_b.support();
-    return check(query(&support_a, &support_b), caught);
+    return {function ? call : nullptr, const_cast<SupportFunc *>(&function)};
+}
+
+template <class Query> bool with_supports(const SupportFunc &a, const SupportFunc &b, Query query) {
+    const vde_support support_a = support_of(a), support_b = support_of(b);
+    return check(query(&support_a, &support_b));
 }
 
 inline GJKResult cpp(bool is_hit, const vde_gjk_result &r) {
-    return {is_hit, r.distance, cpp(r.point_a), cpp(r.point_b), r.depth, cpp(r.normal)};
+    return {is_hit, r.distance, r.point_a, r.point_b, r.depth, r.normal};
 }
 
 inline RayTriResult cpp(const vde_ray_tri_result &r) {
-    return {r.t, r.u, r.v, cpp(r.point), static_cast<std::size_t>(r.triangle)};
+    return {r.t, r.u, r.v, r.point, static_cast<std::size_t>(r.triangle)};
 }
 
 } // namespace detail
@@ -115,7 +110,7 @@ inline bool ray_aabb_intersect(const Ray3Dd &ray, const AABB3D &box, double &tmi
                                                                          double radius) {
     vde_ray_sphere_result hit;
     if (!detail::check(vde_ray_sphere_intersect(detail::c(ray), detail::c(center), radius, &hit))) return std::nullopt;
-    return RaySphereResult{hit.t, detail::cpp(hit.point), detail::cpp(hit.normal)};
+    return RaySphereResult{hit.t, hit.point, hit.normal};
 }
 
 [[nodiscard]] inline std::optional<RaySphereResult> ray_sphere_intersect(const Point3D &origin, const Vector3D &dir,
@@ -168,7 +163,7 @@ inline bool ray_aabb_intersect(const Ray3Dd &ray, const AABB3D &box, double &tmi
 [[nodiscard]] inline TriTriIntersection tri_tri_intersect_detailed(const Triangle3D &t1, const Triangle3D &t2) {
     vde_segment ends{};
     const bool is_hit = detail::check(vde_tri_tri_intersect_detailed(detail::c(t1), detail::c(t2), &ends));
-    return {is_hit, detail::cpp(ends.p0), detail::cpp(ends.p1)};
+    return {is_hit, ends.p0, ends.p1};
 }
 
 [[nodiscard]] inline bool tri_aabb_overlap(const Triangle3D &tri, const AABB3D &box) {

@@ -5,7 +5,9 @@
 #include "queries.hpp"
 
 #include <cstdint>
+#include <iterator>
 #include <limits>
+#include <memory>
 #include <utility>
 
 namespace vde::collision {
@@ -33,6 +35,23 @@ struct Closest {
 };
 
 using TrianglePair = vde_triangle_pair;
+
+struct Sphere {
+    Point3D center;
+    double radius = 0;
+};
+
+/// `Shape::box(half_extents)` at `pose`.
+struct OrientedBox {
+    Pose pose;
+    Vector3D half_extents;
+};
+
+/// As `vde_hull_geometry`.
+struct HullGeometry {
+    std::vector<Point3D> vertices;
+    std::vector<std::array<std::uint32_t, 3>> triangles;
+};
 
 /// How to read a host's arrays.
 struct MeshOptions {
@@ -86,6 +105,34 @@ public:
         return mesh(xyz, 3 * triangles.size(), nullptr, triangles.size(), packed(options));
     }
 
+    // Round shapes lie along z, and a cone's apex is at +z.
+    static Shape sphere(double radius) { return make(vde_shape_new_sphere, radius); }
+    static Shape box(const Vector3D &half_extents) { return make(vde_shape_new_box, detail::c(half_extents)); }
+    static Shape capsule(double radius, double half_height) { return make(vde_shape_new_capsule, radius, half_height); }
+    static Shape cylinder(double radius, double half_height) {
+        return make(vde_shape_new_cylinder, radius, half_height);
+    }
+    static Shape cone(double radius, double half_height) { return make(vde_shape_new_cone, radius, half_height); }
+    static Shape ellipsoid(const Vector3D &radii) { return make(vde_shape_new_ellipsoid, detail::c(radii)); }
+
+    static Shape hull(const std::vector<Point3D> &points) {
+        return make(vde_shape_new_hull, detail::as<vde_vec3>(points.data()), points.size());
+    }
+    /// From any range of a host's own points.
+    template <class Points> static Shape hull(const Points &points) {
+        return hull(std::vector<Point3D>(std::begin(points), std::end(points)));
+    }
+
+    /// The shape keeps the function, which works in the shape's own frame. It runs on the thread of each query.
+    static Shape from_support(SupportFunc function) {
+        auto kept = std::make_unique<SupportFunc>(std::move(function));
+        const vde_support support = detail::support_of(*kept);
+        const vde_release_fn release = [](void *user) noexcept { delete static_cast<SupportFunc *>(user); };
+        Shape shape = make(vde_shape_new_support, &support, release);
+        kept.release();
+        return shape;
+    }
+
     const vde_shape *handle() const noexcept { return handle_; }
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
@@ -105,7 +152,43 @@ public:
         return cast(detail::c(pose), rays, t_max);
     }
 
+    /// `point_a` is on the shape. Empty if that is more than `max_distance` away.
+    [[nodiscard]] std::optional<Closest> closest_point(const Pose &pose, const Point3D &point,
+                                                       double max_distance = unlimited) const {
+        return ask<Closest, vde_closest>(vde_shape_closest_point, pose, detail::c(point), max_distance);
+    }
+
+    // These four are empty only for an empty mesh.
+    [[nodiscard]] std::optional<Point3D> support(const Pose &pose, const Vector3D &direction) const {
+        return ask<Point3D, vde_vec3>(vde_shape_support, pose, detail::c(direction));
+    }
+    [[nodiscard]] std::optional<AABB3D> aabb(const Pose &pose = {}) const {
+        return ask<AABB3D, vde_aabb>(vde_shape_aabb, pose);
+    }
+    [[nodiscard]] std::optional<Sphere> bounding_sphere(const Pose &pose = {}) const {
+        return ask<Sphere, vde_sphere>(vde_shape_bounding_sphere, pose);
+    }
+    [[nodiscard]] std::optional<OrientedBox> oriented_box(const Pose &pose = {}) const {
+        return ask<OrientedBox, vde_oriented_box>(vde_shape_oriented_box, pose);
+    }
+
+    /// Throws unless the shape came from `hull`.
+    [[nodiscard]] HullGeometry hull_geometry() const {
+        vde_hull_geometry lent;
+        detail::check(vde_hull_get_geometry(handle_, &lent));
+        HullGeometry geometry{std::vector<Point3D>(lent.verts, lent.verts + lent.vert_count), {}};
+        for (const std::uint32_t *i = lent.indices; i != lent.indices + 3 * lent.tri_count; i += 3)
+            geometry.triangles.push_back({i[0], i[1], i[2]});
+        return geometry;
+    }
+
 private:
+    template <class T, class C, class Query, class... Arguments>
+    std::optional<T> ask(Query query, const Pose &pose, Arguments... arguments) const {
+        T result;
+        return detail::found(query(handle_, detail::c(pose), arguments..., detail::as<C>(&result)), result);
+    }
+
     template <class Create, class... Arguments> static Shape make(Create create, Arguments... arguments) {
         vde_shape *handle = nullptr;
         detail::check(create(arguments..., &handle));
@@ -121,7 +204,7 @@ private:
     std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
         RayHit hit;
         const auto status = vde_shape_raycast(handle_, pose, detail::c(ray), t_max, detail::as<vde_ray_hit>(&hit));
-        return detail::check(status) ? std::optional(hit) : std::nullopt;
+        return detail::found(status, hit);
     }
 
     std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
@@ -144,28 +227,17 @@ private:
     Closest closest;
     const auto status = vde_shape_distance(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), max_distance,
                                            detail::as<vde_closest>(&closest));
-    return detail::check(status) ? std::optional(closest) : std::nullopt;
+    return detail::found(status, closest);
 }
 
 /// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
 inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                  const std::function<bool(const TrianglePair &)> &visit) {
-    struct Bridge {
-        const std::function<bool(const TrianglePair &)> &visit;
-        std::exception_ptr caught;
-
-        static int32_t call(void *user, const TrianglePair *pairs, std::size_t count) noexcept {
-            Bridge &self = *static_cast<Bridge *>(user);
-            return detail::shielded(self.caught, [&] {
-                for (std::size_t i = 0; i < count; i++)
-                    if (!self.visit(pairs[i])) return 1;
-                return 0;
-            });
-        }
-    } bridge{visit, nullptr};
-    const auto status = vde_mesh_triangle_pairs(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b),
-                                                visit ? Bridge::call : nullptr, &bridge);
-    return detail::check(status, bridge.caught);
+    const auto query = [&](vde_triangle_pair_fn call, void *user) {
+        return vde_mesh_triangle_pairs(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b),
+                                       visit ? call : nullptr, user);
+    };
+    return detail::visit_each<TrianglePair>(query, std::cref(visit));
 }
 
 /// All pairs of triangles that meet, sorted.

@@ -1,6 +1,7 @@
-use super::*;
-use crate::error::Kind;
-use crate::math::{self, Mat3, Pose, pow2};
+use crate::convex::callbacks::*;
+use crate::convex::{Contact, Support, hulls_intersect};
+use crate::error::{Kind, Result};
+use crate::math::{self, Mat3, Pose, Vec3, pow2};
 use crate::testing::rational::hulls_meet;
 use crate::testing::{Random, moved, pose, v};
 

@@ -1,0 +1,69 @@
+// Part of <vde/collision.hpp>: depths and contact manifolds.
+#ifndef VDE_CPP_CONTACT_HPP
+#define VDE_CPP_CONTACT_HPP
+
+#include "shape.hpp"
+
+namespace vde::collision {
+inline namespace abi1 {
+
+/// Keep one for each pair of shapes that is queried again and again.
+struct ContactCache : vde_contact_cache {
+    ContactCache() : vde_contact_cache() {}
+};
+
+/// `point_b - point_a = gap * normal`, and the gap is negative where the shapes overlap.
+struct ContactPoint {
+    Point3D point_a, point_b;
+    double gap = 0;
+};
+
+/// As `vde_manifold`. A range over its one to four points, the deepest first.
+struct Manifold {
+    Vector3D normal;
+    std::uint32_t count = 0, triangle = VDE_NO_INDEX;
+    ContactPoint points[4];
+
+    const ContactPoint *begin() const { return points; }
+    const ContactPoint *end() const { return points + count; }
+};
+
+/// The distance or the depth of two convex shapes.
+[[nodiscard]] inline GJKResult convex_contact(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
+                                              ContactCache *cache = nullptr) {
+    vde_gjk_result result{};
+    const bool is_hit = detail::check(
+        vde_convex_contact_cached(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), cache, &result));
+    return detail::cpp(is_hit, result);
+}
+
+/// Empty if two convex shapes are more than `max_distance` apart.
+[[nodiscard]] inline std::optional<Manifold> convex_manifold(const Shape &a, const Pose &pose_a, const Shape &b,
+                                                             const Pose &pose_b, double max_distance = 0,
+                                                             ContactCache *cache = nullptr) {
+    Manifold manifold;
+    const auto status = vde_convex_manifold(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), max_distance,
+                                            cache, detail::as<vde_manifold>(&manifold));
+    return detail::found(status, manifold);
+}
+
+/// One manifold for each triangle of the mesh `a` that the convex shape `b` is in contact with.
+[[nodiscard]] inline std::vector<Manifold> mesh_manifolds(const Shape &a, const Pose &pose_a, const Shape &b,
+                                                          const Pose &pose_b, double max_distance = 0) {
+    std::vector<Manifold> manifolds;
+    detail::visit_each<vde_manifold>(
+        [&](vde_manifold_fn visit, void *user) {
+            return vde_mesh_manifolds(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), max_distance, visit,
+                                      user);
+        },
+        [&](const vde_manifold &manifold) {
+            std::memcpy(detail::as<vde_manifold>(&manifolds.emplace_back()), &manifold, sizeof manifold);
+            return true;
+        });
+    return manifolds;
+}
+
+} // namespace abi1
+} // namespace vde::collision
+
+#endif

@@ -1,0 +1,37 @@
+//! The leaves that may reach farthest along a direction.
+
+use super::node::{Child, WIDTH};
+use super::{MAX_DEPTH, Tree, push_sorted};
+use crate::math::{Pose, Vec3, pow2};
+use crate::simd::lanes;
+use arrayvec::ArrayVec;
+
+impl<Leaf> Tree<Leaf> {
+    /// Offers `visit` each leaf whose posed items may reach the greatest height along the unit vector `dir`.
+    /// It returns the greatest height so far.
+    pub fn climb(&self, pose: &Pose, dir: &Vec3, mut visit: impl FnMut(&Leaf) -> f64) {
+        let (frame, local) = (&self.frame, pose.rotation().tr_mul(dir));
+        // Posing the items and the centre, and taking the height of each, rounds by less than this.
+        let base = dir.dot(&pose.apply(&frame.centre)) + 8.0 * pose.rounding(frame.magnitude);
+        // Heights above the base, in the tree's unit, are kept negated so that the highest is on top.
+        let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
+        stack.push((self.nodes[0].children[0], f32::NEG_INFINITY));
+        let mut best = f64::NEG_INFINITY;
+        while let Some((child, depth)) = stack.pop() {
+            if base - f64::from(depth) / frame.scale < best {
+                continue;
+            }
+            if child.is_leaf() {
+                best = visit(&self.leaves[child.number()]);
+                continue;
+            }
+            let (node, bottom) = (&self.nodes[child.number()], stack.len());
+            for lane in lanes(node.mask) {
+                let height: f64 =
+                    (0..3).map(|k| local[k] * f64::from(node.faces[k][usize::from(local[k] > 0.0)][lane])).sum();
+                let depth = (-height - pow2(-48)) as f32;
+                push_sorted(&mut stack, bottom, (node.children[lane], depth.next_down()), |entry| entry.1);
+            }
+        }
+    }
+}

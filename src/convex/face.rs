@@ -1,0 +1,88 @@
+//! The face, edge or point that a posed shape would rest on.
+
+use super::shapes::on_ellipsoid;
+use super::{Body, Core, Hull};
+use crate::error::Result;
+use crate::exact;
+use crate::math::{self, Vec3, pow2};
+use arrayvec::ArrayVec;
+
+/// A disc, or a face with more corners, is stood in for by this many points of its outline.
+const MAX_CORNERS: usize = 16;
+
+/// A convex outline, in order.
+pub type Face = ArrayVec<Vec3, MAX_CORNERS>;
+
+/// The flat part of the body that faces most nearly along the unit vector `dir`.
+pub fn facing(body: Body, dir: &Vec3) -> Result<Face> {
+    let local = body.pose.rotation().tr_mul(dir);
+    let (tip, up) = (body.shape.core_support(&local)?, Vec3::z());
+    let disc = |radii: &Vec3, centre: Vec3| {
+        let axis = Vec3::ith(radii.imin(), 1.0);
+        let first = math::unit(&(local - axis * axis.dot(&local))).unwrap_or(math::tangents(&axis)[0]);
+        around([first, axis.cross(&first)]).map(|towards| centre + on_ellipsoid(radii, &towards)).collect()
+    };
+    let face: Face = match &body.shape.core {
+        Core::Point | Core::Ellipsoid { .. } => [tip].into_iter().collect(),
+        Core::Segment { .. } => [tip, -tip].into_iter().collect(),
+        Core::Box { .. } => {
+            let flipped =
+                |point: Vec3, by: usize| point - Vec3::ith((local.iamax() + by) % 3, 2.0).component_mul(&point);
+            [tip, flipped(tip, 1), flipped(flipped(tip, 1), 2), flipped(tip, 2)].into_iter().collect()
+        }
+        Core::Cylinder { radii, half_height } if *half_height == 0.0 || local.z * local.z > 0.5 => {
+            disc(radii, up * half_height.copysign(local.z))
+        }
+        Core::Cylinder { .. } => [tip, tip - up * (2.0 * tip.z)].into_iter().collect(),
+        &Core::Cone { radius, half_height } => {
+            let radii = Vec3::new(radius, radius, 0.0);
+            let slant = math::unit(&Vec3::new(2.0 * half_height, radius, 0.0)).unwrap_or_default();
+            if -local.z > slant.x * local.xy().norm() + slant.y * local.z {
+                disc(&radii, up * -half_height)
+            } else {
+                [up * half_height, on_ellipsoid(&radii, &local) - up * half_height].into_iter().collect()
+            }
+        }
+        Core::Triangle(corners) => corners.iter().copied().collect(),
+        Core::Hull(hull) => match best_normal(hull, &local) {
+            Some(normal) => probe(body, &normal, pow2(-20), 0.0)?,
+            None => hull.vertices().iter().copied().collect(),
+        },
+        // Half a degree. Where the shape is curved, the points that this finds are too close together to count.
+        Core::Custom(_) => match probe(body, &local, pow2(-7), pow2(-4) * body.shape.size())? {
+            face if face.len() == 1 => [tip].into_iter().collect(),
+            face => face,
+        },
+    };
+    Ok(face.iter().map(|point| body.pose.apply(point) + dir * body.shape.radius).collect())
+}
+
+/// Unit vectors all round the plane of two others, starting from the first.
+fn around([x, y]: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
+    const COSINES: [f64; 5] = [1.0, 0.9238795325112867, std::f64::consts::FRAC_1_SQRT_2, 0.3826834323650898, 0.0];
+    [(x, y), (y, -x), (-x, -y), (-y, x)]
+        .into_iter()
+        .flat_map(|(x, y)| (0..4).map(move |i| x * COSINES[i] + y * COSINES[4 - i]))
+}
+
+/// Of the faces at the support vertex, the normal that is nearest to `dir`.
+fn best_normal(hull: &Hull, dir: &Vec3) -> Option<Vec3> {
+    let (vertices, tip) = (hull.vertices(), hull.support(dir));
+    let corners = |others: &[u32; 2]| others.map(|corner| &vertices[corner as usize]);
+    let normals = hull.fan(tip).iter().map(corners).filter_map(|[b, c]| exact::unit_normal(&vertices[tip], b, c));
+    normals.max_by(|a, b| a.dot(dir).total_cmp(&b.dot(dir)))
+}
+
+/// The support points for directions `tilt` away from `normal`, which go round the face across it.
+fn probe(body: Body, normal: &Vec3, tilt: f64, spacing: f64) -> Result<Face> {
+    let mut face = Face::new();
+    // Turned a little, so that no direction is at right angles to the edge of an aligned face.
+    let [x, y] = math::tangents(normal);
+    for towards in around([x * 0.96 + y * 0.28, y * 0.96 - x * 0.28]) {
+        let point = body.shape.core_support(&(normal + towards * tilt))?;
+        if face.iter().all(|other| math::length(&(other - point)) > spacing) {
+            face.push(point);
+        }
+    }
+    Ok(face)
+}

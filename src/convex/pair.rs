@@ -1,0 +1,122 @@
+//! Queries on two posed convex shapes of any kind. They work on the cores, and allow for the radii afterwards.
+
+use super::gjk::{self, Outcome, Wanted};
+use super::support::{CURVED_SLACK, Difference, Support};
+use super::{Body, Contact, Convex, FIRST_DIRECTION, boxes, epa, hulls_intersect};
+use crate::error::Result;
+use crate::math::{self, Mat3, Vec3, largest, max, min, unit_scale};
+use crate::memory;
+
+/// A posed core, measured from A's origin so that a pair far from the world's keeps its precision.
+pub(super) struct Framed<'a> {
+    shape: &'a Convex,
+    rotation: Mat3,
+    pub shift: Vec3,
+}
+
+impl Support for Framed<'_> {
+    const IS_MEASURED: bool = true;
+
+    #[inline(always)]
+    fn support(&mut self, dir: &Vec3) -> Result<Vec3> {
+        let m = &self.rotation;
+        let local =
+            self.shape.core_support(&Vec3::new(m.column(0).dot(dir), m.column(1).dot(dir), m.column(2).dot(dir)))?;
+        Ok(m.column(0) * local.x + m.column(1) * local.y + (m.column(2) * local.z + self.shift))
+    }
+}
+
+#[inline(always)]
+pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>, Framed<'a>> {
+    let framed = |body: Body<'a>| Framed {
+        shape: body.shape,
+        rotation: body.pose.rotation(),
+        shift: body.pose.translation() - a.pose.translation(),
+    };
+    // Once for the posed corners that exact answers are about, and once for our own arithmetic.
+    let rounding = |body: Body| 2.0 * body.pose.rounding(body.shape.bounds.magnitude());
+    let size = a.shape.size() + b.shape.size() + largest(&(b.centre() - a.centre()));
+    let mut difference = Difference::of_known_scale(framed(a), framed(b), size, rounding(a) + rounding(b));
+    // A callback may well describe a polytope, so it has to show that it does not.
+    let is_curved = |body: Body| !body.shape.has_flat_core() && !body.shape.is_custom();
+    difference.slack = if is_curved(a) || is_curved(b) { CURVED_SLACK } else { 0.0 };
+    difference
+}
+
+/// From A's middle towards B's.
+#[inline(always)]
+fn first_direction(a: Body, b: Body) -> Vec3 {
+    let between = b.centre() - a.centre();
+    if largest(&between) > f64::MIN_POSITIVE { between * unit_scale(largest(&between)) } else { FIRST_DIRECTION }
+}
+
+/// The closest points of two shapes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Proximity {
+    /// Zero only for shapes that meet. The points are then one that they have in common.
+    pub distance: f64,
+    pub error: f64,
+    pub points: [Vec3; 2],
+}
+
+/// Exact for two polytopes, as the hulls of their posed corners. Otherwise shapes within the noise meet.
+pub fn intersect(a: Body, b: Body) -> Result<bool> {
+    let (mut difference, radii) = (difference(a, b), a.shape.radius + b.shape.radius);
+    match gjk::run(&mut difference, &first_direction(a, b), Wanted::side_of(radii))? {
+        Outcome::Beyond => Ok(false),
+        Outcome::Within => Ok(true),
+        Outcome::Apart(cores) => Ok(radii_meet(cores.gap, radii, &difference)),
+        Outcome::Touching(simplex) => Ok(simplex.holds_deeply(difference.noise()) || !are_exactly_apart(a, b)?),
+    }
+}
+
+/// Whether radii bridge the gap between cores that are apart, or come within its error of doing so.
+#[inline(always)]
+fn radii_meet(gap: f64, radii: f64, difference: &Difference<Framed, Framed>) -> bool {
+    radii > 0.0 && gap - radii <= difference.tolerance() + difference.noise()
+}
+
+/// False unless both are polytopes.
+fn are_exactly_apart(a: Body, b: Body) -> Result<bool> {
+    let posed =
+        |body: Body| memory::collect(body.shape.corners().unwrap_or_default().iter().map(|p| body.pose.apply(p)));
+    Ok(a.shape.is_polytope() && b.shape.is_polytope() && !hulls_intersect(&posed(a)?, &posed(b)?))
+}
+
+/// `None` if the shapes are certainly more than `limit` apart. They meet here when they do in [`intersect`].
+pub fn proximity(a: Body, b: Body, limit: f64) -> Result<Option<Proximity>> {
+    let (mut difference, radii, origin) = (difference(a, b), a.shape.radius + b.shape.radius, a.pose.translation());
+    let (distance, points) = match gjk::run(&mut difference, &first_direction(a, b), Wanted::up_to(limit + radii))? {
+        Outcome::Beyond | Outcome::Within => return Ok(None),
+        Outcome::Apart(Contact { gap, point_a, normal }) if radii_meet(gap, radii, &difference) => {
+            (0.0, [point_a + normal * min(gap * (a.shape.radius / radii), gap) + origin; 2])
+        }
+        Outcome::Apart(Contact { gap, point_a, normal }) => {
+            (gap - radii, [a.shape.radius, gap - b.shape.radius].map(|along| point_a + normal * along + origin))
+        }
+        Outcome::Touching(simplex) => {
+            let nearest = simplex.at_origin();
+            if simplex.holds_deeply(difference.noise()) || !are_exactly_apart(a, b)? {
+                (0.0, [nearest.a + origin; 2])
+            } else {
+                (max(math::length(&nearest.w), f64::from_bits(1)), [nearest.a + origin, nearest.a - nearest.w + origin])
+            }
+        }
+    };
+    Ok(Some(Proximity { distance, error: difference.tolerance() + difference.noise(), points }))
+}
+
+/// The distance or the depth. `hint` is a guess at the normal, of unit length.
+pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
+    let first = match boxes::overlap(a, b)? {
+        boxes::Overlap::Found(contact) => return Ok(contact),
+        boxes::Overlap::Unknown(axis) => hint.or(axis).unwrap_or_else(|| first_direction(a, b)),
+    };
+    let (mut difference, radii) = (difference(a, b), a.shape.radius + b.shape.radius);
+    let Contact { gap, point_a, normal } = epa::contact(&mut difference, &first)?;
+    Ok(Contact {
+        gap: if radii_meet(gap, radii, &difference) { min(gap - radii, 0.0) } else { gap - radii },
+        point_a: point_a + normal * a.shape.radius + a.pose.translation(),
+        normal,
+    })
+}

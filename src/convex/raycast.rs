@@ -1,0 +1,193 @@
+//! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface.
+
+use super::gjk::{self, Outcome, Wanted};
+use super::{Body, Convex, Core, pair};
+use crate::error::Result;
+use crate::math::{self, Pose, Ray, Vec3, largest, max, min, unit_scale};
+use crate::primitive::{SurfaceHit, ray_sphere};
+
+pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
+    let radius = body.shape.radius;
+    let axial = |radii: Vec3| radii.map(|radius| if radius == 0.0 { 1.0 } else { radius });
+    Ok(match body.shape.core {
+        Core::Point => ray_sphere(ray, &body.pose.translation(), radius),
+        Core::Segment { half_height } => stretched(body.pose, Vec3::repeat(radius), ray, |line| {
+            let ends = [-half_height, half_height].map(|z| line.shifted(z / radius).in_ball(Vec3::repeat(1.0)));
+            let barrel = line
+                .in_ball(Vec3::new(1.0, 1.0, 0.0))
+                .and_then(|side| side.within(line.in_slab(2, half_height / radius)?));
+            // A line along the barrel's surface only touches the ends.
+            let is_along = line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0;
+            ends.into_iter().filter(|_| !is_along).chain([barrel]).flatten().reduce(Span::joined)
+        }),
+        Core::Cylinder { radii, half_height } => stretched(body.pose, axial(radii), ray, |line| {
+            line.in_ball(radii.map(|radius| f64::from(radius > 0.0)))?.within(line.in_slab(radii.imin(), half_height)?)
+        }),
+        Core::Cone { radius, half_height } => {
+            stretched(body.pose, Vec3::new(radius, radius, 2.0 * half_height), ray, |line| {
+                line.shifted(0.5).in_cone()?.within(line.in_slab(2, 0.5)?)
+            })
+        }
+        Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
+        _ => return by_support(body, ray),
+    })
+}
+
+/// Where a line enters or leaves a solid, and the outward normal there, of any length.
+#[derive(Clone, Copy)]
+struct End {
+    t: f64,
+    normal: Vec3,
+}
+
+/// The part of a line that is in a convex solid.
+#[derive(Clone, Copy)]
+struct Span {
+    enter: End,
+    leave: End,
+}
+
+impl Span {
+    const ALL: Self = Self {
+        enter: End { t: f64::NEG_INFINITY, normal: Vec3::new(0.0, 0.0, 0.0) },
+        leave: End { t: f64::INFINITY, normal: Vec3::new(0.0, 0.0, 0.0) },
+    };
+
+    fn within(self, other: Self) -> Option<Self> {
+        let enter = if other.enter.t >= self.enter.t { other.enter } else { self.enter };
+        let leave = if other.leave.t <= self.leave.t { other.leave } else { self.leave };
+        (enter.t <= leave.t).then_some(Self { enter, leave })
+    }
+
+    fn joined(self, other: Self) -> Self {
+        let enter = if other.enter.t < self.enter.t { other.enter } else { self.enter };
+        Self { enter, leave: if other.leave.t > self.leave.t { other.leave } else { self.leave } }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    origin: Vec3,
+    dir: Vec3,
+}
+
+impl Line {
+    /// As seen from a point this far up the z axis.
+    fn shifted(self, z: f64) -> Self {
+        Self { origin: self.origin - Vec3::z() * z, dir: self.dir }
+    }
+
+    /// A line that runs in the surface of a solid is on it from its start: it gets an end at `t = 0`.
+    fn along(is_inside: bool, normal_if_on: Option<Vec3>) -> Option<Span> {
+        match normal_if_on {
+            Some(normal) => Some(Span { enter: End { t: 0.0, normal }, ..Span::ALL }),
+            None => is_inside.then_some(Span::ALL),
+        }
+    }
+
+    fn in_slab(self, axis: usize, half: f64) -> Option<Span> {
+        let (origin, dir) = (self.origin[axis], self.dir[axis]);
+        if dir == 0.0 {
+            return Self::along(
+                origin.abs() < half,
+                (origin.abs() == half).then(|| Vec3::ith(axis, 1f64.copysign(origin))),
+            );
+        }
+        let end = |sense: f64| End { t: (half * sense - origin) / dir, normal: Vec3::ith(axis, sense) };
+        Some(Span { enter: end(-dir.signum()), leave: end(dir.signum()) })
+    }
+
+    /// In the unit ball, or in the endless cylinder that it becomes when `axes` has a zero.
+    fn in_ball(self, axes: Vec3) -> Option<Span> {
+        let (origin, dir) = (self.origin.component_mul(&axes), self.dir.component_mul(&axes));
+        let (a, c) = (dir.norm_squared(), origin.norm_squared() - 1.0);
+        if a == 0.0 {
+            return Self::along(c < 0.0, (c == 0.0).then_some(origin));
+        }
+        // In these forms neither the discriminant nor the normal cancels for a far origin.
+        let moment = origin.cross(&dir);
+        let root = (a - moment.norm_squared()).sqrt();
+        let [enter, leave] = roots(a, origin.dot(&dir), c, root)?;
+        let end = |t: f64, along: f64| End { t, normal: dir.cross(&moment) + dir * along };
+        Some(Span { enter: end(enter, -root), leave: end(leave, root) })
+    }
+
+    /// In the endless cone `x² + y² <= z²`, for `z <= 0`. The part may instead be in the mirror image of that.
+    fn in_cone(self) -> Option<Span> {
+        let (Self { origin, dir }, mirror) = (self, Vec3::new(1.0, 1.0, -1.0));
+        let form = |p: &Vec3, q: &Vec3| p.component_mul(&mirror).dot(q);
+        let (a, b, c) = (form(&dir, &dir), form(&origin, &dir), form(&origin, &origin));
+        let normal = |at: Vec3| math::unit(&Vec3::new(at.x, at.y, 0.0)).unwrap_or_default() + Vec3::z();
+        let end = |t: f64| {
+            if t.is_finite() { End { t, normal: normal(origin + dir * t) } } else { End { t, ..Span::ALL.enter } }
+        };
+        let moment = origin.cross(&dir);
+        let discriminant = form(&moment, &moment);
+        let (enter, leave) = if a == 0.0 && b == 0.0 {
+            // Along the surface from the start, or from the apex.
+            (c == 0.0).then(|| {
+                if dir.z < 0.0 { (max(-origin.z / dir.z, 0.0), f64::INFINITY) } else { (0.0, -origin.z / dir.z) }
+            })?
+        } else if a >= 0.0 {
+            roots(a + 0.0, b, c, discriminant.sqrt())?.into()
+        } else {
+            // A steep line passes through both halves.
+            let [first, last] = roots(-a, -b, -c, max(discriminant, 0.0).sqrt())?;
+            if dir.z < 0.0 { (last, f64::INFINITY) } else { (f64::NEG_INFINITY, first) }
+        };
+        Some(Span { enter: end(enter), leave: end(leave) })
+    }
+}
+
+/// The roots of `a t² + 2 b t + c`, in order, given `a >= 0` and the square root of the discriminant.
+fn roots(a: f64, b: f64, c: f64, root: f64) -> Option<[f64; 2]> {
+    let q = -(b + root.copysign(b));
+    let (x, y) = if q == 0.0 { (0.0, 0.0) } else { (q / a, c / q) };
+    (!root.is_nan()).then(|| [min(x, y), max(x, y)])
+}
+
+/// Casts a ray on a shape that becomes a standard one when each local coordinate is divided by its `scale`.
+fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<Span>) -> Option<SurfaceHit> {
+    let inverse = pose.inverse_rotation();
+    let speed = unit_scale(largest(ray.dir()));
+    let dir = (inverse * (ray.dir() * speed)).component_div(&scale);
+    let step = unit_scale(largest(&dir));
+    let line = Line { origin: (inverse * (ray.origin() - pose.translation())).component_div(&scale), dir: dir * step };
+    let Span { enter, leave } = span(line)?;
+    let end = [enter, leave].into_iter().find(|end| end.t >= 0.0 && end.t.is_finite())?;
+    let t = end.t * step * speed + 0.0;
+    let normal = math::unit(&inverse.tr_mul(&math::unit(&end.normal)?.component_div(&scale)))?;
+    Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
+}
+
+/// Steps along the ray to the plane through the shape's closest point, again and again. That is Newton's method on
+/// the distance, and never overshoots. From inside, the same is done backwards from beyond the shape.
+fn by_support(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
+    let Some(dir) = math::unit(ray.dir()) else { return Ok(None) };
+    let (middle, reach) = ((body.centre() - ray.origin()).dot(&dir), 2.0 * body.shape.size());
+    let point = Body { shape: &Convex::POINT, pose: &Pose::at(&(ray.origin() + dir * middle)) };
+    let mut difference = pair::difference(body, point);
+    let base = difference.b.shift;
+    for sense in [1.0, -1.0] {
+        // The distance along the ray from `middle`, starting from outside the shape's box.
+        let (mut along, mut normal) = (-sense * (reach + 4.0 * difference.noise()), dir * -sense);
+        loop {
+            difference.b.shift = base + dir * along;
+            let Outcome::Apart(contact) = gjk::run(&mut difference, &normal, Wanted::CONTACT)? else { break };
+            let approach = -sense * contact.normal.dot(&dir);
+            if approach <= 0.0 || contact.gap > 3.0 * reach * approach + 8.0 * difference.noise() {
+                return Ok(None);
+            }
+            (along, normal) = (along + sense * contact.gap / approach, contact.normal);
+            if contact.gap <= 2.0 * difference.tolerance() {
+                break;
+            }
+        }
+        let distance = middle + along;
+        if distance >= -4.0 * difference.tolerance() {
+            let t = max(distance, 0.0) / math::length(ray.dir());
+            return Ok(Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal }));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,244 @@
+//! The native convex shapes, in their own frames and posed.
+
+use super::Hull;
+use crate::error::{About, Result};
+use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, largest, max, pow2};
+use std::borrow::Cow;
+
+/// A shape that the host describes. It may only be asked on the thread that called the library.
+pub trait Custom: Send + Sync {
+    fn support(&self, dir: &Vec3) -> Result<Vec3>;
+}
+
+/// Round shapes have their axis along z and their middle at the origin. Their sizes are not zero, except for the
+/// height of a cylinder: the constructors turn other degenerate shapes into simpler ones.
+pub enum Core {
+    Point,
+    Segment {
+        half_height: f64,
+    },
+    Box {
+        half: Vec3,
+    },
+    /// An ellipse, with one of its `radii` zero, swept along z. Only a flat ellipsoid has it any but a circle around z.
+    Cylinder {
+        radii: Vec3,
+        half_height: f64,
+    },
+    Cone {
+        radius: f64,
+        half_height: f64,
+    },
+    Ellipsoid {
+        radii: Vec3,
+    },
+    Hull(Hull),
+    Triangle(Triangle),
+    Custom(Box<dyn Custom>),
+}
+
+/// The points within `radius` of a core. Only a point or a segment has a radius.
+pub struct Convex {
+    pub core: Core,
+    pub radius: f64,
+    /// Of the core.
+    pub bounds: Aabb,
+}
+
+fn check_sizes(sizes: &Vec3) -> Result<()> {
+    sizes.iter().try_for_each(|&size| check_size(size))
+}
+
+fn check_round(radius: f64, half_height: f64) -> Result<()> {
+    check_size(radius).about("radius")?;
+    check_size(half_height).about("half_height")
+}
+
+impl Convex {
+    pub const POINT: Self = Self::centred(Core::Point, Vec3::new(0.0, 0.0, 0.0), 0.0);
+
+    const fn centred(core: Core, half: Vec3, radius: f64) -> Self {
+        let [x, y, z] = half.data.0[0];
+        Self { core, radius, bounds: Aabb { min: Vec3::new(-x, -y, -z), max: half } }
+    }
+
+    pub fn sphere(radius: f64) -> Result<Self> {
+        Self::capsule(radius, 0.0)
+    }
+
+    pub fn capsule(radius: f64, half_height: f64) -> Result<Self> {
+        check_round(radius, half_height)?;
+        let core = if half_height == 0.0 { Core::Point } else { Core::Segment { half_height } };
+        Ok(Self::centred(core, Vec3::z() * half_height, radius))
+    }
+
+    pub fn cuboid(half: Vec3) -> Result<Self> {
+        check_sizes(&half).about("half_extents")?;
+        Ok(Self::centred(Core::Box { half }, half, 0.0))
+    }
+
+    pub fn cylinder(radius: f64, half_height: f64) -> Result<Self> {
+        check_round(radius, half_height)?;
+        if radius == 0.0 {
+            return Self::capsule(0.0, half_height);
+        }
+        let core = Core::Cylinder { radii: Vec3::new(radius, radius, 0.0), half_height };
+        Ok(Self::centred(core, Vec3::new(radius, radius, half_height), 0.0))
+    }
+
+    /// The apex is at `+half_height`.
+    pub fn cone(radius: f64, half_height: f64) -> Result<Self> {
+        check_round(radius, half_height)?;
+        if radius == 0.0 || half_height == 0.0 {
+            return Self::cylinder(radius, half_height);
+        }
+        Ok(Self::centred(Core::Cone { radius, half_height }, Vec3::new(radius, radius, half_height), 0.0))
+    }
+
+    pub fn ellipsoid(radii: Vec3) -> Result<Self> {
+        check_sizes(&radii).about("radii")?;
+        match radii.iter().filter(|&&radius| radius == 0.0).count() {
+            _ if radii.min() == radii.max() => Self::sphere(radii.x),
+            0 => Ok(Self::centred(Core::Ellipsoid { radii }, radii, 0.0)),
+            1 => Ok(Self::centred(Core::Cylinder { radii, half_height: 0.0 }, radii, 0.0)),
+            _ => Self::cuboid(radii),
+        }
+    }
+
+    pub fn hull(points: &[Vec3]) -> Result<Self> {
+        let hull = Hull::new(points)?;
+        Ok(Self { bounds: Aabb::of_points(hull.vertices()), core: Core::Hull(hull), radius: 0.0 })
+    }
+
+    #[inline(always)]
+    pub fn triangle(corners: &Triangle) -> Self {
+        Self { core: Core::Triangle(*corners), radius: 0.0, bounds: Aabb::of_triangle(corners) }
+    }
+
+    /// `bounds` comes from [`Convex::bounds_of`]. That can fail, and so comes before the shape takes ownership.
+    pub fn custom(custom: Box<dyn Custom>, bounds: Aabb) -> Self {
+        Self { core: Core::Custom(custom), radius: 0.0, bounds }
+    }
+
+    pub fn bounds_of(custom: &dyn Custom) -> Result<Aabb> {
+        (0..6).try_fold(Aabb::EMPTY, |bounds, n| {
+            Ok(bounds.union(&Aabb::of_point(&custom.support(&Vec3::ith(n / 2, [-1.0, 1.0][n % 2]))?)))
+        })
+    }
+
+    pub fn is_custom(&self) -> bool {
+        matches!(self.core, Core::Custom(_))
+    }
+
+    /// Whether the core is a polytope.
+    #[inline(always)]
+    pub fn has_flat_core(&self) -> bool {
+        !matches!(self.core, Core::Cylinder { .. } | Core::Cone { .. } | Core::Ellipsoid { .. } | Core::Custom(_))
+    }
+
+    #[inline(always)]
+    pub fn is_polytope(&self) -> bool {
+        self.has_flat_core() && self.radius == 0.0
+    }
+
+    /// The corners of a core that is a polytope. Corner `i` of a box is high on axis `k` if bit `k` of `i` is set.
+    pub fn corners(&self) -> Option<Cow<'_, [Vec3]>> {
+        let Aabb { min, max } = self.bounds;
+        Some(match &self.core {
+            Core::Point => vec![min].into(),
+            Core::Segment { .. } => vec![min, max].into(),
+            Core::Box { .. } => {
+                (0..8).map(|i| Vec3::from_fn(|k, _| if i >> k & 1 == 1 { max[k] } else { min[k] })).collect()
+            }
+            Core::Hull(hull) => hull.vertices().into(),
+            Core::Triangle(corners) => corners[..].into(),
+            _ => return None,
+        })
+    }
+
+    /// The triangles over those corners, anticlockwise from outside. A point or a segment has one with no area.
+    pub fn faces(&self) -> &[[u32; 3]] {
+        #[rustfmt::skip]
+        const BOX: [[u32; 3]; 12] = [
+            [0, 4, 6], [0, 6, 2], [1, 3, 7], [1, 7, 5], [0, 1, 5], [0, 5, 4],
+            [2, 6, 7], [2, 7, 3], [0, 2, 3], [0, 3, 1], [4, 5, 7], [4, 7, 6],
+        ];
+        match &self.core {
+            Core::Box { .. } => &BOX,
+            Core::Hull(hull) if hull.vertices().len() > 2 => hull.faces(),
+            Core::Triangle(_) => &[[0, 1, 2]],
+            _ if self.bounds.min == self.bounds.max => &[[0, 0, 0]],
+            _ => &[[0, 1, 1]],
+        }
+    }
+
+    /// Half the longest side of the shape's own box.
+    #[inline(always)]
+    pub fn size(&self) -> f64 {
+        0.5 * largest(&(self.bounds.max - self.bounds.min)) + self.radius
+    }
+
+    /// A point of the core that is farthest along `dir`, whose length is from 2^-200 to 2^200.
+    #[inline(always)]
+    pub fn core_support(&self, dir: &Vec3) -> Result<Vec3> {
+        Ok(match &self.core {
+            Core::Point => Vec3::zeros(),
+            Core::Segment { half_height } => Vec3::new(0.0, 0.0, half_height.copysign(dir.z)),
+            Core::Box { half } => half.zip_map(dir, f64::copysign),
+            Core::Cylinder { radii, half_height } => {
+                on_ellipsoid(radii, dir) + Vec3::new(0.0, 0.0, half_height.copysign(dir.z))
+            }
+            &Core::Cone { radius, half_height } => {
+                let rim = on_ellipsoid(&Vec3::new(radius, radius, 0.0), dir);
+                let is_apex = 2.0 * half_height * dir.z >= rim.dot(dir);
+                if is_apex { Vec3::z() * half_height } else { Vec3::new(rim.x, rim.y, -half_height) }
+            }
+            Core::Ellipsoid { radii } => on_ellipsoid(radii, dir),
+            Core::Hull(hull) => hull.vertices()[hull.support(dir)],
+            Core::Triangle([a, b, c]) => {
+                let (to_b, to_c) = (dir.dot(&(b - a)), dir.dot(&(c - a)));
+                *(if max(to_b, to_c) <= 0.0 {
+                    a
+                } else if to_b >= to_c {
+                    b
+                } else {
+                    c
+                })
+            }
+            Core::Custom(custom) => custom.support(dir)?,
+        })
+    }
+}
+
+/// The support point of an ellipsoid, or of an ellipse. Along the normal of an ellipse it is the centre.
+#[inline(always)]
+pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
+    let stretched = radii.component_mul(dir);
+    let squared = stretched.norm_squared();
+    if squared > pow2(-900) {
+        // The root and the division run side by side.
+        return radii.component_mul(&stretched) * (squared.sqrt() * (1.0 / squared));
+    }
+    let stretched = (radii * math::unit_scale(largest(radii))).component_mul(dir);
+    math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
+}
+
+/// A convex shape in its place.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    pub shape: &'a Convex,
+    pub pose: &'a Pose,
+}
+
+impl Body<'_> {
+    /// A point that is farthest along `dir`, which is of unit length.
+    pub fn support(&self, dir: &Vec3) -> Result<Vec3> {
+        let local = self.shape.core_support(&self.pose.rotation().tr_mul(dir))?;
+        Ok(self.pose.apply(&local) + dir * self.shape.radius)
+    }
+
+    #[inline(always)]
+    pub fn centre(&self) -> Vec3 {
+        self.pose.apply(&self.shape.bounds.centre())
+    }
+}

@@ -1,0 +1,95 @@
+//! The extreme points and bounding volumes of one shape.
+
+use super::arguments::{borrow, write_hit};
+use super::boundary::boundary;
+use super::shape::{vde_shape, with_shape};
+use super::status::vde_status;
+use super::types::{vde_aabb, vde_pose, vde_vec3};
+use crate::error::About;
+use crate::math::{self, Aabb};
+use crate::shape::{OrientedBox, Sphere};
+
+#[repr(C)]
+pub struct vde_sphere {
+    pub center: vde_vec3,
+    pub radius: f64,
+}
+
+/// The box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is no mirror.
+#[repr(C)]
+pub struct vde_oriented_box {
+    pub pose: vde_pose,
+    pub half_extents: vde_vec3,
+}
+
+impl From<Aabb> for vde_aabb {
+    fn from(Aabb { min, max }: Aabb) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+}
+
+impl From<Sphere> for vde_sphere {
+    fn from(Sphere { centre, radius }: Sphere) -> Self {
+        Self { center: centre.into(), radius }
+    }
+}
+
+impl From<OrientedBox> for vde_oriented_box {
+    fn from(OrientedBox { axes, centre, half }: OrientedBox) -> Self {
+        let m = [0, 1, 2].map(|i| [axes[(i, 0)], axes[(i, 1)], axes[(i, 2)], centre[i]]);
+        Self { pose: vde_pose { m }, half_extents: half.into() }
+    }
+}
+
+/// A point of a posed shape that is farthest along `dir`, which has any length but zero.
+///
+/// This and the three bounding volumes are `VDE_HIT`, except for an empty mesh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_support(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    dir: *const vde_vec3,
+    out: *mut vde_vec3,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_shape(shape, pose, |placed| {
+            let dir = math::check_direction(&(*borrow(dir, "dir")?).into()).about("dir")?;
+            Ok(write_hit(out, placed.support(&dir)?))
+        })
+    })
+}
+
+/// The smallest axis-aligned box around a posed shape.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_aabb(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    out: *mut vde_aabb,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.aabb()?))) })
+}
+
+/// The smallest sphere around a posed shape. For a support callback it is up to 0.1% larger.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_bounding_sphere(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    out: *mut vde_sphere,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.bounding_sphere()?))) })
+}
+
+/// An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
+/// small, though not always the least.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_oriented_box(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    out: *mut vde_oriented_box,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.oriented_box()?))) })
+}

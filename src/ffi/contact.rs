@@ -1,0 +1,171 @@
+//! Depths and contact manifolds.
+
+use super::arguments::{write, write_hit};
+use super::boundary::boundary;
+use super::gjk::vde_gjk_result;
+use super::shape::{vde_shape, with_pair};
+use super::status::{self, vde_status};
+use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
+use crate::convex::manifold::{self, Manifold};
+use crate::convex::{Body, Contact, pair};
+use crate::error::{About, Result, fail};
+use crate::math::{self, Vec3, check_bound};
+use crate::memory;
+use crate::query::{self, as_convex, as_mesh};
+use libc::c_void;
+
+/// What one pair of convex shapes remembers from its last query, to start the next one near the answer.
+///
+/// Zero it before the first use. Its contents are private, and stale or wrong ones cost only time.
+#[repr(C)]
+pub struct vde_contact_cache {
+    pub state: [f64; 8],
+}
+
+/// One point of a manifold: `point_b - point_a = gap * normal`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct vde_contact_point {
+    pub point_a: vde_vec3,
+    pub point_b: vde_vec3,
+    /// Negative where the shapes overlap.
+    pub gap: f64,
+}
+
+/// One to four points that stand for a contact, the deepest first.
+#[repr(C)]
+pub struct vde_manifold {
+    /// Of unit length, from A towards B.
+    pub normal: vde_vec3,
+    pub count: u32,
+    /// The mesh's triangle; `VDE_NO_INDEX` for two convex shapes.
+    pub triangle: u32,
+    pub points: [vde_contact_point; 4],
+}
+
+/// Receives some manifolds, which last until it returns. It returns 0 to go on, and anything else to stop.
+pub type vde_manifold_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, manifolds: *const vde_manifold, count: usize) -> i32>;
+
+impl vde_manifold {
+    fn new(manifold: &Manifold, triangle: u32) -> Self {
+        let point =
+            |c: &Contact| vde_contact_point { point_a: c.point_a.into(), point_b: c.point_b().into(), gap: c.gap };
+        let points = std::array::from_fn(|i| manifold.get(i).map(point).unwrap_or_default());
+        Self { normal: manifold[0].normal.into(), count: manifold.len() as u32, triangle, points }
+    }
+}
+
+/// The contact of two bodies, started from a cache that may be NULL. The cache holds the last normal, in A's frame.
+#[inline(always)]
+unsafe fn cached_contact<T>(
+    a: Body,
+    b: Body,
+    cache: *mut vde_contact_cache,
+    finish: impl FnOnce(&Contact) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller's contract.
+    let last = unsafe { cache.as_ref() }.map(|cache| Vec3::from_column_slice(&cache.state[..3]));
+    let hint =
+        last.filter(|last| math::check_point(last).is_ok()).and_then(|last| math::unit(&(a.pose.rotation() * last)));
+    let contact = pair::contact(a, b, hint)?;
+    let result = finish(&contact)?;
+    let [x, y, z] = a.pose.rotation().tr_mul(&contact.normal).data.0[0];
+    // SAFETY: the caller's contract.
+    unsafe { write(cache, vde_contact_cache { state: [x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0] }) };
+    Ok(result)
+}
+
+/// The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
+///
+/// As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_convex_contact(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    out: *mut vde_gjk_result,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { vde_convex_contact_cached(a, pose_a, b, pose_b, std::ptr::null_mut(), out) }
+}
+
+/// `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_convex_contact_cached(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    cache: *mut vde_contact_cache,
+    out: *mut vde_gjk_result,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            cached_contact(as_convex(a, "a")?, as_convex(b, "b")?, cache, |contact| {
+                write(out, (*contact).into());
+                Ok(status::of_answer(contact.gap <= 0.0))
+            })
+        })
+    })
+}
+
+/// The manifold of two convex shapes. `VDE_HIT` when they are at most `max_distance` apart.
+///
+/// No point has a gap above `max_distance`. `cache` may be NULL, and is updated also on a miss.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_convex_manifold(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    max_distance: f64,
+    cache: *mut vde_contact_cache,
+    out: *mut vde_manifold,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            let (a, b) = (as_convex(a, "a")?, as_convex(b, "b")?);
+            check_bound(max_distance).about("max_distance")?;
+            cached_contact(a, b, cache, |contact| {
+                let found = (contact.gap <= max_distance).then(|| manifold::of_contact(a, b, contact, max_distance));
+                Ok(write_hit(out, found.transpose()?.map(|found| vde_manifold::new(&found, VDE_NO_INDEX))))
+            })
+        })
+    })
+}
+
+/// Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
+/// up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
+///
+/// Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
+/// shape slides freely over a flat floor, welded or not.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_manifolds(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    max_distance: f64,
+    visit: vde_manifold_fn,
+    user: *mut c_void,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|host| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
+            check_bound(max_distance).about("max_distance")?;
+            let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
+            let found = query::manifold::on_mesh(mesh, body, max_distance)?;
+            let found =
+                memory::collect(found.iter().map(|(triangle, manifold)| vde_manifold::new(manifold, *triangle)))?;
+            if !found.is_empty() {
+                host.call(|| visit(user, found.as_ptr(), found.len()));
+            }
+            Ok(status::of_answer(!found.is_empty()))
+        })
+    })
+}

@@ -1,0 +1,46 @@
+//! The meetings of a ray and a triangle that are no crossings: it starts on the triangle, or runs in its plane.
+
+use super::{SurfaceHit, tri_tri};
+use crate::exact::{self, Sign, det3, direction, sign, values};
+use crate::math::ring::{Lift, cross, dot, square};
+use crate::math::{self, Ray, Triangle, Vec3};
+
+/// The ray's origin if that is on the triangle, and otherwise its first meeting with an edge or a corner.
+pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
+    let ([a, b, c], origin) = (triangle, ray.origin());
+    let backwards = -math::unit(ray.dir())?;
+    if tri_tri::exactly(triangle, &[*origin; 3]) {
+        return Some(SurfaceHit { t: 0.0, point: *origin, normal: exact::unit_normal(a, b, c).unwrap_or(backwards) });
+    }
+    let corners =
+        triangle.iter().filter_map(|p| on_ray(ray, p).map(|t| SurfaceHit { t, point: *p, normal: backwards }));
+    let edges = [(a, b), (b, c), (c, a)].into_iter().filter_map(|(p, q)| through_edge(ray, p, q));
+    corners.chain(edges).min_by(|x, y| x.t.total_cmp(&y.t))
+}
+
+/// How `point` lies beside the ray's line: zero when it is on it.
+fn moment<T: Lift>(ray: &Ray, point: &Vec3) -> [T; 3] {
+    cross(&T::arrow(ray.origin(), point), &T::vector(ray.dir()))
+}
+
+fn on_ray(ray: &Ray, point: &Vec3) -> Option<f64> {
+    let axis = ray.dir().iamax();
+    let t = (point[axis] - ray.origin()[axis]) / ray.dir()[axis];
+    (t.is_sign_positive() && sign!(T => square(&moment::<T>(ray, point))) == Sign::Zero).then_some(t)
+}
+
+fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
+    if det3([(ray.origin(), p), (p, q), (&Vec3::zeros(), ray.dir())]) != Sign::Zero
+        || sign!(T => dot(&moment::<T>(ray, p), &moment(ray, q))) != Sign::Negative
+    {
+        return None;
+    }
+    let [reach, approach] = values!(T => {
+        let (edge, dir) = (T::arrow(p, q), T::vector(ray.dir()));
+        let across = cross(&dir, &edge);
+        [dot(&cross(&T::arrow(ray.origin(), p), &edge), &across), square(&across)]
+    });
+    let normal = direction!(T => cross(&cross(&T::vector(ray.dir()), &T::arrow(p, q)), &T::arrow(p, q)))?;
+    let t = (reach / approach).to_f64();
+    (reach.sign() == Sign::Positive).then(|| SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
+}

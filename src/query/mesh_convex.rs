@@ -1,0 +1,63 @@
+//! A mesh against a convex shape: each triangle near the shape is taken as a convex shape itself.
+
+use crate::convex::{Body, Convex, pair};
+use crate::error::Result;
+use crate::math::{Pose, Triangle, pow2};
+use crate::mesh::{Posed, Separation, Ties};
+
+/// Shows `visit` each triangle that may be within some reach of the body, starting from `reach`. It gives the new
+/// reach, or `None` to stop. Returns whether it stopped.
+pub fn visit_near(
+    mesh: Posed,
+    body: Body,
+    reach: f64,
+    mut visit: impl FnMut(u32, &Triangle, Body) -> Result<Option<f64>>,
+) -> Result<bool> {
+    let margin = margin(mesh, body);
+    let widened = |reach: f64| reach * (1.0 + ERROR) + margin + body.shape.radius;
+    mesh.visit_near(&body.shape.bounds, body.pose, widened(reach), &mut |index, corners| {
+        let triangle = Body { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
+        Ok(visit(index, corners, triangle)?.map(widened))
+    })
+}
+
+/// Twice the error of a distance from GJK is below this share of the two sizes and that distance.
+const ERROR: f64 = pow2(-27);
+
+/// Twice the error of any triangle's distance from the body, but for the part that grows with the distance.
+fn margin(mesh: Posed, body: Body) -> f64 {
+    let (bounds, shape) = (mesh.mesh.bounds(), body.shape);
+    let rounding = mesh.pose.rounding(bounds.magnitude()) + body.pose.rounding(shape.bounds.magnitude());
+    let share = if shape.has_flat_core() { pow2(-39) } else { ERROR };
+    share * (shape.size() + (bounds.max - bounds.min).max()) + 128.0 * rounding
+}
+
+pub fn intersect(mesh: Posed, body: Body) -> Result<bool> {
+    visit_near(mesh, body, 0.0, |_, _, triangle| Ok((!pair::intersect(body, triangle)?).then_some(0.0)))
+}
+
+/// The mesh is the first of the two.
+pub fn distance(mesh: Posed, body: Body, limit: f64) -> Result<Option<Separation>> {
+    let separation = |index: u32, found: pair::Proximity| Separation {
+        distance: found.distance,
+        points: [found.points[1], found.points[0]],
+        triangles: [Some(index), None],
+    };
+    let (mut ties, margin) = (Ties::new(f64::INFINITY), margin(mesh, body));
+    let mut first_to_meet: Option<Separation> = None;
+    visit_near(mesh, body, limit, |index, _, triangle| {
+        let reach = |ties: &Ties<u32, Separation>| limit.min(ties.ceiling());
+        if first_to_meet.is_none_or(|first| Some(index) < first.triangles[0]) {
+            let reach = if first_to_meet.is_some() { 0.0 } else { reach(&ties) * (1.0 + ERROR) + margin };
+            match pair::proximity(body, triangle, reach)? {
+                Some(found) if found.distance == 0.0 => first_to_meet = Some(separation(index, found)),
+                Some(found) if found.distance <= limit => {
+                    ties.offer(found.distance, found.error, index, separation(index, found))?
+                }
+                _ => {}
+            }
+        }
+        Ok(Some(if first_to_meet.is_some() { 0.0 } else { reach(&ties) }))
+    })?;
+    Ok(first_to_meet.or(ties.winner()))
+}

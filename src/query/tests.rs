@@ -1,0 +1,172 @@
+use super::raycast::{Hit, Target};
+use super::*;
+use crate::math::{Mat3, Ray, Triangle};
+use crate::shape::Shape;
+use crate::simd::on_each_level;
+use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::shapes::{KINDS, Spec};
+use crate::testing::{Random, moved, pose, posed, v};
+
+#[test]
+fn a_convex_shape_against_a_mesh_equals_brute_force() {
+    let mut random = Random::new(70);
+    let meshes = [sphere(1.5, 5), cuboid(v(-1, -1, -1), v(1, 1, 1), 3)]
+        .map(|triangles| (Shape::Mesh(mesh(&triangles)), triangles));
+    let mut hits = 0;
+    for round in 0..1500 {
+        let (shape, triangles) = &meshes[random.below(2)];
+        let convex = Spec::random(&mut random, round % KINDS).shape();
+        let [pose_a, pose_b] = if round % 3 == 0 {
+            [Pose::IDENTITY, moved(random.on_lattice(4) / 2.0)]
+        } else {
+            [(); 2].map(|()| random.pose(1.5))
+        };
+        let (a, b) = (Placed { shape, pose: &pose_a }, Placed { shape: &convex, pose: &pose_b });
+        let gap = |corners: &Triangle| {
+            let triangle = Body { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
+            pair::proximity(as_convex(b, "b").unwrap(), triangle, f64::INFINITY).unwrap().unwrap().distance
+        };
+        let gaps: Vec<f64> = posed(&pose_a, triangles).iter().map(gap).collect();
+        let least = gaps.iter().copied().fold(f64::INFINITY, f64::min);
+
+        let found = on_each_level(|| distance(a.kind(), b.kind(), f64::INFINITY).unwrap()).unwrap();
+        let index = found.triangles[0].unwrap() as usize;
+        assert!(found.distance == gaps[index] && found.distance <= least + 1e-8, "round {round}");
+        assert!(gaps[..index].iter().all(|&gap| gap > least), "round {round}");
+        assert_eq!(
+            distance(b.kind(), a.kind(), found.distance).unwrap().map(Separation::swapped),
+            Some(found),
+            "round {round}"
+        );
+        assert_eq!([intersect(a, b).unwrap(), intersect(b, a).unwrap()], [least == 0.0; 2], "round {round}");
+        assert_eq!(distance(a.kind(), b.kind(), least * 0.99).unwrap().is_some(), least == 0.0, "round {round}");
+        hits += usize::from(least == 0.0);
+    }
+    assert!((400..1100).contains(&hits));
+}
+
+#[test]
+fn the_closest_point_of_a_box_is_the_clamped_point() {
+    let mut random = Random::new(71);
+    let (solid, skin) = (Spec::Box(v(1, 2, 3)).shape(), Shape::Mesh(mesh(&cuboid(v(-1, -2, -3), v(1, 2, 3), 2))));
+    for _ in 0..300 {
+        let (pose, local) = (pose(random.rotation(), random.in_cube()), random.in_cube() * 4.0);
+        let (point, clamped) = (pose.apply(&local), local.inf(&v(1, 2, 3)).sup(&v(-1, -2, -3)));
+        let closest =
+            |shape| closest_point(Placed { shape, pose: &pose }.kind(), &point, f64::INFINITY).unwrap().unwrap();
+        assert!((closest(&solid).points[0] - pose.apply(&clamped)).norm() < 1e-12);
+        let to_skin = if local == clamped { (v(1, 2, 3) - local.abs()).min() } else { (local - clamped).norm() };
+        assert!((closest(&skin).distance - to_skin).abs() < 1e-12);
+    }
+}
+
+fn cast(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> {
+    Target::new(&spec.shape(), Some(pose)).unwrap().cast(&Ray::new(origin, dir).unwrap(), f64::INFINITY).unwrap()
+}
+
+#[test]
+fn rays_on_native_shapes_agree_with_their_callback_twins() {
+    let mut random = Random::new(72);
+    let mut hits = 0;
+    for round in 0..4000 {
+        let (spec, pose) = (
+            Spec::random(&mut random, round % (KINDS - 1)),
+            pose(random.rotation() * [1.0, -1.0][round % 2], random.in_cube()),
+        );
+        let origin = pose.apply(&(random.in_cube() * [0.3, 2.0, 1e3][random.below(3)]));
+        let dir = (pose.apply(&(random.in_cube() * 0.6)) - origin) * random.between(0.1, 10.0);
+        let (native, twin) = (cast(&spec, &pose, origin, dir), cast(&spec.twin(), &pose, origin, dir));
+        assert_eq!(native.is_some(), twin.is_some(), "{spec:?} {pose:?} {origin:?} {dir:?}");
+        if let (Some(native), Some(twin)) = (native, twin) {
+            assert!(
+                (native.point - twin.point).norm() < 1e-7 && (native.normal - twin.normal).norm() < 1e-3,
+                "{spec:?} {native:?} {twin:?}"
+            );
+            assert!((origin + dir * native.t - native.point).norm() < 1e-9);
+            assert!(
+                native.normal.dot(&(spec.tip(&pose, &native.normal) - native.point)).abs() < 1e-9,
+                "{spec:?} {native:?}"
+            );
+            hits += 1;
+        }
+    }
+    assert!(hits > 1500);
+}
+
+#[test]
+fn rays_that_start_on_a_shape_or_run_along_it_hit() {
+    let (cube, sheet) = (Spec::Box(v(1, 1, 1)), Spec::Box(v(1, 1, 0)));
+    for (spec, origin, dir, t) in [
+        (&cube, v(1, 0, 0), v(1, 0, 0), Some(0.0)),
+        (&cube, v(1, 0, 0), v(-1, 0, 0), Some(0.0)),
+        (&cube, v(1, 0, 0), v(0, 1, 0), Some(0.0)),
+        (&cube, v(1, -3, 0), v(0, 1, 0), Some(2.0)),
+        (&cube, v(0, 0, 0), v(0, 0, 2), Some(0.5)),
+        (&cube, v(1, 2, 0), v(0, 1, 0), None),
+        (&sheet, v(-3, 0.5, 0), v(1, 0, 0), Some(2.0)),
+        (&Spec::Hull(vec![v(0, 0, 1), v(0, 0, 2)]), v(0, 0, -1), v(0, 0, 1), Some(2.0)),
+        (&Spec::Hull(vec![v(1, 2, 3)]), v(0, 0, 0), v(2, 4, 6), Some(0.5)),
+        (&Spec::Capsule(0.0, 1.0), v(-2, 0, 0.5), v(1, 0, 0), Some(2.0)),
+        (&Spec::Capsule(1.0, 1.0), v(0, 0, 5), v(0, 0, -1), Some(3.0)),
+        (&Spec::Capsule(1.0, 1.0), v(1, 0, 5), v(0, 0, -1), Some(4.0)),
+        (&Spec::Capsule(1.0, 1.0), v(1, 0, 0), v(0, 0, -1), Some(0.0)),
+        (&Spec::Cylinder(1.0, 1.0), v(1, 0, 0), v(-1, 0, 0), Some(0.0)),
+        (&Spec::Cylinder(1.0, 1.0), v(0, 0, 1), v(1, 0, 0), Some(0.0)),
+        (&Spec::Cylinder(1.0, 0.0), v(-3, 0, 0), v(1, 0, 0), Some(2.0)),
+        (&Spec::Cone(1.0, 1.0), v(0, 0, 5), v(0, 0, -1), Some(4.0)),
+        (&Spec::Cone(1.0, 1.0), v(0, 0, 0), v(0, 0, 1), Some(1.0)),
+        (&Spec::Cone(1.0, 1.0), v(-1, 0, 3), v(1, 0, -2), Some(1.0)),
+        (&Spec::Cone(1.0, 1.0), v(0, 0, -1), v(1, 0, 2), Some(0.0)),
+        (&Spec::Cone(1.0, 1.0), v(-3, 0, 2), v(1, 0, 0), None),
+        (&Spec::Ellipsoid(v(0, 2, 1)), v(0, -5, 0), v(0, 1, 0), Some(3.0)),
+    ] {
+        assert_eq!(cast(spec, &Pose::IDENTITY, origin, dir).map(|hit| hit.t), t, "{spec:?} {origin:?} {dir:?}");
+    }
+}
+
+#[test]
+fn a_flat_floor_has_no_false_normals() {
+    let mut random = Random::new(73);
+    // Unwelded, and with T-junctions where the two halves meet.
+    let half = |cells: usize, start: f64| {
+        grid(cells, cells, move |i, j| v(start + 4.0 * i as f64 / cells as f64, 8.0 * j as f64 / cells as f64 - 4.0, 0))
+    };
+    let floor = mesh(&[half(4, -4.0), half(7, 0.0)].concat());
+    for round in 0..1200 {
+        let (spec, tilt) = (Spec::random(&mut random, round % KINDS), pose(random.rotation(), random.in_cube()));
+        let turn = if round % 3 == 0 { Mat3::identity() } else { random.rotation() };
+        let [low, high] = [-1.0, 1.0].map(|z| spec.tip(&pose(turn, Vec3::zeros()), &v(0, 0, z)).z);
+        if high - low < 0.2 {
+            continue;
+        }
+        let gap = [-0.02, 0.0, 0.005][random.below(3)];
+        let place = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
+        let pose = pose(tilt.rotation() * turn, tilt.apply(&v(place.x, place.y, gap - low)));
+        let found =
+            manifold::on_mesh(Posed { mesh: &floor, pose: &tilt }, Body { shape: &spec.convex(), pose: &pose }, 0.01)
+                .unwrap();
+        let contacts = || found.iter().flat_map(|(_, manifold)| manifold);
+        let up = tilt.rotation() * Vec3::z();
+        assert!(contacts().all(|contact| (contact.normal - up).norm() < 1e-9), "round {round}: {spec:?} {found:?}");
+        let deepest = contacts().map(|contact| contact.gap).fold(f64::INFINITY, f64::min);
+        // The tip of a thin shape may be under a triangle that it does not touch.
+        let highest = if gap < 0.0 && !matches!(spec, Spec::Sphere(_)) { 0.0 } else { gap };
+        assert!(gap - 1e-4 < deepest && deepest < highest + 1e-4, "round {round}: {spec:?} {found:?}");
+    }
+}
+
+#[test]
+fn a_ridge_keeps_its_own_normal_and_a_corner_gives_two() {
+    let (block, ball) = (mesh(&cuboid(v(-2, -2, -2), v(0, 2, 0), 2)), Spec::Sphere(0.5).convex());
+    let normals = |centre: Vec3| {
+        let found = manifold::on_mesh(
+            Posed { mesh: &block, pose: &Pose::IDENTITY },
+            Body { shape: &ball, pose: &moved(centre) },
+            0.0,
+        );
+        found.unwrap().iter().map(|(_, manifold)| manifold[0].normal).collect::<Vec<_>>()
+    };
+    let on_ridge = normals(v(0.27, 0.7, 0.36));
+    assert!(!on_ridge.is_empty() && on_ridge.iter().all(|normal| (normal - v(0.6, 0, 0.8)).norm() < 1e-12));
+    assert_eq!(normals(v(-0.45, 0.7, -0.45)), [v(-1, 0, 0), v(0, 0, -1)]);
+}

@@ -1,0 +1,114 @@
+//! The smallest sphere around a shape.
+
+use super::{Kind, Placed, directions};
+use crate::convex::{Body, Core};
+use crate::error::Result;
+use crate::math::{self, Aabb, ROUNDOFF, Vec3, largest, max, pow2, unit_scale};
+use crate::memory;
+use crate::simd::lanes;
+use arrayvec::ArrayVec;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sphere {
+    pub centre: Vec3,
+    pub radius: f64,
+}
+
+impl Placed<'_> {
+    pub fn bounding_sphere(self) -> Result<Option<Sphere>> {
+        let posed = |point: &Vec3| self.pose.apply(point);
+        let sphere = match self.kind() {
+            Kind::Mesh(mesh) => {
+                let mut triangles = memory::collect(mesh.mesh.triangles())?;
+                triangles.sort_unstable_by_key(|triangle| triangle.0);
+                around(&memory::collect(triangles.iter().flat_map(|triangle| triangle.1.iter().map(posed)))?)
+            }
+            Kind::Convex(body) => match body.shape.corners() {
+                Some(corners) => around(&memory::collect(corners.iter().map(posed))?)
+                    .map(|core| Sphere { radius: core.radius + body.shape.radius, ..core }),
+                None => Some(around_curved(body)?),
+            },
+        };
+        // Enough that a distance from the centre, as the host computes it, is not above the radius.
+        Ok(sphere.map(|sphere| Sphere { radius: sphere.radius * (1.0 + 8.0 * ROUNDOFF), ..sphere }))
+    }
+}
+
+fn around_curved(body: Body) -> Result<Sphere> {
+    let (height, radius) = match body.shape.core {
+        Core::Cylinder { radii, half_height } => (0.0, math::length(&Vec3::new(radii.max(), half_height, 0.0))),
+        Core::Ellipsoid { radii } => (0.0, radii.max()),
+        Core::Cone { radius, half_height } if radius >= 2.0 * half_height => (-half_height, radius),
+        Core::Cone { radius, half_height } => {
+            let drop = radius * (radius / (4.0 * half_height));
+            (-drop, half_height + drop)
+        }
+        _ => return around_custom(body),
+    };
+    let stretch = 1.0 + 2.0 * body.pose.skew();
+    Ok(Sphere {
+        centre: body.pose.apply(&(Vec3::z() * height)),
+        radius: radius * stretch + body.pose.rounding(height.abs()),
+    })
+}
+
+/// The farthest point is within `√2 / CELLS` of some direction, along which it has at least the cosine of that of its
+/// distance. So the sphere is certain to hold the shape, and is less than 0.1% too large.
+fn around_custom(body: Body) -> Result<Sphere> {
+    const CELLS: usize = 36;
+    let points = memory::try_collect(directions(CELLS).map(|dir| body.support(&dir)))?;
+    let Sphere { centre, radius } = around(&points).expect("there are directions");
+    Ok(Sphere { centre, radius: radius / (1.0 - 1.0 / (CELLS * CELLS) as f64) })
+}
+
+/// Gärtner's pivoting, from "Fast and Robust Smallest Enclosing Balls" (1999): the sphere of at most four points
+/// grows to take in the farthest of the rest, until there is none outside. The last radius is measured, so the
+/// sphere holds every point whatever the rounding.
+fn around(points: &[Vec3]) -> Option<Sphere> {
+    let bounds = Aabb::of_points(points);
+    let (first, scale) = (*points.first()?, unit_scale(largest(&(bounds.max - bounds.min))));
+    let local = |point: &Vec3| (point - first) * scale;
+    let mut basis: ArrayVec<Vec3, 5> = [Vec3::zeros()].into_iter().collect();
+    let (mut centre, mut squared) = (Vec3::zeros(), 0.0);
+    // Each round gains at least a fixed share of what is left, and there are usually fewer than ten.
+    for _ in 0..200 {
+        let farthest = points
+            .iter()
+            .map(local)
+            .max_by(|a, b| (a - centre).norm_squared().total_cmp(&(b - centre).norm_squared()))?;
+        if (farthest - centre).norm_squared() <= squared * (1.0 + pow2(-48)) {
+            break;
+        }
+        basis.push(farthest);
+        let newest = 1 << (basis.len() - 1);
+        let members = |set: u32| lanes(set).map(|i| basis[i]).collect::<ArrayVec<Vec3, 5>>();
+        let reach = |centre: Vec3| basis.iter().fold(0.0, |most, point| max(most, (point - centre).norm_squared()));
+        let spheres = (newest..2 * newest)
+            .filter_map(|set| circumcentre(&members(set)).map(|centre| (set, centre, reach(centre))));
+        let set;
+        (set, centre, squared) = spheres.min_by(|a, b| a.2.total_cmp(&b.2))?;
+        basis = members(set);
+    }
+    let centre = first + centre / scale;
+    Some(Sphere { centre, radius: points.iter().fold(0.0, |most, point| max(most, math::length(&(point - centre)))) })
+}
+
+/// The centre of the smallest sphere through the points. `None` if they are too many or span too little.
+fn circumcentre(points: &[Vec3]) -> Option<Vec3> {
+    let arm = |i: usize| points[i] - points[0];
+    let offset = match points.len() {
+        1 => Vec3::zeros(),
+        2 => arm(1) / 2.0,
+        3 => {
+            let normal = arm(1).cross(&arm(2));
+            (arm(2) * arm(1).norm_squared() - arm(1) * arm(2).norm_squared()).cross(&normal)
+                / (2.0 * normal.norm_squared())
+        }
+        4 => {
+            let term = |i: usize, j: usize, k: usize| arm(j).cross(&arm(k)) * arm(i).norm_squared();
+            (term(1, 2, 3) + term(2, 3, 1) + term(3, 1, 2)) / (2.0 * arm(1).dot(&arm(2).cross(&arm(3))))
+        }
+        _ => return None,
+    };
+    offset.iter().all(|x| x.is_finite()).then(|| points[0] + offset)
+}
