@@ -14,6 +14,7 @@ pub enum Kind {
     Limit,
     Callback,
     NoConvergence,
+    Cancelled,
     Memory,
     Internal,
     Busy,

@@ -10,6 +10,7 @@ mod error;
 mod fpenv;
 mod memory;
 mod parallel;
+mod pulse;
 mod simd;
 
 mod math;
@@ -24,10 +25,12 @@ mod convex;
 mod mesh;
 
 mod shape;
+mod solid;
 
 mod query;
 
 mod broad;
+mod check;
 
 mod world;
 

@@ -41,12 +41,23 @@ pub fn for_each<J>(
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) -> Result<()> + Sync,
 ) -> Result<()> {
+    share(threads, jobs, &work, &work, || {})
+}
+
+/// The same, where the calling thread has its own way to `work`, and runs `idle` once no job is left to start.
+pub fn share<J>(
+    threads: usize,
+    mut jobs: impl Iterator<Item = J> + Send,
+    helper_work: impl Fn(J) -> Result<()> + Sync,
+    own_work: impl Fn(J) -> Result<()>,
+    idle: impl FnOnce(),
+) -> Result<()> {
     if threads <= 1 {
-        return jobs.into_iter().try_for_each(work);
+        return jobs.try_for_each(own_work);
     }
     let queue = Mutex::new(Some(jobs.enumerate()));
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    let drain = || loop {
+    let drain = |work: &dyn Fn(J) -> Result<()>| loop {
         let (number, job) = lock().as_mut()?.next()?;
         if let Err(error) = work(job) {
             *lock() = None;
@@ -57,8 +68,11 @@ pub fn for_each<J>(
     thread::scope(|scope| {
         let mut helpers = memory::with_capacity(threads - 1)?;
         // Where the system refuses a thread, the others do its share.
-        helpers.extend((1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, drain).ok()));
-        failures.extend(drain());
+        helpers.extend(
+            (1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, || drain(&helper_work)).ok()),
+        );
+        failures.extend(drain(&own_work));
+        idle();
         // The scope would wait only for the closures. Joining waits until the threads have left our code.
         for helper in helpers {
             failures.extend(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));

@@ -141,6 +141,14 @@ impl Convex {
         self.has_flat_core() && self.radius == 0.0
     }
 
+    /// Whether a polytope has no volume.
+    pub fn is_flat(&self) -> bool {
+        match &self.core {
+            Core::Hull(hull) => hull.is_flat(),
+            _ => (self.bounds.max - self.bounds.min).min() == 0.0,
+        }
+    }
+
     /// The corners of a core that is a polytope. Corner `i` of a box is high on axis `k` if bit `k` of `i` is set.
     pub fn corners(&self) -> Option<Cow<'_, [Vec3]>> {
         let Aabb { min, max } = self.bounds;

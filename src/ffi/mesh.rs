@@ -5,8 +5,8 @@ use super::boundary::boundary;
 use super::shape::{create, vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::types::{vde_pose, vde_vec3};
-use crate::error::{Result, fail};
-use crate::math::Vec3;
+use crate::error::{About, Result, fail};
+use crate::math::{Vec3, check_size};
 use crate::memory;
 use crate::mesh::{self, Faces, Mesh};
 use crate::query::as_mesh;
@@ -20,7 +20,7 @@ pub const VDE_VERTEX_DOUBLE: u32 = 0;
 /// A vertex starts with three floats.
 pub const VDE_VERTEX_FLOAT: u32 = 1;
 
-/// How to read a host's arrays.
+/// How to read a host's arrays, and how exact they are.
 #[repr(C)]
 pub struct vde_mesh_options {
     pub struct_size: u32,
@@ -30,6 +30,9 @@ pub struct vde_mesh_options {
     pub vertex_stride: u32,
     /// The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
     pub index_base: u32,
+    /// How far the triangles may be from the surface that they stand for. A check adds both bodies' deflections to its
+    /// tolerance on depth, so that a coarse bolt in its own hole is a contact.
+    pub deflection: f64,
 }
 
 /// A triangle of the first mesh and one of the second.
@@ -90,6 +93,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     boundary(|_| unsafe {
         create(out, || {
             let options = read_options(options)?;
+            check_size(options.deflection).about("options: deflection")?;
             mesh::check_triangle_count(tri_count)?;
             let faces = match indices.is_null() {
                 true => Faces::Soup(tri_count),
@@ -97,7 +101,8 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
                     Faces::Indexed { corners: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
                 }
             };
-            Mesh::new(&read_vertices(verts, vert_count, &options)?, faces).map(Shape::Mesh)
+            Mesh::new(&read_vertices(verts, vert_count, &options)?, faces)
+                .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
     })
 }

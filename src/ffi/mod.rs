@@ -28,5 +28,7 @@ mod contact;
 
 mod world;
 
+mod check;
+
 #[cfg(test)]
 mod tests;

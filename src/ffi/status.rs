@@ -39,6 +39,7 @@ pub(super) fn of_error(kind: Kind) -> vde_status {
         Kind::Limit => VDE_ERR_LIMIT,
         Kind::Callback => VDE_ERR_CALLBACK,
         Kind::NoConvergence => VDE_ERR_NO_CONVERGENCE,
+        Kind::Cancelled => VDE_ERR_CANCELLED,
         Kind::Memory => VDE_ERR_MEMORY,
         Kind::Internal => VDE_ERR_INTERNAL,
         Kind::Busy => VDE_ERR_BUSY,

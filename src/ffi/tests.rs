@@ -1,6 +1,6 @@
 use super::boundary::{boundary, vde_last_error};
 use super::status::{VDE_ERR_INTERNAL, VDE_ERR_MEMORY, VDE_OK};
-use super::{bounds::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, types::*, world::*};
+use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, types::*, world::*};
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::mem::offset_of;
@@ -56,7 +56,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_ray_sphere_result { t, point, normal }
         vde_ray_hit { t, u, v, point, normal, triangle, body }
         vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
-        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }
@@ -64,6 +64,8 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_contact_cache { state }
         vde_contact_point { point_a, point_b, gap }
         vde_manifold { normal, count, triangle, points }
+        vde_clash { a, b, kind, flags, distance, depth, point_a, point_b, normal, triangle_a, triangle_b, reserved }
+        vde_clash_options { struct_size, flags, tolerance, clearance, progress, user }
         vde_world_options { struct_size }
         vde_body_pair { a, b }
     };

@@ -2,6 +2,7 @@
 
 use super::arguments::{Argument, borrow, read_options, required, slice, write};
 use super::boundary::boundary;
+use super::check::vde_clash;
 use super::shape::{share_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{read_pose, vde_pose};
@@ -15,10 +16,11 @@ pub struct vde_world(Mutex<State>);
 
 /// A world, and the lists that it has lent to the host.
 #[derive(Default)]
-struct State {
-    world: World,
+pub(super) struct State {
+    pub world: World,
     candidates: Vec<BodyPair>,
     collisions: Vec<BodyPair>,
+    pub clashes: Vec<vde_clash>,
 }
 
 /// Room for a world's settings. There are none yet.
@@ -38,7 +40,7 @@ pub struct vde_body_pair {
 }
 
 /// Runs the body of an entry point that has the world to itself.
-unsafe fn with_world(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<()>) -> vde_status {
+pub(super) unsafe fn with_world(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<()>) -> vde_status {
     boundary(|_| {
         // SAFETY: the caller's contract.
         let mut state = match unsafe { borrow(world, "world") }?.0.try_lock() {
@@ -52,7 +54,7 @@ unsafe fn with_world(world: *mut vde_world, body: impl FnOnce(&mut State) -> Res
 }
 
 /// Replaces the list `kept` by a new one, and lends that to the host as items of the same layout.
-unsafe fn lend<T, C>(
+pub(super) unsafe fn lend<T, C>(
     kept: &mut Vec<T>,
     (items, name): (*mut *const C, &str),
     count: *mut usize,

@@ -49,7 +49,7 @@ impl Aabb {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.min.x > self.max.x
+        (0..3).any(|k| self.min[k] > self.max[k])
     }
 
     #[inline(always)]

@@ -25,6 +25,12 @@ impl Ray {
         }
     }
 
+    /// For the library's own rays: from a posed point, along a vector of about unit length.
+    #[inline(always)]
+    pub fn in_range(origin: Vec3, dir: Vec3) -> Self {
+        Self { origin, dir }
+    }
+
     #[inline(always)]
     pub fn origin(&self) -> &Vec3 {
         &self.origin

@@ -2,6 +2,7 @@ use super::Posed;
 use super::leaf::{Corners, Leaf};
 use crate::bvh::pair;
 use crate::math::Pose;
+use crate::pulse::Pulse;
 use crate::simd::Simd;
 
 /// Two posed meshes, ready to be walked together.
@@ -9,17 +10,20 @@ pub struct Couple<'a> {
     pub boxes: pair::Couple<'a>,
     leaves: [&'a [Leaf]; 2],
     poses: [&'a Pose; 2],
+    /// A walk that it stops has no answer.
+    pub pulse: &'a Pulse<'a>,
 }
 
 impl<'a> Couple<'a> {
     /// `None` if either mesh is empty.
     #[inline(always)]
-    pub fn new(a: Posed<'a>, b: Posed<'a>) -> Option<Self> {
+    pub fn new(a: Posed<'a>, b: Posed<'a>, pulse: &'a Pulse<'a>) -> Option<Self> {
         let (trees, poses) = ([a.mesh.tree.as_ref()?, b.mesh.tree.as_ref()?], [a.pose, b.pose]);
         Some(Self {
             boxes: pair::Couple::new(trees.map(|tree| tree.boxes()), poses),
             leaves: trees.map(|tree| tree.leaves()),
             poses,
+            pulse,
         })
     }
 

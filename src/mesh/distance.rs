@@ -15,6 +15,7 @@ use crate::math::{Triangle, Vec3, min, pow2};
 use crate::primitive::closest::{self, Closest};
 use crate::primitive::span::Span;
 use crate::primitive::{tri_tri, tri_tri_segment};
+use crate::pulse::Pulse;
 use crate::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -27,6 +28,12 @@ pub struct Separation {
 }
 
 impl Separation {
+    /// For two posed triangles that meet.
+    pub fn of_meeting(pair: TrianglePair, a: &Triangle, b: &Triangle) -> Self {
+        let [point, _] = tri_tri_segment(a, b).expect("the triangles meet");
+        Self { distance: 0.0, points: [point; 2], triangles: pair.map(Some) }
+    }
+
     pub fn swapped(self) -> Self {
         let Self { distance, points: [a, b], triangles: [i, j] } = self;
         Self { distance, points: [b, a], triangles: [j, i] }
@@ -34,26 +41,25 @@ impl Separation {
 }
 
 /// The closest points of two surfaces, if they are at most `limit` apart.
-pub fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
-    let Some(couple) = Couple::new(a, b) else { return Ok(None) };
+pub fn distance(a: Posed, b: Posed, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
+    let Some(couple) = Couple::new(a, b, pulse) else { return Ok(None) };
     let limit = min(limit, f64::MAX);
     // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
     let extent = |posed: Posed| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
     let mut nearest = Nearest { ties: Ties::new(limit), outcome: Ok(()) };
     if limit == 0.0 || search(&couple, extent(a) + extent(b), &mut nearest).is_break() {
         nearest.outcome?;
-        return Ok(first_pair(&couple).map(|(triangles, [a, b])| {
-            let [point, _] = tri_tri_segment(&a, &b).expect("the triangles meet");
-            Separation { distance: 0.0, points: [point; 2], triangles: triangles.map(Some) }
-        }));
+        let first = first_pair(&couple).map(|(pair, [a, b])| Separation::of_meeting(pair, &a, &b));
+        return pulse.check().map(|()| first);
     }
     let Some(winner) = nearest.ties.winner() else { return Ok(None) };
-    Ok(winner.measure(limit).or_else(|| {
+    let found = winner.measure(limit).or_else(|| {
         // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
         let mut within = Within { limit, first: None };
         let _ = search(&couple, extent(a) + extent(b), &mut within);
         within.first
-    }))
+    });
+    pulse.check().map(|()| found)
 }
 
 /// Two triangles that do not meet.
@@ -142,6 +148,9 @@ impl<J: Judge> Visitor for Search<'_, J> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        if self.couple.pulse.beat() {
+            return Break(());
+        }
         let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
         let (pairs, floors) = floors(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b), self.reach());
         for bit in lanes(pairs) {

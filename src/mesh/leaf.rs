@@ -43,6 +43,15 @@ impl Leaf {
     }
 }
 
+/// `None` for the pose is the identity.
+#[inline(always)]
+pub fn in_place<S: Simd>(simd: S, leaf: &Leaf, pose: Option<&Pose>) -> Corners<S> {
+    match pose {
+        Some(pose) => leaf.posed(simd, pose),
+        None => leaf.corners(simd),
+    }
+}
+
 #[inline(always)]
 pub fn triangle<S: Simd>(corners: &Corners<S>, lane: usize) -> Triangle {
     each3!(corner => wide::lane(&corners[corner], lane % LEAF_SIZE))

@@ -5,19 +5,25 @@ mod distance;
 mod leaf;
 mod near;
 mod overlap;
+mod point;
 mod raycast;
+mod rim;
 #[cfg(test)]
 mod tests;
 mod ties;
+mod topology;
 
 pub use distance::{Separation, distance};
-pub use overlap::{intersect, triangle_pairs};
+pub use overlap::{TrianglePair, all_pairs, intersect, triangle_pairs};
+pub use point::{INSIDE, Nearest};
 pub use raycast::Caster;
 pub use ties::Ties;
+pub use topology::Topology;
 
 use crate::bvh::{self, Tree};
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
+use crate::memory::{self, Lazy};
 use crate::simd::lanes;
 use leaf::Leaf;
 
@@ -27,6 +33,10 @@ pub struct Mesh {
     bounds: Aabb,
     /// `None` for an empty mesh.
     tree: Option<Tree<Leaf>>,
+    triangle_count: usize,
+    /// How far the triangles may be from the surface that they stand for.
+    pub deflection: f64,
+    topology: Lazy<Box<Topology>>,
 }
 
 /// How vertices make triangles.
@@ -89,20 +99,33 @@ impl Mesh {
         check_triangle_count(faces.count())?;
         vertices.iter().enumerate().try_for_each(|(at, vertex)| check_point(vertex).about_item("verts", at))?;
         faces.check(vertices.len())?;
-        if faces.count() == 0 {
-            return Ok(Self { bounds: Aabb::EMPTY, tree: None });
-        }
         let triangle = |index: usize| -> Triangle { faces.corners(index).map(|corner| vertices[corner]) };
         let bounds_of = |index: usize| Aabb::of_triangle(&triangle(index));
         // Of the triangles, since a host may pass one vertex array for many parts.
         let bounds = (0..faces.count()).fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index)));
-        let tree = Tree::build(faces.count(), &bounds, bounds_of, |indices| Leaf::new(indices, triangle))?;
-        Ok(Self { bounds, tree: Some(tree) })
+        let build = || Tree::build(faces.count(), &bounds, bounds_of, |indices| Leaf::new(indices, triangle));
+        let tree = (faces.count() > 0).then(build).transpose()?;
+        Ok(Self { bounds, tree, triangle_count: faces.count(), deflection: 0.0, topology: Lazy::new() })
     }
 
-    /// Every triangle with its index, in no particular order.
-    pub fn triangles(&self) -> impl Iterator<Item = (u32, Triangle)> {
-        self.leaves().iter().flat_map(|leaf| lanes(leaf.mask).map(|lane| (leaf.indices[lane], leaf.triangle(lane))))
+    pub fn with_deflection(self, deflection: f64) -> Self {
+        Self { deflection, ..self }
+    }
+
+    pub fn topology(&self) -> Result<&Topology> {
+        self.topology.get_or_try(|| Topology::new(self).map(Box::new)).map(|topology| &**topology)
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_count
+    }
+
+    pub fn triangles_in_order(&self) -> Result<impl Iterator<Item = Triangle>> {
+        let mut places = memory::filled(self.triangle_count, 0)?;
+        for (leaf, number) in self.leaves().iter().zip(0u32..) {
+            lanes(leaf.mask).for_each(|lane| places[leaf.indices[lane] as usize] = 4 * number + lane as u32);
+        }
+        Ok(places.into_iter().map(|place| self.leaves()[place as usize / 4].triangle(place as usize % 4)))
     }
 
     #[inline(always)]

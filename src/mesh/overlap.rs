@@ -11,6 +11,7 @@ use crate::math::ring::sub;
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
 use crate::memory::{self, TryPush};
 use crate::primitive::tri_tri;
+use crate::pulse::Pulse;
 use crate::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -25,7 +26,7 @@ pub fn intersect(a: Posed, b: Posed) -> bool {
             Break(())
         }
     }
-    Couple::new(a, b).is_some_and(|couple| search(&couple, Slot::ROOT, &mut Any).is_break())
+    Couple::new(a, b, &Pulse::default()).is_some_and(|couple| search(&couple, Slot::ROOT, &mut Any).is_break())
 }
 
 /// The least pair of indices whose triangles meet, and those triangles, posed.
@@ -52,8 +53,9 @@ const MOST_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
 
 /// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
 pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
-    let (Some(couple), Some(tree)) = (Couple::new(a, b), &a.mesh.tree) else { return Ok(false) };
-    let mut gather = Gather { pairs: Vec::new(), only: None, outcome: Ok(()) };
+    let pulse = Pulse::default();
+    let (Some(couple), Some(tree)) = (Couple::new(a, b, &pulse), &a.mesh.tree) else { return Ok(false) };
+    let mut gather = Gather { pairs: Vec::new(), only: None, most: MOST_AT_ONCE, outcome: Ok(()) };
     if gather.run(&couple, Slot::ROOT)?.is_continue() {
         if !gather.pairs.is_empty() {
             let _ = visit(&gather.pairs);
@@ -65,7 +67,7 @@ pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair])
     )?;
     members.sort_unstable_by_key(|member| member.0);
     for (index, slot) in members {
-        gather.only = Some(index);
+        (gather.only, gather.most) = (Some(index), usize::MAX);
         let _ = gather.run(&couple, slot)?;
         if !gather.pairs.is_empty() && visit(&gather.pairs).is_break() {
             break;
@@ -74,10 +76,20 @@ pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair])
     Ok(true)
 }
 
+/// Every pair of triangles that meet, sorted.
+pub fn all_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TrianglePair>> {
+    let mut gather = Gather { pairs: Vec::new(), only: None, most: usize::MAX, outcome: Ok(()) };
+    if let Some(couple) = Couple::new(a, b, pulse) {
+        let _ = gather.run(&couple, Slot::ROOT)?;
+    }
+    pulse.check().map(|()| gather.pairs)
+}
+
 struct Gather {
     pairs: Vec<TrianglePair>,
-    /// The one triangle of A to gather for, without limit.
+    /// The one triangle of A to gather for.
     only: Option<u32>,
+    most: usize,
     outcome: Result<()>,
 }
 
@@ -103,8 +115,7 @@ impl Sink for Gather {
     #[inline(always)]
     fn take(&mut self, pair: TrianglePair, _: [&Triangle; 2]) -> ControlFlow<()> {
         self.outcome = self.pairs.try_push(pair);
-        let is_full = self.only.is_none() && self.pairs.len() > MOST_AT_ONCE;
-        if self.outcome.is_err() || is_full { Break(()) } else { Continue(()) }
+        if self.outcome.is_err() || self.pairs.len() > self.most { Break(()) } else { Continue(()) }
     }
 }
 
@@ -135,6 +146,9 @@ impl<K: Sink> Visitor for Overlaps<'_, K> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        if self.couple.pulse.beat() {
+            return Break(());
+        }
         let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
         for bit in lanes(candidates(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b))) {
             let (i, j) = (bit / 4 % 4, bit % 4);

@@ -1,5 +1,5 @@
 use super::Mesh;
-use super::leaf::Leaf;
+use super::leaf::{self, Leaf};
 use crate::bvh::Tree;
 use crate::bvh::ray::Placement;
 use crate::math::{Pose, Ray, Triangle};
@@ -72,10 +72,7 @@ impl<'a> Caster<'a> {
             t_max,
             #[inline(always)]
             |leaf| {
-                let corners = match self.pose {
-                    Some(pose) => leaf.posed(simd, pose),
-                    None => leaf.corners(simd),
-                };
+                let corners = leaf::in_place(simd, leaf, self.pose);
                 nearest.offer(simd, &corners, leaf.mask, |lane| leaf.indices[lane] as usize, grazes);
                 nearest.bound()
             },

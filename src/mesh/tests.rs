@@ -1,6 +1,5 @@
 //! The tree must change nothing: each query equals a loop over all posed triangles.
 
-use super::overlap::TrianglePair;
 use super::*;
 use crate::math::{Ray, pow2};
 use crate::primitive::span::Span;
@@ -50,6 +49,10 @@ fn part(random: &mut Random, count: usize, scale: f64, place: Vec3, reach: f64) 
 fn scene(random: &mut Random) -> (f64, Vec3) {
     let scale = [1.0, 1.0, 1.0, pow2(60), pow2(-60), pow2(-500)][random.below(6)];
     (scale, random.on_lattice(1) * [0.0, 1e3, 1e9][random.below(3)] * scale)
+}
+
+fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
+    super::distance(a, b, limit, &crate::pulse::Pulse::default())
 }
 
 fn all_pairs(a: Posed, b: Posed) -> Vec<TrianglePair> {

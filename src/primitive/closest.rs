@@ -61,19 +61,43 @@ fn edges<S: Simd>(along_a: &Wide3<S>, along_b: &Wide3<S>, gap: &Wide3<S>) -> Sol
     [square(&sub(&on_b, &scale(along_a, &s))), s, t]
 }
 
+/// The feet of points on faces, all measured from a corner of the face: their weights along its two edges, whether
+/// they are inside it, and the way from each point to its foot.
+#[inline(always)]
+fn project<S: Simd>(offset: &Wide3<S>, edge1: &Wide3<S>, edge2: &Wide3<S>) -> ([f64x4<S>; 2], mask64x4<S>, Wide3<S>) {
+    let over = (square(edge1) + NOT_ZERO).recip();
+    let (lean, along) = (dot(edge2, edge1) * over, dot(offset, edge1) * over);
+    let across = sub(edge2, &scale(edge1, &lean));
+    let v = dot(&sub(offset, &scale(edge1, &along)), &across) / (square(&across) + NOT_ZERO);
+    let u = along - v * lean;
+    let is_inside = u.simd_ge(0.0) & v.simd_ge(0.0) & (u + v).simd_le(1.0);
+    ([u, v], is_inside, sub(&add(&scale(edge1, &u), &scale(edge2, &v)), offset))
+}
+
 /// The feet of `points` on a face. A lane whose foot is outside it gets an infinite distance.
 #[inline(always)]
 fn feet<S: Simd>(simd: S, points: &Wide3<S>, face: &Triangle) -> Solved<S> {
     let (edge1, edge2) = (wide::splat(simd, &(face[1] - face[0])), wide::splat(simd, &(face[2] - face[0])));
-    let offset = sub(points, &wide::splat(simd, &face[0]));
-    let over = (square(&edge1) + NOT_ZERO).recip();
-    let (lean, along) = (dot(&edge2, &edge1) * over, dot(&offset, &edge1) * over);
-    let across = sub(&edge2, &scale(&edge1, &lean));
-    let v = dot(&sub(&offset, &scale(&edge1, &along)), &across) / (square(&across) + NOT_ZERO);
-    let u = along - v * lean;
-    let is_inside = u.simd_ge(0.0) & v.simd_ge(0.0) & (u + v).simd_le(1.0);
-    let squared = square(&sub(&offset, &add(&scale(&edge1, &u), &scale(&edge2, &v))));
-    [is_inside.select(squared, f64x4::splat(simd, f64::INFINITY)), u, v]
+    let ([u, v], is_inside, way) = project(&sub(points, &wide::splat(simd, &face[0])), &edge1, &edge2);
+    [is_inside.select(square(&way), f64x4::splat(simd, f64::INFINITY)), u, v]
+}
+
+/// In each lane, the way from a point to the nearest point of a triangle, and its squared length. Both are scaled by
+/// `factor`, a power of two that brings the coordinate differences to about 1 or less.
+#[inline(always)]
+pub fn on_triangles<S: Simd>(simd: S, points: &Wide3<S>, corners: &[Wide3<S>; 3], factor: f64) -> (f64x4<S>, Wide3<S>) {
+    let factor = f64x4::splat(simd, factor);
+    let offsets = each3!(i => scale(&sub(points, &corners[i]), &factor));
+    let edges = each3!(i => scale(&sub(&corners[(i + 1) % 3], &corners[i]), &factor));
+    let (_, is_inside, mut way) = project(&offsets[0], &edges[0], &scale(&sub(&corners[2], &corners[0]), &factor));
+    let mut squared = is_inside.select(square(&way), f64x4::splat(simd, f64::INFINITY));
+    for i in 0..3 {
+        let weight = clamp(dot(&offsets[i], &edges[i]) / (square(&edges[i]) + NOT_ZERO)) + 0.0;
+        let to_edge = sub(&scale(&edges[i], &weight), &offsets[i]);
+        let is_nearer = square(&to_edge).simd_lt(squared);
+        (squared, way) = (squared.min(square(&to_edge)), each3!(k => is_nearer.select(to_edge[k], way[k])));
+    }
+    (squared, way)
 }
 
 impl Closest {

@@ -82,13 +82,14 @@ impl Crossing {
     ) -> Option<Self> {
         let (det, flip) = (rounded.det.abs(), 1f64.copysign(rounded.det));
         let (t, u, v) = (rounded.t * flip, rounded.u * flip, rounded.v * flip);
-        let is_clear = (u > error.u) & (v > error.v) & (det - u - v > error.third_weight()) & (t > error.t);
-        if t < -error.t && det > error.det {
-            return None;
-        }
-        if !is_clear && !crosses_exactly(ray, triangle) {
-            grazes(triangle);
-            return None;
+        match rounded.verdict(error) {
+            Some(true) => {}
+            Some(false) => return None,
+            None if crosses_exactly(ray, triangle) => {}
+            None => {
+                grazes(triangle);
+                return None;
+            }
         }
         if max(error.u, error.det) > VALUE_ACCURACY * det || t <= 2.0 * error.t {
             return Some(Self::accurately(ray, triangle));
@@ -113,6 +114,17 @@ impl Crossing {
 }
 
 impl Terms<f64> {
+    /// Whether the ray crosses the triangle's inside, or has its plane behind it, if the errors leave no doubt.
+    #[inline(always)]
+    fn verdict(&self, error: &Self) -> Option<bool> {
+        let (det, flip) = (self.det.abs(), 1f64.copysign(self.det));
+        let (t, u, v) = (self.t * flip, self.u * flip, self.v * flip);
+        if (u > error.u) & (v > error.v) & (det - u - v > error.third_weight()) & (t > error.t) {
+            return Some(true);
+        }
+        (t < -error.t && det > error.det).then_some(false)
+    }
+
     /// For error bounds: that of `det - u - v`. The two subtractions add less than a quarter.
     #[inline(always)]
     fn third_weight(&self) -> f64 {
@@ -125,10 +137,15 @@ fn approach(ray: &Ray, [a, b, c]: &Triangle) -> Sign {
     det3([(a, b), (a, c), (&Vec3::zeros(), ray.dir())])
 }
 
+/// On which side of an edge the ray passes.
+fn edge_side(ray: &Ray, p: &Vec3, q: &Vec3) -> Sign {
+    det3([(ray.origin(), p), (p, q), (&Vec3::zeros(), ray.dir())])
+}
+
 #[inline(never)]
 fn crosses_exactly(ray: &Ray, triangle: &Triangle) -> bool {
     let ([a, b, c], origin, approach) = (triangle, ray.origin(), approach(ray, triangle));
-    let passes = |p, q| det3([(origin, p), (p, q), (&Vec3::zeros(), ray.dir())]) != -approach;
+    let passes = |p, q| edge_side(ray, p, q) != -approach;
     approach != Sign::Zero && orient3d(a, b, c, origin) == -approach && passes(a, b) && passes(b, c) && passes(c, a)
 }
 
@@ -154,6 +171,79 @@ fn is_beyond_exactly(ray: &Ray, triangle: &Triangle, t_max: f64) -> bool {
         terms.t.minus(&T::of(t_max).times(&terms.det))
     });
     excess == approach(ray, triangle)
+}
+
+/// Shows `visit` each lane of `mask` that the ray's line may meet: its triangle, its terms and their errors.
+#[inline(always)]
+fn open_lanes<S: Simd>(
+    simd: S,
+    ray: &Ray,
+    corners: &[Wide3<S>; 3],
+    mask: u32,
+    mut visit: impl FnMut(usize, &Triangle, &Terms<f64>, &Terms<f64>),
+) {
+    let reach = sub(&corners[0], &wide::splat(simd, ray.origin()));
+    let (edge, back) = (sub(&corners[1], &corners[0]), sub(&corners[0], &corners[2]));
+    let terms = Terms::new(&wide::splat(simd, ray.dir()), &reach, &edge, &back);
+
+    let (size, far) = (wide::largest(&edge).max(wide::largest(&back)), wide::largest(&reach));
+    let slant = size * (DET3_ERROR * math::largest(ray.dir()));
+    let (weight_error, det_error) = (slant * far + UNDERFLOW, slant * size + UNDERFLOW);
+
+    // The line misses when two of the three weights certainly differ in sign.
+    let third = terms.det - terms.u - terms.v;
+    let margin = (det_error + weight_error + weight_error) * 1.5;
+    let (low, high) = (terms.u.min(terms.v).min(third), terms.u.max(terms.v).max(third));
+    let open = (-low).min(high).simd_le(margin).to_bitmask() as u32 & mask;
+    if open == 0 {
+        return;
+    }
+    let t_error = size * size * (far * DET3_ERROR) + UNDERFLOW;
+    for i in lanes(open) {
+        let i = i % 4;
+        let rounded = Terms { t: terms.t[i], u: terms.u[i], v: terms.v[i], det: terms.det[i] };
+        let error = Terms { t: t_error[i], u: weight_error[i], v: weight_error[i], det: det_error[i] };
+        let triangle = each3!(corner => wide::lane(&corners[corner], i));
+        visit(i, &triangle, &rounded, &error);
+    }
+}
+
+/// How a ray meets one triangle.
+pub enum Passage {
+    /// Through its inside, along its normal or against it.
+    Through(Sign),
+    /// The ray starts on it.
+    Start,
+    /// Through an edge or a corner.
+    Edge,
+}
+
+/// Tells `take` of each exact meeting of the ray with the triangles in the lanes of `mask`. One that runs in a
+/// triangle's plane is left out: where that matters it also passes through the edge of another.
+#[inline(always)]
+pub fn passages<S: Simd>(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32, mut take: impl FnMut(Passage)) {
+    open_lanes(
+        simd,
+        ray,
+        corners,
+        mask,
+        #[inline(always)]
+        |_, triangle, rounded, error| match rounded.verdict(error) {
+            Some(true) => take(Passage::Through(Sign::of(rounded.det))),
+            Some(false) => {}
+            None => passage_exactly(ray, triangle).into_iter().for_each(&mut take),
+        },
+    );
+}
+
+#[inline(never)]
+fn passage_exactly(ray: &Ray, triangle: &Triangle) -> Option<Passage> {
+    if super::tri_tri::exactly(triangle, &[*ray.origin(); 3]) {
+        return Some(Passage::Start);
+    }
+    let is_on_edge = |i: usize| edge_side(ray, &triangle[i], &triangle[(i + 1) % 3]) == Sign::Zero;
+    crosses_exactly(ray, triangle)
+        .then(|| if (0..3).any(is_on_edge) { Passage::Edge } else { Passage::Through(approach(ray, triangle)) })
 }
 
 struct Best {
@@ -194,32 +284,19 @@ impl<'a> Nearest<'a> {
         index: impl Fn(usize) -> usize,
         grazes: &mut impl FnMut(&Triangle),
     ) {
-        let reach = sub(&corners[0], &wide::splat(simd, self.ray.origin()));
-        let (edge, back) = (sub(&corners[1], &corners[0]), sub(&corners[0], &corners[2]));
-        let terms = Terms::new(&wide::splat(simd, self.ray.dir()), &reach, &edge, &back);
-
-        let (size, far) = (wide::largest(&edge).max(wide::largest(&back)), wide::largest(&reach));
-        let slant = size * (DET3_ERROR * math::largest(self.ray.dir()));
-        let (weight_error, det_error) = (slant * far + UNDERFLOW, slant * size + UNDERFLOW);
-
-        // The line misses when two of the three weights certainly differ in sign.
-        let third = terms.det - terms.u - terms.v;
-        let margin = (det_error + weight_error + weight_error) * 1.5;
-        let (low, high) = (terms.u.min(terms.v).min(third), terms.u.max(terms.v).max(third));
-        let open = (-low).min(high).simd_le(margin).to_bitmask() as u32 & mask;
-        if open == 0 {
-            return;
-        }
-        let t_error = size * size * (far * DET3_ERROR) + UNDERFLOW;
-        for i in lanes(open) {
-            let i = i % 4;
-            let rounded = Terms { t: terms.t[i], u: terms.u[i], v: terms.v[i], det: terms.det[i] };
-            let error = Terms { t: t_error[i], u: weight_error[i], v: weight_error[i], det: det_error[i] };
-            let triangle = each3!(corner => wide::lane(&corners[corner], i));
-            if let Some(crossing) = Crossing::find(self.ray, &triangle, &rounded, &error, grazes) {
-                self.consider(Best { crossing, triangle, index: index(i) });
-            }
-        }
+        let ray = self.ray;
+        open_lanes(
+            simd,
+            ray,
+            corners,
+            mask,
+            #[inline(always)]
+            |lane, triangle, rounded, error| {
+                if let Some(crossing) = Crossing::find(ray, triangle, rounded, error, grazes) {
+                    self.consider(Best { crossing, triangle: *triangle, index: index(lane) });
+                }
+            },
+        );
     }
 
     #[inline(always)]

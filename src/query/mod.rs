@@ -6,10 +6,13 @@ pub mod raycast;
 #[cfg(test)]
 mod tests;
 
+pub use mesh_convex::visit_near;
+
 use crate::convex::{Body, Convex, pair};
 use crate::error::{Result, fail};
 use crate::math::{Pose, Vec3};
 use crate::mesh::{self, Posed, Separation};
+use crate::pulse::Pulse;
 use crate::shape::{Kind, Placed};
 
 pub fn intersect(a: Placed, b: Placed) -> Result<bool> {
@@ -26,7 +29,7 @@ pub fn intersect(a: Placed, b: Placed) -> Result<bool> {
 #[inline(always)]
 pub fn distance(a: Kind, b: Kind, limit: f64) -> Result<Option<Separation>> {
     match (a, b) {
-        (Kind::Mesh(a), Kind::Mesh(b)) => mesh::distance(a, b, limit),
+        (Kind::Mesh(a), Kind::Mesh(b)) => mesh::distance(a, b, limit, &Pulse::default()),
         (Kind::Convex(a), Kind::Convex(b)) => {
             let found = pair::proximity(a, b, limit)?.filter(|found| found.distance <= limit);
             Ok(found.map(|found| Separation { distance: found.distance, points: found.points, triangles: [None; 2] }))

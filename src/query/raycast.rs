@@ -34,7 +34,7 @@ impl<'a> Target<'a> {
         Ok(match shape {
             Shape::Mesh(mesh) => Self::Mesh(Caster::new(mesh, pose)),
             Shape::Convex(shape) if shape.convex.is_polytope() => {
-                Self::Polytope { surface: Caster::new(shape.surface()?, pose), is_flat: shape.is_flat() }
+                Self::Polytope { surface: Caster::new(shape.surface()?, pose), is_flat: shape.convex.is_flat() }
             }
             Shape::Convex(shape) => Self::Curved(Body { shape: &shape.convex, pose: pose.unwrap_or(&Pose::IDENTITY) }),
         })

@@ -1,18 +1,21 @@
 //! The one handle over every kind of shape, and what can be asked of a shape alone.
 
+mod inscribed;
 mod oriented_box;
 mod sphere;
 #[cfg(test)]
 mod tests;
 
+pub use inscribed::SAG;
 pub use oriented_box::OrientedBox;
 pub use sphere::Sphere;
 
-use crate::convex::{Body, Convex, Core};
+use crate::convex::{Body, Convex};
 use crate::error::Result;
 use crate::math::{Aabb, Pose, Vec3, pow2};
 use crate::memory::Lazy;
 use crate::mesh::{Faces, Mesh, Posed};
+use inscribed::inscribed;
 
 /// Immutable, so any number of threads may query it.
 pub enum Shape {
@@ -32,27 +35,28 @@ impl From<Convex> for Shape {
 }
 
 impl ConvexShape {
-    /// The faces of a polytope as a mesh, made when first needed.
+    /// The faces of a polytope as a mesh, made when first needed. For a curved shape, those of an inscribed polytope.
     pub fn surface(&self) -> Result<&Mesh> {
-        let build = || {
-            let corners = self.convex.corners().unwrap_or_default();
-            Mesh::new(&corners, Faces::Indexed { corners: self.convex.faces(), base: 0 }).map(Box::new)
+        let faces_of = |polytope: &Convex| {
+            Mesh::new(&polytope.corners().unwrap_or_default(), Faces::Indexed { corners: polytope.faces(), base: 0 })
         };
-        self.surface.get_or_try(build).map(|mesh| &**mesh)
-    }
-
-    /// Whether a polytope has no volume.
-    pub fn is_flat(&self) -> bool {
-        match &self.convex.core {
-            Core::Hull(hull) => hull.is_flat(),
-            _ => (self.convex.bounds.max - self.convex.bounds.min).min() == 0.0,
-        }
+        let build =
+            || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
+        self.surface.get_or_try(|| build().map(Box::new)).map(|mesh| &**mesh)
     }
 }
 
 impl Shape {
     pub fn convex(&self) -> Option<&Convex> {
         if let Self::Convex(shape) = self { Some(&shape.convex) } else { None }
+    }
+
+    pub fn is_curved(&self) -> bool {
+        self.convex().is_some_and(|convex| !convex.is_polytope())
+    }
+
+    pub fn deflection(&self) -> f64 {
+        if let Self::Mesh(mesh) = self { mesh.deflection } else { 0.0 }
     }
 
     /// Whether a query on the shape runs the host's code, and so has to stay on the calling thread.
@@ -98,6 +102,15 @@ impl<'a> Placed<'a> {
         }
     }
 
+    /// A mesh itself, or [`ConvexShape::surface`].
+    pub fn surface(self) -> Result<Posed<'a>> {
+        let mesh = match self.shape {
+            Shape::Mesh(mesh) => mesh,
+            Shape::Convex(shape) => shape.surface()?,
+        };
+        Ok(Posed { mesh, pose: self.pose })
+    }
+
     /// A point that is farthest along a unit vector. `None` for an empty mesh, as for all the bounding volumes.
     pub fn support(self, dir: &Vec3) -> Result<Option<Vec3>> {
         match self.kind() {
@@ -123,7 +136,7 @@ impl<'a> Placed<'a> {
 }
 
 /// Unit vectors through a grid on each face of a cube. Every direction is within `√2 / cells` radians of one.
-fn directions(cells: usize) -> impl Iterator<Item = Vec3> {
+pub fn directions(cells: usize) -> impl Iterator<Item = Vec3> {
     let coordinate = move |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
     (0..6 * cells * cells).map(move |n| {
         let along = [if n % 2 == 0 { 1.0 } else { -1.0 }, coordinate(n / 6 % cells), coordinate(n / 6 / cells)];

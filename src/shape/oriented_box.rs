@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::exact;
 use crate::math::{self, Aabb, Mat3, Pose, Vec3, largest, pow2, unit_scale};
 use crate::memory;
+use crate::mesh::Posed;
 
 #[derive(Clone, Copy, Debug)]
 pub struct OrientedBox {
@@ -52,10 +53,8 @@ impl Placed<'_> {
                 Some(corners) if corners.len() <= 6 * CELLS * CELLS => return memory::collect(corners.iter().copied()),
                 _ => {}
             },
-            Kind::Mesh(mesh) if mesh.mesh.triangles().nth(6 * CELLS * CELLS).is_none() => {
-                let mut triangles = memory::collect(mesh.mesh.triangles())?;
-                triangles.sort_unstable_by_key(|triangle| triangle.0);
-                return memory::collect(triangles.iter().flat_map(|triangle| triangle.1));
+            Kind::Mesh(Posed { mesh, .. }) if mesh.triangle_count() <= 6 * CELLS * CELLS => {
+                return memory::collect(mesh.triangles_in_order()?.flatten());
             }
             Kind::Mesh(_) => {}
         }

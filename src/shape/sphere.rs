@@ -18,11 +18,7 @@ impl Placed<'_> {
     pub fn bounding_sphere(self) -> Result<Option<Sphere>> {
         let posed = |point: &Vec3| self.pose.apply(point);
         let sphere = match self.kind() {
-            Kind::Mesh(mesh) => {
-                let mut triangles = memory::collect(mesh.mesh.triangles())?;
-                triangles.sort_unstable_by_key(|triangle| triangle.0);
-                around(&memory::collect(triangles.iter().flat_map(|triangle| triangle.1.iter().map(posed)))?)
-            }
+            Kind::Mesh(mesh) => around(&memory::collect(mesh.mesh.triangles_in_order()?.flatten().map(|p| posed(&p)))?),
             Kind::Convex(body) => match body.shape.corners() {
                 Some(corners) => around(&memory::collect(corners.iter().map(posed))?)
                     .map(|core| Sphere { radius: core.radius + body.shape.radius, ..core }),

@@ -3,9 +3,11 @@
 #[cfg(test)]
 mod tests;
 
+use crate::check::{self, Finding, LEAST_TOLERANCE, Settings};
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose};
 use crate::memory::{self, TryPush};
+use crate::pulse::{self, Report};
 use crate::shape::{Placed, Shape};
 use crate::{broad, parallel, query};
 use std::sync::Arc;
@@ -62,23 +64,43 @@ impl World {
 
     /// The pairs whose boxes meet, sorted.
     pub fn candidates(&self) -> Result<Vec<BodyPair>> {
-        let boxes = self.bodies.iter().zip(0..).filter_map(|(body, id)| Some((id, body.as_ref()?.bounds)));
-        broad::overlapping_pairs(boxes)
+        self.pairs_of(|body| body.bounds)
+    }
+
+    fn pairs_of(&self, bounds: impl Fn(&Body) -> Aabb) -> Result<Vec<BodyPair>> {
+        broad::overlapping_pairs(
+            self.bodies.iter().zip(0..).filter_map(|(body, id)| Some((id, bounds(body.as_ref()?)))),
+        )
+    }
+
+    /// The pairs that clash, touch or are within the clearance, sorted.
+    pub fn check(&self, settings: &Settings, report: Option<Report>) -> Result<Vec<(BodyPair, Finding)>> {
+        let reach = settings.tolerance.max(settings.clearance) / 2.0;
+        let noise =
+            |body: &Body| 2.0 * LEAST_TOLERANCE * check::magnitude(Placed { shape: &body.shape, pose: &body.pose });
+        let candidates =
+            self.pairs_of(
+                |body| if body.bounds.is_empty() { body.bounds } else { body.bounds.grown(reach + noise(body)) },
+            )?;
+        let findings = pulse::map(self.threads_for(candidates.len(), 1), &candidates, report, |&[a, b], pulse| {
+            check::check(self.placed(a)?, self.placed(b)?, settings, pulse)
+        })?;
+        memory::collect(candidates.into_iter().zip(findings).filter_map(|(pair, finding)| Some((pair, finding?))))
     }
 
     /// The pairs whose shapes meet, sorted.
     pub fn collisions(&self) -> Result<Vec<BodyPair>> {
         let candidates = self.candidates()?;
-        let threads = self.threads_for(candidates.len());
+        let threads = self.threads_for(candidates.len(), PAIR_SHARE);
         let verdicts = parallel::map(threads, candidates, |[a, b]| {
             Ok(query::intersect(self.placed(a)?, self.placed(b)?)?.then_some([a, b]))
         })?;
         memory::collect(verdicts.into_iter().flatten())
     }
 
-    fn threads_for(&self, pairs: usize) -> usize {
+    fn threads_for(&self, pairs: usize, share: usize) -> usize {
         let calls_host = self.bodies.iter().flatten().any(|body| body.shape.calls_host());
-        if calls_host { 1 } else { parallel::threads_for(pairs, PAIR_SHARE) }
+        if calls_host { 1 } else { parallel::threads_for(pairs, share) }
     }
 
     fn body(&self, id: BodyId) -> Result<&Body> {

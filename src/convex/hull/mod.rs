@@ -9,7 +9,7 @@ pub use flat::outline;
 use crate::error::{Result, fail};
 use crate::exact::{Sign, is_degenerate, orient3d};
 use crate::math::{Vec3, largest};
-use crate::memory;
+use crate::memory::{self, Groups};
 use summit::Summits;
 
 /// A hull makes about six faces for each point on its way, and a face's number times four has to fit 32 bits.
@@ -21,7 +21,8 @@ pub struct Hull {
     /// Anticlockwise from outside. A flat hull has both of its sides, and a point or a segment has none.
     faces: Vec<[u32; 3]>,
     is_flat: bool,
-    fans: Fans,
+    /// For each vertex, the other two corners of each of its faces.
+    fans: Groups<[u32; 2]>,
     summits: Summits,
 }
 
@@ -38,7 +39,8 @@ impl Hull {
         corners.iter().zip(0..).for_each(|(&corner, number)| numbers[corner as usize] = number);
         faces.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
         let vertices = memory::collect(corners.iter().map(|&corner| points[corner as usize]))?;
-        let fans = Fans::new(vertices.len(), &faces)?;
+        let corners = || faces.iter().flat_map(|&[a, b, c]| [(a, [b, c]), (b, [c, a]), (c, [a, b])]);
+        let fans = Groups::new(vertices.len(), corners)?;
         Ok(Self { summits: Summits::new(&vertices, |vertex| fans.at(vertex))?, vertices, faces, is_flat, fans })
     }
 
@@ -65,33 +67,6 @@ impl Hull {
     #[inline(always)]
     pub fn support(&self, dir: &Vec3) -> usize {
         self.summits.find(&self.vertices, dir)
-    }
-}
-
-/// The faces around each vertex.
-struct Fans {
-    /// Vertex `v` has those from `starts[v]` to `starts[v + 1]`.
-    others: Vec<[u32; 2]>,
-    starts: Vec<u32>,
-}
-
-impl Fans {
-    fn new(vertex_count: usize, faces: &[[u32; 3]]) -> Result<Self> {
-        let mut starts = memory::filled(vertex_count + 1, 0)?;
-        faces.as_flattened().iter().for_each(|&corner| starts[corner as usize] += 1);
-        (1..starts.len()).for_each(|v| starts[v] += starts[v - 1]);
-        let mut others = memory::filled(3 * faces.len(), [0; 2])?;
-        for &[a, b, c] in faces {
-            for (corner, rest) in [(a, [b, c]), (b, [c, a]), (c, [a, b])] {
-                starts[corner as usize] -= 1;
-                others[starts[corner as usize] as usize] = rest;
-            }
-        }
-        Ok(Self { others, starts })
-    }
-
-    fn at(&self, vertex: usize) -> &[[u32; 2]] {
-        &self.others[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
     }
 }
 

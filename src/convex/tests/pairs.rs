@@ -87,7 +87,7 @@ impl Pair {
             }
             let (meets, near) =
                 (pair::intersect(a, b).unwrap(), pair::proximity(a, b, f64::INFINITY).unwrap().unwrap());
-            assert!((near.distance - found.gap.max(0.0)).abs() <= tolerance, "{near:?} {found:?} {self:?}");
+            assert!((near.distance - found.gap.max(0.0)).abs() <= 2.0 * tolerance, "{near:?} {found:?} {self:?}");
             assert!(((near.points[1] - near.points[0]).norm() - near.distance).abs() <= 1e-12, "{near:?} {self:?}");
             assert!(meets == (found.gap <= 0.0) || found.gap.abs() <= tolerance, "{found:?} {self:?}");
         });

@@ -1,0 +1,219 @@
+//! The check where a shape is curved.
+//!
+//! The search for depth runs on a polytope inscribed in it, so whatever that finds is really there. The polytope is
+//! too coarse for a shallow clash, but then the deepest point is where the true shapes' contact says it is.
+
+use super::{Finding, Limits, Overlap, apart, clash, overlap};
+use crate::convex::{Body, Contact, Convex, pair};
+use crate::error::Result;
+use crate::math::{Pose, Vec3, max, min};
+use crate::memory::{self, TryPush};
+use crate::mesh::Separation;
+use crate::pulse::Pulse;
+use crate::query;
+use crate::shape::{Kind, Placed, SAG, directions};
+use crate::solid::{Solid, Witness};
+
+/// The contact of a convex shape with a point. Its gap is minus the point's depth.
+fn against_point(body: Body, point: &Vec3) -> Result<Contact> {
+    pair::contact(body, Body { shape: &Convex::POINT, pose: &Pose::at(point) }, None)
+}
+
+/// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `noise`.
+fn depth_at(placed: Placed, point: &Vec3, noise: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
+    Ok(match placed.kind() {
+        Kind::Mesh(posed) => {
+            Solid::new(posed)?.depth_at(point).map(|(depth, nearest, index)| (depth, nearest, Some(index)))
+        }
+        Kind::Convex(body) => {
+            Some(against_point(body, point)?).filter(|c| c.gap <= noise).map(|c| (-c.gap, c.point_a, None))
+        }
+    })
+}
+
+/// The deepest of some points of each shape in the other.
+struct Trials<'a> {
+    shapes: [Placed<'a>; 2],
+    limits: &'a Limits,
+    best: Option<Witness>,
+}
+
+impl Trials<'_> {
+    fn depth(&self) -> f64 {
+        self.best.map_or(self.limits.goal.tolerance, |best| best.depth)
+    }
+
+    /// Tries a point of the shape `side`, which may be on one of its triangles.
+    fn try_point(&mut self, side: usize, point: &Vec3, triangle: Option<u32>) -> Result<()> {
+        if let Some((depth, nearest, other)) =
+            depth_at(self.shapes[1 - side], point, 0.0)?.filter(|found| found.0 > self.depth())
+        {
+            let mut witness =
+                Witness { depth, points: [*point, nearest], triangles: [triangle, other], is_crossing: false };
+            witness.points.rotate_left(side);
+            witness.triangles.rotate_left(side);
+            self.best = Some(witness);
+        }
+        Ok(())
+    }
+
+    /// Tries the witnesses of a contact between `first`, which is the shape `side` or one of its triangles, and the
+    /// other shape. Where two edges cross, both are on the surfaces, and the deep points lie between them.
+    fn try_contact(&mut self, side: usize, contact: &Contact, triangle: Option<u32>) -> Result<()> {
+        if -contact.gap <= self.depth() {
+            return Ok(());
+        }
+        self.try_point(side, &contact.point_a, triangle)?;
+        self.try_point(1 - side, &contact.point_b(), None)?;
+        let middle = contact.point_a + contact.normal * (contact.gap / 2.0);
+        for side in 0..2 {
+            if -contact.gap / 2.0 > self.depth() && depth_at(self.shapes[side], &middle, self.limits.noise)?.is_some() {
+                self.try_point(side, &middle, None)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Result<Option<Finding>> {
+    let mut trials = Trials { shapes: [a, b], limits, best: None };
+    let near = query::distance(a.kind(), b.kind(), limits.reach)?;
+    let meets = near.is_some_and(|near| near.distance == 0.0);
+    // An upper bound on the depth.
+    let mut ceiling = f64::INFINITY;
+    let mut normal = None;
+    match (a.kind(), b.kind()) {
+        (Kind::Convex(a), Kind::Convex(b)) => {
+            let contact = pair::contact(a, b, None)?;
+            trials.try_contact(0, &contact, None)?;
+            (ceiling, normal) = (-contact.gap, Some(contact.normal));
+        }
+        (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
+            let side = usize::from(matches!(a.kind(), Kind::Convex(_)));
+            if !meets && !Solid::new(mesh)?.contains(&body.support(&Vec3::x())?) {
+                ceiling = 0.0;
+            }
+            query::visit_near(mesh, body, limits.noise, |index, _, triangle| {
+                pulse.check()?;
+                if near.is_some_and(|near| near.triangles[side] == Some(index)) {
+                    normal = Some(pair::contact(triangle, body, None)?.normal * [1.0, -1.0][side]);
+                }
+                Ok(Some(limits.noise))
+            })?;
+        }
+        (Kind::Mesh(_), Kind::Mesh(_)) => unreachable!("a mesh is not curved"),
+    }
+
+    let mut is_duplicate = false;
+    let is_settled =
+        ceiling <= 0.0 || trials.best.is_some_and(|best| limits.goal.is_first_enough || best.depth >= 0.95 * ceiling);
+    if !is_settled || super::could_be_twins(a, b, limits.noise)? {
+        let found: Overlap = overlap(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, limits, pulse)?;
+        is_duplicate = found.is_duplicate;
+        trials.best =
+            found.witness.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);
+        if let Some(best) = trials.best.filter(|best| !best.is_crossing) {
+            // Measured again, to the true surface.
+            (0..2).try_for_each(|side| -> Result<()> {
+                let is_deep_one = depth_at(trials.shapes[1 - side], &best.points[side], 0.0)?
+                    .is_some_and(|found| found.0 >= best.depth);
+                if is_deep_one { trials.try_point(side, &best.points[side], best.triangles[side]) } else { Ok(()) }
+            })?;
+        }
+        on_triangles(&mut trials, pulse)?;
+    }
+    Ok(match (trials.best, near) {
+        (Some(witness), _) => {
+            Some(clash(&witness, if is_duplicate { 0.0 } else { surface_distance(a, b, pulse)? }, is_duplicate))
+        }
+        (None, near) => near.map(|near: Separation| {
+            let finding = apart(&near, limits);
+            Finding {
+                normal: if finding.normal == Vec3::zeros() { normal.unwrap_or(Vec3::z()) } else { finding.normal },
+                ..finding
+            }
+        }),
+    })
+}
+
+/// Tries the contact of the curved shape with each triangle that it meets, unless the polytope was fine enough.
+fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
+    for side in 0..2 {
+        let (Kind::Mesh(mesh), Kind::Convex(body)) = (trials.shapes[side].kind(), trials.shapes[1 - side].kind())
+        else {
+            continue;
+        };
+        if trials.depth() >= 100.0 * SAG * body.shape.size() {
+            continue;
+        }
+        // In the order of the triangles, so that the tree has no say in a tie.
+        let mut met = Vec::new();
+        query::visit_near(mesh, body, 0.0, |index, _, triangle| {
+            pulse.check()?;
+            if pair::intersect(body, triangle)? {
+                met.try_push(index)?;
+            }
+            Ok(Some(0.0))
+        })?;
+        met.sort_unstable();
+        for index in met {
+            pulse.check()?;
+            let triangle = Convex::triangle(&Solid::new(mesh)?.posed_triangle(index));
+            trials.try_contact(
+                side,
+                &pair::contact(Body { shape: &triangle, pose: &Pose::IDENTITY }, body, None)?,
+                Some(index),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// The distance between the surfaces of two shapes that clash, which is positive if one is inside the other.
+fn surface_distance(a: Placed, b: Placed, pulse: &Pulse) -> Result<f64> {
+    match (a.kind(), b.kind()) {
+        (Kind::Convex(a), Kind::Convex(b)) => Ok(max(room(a, b, pulse)?, room(b, a, pulse)?)),
+        (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
+            // Depth in a convex shape is concave, so a triangle inside one is shallowest at a corner.
+            let mut least = f64::INFINITY;
+            query::visit_near(mesh, body, least, |_, corners, triangle| {
+                pulse.check()?;
+                match pair::proximity(body, triangle, f64::INFINITY)? {
+                    Some(near) if near.distance > 0.0 => least = min(least, near.distance),
+                    _ => corners
+                        .iter()
+                        .try_for_each(|corner| against_point(body, corner).map(|c| least = min(least, -c.gap)))?,
+                }
+                Ok((least > 0.0).then_some(least))
+            })?;
+            Ok(max(least, 0.0))
+        }
+        (Kind::Mesh(_), Kind::Mesh(_)) => unreachable!("a mesh is not curved"),
+    }
+}
+
+/// How far `inner` is from getting out of `outer`, or 0: the least, over all directions, by which `outer` reaches
+/// farther. From each of the best few directions of a grid, the point of `inner` and the normal of `outer` improve
+/// each other in turn.
+fn room(inner: Body, outer: Body, pulse: &Pulse) -> Result<f64> {
+    let margin = |dir: &Vec3| -> Result<f64> { Ok(dir.dot(&(outer.support(dir)? - inner.support(dir)?))) };
+    let mut starts: Vec<(f64, Vec3)> = memory::try_collect(directions(5).map(|dir| Ok((margin(&dir)?, dir))))?;
+    starts.sort_by(|x, y| x.0.total_cmp(&y.0));
+    let mut least = starts[0].0;
+    for &(mut last, mut dir) in &starts[..8] {
+        for _ in 0..64 {
+            pulse.check()?;
+            if least <= 0.0 {
+                return Ok(0.0);
+            }
+            dir = against_point(outer, &inner.support(&dir)?)?.normal;
+            let next = margin(&dir)?;
+            least = min(least, next);
+            if next >= last {
+                break;
+            }
+            last = next;
+        }
+    }
+    Ok(max(least, 0.0))
+}

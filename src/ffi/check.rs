@@ -1,0 +1,196 @@
+//! Solids, and the interference check.
+
+use super::arguments::{read, read_options, write_hit};
+use super::boundary::{Host, boundary};
+use super::shape::{borrow_shape, vde_shape, with_pair, with_shape};
+use super::status::{self, vde_status};
+use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
+use super::world::{lend, vde_body, vde_world, with_world};
+use crate::check::{self, Finding, Settings, Verdict};
+use crate::error::{About, Result, fail};
+use crate::math::{Pose, check_size};
+use crate::memory;
+use crate::pulse::{self, Report};
+use crate::query::as_mesh;
+use crate::shape::Placed;
+use libc::c_void;
+
+/// The depth is above the tolerance, or the bodies are duplicates.
+pub const VDE_CLASH: i32 = 1;
+/// No clash, and the distance is at most the tolerance.
+pub const VDE_CONTACT: i32 = 2;
+/// Neither of those, and the distance is at most the clearance.
+pub const VDE_CLEARANCE: i32 = 3;
+
+/// A clash whose surfaces do not meet.
+pub const VDE_FLAG_CONTAINED: u32 = 1;
+/// The same triangles in the same place.
+pub const VDE_FLAG_DUPLICATE: u32 = 2;
+/// The depth comes from two crossing triangles, not from a point inside.
+pub const VDE_FLAG_CROSSING: u32 = 4;
+/// A body is not closed, so its inside is an estimate.
+pub const VDE_FLAG_OPEN_MESH: u32 = 8;
+
+/// For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
+/// some value above the tolerance.
+pub const VDE_CHECK_KINDS_ONLY: u32 = 1;
+
+/// What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
+#[repr(C)]
+pub struct vde_clash {
+    /// `VDE_NO_INDEX` from `vde_shape_check`.
+    pub a: vde_body,
+    pub b: vde_body,
+    /// `VDE_CLASH`, `VDE_CONTACT` or `VDE_CLEARANCE`.
+    pub kind: i32,
+    /// `VDE_FLAG_*`.
+    pub flags: u32,
+    /// Between the surfaces, so it is positive for a contained body.
+    pub distance: f64,
+    /// For a clash, a lower bound on the depth, which the two points prove by being that far apart. Otherwise 0.
+    pub depth: f64,
+    /// For a clash, the deep point and its nearest point on the other surface. Otherwise the closest points.
+    pub point_a: vde_vec3,
+    pub point_b: vde_vec3,
+    /// Of unit length, from A towards B.
+    pub normal: vde_vec3,
+    /// `VDE_NO_INDEX` for a convex shape, and for a point that is not on its body's surface.
+    pub triangle_a: u32,
+    pub triangle_b: u32,
+    pub reserved: [u64; 2],
+}
+
+/// Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
+/// Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
+pub type vde_progress_fn = Option<unsafe extern "C" fn(user: *mut c_void, done: usize, total: usize) -> i32>;
+
+#[repr(C)]
+pub struct vde_clash_options {
+    pub struct_size: u32,
+    /// `VDE_CHECK_*`.
+    pub flags: u32,
+    /// Overlaps and gaps up to this are contacts. It is never taken as less than 2^-40 of a pair's coordinates.
+    pub tolerance: f64,
+    /// Gaps up to this are reported too.
+    pub clearance: f64,
+    /// May be NULL.
+    pub progress: vde_progress_fn,
+    pub user: *mut c_void,
+}
+
+impl vde_clash {
+    fn new([a, b]: [vde_body; 2], found: &Finding) -> Self {
+        let flags = [
+            (found.is_contained(), VDE_FLAG_CONTAINED),
+            (found.is_duplicate, VDE_FLAG_DUPLICATE),
+            (found.is_crossing, VDE_FLAG_CROSSING),
+            (found.has_open_mesh, VDE_FLAG_OPEN_MESH),
+        ];
+        Self {
+            a,
+            b,
+            kind: match found.verdict {
+                Verdict::Clash => VDE_CLASH,
+                Verdict::Contact => VDE_CONTACT,
+                Verdict::Clearance => VDE_CLEARANCE,
+            },
+            flags: flags.iter().filter(|flag| flag.0).map(|flag| flag.1).sum(),
+            distance: found.distance,
+            depth: found.depth,
+            point_a: found.points[0].into(),
+            point_b: found.points[1].into(),
+            normal: found.normal.into(),
+            triangle_a: found.triangles[0].unwrap_or(VDE_NO_INDEX),
+            triangle_b: found.triangles[1].unwrap_or(VDE_NO_INDEX),
+            reserved: [0; 2],
+        }
+    }
+}
+
+unsafe fn with_options<T>(
+    options: *const vde_clash_options,
+    run: impl FnOnce(&Settings, Option<Report>) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the caller's contract.
+    let vde_clash_options { flags, tolerance, clearance, progress, user, .. } = unsafe { read_options(options) }?;
+    check_size(tolerance).about("options: tolerance")?;
+    check_size(clearance).about("options: clearance")?;
+    if flags & !VDE_CHECK_KINDS_ONLY != 0 {
+        fail!(Invalid, "options: flags is {flags:#x}, which has a bit that this version does not know");
+    }
+    let host = Host::of_this_call();
+    // SAFETY: the host vouches for its function.
+    let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
+    run(&Settings { tolerance, clearance, kinds_only: flags != 0 }, report.as_ref().map(|report| report as Report))
+}
+
+/// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
+///
+/// For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
+/// winding number is at least 3/4.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_contains_point(
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    point: *const vde_vec3,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_shape(shape, pose, |placed| check::contains(placed, &read(point, "point")?).map(status::of_answer))
+    })
+}
+
+/// Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
+///
+/// A convex shape is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_is_closed(mesh: *const vde_shape) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &Pose::IDENTITY };
+        Ok(status::of_answer(as_mesh(placed, "mesh")?.mesh.topology()?.is_closed()))
+    })
+}
+
+/// Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
+/// clearance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_check(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    options: *const vde_clash_options,
+    out: *mut vde_clash,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            let found = with_options(options, |settings, report| {
+                pulse::map(1, &[()], report, |(), pulse| check::check(a, b, settings, pulse))
+            })?;
+            Ok(write_hit(out, found[0].map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
+        })
+    })
+}
+
+/// Checks every pair of bodies, on threads, and lists those that `vde_shape_check` would report. Returns `VDE_OK`.
+///
+/// The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_check(
+    world: *mut vde_world,
+    options: *const vde_clash_options,
+    items: *mut *const vde_clash,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_world(world, |state| {
+            lend(&mut state.clashes, (items, "items"), count, || {
+                let found = with_options(options, |settings, report| state.world.check(settings, report))?;
+                memory::collect(found.iter().map(|(pair, finding)| vde_clash::new(*pair, finding)))
+            })
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! A mesh and a point: the nearest triangle, and the winding number.
+
+use super::Mesh;
+use super::leaf;
+use super::rim::Rim;
+use crate::bvh::ray::Placement;
+use crate::math::wide;
+use crate::math::{Pose, Ray, Triangle, Vec3, largest, min, pow2, unit_scale};
+use crate::primitive::closest;
+use crate::primitive::ray_triangle::{Passage, passages};
+use crate::simd::*;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest {
+    pub distance: f64,
+    pub point: Vec3,
+    pub index: u32,
+}
+
+/// A point is in a solid if its winding number is at least this in magnitude. At 1/2, the open parts of real
+/// buildings clash with things that they do not touch.
+pub const INSIDE: f64 = 0.75;
+
+impl Mesh {
+    /// The nearest point of the unposed surface, if it is within `reach`. In doubles, with ties to the lowest index.
+    pub fn nearest(&self, point: &Vec3, reach: f64) -> Option<Nearest> {
+        dispatch!(simd => self.find_nearest(simd, point, reach))
+    }
+
+    #[inline(always)]
+    fn find_nearest<S: Simd>(&self, simd: S, point: &Vec3, reach: f64) -> Option<Nearest> {
+        let extent = largest(&(self.bounds.max - point)).max(largest(&(self.bounds.min - point)));
+        let (factor, error, points) = (unit_scale(extent), closest::ERROR * extent, wide::splat(simd, point));
+        let mut best = (reach, u32::MAX, Vec3::zeros());
+        self.tree.as_ref()?.near_point(
+            simd,
+            point,
+            reach + error,
+            #[inline(always)]
+            |leaf| {
+                let (squares, offsets) = closest::on_triangles(simd, &points, &leaf.corners(simd), factor);
+                let distances = squares.sqrt() * (1.0 / factor);
+                for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf.mask) {
+                    if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
+                        best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
+                    }
+                }
+                best.0 + error
+            },
+        );
+        (best.1 != u32::MAX).then(|| Nearest { distance: best.0, point: point + best.2 / factor, index: best.1 })
+    }
+
+    /// Whether some unposed triangle that may be within `reach` of `point` passes `test`.
+    pub fn any_near(&self, point: &Vec3, reach: f64, test: impl Fn(&Triangle) -> bool) -> bool {
+        let mut is_found = false;
+        if let Some(tree) = &self.tree {
+            tree.near_point(baseline(), point, reach, |leaf| {
+                is_found |= lanes(leaf.mask).any(|lane| test(&leaf.triangle(lane)));
+                if is_found { -1.0 } else { reach }
+            });
+        }
+        is_found
+    }
+
+    /// The magnitude of the winding number around a point: exact for a closed mesh, and for an open one accurate
+    /// enough to compare with [`INSIDE`]. `None` if the point is on the surface.
+    pub fn winding(&self, rim: &Rim, pose: Option<&Pose>, point: &Vec3) -> Option<f64> {
+        let local = pose.map_or(*point, |pose| pose.inverse_rotation() * (point - pose.translation()));
+        // The shortest way out of the box meets the fewest triangles.
+        let (up, down) = (self.bounds.max - local, local - self.bounds.min);
+        let axis = up.zip_map(&down, min).imin();
+        let mut dir =
+            Vec3::from_fn(|k, _| [if up[axis] < down[axis] { 1.0 } else { -1.0 }, 0.3183, 0.1353][(k + 3 - axis) % 3]);
+        let mut random = fastrand::Rng::with_seed(0);
+        loop {
+            let ray = Ray::in_range(*point, pose.map_or(dir, |pose| pose.rotation() * dir));
+            match dispatch!(simd => self.crossings(simd, pose, &ray)) {
+                Err(Passage::Start) => return None,
+                // The ray grazed an edge, which almost no other will.
+                Err(_) => dir = Vec3::from_fn(|_, _| random.f64_inclusive() - 0.5 + pow2(-60)),
+                Ok(count) if rim.is_empty() => return Some(f64::from(count.abs())),
+                Ok(count) => {
+                    const ROUGH: f64 = 0.1;
+                    let (count, dir) =
+                        (f64::from(if pose.is_some_and(Pose::is_mirror) { -count } else { count }), dir.normalize());
+                    let within =
+                        |accuracy: f64| (count + dispatch!(simd => rim.winding(simd, &local, &dir, accuracy))).abs();
+                    let rough = within(ROUGH);
+                    return Some(if (rough - INSIDE).abs() > ROUGH { rough } else { within(0.0) });
+                }
+            }
+        }
+    }
+
+    /// How many more times the ray leaves through a triangle's front than it enters.
+    #[inline(always)]
+    fn crossings<S: Simd>(&self, simd: S, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {
+        let Some(tree) = &self.tree else { return Ok(0) };
+        let (mut count, mut starts_on, mut grazes) = (0, false, false);
+        tree.cast(
+            simd,
+            &Placement::new(tree, pose),
+            ray,
+            f64::INFINITY,
+            #[inline(always)]
+            |leaf| {
+                passages(simd, ray, &leaf::in_place(simd, leaf, pose), leaf.mask, |passage| match passage {
+                    Passage::Through(sign) => count += sign as i32,
+                    Passage::Start => starts_on = true,
+                    Passage::Edge => grazes = true,
+                });
+                f64::INFINITY
+            },
+        );
+        if starts_on {
+            Err(Passage::Start)
+        } else if grazes {
+            Err(Passage::Edge)
+        } else {
+            Ok(count)
+        }
+    }
+}

@@ -1,0 +1,38 @@
+use super::directions;
+use crate::convex::{Body, Convex};
+use crate::error::Result;
+use crate::exact;
+use crate::math::{self, Pose, pow2};
+use crate::memory::{self, TryPush};
+
+/// How far a face of an inscribed polytope may be from its shape, as a share of the shape's size.
+pub const SAG: f64 = pow2(-10);
+
+/// A sphere needs about 3,500. Only a callback that is no convex shape could go on for ever.
+const MAX_POINTS: usize = 8192;
+
+/// A polytope whose corners are on a curved shape. Each round raises the faces that sag too much.
+pub fn inscribed(shape: &Convex) -> Result<Convex> {
+    let body = Body { shape, pose: &Pose::IDENTITY };
+    let mut points = memory::try_collect(directions(1).chain(directions(2)).map(|dir| body.support(&dir)))?;
+    loop {
+        let hull = Convex::hull(&points)?;
+        let (corners, before) = (hull.corners().unwrap_or_default(), points.len());
+        for [a, b, c] in hull.faces().iter().map(|face| face.map(|corner| corners[corner as usize])) {
+            let normal = exact::unit_normal(&a, &b, &c);
+            // The faces of a flat shape do not sag, but its edges do.
+            let edges = [(a, b), (b, c), (c, a)].into_iter().filter(|_| hull.is_flat());
+            let outwards = edges.filter_map(|(p, q)| math::unit(&(q - p).cross(&normal?)));
+            for dir in normal.into_iter().chain(outwards) {
+                let point = body.support(&dir)?;
+                let reached = Body { shape: &hull, ..body }.support(&dir)?;
+                if dir.dot(&(point - reached)) > SAG * shape.size() && points.len() < MAX_POINTS {
+                    points.try_push(point)?;
+                }
+            }
+        }
+        if points.len() == before {
+            return Ok(hull);
+        }
+    }
+}

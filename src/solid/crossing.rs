@@ -1,0 +1,59 @@
+//! How far two triangles that meet must move to come apart. This catches sheets and foils, which have no inside.
+
+use super::{Goal, Solid, Witness};
+use crate::convex::{Body, Contact, Convex, pair};
+use crate::error::Result;
+use crate::math::{self, Pose, Triangle, Vec3, max, min};
+use crate::mesh::TrianglePair;
+use crate::pulse::Pulse;
+
+pub fn contact(a: &Triangle, b: &Triangle) -> Result<Contact> {
+    let body = |shape| Body { shape, pose: &Pose::IDENTITY };
+    pair::contact(body(&Convex::triangle(a)), body(&Convex::triangle(b)), None)
+}
+
+/// The pair that needs the longest translation, if that is above the tolerance.
+pub(super) fn deepest(
+    a: Solid,
+    b: Solid,
+    touching: &[TrianglePair],
+    goal: Goal,
+    pulse: &Pulse,
+) -> Result<Option<Witness>> {
+    let mut best = (goal.tolerance, None);
+    for &[i, j] in touching {
+        pulse.check()?;
+        if let Some(depth) = depth_above(&a.posed_triangle(i), &b.posed_triangle(j), best.0) {
+            best = (depth, Some([i, j]));
+            if goal.is_first_enough && depth > 1.01 * goal.tolerance {
+                break;
+            }
+        }
+    }
+    let Some([i, j]) = best.1 else { return Ok(None) };
+    let found = contact(&a.posed_triangle(i), &b.posed_triangle(j))?;
+    let points = [found.point_a, found.point_b()];
+    Ok((-found.gap > goal.tolerance).then_some(Witness {
+        depth: -found.gap,
+        points,
+        triangles: [Some(i), Some(j)],
+        is_crossing: true,
+    }))
+}
+
+/// The least overlap along the two normals and the nine products of edges, if it is above `floor`.
+fn depth_above(a: &Triangle, b: &Triangle, floor: f64) -> Option<f64> {
+    let (a, b) = (a.map(|corner| corner - a[0]), b.map(|corner| corner - a[0]));
+    let scale = math::unit_scale(a.iter().chain(&b).map(math::largest).fold(0.0, max));
+    let edge = |triangle: &Triangle, i: usize| (triangle[(i + 1) % 3] - triangle[i]) * scale;
+    let normals = [&a, &b].into_iter().map(|triangle| edge(triangle, 0).cross(&edge(triangle, 1)));
+    let overlap = |axis: Vec3| {
+        let [[p, q, r], [s, t, u]] = [&a, &b].map(|triangle| triangle.map(|corner| axis.dot(&corner)));
+        min(max(max(p, q), r) - min(min(s, t), u), max(max(s, t), u) - min(min(p, q), r))
+    };
+    let axes = normals.chain((0..9).map(|n| edge(&a, n / 3).cross(&edge(&b, n % 3))));
+    let mut overlaps = axes.filter_map(|axis| math::unit(&axis)).map(overlap);
+    overlaps
+        .try_fold(f64::INFINITY, |least, overlap| (overlap > floor).then(|| min(least, overlap)))
+        .filter(|least| least.is_finite())
+}

@@ -1,0 +1,146 @@
+//! Convex polygons cut from a triangle, and the thin shell around another triangle that they are cut by.
+
+use crate::math::wide;
+use crate::math::{self, Aabb, Triangle, Vec3, max, min, unit_scale};
+use crate::primitive::closest;
+use crate::simd::*;
+use arrayvec::ArrayVec;
+
+/// A cut adds at most one corner, and a piece that is full is halved first.
+const MAX_CORNERS: usize = 12;
+
+#[derive(Clone)]
+pub struct Piece(ArrayVec<Vec3, MAX_CORNERS>);
+
+/// The points whose height along a unit normal, from `origin`, is above `level`.
+pub struct Beyond {
+    pub origin: Vec3,
+    pub normal: Vec3,
+    pub level: f64,
+}
+
+impl Beyond {
+    #[inline(always)]
+    fn excess(&self, point: &Vec3) -> f64 {
+        self.normal.dot(&(point - self.origin)) - self.level
+    }
+}
+
+impl Piece {
+    pub fn new(triangle: &Triangle) -> Self {
+        Self(triangle.iter().copied().collect())
+    }
+
+    pub fn corners(&self) -> &[Vec3] {
+        &self.0
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.0[0] + self.0.iter().map(|corner| corner - self.0[0]).sum::<Vec3>() / self.0.len() as f64
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::of_points(&self.0)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.is_full()
+    }
+
+    /// The two sides of a diagonal, for a piece that is full.
+    pub fn halves(&self) -> [Self; 2] {
+        let half = self.0.len() / 2;
+        [
+            Self(self.0[..=half].iter().copied().collect()),
+            Self(self.0[half..].iter().chain(&self.0[..1]).copied().collect()),
+        ]
+    }
+
+    /// Cuts off the part that is beyond a plane, and returns it. That may be nothing, or all, which leaves this empty.
+    pub fn cut(&mut self, plane: &Beyond) -> Option<Self> {
+        let excesses: ArrayVec<f64, MAX_CORNERS> = self.0.iter().map(|corner| plane.excess(corner)).collect();
+        let count = excesses.len();
+        let top = (0..count).max_by(|&i, &j| excesses[i].total_cmp(&excesses[j])).filter(|&top| excesses[top] > 0.0)?;
+        // The run of corners around the highest, so that rounding cannot make the plane cross more than twice.
+        let run = |step: usize| (1..count).take_while(|n| excesses[(top + n * step) % count] > 0.0).count();
+        let (after, before) = (run(1), run(count - 1));
+        if after == count - 1 {
+            return Some(Self(std::mem::take(&mut self.0)));
+        }
+        let (first, len) = (top + count - before, before + 1 + after);
+        let at = |i: usize| self.0[i % count];
+        let between = |out: usize, kept: usize| {
+            let (above, below) = (excesses[out % count], excesses[kept % count]);
+            at(kept) + (at(out) - at(kept)) * (below / (below - above))
+        };
+        let (start, end) = (between(first, first + count - 1), between(first + len - 1, first + len));
+        let beyond = [start].into_iter().chain((first..first + len).map(at)).chain([end]).collect();
+        self.0 = [end].into_iter().chain((first + len..first + count).map(at)).chain([start]).collect();
+        Some(Self(beyond))
+    }
+
+    /// The corner that is farthest from a triangle: its distance, and the way from it to the triangle.
+    ///
+    /// The distance from a triangle is convex, so no point of the piece is farther.
+    pub fn farthest_from(&self, triangle: &Triangle) -> (f64, Vec3, Vec3) {
+        let bounds = self.bounds().union(&Aabb::of_triangle(triangle));
+        let factor = unit_scale(math::largest(&(bounds.max - bounds.min)));
+        let (squared, corner, offset) = dispatch!(simd => {
+            let corners = each3!(i => wide::splat(simd, &triangle[i]));
+            let mut best = (-1.0, self.0[0], Vec3::zeros());
+            for four in self.0.chunks(4) {
+                let last = four.len() - 1;
+                let points = each3!(k => f64x4::simd_from(simd, [four[0][k], four[last.min(1)][k], four[last.min(2)][k], four[last][k]]));
+                let (squares, offsets) = closest::on_triangles(simd, &points, &corners, factor);
+                let lane = squares.simd_eq(squares.reduce_max()).to_bitmask().trailing_zeros() as usize % 4;
+                if squares[lane] > best.0 {
+                    best = (squares[lane], wide::lane(&points, lane), wide::lane(&offsets, lane));
+                }
+            }
+            best
+        });
+        (squared.sqrt() / factor, corner, offset / factor)
+    }
+}
+
+/// A triangle with the five planes that bound it: its two sides, and one through each edge.
+pub struct Prism {
+    pub triangle: Triangle,
+    bounds: Aabb,
+    /// Each is a unit normal and the triangle's height along it, from its first corner. A triangle with no area has
+    /// zeros for them.
+    planes: [(Vec3, f64); 5],
+}
+
+impl Prism {
+    pub fn new(triangle: Triangle) -> Self {
+        let [a, b, c] = triangle;
+        let unit = |v: Vec3| math::unit(&v).unwrap_or_default();
+        let edges = [unit(b - a), unit(c - b), unit(a - c)];
+        let normal = unit(edges[0].cross(&edges[1]));
+        // Measuring each height makes the planes hold the triangle even when it is too thin for a good normal.
+        let plane = |normal: Vec3| (normal, max(max(normal.dot(&(b - a)), normal.dot(&(c - a))), 0.0));
+        let side = |i: usize| plane(unit(edges[i].cross(&normal)));
+        Self {
+            triangle,
+            bounds: Aabb::of_triangle(&triangle),
+            planes: [plane(normal), plane(-normal), side(0), side(1), side(2)],
+        }
+    }
+
+    /// The five planes, each moved out by `margin`.
+    pub fn planes(&self, margin: f64) -> impl Iterator<Item = Beyond> {
+        self.planes.iter().map(move |&(normal, height)| Beyond {
+            origin: self.triangle[0],
+            normal,
+            level: height + margin,
+        })
+    }
+
+    /// False only if the piece, whose box is given, is certainly more than `margin` away.
+    pub fn may_meet(&self, piece: &Piece, bounds: &Aabb, margin: f64) -> bool {
+        let lowest =
+            |plane: &Beyond| piece.0.iter().fold(f64::INFINITY, |least, corner| min(least, plane.excess(corner)));
+        self.bounds.grown(margin).meets(bounds) && self.planes(margin).all(|plane| lowest(&plane) <= 0.0)
+    }
+}

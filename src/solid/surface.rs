@@ -1,0 +1,282 @@
+//! The deepest point of the probe's surface in the host.
+//!
+//! Sampling would measure the tessellation, and subdividing until the pieces are smaller than the tolerance would cost
+//! area / tolerance² on flush faces. Instead, whatever is within the threshold of one triangle of the host is cut away
+//! whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side of the
+//! host's surface, and one winding number tells which.
+
+use super::piece::{Beyond, Piece, Prism};
+use super::{Sample, Search};
+use crate::error::Result;
+use crate::math::{self, Aabb, Triangle, Vec3, max};
+use crate::memory::{self, TryPush};
+use crate::mesh::{INSIDE, Nearest, TrianglePair};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Outside,
+    Inside,
+    /// Too near the host's surface to tell, or not asked.
+    Unknown,
+}
+
+/// A triangle of the probe that lies in the host or against it, and so may have the host's interior beneath it.
+#[derive(Clone, Copy)]
+pub struct Seed {
+    /// A point of it and its unit normal, in the host's frame.
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// The more likely to lead to a deep point, the higher.
+    merit: f64,
+}
+
+const SEEDS: usize = 12;
+
+/// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
+/// taken to be outside all over.
+const OUTSIDE: f64 = 0.25;
+
+/// Triangles of the probe that are tried against an open host, which they might enter through a hole.
+const OPEN_SAMPLES: usize = 64;
+
+struct Task {
+    piece: Piece,
+    side: Side,
+    /// Those of the triangle's prisms that the piece may still meet.
+    cutters: Vec<u32>,
+}
+
+/// The work on one surface.
+struct Sweep<'s, 'a> {
+    search: &'s mut Search<'a>,
+    tasks: Vec<Task>,
+    /// For the host's triangles that touch the one in hand.
+    prisms: Vec<Prism>,
+    /// The last triangle of the host that was nearest, which often covers the next piece too.
+    hint: Option<u32>,
+    seeds: Vec<Seed>,
+    /// Lengths below this are rounding.
+    noise: f64,
+}
+
+impl Search<'_> {
+    /// Searches the triangles that touch the host, then spreads from them over those that are inside it.
+    pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Vec<Seed>> {
+        let (probe, host) = (self.probe.topology, self.host.topology);
+        // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
+        let noise = self.goal.tolerance.min(math::pow2(-40) * super::magnitude(self.probe, self.host)) / 8.0;
+        let mut sweep =
+            Sweep { search: self, tasks: Vec::new(), prisms: Vec::new(), hint: None, seeds: Vec::new(), noise };
+        let mut seen = FxHashSet::default();
+        // What is known of the vertices of triangles that touch nothing, and those whose triangles are yet to be seen.
+        let (mut sides, mut frontier) = (FxHashMap::<u32, Side>::default(), Vec::new());
+
+        seen.try_reserve(touching.len())?;
+        for pairs in touching.chunk_by(|x, y| x[0] == y[0]) {
+            seen.insert(pairs[0][0]);
+            sweep.explore(pairs[0][0], pairs, Side::Unknown)?;
+            probe.corners[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
+        }
+        let count = probe.corners.len();
+        let samples = if host.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
+        let mut starts = probe.shells.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
+        let mut spread = FxHashSet::default();
+        while !sweep.search.is_done() {
+            let start;
+            let triangles = match frontier.pop() {
+                Some(vertex) => {
+                    spread.try_reserve(1)?;
+                    if sides.get(&vertex) == Some(&Side::Outside) || !spread.insert(vertex) {
+                        continue;
+                    }
+                    probe.fans.at(vertex as usize)
+                }
+                None => {
+                    let Some(next) = starts.next() else { break };
+                    start = [next];
+                    &start
+                }
+            };
+            seen.try_reserve(triangles.len())?;
+            for &index in triangles.iter().filter(|&&index| seen.insert(index)) {
+                let corners = probe.corners[index as usize];
+                let side = match corners.iter().find_map(|vertex| sides.get(vertex)) {
+                    Some(Side::Outside) => Side::Outside,
+                    Some(Side::Inside) if host.is_closed() => sweep.explore(index, &[], Side::Inside)?,
+                    _ => sweep.explore(index, &[], Side::Unknown)?,
+                };
+                sides.try_reserve(3)?;
+                sides.extend(corners.iter().filter(|_| side != Side::Unknown).map(|&vertex| (vertex, side)));
+                corners
+                    .into_iter()
+                    .filter(|_| side != Side::Outside)
+                    .try_for_each(|vertex| frontier.try_push(vertex))?;
+            }
+        }
+        Ok(sweep.seeds)
+    }
+}
+
+impl Sweep<'_, '_> {
+    /// Searches one triangle of the probe. If it touches nothing, returns its side.
+    fn explore(&mut self, index: u32, touching: &[TrianglePair], side: Side) -> Result<Side> {
+        let triangle = self.search.probe.topology.triangle(index).map(|corner| self.search.to_host.apply(&corner));
+        let (piece, host) = (Piece::new(&triangle), self.search.host);
+        let bounds = host.mesh.bounds().grown(self.noise);
+        if touching.is_empty()
+            && (!piece.bounds().meets(&bounds) || host.topology.is_closed() && bounds.union(&piece.bounds()) != bounds)
+        {
+            return Ok(Side::Outside);
+        }
+        self.prisms.clear();
+        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(host.topology.triangle(pair[1]))))?;
+        let whole = Task { piece, side, cutters: memory::collect(0..touching.len() as u32)? };
+        let side = self.step(whole, index, &triangle, true)?;
+        while let Some(task) = self.tasks.pop().filter(|_| !self.search.is_done()) {
+            self.step(task, index, &triangle, false)?;
+        }
+        Ok(side)
+    }
+
+    /// Settles a piece, or cuts it into smaller tasks. Returns its side, if that has become known.
+    fn step(&mut self, mut task: Task, index: u32, triangle: &Triangle, is_whole: bool) -> Result<Side> {
+        self.search.pulse.check()?;
+        let (host, threshold, bounds) = (self.search.host, self.search.threshold(), task.piece.bounds());
+        // No point is deeper than it is far from the sides of the host's box.
+        let core = host.mesh.bounds().grown(-threshold);
+        if !is_whole && (!core.meets(&bounds) || core.is_empty()) {
+            return Ok(task.side);
+        }
+        task.cutters.retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.piece, &bounds, self.noise));
+        if !task.cutters.is_empty() {
+            // The middle of a list in index order tends to be in the middle of the piece too.
+            let cutter = task.cutters.remove(task.cutters.len() / 2) as usize;
+            return self.cut_around(task, cutter, triangle).map(|()| Side::Unknown);
+        }
+        let covers = |index: u32| task.piece.farthest_from(&host.topology.triangle(index)).0 <= threshold;
+        if (task.side == Side::Inside || !is_whole) && self.hint.is_some_and(covers) {
+            return Ok(task.side);
+        }
+
+        let middle = task.piece.middle();
+        let mut winding = 1.0;
+        if task.side == Side::Unknown && host.mesh.nearest(&middle, self.noise).is_none() {
+            winding = host.winding(&middle);
+            if winding < OUTSIDE {
+                return Ok(Side::Outside);
+            }
+            task.side = Side::Inside;
+        }
+        let Some(nearest) = host.mesh.nearest(&middle, f64::INFINITY) else { return Ok(Side::Outside) };
+        self.hint = Some(nearest.index);
+        if nearest.distance > self.search.depth() && task.side == Side::Inside {
+            winding = if host.topology.is_closed() { winding } else { host.winding(&middle) };
+            if winding >= INSIDE {
+                let nearest_on_host = (nearest.point, nearest.index);
+                self.search.take(Sample {
+                    depth: nearest.distance,
+                    point: middle,
+                    nearest: nearest_on_host,
+                    triangle: Some(index),
+                })?;
+            }
+        }
+        self.sow(&task.piece, triangle, &nearest)?;
+        let side = task.side;
+        if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
+            self.cover(task, &middle, &nearest)?;
+        } else if winding >= OUTSIDE && math::length(&(bounds.max - bounds.min)) > nearest.distance {
+            // In the mouth of a hole, where another part of the piece may be inside.
+            let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
+            self.split(task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })?
+                .map_or(Ok(()), |rest| self.tasks.try_push(rest))?;
+        }
+        Ok(if winding < OUTSIDE { Side::Outside } else { side })
+    }
+
+    /// Makes a task of the part beyond a plane, and returns what is left.
+    fn split(&mut self, mut task: Task, plane: &Beyond) -> Result<Option<Task>> {
+        let mut spawn = |piece: Piece| {
+            self.tasks.try_push(Task {
+                piece,
+                side: task.side,
+                cutters: memory::collect(task.cutters.iter().copied())?,
+            })
+        };
+        if task.piece.is_full() {
+            task.piece.halves().into_iter().try_for_each(spawn)?;
+            return Ok(None);
+        }
+        task.piece.cut(plane).map_or(Ok(()), &mut spawn)?;
+        Ok((!task.piece.corners().is_empty()).then_some(task))
+    }
+
+    /// Cuts away all that is near a triangle of the host which touches the piece. The rest is then clear of it.
+    fn cut_around(&mut self, mut task: Task, cutter: usize, triangle: &Triangle) -> Result<()> {
+        let (threshold, near) = (self.search.threshold(), self.prisms[cutter].triangle);
+        let mut planes: arrayvec::ArrayVec<Beyond, 5> = self.prisms[cutter].planes(0.5 * threshold).collect();
+        planes.reverse();
+        loop {
+            if task.piece.is_full() {
+                task.cutters.try_push(cutter as u32)?;
+            }
+            // The planes leave only the sharp tips, which are then cut off one by one.
+            let plane = match planes.pop() {
+                Some(plane) => plane,
+                None => match task.piece.farthest_from(&near) {
+                    (distance, ..) if distance <= threshold => break,
+                    (distance, corner, way) => {
+                        Beyond { origin: corner + way, normal: -way / distance, level: 0.5 * threshold }
+                    }
+                },
+            };
+            let Some(rest) = self.split(task, &plane)? else { return Ok(()) };
+            task = rest;
+        }
+        let [a, b, c] = near;
+        self.sow_beside(&task.piece, triangle, &(b - a).cross(&(c - a)))
+    }
+
+    /// Cuts away all that is within the threshold of the triangle nearest to the piece's middle, which is itself.
+    fn cover(&mut self, mut task: Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
+        let (threshold, near) = (self.search.threshold(), self.search.host.topology.triangle(nearest.index));
+        loop {
+            let (distance, corner, way) = task.piece.farthest_from(&near);
+            if distance <= threshold {
+                return Ok(());
+            }
+            // Across the way to the triangle, and a little clear of both the triangle and the middle.
+            let (origin, normal) = (corner + way, -way / distance);
+            let level = max(normal.dot(&(middle - origin)), 0.0) + 0.5 * (threshold - nearest.distance);
+            let Some(rest) = self.split(task, &Beyond { origin, normal, level })? else { return Ok(()) };
+            task = rest;
+        }
+    }
+
+    fn sow(&mut self, piece: &Piece, triangle: &Triangle, nearest: &Nearest) -> Result<()> {
+        let [a, b, c] = self.search.host.topology.triangle(nearest.index);
+        self.sow_beside(piece, triangle, &(b - a).cross(&(c - a)))
+    }
+
+    /// Keeps the largest pieces as seeds, and above all those that face the same way as the host beside them: that is
+    /// how a duplicate lies, where a part that merely rests on the host faces the other way.
+    fn sow_beside(&mut self, piece: &Piece, [a, b, c]: &Triangle, host_normal: &Vec3) -> Result<()> {
+        let scale = math::unit_scale(math::largest(&(b - a)));
+        let Some(normal) = math::unit(&((b - a) * scale).cross(&((c - a) * scale))) else { return Ok(()) };
+        let search = &self.search;
+        let outward =
+            search.probe.topology.facing * search.host.topology.facing * search.to_host.rotation.determinant();
+        let Aabb { min, max } = piece.bounds();
+        let sizes = max - min;
+        let width = sizes.sum() - sizes.max() - sizes.min();
+        let merit = width * if outward * normal.dot(host_normal) > 0.0 { 1.0 } else { math::pow2(-10) };
+        let place = self.seeds.partition_point(|seed| seed.merit >= merit);
+        if place < SEEDS {
+            self.seeds.try_push(Seed { point: piece.middle(), normal, merit })?;
+            self.seeds[place..].rotate_right(1);
+            self.seeds.truncate(SEEDS);
+        }
+        Ok(())
+    }
+}
