@@ -11,7 +11,7 @@ function(vde_add_test source)
   set_tests_properties(${name} PROPERTIES LABELS ${name} TIMEOUT 120)
 endfunction()
 
-foreach(source library.c primitives.c gjk.c mesh.c shapes.c contact.c world.c
+foreach(source library.c primitives.c gjk.c mesh.c shapes.c contact.c world.c check.c
                cpp_queries.cpp cpp_shapes.cpp cpp_convex.cpp)
   vde_add_test(${source})
 endforeach()

@@ -1,5 +1,5 @@
 /* Warm starts and manifolds. */
-#include "check.h"
+#include "harness.h"
 
 static int support_calls;
 

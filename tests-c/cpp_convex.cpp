@@ -1,5 +1,5 @@
 // Convex shapes, contacts, and a host's own types.
-#include "check.hpp"
+#include "harness.hpp"
 
 // The members by which the three libraries' types are recognised, and a type that has none of them.
 namespace host {
@@ -41,6 +41,7 @@ void conversions() {
         CHECK(pose.apply({1, 0, 0}) == Point3D(2, 2, 3));
     CHECK_THROWS(VDE_ERR_INVALID, Pose(host::EigenMat{3}));
     CHECK(Shape::sphere(1).closest_point(host::GpTrsf(), host::GlmVec{1, 2, 9}).value().distance == 5);
+    CHECK(!Shape::mesh(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}).is_closed());
     CHECK(Shape::hull(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}).hull_geometry().vertices.size() == 2);
 }
 

@@ -1,5 +1,5 @@
 // The value types, and the functions of the original API.
-#include "check.hpp"
+#include "harness.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // Shape and World.
-#include "check.hpp"
+#include "harness.hpp"
 
 namespace {
 
@@ -50,11 +50,32 @@ void worlds() {
     CHECK_THROWS(VDE_ERR_LIMIT, set_thread_count(5000));
 }
 
+void checks() {
+    MeshOptions coarse;
+    coarse.deflection = 0.2;
+    const Shape cube = cube_mesh(), rough = Shape::mesh(&cube_vertices[0].x, 8, cube_indices, 12, coarse);
+    const Pose sunk = Pose::translation({0, 0, 0.8});
+    CHECK(cube.is_closed() && cube.contains_point(sunk, {0.5, 0.5, 1.5}) && !cube.contains_point({}, {0.5, 0.5, 1.5}));
+    CHECK(near(check(cube, {}, cube, sunk, {0.1}).value().depth, 0.2) && check(cube, {}, cube, {}).value().is_duplicate());
+    CHECK(check(rough, {}, cube, sunk, {0.1}).value().kind == ClashKind::contact);
+
+    World world;
+    world.add(cube);
+    world.add(Shape::sphere(0.1), Pose::translation({0.5, 0.5, 0.5}));
+    ClashOptions options;
+    options.progress = [](std::size_t, std::size_t) { return false; };
+    CHECK_THROWS(VDE_ERR_CANCELLED, world.check(options));
+    options.progress = [](std::size_t, std::size_t) -> bool { throw HostFault(); };
+    CHECK(throws_host_fault([&] { (void)world.check(options); }));
+    CHECK(world.check().at(0).is_contained());
+}
+
 } // namespace
 
 int main() {
     meshes();
     pairs();
     worlds();
+    checks();
     return finish();
 }

@@ -1,5 +1,5 @@
 /* Support callbacks and polyhedra. */
-#include "check.h"
+#include "harness.h"
 
 /* A cube of side 2 around the point `user`. */
 static int32_t cube(void *user, const vde_vec3 *dir, vde_vec3 *out) {

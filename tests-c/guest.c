@@ -1,6 +1,6 @@
 /* The library in a Linux host with unusual settings. Each trial runs in a forked child, which also tests fork. */
 #define _GNU_SOURCE
-#include "check.h"
+#include "harness.h"
 
 #include <fenv.h>
 #include <pthread.h>

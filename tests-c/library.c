@@ -1,5 +1,5 @@
 /* Versions, status names, the error message, threads and poses. */
-#include "check.h"
+#include "harness.h"
 
 static void names(void) {
     unsigned major, minor, patch;

@@ -1,5 +1,5 @@
 /* Making meshes from a host's arrays, and the queries on them. */
-#include "check.h"
+#include "harness.h"
 
 static const vde_ray down = {{0.75, 0.25, 3}, {0, 0, -1}};
 

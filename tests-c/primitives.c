@@ -1,5 +1,5 @@
 /* Rays, triangles and boxes. */
-#include "check.h"
+#include "harness.h"
 
 static const vde_ray down = {{1, 2, 5}, {0, 0, -2}}, up = {{1, 2, 5}, {0, 0, 1}}, still = {{1, 2, 5}, {0, 0, 0}};
 static const vde_triangle floor_ = {{0, 0, 0}, {4, 0, 0}, {0, 4, 0}}, broken = {{0, 0, 0}, {4, NAN, 0}, {0, 4, 0}};

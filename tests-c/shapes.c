@@ -1,5 +1,5 @@
 /* Native convex shapes, alone and against each other and meshes. */
-#include "check.h"
+#include "harness.h"
 
 enum { KINDS = 8 };
 static int support_calls, releases, is_failing;

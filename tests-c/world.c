@@ -1,5 +1,5 @@
 /* Bodies and their pairs. */
-#include "check.h"
+#include "harness.h"
 
 /* Whether the colliding pairs, written as "0-1 2-3 ", are these. */
 static int collisions_are(vde_world *world, const char *expected) {

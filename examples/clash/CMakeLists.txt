@@ -16,5 +16,5 @@ endif()
 
 if(VDE_BUILD_TESTS)
   add_test(NAME example COMMAND clash)
-  set_tests_properties(example PROPERTIES LABELS example PASS_REGULAR_EXPRESSION "base +bracket.*6 pairs meet")
+  set_tests_properties(example PROPERTIES LABELS example PASS_REGULAR_EXPRESSION "3 clashes, 6 contacts, 1 within clearance")
 endif()

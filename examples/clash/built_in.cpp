@@ -40,9 +40,10 @@ Assembly built_in_assembly() {
         {"bracket", block(30, 60, 40), Pose::translation({10, 10, 10})},
         {"left bolt head", bolt_head, Pose::translation({25, 20, 50})},
         {"right bolt head", bolt_head, Pose::translation({25, 60, 50})},
+        {"right bolt head (copy)", bolt_head, Pose::translation({25, 60, 50})}, // pasted twice
         {"motor", block(35, 40, 35), Pose::translation({70, 20, 10})},
-        {"shaft", rod(4, 33, 32), lying.translated({37, 40, 30})},  // 3 mm too long
+        {"shaft", rod(4, 33, 32), lying.translated({37, 40, 30})},       // 3 mm too long
         {"cover", block(2, 50, 40), Pose::translation({105.5, 15, 12})}, // 0.5 mm from the motor
-        {"stray pin", rod(1.5, 6, 16), Pose::translation({55, 70, 2})}, // lost inside the base
+        {"stray pin", rod(1.5, 6, 16), Pose::translation({55, 70, 2})},  // lost inside the base
     };
 }

@@ -48,7 +48,9 @@ std::optional<Shape> tessellate(const TopoDS_Shape &shape, TopAbs_ShapeEnum avoi
             triangles.push_back({index(a), index(b), index(c)});
         }
     }
-    return triangles.empty() ? std::nullopt : std::optional(Shape::mesh(vertices, triangles));
+    MeshOptions options;
+    options.deflection = deflection;
+    return triangles.empty() ? std::nullopt : std::optional(Shape::mesh(vertices, triangles, options));
 }
 
 /// The transformation without its scale, which a pose may not have.

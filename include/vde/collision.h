@@ -39,6 +39,47 @@
 #define VDE_VERTEX_FLOAT 1
 
 /**
+ * The depth is above the tolerance, or the bodies are duplicates.
+ */
+#define VDE_CLASH 1
+
+/**
+ * No clash, and the distance is at most the tolerance.
+ */
+#define VDE_CONTACT 2
+
+/**
+ * Neither of those, and the distance is at most the clearance.
+ */
+#define VDE_CLEARANCE 3
+
+/**
+ * A clash whose surfaces do not meet.
+ */
+#define VDE_FLAG_CONTAINED 1
+
+/**
+ * The same triangles in the same place.
+ */
+#define VDE_FLAG_DUPLICATE 2
+
+/**
+ * The depth comes from two crossing triangles, not from a point inside.
+ */
+#define VDE_FLAG_CROSSING 4
+
+/**
+ * A body is not closed, so its inside is an estimate.
+ */
+#define VDE_FLAG_OPEN_MESH 8
+
+/**
+ * For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
+ * some value above the tolerance.
+ */
+#define VDE_CHECK_KINDS_ONLY 1
+
+/**
  * A shape: immutable, reference counted, and usable from any number of threads at once.
  */
 typedef struct vde_shape vde_shape;
@@ -201,7 +242,7 @@ typedef struct vde_closest {
 } vde_closest;
 
 /**
- * How to read a host's arrays.
+ * How to read a host's arrays, and how exact they are.
  */
 typedef struct vde_mesh_options {
     uint32_t struct_size;
@@ -217,6 +258,11 @@ typedef struct vde_mesh_options {
      * The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
      */
     uint32_t index_base;
+    /**
+     * How far the triangles may be from the surface that they stand for. A check adds both bodies' deflections to its
+     * tolerance on depth, so that a coarse bolt in its own hole is a contact.
+     */
+    double deflection;
 } vde_mesh_options;
 
 /**
@@ -330,6 +376,75 @@ typedef struct vde_body_pair {
     vde_body a;
     vde_body b;
 } vde_body_pair;
+
+/**
+ * Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
+ * Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
+ */
+typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
+
+typedef struct vde_clash_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_CHECK_*`.
+     */
+    uint32_t flags;
+    /**
+     * Overlaps and gaps up to this are contacts. It is never taken as less than 2^-40 of a pair's coordinates.
+     */
+    double tolerance;
+    /**
+     * Gaps up to this are reported too.
+     */
+    double clearance;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_clash_options;
+
+/**
+ * What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
+ */
+typedef struct vde_clash {
+    /**
+     * `VDE_NO_INDEX` from `vde_shape_check`.
+     */
+    vde_body a;
+    vde_body b;
+    /**
+     * `VDE_CLASH`, `VDE_CONTACT` or `VDE_CLEARANCE`.
+     */
+    int32_t kind;
+    /**
+     * `VDE_FLAG_*`.
+     */
+    uint32_t flags;
+    /**
+     * Between the surfaces, so it is positive for a contained body.
+     */
+    double distance;
+    /**
+     * For a clash, a lower bound on the depth, which the two points prove by being that far apart. Otherwise 0.
+     */
+    double depth;
+    /**
+     * For a clash, the deep point and its nearest point on the other surface. Otherwise the closest points.
+     */
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` for a convex shape, and for a point that is not on its body's surface.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+    uint64_t reserved[2];
+} vde_clash;
 
 #define VDE_OK 0
 
@@ -799,6 +914,44 @@ vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_p
  * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
  */
 vde_status vde_world_collisions(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
+
+/**
+ * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
+ *
+ * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
+ * winding number is at least 3/4.
+ */
+vde_status vde_shape_contains_point(const struct vde_shape *shape,
+                                    const struct vde_pose *pose,
+                                    const struct vde_vec3 *point);
+
+/**
+ * Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
+
+/**
+ * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
+ * clearance.
+ */
+vde_status vde_shape_check(const struct vde_shape *a,
+                           const struct vde_pose *pose_a,
+                           const struct vde_shape *b,
+                           const struct vde_pose *pose_b,
+                           const struct vde_clash_options *options,
+                           struct vde_clash *out);
+
+/**
+ * Checks every pair of bodies, on threads, and lists those that `vde_shape_check` would report. Returns `VDE_OK`.
+ *
+ * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
+ */
+vde_status vde_world_check(struct vde_world *world,
+                           const struct vde_clash_options *options,
+                           const struct vde_clash **items,
+                           size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -6,6 +6,7 @@
 #ifndef VDE_COLLISION_HPP
 #define VDE_COLLISION_HPP
 
+#include "cpp/check.hpp"   // the interference check
 #include "cpp/contact.hpp" // depths and manifolds
 #include "cpp/core.hpp"    // vde::core: points, rays, triangles, boxes and poses
 #include "cpp/error.hpp"   // Error

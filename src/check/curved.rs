@@ -6,7 +6,7 @@
 use super::{Finding, Limits, Overlap, apart, clash, overlap};
 use crate::convex::{Body, Contact, Convex, pair};
 use crate::error::Result;
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{self, Pose, Vec3, max, min};
 use crate::memory::{self, TryPush};
 use crate::mesh::Separation;
 use crate::pulse::Pulse;
@@ -16,7 +16,7 @@ use crate::solid::{Solid, Witness};
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
 fn against_point(body: Body, point: &Vec3) -> Result<Contact> {
-    pair::contact(body, Body { shape: &Convex::POINT, pose: &Pose::at(point) }, None)
+    pair::fine_contact(body, Body { shape: &Convex::POINT, pose: &Pose::at(point) })
 }
 
 /// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `noise`.
@@ -25,9 +25,9 @@ fn depth_at(placed: Placed, point: &Vec3, noise: f64) -> Result<Option<(f64, Vec
         Kind::Mesh(posed) => {
             Solid::new(posed)?.depth_at(point).map(|(depth, nearest, index)| (depth, nearest, Some(index)))
         }
-        Kind::Convex(body) => {
-            Some(against_point(body, point)?).filter(|c| c.gap <= noise).map(|c| (-c.gap, c.point_a, None))
-        }
+        Kind::Convex(body) => Some(against_point(body, point)?)
+            .filter(|c| c.gap <= noise)
+            .map(|c| (math::length(&(c.point_a - point)).copysign(-c.gap), c.point_a, None)),
     })
 }
 
@@ -84,7 +84,7 @@ pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Res
     let mut normal = None;
     match (a.kind(), b.kind()) {
         (Kind::Convex(a), Kind::Convex(b)) => {
-            let contact = pair::contact(a, b, None)?;
+            let contact = pair::fine_contact(a, b)?;
             trials.try_contact(0, &contact, None)?;
             (ceiling, normal) = (-contact.gap, Some(contact.normal));
         }
@@ -96,7 +96,7 @@ pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Res
             query::visit_near(mesh, body, limits.noise, |index, _, triangle| {
                 pulse.check()?;
                 if near.is_some_and(|near| near.triangles[side] == Some(index)) {
-                    normal = Some(pair::contact(triangle, body, None)?.normal * [1.0, -1.0][side]);
+                    normal = Some(pair::fine_contact(triangle, body)?.normal * [1.0, -1.0][side]);
                 }
                 Ok(Some(limits.noise))
             })?;
@@ -161,7 +161,7 @@ fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
             let triangle = Convex::triangle(&Solid::new(mesh)?.posed_triangle(index));
             trials.try_contact(
                 side,
-                &pair::contact(Body { shape: &triangle, pose: &Pose::IDENTITY }, body, None)?,
+                &pair::fine_contact(Body { shape: &triangle, pose: &Pose::IDENTITY }, body)?,
                 Some(index),
             )?;
         }

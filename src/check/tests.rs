@@ -1,1 +1,181 @@
+use super::*;
+use crate::math::{Mat3, Pose, Triangle};
+use crate::shape::Shape;
+use crate::simd::on_each_level;
+use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::shapes::{KINDS, Spec};
+use crate::testing::{Random, moved, pose, v};
 
+fn solid(triangles: &[Triangle]) -> Shape {
+    Shape::Mesh(mesh(triangles))
+}
+
+fn run(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, tolerance: f64, clearance: f64) -> Option<Finding> {
+    let (a, b) = (Placed { shape: a, pose: pose_a }, Placed { shape: b, pose: pose_b });
+    let with = |kinds_only| check(a, b, &Settings { tolerance, clearance, kinds_only }, &Pulse::default()).unwrap();
+    let (full, quick) = (with(false), with(true));
+    assert_eq!(full.map(|f| (f.verdict, f.is_duplicate)), quick.map(|f| (f.verdict, f.is_duplicate)));
+    for found in [full, quick].into_iter().flatten() {
+        let between = found.normal * if found.verdict == Verdict::Clash { -found.depth } else { found.distance };
+        let noise = 1e-9 * (1.0 + found.points[0].norm() * 1e-3);
+        assert!(
+            (found.normal.norm() - 1.0).abs() < 1e-12 && (found.points[1] - found.points[0] - between).norm() < noise,
+            "{found:?}"
+        );
+    }
+    full
+}
+
+/// The deepest point of the box `a` in the box `b`, both given as `[min, max]`.
+fn box_depth(a: [Vec3; 2], b: [Vec3; 2]) -> f64 {
+    let point = ((b[0] + b[1]) / 2.0).sup(&a[0]).inf(&a[1]);
+    (point - b[0]).min().min((b[1] - point).min())
+}
+
+#[test]
+fn boxes_have_their_known_depth_however_they_are_made_and_placed() {
+    let mut random = Random::new(100);
+    let mut verdicts = [0; 3];
+    for round in 0..1500 {
+        let half = [(); 2].map(|()| random.on_lattice(1).add_scalar(2.0));
+        let nudge = [0.0, 0.08, -0.08, 0.12, -0.12, 0.5][random.below(6)];
+        let offset = random.on_lattice(4) + Vec3::ith(random.below(3), nudge);
+        let (a, b) = ([-half[0], half[0]], [offset - half[1], offset + half[1]]);
+        let (inside, gaps) = (box_depth(a, b).max(box_depth(b, a)), offset.abs() - half[0] - half[1]);
+        let distance = gaps.sup(&Vec3::zeros()).norm();
+
+        let shapes = half.map(|half| match random.below(5) {
+            0 => Spec::Box(half).shape(),
+            1 => solid(&cuboid(half, -half, 2)),
+            cuts => solid(&cuboid(-half, half, 2 * cuts - 3)),
+        });
+        let (turn, place) = match round % 3 {
+            0 => (Mat3::identity(), Vec3::zeros()),
+            n => (random.rotation() * [1.0, -1.0][random.below(2)], random.in_cube() * [10.0, 1e6][n - 1]),
+        };
+        let poses = [pose(turn, place), pose(turn, place + turn * offset)];
+        for [i, j] in [[0, 1], [1, 0]] {
+            let found = run(&shapes[i], &poses[i], &shapes[j], &poses[j], 0.1, 1.2);
+            let expected = match () {
+                _ if inside > 0.1 => Some(Verdict::Clash),
+                _ if distance <= 0.1 => Some(Verdict::Contact),
+                _ => (distance <= 1.2).then_some(Verdict::Clearance),
+            };
+            assert_eq!(found.map(|found| found.verdict), expected, "round {round}: {half:?} {offset:?} {found:?}");
+            let Some(found) = found else { continue };
+            verdicts[found.verdict as usize] += 1;
+            match found.verdict {
+                Verdict::Clash if found.is_crossing => {
+                    assert!(0.92 * inside <= found.depth && found.depth <= -gaps.max() + 1e-8, "round {round}")
+                }
+                Verdict::Clash => assert!(
+                    0.92 * inside <= found.depth && found.depth <= inside + 1e-8,
+                    "round {round}: {found:?} for {inside}"
+                ),
+                _ => assert!((found.distance - distance).abs() < 1e-8),
+            }
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 300), "{verdicts:?}");
+}
+
+#[test]
+fn flush_faces_are_a_contact_down_to_no_tolerance() {
+    let mut random = Random::new(101);
+    let (slab, other) = (solid(&cuboid(v(0, 0, -1), v(9e3, 9e3, 0), 7)), solid(&cuboid(v(0, 0, 0), v(7e3, 8e3, 1), 5)));
+    let base = pose(random.rotation(), random.in_cube());
+    let turn = nalgebra::Rotation3::new(Vec3::z() * 0.3).into_inner();
+    for (tolerance, sunk, verdict) in
+        [(0.0, 0.0, Verdict::Contact), (1e-6, 0.9e-6, Verdict::Contact), (1e-6, 1.1e-6, Verdict::Clash)]
+    {
+        let top = pose(base.rotation() * turn, base.apply(&v(500, 0, -sunk)));
+        assert_eq!(on_each_level(|| run(&slab, &base, &other, &top, tolerance, 0.0)).unwrap().verdict, verdict);
+    }
+}
+
+#[test]
+fn the_flags_name_the_special_clashes() {
+    let (block, still) = (cuboid(v(0, 0, 0), v(9, 9, 9), 2), &Pose::IDENTITY);
+    let flags = |a: &[Triangle], b: &[Triangle]| {
+        let found = run(&solid(a), still, &solid(b), still, 0.1, 1.0).unwrap();
+        (found.verdict, [found.is_contained(), found.is_duplicate, found.is_crossing, found.has_open_mesh])
+    };
+    let (flat, upright) = (
+        grid(1, 1, |i, j| v(i as f64, j as f64, 0) * 8.0),
+        grid(1, 1, |i, j| v(4, i as f64 * 8.0, j as f64 * 8.0 - 4.0)),
+    );
+    let reordered: Vec<Triangle> = block.iter().rev().map(|&[a, b, c]| [b, c, a]).collect();
+    let hollow = [&block[..], &cuboid(v(7, 7, 7), v(2, 2, 2), 1)].concat();
+    let small = cuboid(v(2.5, 2.5, 2.5), v(4, 4, 4), 1);
+    assert_eq!(flags(&block, &small), (Verdict::Clash, [true, false, false, false]));
+    assert_eq!(flags(&block[1..], &small), (Verdict::Clash, [true, false, false, true]));
+    assert_eq!(flags(&hollow, &small), (Verdict::Clearance, [false; 4]));
+    assert_eq!(flags(&block, &reordered), (Verdict::Clash, [false, true, false, false]));
+    assert_eq!(flags(&block, &cuboid(v(0, 0, 0), v(9, 9, 9), 3)), (Verdict::Clash, [false; 4]));
+    assert_eq!(flags(&flat, &flat), (Verdict::Clash, [false, true, false, true]));
+    assert_eq!(flags(&flat, &upright), (Verdict::Clash, [false, false, true, true]));
+}
+
+#[test]
+fn a_stated_deflection_widens_the_tolerance_on_depth_alone() {
+    let coarse = Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(9, 9, 9), 1)).with_deflection(0.2));
+    let verdict = |z: f64| run(&coarse, &Pose::IDENTITY, &coarse, &moved(v(1, 1, 9.0 + z)), 0.1, 1.0).unwrap().verdict;
+    assert_eq!([-0.55, -0.45, 0.2].map(verdict), [Verdict::Clash, Verdict::Contact, Verdict::Clearance]);
+}
+
+#[test]
+fn meshed_spheres_are_as_deep_as_their_closed_form() {
+    let mut random = Random::new(102);
+    let (big, small) = (solid(&sphere(2.0, 24)), solid(&sphere(1.0, 16)));
+    for _ in 0..30 {
+        let apart = random.between(0.0, 2.7);
+        let found =
+            run(&big, &random.pose(0.0), &small, &pose(random.rotation(), random.direction() * apart), 0.01, 0.0)
+                .unwrap();
+        let depth = (3.0 - apart).min(2.0);
+        assert!(0.92 * depth - 0.03 <= found.depth && found.depth <= depth + 1e-4, "{found:?} for {depth}");
+        assert!(found.is_contained() == (apart < 1.0) || (apart - 1.0).abs() < 0.03);
+    }
+}
+
+#[test]
+fn every_convex_shape_is_judged_on_a_slab_and_inside_one() {
+    let mut random = Random::new(103);
+    let slabs = [
+        solid(&cuboid(v(-9, -9, -9), v(9, 9, 9), 3)),
+        Spec::Box(v(9, 9, 9)).shape(),
+        Spec::Cylinder(13.0, 9.0).shape(),
+    ];
+    for round in 0..96 {
+        let (spec, turn, slab) = (Spec::random(&mut random, round % KINDS), random.rotation(), &slabs[round % 3]);
+        let (shape, low) = (spec.shape(), spec.tip(&pose(turn, Vec3::zeros()), &-Vec3::z()).z);
+        let at = |height: f64| pose(turn, v(0.3, 0.4, height - low));
+        for tolerance in [1e-6, 0.01] {
+            for (gap, verdict) in
+                [(-1.06, Verdict::Clash), (-0.94, Verdict::Contact), (0.9, Verdict::Contact), (1.1, Verdict::Clearance)]
+            {
+                let found = run(slab, &Pose::IDENTITY, &shape, &at(9.0 + gap * tolerance), tolerance, 1.0).unwrap();
+                assert_eq!(found.verdict, verdict, "round {round}: {spec:?} {found:?}");
+                assert!(found.normal.z > 0.99 || gap < 0.0 && verdict == Verdict::Contact, "round {round}: {found:?}");
+            }
+        }
+        let found = run(&shape, &at(-8.0), slab, &Pose::IDENTITY, 0.01, 0.0).unwrap();
+        assert!(
+            found.is_contained() && (found.distance - 1.0).abs() < 1e-6 && found.depth >= 0.92,
+            "round {round}: {spec:?} {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_mesh_inside_a_sphere_is_contained() {
+    let (ball, cube) = (Spec::Sphere(5.0).shape(), solid(&cuboid(v(-1, -2, -2), v(1, 2, 2), 2)));
+    let found = run(&ball, &Pose::IDENTITY, &cube, &Pose::IDENTITY, 0.1, 0.0).unwrap();
+    assert!(
+        found.is_contained()
+            && (found.distance - 2.0).abs() < 1e-9
+            && found.depth > 4.6
+            && found.triangles[0].is_none()
+    );
+    assert!(run(&ball, &Pose::IDENTITY, &ball, &Pose::IDENTITY, 0.1, 0.0).unwrap().is_duplicate);
+}

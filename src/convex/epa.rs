@@ -32,6 +32,7 @@ pub fn contact<A: Support, B: Support>(difference: &mut Difference<A, B>, first:
 
 fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex: Simplex) -> Result<Contact> {
     let (of_size, of_depth) = if difference.slack > 0.0 { CURVED_DEPTH_SLACK } else { (0.0, 0.0) };
+    let of_depth = max(of_depth, difference.depth_slack);
     difference.slack = max(difference.slack, of_size);
     while simplex.vertices().len() < 4 {
         let dir = across(simplex.vertices());

@@ -49,10 +49,12 @@ pub fn facing(body: Body, dir: &Vec3) -> Result<Face> {
             None => hull.vertices().iter().copied().collect(),
         },
         // Half a degree. Where the shape is curved, the points that this finds are too close together to count.
-        Core::Custom(_) => match probe(body, &local, pow2(-7), pow2(-4) * body.shape.size())? {
-            face if face.len() == 1 => [tip].into_iter().collect(),
-            face => face,
-        },
+        Core::Custom(_) => {
+            match probe(body, &local, pow2(-7), pow2(-5) * (body.shape.bounds.max - body.shape.bounds.min).min())? {
+                face if face.len() == 1 => [tip].into_iter().collect(),
+                face => face,
+            }
+        }
     };
     Ok(face.iter().map(|point| body.pose.apply(point) + dir * body.shape.radius).collect())
 }

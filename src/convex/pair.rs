@@ -4,7 +4,7 @@ use super::gjk::{self, Outcome, Wanted};
 use super::support::{CURVED_SLACK, Difference, Support};
 use super::{Body, Contact, Convex, FIRST_DIRECTION, boxes, epa, hulls_intersect};
 use crate::error::Result;
-use crate::math::{self, Mat3, Vec3, largest, max, min, unit_scale};
+use crate::math::{self, Mat3, Vec3, largest, max, min, pow2, unit_scale};
 use crate::memory;
 
 /// A posed core, measured from A's origin so that a pair far from the world's keeps its precision.
@@ -112,8 +112,20 @@ pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
         boxes::Overlap::Found(contact) => return Ok(contact),
         boxes::Overlap::Unknown(axis) => hint.or(axis).unwrap_or_else(|| first_direction(a, b)),
     };
-    let (mut difference, radii) = (difference(a, b), a.shape.radius + b.shape.radius);
-    let Contact { gap, point_a, normal } = epa::contact(&mut difference, &first)?;
+    finish_contact(a, b, difference(a, b), &first)
+}
+
+/// The same, more slowly, with a depth that is good to a millionth of itself however shallow it is.
+pub fn fine_contact(a: Body, b: Body) -> Result<Contact> {
+    let mut difference = difference(a, b);
+    (difference.slack, difference.depth_slack) = (0.0, pow2(-20));
+    finish_contact(a, b, difference, &first_direction(a, b))
+}
+
+#[inline(always)]
+fn finish_contact(a: Body, b: Body, mut difference: Difference<Framed, Framed>, first: &Vec3) -> Result<Contact> {
+    let radii = a.shape.radius + b.shape.radius;
+    let Contact { gap, point_a, normal } = epa::contact(&mut difference, first)?;
     Ok(Contact {
         gap: if radii_meet(gap, radii, &difference) { min(gap - radii, 0.0) } else { gap - radii },
         point_a: point_a + normal * a.shape.radius + a.pose.translation(),

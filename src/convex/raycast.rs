@@ -1,7 +1,7 @@
 //! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface.
 
 use super::gjk::{self, Outcome, Wanted};
-use super::{Body, Convex, Core, pair};
+use super::{Body, Convex, Core, epa, pair};
 use crate::error::Result;
 use crate::math::{self, Pose, Ray, Vec3, largest, max, min, unit_scale};
 use crate::primitive::{SurfaceHit, ray_sphere};
@@ -17,15 +17,18 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
                 .in_ball(Vec3::new(1.0, 1.0, 0.0))
                 .and_then(|side| side.within(line.in_slab(2, half_height / radius)?));
             // A line along the barrel's surface only touches the ends.
-            let is_along = line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0;
-            ends.into_iter().filter(|_| !is_along).chain([barrel]).flatten().reduce(Span::joined)
+            if line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0 {
+                let side = |end: End| End { normal: line.origin.xy().push(0.0), ..end };
+                return barrel.map(|span| Span { enter: side(span.enter), leave: side(span.leave) });
+            }
+            ends.into_iter().chain([barrel]).flatten().reduce(Span::joined)
         }),
         Core::Cylinder { radii, half_height } => stretched(body.pose, axial(radii), ray, |line| {
             line.in_ball(radii.map(|radius| f64::from(radius > 0.0)))?.within(line.in_slab(radii.imin(), half_height)?)
         }),
         Core::Cone { radius, half_height } => {
             stretched(body.pose, Vec3::new(radius, radius, 2.0 * half_height), ray, |line| {
-                line.shifted(0.5).in_cone()?.within(line.in_slab(2, 0.5)?)
+                line.up_close(|line| line.shifted(0.5).in_cone()?.within(line.in_slab(2, 0.5)?))
             })
         }
         Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
@@ -75,6 +78,18 @@ impl Line {
     /// As seen from a point this far up the z axis.
     fn shifted(self, z: f64) -> Self {
         Self { origin: self.origin - Vec3::z() * z, dir: self.dir }
+    }
+
+    /// The span in a shape of about unit size, found from nearby so that points on the line keep their precision.
+    fn up_close(self, span: impl Fn(Self) -> Option<Span>) -> Option<Span> {
+        let (squared, lead) = (self.dir.norm_squared(), 4.0);
+        let advance = -self.origin.dot(&self.dir) / squared - lead;
+        if advance < lead {
+            return span(self);
+        }
+        let origin = self.dir.cross(&self.origin.cross(&self.dir)) / squared - self.dir * lead;
+        let Span { enter, leave } = span(Self { origin, ..self })?;
+        Some(Span { enter: End { t: enter.t + advance, ..enter }, leave: End { t: leave.t + advance, ..leave } })
     }
 
     /// A line that runs in the surface of a solid is on it from its start: it gets an end at `t = 0`.
@@ -168,6 +183,15 @@ fn by_support(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
     let point = Body { shape: &Convex::POINT, pose: &Pose::at(&(ray.origin() + dir * middle)) };
     let mut difference = pair::difference(body, point);
     let base = difference.b.shift;
+    difference.allow_for(middle.abs());
+    if middle.abs() <= reach + 4.0 * difference.noise() {
+        // Whether the ray starts on the surface. For that, a depth need only be known to within a half.
+        (difference.b.shift, difference.depth_slack) = (base - dir * middle, 0.5);
+        let start = epa::contact(&mut difference, &-dir)?;
+        if start.gap.abs() <= 4.0 * difference.tolerance() {
+            return Ok(Some(SurfaceHit { t: 0.0, point: *ray.origin(), normal: start.normal }));
+        }
+    }
     for sense in [1.0, -1.0] {
         // The distance along the ray from `middle`, starting from outside the shape's box.
         let (mut along, mut normal) = (-sense * (reach + 4.0 * difference.noise()), dir * -sense);

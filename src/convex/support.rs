@@ -28,6 +28,8 @@ pub struct Difference<A, B> {
     magnitude: f64,
     /// How far apart, as a fraction of the size, a search's bounds may end, beyond the noise.
     pub slack: f64,
+    /// The same for a depth, as a fraction of itself.
+    pub depth_slack: f64,
 }
 
 /// A step calls each support function once, and a query may make 10,000 calls.
@@ -50,7 +52,12 @@ impl<A: Support, B: Support> Difference<A, B> {
     /// For shapes whose size is known, and the most that rounding moves the difference of their support points.
     #[inline(always)]
     pub fn of_known_scale(a: A, b: B, size: f64, rounding: f64) -> Self {
-        Self { a, b, steps: 0, size, magnitude: rounding / MAGNITUDE_NOISE, slack: 0.0 }
+        Self { a, b, steps: 0, size, magnitude: rounding / MAGNITUDE_NOISE, slack: 0.0, depth_slack: 0.0 }
+    }
+
+    /// Makes the noise cover the rounding of another length.
+    pub fn allow_for(&mut self, length: f64) {
+        self.magnitude += length;
     }
 
     #[inline(always)]

@@ -93,6 +93,17 @@ impl Mesh {
         }
     }
 
+    /// The signed crossings of three rays from a point, in magnitude, if they all agree. For an open mesh that is a
+    /// guess at the winding number, which is wrong only if all three leave through holes, or none does that should.
+    pub fn vote(&self, point: &Vec3) -> Option<f64> {
+        const DIRECTIONS: [[f64; 3]; 3] =
+            [[1.0, 0.3183, 0.1353], [-0.5772, 0.6931, -0.4343], [-0.3679, -0.9159, 0.3010]];
+        let count =
+            |dir: [f64; 3]| dispatch!(simd => self.crossings(simd, None, &Ray::in_range(*point, dir.into()))).ok();
+        let first = count(DIRECTIONS[0])?;
+        DIRECTIONS[1..].iter().all(|&dir| count(dir) == Some(first)).then_some(f64::from(first.abs()))
+    }
+
     /// How many more times the ray leaves through a triangle's front than it enters.
     #[inline(always)]
     fn crossings<S: Simd>(&self, simd: S, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {

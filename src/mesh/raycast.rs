@@ -2,6 +2,7 @@ use super::Mesh;
 use super::leaf::{self, Leaf};
 use crate::bvh::Tree;
 use crate::bvh::ray::Placement;
+use crate::exact::is_degenerate;
 use crate::math::{Pose, Ray, Triangle};
 use crate::primitive::ray_triangle::Nearest;
 use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
@@ -28,17 +29,19 @@ impl<'a> Caster<'a> {
 
     /// The same for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
     pub fn cast_on_polytope(&self, ray: &Ray, t_max: f64, is_flat: bool) -> Option<SurfaceHit> {
-        let mut first: Option<SurfaceHit> = None;
+        let mut first: Option<(SurfaceHit, bool)> = None;
         let mut grazes = |triangle: &Triangle| {
             // A ray that runs along a face of a solid has crossed another face at that point, or started there.
             let touch = ray_touch(ray, triangle).filter(|touch| touch.t <= t_max && (is_flat || touch.t == 0.0));
-            let order = |hit: &SurfaceHit| (hit.t, hit.normal.data.0);
+            // On a tie, a triangle with an area has the better normal.
+            let order = |(hit, is_degenerate): &(SurfaceHit, bool)| (hit.t, *is_degenerate, hit.normal.data.0);
+            let touch = touch.map(|touch| (touch, is_degenerate(triangle)));
             first = touch.filter(|touch| first.is_none_or(|first| order(touch) < order(&first))).or(first);
         };
         let crossing = dispatch!(simd => self.kernel(simd, ray, t_max, &mut grazes));
         let crossing = crossing.map(|TriangleHit { t, point, normal, .. }| SurfaceHit { t, point, normal });
         let mut hit = match (first, crossing) {
-            (Some(touch), crossing) if crossing.is_none_or(|crossing| touch.t < crossing.t) => {
+            (Some((touch, _)), crossing) if crossing.is_none_or(|crossing| touch.t < crossing.t) => {
                 SurfaceHit { normal: if self.is_mirror() { -touch.normal } else { touch.normal }, ..touch }
             }
             _ => crossing?,

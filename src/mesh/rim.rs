@@ -82,6 +82,11 @@ impl Rim {
         self.loops.is_empty()
     }
 
+    /// Whether [`Rim::winding`] costs more than a few rays do.
+    pub fn is_long(&self) -> bool {
+        self.edges.len() > 32
+    }
+
     /// What to add to the signed crossings of a ray from `point` along the unit vector `dir`, to within `accuracy`.
     #[inline(always)]
     pub fn winding<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, accuracy: f64) -> f64 {

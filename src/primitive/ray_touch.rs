@@ -1,6 +1,6 @@
 //! The meetings of a ray and a triangle that are no crossings: it starts on the triangle, or runs in its plane.
 
-use super::{SurfaceHit, tri_tri};
+use super::{SurfaceHit, coplanar, tri_tri};
 use crate::exact::{self, Sign, det3, direction, sign, values};
 use crate::math::ring::{Lift, cross, dot, square};
 use crate::math::{self, Ray, Triangle, Vec3};
@@ -10,7 +10,11 @@ pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
     let ([a, b, c], origin) = (triangle, ray.origin());
     let backwards = -math::unit(ray.dir())?;
     if tri_tri::exactly(triangle, &[*origin; 3]) {
-        return Some(SurfaceHit { t: 0.0, point: *origin, normal: exact::unit_normal(a, b, c).unwrap_or(backwards) });
+        let (p, q) = coplanar::ends(triangle);
+        let normal = exact::unit_normal(a, b, c)
+            .or_else(|| facing(ray, p, q))
+            .or_else(|| math::unit(&math::perpendicular(&(q - p))));
+        return Some(SurfaceHit { t: 0.0, point: *origin, normal: normal.unwrap_or(backwards) });
     }
     let corners =
         triangle.iter().filter_map(|p| on_ray(ray, p).map(|t| SurfaceHit { t, point: *p, normal: backwards }));
@@ -29,6 +33,11 @@ fn on_ray(ray: &Ray, point: &Vec3) -> Option<f64> {
     (t.is_sign_positive() && sign!(T => square(&moment::<T>(ray, point))) == Sign::Zero).then_some(t)
 }
 
+/// The normal of an edge that most faces the ray.
+fn facing(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
+    direction!(T => cross(&cross(&T::vector(ray.dir()), &T::arrow(p, q)), &T::arrow(p, q)))
+}
+
 fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
     if det3([(ray.origin(), p), (p, q), (&Vec3::zeros(), ray.dir())]) != Sign::Zero
         || sign!(T => dot(&moment::<T>(ray, p), &moment(ray, q))) != Sign::Negative
@@ -40,7 +49,7 @@ fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
         let across = cross(&dir, &edge);
         [dot(&cross(&T::arrow(ray.origin(), p), &edge), &across), square(&across)]
     });
-    let normal = direction!(T => cross(&cross(&T::vector(ray.dir()), &T::arrow(p, q)), &T::arrow(p, q)))?;
+    let normal = facing(ray, p, q)?;
     let t = (reach / approach).to_f64();
     (reach.sign() == Sign::Positive).then(|| SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
 }

@@ -1,77 +1,133 @@
-//! Contact manifolds, for hosts that simulate.
+//! The contacts of a convex shape with a mesh, for hosts that simulate.
+//!
+//! Taken alone, a triangle pushes a shape out by the shortest way, which may be sideways over an edge where the mesh
+//! goes on, or into the part that the triangle belongs to. Such normals are recognised from the triangles around the
+//! contact and not from shared vertices, so soups and T-junctions are no different.
 
 use super::mesh_convex::visit_near;
 use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Body, Contact, Convex, pair};
 use crate::error::Result;
 use crate::exact;
-use crate::math::{self, Pose, Triangle, Vec3, largest, pow2};
+use crate::math::{self, Pose, Ray, Triangle, Vec3, largest, pow2};
 use crate::memory::TryPush;
-use crate::mesh::Posed;
-
-/// The contacts of a convex shape with each triangle of a mesh, by index. Normals point away from the mesh.
-///
-/// Taken alone, a triangle pushes sideways on a shape that slides over its edge. Such a normal is false when the
-/// mesh goes on in that direction, and the triangle's own normal is used instead. That is judged from the triangles
-/// at the point of contact, so it holds for soups and T-junctions too.
-pub fn on_mesh(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<(u32, Manifold)>> {
-    let mut manifolds = Vec::new();
-    let mut shallowest: Option<(u32, Contact)> = None;
-    visit_near(mesh, body, max_gap, |index, corners, triangle| {
-        if pair::proximity(body, triangle, max_gap)?.is_none() {
-            return Ok(Some(max_gap));
-        }
-        let contact = pair::contact(triangle, body, None)?;
-        if contact.gap > max_gap {
-            return Ok(Some(max_gap));
-        }
-        let [a, b, c] = corners;
-        let facing = exact::unit_normal(a, b, c).map(|normal| normal * 1f64.copysign(normal.dot(&(body.centre() - a))));
-        let manifold = match facing {
-            Some(normal) if normal.dot(&contact.normal) > 1.0 - FLAT * FLAT / 2.0 => {
-                manifold::of_contact(triangle, body, &Contact { normal, ..contact }, max_gap)?
-            }
-            _ if !goes_on(mesh, (index, corners), facing, &contact)? => {
-                manifold::of_contact(triangle, body, &contact, max_gap)?
-            }
-            Some(normal) => manifold::along(triangle, body, &normal, max_gap)?,
-            None => Manifold::new(),
-        };
-        if !manifold.is_empty() {
-            manifolds.try_push((index, manifold))?;
-        } else if shallowest.is_none_or(|(first, least)| (contact.gap.abs(), index) < (least.gap.abs(), first)) {
-            shallowest = Some((index, contact));
-        }
-        Ok(Some(max_gap))
-    })?;
-    // A shape that is in reach of the mesh always gets some contact.
-    if let Some((index, contact)) = shallowest.filter(|_| manifolds.is_empty()) {
-        manifolds.try_push((index, [contact].into_iter().collect()))?;
-    }
-    manifolds.sort_unstable_by_key(|manifold| manifold.0);
-    Ok(manifolds)
-}
+use crate::mesh::{Caster, Posed};
 
 /// Surfaces that meet at less than this angle are one flat surface. It is above the error of a curved shape's normal.
 const FLAT: f64 = pow2(-10);
 
-/// Whether some triangle at the contact's point on the mesh rises from there along the normal.
-fn goes_on(mesh: Posed, (own_index, own): (u32, &Triangle), facing: Option<Vec3>, contact: &Contact) -> Result<bool> {
-    let at = &contact.point_a;
-    let size = largest(&(own[1] - own[0])).max(largest(&(own[2] - own[0])));
-    // Wide enough for the seams of a mesh that was stored in single precision.
-    let reach = pow2(-20) * size + pow2(-44) * largest(at);
-    let point = Body { shape: &Convex::POINT, pose: &Pose::at(at) };
-    visit_near(mesh, point, reach, |index, corners, triangle| {
-        let climbs = |corner: &Vec3, up: &Vec3, slope: f64| {
-            up.dot(&(corner - at)) > slope * math::length(&(corner - at)) + reach
+/// A triangle's contact with the shape, as if it were alone.
+struct Touch {
+    index: u32,
+    corners: Triangle,
+    contact: Contact,
+    /// The triangle's normal, on the side of the shape's middle.
+    facing: Option<Vec3>,
+}
+
+/// The manifolds by triangle index. Normals point away from the mesh.
+pub fn on_mesh(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<(u32, Manifold)>> {
+    let touches = touches(mesh, body, max_gap)?;
+    let Some(deepest) = touches.iter().min_by(|a, b| a.contact.gap.total_cmp(&b.contact.gap)) else {
+        return Ok(Vec::new());
+    };
+    // A triangle's own normal may stand in for a false one. Unless all of them agree, it must not make the shape seem
+    // far deeper than it is.
+    let is_level = |touch: &Touch| touch.facing.zip(deepest.facing).is_none_or(|(a, b)| a.dot(&b) > 1.0 - FLAT);
+    let floor = match touches.iter().all(is_level) {
+        true => f64::NEG_INFINITY,
+        false => 2.0 * deepest.contact.gap.min(0.0) - pow2(-20) * body.shape.size(),
+    };
+    let (mut manifolds, mut too_deep) = (Vec::new(), None::<(u32, Manifold)>);
+    let mut last: Option<(&Touch, bool)> = None;
+    for touch in touches.iter().filter(|touch| !is_hidden(mesh, body, touch)) {
+        let Touch { index, contact, facing, .. } = *touch;
+        let triangle = Body { shape: &Convex::triangle(&touch.corners), pose: &Pose::IDENTITY };
+        if let Some(normal) = facing.filter(|normal| normal.dot(&contact.normal) > 1.0 - FLAT * FLAT / 2.0) {
+            manifolds
+                .try_push((index, manifold::of_contact(triangle, body, &Contact { normal, ..contact }, max_gap)?))?;
+            continue;
+        }
+        // All the triangles around one vertex ask the same question.
+        let (asked, is_false) = match last.filter(|last| is_same_place(last.0, touch)) {
+            Some(last) => last,
+            None => (touch, contact.normal.dot(&(body.centre() - contact.point_a)) < 0.0 || goes_on(mesh, touch)?),
         };
+        last = Some((asked, is_false));
+        let manifold = match facing {
+            _ if !is_false => manifold::of_contact(triangle, body, &contact, max_gap)?,
+            Some(normal) => manifold::along(triangle, body, &normal, max_gap)?,
+            None => continue,
+        };
+        match manifold.first() {
+            Some(first) if first.gap >= floor => manifolds.try_push((index, manifold))?,
+            Some(first) if too_deep.as_ref().is_none_or(|other| first.gap > other.1[0].gap) => {
+                too_deep = Some((index, manifold))
+            }
+            _ => {}
+        }
+    }
+    // A shape that is in reach always gets some contact: that of a sharp tip may really be so deep.
+    if manifolds.is_empty() {
+        let plausible = too_deep.filter(|(_, manifold)| manifold[0].gap >= 16.0 * floor);
+        manifolds.try_push(plausible.unwrap_or_else(|| (deepest.index, [deepest.contact].into_iter().collect())))?;
+    }
+    Ok(manifolds)
+}
+
+/// Sorted by index.
+fn touches(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<Touch>> {
+    let mut touches = Vec::new();
+    visit_near(mesh, body, max_gap, |index, corners, triangle| {
+        let contact =
+            pair::proximity(body, triangle, max_gap)?.map(|_| pair::contact(triangle, body, None)).transpose()?;
+        if let Some(contact) = contact.filter(|contact| contact.gap <= max_gap) {
+            let [a, b, c] = corners;
+            let facing =
+                exact::unit_normal(a, b, c).map(|normal| normal * 1f64.copysign(normal.dot(&(body.centre() - a))));
+            touches.try_push(Touch { index, corners: *corners, contact, facing })?;
+        }
+        Ok(Some(max_gap))
+    })?;
+    touches.sort_unstable_by_key(|touch| touch.index);
+    Ok(touches)
+}
+
+impl Touch {
+    /// Points this close are one place. That is wide enough for the seams of a mesh stored in single precision.
+    fn resolution(&self) -> f64 {
+        let [a, b, c] = self.corners;
+        pow2(-20) * largest(&(b - a)).max(largest(&(c - a))) + pow2(-44) * largest(&self.contact.point_a)
+    }
+}
+
+fn is_same_place(a: &Touch, b: &Touch) -> bool {
+    largest(&(a.contact.point_a - b.contact.point_a)) <= a.resolution()
+        && largest(&(a.contact.normal - b.contact.normal)) <= FLAT * FLAT
+}
+
+/// Whether other triangles lie between the shape's middle and this one, as a table's top does for its side.
+fn is_hidden(mesh: Posed, body: Body, touch: &Touch) -> bool {
+    let ([a, b, c], at) = (touch.corners, touch.contact.point_a);
+    let target = at + ((a - at) + (b - at) + (c - at)) * pow2(-8);
+    let Ok(ray) = Ray::new(body.centre(), target - body.centre()) else { return false };
+    Caster::new(mesh.mesh, Some(mesh.pose))
+        .cast(&ray, 1.0 - pow2(-24))
+        .is_some_and(|hit| hit.triangle != touch.index as usize)
+}
+
+/// Whether some triangle at the contact's point on the mesh rises from there along the normal.
+fn goes_on(mesh: Posed, touch: &Touch) -> Result<bool> {
+    let (at, reach) = (&touch.contact.point_a, touch.resolution());
+    let point = Body { shape: &Convex::POINT, pose: &Pose::at(at) };
+    let climbs =
+        |corner: &Vec3, up: &Vec3, slope: f64| up.dot(&(corner - at)) > slope * math::length(&(corner - at)) + reach;
+    visit_near(mesh, point, reach, |index, corners, triangle| {
         let is_level =
             |up: Vec3| corners.iter().all(|corner| !climbs(corner, &up, FLAT) && !climbs(corner, &-up, FLAT));
         // The normal of a curved shape leans a little along a ridge. That excuse does not hold within one plane.
-        let slope = if index != own_index && facing.is_some_and(is_level) { 0.0 } else { FLAT };
-        let rises = |corner: &Vec3| climbs(corner, &contact.normal, slope);
-        let is_beyond = corners.iter().any(rises) && pair::proximity(point, triangle, reach)?.is_some();
-        Ok((!is_beyond).then_some(reach))
+        let slope = if index != touch.index && touch.facing.is_some_and(is_level) { 0.0 } else { FLAT };
+        let rises = corners.iter().any(|corner| climbs(corner, &touch.contact.normal, slope));
+        Ok((!rises || pair::proximity(point, triangle, reach)?.is_none()).then_some(reach))
     })
 }

@@ -170,3 +170,36 @@ fn a_ridge_keeps_its_own_normal_and_a_corner_gives_two() {
     assert!(!on_ridge.is_empty() && on_ridge.iter().all(|normal| (normal - v(0.6, 0, 0.8)).norm() < 1e-12));
     assert_eq!(normals(v(-0.45, 0.7, -0.45)), [v(-1, 0, 0), v(0, 0, -1)]);
 }
+
+#[test]
+fn steps_and_table_edges_give_no_deep_or_inward_contacts() {
+    let cube = Spec::Box(Vec3::repeat(0.5)).convex();
+    let strip = |x: [f64; 2], z: [f64; 2]| grid(1, 1, |i, j| v(x[i], 10.0 * j as f64 - 5.0, z[i]));
+    let step =
+        mesh(&[strip([-5.0, 0.0], [0.0; 2]), strip([0.0; 2], [0.0, -0.005]), strip([0.0, 5.0], [-0.005; 2])].concat());
+    let table = mesh(&cuboid(v(-10, -5, -1), v(0, 5, 0), 1));
+    for (mesh, centre) in
+        [(&step, v(0.1, 0, 0.49)), (&table, v(-0.495, 0, 0.49)), (&table, v(-0.5, 0, 0.5)), (&table, v(-0.505, 0, 0.5))]
+    {
+        let found =
+            manifold::on_mesh(Posed { mesh, pose: &Pose::IDENTITY }, Body { shape: &cube, pose: &moved(centre) }, 0.02)
+                .unwrap();
+        assert!(
+            !found.is_empty() && found.iter().flat_map(|m| &m.1).all(|c| c.normal.z > 0.999 && c.gap > -0.0101),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn rays_on_the_borders_of_shapes_have_outward_normals() {
+    let cast = |spec: Spec, origin, dir| cast(&spec, &Pose::IDENTITY, origin, dir).unwrap();
+    assert_eq!(cast(Spec::Capsule(1.0, 1.0), v(0, 1, 2), v(0, 0, -1)).normal, v(0, 1, 0));
+    assert_eq!(cast(Spec::Box(v(1, 2, 0)), v(-1, 0, 0), v(2, 2, 1)).normal, v(0, 0, -1));
+    assert_eq!(cast(Spec::Capsule(0.0, 1.0), v(0, 0, 0), v(1, 0, 1)).normal, v(-1, 0, 0));
+    let [near, far] = [-5.0, -1e20].map(|x| cast(Spec::Cone(1.0, 1.0), v(x, 0.1, 0), v(1, 0, 0)).normal);
+    assert!((near - far).norm() < 1e-12);
+    assert_eq!(cast(Spec::Box(v(1, 2, 1)).twin(), v(-0.5, 0.5, 1), v(-2, 1, 0)).t, 0.0);
+    assert_eq!(cast(Spec::Capsule(1.0, 1.0).twin(), v(1, 0, 0), v(0, 1, 0)).t, 0.0);
+    assert!((cast(Spec::Sphere(0.0).twin(), v(2, 2, 0), v(-1, -1, 0)).t - 2.0).abs() < 1e-12);
+}

@@ -4,7 +4,7 @@
 //! surface, from the middle of the material beneath the seeds, and from a coarse search of the common box.
 
 use super::surface::Seed;
-use super::{Sample, Search};
+use super::{Sample, Search, Solid};
 use crate::error::Result;
 use crate::math::{self, Aabb, Ray, Vec3, max, min};
 use crate::memory::TryPush;
@@ -15,7 +15,7 @@ const CLIMB_STEPS: usize = 32;
 /// How many cells of the common box are sampled.
 const CELLS: usize = 48;
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Takes a sample that is deeper than the best. After a large gain it climbs, since a high threshold saves work.
     pub(super) fn take(&mut self, sample: Sample) -> Result<()> {
         self.best = Some(sample);
@@ -59,7 +59,7 @@ impl Search<'_> {
 
     /// The sample at a point, if that is in the host. It is taken to be in the probe.
     fn in_host(&self, point: &Vec3) -> Option<Sample> {
-        (self.host.winding(point) >= INSIDE).then(|| self.measure(point))?
+        (self.host.likely_winding(point) >= INSIDE).then(|| self.measure(point))?
     }
 
     fn measure(&self, point: &Vec3) -> Option<Sample> {
@@ -68,7 +68,7 @@ impl Search<'_> {
     }
 
     fn is_in_probe(&self, point: &Vec3) -> bool {
-        self.probe.winding(&self.to_probe.apply(point)) >= INSIDE
+        self.probe.likely_winding(&self.to_probe.apply(point)) >= INSIDE
     }
 
     /// Halfway through the material that both solids have behind a point of one of their surfaces.
@@ -97,7 +97,7 @@ impl Search<'_> {
             if sample.depth + radius <= self.threshold() {
                 continue;
             }
-            let height = if self.host.winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
+            let height = if self.host.likely_winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
             if height + radius <= self.threshold() {
                 continue;
             }
@@ -115,20 +115,40 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Climbs by guesses at the winding numbers, and again by the true ones if the summit turns out to be outside.
+    fn climb(&mut self, start: Sample) -> Result<()> {
+        let is_proven = |search: &Self, at: &Sample| {
+            search.host.winding(&at.point) >= INSIDE
+                && (at.triangle.is_some() || search.probe.winding(&search.to_probe.apply(&at.point)) >= INSIDE)
+        };
+        for winding in [Solid::likely_winding, Solid::winding] {
+            let summit = self.summit(start, winding)?;
+            if summit.depth <= self.depth() {
+                break;
+            }
+            if is_proven(self, &summit) {
+                self.best = Some(summit);
+                break;
+            }
+        }
+        self.climbed = self.depth();
+        Ok(())
+    }
+
     /// Moves away from the host's nearest point, staying in the probe. Where that brings another part of the host
     /// nearer, it goes on along the ridge between the two.
-    fn climb(&mut self, mut at: Sample) -> Result<()> {
+    fn summit(&self, mut at: Sample, winding: fn(Solid<'a>, &Vec3) -> f64) -> Result<Sample> {
         let uphill = |sample: &Sample| (sample.point - sample.nearest.0) / sample.depth;
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..CLIMB_STEPS {
             self.pulse.check()?;
             let is_enough = self.goal.is_first_enough && at.depth > 1.01 * self.goal.tolerance;
-            let Some(way) = math::unit(&dir).filter(|_| step > 1e-3 * at.depth && !is_enough) else { break };
-            let Some(next) = self.in_probe_near(&(at.point + way * step)) else { break };
+            let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
+            let Some(next) = self.in_probe_near(&(at.point + way * step), winding) else { break };
             // A move shorter than the depth cannot leave a closed host.
             let stays = self.host.topology.is_closed() && math::length(&(next.point - at.point)) < at.depth;
             let gain = next.depth - at.depth;
-            if gain > 0.0 && (stays || self.host.winding(&next.point) >= INSIDE) {
+            if gain > 0.0 && (stays || winding(self.host, &next.point) >= INSIDE) {
                 let moved = math::length(&(next.point - at.point));
                 step = min(if gain > 1e-3 * step { max(1.5 * step, moved) } else { 0.25 * step }, 4.0 * next.depth);
                 at = next;
@@ -142,16 +162,12 @@ impl Search<'_> {
                 dir = if dir.norm() < 0.02 { other } else { dir + turn * share };
             }
         }
-        self.climbed = max(self.climbed, at.depth);
-        if at.depth > self.depth() {
-            self.best = Some(at);
-        }
-        Ok(())
+        Ok(at)
     }
 
     /// The sample at a point, or at the probe's nearest point to it.
-    fn in_probe_near(&self, point: &Vec3) -> Option<Sample> {
-        if self.is_in_probe(point) {
+    fn in_probe_near(&self, point: &Vec3, winding: fn(Solid<'a>, &Vec3) -> f64) -> Option<Sample> {
+        if winding(self.probe, &self.to_probe.apply(point)) >= INSIDE {
             return self.measure(point);
         }
         let nearest = self.probe.mesh.nearest(&self.to_probe.apply(point), f64::INFINITY)?;

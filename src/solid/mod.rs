@@ -55,6 +55,12 @@ impl<'a> Solid<'a> {
         self.topology.triangle(index).map(|corner| self.pose.apply(&corner))
     }
 
+    /// [`Solid::winding`], or for a mesh with long cracks a guess at it that costs a tenth as much. It may steer a search,
+    /// but proves no depth.
+    fn likely_winding(self, local: &Vec3) -> f64 {
+        self.topology.rim.is_long().then(|| self.mesh.vote(local)).flatten().unwrap_or_else(|| self.winding(local))
+    }
+
     /// The winding number around a point in the mesh's own frame. On the surface it is 1.
     fn winding(self, local: &Vec3) -> f64 {
         if self.topology.is_closed() && !self.mesh.bounds().meets(&math::Aabb::of_point(local)) {

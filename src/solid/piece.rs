@@ -20,8 +20,14 @@ pub struct Beyond {
 }
 
 impl Beyond {
+    /// The side of a plane that a triangle just does not reach.
+    pub fn of(triangle: &Triangle, origin: Vec3, normal: Vec3) -> Self {
+        let [a, b, c] = triangle.map(|corner| normal.dot(&(corner - origin)));
+        Self { origin, normal, level: max(max(a, b), c) }
+    }
+
     #[inline(always)]
-    fn excess(&self, point: &Vec3) -> f64 {
+    pub fn excess(&self, point: &Vec3) -> f64 {
         self.normal.dot(&(point - self.origin)) - self.level
     }
 }
@@ -57,10 +63,16 @@ impl Piece {
     }
 
     /// Cuts off the part that is beyond a plane, and returns it. That may be nothing, or all, which leaves this empty.
+    #[inline(always)]
     pub fn cut(&mut self, plane: &Beyond) -> Option<Self> {
-        let excesses: ArrayVec<f64, MAX_CORNERS> = self.0.iter().map(|corner| plane.excess(corner)).collect();
-        let count = excesses.len();
-        let top = (0..count).max_by(|&i, &j| excesses[i].total_cmp(&excesses[j])).filter(|&top| excesses[top] > 0.0)?;
+        let (count, mut excesses, mut top) = (self.0.len(), [0.0; MAX_CORNERS], 0);
+        for (i, corner) in self.0.iter().enumerate() {
+            excesses[i] = plane.excess(corner);
+            top = if excesses[i] > excesses[top] { i } else { top };
+        }
+        if excesses[top] <= 0.0 {
+            return None;
+        }
         // The run of corners around the highest, so that rounding cannot make the plane cross more than twice.
         let run = |step: usize| (1..count).take_while(|n| excesses[(top + n * step) % count] > 0.0).count();
         let (after, before) = (run(1), run(count - 1));
@@ -104,6 +116,7 @@ impl Piece {
 }
 
 /// A triangle with the five planes that bound it: its two sides, and one through each edge.
+#[derive(Clone, Copy)]
 pub struct Prism {
     pub triangle: Triangle,
     bounds: Aabb,
@@ -115,8 +128,9 @@ pub struct Prism {
 impl Prism {
     pub fn new(triangle: Triangle) -> Self {
         let [a, b, c] = triangle;
-        let unit = |v: Vec3| math::unit(&v).unwrap_or_default();
-        let edges = [unit(b - a), unit(c - b), unit(a - c)];
+        let unit = |v: Vec3| v * (1.0 / (v.norm_squared() + f64::MIN_POSITIVE).sqrt());
+        let scale = unit_scale(max(math::largest(&(b - a)), math::largest(&(c - a))));
+        let edges = [(b - a) * scale, (c - b) * scale, (a - c) * scale];
         let normal = unit(edges[0].cross(&edges[1]));
         // Measuring each height makes the planes hold the triangle even when it is too thin for a good normal.
         let plane = |normal: Vec3| (normal, max(max(normal.dot(&(b - a)), normal.dot(&(c - a))), 0.0));

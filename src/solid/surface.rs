@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::math::{self, Aabb, Triangle, Vec3, max};
 use crate::memory::{self, TryPush};
 use crate::mesh::{INSIDE, Nearest, TrianglePair};
+use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +57,8 @@ struct Sweep<'s, 'a> {
     /// The last triangle of the host that was nearest, which often covers the next piece too.
     hint: Option<u32>,
     seeds: Vec<Seed>,
+    /// The sides of the probe's vertices, as far as they are known.
+    sides: FxHashMap<u32, Side>,
     /// Lengths below this are rounding.
     noise: f64,
 }
@@ -66,16 +69,23 @@ impl Search<'_> {
         let (probe, host) = (self.probe.topology, self.host.topology);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let noise = self.goal.tolerance.min(math::pow2(-40) * super::magnitude(self.probe, self.host)) / 8.0;
-        let mut sweep =
-            Sweep { search: self, tasks: Vec::new(), prisms: Vec::new(), hint: None, seeds: Vec::new(), noise };
+        let mut sweep = Sweep {
+            search: self,
+            tasks: Vec::new(),
+            prisms: Vec::new(),
+            hint: None,
+            seeds: Vec::new(),
+            sides: FxHashMap::default(),
+            noise,
+        };
         let mut seen = FxHashSet::default();
-        // What is known of the vertices of triangles that touch nothing, and those whose triangles are yet to be seen.
-        let (mut sides, mut frontier) = (FxHashMap::<u32, Side>::default(), Vec::new());
+        // Vertices whose triangles are yet to be seen.
+        let mut frontier = Vec::new();
 
         seen.try_reserve(touching.len())?;
         for pairs in touching.chunk_by(|x, y| x[0] == y[0]) {
             seen.insert(pairs[0][0]);
-            sweep.explore(pairs[0][0], pairs, Side::Unknown)?;
+            sweep.explore(pairs[0][0], pairs)?;
             probe.corners[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
         }
         let count = probe.corners.len();
@@ -87,7 +97,7 @@ impl Search<'_> {
             let triangles = match frontier.pop() {
                 Some(vertex) => {
                     spread.try_reserve(1)?;
-                    if sides.get(&vertex) == Some(&Side::Outside) || !spread.insert(vertex) {
+                    if sweep.sides.get(&vertex) == Some(&Side::Outside) || !spread.insert(vertex) {
                         continue;
                     }
                     probe.fans.at(vertex as usize)
@@ -100,18 +110,9 @@ impl Search<'_> {
             };
             seen.try_reserve(triangles.len())?;
             for &index in triangles.iter().filter(|&&index| seen.insert(index)) {
-                let corners = probe.corners[index as usize];
-                let side = match corners.iter().find_map(|vertex| sides.get(vertex)) {
-                    Some(Side::Outside) => Side::Outside,
-                    Some(Side::Inside) if host.is_closed() => sweep.explore(index, &[], Side::Inside)?,
-                    _ => sweep.explore(index, &[], Side::Unknown)?,
-                };
-                sides.try_reserve(3)?;
-                sides.extend(corners.iter().filter(|_| side != Side::Unknown).map(|&vertex| (vertex, side)));
-                corners
-                    .into_iter()
-                    .filter(|_| side != Side::Outside)
-                    .try_for_each(|vertex| frontier.try_push(vertex))?;
+                if sweep.explore(index, &[])? != Side::Outside {
+                    probe.corners[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
+                }
             }
         }
         Ok(sweep.seeds)
@@ -120,7 +121,7 @@ impl Search<'_> {
 
 impl Sweep<'_, '_> {
     /// Searches one triangle of the probe. If it touches nothing, returns its side.
-    fn explore(&mut self, index: u32, touching: &[TrianglePair], side: Side) -> Result<Side> {
+    fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<Side> {
         let triangle = self.search.probe.topology.triangle(index).map(|corner| self.search.to_host.apply(&corner));
         let (piece, host) = (Piece::new(&triangle), self.search.host);
         let bounds = host.mesh.bounds().grown(self.noise);
@@ -131,7 +132,7 @@ impl Sweep<'_, '_> {
         }
         self.prisms.clear();
         touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(host.topology.triangle(pair[1]))))?;
-        let whole = Task { piece, side, cutters: memory::collect(0..touching.len() as u32)? };
+        let whole = Task { piece, side: Side::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
         let side = self.step(whole, index, &triangle, true)?;
         while let Some(task) = self.tasks.pop().filter(|_| !self.search.is_done()) {
             self.step(task, index, &triangle, false)?;
@@ -151,8 +152,22 @@ impl Sweep<'_, '_> {
         task.cutters.retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.piece, &bounds, self.noise));
         if !task.cutters.is_empty() {
             // The middle of a list in index order tends to be in the middle of the piece too.
-            let cutter = task.cutters.remove(task.cutters.len() / 2) as usize;
+            let cutter = task.cutters.remove(task.cutters.len() / 2);
             return self.cut_around(task, cutter, triangle).map(|()| Side::Unknown);
+        }
+        // A piece that touches nothing is on the same side as any vertex of the probe that it has kept. That is not so
+        // at the holes of an open host, so it is relied on only where the rim is too long to ask each time.
+        let corners = self.search.probe.topology.corners[index as usize].into_iter().zip(triangle);
+        let kept: ArrayVec<u32, 3> =
+            corners.filter(|(_, at)| task.piece.corners().contains(at)).map(|(vertex, _)| vertex).collect();
+        if task.side == Side::Unknown && (host.topology.is_closed() || host.topology.rim.is_long()) {
+            task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(Side::Unknown);
+        }
+        if task.side != Side::Unknown {
+            self.label(&kept, task.side)?;
+        }
+        if task.side == Side::Outside {
+            return Ok(Side::Outside);
         }
         let covers = |index: u32| task.piece.farthest_from(&host.topology.triangle(index)).0 <= threshold;
         if (task.side == Side::Inside || !is_whole) && self.hint.is_some_and(covers) {
@@ -162,11 +177,12 @@ impl Sweep<'_, '_> {
         let middle = task.piece.middle();
         let mut winding = 1.0;
         if task.side == Side::Unknown && host.mesh.nearest(&middle, self.noise).is_none() {
-            winding = host.winding(&middle);
-            if winding < OUTSIDE {
+            winding = host.likely_winding(&middle);
+            task.side = if winding < OUTSIDE { Side::Outside } else { Side::Inside };
+            self.label(&kept, task.side)?;
+            if task.side == Side::Outside {
                 return Ok(Side::Outside);
             }
-            task.side = Side::Inside;
         }
         let Some(nearest) = host.mesh.nearest(&middle, f64::INFINITY) else { return Ok(Side::Outside) };
         self.hint = Some(nearest.index);
@@ -182,21 +198,28 @@ impl Sweep<'_, '_> {
                 })?;
             }
         }
-        self.sow(&task.piece, triangle, &nearest)?;
+        self.sow(&task.piece, triangle, &host.topology.triangle(nearest.index))?;
         let side = task.side;
         if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
             self.cover(task, &middle, &nearest)?;
         } else if winding >= OUTSIDE && math::length(&(bounds.max - bounds.min)) > nearest.distance {
             // In the mouth of a hole, where another part of the piece may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
-            self.split(task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })?
-                .map_or(Ok(()), |rest| self.tasks.try_push(rest))?;
+            if self.split(&mut task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })? {
+                self.tasks.try_push(task)?;
+            }
         }
         Ok(if winding < OUTSIDE { Side::Outside } else { side })
     }
 
-    /// Makes a task of the part beyond a plane, and returns what is left.
-    fn split(&mut self, mut task: Task, plane: &Beyond) -> Result<Option<Task>> {
+    fn label(&mut self, vertices: &[u32], side: Side) -> Result<()> {
+        self.sides.try_reserve(vertices.len())?;
+        self.sides.extend(vertices.iter().map(|&vertex| (vertex, side)));
+        Ok(())
+    }
+
+    /// Makes a task of the part beyond a plane. Returns whether anything is left.
+    fn split(&mut self, task: &mut Task, plane: &Beyond) -> Result<bool> {
         let mut spawn = |piece: Piece| {
             self.tasks.try_push(Task {
                 piece,
@@ -205,72 +228,92 @@ impl Sweep<'_, '_> {
             })
         };
         if task.piece.is_full() {
-            task.piece.halves().into_iter().try_for_each(spawn)?;
-            return Ok(None);
+            return task.piece.halves().into_iter().try_for_each(spawn).map(|()| false);
         }
-        task.piece.cut(plane).map_or(Ok(()), &mut spawn)?;
-        Ok((!task.piece.corners().is_empty()).then_some(task))
+        if let Some(beyond) = task.piece.cut(plane) {
+            spawn(beyond)?;
+        }
+        Ok(!task.piece.corners().is_empty())
     }
 
     /// Cuts away all that is near a triangle of the host which touches the piece. The rest is then clear of it.
-    fn cut_around(&mut self, mut task: Task, cutter: usize, triangle: &Triangle) -> Result<()> {
-        let (threshold, near) = (self.search.threshold(), self.prisms[cutter].triangle);
-        let mut planes: arrayvec::ArrayVec<Beyond, 5> = self.prisms[cutter].planes(0.5 * threshold).collect();
-        planes.reverse();
+    fn cut_around(&mut self, task: Task, cutter: u32, triangle: &Triangle) -> Result<()> {
+        let prism = self.prisms[cutter as usize];
+        let Some(covered) =
+            self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)?
+        else {
+            return Ok(());
+        };
+        self.sow(&covered, triangle, &prism.triangle)
+    }
+
+    /// Cuts away a part around the piece's middle that is within the threshold of the triangle nearest to it.
+    fn cover(&mut self, task: Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
+        let near = self.search.host.topology.triangle(nearest.index);
+        // The way from a corner to the triangle gives the best cuts, unless it is too short to have a direction.
+        let is_tiny = self.search.threshold() < math::pow2(20) * self.noise;
+        let prism = is_tiny.then(|| Prism::new(near));
+        self.trim(task, &near, prism.iter().flat_map(|prism| prism.planes(0.0)), None, middle, nearest.distance)
+            .map(drop)
+    }
+
+    /// Cuts pieces off until what is left is within the threshold of the triangle `near`, and returns that.
+    ///
+    /// Every cut is clear of both the triangle and the point `kept`, which is `distance` from it. The `planes` come
+    /// first, and then cuts across the way from the farthest corner to the triangle.
+    fn trim(
+        &mut self,
+        mut task: Task,
+        near: &Triangle,
+        mut planes: impl Iterator<Item = Beyond>,
+        cutter: Option<u32>,
+        kept: &Vec3,
+        distance: f64,
+    ) -> Result<Option<Piece>> {
+        let threshold = self.search.threshold();
         loop {
-            if task.piece.is_full() {
-                task.cutters.try_push(cutter as u32)?;
-            }
-            // The planes leave only the sharp tips, which are then cut off one by one.
-            let plane = match planes.pop() {
-                Some(plane) => plane,
-                None => match task.piece.farthest_from(&near) {
-                    (distance, ..) if distance <= threshold => break,
-                    (distance, corner, way) => {
-                        Beyond { origin: corner + way, normal: -way / distance, level: 0.5 * threshold }
-                    }
+            let (mut plane, must_cut) = match planes.next() {
+                Some(plane) => (plane, None),
+                None => match task.piece.farthest_from(near) {
+                    (far, ..) if far <= threshold => break,
+                    (far, corner, way) => (Beyond::of(near, corner + way, -way / far), Some(corner)),
                 },
             };
-            let Some(rest) = self.split(task, &plane)? else { return Ok(()) };
-            task = rest;
-        }
-        let [a, b, c] = near;
-        self.sow_beside(&task.piece, triangle, &(b - a).cross(&(c - a)))
-    }
-
-    /// Cuts away all that is within the threshold of the triangle nearest to the piece's middle, which is itself.
-    fn cover(&mut self, mut task: Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
-        let (threshold, near) = (self.search.threshold(), self.search.host.topology.triangle(nearest.index));
-        loop {
-            let (distance, corner, way) = task.piece.farthest_from(&near);
-            if distance <= threshold {
-                return Ok(());
+            plane.level += max(plane.excess(kept), 0.0) + 0.5 * (threshold - distance);
+            // Only rounding leaves a corner that is past the threshold on the near side.
+            if must_cut.is_some_and(|corner| plane.excess(&corner) <= self.noise / 4.0) {
+                break;
             }
-            // Across the way to the triangle, and a little clear of both the triangle and the middle.
-            let (origin, normal) = (corner + way, -way / distance);
-            let level = max(normal.dot(&(middle - origin)), 0.0) + 0.5 * (threshold - nearest.distance);
-            let Some(rest) = self.split(task, &Beyond { origin, normal, level })? else { return Ok(()) };
-            task = rest;
+            if let Some(cutter) = cutter.filter(|_| task.piece.is_full()) {
+                task.cutters.try_push(cutter)?;
+            }
+            if !self.split(&mut task, &plane)? {
+                return Ok(None);
+            }
         }
-    }
-
-    fn sow(&mut self, piece: &Piece, triangle: &Triangle, nearest: &Nearest) -> Result<()> {
-        let [a, b, c] = self.search.host.topology.triangle(nearest.index);
-        self.sow_beside(piece, triangle, &(b - a).cross(&(c - a)))
+        Ok(Some(task.piece))
     }
 
     /// Keeps the largest pieces as seeds, and above all those that face the same way as the host beside them: that is
     /// how a duplicate lies, where a part that merely rests on the host faces the other way.
-    fn sow_beside(&mut self, piece: &Piece, [a, b, c]: &Triangle, host_normal: &Vec3) -> Result<()> {
+    fn sow(&mut self, piece: &Piece, [a, b, c]: &Triangle, [p, q, r]: &Triangle) -> Result<()> {
+        let Aabb { min, max } = piece.bounds();
+        let sizes = max - min;
+        let width = sizes.sum() - sizes.max() - sizes.min();
+        if self.seeds.get(SEEDS - 1).is_some_and(|last| last.merit >= width) {
+            return Ok(());
+        }
         let scale = math::unit_scale(math::largest(&(b - a)));
         let Some(normal) = math::unit(&((b - a) * scale).cross(&((c - a) * scale))) else { return Ok(()) };
         let search = &self.search;
         let outward =
             search.probe.topology.facing * search.host.topology.facing * search.to_host.rotation.determinant();
-        let Aabb { min, max } = piece.bounds();
-        let sizes = max - min;
-        let width = sizes.sum() - sizes.max() - sizes.min();
-        let merit = width * if outward * normal.dot(host_normal) > 0.0 { 1.0 } else { math::pow2(-10) };
+        let merit = width
+            * if outward * normal.dot(&((q - p) * scale).cross(&((r - p) * scale))) > 0.0 {
+                1.0
+            } else {
+                math::pow2(-10)
+            };
         let place = self.seeds.partition_point(|seed| seed.merit >= merit);
         if place < SEEDS {
             self.seeds.try_push(Seed { point: piece.middle(), normal, merit })?;

@@ -53,12 +53,14 @@ struct HullGeometry {
     std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
-/// How to read a host's arrays.
+/// As `vde_mesh_options`.
 struct MeshOptions {
     /// Bytes from one vertex to the next. 0 is tightly packed.
     std::uint32_t vertex_stride = 0;
     /// The index of the first vertex.
     std::uint32_t index_base = 0;
+    /// How far the triangles may be from the true surface. A check adds it to its tolerance on depth.
+    double deflection = 0;
 };
 
 /// An immutable shape. Copies share it, and any number of threads may query it.
@@ -90,6 +92,7 @@ public:
         layout.vertex_type = std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
         layout.vertex_stride = options.vertex_stride;
         layout.index_base = options.index_base;
+        layout.deflection = options.deflection;
         const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
         return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
     }
@@ -98,6 +101,13 @@ public:
                       const MeshOptions &options = {}) {
         return mesh(reinterpret_cast<const double *>(vertices.data()), vertices.size(),
                     reinterpret_cast<const std::uint32_t *>(triangles.data()), triangles.size(), packed(options));
+    }
+
+    /// From a host's own points.
+    template <class Point>
+    static Shape mesh(const std::vector<Point> &vertices, const std::vector<std::array<std::uint32_t, 3>> &triangles,
+                      const MeshOptions &options = {}) {
+        return mesh(std::vector<Point3D>(vertices.begin(), vertices.end()), triangles, options);
     }
 
     static Shape mesh(const std::vector<Triangle3D> &triangles, const MeshOptions &options = {}) {
@@ -157,6 +167,14 @@ public:
                                                        double max_distance = unlimited) const {
         return ask<Closest, vde_closest>(vde_shape_closest_point, pose, detail::c(point), max_distance);
     }
+
+    /// A mesh is a solid here, and the surface counts.
+    [[nodiscard]] bool contains_point(const Pose &pose, const Point3D &point) const {
+        return detail::check(vde_shape_contains_point(handle_, detail::c(pose), detail::c(point)));
+    }
+
+    /// Throws unless the shape is a mesh.
+    [[nodiscard]] bool is_closed() const { return detail::check(vde_mesh_is_closed(handle_)); }
 
     // These four are empty only for an empty mesh.
     [[nodiscard]] std::optional<Point3D> support(const Pose &pose, const Vector3D &direction) const {

@@ -2,7 +2,7 @@
 #ifndef VDE_CPP_WORLD_HPP
 #define VDE_CPP_WORLD_HPP
 
-#include "shape.hpp"
+#include "check.hpp"
 
 #include <memory>
 
@@ -47,6 +47,17 @@ public:
 
     /// The pairs that meet.
     [[nodiscard]] std::vector<BodyPair> collisions() { return pairs(vde_world_collisions); }
+
+    /// The pairs that clash, touch or are within the clearance.
+    [[nodiscard]] std::vector<Clash> check(const ClashOptions &options = {}) {
+        const vde_clash_options converted = detail::c(options);
+        const vde_clash *first = nullptr;
+        std::size_t count = 0;
+        detail::check(vde_world_check(handle(), &converted, &first, &count));
+        std::vector<Clash> clashes(count);
+        if (count) std::memcpy(detail::as<vde_clash>(clashes.data()), first, count * sizeof *first);
+        return clashes;
+    }
 
 private:
     template <class List> std::vector<BodyPair> pairs(List list) {

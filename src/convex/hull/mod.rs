@@ -30,7 +30,7 @@ impl Hull {
     pub fn new(points: &[Vec3]) -> Result<Self> {
         check_point_count(points.len())?;
         let (mut corners, mut faces, is_flat) = match spanning(points)[..] {
-            [a, b, c, d] => solid::build(points, [a, b, c, d]).map(|(corners, faces)| (corners, faces, false))?,
+            [_, _, _, _] => solid::build(points).map(|(corners, faces)| (corners, faces, false))?,
             [a, b, c] => flat::build(points, [a, b, c]).map(|(corners, faces)| (corners, faces, true))?,
             ref ends => (ends.to_vec(), Vec::new(), true),
         };

@@ -1,43 +1,65 @@
 //! The hull of points that span space, on exact signs.
 //!
-//! Points are added in random order, which takes O(n log n) time on average whatever they are: Clarkson and Shor,
-//! "Applications of Random Sampling in Computational Geometry, II" (1989). As in Quickhull, a waiting point remembers
-//! just one face that it sees. The order is fixed by a seed, so the hull is always the same.
+//! Points are added in random rounds that double in size, each along a space-filling curve. That takes O(n log n)
+//! time on average whatever the points are, and keeps the work in the cache: Amenta, Choi and Rote, "Incremental
+//! Constructions con BRIO" (2003). As in Quickhull, a waiting point remembers just one face that it sees. A fixed seed
+//! makes the hull always the same.
 
 use super::Outline;
 use crate::convex::polytope::Polytope;
 use crate::error::Result;
 use crate::exact::{Sign, orient3d};
-use crate::math::Vec3;
+use crate::math::{Aabb, Vec3, largest, unit_scale};
 use crate::memory::{self, TryPush};
 use std::ops::Range;
 
 const NONE: u32 = u32::MAX;
 
-/// `span` is four of the points that are not coplanar.
-pub(super) fn build(points: &[Vec3], span: [u32; 4]) -> Result<Outline> {
-    let first = Growing::around(points, span, memory::collect(0..points.len() as u32)?)?;
-    let (corners, vertex_count) = first.corners()?;
-    // A point that was a corner when it was added may have ended up inside an edge or a face.
-    let last = if corners.len() == vertex_count {
-        first
-    } else {
-        let kept = memory::collect(corners.iter().map(|&corner| points[corner as usize]))?;
-        let span = super::spanning(&kept);
-        Growing::around(
-            points,
-            [0, 1, 2, 3].map(|i| corners[span[i] as usize]),
-            memory::collect(corners.iter().copied())?,
-        )?
+/// The points must not be coplanar.
+pub(super) fn build(points: &[Vec3]) -> Result<Outline> {
+    let mut order = memory::collect(0..points.len() as u32)?;
+    loop {
+        arrange(points, &mut order);
+        let arranged = memory::collect(order.iter().map(|&number| points[number as usize]))?;
+        let hull = Growing::around(&arranged)?;
+        let (corners, vertex_count) = hull.corners()?;
+        let corners = memory::collect(corners.iter().map(|&corner| order[corner as usize]))?;
+        if corners.len() == vertex_count {
+            let faces = hull.polytope.faces().iter().filter(|face| !face.is_removed);
+            return Ok((
+                corners,
+                memory::collect(faces.map(|face| face.corners.map(|corner| order[corner as usize])))?,
+            ));
+        }
+        // A point that was a corner when it was added has ended up inside an edge or a face. Once more without those.
+        order = corners;
+    }
+}
+
+fn arrange(points: &[Vec3], order: &mut [u32]) {
+    let bounds = Aabb::of_points(points);
+    let scale = 1024.0 * unit_scale(largest(&(bounds.max - bounds.min)));
+    let place = |&number: &u32| {
+        let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as u32);
+        let spread = |x: u32| {
+            [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)]
+                .iter()
+                .fold(x, |x, (by, mask)| (x | x << by) & mask)
+        };
+        (spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2, number)
     };
-    let faces = last.polytope.faces().iter().filter(|face| !face.is_removed).map(|face| face.corners);
-    Ok((corners, memory::collect(faces)?))
+    fastrand::Rng::with_seed(0).shuffle(order);
+    let mut rest = order;
+    while rest.len() > 1024 {
+        let round;
+        (rest, round) = rest.split_at_mut(rest.len() / 2);
+        round.sort_unstable_by_key(place);
+    }
 }
 
 /// A point that is outside the hull so far.
 #[derive(Clone, Copy)]
 struct Waiting {
-    point: Vec3,
     /// A face that it sees, or `NONE` once it is not outside.
     face: u32,
     /// The next point that waits on that face.
@@ -47,7 +69,7 @@ struct Waiting {
 struct Growing<'a> {
     points: &'a [Vec3],
     polytope: Polytope,
-    /// In the order of adding.
+    /// One for each point.
     waiting: Vec<Waiting>,
     /// For each face, the first point that waits on it.
     heads: Vec<u32>,
@@ -59,28 +81,24 @@ fn is_above(points: &[Vec3], corners: [u32; 3], point: &Vec3) -> bool {
 }
 
 impl<'a> Growing<'a> {
-    fn around(points: &'a [Vec3], [a, b, c, d]: [u32; 4], mut order: Vec<u32>) -> Result<Self> {
-        fastrand::Rng::with_seed(0).shuffle(&mut order);
+    /// Adds the points in their order.
+    fn around(points: &'a [Vec3]) -> Result<Self> {
+        let [a, b, c, d] = super::spanning(points)[..] else { unreachable!("the points span space") };
         let span = if is_above(points, [a, b, c], &points[d as usize]) { [b, a, c, d] } else { [a, b, c, d] };
-        let waiting = order.iter().map(|&number| Waiting { point: points[number as usize], face: NONE, next: NONE });
-        let mut hull = Self {
-            points,
-            polytope: Polytope::tetrahedron(span, 0)?,
-            waiting: memory::collect(waiting)?,
-            heads: vec![NONE; 4],
-        };
-        (0..order.len()).for_each(|turn| hull.assign(turn, 0..4));
+        let waiting = memory::filled(points.len(), Waiting { face: NONE, next: NONE })?;
+        let mut hull = Self { points, polytope: Polytope::tetrahedron(span, 0)?, waiting, heads: vec![NONE; 4] };
+        (0..points.len()).for_each(|turn| hull.assign(turn, 0..4));
 
         let mut removed = Vec::new();
-        for (turn, &number) in order.iter().enumerate() {
-            let Waiting { point, face, .. } = hull.waiting[turn];
+        for (turn, point) in points.iter().enumerate() {
+            let face = hull.waiting[turn].face;
             if face == NONE {
                 continue;
             }
             removed.try_push(face as usize)?;
             let mut outcome = Ok(());
-            let cone = hull.polytope.add_vertex(number, face as usize, |number, face| {
-                let sees = is_above(points, face.corners, &point);
+            let cone = hull.polytope.add_vertex(turn as u32, face as usize, |number, face| {
+                let sees = is_above(points, face.corners, point);
                 if sees && outcome.is_ok() {
                     outcome = removed.try_push(number);
                 }
@@ -106,7 +124,7 @@ impl<'a> Growing<'a> {
     #[inline(always)]
     fn assign(&mut self, turn: usize, mut faces: Range<usize>) {
         let waiting = &mut self.waiting[turn];
-        match faces.find(|&face| is_above(self.points, self.polytope.faces()[face].corners, &waiting.point)) {
+        match faces.find(|&face| is_above(self.points, self.polytope.faces()[face].corners, &self.points[turn])) {
             Some(face) => (waiting.face, waiting.next, self.heads[face]) = (face as u32, self.heads[face], turn as u32),
             None => waiting.face = NONE,
         }

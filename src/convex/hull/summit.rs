@@ -77,6 +77,9 @@ fn try_all<S: Simd>(simd: S, groups: &[[[f64; 4]; 3]], dir: [f64; 3]) -> usize {
 /// The error of a slope: five single-precision roundings on each of three terms that are at most 1, and room to spare.
 const SLOPE_ERROR: f32 = pow2(-19) as f32;
 
+/// A seed is only a hint, so it is not worth trying every edge of a cone's apex for each cell.
+const SEED_BLOCKS: usize = 8;
+
 impl Paths {
     fn new<'a>(vertices: &[Vec3], fan: impl Fn(usize) -> &'a [[u32; 2]]) -> Result<Self> {
         let block = |vertex: usize, some: &[[u32; 2]]| {
@@ -102,7 +105,13 @@ impl Paths {
             let (side, row, column) = (cell / cells / cells, cell / cells % cells, cell % cells);
             let along = [if side % 2 == 0 { 1.0 } else { -1.0 }, coordinate(row), coordinate(column)];
             let start = cell.checked_sub(if column > 0 { 1 } else { cells }).map_or(0, |before| paths.seeds[before]);
-            let seed = paths.climb(vertices, start as usize, &Vec3::from_fn(|k, _| along[(k + 3 - side / 2) % 3]), 1.0);
+            let seed = paths.climb(
+                vertices,
+                start as usize,
+                &Vec3::from_fn(|k, _| along[(k + 3 - side / 2) % 3]),
+                1.0,
+                SEED_BLOCKS,
+            );
             paths.seeds.push(seed as u32);
         }
         Ok(paths)
@@ -119,18 +128,18 @@ impl Paths {
         };
         let flat = select_unpredictable(size.y > size.x, place(1, z, x), place(0, y, z));
         let cell = select_unpredictable(size.z > max(size.x, size.y), place(2, x, y), flat);
-        self.climb(vertices, self.seeds[cell] as usize, dir, shrink)
+        self.climb(vertices, self.seeds[cell] as usize, dir, shrink, usize::MAX)
     }
 
     /// Walks uphill. Every vertex is a true corner, so the only local summit is the global one, but that needs exact
     /// signs: beside a sliver, a rise that rounding hides may be the only way on.
     ///
-    /// `shrink` brings the largest component of `dir` to 1.
+    /// `shrink` brings the largest component of `dir` to 1. The walk gives up at a vertex after `most_blocks`.
     #[inline(always)]
-    fn climb(&self, vertices: &[Vec3], mut at: usize, dir: &Vec3, shrink: f64) -> usize {
+    fn climb(&self, vertices: &[Vec3], mut at: usize, dir: &Vec3, shrink: f64, most_blocks: usize) -> usize {
         let simd = baseline();
         let up = each3!(k => (dir[k] * shrink) as f32);
-        let mut block = at;
+        let (mut block, mut tried) = (at, 1);
         loop {
             let edges = &self.blocks[block];
             let [x, y, z] = each3!(k => f32x8::simd_from(simd, edges.along[k]) * up[k]);
@@ -142,9 +151,9 @@ impl Paths {
                 _ => Some(edges.ends[slopes.simd_eq(slopes.reduce_max()).to_bitmask().trailing_zeros() as usize % 8]),
             };
             match (next, self.more[block]) {
-                (Some(next), _) => (at, block) = (next as usize, next as usize),
-                (None, 0) => return at,
-                (None, more) => block = more as usize,
+                (Some(next), _) => (at, block, tried) = (next as usize, next as usize, 1),
+                (None, more) if more == 0 || tried == most_blocks => return at,
+                (None, more) => (block, tried) = (more as usize, tried + 1),
             }
         }
     }

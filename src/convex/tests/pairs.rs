@@ -107,6 +107,9 @@ fn every_contact_proves_itself() {
 fn ten_million_pairs() {
     let mut random = Random::new(61);
     for round in 0..10_000_000 {
+        if round % 500_000 == 0 {
+            println!("{round} pairs");
+        }
         let pair = Pair::random(&mut random, round);
         let found = if round % 17 == 0 { pair.check(&mut random) } else { pair.check_gap(&mut random) };
         assert!(found.point_a.iter().all(|x| x.is_finite()));
@@ -187,6 +190,7 @@ fn resting_shapes_get_the_points_that_hold_them() {
         (cube.clone(), Mat3::identity(), 4, 8f64.sqrt()),
         (cube_hull, Mat3::identity(), 4, 8f64.sqrt()),
         (cube.twin(), Mat3::identity(), 4, 8f64.sqrt()),
+        (Spec::Box(v(0.1, 0.1, 5)).twin(), Mat3::identity(), 4, 0.08f64.sqrt()),
         (cube, on_edge, 2, 2.0),
         (Spec::Cylinder(1.0, 2.0), Mat3::identity(), 4, 2.0),
         (Spec::Cylinder(1.0, 2.0), lying, 2, 4.0),

@@ -1,6 +1,6 @@
 /* The harness, for C and C++: checks that count and go on, and a few inputs that many tests use. */
-#ifndef VDE_TESTS_CHECK_H
-#define VDE_TESTS_CHECK_H
+#ifndef VDE_TESTS_HARNESS_H
+#define VDE_TESTS_HARNESS_H
 
 #include <vde/collision.h>
 

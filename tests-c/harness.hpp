@@ -1,6 +1,6 @@
 // What the C++ tests add to the harness.
 #pragma once
-#include "check.h"
+#include "harness.h"
 
 #include <vde/collision.hpp>
 
