@@ -59,6 +59,12 @@ impl Pulse<'_> {
         Ok(())
     }
 
+    /// [`Pulse::check`] before a step that may take a millisecond.
+    pub fn check_now(&self) -> Result<()> {
+        self.beats.set(self.beats.get() | (BEATS_PER_REPORT / 16 - 1));
+        self.check()
+    }
+
     #[inline(never)]
     fn report(&self) {
         if let (Some(run), Some(report)) = (self.run, &self.report) {

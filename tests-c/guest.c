@@ -90,12 +90,30 @@ static int flush_to_zero(void) {
 static int one_thread(void) { return vde_set_thread_count(1) == VDE_OK && same_answers(); }
 static int five_threads(void) { return vde_set_thread_count(5) == VDE_OK && same_answers(); }
 
-static int small_stack(void) {
+/* Triangles that shrink towards a point make the deepest tree. */
+static void *check_deep_tree(void *holds) {
+    static vde_triangle shrinking[3000];
+    vde_shape *mesh = NULL;
+    double size = 1;
+    for (int i = 0; i < 3000; i++, size *= 0.98)
+        shrinking[i] = (vde_triangle){{size, 0, 0}, {size, size / 100, 0}, {size, 0, size / 100}};
+    *(int *)holds = vde_shape_new_mesh(&shrinking[0].v0, 9000, NULL, 3000, NULL, &mesh) == VDE_OK &&
+                    vde_shape_check(mesh, NULL, mesh, NULL, NULL, NULL) == VDE_HIT;
+    vde_shape_release(mesh);
+    return NULL;
+}
+
+static int on_small_stack(void *(*work)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 256 * 1024);
-    return !pthread_create(&thread, &attributes, answer, &found) && !pthread_join(thread, NULL) && is_as_expected();
+    return !pthread_create(&thread, &attributes, work, argument) && !pthread_join(thread, NULL);
+}
+
+static int small_stack(void) {
+    int holds = 0;
+    return on_small_stack(answer, &found) && is_as_expected() && on_small_stack(check_deep_tree, &holds) && holds;
 }
 
 /* Ten million triangles need a gigabyte. Their indices are all zero, and take no real memory. */

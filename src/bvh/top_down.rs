@@ -24,6 +24,8 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// Not inlined, which keeps the bins out of each frame of the recursion.
+    #[inline(never)]
     fn split(self) -> [Self; 2] {
         let Self { items, start, depth } = self;
         let middle = if depth < MAX_SAH_DEPTH { dispatch!(simd => split_by_area(simd, items)) } else { None };

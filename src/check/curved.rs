@@ -11,7 +11,7 @@ use crate::memory::{self, TryPush};
 use crate::mesh::Separation;
 use crate::pulse::Pulse;
 use crate::query;
-use crate::shape::{Kind, Placed, SAG, directions};
+use crate::shape::{Kind, Placed, directions, sag};
 use crate::solid::{Solid, Witness};
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
@@ -90,16 +90,15 @@ pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Res
         }
         (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
             let side = usize::from(matches!(a.kind(), Kind::Convex(_)));
-            if !meets && !Solid::new(mesh)?.contains(&body.support(&Vec3::x())?) {
+            let solid = Solid::new(mesh)?;
+            // A shape that does not touch a closed mesh is wholly on one side of it.
+            if !meets && solid.topology.is_closed() && !solid.contains(&body.support(&Vec3::x())?) {
                 ceiling = 0.0;
             }
-            query::visit_near(mesh, body, limits.noise, |index, _, triangle| {
-                pulse.check()?;
-                if near.is_some_and(|near| near.triangles[side] == Some(index)) {
-                    normal = Some(pair::fine_contact(triangle, body)?.normal * [1.0, -1.0][side]);
-                }
-                Ok(Some(limits.noise))
-            })?;
+            if let Some(index) = near.and_then(|near| near.triangles[side]) {
+                let triangle = Body { shape: &Convex::triangle(&solid.posed_triangle(index)), pose: &Pose::IDENTITY };
+                normal = Some(pair::contact(triangle, body, None)?.normal * [1.0, -1.0][side]);
+            }
         }
         (Kind::Mesh(_), Kind::Mesh(_)) => unreachable!("a mesh is not curved"),
     }
@@ -143,13 +142,13 @@ fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
         else {
             continue;
         };
-        if trials.depth() >= 100.0 * SAG * body.shape.size() {
+        if trials.depth() >= 100.0 * sag(body.shape) {
             continue;
         }
         // In the order of the triangles, so that the tree has no say in a tie.
         let mut met = Vec::new();
         query::visit_near(mesh, body, 0.0, |index, _, triangle| {
-            pulse.check()?;
+            pulse.check_now()?;
             if pair::intersect(body, triangle)? {
                 met.try_push(index)?;
             }
@@ -157,13 +156,12 @@ fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
         })?;
         met.sort_unstable();
         for index in met {
-            pulse.check()?;
-            let triangle = Convex::triangle(&Solid::new(mesh)?.posed_triangle(index));
-            trials.try_contact(
-                side,
-                &pair::fine_contact(Body { shape: &triangle, pose: &Pose::IDENTITY }, body)?,
-                Some(index),
-            )?;
+            pulse.check_now()?;
+            let triangle =
+                Body { shape: &Convex::triangle(&Solid::new(mesh)?.posed_triangle(index)), pose: &Pose::IDENTITY };
+            if -pair::contact(triangle, body, None)?.gap > 1.02 * trials.depth() {
+                trials.try_contact(side, &pair::fine_contact(triangle, body)?, Some(index))?;
+            }
         }
     }
     Ok(())
@@ -177,7 +175,7 @@ fn surface_distance(a: Placed, b: Placed, pulse: &Pulse) -> Result<f64> {
             // Depth in a convex shape is concave, so a triangle inside one is shallowest at a corner.
             let mut least = f64::INFINITY;
             query::visit_near(mesh, body, least, |_, corners, triangle| {
-                pulse.check()?;
+                pulse.check_now()?;
                 match pair::proximity(body, triangle, f64::INFINITY)? {
                     Some(near) if near.distance > 0.0 => least = min(least, near.distance),
                     _ => corners
@@ -202,7 +200,7 @@ fn room(inner: Body, outer: Body, pulse: &Pulse) -> Result<f64> {
     let mut least = starts[0].0;
     for &(mut last, mut dir) in &starts[..8] {
         for _ in 0..64 {
-            pulse.check()?;
+            pulse.check_now()?;
             if least <= 0.0 {
                 return Ok(0.0);
             }

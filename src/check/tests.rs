@@ -168,6 +168,42 @@ fn every_convex_shape_is_judged_on_a_slab_and_inside_one() {
 }
 
 #[test]
+fn a_thick_part_of_a_remeshed_duplicate_is_found() {
+    let part = |cuts| {
+        solid(
+            &[cuboid(v(-100, -100, 0), v(100, 100, 0.5), 3 * cuts), cuboid(v(67, 37, 2), v(73, 43, 8), cuts)].concat(),
+        )
+    };
+    for tolerance in [0.0, 0.1, 0.3, 1.0, 2.8] {
+        let found = run(&part(1), &Pose::IDENTITY, &part(2), &Pose::IDENTITY, tolerance, 0.0).unwrap();
+        assert!(found.verdict == Verdict::Clash && found.depth > 2.76, "{found:?}");
+    }
+}
+
+#[test]
+fn a_clash_is_certain_at_any_tolerance_below_its_depth() {
+    let mut random = Random::new(104);
+    for round in 0..1500 {
+        let (half, offset) = ([(); 2].map(|()| random.on_lattice(2).add_scalar(3.0)), random.on_lattice(1));
+        let (a, b) = ([-half[0], half[0]], [offset - half[1], offset + half[1]]);
+        let tolerance = box_depth(a, b).max(box_depth(b, a)) / 1.051;
+        let [a, b] = [a, b].map(|[min, max]| solid(&cuboid(min, max, 1 + round % 2)));
+        let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, tolerance, 0.0);
+        assert_eq!(found.unwrap().verdict, Verdict::Clash, "round {round}: {half:?} {offset:?}");
+    }
+}
+
+#[test]
+fn a_rod_that_enters_through_a_hole_is_a_clash() {
+    let mut cup = cuboid(v(-1, -1, -20), v(1, 1, 20), 1);
+    cup.retain(|triangle| triangle.iter().any(|corner| corner.z < 20.0));
+    for rod in [Spec::Cylinder(0.2, 20.0), Spec::Capsule(0.2, 20.0), Spec::Box(v(0.2, 0.2, 20))] {
+        let found = run(&solid(&cup), &Pose::IDENTITY, &rod.shape(), &moved(v(0, 0, 20)), 0.1, 0.0).unwrap();
+        assert!(found.verdict == Verdict::Clash && found.has_open_mesh && found.depth > 0.9, "{found:?}");
+    }
+}
+
+#[test]
 fn a_mesh_inside_a_sphere_is_contained() {
     let (ball, cube) = (Spec::Sphere(5.0).shape(), solid(&cuboid(v(-1, -2, -2), v(1, 2, 2), 2)));
     let found = run(&ball, &Pose::IDENTITY, &cube, &Pose::IDENTITY, 0.1, 0.0).unwrap();

@@ -20,6 +20,10 @@ use std::ops::Range;
 /// of the size up to a depth of a hundredth of it, and is fifty times better than promised beyond.
 const CURVED_DEPTH_SLACK: (f64, f64) = (pow2(-25), pow2(-19));
 
+/// Deep in a round shape, a whole ring of directions may nearly tie. The lower bound then rises slowly, long after the
+/// upper one, which is the answer, has settled. This is still three times better than promised.
+const TIED_DEPTH_SLACK: f64 = pow2(-15);
+
 /// The distance or the depth, starting from the direction `first`.
 #[inline(always)]
 pub fn contact<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3) -> Result<Contact> {
@@ -58,13 +62,17 @@ fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex:
                     best.height
                 );
             }
-            let point_a = hull.point_near(face, &(best.normal * best.height), best.height - plane.height).a;
-            return Ok(Contact { gap: min(-best.height, 0.0), point_a, normal: best.normal });
+            return Ok(hull.contact_at(&best, face));
         }
         let vertex = difference.support(&plane.normal)?;
         let height = plane.normal.dot(&vertex.w);
         hull.size = max(hull.size, largest(&vertex.w));
-        if height - plane.height <= difference.tolerance() + of_depth * height || !hull.sees(&vertex.w, face) {
+        let is_tied = difference.is_lengthy() && plane.height > pow2(-5) * difference.size();
+        let share = if is_tied { max(of_depth, TIED_DEPTH_SLACK) } else { of_depth };
+        if height - plane.height <= difference.tolerance() + share * height || !hull.sees(&vertex.w, face) {
+            if is_tied && best.height < height {
+                return Ok(hull.contact_at(&best, face));
+            }
             let point_a = hull.point_near(face, &(plane.normal * plane.height), difference.tolerance()).a;
             return Ok(Contact { gap: min(-max(height, plane.height), 0.0), point_a, normal: plane.normal });
         }
@@ -197,6 +205,13 @@ impl Hull {
         })?;
         self.vertices.try_push(vertex)?;
         self.add_planes(new_faces, tolerance)
+    }
+
+    /// The contact for a support plane that is not that of the `nearest` face, but nearly as low.
+    fn contact_at(&self, support: &Plane, nearest: usize) -> Contact {
+        let Plane { normal, height, .. } = *support;
+        let point_a = self.point_near(nearest, &(normal * height), (height - self.planes[nearest].height).abs()).a;
+        Contact { gap: min(-height, 0.0), point_a, normal }
     }
 
     /// A point of the surface within `slack` of `target`, or failing that the nearest one.

@@ -30,6 +30,8 @@ pub struct Difference<A, B> {
     pub slack: f64,
     /// The same for a depth, as a fraction of itself.
     pub depth_slack: f64,
+    /// Whether both are known to be polytopes, whose search ends by itself, however many corners they have.
+    pub is_polytope: bool,
 }
 
 /// A step calls each support function once, and a query may make 10,000 calls.
@@ -52,7 +54,16 @@ impl<A: Support, B: Support> Difference<A, B> {
     /// For shapes whose size is known, and the most that rounding moves the difference of their support points.
     #[inline(always)]
     pub fn of_known_scale(a: A, b: B, size: f64, rounding: f64) -> Self {
-        Self { a, b, steps: 0, size, magnitude: rounding / MAGNITUDE_NOISE, slack: 0.0, depth_slack: 0.0 }
+        Self {
+            a,
+            b,
+            steps: 0,
+            size,
+            magnitude: rounding / MAGNITUDE_NOISE,
+            slack: 0.0,
+            depth_slack: 0.0,
+            is_polytope: false,
+        }
     }
 
     /// Makes the noise cover the rounding of another length.
@@ -77,7 +88,13 @@ impl<A: Support, B: Support> Difference<A, B> {
 
     #[inline(always)]
     pub fn is_exhausted(&self) -> bool {
-        self.steps >= MAX_STEPS
+        self.steps >= MAX_STEPS && !self.is_polytope
+    }
+
+    /// Whether the search has gone on for so long that a shape must be curved.
+    #[inline(always)]
+    pub fn is_lengthy(&self) -> bool {
+        self.steps > EXACTING_STEPS && !self.is_polytope
     }
 
     #[inline(always)]
@@ -98,6 +115,6 @@ impl<A: Support, B: Support> Difference<A, B> {
     /// A search has converged when its upper and lower bounds are this close.
     #[inline(always)]
     pub fn tolerance(&self) -> f64 {
-        self.noise() + self.size * if self.steps > EXACTING_STEPS { max(self.slack, CURVED_SLACK) } else { self.slack }
+        self.noise() + self.size * if self.is_lengthy() { max(self.slack, CURVED_SLACK) } else { self.slack }
     }
 }

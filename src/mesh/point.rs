@@ -71,7 +71,7 @@ impl Mesh {
         let (up, down) = (self.bounds.max - local, local - self.bounds.min);
         let axis = up.zip_map(&down, min).imin();
         let mut dir =
-            Vec3::from_fn(|k, _| [if up[axis] < down[axis] { 1.0 } else { -1.0 }, 0.3183, 0.1353][(k + 3 - axis) % 3]);
+            Vec3::from_fn(|k, _| [if up[axis] < down[axis] { 1.0 } else { -1.0 }, 0.3271, 0.1353][(k + 3 - axis) % 3]);
         let mut random = fastrand::Rng::with_seed(0);
         loop {
             let ray = Ray::in_range(*point, pose.map_or(dir, |pose| pose.rotation() * dir));
@@ -97,7 +97,7 @@ impl Mesh {
     /// guess at the winding number, which is wrong only if all three leave through holes, or none does that should.
     pub fn vote(&self, point: &Vec3) -> Option<f64> {
         const DIRECTIONS: [[f64; 3]; 3] =
-            [[1.0, 0.3183, 0.1353], [-0.5772, 0.6931, -0.4343], [-0.3679, -0.9159, 0.3010]];
+            [[1.0, 0.3271, 0.1353], [-0.5772, 0.7129, -0.4421], [-0.3679, -0.9159, 0.2897]];
         let count =
             |dir: [f64; 3]| dispatch!(simd => self.crossings(simd, None, &Ray::in_range(*point, dir.into()))).ok();
         let first = count(DIRECTIONS[0])?;

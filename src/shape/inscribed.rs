@@ -5,8 +5,13 @@ use crate::exact;
 use crate::math::{self, Pose, pow2};
 use crate::memory::{self, TryPush};
 
-/// How far a face of an inscribed polytope may be from its shape, as a share of the shape's size.
-pub const SAG: f64 = pow2(-10);
+/// How far a face of an inscribed polytope may be from its shape: 0.1% of half the middle side of its box, which is
+/// the radius of a rod and of a disc alike.
+pub fn sag(shape: &Convex) -> f64 {
+    let sides = shape.bounds.max - shape.bounds.min;
+    let middle = math::max(math::min(sides.x, sides.y), math::min(math::max(sides.x, sides.y), sides.z));
+    pow2(-10) * (middle / 2.0 + shape.radius) + pow2(-40) * shape.size()
+}
 
 /// A sphere needs about 3,500. Only a callback that is no convex shape could go on for ever.
 const MAX_POINTS: usize = 8192;
@@ -26,7 +31,7 @@ pub fn inscribed(shape: &Convex) -> Result<Convex> {
             for dir in normal.into_iter().chain(outwards) {
                 let point = body.support(&dir)?;
                 let reached = Body { shape: &hull, ..body }.support(&dir)?;
-                if dir.dot(&(point - reached)) > SAG * shape.size() && points.len() < MAX_POINTS {
+                if dir.dot(&(point - reached)) > sag(shape) && points.len() < MAX_POINTS {
                     points.try_push(point)?;
                 }
             }

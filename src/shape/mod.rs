@@ -6,7 +6,7 @@ mod sphere;
 #[cfg(test)]
 mod tests;
 
-pub use inscribed::SAG;
+pub use inscribed::sag;
 pub use oriented_box::OrientedBox;
 pub use sphere::Sphere;
 

@@ -1,19 +1,30 @@
 //! Deep points that are on neither surface, as in a duplicate, or where one part swallows a boss of the other.
 //!
 //! They are summits of the distance from the host's surface. We climb to them from the best point of the probe's
-//! surface, from the middle of the material beneath the seeds, and from a coarse search of the common box.
+//! surface, from the middle of the material beneath the seeds, and from a search of the common box.
 
-use super::surface::Seed;
+use super::seeds::{Seed, Seeds};
 use super::{Sample, Search, Solid};
 use crate::error::Result;
 use crate::math::{self, Aabb, Ray, Vec3, max, min};
 use crate::memory::TryPush;
 use crate::mesh::{Caster, INSIDE};
+use std::collections::BinaryHeap;
 
 const CLIMB_STEPS: usize = 32;
 
-/// How many cells of the common box are sampled.
-const CELLS: usize = 48;
+/// How much is tried. While the kind is at stake that is far more than for the depth of a known clash.
+struct Effort {
+    twins: usize,
+    starts: usize,
+    climbs: usize,
+    cells: usize,
+}
+
+const FOR_KIND: Effort = Effort { twins: usize::MAX, starts: usize::MAX, climbs: 6, cells: 8192 };
+const FOR_DEPTH: Effort = Effort { twins: 128, starts: 24, climbs: 2, cells: 32 };
+
+const FIRST_CELLS: usize = 7;
 
 impl<'a> Search<'a> {
     /// Takes a sample that is deeper than the best. After a large gain it climbs, since a high threshold saves work.
@@ -23,31 +34,78 @@ impl<'a> Search<'a> {
     }
 
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
-    pub(super) fn through_interior(&mut self, own: &[Seed], theirs: &[Seed]) -> Result<()> {
+    pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
         if self.host.mesh.bounds().grown(-self.threshold()).is_empty() {
             return self.finish();
         }
-        let turned = |seed: &Seed| (self.to_host.apply(&seed.point), self.to_host.rotation * seed.normal);
-        let mut starts: Vec<Sample> = Vec::new();
-        for (point, normal) in own.iter().map(|seed| (seed.point, seed.normal)).chain(theirs.iter().map(turned)) {
-            self.pulse.check()?;
-            for sample in [normal, -normal].iter().filter_map(|dir| self.beneath(&point, dir)) {
-                starts.try_push(sample)?;
+        let mut is_promising;
+        loop {
+            // A much higher threshold rules out the thin parts that used up the effort, so others get their turn.
+            let before = self.threshold();
+            let starts = self.beneath_seeds(own, theirs)?;
+            is_promising = !starts.is_empty();
+            self.climb_best(starts)?;
+            if self.threshold() < 2.0 * before || self.is_done() {
+                break;
             }
         }
-        if max(self.depth(), self.known) > 1.05 * self.goal.tolerance && !self.goal.is_first_enough {
-            self.sample_box(&mut starts)?;
+        if !self.is_done() {
+            let starts = self.sample_box(is_promising)?;
+            self.climb_best(starts)?;
         }
-        starts.sort_by(|a, b| b.depth.total_cmp(&a.depth));
+        self.finish()
+    }
+
+    fn is_clash(&self) -> bool {
+        self.depth() > self.goal.tolerance || self.known > 1.05 * self.goal.tolerance
+    }
+
+    fn effort(&self) -> Effort {
+        if self.is_clash() { FOR_DEPTH } else { FOR_KIND }
+    }
+
+    fn beneath_seeds(&self, own: &Seeds, theirs: &Seeds) -> Result<Vec<Sample>> {
+        let (effort, mut starts) = (self.effort(), Vec::<Sample>::new());
+        let same = |seed: &Seed| (seed.point, seed.normal);
+        let turned = |seed: &Seed| (self.to_host.apply(&seed.point), self.to_host.rotation * seed.normal);
+        let twins =
+            own.twins.iter().take(effort.twins).map(same).chain(theirs.twins.iter().take(effort.twins).map(turned));
+        let mut tried = 0;
+        for (point, normal) in own.widest.iter().map(same).chain(theirs.widest.iter().map(turned)).chain(twins) {
+            self.pulse.check()?;
+            for middle in [normal, -normal].iter().filter_map(|dir| self.beneath(&point, dir)) {
+                tried += 1;
+                let sample = self.is_in_probe(&middle).then(|| self.in_host(&middle)).flatten();
+                sample
+                    .filter(|sample| sample.depth > 0.1 * self.threshold())
+                    .map_or(Ok(()), |sample| starts.try_push(sample))?;
+            }
+            let is_settled =
+                starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= FOR_DEPTH.starts;
+            if tried >= effort.starts || is_settled {
+                break;
+            }
+        }
+        Ok(starts)
+    }
+
+    /// Climbs from the deepest few samples that are not close to each other.
+    fn climb_best(&mut self, mut starts: Vec<Sample>) -> Result<()> {
+        starts.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth));
         let mut climbed: Vec<Sample> = Vec::new();
         for start in starts {
-            let is_new = climbed.iter().all(|old| math::length(&(old.point - start.point)) > old.depth);
-            if climbed.len() < 3 && is_new && start.depth > 0.4 * self.threshold() && !self.is_done() {
+            if climbed.len() >= self.effort().climbs
+                || self.is_done()
+                || self.is_clash() && start.depth < 0.4 * self.threshold()
+            {
+                break;
+            }
+            if climbed.iter().all(|old| math::length(&(old.point - start.point)) > old.depth) {
                 self.climb(start)?;
                 climbed.try_push(start)?;
             }
         }
-        self.finish()
+        Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -71,27 +129,39 @@ impl<'a> Search<'a> {
         self.probe.likely_winding(&self.to_probe.apply(point)) >= INSIDE
     }
 
-    /// Halfway through the material that both solids have behind a point of one of their surfaces.
-    fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Sample> {
-        let start = point + dir * (1.1 * self.goal.tolerance);
-        let ray = Ray::in_range(start, *dir);
-        let through_host = Caster::new(self.host.mesh, None).cast(&ray, f64::INFINITY)?.t;
-        let middle = point + dir * ((through_host + 1.1 * self.goal.tolerance) / 2.0);
-        self.is_in_probe(&middle).then(|| self.in_host(&middle))?
+    /// Halfway to the host's next surface, unless that is too near to leave room for a deeper point.
+    fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Vec3> {
+        let lead = self.goal.tolerance;
+        let through =
+            lead + Caster::new(self.host.mesh, None).cast(&Ray::in_range(point + dir * lead, *dir), f64::INFINITY)?.t;
+        (through > 1.9 * self.threshold()).then(|| point + dir * (through / 2.0))
     }
 
-    /// Halves the most promising cell of the common box again and again. Depth changes no faster than position.
-    fn sample_box(&self, starts: &mut Vec<Sample>) -> Result<()> {
+    /// Halves the most promising cell of the common box again and again. Depth changes no faster than position, so if
+    /// the cells run out there is no deeper point.
+    ///
+    /// Where nothing suggests that the solids have material in common, a few cells have to show some first.
+    fn sample_box(&self, mut is_promising: bool) -> Result<Vec<Sample>> {
         let (probe, host) = (self.probe.mesh.bounds(), self.host.mesh.bounds().grown(-self.threshold()));
         let reach = self.to_host.rotation.abs() * ((probe.max - probe.min) / 2.0);
         let centre = self.to_host.apply(&probe.centre());
         let common =
             Aabb { min: host.min.zip_map(&(centre - reach), max), max: host.max.zip_map(&(centre + reach), min) };
-        let mut cells = vec![(f64::INFINITY, common)];
-        for _ in 0..CELLS {
+        // The queue holds each cell's number behind a bound on its depth, whose bits sort as it does.
+        let (mut cells, mut queue) = (vec![common], BinaryHeap::from([(0, 0)]));
+        let (mut starts, cells_allowed) = (Vec::new(), self.effort().cells);
+        is_promising |= self.is_clash();
+        let mut budget = if common.is_empty() {
+            0
+        } else if is_promising {
+            cells_allowed
+        } else {
+            FIRST_CELLS
+        };
+        while let Some((_, number)) = queue.pop().filter(|_| budget > 0) {
             self.pulse.check()?;
-            let top = (0..cells.len()).max_by(|&i, &j| cells[i].0.total_cmp(&cells[j].0));
-            let Some((_, cell)) = top.map(|top| cells.swap_remove(top)).filter(|top| !top.1.is_empty()) else { break };
+            budget -= 1;
+            let cell: Aabb = cells[number];
             let (middle, radius) = (cell.centre(), math::length(&(cell.max - cell.min)) / 2.0);
             let Some(sample) = self.measure(&middle) else { break };
             if sample.depth + radius <= self.threshold() {
@@ -105,14 +175,21 @@ impl<'a> Search<'a> {
                 if height > 0.0 {
                     starts.try_push(sample)?;
                 }
+                if !is_promising && height > 0.5 * self.threshold() {
+                    (is_promising, budget) = (true, cells_allowed);
+                }
+                if height > self.threshold() {
+                    budget = budget.min(FOR_DEPTH.cells);
+                }
             } else if self.probe.mesh.nearest(&self.to_probe.apply(&middle), radius).is_none() {
                 continue;
             }
             let (axis, mut low, mut high) = ((cell.max - cell.min).imax(), cell, cell);
             (low.max[axis], high.min[axis]) = (middle[axis], middle[axis]);
-            cells.extend([(height + radius, low), (height + radius, high)]);
+            queue.extend([0, 1].map(|half| ((height + radius).to_bits(), cells.len() + half)));
+            cells.extend([low, high]);
         }
-        Ok(())
+        Ok(starts)
     }
 
     /// Climbs by guesses at the winding numbers, and again by the true ones if the summit turns out to be outside.

@@ -7,6 +7,7 @@ mod crossing;
 mod duplicate;
 mod interior;
 mod piece;
+mod seeds;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use crate::math::{self, Mat3, Pose, Triangle, Vec3, max};
 use crate::memory;
 use crate::mesh::{INSIDE, Mesh, Posed, Topology, TrianglePair};
 use crate::pulse::Pulse;
+use seeds::Seeds;
 
 /// A mesh in its place, with its topology.
 #[derive(Clone, Copy)]
@@ -194,7 +196,7 @@ pub fn depth(a: Solid, b: Solid, touching: &[TrianglePair], goal: Goal, pulse: &
     // A point inside is the better witness, so it is sought until it is nearly as deep as the crossing.
     let known = crossing.map_or(0.0, |crossing| 0.9 * crossing.depth);
     let mut searches = [Search::new(a, b, goal, known, pulse), Search::new(b, a, goal, known, pulse)];
-    let mut seeds = [Vec::new(), Vec::new()];
+    let mut seeds = [Seeds::default(), Seeds::default()];
     for (side, pairs) in [touching, &swapped].into_iter().enumerate() {
         searches[side].known = max(known, searches[1 - side].threshold());
         seeds[side] = searches[side].along_surface(pairs)?;

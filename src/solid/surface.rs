@@ -6,9 +6,10 @@
 //! host's surface, and one winding number tells which.
 
 use super::piece::{Beyond, Piece, Prism};
+use super::seeds::Seeds;
 use super::{Sample, Search};
 use crate::error::Result;
-use crate::math::{self, Aabb, Triangle, Vec3, max};
+use crate::math::{self, Triangle, Vec3, max};
 use crate::memory::{self, TryPush};
 use crate::mesh::{INSIDE, Nearest, TrianglePair};
 use arrayvec::ArrayVec;
@@ -21,18 +22,6 @@ enum Side {
     /// Too near the host's surface to tell, or not asked.
     Unknown,
 }
-
-/// A triangle of the probe that lies in the host or against it, and so may have the host's interior beneath it.
-#[derive(Clone, Copy)]
-pub struct Seed {
-    /// A point of it and its unit normal, in the host's frame.
-    pub point: Vec3,
-    pub normal: Vec3,
-    /// The more likely to lead to a deep point, the higher.
-    merit: f64,
-}
-
-const SEEDS: usize = 12;
 
 /// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
 /// taken to be outside all over.
@@ -56,7 +45,7 @@ struct Sweep<'s, 'a> {
     prisms: Vec<Prism>,
     /// The last triangle of the host that was nearest, which often covers the next piece too.
     hint: Option<u32>,
-    seeds: Vec<Seed>,
+    seeds: Seeds,
     /// The sides of the probe's vertices, as far as they are known.
     sides: FxHashMap<u32, Side>,
     /// Lengths below this are rounding.
@@ -65,7 +54,7 @@ struct Sweep<'s, 'a> {
 
 impl Search<'_> {
     /// Searches the triangles that touch the host, then spreads from them over those that are inside it.
-    pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Vec<Seed>> {
+    pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Seeds> {
         let (probe, host) = (self.probe.topology, self.host.topology);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let noise = self.goal.tolerance.min(math::pow2(-40) * super::magnitude(self.probe, self.host)) / 8.0;
@@ -74,7 +63,7 @@ impl Search<'_> {
             tasks: Vec::new(),
             prisms: Vec::new(),
             hint: None,
-            seeds: Vec::new(),
+            seeds: Seeds::default(),
             sides: FxHashMap::default(),
             noise,
         };
@@ -115,6 +104,8 @@ impl Search<'_> {
                 }
             }
         }
+        // So that the first few are from all over the surface.
+        fastrand::Rng::with_seed(0).shuffle(&mut sweep.seeds.twins);
         Ok(sweep.seeds)
     }
 }
@@ -129,6 +120,13 @@ impl Sweep<'_, '_> {
             && (!piece.bounds().meets(&bounds) || host.topology.is_closed() && bounds.union(&piece.bounds()) != bounds)
         {
             return Ok(Side::Outside);
+        }
+        self.offer_twin(&triangle, touching.iter().map(|pair| pair[1]))?;
+        // In a deep clash, most triangles that touch the host are too small to reach the threshold from there.
+        if let Some(&[_, other]) = touching.first()
+            && piece.farthest_from(&host.topology.triangle(other)).0 <= self.search.threshold()
+        {
+            return self.seeds.offer_piece(piece.corners(), &triangle).map(|()| Side::Unknown);
         }
         self.prisms.clear();
         touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(host.topology.triangle(pair[1]))))?;
@@ -157,13 +155,16 @@ impl Sweep<'_, '_> {
         }
         // A piece that touches nothing is on the same side as any vertex of the probe that it has kept. That is not so
         // at the holes of an open host, so it is relied on only where the rim is too long to ask each time.
-        let corners = self.search.probe.topology.corners[index as usize].into_iter().zip(triangle);
-        let kept: ArrayVec<u32, 3> =
-            corners.filter(|(_, at)| task.piece.corners().contains(at)).map(|(vertex, _)| vertex).collect();
+        let mut kept = ArrayVec::<u32, 3>::new();
+        for (vertex, at) in self.search.probe.topology.corners[index as usize].into_iter().zip(triangle) {
+            if is_whole || task.piece.corners().contains(at) {
+                kept.push(vertex);
+            }
+        }
         if task.side == Side::Unknown && (host.topology.is_closed() || host.topology.rim.is_long()) {
             task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(Side::Unknown);
         }
-        if task.side != Side::Unknown {
+        if task.side != Side::Unknown && kept.len() > 1 {
             self.label(&kept, task.side)?;
         }
         if task.side == Side::Outside {
@@ -198,7 +199,10 @@ impl Sweep<'_, '_> {
                 })?;
             }
         }
-        self.sow(&task.piece, triangle, &host.topology.triangle(nearest.index))?;
+        self.seeds.offer_piece(task.piece.corners(), triangle)?;
+        if is_whole && nearest.distance <= threshold {
+            self.offer_twin(triangle, [nearest.index].into_iter())?;
+        }
         let side = task.side;
         if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
             self.cover(task, &middle, &nearest)?;
@@ -210,6 +214,12 @@ impl Sweep<'_, '_> {
             }
         }
         Ok(if winding < OUTSIDE { Side::Outside } else { side })
+    }
+
+    fn offer_twin(&mut self, triangle: &Triangle, beside: impl Iterator<Item = u32>) -> Result<()> {
+        let Search { probe, host, to_host, .. } = &self.search;
+        let sense = probe.topology.facing * host.topology.facing * to_host.rotation.determinant();
+        self.seeds.offer_twin(triangle, beside.map(|index| host.topology.triangle(index)), sense)
     }
 
     fn label(&mut self, vertices: &[u32], side: Side) -> Result<()> {
@@ -244,7 +254,7 @@ impl Sweep<'_, '_> {
         else {
             return Ok(());
         };
-        self.sow(&covered, triangle, &prism.triangle)
+        self.seeds.offer_piece(covered.corners(), triangle)
     }
 
     /// Cuts away a part around the piece's middle that is within the threshold of the triangle nearest to it.
@@ -292,34 +302,5 @@ impl Sweep<'_, '_> {
             }
         }
         Ok(Some(task.piece))
-    }
-
-    /// Keeps the largest pieces as seeds, and above all those that face the same way as the host beside them: that is
-    /// how a duplicate lies, where a part that merely rests on the host faces the other way.
-    fn sow(&mut self, piece: &Piece, [a, b, c]: &Triangle, [p, q, r]: &Triangle) -> Result<()> {
-        let Aabb { min, max } = piece.bounds();
-        let sizes = max - min;
-        let width = sizes.sum() - sizes.max() - sizes.min();
-        if self.seeds.get(SEEDS - 1).is_some_and(|last| last.merit >= width) {
-            return Ok(());
-        }
-        let scale = math::unit_scale(math::largest(&(b - a)));
-        let Some(normal) = math::unit(&((b - a) * scale).cross(&((c - a) * scale))) else { return Ok(()) };
-        let search = &self.search;
-        let outward =
-            search.probe.topology.facing * search.host.topology.facing * search.to_host.rotation.determinant();
-        let merit = width
-            * if outward * normal.dot(&((q - p) * scale).cross(&((r - p) * scale))) > 0.0 {
-                1.0
-            } else {
-                math::pow2(-10)
-            };
-        let place = self.seeds.partition_point(|seed| seed.merit >= merit);
-        if place < SEEDS {
-            self.seeds.try_push(Seed { point: piece.middle(), normal, merit })?;
-            self.seeds[place..].rotate_right(1);
-            self.seeds.truncate(SEEDS);
-        }
-        Ok(())
     }
 }

@@ -53,9 +53,9 @@ impl Pair {
         let size = self.specs[0].radius() + self.specs[1].radius() + gap.max(0.0);
         let share = match gap / size {
             _ if self.specs.iter().all(Spec::has_flat_core) => 1e-12,
-            0.0.. => 1e-9,
+            ratio if ratio > 0.0 => 1e-9,
             // Under the apex of a cone a whole ring of directions ties, and the promise is that for deep contacts.
-            -0.01..0.0 if !self.specs.iter().any(Spec::is_cone) => 1e-7,
+            -0.01..=0.0 if !self.specs.iter().any(Spec::is_cone) => 1e-7,
             _ => 1e-4,
         };
         share * size + pow2(-46) * 16.0
@@ -105,15 +105,21 @@ fn every_contact_proves_itself() {
 #[test]
 #[ignore = "takes minutes: cargo test --release -- --ignored ten_million"]
 fn ten_million_pairs() {
-    let mut random = Random::new(61);
-    for round in 0..10_000_000 {
-        if round % 500_000 == 0 {
-            println!("{round} pairs");
+    let run = |seed: u64| {
+        let mut random = Random::new(seed);
+        for round in 0..5_000_000 {
+            let pair = Pair::random(&mut random, round);
+            let found = if round % 17 == 0 { pair.check(&mut random) } else { pair.check_gap(&mut random) };
+            assert!(found.point_a.iter().all(|x| x.is_finite()));
+            if round % 500_000 == 0 {
+                println!("{round} pairs of seed {seed}");
+            }
         }
-        let pair = Pair::random(&mut random, round);
-        let found = if round % 17 == 0 { pair.check(&mut random) } else { pair.check_gap(&mut random) };
-        assert!(found.point_a.iter().all(|x| x.is_finite()));
-    }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| run(61));
+        run(66);
+    });
 }
 
 #[test]
