@@ -20,8 +20,9 @@ install_packages() {
         as_root=(sudo "${as_root[@]}")
     fi
     echo "$what is missing, so installing with apt-get: $*" >&2
-    { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@"; } >&2 ||
-        fail "$advice"
+    # One broken source of packages need not stop the others.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@" >&2 || fail "$advice"
 }
 
 # need COMMAND PACKAGE
@@ -42,7 +43,8 @@ need_open_cascade() {
     for prefix in /usr /usr/local /opt/homebrew "${prefixes[@]}"; do
         [[ ! -e $prefix/include/opencascade/STEPCAFControl_Reader.hxx ]] || return 0
     done
-    install_packages "Open CASCADE" libocct-{foundation,modeling-data,modeling-algorithms,ocaf,visualization,data-exchange}-dev
+    install_packages "Open CASCADE" \
+        libocct-{foundation,modeling-data,modeling-algorithms,ocaf,visualization,data-exchange}-dev
 }
 
 # build NAME CMAKE_OPTION...: builds in build/NAME. All builds share cargo's own target folder.
@@ -50,6 +52,7 @@ build() {
     local folder=$root/build/$1
     shift
     cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_RULE_MESSAGES=OFF \
-        -DCMAKE_TARGET_MESSAGES=OFF -DVDE_CARGO_TARGET_DIR="$root/target" "$@" >/dev/null || fail "CMake could not configure $folder"
+        -DCMAKE_TARGET_MESSAGES=OFF -DVDE_CARGO_TARGET_DIR="$root/target" "$@" >/dev/null ||
+        fail "CMake could not configure $folder"
     cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2 || fail "the build in $folder failed"
 }

@@ -11,13 +11,17 @@ static vde_clash_options options_of(double tolerance, double clearance) {
 }
 
 static void solids(const vde_shape *cube, const vde_shape *ball) {
-    const vde_vec3 middle = {0.5, 0.5, 0.5}, corner = {1, 1, 1}, beyond = {0.5, 0.5, nextafter(1, 2)}, lost = {NAN, 0, 0};
+    const vde_vec3 middle = {0.5, 0.5, 0.5}, corner = {1, 1, 1}, beyond = {0.5, 0.5, nextafter(1, 2)},
+                   lost = {NAN, 0, 0};
     vde_shape *holed = NULL;
     CHECK(vde_shape_new_mesh(cube_vertices, 8, cube_indices, 11, NULL, &holed) == VDE_OK);
     CHECK(vde_mesh_is_closed(cube) == VDE_HIT && vde_mesh_is_closed(holed) == VDE_MISS);
-    CHECK(vde_shape_contains_point(cube, NULL, &middle) == VDE_HIT && vde_shape_contains_point(holed, NULL, &middle) == VDE_HIT);
-    CHECK(vde_shape_contains_point(cube, NULL, &corner) == VDE_HIT && vde_shape_contains_point(cube, NULL, &beyond) == VDE_MISS);
-    CHECK(vde_shape_contains_point(ball, NULL, &cube_vertices[0]) == VDE_HIT && vde_shape_contains_point(ball, NULL, &corner) == VDE_MISS);
+    CHECK(vde_shape_contains_point(cube, NULL, &middle) == VDE_HIT &&
+          vde_shape_contains_point(holed, NULL, &middle) == VDE_HIT);
+    CHECK(vde_shape_contains_point(cube, NULL, &corner) == VDE_HIT &&
+          vde_shape_contains_point(cube, NULL, &beyond) == VDE_MISS);
+    CHECK(vde_shape_contains_point(ball, NULL, &cube_vertices[0]) == VDE_HIT &&
+          vde_shape_contains_point(ball, NULL, &corner) == VDE_MISS);
     CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex shape", vde_mesh_is_closed(ball));
     CHECK_ERROR(VDE_ERR_NOT_FINITE, "point", vde_shape_contains_point(cube, NULL, &lost));
 
@@ -27,20 +31,25 @@ static void solids(const vde_shape *cube, const vde_shape *ball) {
 }
 
 static void kinds(const vde_shape *cube, const vde_shape *ball) {
-    const vde_pose sunk = moved(0, 0, 0.8), flush = moved(0, 0, 1), close = moved(0, 0, 1.25), inside = moved(0.5, 0.5, 0.5);
+    const vde_pose sunk = moved(0, 0, 0.8), flush = moved(0, 0, 1), close = moved(0, 0, 1.25),
+                   inside = moved(0.5, 0.5, 0.5);
     vde_clash_options options = options_of(0.1, 0.3);
     vde_clash found;
     CHECK(vde_shape_check(cube, NULL, cube, &sunk, &options, &found) == VDE_HIT && found.kind == VDE_CLASH);
-    CHECK(near(found.depth, 0.2) && found.distance == 0 && found.flags == 0 && is_at(found.normal, 0, 0, 1) && found.a == VDE_NO_INDEX);
-    CHECK(vde_shape_check(cube, NULL, cube, &flush, NULL, &found) == VDE_HIT && found.kind == VDE_CONTACT && found.depth == 0);
-    CHECK(vde_shape_check(cube, NULL, cube, &close, &options, &found) == VDE_HIT && found.kind == VDE_CLEARANCE && found.distance == 0.25);
+    CHECK(near(found.depth, 0.2) && found.distance == 0 && found.flags == 0 && is_at(found.normal, 0, 0, 1) &&
+          found.a == VDE_NO_INDEX);
+    CHECK(vde_shape_check(cube, NULL, cube, &flush, NULL, &found) == VDE_HIT && found.kind == VDE_CONTACT &&
+          found.depth == 0);
+    CHECK(vde_shape_check(cube, NULL, cube, &close, &options, &found) == VDE_HIT && found.kind == VDE_CLEARANCE &&
+          found.distance == 0.25);
     CHECK(vde_shape_check(cube, NULL, cube, &close, NULL, &found) == VDE_MISS);
     CHECK(vde_shape_check(cube, NULL, cube, NULL, &options, &found) == VDE_HIT && found.flags == VDE_FLAG_DUPLICATE);
     CHECK(vde_shape_check(cube, NULL, ball, &inside, &options, &found) == VDE_HIT && found.flags == VDE_FLAG_CONTAINED);
     CHECK(near(found.distance, 0.25) && found.depth > 0.46 && found.triangle_b == VDE_NO_INDEX);
 
     options.flags = VDE_CHECK_KINDS_ONLY;
-    CHECK(vde_shape_check(cube, NULL, cube, &sunk, &options, &found) == VDE_HIT && found.kind == VDE_CLASH && found.depth > 0.1);
+    CHECK(vde_shape_check(cube, NULL, cube, &sunk, &options, &found) == VDE_HIT && found.kind == VDE_CLASH &&
+          found.depth > 0.1);
     options.flags = 2;
     CHECK_ERROR(VDE_ERR_INVALID, "options: flags", vde_shape_check(cube, NULL, cube, NULL, &options, &found));
     options = options_of(-1, 0);
@@ -58,7 +67,11 @@ static void kinds(const vde_shape *cube, const vde_shape *ball) {
     vde_shape_release(rough);
 }
 
-typedef struct { vde_world *world; int calls, cancel_at, refused; size_t done, total; } Watch;
+typedef struct {
+    vde_world *world;
+    int calls, cancel_at, refused;
+    size_t done, total;
+} Watch;
 
 static int32_t watch(void *user, size_t done, size_t total) {
     Watch *w = user;
@@ -77,8 +90,10 @@ static void worlds(const vde_shape *cube) {
         const vde_pose pose = moved(i % 20 * (1 + 0.1 * (i / 20 % 3 - 1)), i / 20 * 2, 0);
         CHECK(vde_world_add(w.world, cube, &pose, NULL) == VDE_OK);
     }
-    CHECK(vde_set_thread_count(1) == VDE_OK && vde_world_check(w.world, &options, &items, &count) == VDE_OK && count == 190);
-    CHECK(items[0].kind == VDE_CLASH && items[19].a == 20 && items[19].kind == VDE_CONTACT && items[38].kind == VDE_CLEARANCE);
+    CHECK(vde_set_thread_count(1) == VDE_OK && vde_world_check(w.world, &options, &items, &count) == VDE_OK &&
+          count == 190);
+    CHECK(items[0].kind == VDE_CLASH && items[19].a == 20 && items[19].kind == VDE_CONTACT &&
+          items[38].kind == VDE_CLEARANCE);
     vde_clash *first = memcpy(malloc(count * sizeof *first), items, count * sizeof *first);
 
     options.progress = watch, options.user = &w;
@@ -106,7 +121,8 @@ static void one_large_pair(void) {
     }
     options.progress = watch, options.user = &w;
     CHECK(vde_shape_new_mesh(&sheet[0].v0, 6 * CELLS * CELLS, NULL, 2 * CELLS * CELLS, NULL, &shape) == VDE_OK);
-    CHECK(vde_shape_check(shape, NULL, shape, &shifted, &options, NULL) == VDE_ERR_CANCELLED && w.done == 0 && w.total == 1);
+    CHECK(vde_shape_check(shape, NULL, shape, &shifted, &options, NULL) == VDE_ERR_CANCELLED && w.done == 0 &&
+          w.total == 1);
     vde_shape_release(shape);
 }
 

@@ -21,7 +21,8 @@ static void warm_start(void) {
         vde_gjk_result results[2];
         for (int warm = 0; warm < 2; warm++) {
             support_calls = 0;
-            CHECK(vde_convex_contact_cached(shape, NULL, shape, &pose, warm ? &cache : NULL, &results[warm]) == VDE_MISS);
+            CHECK(vde_convex_contact_cached(shape, NULL, shape, &pose, warm ? &cache : NULL, &results[warm]) ==
+                  VDE_MISS);
             calls[warm] += support_calls;
         }
         CHECK(near(results[0].distance, results[1].distance));
@@ -31,13 +32,16 @@ static void warm_start(void) {
     vde_shape_release(shape);
 }
 
-typedef struct { int manifolds, points, upright; } Tally;
+typedef struct {
+    int manifolds, points, upright;
+} Tally;
 
 static int32_t tally(void *user, const vde_manifold *manifolds, size_t count) {
     Tally *t = user;
     for (size_t i = 0; i < count; i++) {
         t->manifolds++, t->points += (int)manifolds[i].count;
-        t->upright += is_at(manifolds[i].normal, 0, 0, 1) && manifolds[i].triangle >= 10 && near(manifolds[i].points[0].gap, -0.01);
+        t->upright += is_at(manifolds[i].normal, 0, 0, 1) && manifolds[i].triangle >= 10 &&
+                      near(manifolds[i].points[0].gap, -0.01);
     }
     return 0;
 }
@@ -54,7 +58,8 @@ static void manifolds(void) {
     CHECK(is_at(manifold.normal, 0, 0, 1) && manifold.triangle == VDE_NO_INDEX);
     for (int i = 0; i < 4; i++) {
         const vde_contact_point p = manifold.points[i];
-        CHECK(near(p.gap, -0.01) && near(fabs(p.point_a.x - 0.125), 0.125) && is_at(p.point_b, p.point_a.x, p.point_a.y, 0.24));
+        CHECK(near(p.gap, -0.01) && near(fabs(p.point_a.x - 0.125), 0.125) &&
+              is_at(p.point_b, p.point_a.x, p.point_a.y, 0.24));
     }
     CHECK(vde_convex_manifold(box, NULL, box, &hovering, 0.05, NULL, &manifold) == VDE_MISS);
     CHECK(vde_convex_manifold(box, NULL, box, &hovering, 0.2, NULL, &manifold) == VDE_HIT && manifold.count == 4);

@@ -3,13 +3,21 @@
 
 // The members by which the three libraries' types are recognised, and a type that has none of them.
 namespace host {
-struct GlmVec { float x, y, z; };
+struct GlmVec {
+    float x, y, z;
+};
 struct GlmMat {
-    struct col_type : std::array<float, 4> { static constexpr int length() { return 4; } } columns[4];
+    struct col_type : std::array<float, 4> {
+        static constexpr int length() { return 4; }
+    } columns[4];
     static constexpr int length() { return 4; }
     const col_type &operator[](int i) const { return columns[i]; }
 };
-struct EigenVec { double x() const { return 1; } double y() const { return 2; } double z() const { return 3; } };
+struct EigenVec {
+    double x() const { return 1; }
+    double y() const { return 2; }
+    double z() const { return 3; }
+};
 struct EigenMat {
     int size;
     const EigenMat &matrix() const { return *this; }
@@ -17,12 +25,18 @@ struct EigenMat {
     int cols() const { return size; }
     double operator()(int row, int column) const { return column == 3 ? row + 1 : row == column; }
 };
-struct GpPnt { double X() const { return 1; } double Y() const { return 2; } double Z() const { return 3; } };
+struct GpPnt {
+    double X() const { return 1; }
+    double Y() const { return 2; }
+    double Z() const { return 3; }
+};
 struct GpTrsf {
     GpPnt TranslationPart() const { return {}; }
     double Value(int row, int column) const { return column == 4 ? row : row == column; }
 };
-struct Millimetres { int xyz[3]; };
+struct Millimetres {
+    int xyz[3];
+};
 } // namespace host
 
 template <> struct vde::core::PointTraits<host::Millimetres> {
@@ -35,7 +49,8 @@ namespace {
 
 void conversions() {
     const host::GlmMat glm = {{{{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{1, 2, 3, 1}}}};
-    for (const Point3D &point : std::vector<Point3D>{host::GlmVec{1, 2, 3}, host::EigenVec(), host::GpPnt(), host::Millimetres{{1000, 2000, 3000}}})
+    for (const Point3D &point : std::vector<Point3D>{host::GlmVec{1, 2, 3}, host::EigenVec(), host::GpPnt(),
+                                                     host::Millimetres{{1000, 2000, 3000}}})
         CHECK(point == Point3D(1, 2, 3));
     for (const Pose &pose : std::vector<Pose>{glm, host::EigenMat{4}, host::GpTrsf()})
         CHECK(pose.apply({1, 0, 0}) == Point3D(2, 2, 3));
@@ -47,8 +62,9 @@ void conversions() {
 
 void shapes() {
     const Pose raised = Pose::translation({0, 0, 2});
-    for (const Shape &shape : {Shape::sphere(1), Shape::box({1, 1, 1}), Shape::capsule(0.5, 0.5), Shape::cylinder(1, 1),
-                               Shape::cone(1, 1), Shape::ellipsoid({2, 3, 1}), Shape::hull({{0, 0, 1}, {1, 0, -1}, {0, 1, 0}})}) {
+    for (const Shape &shape :
+         {Shape::sphere(1), Shape::box({1, 1, 1}), Shape::capsule(0.5, 0.5), Shape::cylinder(1, 1), Shape::cone(1, 1),
+          Shape::ellipsoid({2, 3, 1}), Shape::hull({{0, 0, 1}, {1, 0, -1}, {0, 1, 0}})}) {
         CHECK(shape.support(raised, {0, 0, 1}).value().z == 3 && shape.aabb(raised).value().min.z == 1);
         const OrientedBox box = shape.oriented_box(raised).value();
         const Sphere sphere = shape.bounding_sphere(raised).value();
@@ -65,7 +81,8 @@ void callbacks() {
     auto is_faulty = std::make_shared<bool>(false);
     World world;
     {
-        const Shape ball = Shape::from_support([is_faulty](const Vector3D &d) { return *is_faulty ? throw HostFault() : d.normalized(); });
+        const Shape ball = Shape::from_support(
+            [is_faulty](const Vector3D &d) { return *is_faulty ? throw HostFault() : d.normalized(); });
         world.add(ball);
         world.add(cube_mesh());
     }
@@ -91,7 +108,8 @@ void contacts() {
     CHECK(sunk.intersect && near(sunk.depth, 0.1) && sunk.normal == Vector3D(0, 1, 0));
     const Manifold stacked = convex_manifold(box, {}, box, Pose::translation({0, 0, 0.5})).value();
     CHECK(stacked.end() - stacked.begin() == 4 && !convex_manifold(box, {}, box, Pose::translation({0, 0, 0.6})));
-    const std::vector<Manifold> resting = mesh_manifolds(cube_mesh(), {}, Shape::sphere(0.1), Pose::translation({0.7, 0.3, 1.1}), 1e-6);
+    const std::vector<Manifold> resting =
+        mesh_manifolds(cube_mesh(), {}, Shape::sphere(0.1), Pose::translation({0.7, 0.3, 1.1}), 1e-6);
     CHECK(resting.size() == 1 && resting[0].triangle == 10 && near(resting[0].points[0].point_a, {0.7, 0.3, 1}));
 }
 

@@ -10,7 +10,8 @@ SupportFunc ball(Point3D centre, double radius) {
 void values() {
     const Pose pose = Pose::rotation({0, 0, 5}, std::acos(0.0)).translated({1, 2, 3});
     const double columns[16] = {0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 1, 2, 3, 1};
-    CHECK(near(pose.apply({1, 0, 0}), {1, 3, 3}) && Pose::from_column_major(columns).apply({1, 0, 0}) == Point3D(1, 3, 3));
+    CHECK(near(pose.apply({1, 0, 0}), {1, 3, 3}) &&
+          Pose::from_column_major(columns).apply({1, 0, 0}) == Point3D(1, 3, 3));
     CHECK(near(Pose::rotation({1, 1, 1}, std::acos(-0.5)).apply({1, 2, 3}), {3, 1, 2}));
     CHECK_THROWS(VDE_ERR_INVALID, Pose::rotation({}, 1));
     CHECK(near(Vector3D(3e-200, 0, 4e-200).normalized(), {0.6, 0, 0.8}) && Vector3D().normalized() == Vector3D());

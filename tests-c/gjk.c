@@ -19,7 +19,8 @@ static int32_t nested(void *user, const vde_vec3 *dir, vde_vec3 *out) {
 static void callbacks(void) {
     vde_vec3 places[4] = {{0, 0, 0}, {5, 6, 0}, {2, 0.5, 0}, {0, 1.75, 0}};
     const vde_support a = {cube, places}, apart = {cube, places + 1}, touching = {cube, places + 2};
-    const vde_support sunk = {nested, places + 3}, fails = {failing, places}, mute = {silent, NULL}, none = {NULL, NULL};
+    const vde_support sunk = {nested, places + 3}, fails = {failing, places}, mute = {silent, NULL},
+                      none = {NULL, NULL};
     vde_gjk_result result;
     double distance = -1;
 

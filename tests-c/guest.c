@@ -141,8 +141,8 @@ int main(void) {
     for (int i = 0; i < RAYS; i++) rays[i] = (vde_ray){{tenths(100), tenths(100), -1}, {tenths(2), tenths(2), 1}};
     tilt = (vde_pose){{{0.8, -0.6, 0, 5}, {0.6, 0.8, 0, -3}, {0, 0, 1, 0.1}}};
     answer(&expected);
-    const vde_status statuses[10] = {VDE_OK,   VDE_OK,             VDE_HIT,            VDE_HIT, VDE_HIT,
-                                     VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE, VDE_OK,  VDE_HIT};
+    const vde_status statuses[10] = {
+        VDE_OK, VDE_OK, VDE_HIT, VDE_HIT, VDE_HIT, VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE, VDE_OK, VDE_HIT};
     CHECK(!memcmp(expected.statuses, statuses, sizeof statuses));
 
     CHECK(holds_in_child(rounding_down));

@@ -7,7 +7,8 @@ static void names(void) {
           vde_version_number() == major * 10000 + minor * 100 + patch);
     CHECK(strstr("avx2 sse2 neon", vde_simd_name()) && strlen(vde_simd_name()) == 4);
     CHECK(!strcmp(vde_status_name(VDE_OK), "VDE_OK") && !strcmp(vde_status_name(VDE_ERR_BUSY), "VDE_ERR_BUSY"));
-    for (vde_status status = VDE_ERR_BUSY; status < 0; status++) CHECK(!strncmp(vde_status_name(status), "VDE_ERR_", 8));
+    for (vde_status status = VDE_ERR_BUSY; status < 0; status++)
+        CHECK(!strncmp(vde_status_name(status), "VDE_ERR_", 8));
     CHECK(!strcmp(vde_status_name(-99), "VDE_UNKNOWN_STATUS"));
 }
 

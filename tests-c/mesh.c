@@ -6,13 +6,18 @@ static const vde_ray down = {{0.75, 0.25, 3}, {0, 0, -1}};
 /* Checks that a new shape is the unit cube, and releases it. */
 static int is_cube(vde_shape *shape) {
     vde_ray_hit hit;
-    const int holds = vde_shape_raycast(shape, NULL, &down, INFINITY, &hit) == VDE_HIT && hit.t == 2 && hit.triangle == 10;
+    const int holds =
+        vde_shape_raycast(shape, NULL, &down, INFINITY, &hit) == VDE_HIT && hit.t == 2 && hit.triangle == 10;
     vde_shape_release(shape);
     return holds;
 }
 
 static void layouts(void) {
-    struct { char tag; float xyz[3]; float normal[3]; } interleaved[8];
+    struct {
+        char tag;
+        float xyz[3];
+        float normal[3];
+    } interleaved[8];
     unsigned char packed[1 + 8 * 25];
     uint32_t from_one[36];
     vde_vec3 soup[36];
@@ -30,7 +35,8 @@ static void layouts(void) {
     options.vertex_stride = 25;
     CHECK(vde_shape_new_mesh((void *)(packed + 1), 8, cube_indices, 12, &options, &shape) == VDE_OK && is_cube(shape));
     options.vertex_type = VDE_VERTEX_FLOAT, options.vertex_stride = sizeof interleaved[0], options.index_base = 1;
-    CHECK(vde_shape_new_mesh((void *)interleaved[0].xyz, 8, from_one, 12, &options, &shape) == VDE_OK && is_cube(shape));
+    CHECK(vde_shape_new_mesh((void *)interleaved[0].xyz, 8, from_one, 12, &options, &shape) == VDE_OK &&
+          is_cube(shape));
 
     shape = NULL;
     CHECK_ERROR(VDE_ERR_INDEX, "indices[0]: there is no vertex 0",
@@ -49,14 +55,19 @@ static void layouts(void) {
 }
 
 static void options_of_other_versions(void) {
-    struct { vde_mesh_options known; uint64_t later; } newer;
+    struct {
+        vde_mesh_options known;
+        uint64_t later;
+    } newer;
     vde_shape *shape = NULL;
     memset(&newer, 0, sizeof newer);
-    CHECK_ERROR(VDE_ERR_INVALID, "struct_size", vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape));
+    CHECK_ERROR(VDE_ERR_INVALID, "struct_size",
+                vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape));
     newer.known.struct_size = sizeof newer;
     CHECK(vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape) == VDE_OK && is_cube(shape));
     newer.later = 1;
-    CHECK_ERROR(VDE_ERR_INVALID, "options", vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape));
+    CHECK_ERROR(VDE_ERR_INVALID, "options",
+                vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape));
     newer.known.struct_size = 8, newer.known.index_base = 99;
     CHECK(vde_shape_new_mesh(cube_vertices, 8, cube_indices, 12, &newer.known, &shape) == VDE_OK && is_cube(shape));
 }
@@ -91,7 +102,12 @@ static void rays(const vde_shape *cube) {
     CHECK(hits[0].t == -1);
 }
 
-typedef struct { vde_triangle_pair last; size_t count; int is_sorted; int32_t verdict; } Tally;
+typedef struct {
+    vde_triangle_pair last;
+    size_t count;
+    int is_sorted;
+    int32_t verdict;
+} Tally;
 
 static int32_t tally(void *user, const vde_triangle_pair *pairs, size_t count) {
     Tally *t = user;
@@ -109,7 +125,8 @@ static void pairs(const vde_shape *cube) {
     CHECK_ERROR(VDE_ERR_NOT_FINITE, "pose_b", vde_shape_intersect(cube, NULL, cube, &lost));
 
     /* Six triangles of each cube hold the common corner. */
-    CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, &corner, tally, &all) == VDE_HIT && all.count == 36 && all.is_sorted);
+    CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, &corner, tally, &all) == VDE_HIT && all.count == 36 &&
+          all.is_sorted);
     CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, &above, tally, &none) == VDE_MISS && none.count == 0);
     CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, NULL, tally, &stopped) == VDE_HIT);
     CHECK_ERROR(VDE_ERR_NULL, "visit", vde_mesh_triangle_pairs(cube, NULL, cube, NULL, NULL, NULL));

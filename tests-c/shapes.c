@@ -14,9 +14,11 @@ static const vde_support callback = {cube_support, &releases};
 
 /* Each reaches from z = -1 to z = 1 along its axis. */
 static void make_all(vde_shape *shapes[KINDS]) {
-    const vde_vec3 sizes = {0.5, 0.75, 1}, points[7] = {{0, 0, 1}, {1, 0, 0}, {0, 0, 0}, {-1, 1, 0}, {-1, -1, 0}, {0, 0, -1}, {1, 0, 0}};
+    const vde_vec3 sizes = {0.5, 0.75, 1},
+                   points[7] = {{0, 0, 1}, {1, 0, 0}, {0, 0, 0}, {-1, 1, 0}, {-1, -1, 0}, {0, 0, -1}, {1, 0, 0}};
     CHECK(vde_shape_new_sphere(1, &shapes[0]) == VDE_OK && vde_shape_new_box(&sizes, &shapes[1]) == VDE_OK);
-    CHECK(vde_shape_new_capsule(0.25, 0.75, &shapes[2]) == VDE_OK && vde_shape_new_cylinder(0.5, 1, &shapes[3]) == VDE_OK);
+    CHECK(vde_shape_new_capsule(0.25, 0.75, &shapes[2]) == VDE_OK &&
+          vde_shape_new_cylinder(0.5, 1, &shapes[3]) == VDE_OK);
     CHECK(vde_shape_new_cone(0.5, 1, &shapes[4]) == VDE_OK && vde_shape_new_ellipsoid(&sizes, &shapes[5]) == VDE_OK);
     CHECK(vde_shape_new_hull(points, 7, &shapes[6]) == VDE_OK);
     CHECK(vde_shape_new_support(&callback, release, &shapes[7]) == VDE_OK);
@@ -79,8 +81,10 @@ static void together(const vde_shape *a, const vde_shape *b) {
 static void on_a_mesh(const vde_shape *shape, const vde_shape *mesh) {
     const vde_pose above = moved(0.75, 0.25, 2.5), resting = moved(0.75, 0.25, 2);
     vde_closest closest;
-    CHECK(vde_shape_intersect(shape, &resting, mesh, NULL) == VDE_HIT && vde_shape_intersect(mesh, NULL, shape, &above) == VDE_MISS);
-    CHECK(vde_shape_distance(shape, &above, mesh, NULL, INFINITY, &closest) == VDE_HIT && fabs(closest.distance - 0.5) < 1e-8);
+    CHECK(vde_shape_intersect(shape, &resting, mesh, NULL) == VDE_HIT &&
+          vde_shape_intersect(mesh, NULL, shape, &above) == VDE_MISS);
+    CHECK(vde_shape_distance(shape, &above, mesh, NULL, INFINITY, &closest) == VDE_HIT &&
+          fabs(closest.distance - 0.5) < 1e-8);
     CHECK(closest.triangle_a == VDE_NO_INDEX && closest.triangle_b < 12 && near(closest.point_b.z, 1));
     CHECK_ERROR(VDE_ERR_INVALID, "b: is a mesh", vde_convex_contact(shape, NULL, mesh, NULL, NULL));
     CHECK_ERROR(VDE_ERR_INVALID, "a: is a convex shape", vde_mesh_triangle_pairs(shape, NULL, mesh, NULL, NULL, NULL));

@@ -63,7 +63,8 @@ Pose pose_of(const gp_Trsf &transformation) {
 
 std::string name_of(const TDF_Label &label) {
     Handle(TDataStd_Name) name;
-    return label.FindAttribute(TDataStd_Name::GetID(), name) ? TCollection_AsciiString(name->Get()).ToCString() : "part";
+    return label.FindAttribute(TDataStd_Name::GetID(), name) ? TCollection_AsciiString(name->Get()).ToCString()
+                                                             : "part";
 }
 
 class Walker {
@@ -104,7 +105,8 @@ private:
             const TopoDS_Shape shape = XCAFDoc_ShapeTool::GetShape(product);
             BRepMesh_IncrementalMesh(shape, deflection / scale, false, angular_deflection, true);
             for (TopExp_Explorer solids(shape, TopAbs_SOLID); solids.More(); solids.Next())
-                if (const auto solid = tessellate(solids.Current(), TopAbs_SHAPE, scale, path)) bodies.push_back(*solid);
+                if (const auto solid = tessellate(solids.Current(), TopAbs_SHAPE, scale, path))
+                    bodies.push_back(*solid);
             if (const auto loose = tessellate(shape, TopAbs_SOLID, scale, path)) bodies.push_back(*loose);
         }
         for (std::size_t i = 0; i < bodies.size(); i++) {

@@ -5,6 +5,7 @@ use super::{Frame, MAX_DEPTH, Tree};
 use crate::math::{Mat3, Pose, Ray, Vec3, largest, max, pow2, unit_scale};
 use crate::simd::*;
 use arrayvec::ArrayVec;
+use std::hint::select_unpredictable;
 
 /// What all rays against one posed tree have in common.
 pub struct Placement {
@@ -122,7 +123,7 @@ impl<Leaf> Tree<Leaf> {
         simd: S,
         placement: &Placement,
         ray: &Ray,
-        t_max: f64,
+        mut t_max: f64,
         mut visit: impl FnMut(&Leaf) -> f64,
     ) {
         let slabs = Slabs::new(simd, &self.frame, placement, ray);
@@ -131,7 +132,10 @@ impl<Leaf> Tree<Leaf> {
         let mut next = self.nodes[0].children[0];
         loop {
             if next.is_leaf() {
-                limit = slabs.limit(visit(&self.leaves[next.number()]));
+                let nearer = visit(&self.leaves[next.number()]);
+                if nearer < t_max {
+                    (t_max, limit) = (nearer, slabs.limit(nearer));
+                }
             } else {
                 let node = &self.nodes[next.number()];
                 let (mask, enter) = slabs.test(simd, node, limit);
@@ -140,13 +144,19 @@ impl<Leaf> Tree<Leaf> {
                     next = node.children[first];
                     let rest = mask & (mask - 1);
                     if rest != 0 {
+                        // Two children are by far the most common, and are put in order without a branch. No entry is
+                        // negative, so their bits sort as they do.
                         let (enter, base) = (enter.to_array(), stack.len());
-                        let mut nearest = (next, enter[first]);
-                        for lane in lanes(rest) {
-                            let other = (node.children[lane % WIDTH], enter[lane % WIDTH]);
-                            let farther =
-                                if other.1 < nearest.1 { std::mem::replace(&mut nearest, other) } else { other };
-                            super::push_sorted(&mut stack, base, farther, |entry| entry.1);
+                        let entry = |lane: usize| (node.children[lane % WIDTH], enter[lane % WIDTH].to_bits());
+                        let ordered =
+                            |a: (Child, u32), b: (Child, u32)| select_unpredictable(b.1 < a.1, (b, a), (a, b));
+                        let (mut nearest, mut farther) = ordered(entry(first), entry(rest.trailing_zeros() as usize));
+                        stack.push((farther.0, f32::from_bits(farther.1)));
+                        for lane in lanes(rest & (rest - 1)) {
+                            (nearest, farther) = ordered(nearest, entry(lane));
+                            super::push_sorted(&mut stack, base, (farther.0, f32::from_bits(farther.1)), |entry| {
+                                entry.1
+                            });
                         }
                         next = nearest.0;
                     }

@@ -77,7 +77,7 @@ impl Trials<'_> {
 
 pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Result<Option<Finding>> {
     let mut trials = Trials { shapes: [a, b], limits, best: None };
-    let near = query::distance(a.kind(), b.kind(), limits.reach)?;
+    let near = query::cancellable_distance(a.kind(), b.kind(), limits.reach, pulse)?;
     let meets = near.is_some_and(|near| near.distance == 0.0);
     // An upper bound on the depth.
     let mut ceiling = f64::INFINITY;

@@ -96,8 +96,8 @@ pub(crate) use values;
 macro_rules! direction {
     ($T:ident => $formula:expr) => {
         $crate::exact::Scaled::direction(
-            $crate::exact::FineBall::rounded_vector($crate::exact::evaluate!(FineBall, $T => $formula))
-                .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).map($crate::exact::Dyadic::rounded)),
+            $crate::exact::evaluate!(FineBall, $T => $T::rounded_vector($formula))
+                .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula.map($T::rounded))),
         )
     };
 }

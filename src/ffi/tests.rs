@@ -26,15 +26,16 @@ fn a_refused_allocation_becomes_a_status() {
 /// C declarations that compile only if each struct has Rust's size, alignment and offsets.
 macro_rules! layout_checks {
     ($($name:ident { $($field:ident),* })*) => {{
-        let mut text = String::from("#include <vde/collision.h>\n#define SAME(id, a, b) typedef char id[(a) == (b) ? 1 : -1];\n");
+        let mut text = String::from("#include <vde/collision.h>\n");
+        text += "#define SAME(id, a, b) typedef char id[(a) == (b) ? 1 : -1];\n";
         $(
-            let name = stringify!($name);
+            let (name, size, align) = (stringify!($name), size_of::<$name>(), align_of::<$name>());
             writeln!(text, "struct padded_{name} {{ char first; {name} second; }};").unwrap();
-            writeln!(text, "SAME(size_of_{name}, sizeof({name}), {})", size_of::<$name>()).unwrap();
-            writeln!(text, "SAME(align_of_{name}, offsetof(struct padded_{name}, second), {})", align_of::<$name>()).unwrap();
+            writeln!(text, "SAME(size_of_{name}, sizeof({name}), {size})").unwrap();
+            writeln!(text, "SAME(align_of_{name}, offsetof(struct padded_{name}, second), {align})").unwrap();
             $(
-                let field = stringify!($field);
-                writeln!(text, "SAME(offset_of_{name}_{field}, offsetof({name}, {field}), {})", offset_of!($name, $field)).unwrap();
+                let (field, offset) = (stringify!($field), offset_of!($name, $field));
+                writeln!(text, "SAME(offset_of_{name}_{field}, offsetof({name}, {field}), {offset})").unwrap();
             )*
         )*
         text

@@ -107,7 +107,7 @@ impl Rim {
                 let a = scale(&sub(&each3!(k => f64x4::simd_from(simd, four[0][k])), &origin), &factor);
                 let b = scale(&sub(&each3!(k => f64x4::simd_from(simd, four[1][k])), &origin), &factor);
                 // Van Oosterom and Strackee's formula for the triangle of the edge and the point at infinity behind.
-                // With `p = a - |a| dir` and `q` likewise, its denominator is `p·q`, which does not cancel near the ray.
+                // With `p = a - |a| dir` and `q` likewise, its denominator is `p·q`, which cancels less.
                 let p = sub(&a, &scale(&ahead, &square(&a).sqrt()));
                 let q = sub(&b, &scale(&ahead, &square(&b).sqrt()));
                 halves += atan2(dot(&ahead, &cross(&q, &p)), dot(&p, &q));

@@ -4,6 +4,7 @@ use crate::convex::{Body, Convex, pair};
 use crate::error::Result;
 use crate::math::{Pose, Triangle, pow2};
 use crate::mesh::{Posed, Separation, Ties};
+use crate::pulse::Pulse;
 
 /// Shows `visit` each triangle that may be within some reach of the body, starting from `reach`. It gives the new
 /// reach, or `None` to stop. Returns whether it stopped.
@@ -37,7 +38,7 @@ pub fn intersect(mesh: Posed, body: Body) -> Result<bool> {
 }
 
 /// The mesh is the first of the two.
-pub fn distance(mesh: Posed, body: Body, limit: f64) -> Result<Option<Separation>> {
+pub fn distance(mesh: Posed, body: Body, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
     let separation = |index: u32, found: pair::Proximity| Separation {
         distance: found.distance,
         points: [found.points[1], found.points[0]],
@@ -46,6 +47,7 @@ pub fn distance(mesh: Posed, body: Body, limit: f64) -> Result<Option<Separation
     let (mut ties, margin) = (Ties::new(f64::INFINITY), margin(mesh, body));
     let mut first_to_meet: Option<Separation> = None;
     visit_near(mesh, body, limit, |index, _, triangle| {
+        pulse.check_now()?;
         let reach = |ties: &Ties<u32, Separation>| limit.min(ties.ceiling());
         if first_to_meet.is_none_or(|first| Some(index) < first.triangles[0]) {
             let reach = if first_to_meet.is_some() { 0.0 } else { reach(&ties) * (1.0 + ERROR) + margin };

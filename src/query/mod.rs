@@ -28,14 +28,19 @@ pub fn intersect(a: Placed, b: Placed) -> Result<bool> {
 /// The closest points of two shapes, if they are at most `limit` apart.
 #[inline(always)]
 pub fn distance(a: Kind, b: Kind, limit: f64) -> Result<Option<Separation>> {
+    cancellable_distance(a, b, limit, &Pulse::default())
+}
+
+#[inline(always)]
+pub fn cancellable_distance(a: Kind, b: Kind, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
     match (a, b) {
-        (Kind::Mesh(a), Kind::Mesh(b)) => mesh::distance(a, b, limit, &Pulse::default()),
+        (Kind::Mesh(a), Kind::Mesh(b)) => mesh::distance(a, b, limit, pulse),
         (Kind::Convex(a), Kind::Convex(b)) => {
             let found = pair::proximity(a, b, limit)?.filter(|found| found.distance <= limit);
             Ok(found.map(|found| Separation { distance: found.distance, points: found.points, triangles: [None; 2] }))
         }
-        (Kind::Mesh(a), Kind::Convex(b)) => mesh_convex::distance(a, b, limit),
-        (Kind::Convex(a), Kind::Mesh(b)) => Ok(mesh_convex::distance(b, a, limit)?.map(Separation::swapped)),
+        (Kind::Mesh(a), Kind::Convex(b)) => mesh_convex::distance(a, b, limit, pulse),
+        (Kind::Convex(a), Kind::Mesh(b)) => Ok(mesh_convex::distance(b, a, limit, pulse)?.map(Separation::swapped)),
     }
 }
 

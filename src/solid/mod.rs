@@ -57,8 +57,8 @@ impl<'a> Solid<'a> {
         self.topology.triangle(index).map(|corner| self.pose.apply(&corner))
     }
 
-    /// [`Solid::winding`], or for a mesh with long cracks a guess at it that costs a tenth as much. It may steer a search,
-    /// but proves no depth.
+    /// [`Solid::winding`], or for a mesh with long cracks a cheaper guess at it. That may steer a search, but proves
+    /// no depth.
     fn likely_winding(self, local: &Vec3) -> f64 {
         self.topology.rim.is_long().then(|| self.mesh.vote(local)).flatten().unwrap_or_else(|| self.winding(local))
     }

@@ -101,8 +101,8 @@ impl Piece {
             let corners = each3!(i => wide::splat(simd, &triangle[i]));
             let mut best = (-1.0, self.0[0], Vec3::zeros());
             for four in self.0.chunks(4) {
-                let last = four.len() - 1;
-                let points = each3!(k => f64x4::simd_from(simd, [four[0][k], four[last.min(1)][k], four[last.min(2)][k], four[last][k]]));
+                let [q, r, s] = each3!(i => &four[(i + 1).min(four.len() - 1)]);
+                let points = each3!(k => f64x4::simd_from(simd, [four[0][k], q[k], r[k], s[k]]));
                 let (squares, offsets) = closest::on_triangles(simd, &points, &corners, factor);
                 let lane = squares.simd_eq(squares.reduce_max()).to_bitmask().trailing_zeros() as usize % 4;
                 if squares[lane] > best.0 {

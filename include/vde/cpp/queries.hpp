@@ -151,9 +151,9 @@ inline bool ray_aabb_intersect(const Ray3Dd &ray, const AABB3D &box, double &tmi
                                         const std::vector<std::array<int, 3>> &faces_b) {
     static_assert(sizeof(std::array<int, 3>) == 3 * sizeof(int32_t));
     const auto indices = [](const auto &faces) { return reinterpret_cast<const int32_t *>(faces.data()); };
-    return detail::check(
-        vde_sat_intersect(detail::as<vde_vec3>(verts_a.data()), verts_a.size(), indices(faces_a), faces_a.size(),
-                          detail::as<vde_vec3>(verts_b.data()), verts_b.size(), indices(faces_b), faces_b.size()));
+    return detail::check(vde_sat_intersect(detail::as<vde_vec3>(verts_a.data()), verts_a.size(), indices(faces_a),
+                                           faces_a.size(), detail::as<vde_vec3>(verts_b.data()), verts_b.size(),
+                                           indices(faces_b), faces_b.size()));
 }
 
 [[nodiscard]] inline bool tri_tri_intersect(const Triangle3D &t1, const Triangle3D &t2) {
