@@ -19,7 +19,7 @@ const NONE: u32 = u32::MAX;
 pub(super) fn build(points: &[Vec3]) -> Result<Outline> {
     let mut order = memory::collect(0..points.len() as u32)?;
     loop {
-        arrange(points, &mut order);
+        arrange(points, &mut order)?;
         let arranged = memory::collect(order.iter().map(|&number| points[number as usize]))?;
         let hull = Growing::around(&arranged)?;
         let (corners, vertex_count) = hull.corners()?;
@@ -36,7 +36,7 @@ pub(super) fn build(points: &[Vec3]) -> Result<Outline> {
     }
 }
 
-fn arrange(points: &[Vec3], order: &mut [u32]) {
+fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     let bounds = Aabb::of_points(points);
     let scale = 1024.0 * unit_scale(largest(&(bounds.max - bounds.min)));
     let place = |&number: &u32| {
@@ -53,8 +53,11 @@ fn arrange(points: &[Vec3], order: &mut [u32]) {
     while rest.len() > 1024 {
         let round;
         (rest, round) = rest.split_at_mut(rest.len() / 2);
-        round.sort_unstable_by_key(place);
+        let mut places = memory::collect(round.iter().map(place))?;
+        places.sort_unstable();
+        round.iter_mut().zip(places).for_each(|(slot, (_, number))| *slot = number);
     }
+    Ok(())
 }
 
 /// A point that is outside the hull so far.

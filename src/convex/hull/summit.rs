@@ -148,7 +148,12 @@ impl Paths {
             let next = match slopes.simd_gt(SLOPE_ERROR).to_bitmask() {
                 _ if open == 0 => None,
                 0 => exact_step(vertices, at, dir, &edges.ends, open),
-                _ => Some(edges.ends[slopes.simd_eq(slopes.reduce_max()).to_bitmask().trailing_zeros() as usize % 8]),
+                // The highest end, since the steepest edge may be a very short one.
+                up => {
+                    let ends = lanes(up as u32).map(|lane| edges.ends[lane % 8]);
+                    let heights = ends.map(|end| (dir.dot(&(vertices[end as usize] - vertices[at])), end));
+                    heights.reduce(|a, b| select_unpredictable(b.0 > a.0, b, a)).map(|highest| highest.1)
+                }
             };
             match (next, self.more[block]) {
                 (Some(next), _) => (at, block, tried) = (next as usize, next as usize, 1),
