@@ -20,8 +20,11 @@ pub struct Descent<S: Simd> {
 }
 
 pub enum Step {
-    /// The nearest point to the origin.
-    Nearest(Vec3),
+    /// The nearest point to the origin is their product. The first is ready sooner, as it waits for no division.
+    Nearest {
+        outward: Vec3,
+        share: f64,
+    },
     /// The origin is certainly inside this tetrahedron.
     Inside(Simplex),
     Unsure(Simplex),
@@ -56,12 +59,15 @@ impl<S: Simd> Descent<S> {
         const LANES: [[usize; 3]; 8] = [[0; 3], [0; 3], [1; 3], [0, 1, 1], [2; 3], [0, 2, 2], [1, 2, 2], [0, 1, 2]];
         let lanes = LANES[self.mask as usize % 8];
         let vertices = each3!(i => Vertex { w: wide::lane(&self.w, lanes[i] % 4), a: self.a[lanes[i] % 4] });
-        Simplex::of_first(vertices, self.mask.count_ones() as usize)
+        Simplex::of_first(vertices, [0, 1, 1, 2, 1, 2, 2, 3][self.mask as usize % 8])
     }
 
     /// Adds a vertex that lies nearer the origin's level than the others, and drops those no longer needed.
     #[inline(always)]
     pub fn advance(&mut self, simd: S, new: &Vertex) -> Step {
+        if self.mask == 1 {
+            return self.extend(simd, new);
+        }
         // Edge `k` goes from the new vertex to lane `k`, and face `k` lies between edges `k` and `k + 1`.
         let w = wide::splat(simd, &new.w);
         let (edges, later_edges) = (sub(&self.w, &w), sub(&next(simd, &self.w), &w));
@@ -84,19 +90,33 @@ impl<S: Simd> Descent<S> {
         let on_edge = bits(dot(&w, &edges).simd_lt(0.0)) & self.mask & !past_first & !ahead(past_second, 2);
 
         // The outer cross product keeps the foot on an edge at right angles to it, even when it is very short.
-        let feet = [
-            scale(&normals, &(heights / square(&normals))),
-            scale(&cross(&edges, &moments), &square(&edges).recip()),
-            w,
-        ];
+        let outwards = [scale(&normals, &f64x4::splat(simd, 1.0).copysign(heights)), cross(&edges, &moments), w];
+        let shares = [heights.abs() / square(&normals), square(&edges).recip(), f64x4::splat(simd, 1.0)];
         let choice = (on_face | on_edge << 4 | 1 << 8).trailing_zeros() as usize;
         const KEPT: [u32; 9] = [0b011, 0b110, 0b101, 0, 0b001, 0b010, 0b100, 0, 0];
         const FREE: [usize; 9] = [2, 0, 1, 0, 1, 0, 0, 0, 0];
-        let lane = FREE[choice];
-        let is_new = f64x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]).simd_eq(lane as f64);
-        self.w = each3!(k => is_new.select(w[k], self.w[k]));
-        (self.a[lane % 4], self.mask) = (new.a, KEPT[choice] | 1 << lane);
-        Step::Nearest(wide::lane(&feet[choice / 4], choice % 4))
+        self.put(simd, new, FREE[choice], KEPT[choice]);
+        Step::Nearest { outward: wide::lane(&outwards[choice / 4], choice % 4), share: shares[choice / 4][choice % 4] }
+    }
+
+    /// The same for a simplex that is one vertex, in lane 0, as every search starts with.
+    #[inline(always)]
+    fn extend(&mut self, simd: S, new: &Vertex) -> Step {
+        let edge = wide::lane(&self.w, 0) - new.w;
+        let is_on_edge = new.w.dot(&edge) < 0.0;
+        self.put(simd, new, 1, u32::from(is_on_edge));
+        match is_on_edge {
+            true => Step::Nearest { outward: edge.cross(&new.w.cross(&edge)), share: 1.0 / edge.norm_squared() },
+            false => Step::Nearest { outward: new.w, share: 1.0 },
+        }
+    }
+
+    /// Puts a vertex in a free lane, beside the lanes `kept`.
+    #[inline(always)]
+    fn put(&mut self, simd: S, new: &Vertex, lane: usize, kept: u32) {
+        let is_new = f64x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]).simd_eq([0.0, 1.0, 2.0, 3.0][lane % 4]);
+        self.w = each3!(k => is_new.select(f64x4::splat(simd, new.w[k]), self.w[k]));
+        (self.a[lane % 4], self.mask) = (new.a, kept | 1 << lane);
     }
 
     /// The origin seems to be behind the three faces at the new vertex.

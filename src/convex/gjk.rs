@@ -61,6 +61,7 @@ fn descend<S: Simd, A: Support, B: Support>(
     let mut vertex = difference.support(first)?;
     let (mut descent, mut nearest) = (Descent::new(simd, &vertex), vertex.w);
     let (mut squared, mut lower) = (nearest.norm_squared(), f64::NEG_INFINITY);
+    let mut away = nearest;
     while squared > SMALLEST_SQUARE {
         let upper = squared.sqrt();
         if upper <= max(2.0 * difference.noise(), wanted.least) {
@@ -72,7 +73,7 @@ fn descend<S: Simd, A: Support, B: Support>(
             }
         }
         if wanted.needs_normal || upper - lower > difference.tolerance() {
-            vertex = difference.support(&-nearest)?;
+            vertex = difference.support(&-away)?;
             let level = nearest.dot(&vertex.w) * (1.0 / upper);
             lower = if wanted.needs_normal { level } else { max(lower, level) };
             if lower > wanted.most + 2.0 * difference.noise() {
@@ -91,10 +92,16 @@ fn descend<S: Simd, A: Support, B: Support>(
             break;
         }
         match descent.advance(simd, &vertex) {
-            Step::Nearest(point) if point.norm_squared() < squared => {
-                (nearest, squared) = (point, point.norm_squared())
+            Step::Nearest { outward, share } => {
+                let before = squared;
+                nearest = outward * share;
+                squared = nearest.norm_squared();
+                // A host's function may square a direction, so it gets one of the size of the shapes.
+                away = if A::IS_MEASURED { outward } else { nearest };
+                if squared.is_nan() || squared >= before {
+                    break;
+                }
             }
-            Step::Nearest(_) => break,
             Step::Inside(simplex) => return Ok(Outcome::Touching(simplex)),
             Step::Unsure(simplex) => return run_exactly(difference, simplex, wanted),
         }

@@ -186,7 +186,7 @@ impl Convex {
         0.5 * largest(&(self.bounds.max - self.bounds.min)) + self.radius
     }
 
-    /// A point of the core that is farthest along `dir`, whose length is from 2^-200 to 2^200.
+    /// A point of the core that is farthest along `dir`, whose length is from 2^-750 to 2^310.
     #[inline(always)]
     pub fn core_support(&self, dir: &Vec3) -> Result<Vec3> {
         Ok(match &self.core {
@@ -213,7 +213,7 @@ impl Convex {
                     c
                 })
             }
-            Core::Custom(custom) => custom.support(dir)?,
+            Core::Custom(custom) => custom.support(&(dir * math::unit_scale(largest(dir))))?,
         })
     }
 }
