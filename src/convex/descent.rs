@@ -70,14 +70,15 @@ impl<S: Simd> Descent<S> {
         }
         // Edge `k` goes from the new vertex to lane `k`, and face `k` lies between edges `k` and `k + 1`.
         let w = wide::splat(simd, &new.w);
-        let (edges, later_edges) = (sub(&self.w, &w), sub(&next(simd, &self.w), &w));
+        let edges = sub(&self.w, &w);
+        let later_edges = next(simd, &edges);
         let (normals, moments) = (cross(&edges, &later_edges), cross(&w, &edges));
         let (heights, volume) = (dot(&normals, &w), dot(&normals, &next(simd, &later_edges)));
 
         // Whether the origin is on the face's side of its first edge and of its second.
         let faces = self.mask & ahead(self.mask, 1);
         let past_first = bits(dot(&moments, &normals).simd_gt(0.0)) & faces;
-        let past_second = bits(dot(&cross(&w, &later_edges), &normals).simd_lt(0.0)) & faces;
+        let past_second = bits(dot(&next(simd, &moments), &normals).simd_lt(0.0)) & faces;
         let outside = select_unpredictable(
             faces == 7,
             bits((heights * f64x4::splat(simd, 1.0).copysign(volume)).simd_gt(0.0)),

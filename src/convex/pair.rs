@@ -34,7 +34,7 @@ pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>,
         shift: body.pose.translation() - a.pose.translation(),
     };
     // Once for the posed corners that exact answers are about, and once for our own arithmetic.
-    let rounding = |body: Body| 2.0 * body.pose.rounding(body.shape.bounds.magnitude());
+    let rounding = |body: Body| 2.0 * body.rounding();
     let size = a.shape.size() + b.shape.size() + largest(&(b.centre() - a.centre()));
     let mut difference = Difference::of_known_scale(framed(a), framed(b), size, rounding(a) + rounding(b));
     // A callback may well describe a polytope, so it has to show that it does not.

@@ -43,6 +43,10 @@ pub struct Convex {
     pub radius: f64,
     /// Of the core.
     pub bounds: Aabb,
+    /// Of the bounds, kept because every query on a pair starts from them.
+    centre: Vec3,
+    size: f64,
+    magnitude: f64,
 }
 
 fn check_sizes(sizes: &Vec3) -> Result<()> {
@@ -55,11 +59,26 @@ fn check_round(radius: f64, half_height: f64) -> Result<()> {
 }
 
 impl Convex {
-    pub const POINT: Self = Self::centred(Core::Point, Vec3::new(0.0, 0.0, 0.0), 0.0);
+    pub const POINT: Self = {
+        let zero = Vec3::new(0.0, 0.0, 0.0);
+        Self {
+            core: Core::Point,
+            radius: 0.0,
+            bounds: Aabb { min: zero, max: zero },
+            centre: zero,
+            size: 0.0,
+            magnitude: 0.0,
+        }
+    };
 
-    const fn centred(core: Core, half: Vec3, radius: f64) -> Self {
-        let [x, y, z] = half.data.0[0];
-        Self { core, radius, bounds: Aabb { min: Vec3::new(-x, -y, -z), max: half } }
+    #[inline(always)]
+    fn new(core: Core, bounds: Aabb, radius: f64) -> Self {
+        let size = 0.5 * largest(&(bounds.max - bounds.min)) + radius;
+        Self { core, radius, bounds, centre: bounds.centre(), size, magnitude: bounds.magnitude() }
+    }
+
+    fn centred(core: Core, half: Vec3, radius: f64) -> Self {
+        Self::new(core, Aabb { min: -half, max: half }, radius)
     }
 
     pub fn sphere(radius: f64) -> Result<Self> {
@@ -107,17 +126,18 @@ impl Convex {
 
     pub fn hull(points: &[Vec3]) -> Result<Self> {
         let hull = Hull::new(points)?;
-        Ok(Self { bounds: Aabb::of_points(hull.vertices()), core: Core::Hull(hull), radius: 0.0 })
+        let bounds = Aabb::of_points(hull.vertices());
+        Ok(Self::new(Core::Hull(hull), bounds, 0.0))
     }
 
     #[inline(always)]
     pub fn triangle(corners: &Triangle) -> Self {
-        Self { core: Core::Triangle(*corners), radius: 0.0, bounds: Aabb::of_triangle(corners) }
+        Self::new(Core::Triangle(*corners), Aabb::of_triangle(corners), 0.0)
     }
 
     /// `bounds` comes from [`Convex::bounds_of`]. That can fail, and so comes before the shape takes ownership.
     pub fn custom(custom: Box<dyn Custom>, bounds: Aabb) -> Self {
-        Self { core: Core::Custom(custom), radius: 0.0, bounds }
+        Self::new(Core::Custom(custom), bounds, 0.0)
     }
 
     pub fn bounds_of(custom: &dyn Custom) -> Result<Aabb> {
@@ -183,7 +203,7 @@ impl Convex {
     /// Half the longest side of the shape's own box.
     #[inline(always)]
     pub fn size(&self) -> f64 {
-        0.5 * largest(&(self.bounds.max - self.bounds.min)) + self.radius
+        self.size
     }
 
     /// A point of the core that is farthest along `dir`, whose length is from 2^-750 to 2^310.
@@ -247,6 +267,12 @@ impl Body<'_> {
 
     #[inline(always)]
     pub fn centre(&self) -> Vec3 {
-        self.pose.apply(&self.shape.bounds.centre())
+        self.pose.apply(&self.shape.centre)
+    }
+
+    /// The most that posing moves a point of the core.
+    #[inline(always)]
+    pub fn rounding(&self) -> f64 {
+        self.pose.rounding(self.shape.magnitude)
     }
 }

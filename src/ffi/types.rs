@@ -112,7 +112,7 @@ impl Argument for vde_pose {
     type Checked = Pose;
     #[inline(always)]
     fn check(&self) -> Result<Pose> {
-        Pose::new(self.m)
+        Pose::new(&self.m)
     }
 }
 
@@ -138,7 +138,7 @@ impl Argument for [[f64; 4]; 4] {
         if row(3).iter().zip([0.0, 0.0, 0.0, 1.0]).any(|(entry, wanted)| (entry - wanted).abs() > Pose::MAX_SKEW) {
             fail!(Invalid, "the last row is {:?}, not [0, 0, 0, 1]; is the matrix row-major?", row(3));
         }
-        Pose::new([row(0), row(1), row(2)])
+        Pose::new(&[row(0), row(1), row(2)])
     }
 }
 

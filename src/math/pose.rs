@@ -17,13 +17,15 @@ impl Pose {
 
     /// From the rows of `[R | t]`.
     #[inline(always)]
-    pub fn new(rows: [[f64; 4]; 3]) -> Result<Self> {
-        check_range(rows.as_flattened(), MAX_COORDINATE)?;
+    pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
         let product = |i: usize, j: usize| rows[0][i] * rows[0][j] + rows[1][i] * rows[1][j] + rows[2][i] * rows[2][j];
         let stretch = Vec3::new(product(0, 0) - 1.0, product(1, 1) - 1.0, product(2, 2) - 1.0);
         let shear = Vec3::new(product(0, 1), product(1, 2), product(2, 0));
         let skew = max(largest(&stretch), largest(&shear));
-        if skew <= Self::MAX_SKEW { Ok(Self { rows, skew }) } else { Err(Self::not_rigid(skew)) }
+        // Any entry of R that is not finite spoils the sum of the stretches.
+        let is_rigid = (skew <= Self::MAX_SKEW) & (stretch.sum() <= 1.0);
+        let is_in_range = rows.iter().fold(true, |all, row| all & (row[3].abs() <= MAX_COORDINATE));
+        if is_rigid & is_in_range { Ok(Self { rows: *rows, skew }) } else { Err(Self::fault(rows, skew)) }
     }
 
     /// The identity, moved to a point that is in range.
@@ -33,7 +35,10 @@ impl Pose {
     }
 
     #[cold]
-    fn not_rigid(skew: f64) -> Error {
+    fn fault(rows: &[[f64; 4]; 3], skew: f64) -> Error {
+        if let Err(error) = check_range(rows.as_flattened(), MAX_COORDINATE) {
+            return error;
+        }
         let cause = format_args!(
             "the rotation is {skew:.1e} from orthonormal, more than the {:e} allowed; \
              bake any scale or shear into the vertices",

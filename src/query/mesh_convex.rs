@@ -28,7 +28,7 @@ const ERROR: f64 = pow2(-27);
 /// Twice the error of any triangle's distance from the body, but for the part that grows with the distance.
 fn margin(mesh: Posed, body: Body) -> f64 {
     let (bounds, shape) = (mesh.mesh.bounds(), body.shape);
-    let rounding = mesh.pose.rounding(bounds.magnitude()) + body.pose.rounding(shape.bounds.magnitude());
+    let rounding = mesh.pose.rounding(bounds.magnitude()) + body.rounding();
     let share = if shape.has_flat_core() { pow2(-39) } else { ERROR };
     share * (shape.size() + (bounds.max - bounds.min).max()) + 128.0 * rounding
 }
