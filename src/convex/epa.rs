@@ -95,7 +95,7 @@ fn across(vertices: &[Vertex]) -> Vec3 {
     .unwrap_or(Vec3::x())
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Plane {
     normal: Vec3,
     height: f64,
@@ -122,26 +122,24 @@ impl Plane {
         };
         Self { normal, height: normal.dot(a), tilt }
     }
+}
 
-    /// Whether `point` is strictly above the face with these corners.
-    #[inline(always)]
-    fn is_below(&self, point: &Vec3, face: &Face, vertices: &[Vertex], size: f64) -> bool {
-        let above = self.normal.dot(point) - self.height;
-        if above.abs() > self.tilt * size + f64::MIN_POSITIVE {
-            return above > 0.0;
-        }
-        let [a, b, c] = face.corners.map(|corner| &vertices[corner as usize].w);
-        orient3d(a, b, c, point) == Sign::Positive
+/// Whether a face is strictly below `point`.
+#[inline(always)]
+fn is_below(face: &Face<Plane>, point: &Vec3, vertices: &[Vertex], size: f64) -> bool {
+    let above = face.data.normal.dot(point) - face.data.height;
+    if above.abs() > face.data.tilt * size + f64::MIN_POSITIVE {
+        return above > 0.0;
     }
+    let [a, b, c] = face.corners.map(|corner| &vertices[corner as usize].w);
+    orient3d(a, b, c, point) == Sign::Positive
 }
 
 const USUAL_VERTICES: usize = 21;
 
 struct Hull {
     vertices: Vec<Vertex>,
-    polytope: Polytope,
-    /// One for each face.
-    planes: Vec<Plane>,
+    polytope: Polytope<Plane>,
     lowest: Lowest,
     /// The largest coordinate of any point so far.
     size: f64,
@@ -154,7 +152,6 @@ impl Hull {
         let mut hull = Self {
             vertices: memory::with_capacity(USUAL_VERTICES)?,
             polytope: Polytope::tetrahedron(if is_below { [0, 1, 2, 3] } else { [1, 0, 2, 3] }, 6 * USUAL_VERTICES)?,
-            planes: memory::with_capacity(6 * USUAL_VERTICES)?,
             lowest: Lowest::new(),
             size: corners.iter().fold(0.0, |size, corner| max(size, largest(&corner.w))),
         };
@@ -174,7 +171,7 @@ impl Hull {
         for face in faces {
             let [a, b, c] = self.corners(face);
             let plane = Plane::through(&a.w, &b.w, &c.w, tolerance, self.size);
-            self.planes.try_push(plane)?;
+            self.polytope.set_data(face, plane);
             self.lowest.push(plane.height)?;
         }
         Ok(())
@@ -183,21 +180,21 @@ impl Hull {
     #[inline(always)]
     fn nearest_face(&mut self) -> (usize, Plane) {
         let face = self.lowest.find(|face| self.polytope.faces()[face].is_removed);
-        (face, self.planes[face])
+        (face, self.polytope.faces()[face].data)
     }
 
     #[inline(always)]
     fn sees(&self, point: &Vec3, face: usize) -> bool {
-        self.planes[face].is_below(point, &self.polytope.faces()[face], &self.vertices, self.size)
+        is_below(&self.polytope.faces()[face], point, &self.vertices, self.size)
     }
 
     /// Adds a vertex that is strictly above the face `seen`.
     #[inline(always)]
     fn add(&mut self, vertex: Vertex, seen: usize, tolerance: f64) -> Result<()> {
-        let (vertices, planes, size) = (&self.vertices, &self.planes, self.size);
+        let (vertices, size) = (&self.vertices, self.size);
         self.lowest.remove(seen);
         let new_faces = self.polytope.add_vertex(vertices.len() as u32, seen, |number, face| {
-            let sees = planes[number].is_below(&vertex.w, face, vertices, size);
+            let sees = is_below(face, &vertex.w, vertices, size);
             if sees {
                 self.lowest.remove(number);
             }
@@ -210,7 +207,8 @@ impl Hull {
     /// The contact for a support plane that is not that of the `nearest` face, but nearly as low.
     fn contact_at(&self, support: &Plane, nearest: usize) -> Contact {
         let Plane { normal, height, .. } = *support;
-        let point_a = self.point_near(nearest, &(normal * height), (height - self.planes[nearest].height).abs()).a;
+        let point_a =
+            self.point_near(nearest, &(normal * height), (height - self.polytope.faces()[nearest].data.height).abs()).a;
         Contact { gap: min(-height, 0.0), point_a, normal }
     }
 
@@ -219,12 +217,12 @@ impl Hull {
     /// It is usually in the face `likely`, but of several faces in one plane any may have come out nearest.
     fn point_near(&self, likely: usize, target: &Vec3, slack: f64) -> Vertex {
         let simplex = |face: usize| Simplex::of_first(self.corners(face).map(|corner| *corner), 3);
-        let miss = |point: &Vertex| math::length(&(point.w - target));
+        let miss = |point: &Vertex| largest(&(point.w - target));
         let is_near = |&face: &usize| {
-            let Plane { normal, height, .. } = self.planes[face];
+            let Plane { normal, height, .. } = self.polytope.faces()[face].data;
             !self.polytope.faces()[face].is_removed && height - normal.dot(target) <= 2.0 * slack
         };
-        let rivals = || [likely].into_iter().chain((0..self.planes.len()).filter(is_near));
+        let rivals = || [likely].into_iter().chain((0..self.polytope.faces().len()).filter(is_near));
         rivals().map(|face| simplex(face).toward(target)).find(|point| miss(point) <= slack).unwrap_or_else(|| {
             let points = rivals().map(|face| simplex(face).exactly_toward(target));
             points.min_by(|a, b| miss(a).total_cmp(&miss(b))).expect("there is at least the likely face")

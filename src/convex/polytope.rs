@@ -28,14 +28,16 @@ impl Edge {
 }
 
 #[derive(Clone, Copy)]
-pub struct Face {
+pub struct Face<T> {
     /// Anticlockwise from outside.
     pub corners: [u32; 3],
     twins: [Edge; 3],
     pub is_removed: bool,
+    /// The caller's own, which starts as the default.
+    pub data: T,
 }
 
-impl Face {
+impl<T> Face<T> {
     /// The face across the edge that leaves `corner`.
     pub fn neighbour(&self, corner: usize) -> usize {
         self.twins[corner].face()
@@ -43,18 +45,20 @@ impl Face {
 }
 
 /// Faces keep their numbers: a removed one is only marked.
-pub struct Polytope {
-    faces: Vec<Face>,
+pub struct Polytope<T> {
+    faces: Vec<Face<T>>,
     pending: Vec<Edge>,
 }
 
-impl Polytope {
+impl<T: Default> Polytope<T> {
     /// Corner `d` must lie below the plane of `a`, `b`, `c`.
+    #[inline(always)]
     pub fn tetrahedron([a, b, c, d]: [u32; 4], capacity: usize) -> Result<Self> {
         let face = |corners, twins: [(usize, usize); 3]| Face {
             corners,
             twins: twins.map(|(face, corner)| Edge::new(face, corner)),
             is_removed: false,
+            data: T::default(),
         };
         let mut faces = memory::with_capacity(capacity.max(4))?;
         faces.extend([
@@ -67,8 +71,13 @@ impl Polytope {
     }
 
     #[inline(always)]
-    pub fn faces(&self) -> &[Face] {
+    pub fn faces(&self) -> &[Face<T>] {
         &self.faces
+    }
+
+    #[inline(always)]
+    pub fn set_data(&mut self, face: usize, data: T) {
+        self.faces[face].data = data;
     }
 
     /// Replaces the faces that `vertex` sees, of which `seen` is one, by a cone. Returns the new faces.
@@ -77,7 +86,7 @@ impl Polytope {
         &mut self,
         vertex: u32,
         seen: usize,
-        mut sees: impl FnMut(usize, &Face) -> bool,
+        mut sees: impl FnMut(usize, &Face<T>) -> bool,
     ) -> Result<Range<usize>> {
         let first = self.faces.len();
         self.faces[seen].is_removed = true;
@@ -98,7 +107,7 @@ impl Polytope {
                 face.twins[edge.corner(0)] = Edge::new(new, 0);
                 let corners = [face.corners[edge.corner(1)], face.corners[edge.corner(0)], vertex];
                 let twins = [edge, Edge::new(new + 1, 2), Edge::new(new - 1, 1)];
-                self.faces.try_push(Face { corners, twins, is_removed: false })?;
+                self.faces.try_push(Face { corners, twins, is_removed: false, data: T::default() })?;
             }
         }
         let last = self.faces.len() - 1;

@@ -71,7 +71,7 @@ struct Waiting {
 
 struct Growing<'a> {
     points: &'a [Vec3],
-    polytope: Polytope,
+    polytope: Polytope<()>,
     /// One for each point.
     waiting: Vec<Waiting>,
     /// For each face, the first point that waits on it.
