@@ -48,14 +48,16 @@ impl Topology {
 
 fn weld(mesh: &Mesh) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
     let (mut vertices, mut corners) = (Vec::new(), memory::with_capacity(mesh.triangle_count)?);
-    let mut numbers = FxHashMap::<[u64; 3], u32>::default();
-    numbers.try_reserve(mesh.triangle_count / 2)?;
+    let mut numbers = FxHashMap::<(u64, u64, u64), u32>::default();
+    // A closed surface has half as many vertices as triangles, and one with cracks somewhat more.
+    numbers.try_reserve(mesh.triangle_count * 2 / 3 + 3)?;
+    vertices.try_reserve(mesh.triangle_count * 2 / 3 + 3)?;
     for triangle in mesh.triangles_in_order()? {
         numbers.try_reserve(3)?;
         vertices.try_reserve(3)?;
         // Adding zero turns -0 into 0. The rotation brings a short number's bits down to where the hash looks.
         corners.push(triangle.map(|point| {
-            *numbers.entry(point.data.0[0].map(|x| (x + 0.0).to_bits().rotate_left(32))).or_insert_with(|| {
+            *numbers.entry(point.data.0[0].map(|x| (x + 0.0).to_bits().rotate_left(32)).into()).or_insert_with(|| {
                 vertices.push(point);
                 vertices.len() as u32 - 1
             })

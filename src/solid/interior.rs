@@ -35,7 +35,9 @@ impl<'a> Search<'a> {
 
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
     pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
-        if self.host.mesh.bounds().grown(-self.threshold()).is_empty() {
+        // With no seed, neither surface comes near the other solid.
+        let are_apart = own.widest.is_empty() && theirs.widest.is_empty() && self.best.is_none();
+        if are_apart || self.host.mesh.bounds().grown(-self.threshold()).is_empty() {
             return self.finish();
         }
         let mut is_promising;
@@ -75,10 +77,11 @@ impl<'a> Search<'a> {
             self.pulse.check()?;
             for middle in [normal, -normal].iter().filter_map(|dir| self.beneath(&point, dir)) {
                 tried += 1;
-                let sample = self.is_in_probe(&middle).then(|| self.in_host(&middle)).flatten();
-                sample
-                    .filter(|sample| sample.depth > 0.1 * self.threshold())
-                    .map_or(Ok(()), |sample| starts.try_push(sample))?;
+                // The cheapest test first.
+                let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
+                let is_deep = self.host.mesh.nearest(&middle, least).is_none();
+                let sample = (is_deep && self.is_in_probe(&middle)).then(|| self.in_host(&middle)).flatten();
+                sample.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
             let is_settled =
                 starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= FOR_DEPTH.starts;
@@ -198,8 +201,8 @@ impl<'a> Search<'a> {
             search.host.winding(&at.point) >= INSIDE
                 && (at.triangle.is_some() || search.probe.winding(&search.to_probe.apply(&at.point)) >= INSIDE)
         };
-        for winding in [Solid::likely_winding, Solid::winding] {
-            let summit = self.summit(start, winding)?;
+        for is_careful in [false, true] {
+            let summit = self.summit(start, is_careful)?;
             if summit.depth <= self.depth() {
                 break;
             }
@@ -214,7 +217,8 @@ impl<'a> Search<'a> {
 
     /// Moves away from the host's nearest point, staying in the probe. Where that brings another part of the host
     /// nearer, it goes on along the ridge between the two.
-    fn summit(&self, mut at: Sample, winding: fn(Solid<'a>, &Vec3) -> f64) -> Result<Sample> {
+    fn summit(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
+        let winding = if is_careful { Solid::winding } else { Solid::likely_winding };
         let uphill = |sample: &Sample| (sample.point - sample.nearest.0) / sample.depth;
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..CLIMB_STEPS {
@@ -222,8 +226,9 @@ impl<'a> Search<'a> {
             let is_enough = self.goal.is_first_enough && at.depth > 1.01 * self.goal.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
             let Some(next) = self.in_probe_near(&(at.point + way * step), winding) else { break };
-            // A move shorter than the depth cannot leave a closed host.
-            let stays = self.host.topology.is_closed() && math::length(&(next.point - at.point)) < at.depth;
+            // A move shorter than the depth cannot leave a closed host, and seldom leaves an open one.
+            let stays =
+                (self.host.topology.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
             let gain = next.depth - at.depth;
             if gain > 0.0 && (stays || winding(self.host, &next.point) >= INSIDE) {
                 let moved = math::length(&(next.point - at.point));

@@ -130,16 +130,18 @@ impl Sweep<'_, '_> {
         }
         self.prisms.clear();
         touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(host.topology.triangle(pair[1]))))?;
-        let whole = Task { piece, side: Side::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
-        let side = self.step(whole, index, &triangle, true)?;
-        while let Some(task) = self.tasks.pop().filter(|_| !self.search.is_done()) {
+        let mut whole = Task { piece, side: Side::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
+        let side = self.step(&mut whole, index, &triangle, true)?;
+        while !self.search.is_done()
+            && let Some(task) = &mut self.tasks.pop()
+        {
             self.step(task, index, &triangle, false)?;
         }
         Ok(side)
     }
 
     /// Settles a piece, or cuts it into smaller tasks. Returns its side, if that has become known.
-    fn step(&mut self, mut task: Task, index: u32, triangle: &Triangle, is_whole: bool) -> Result<Side> {
+    fn step(&mut self, task: &mut Task, index: u32, triangle: &Triangle, is_whole: bool) -> Result<Side> {
         self.search.pulse.check()?;
         let (host, threshold, bounds) = (self.search.host, self.search.threshold(), task.piece.bounds());
         // No point is deeper than it is far from the sides of the host's box.
@@ -209,8 +211,8 @@ impl Sweep<'_, '_> {
         } else if winding >= OUTSIDE && math::length(&(bounds.max - bounds.min)) > nearest.distance {
             // In the mouth of a hole, where another part of the piece may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
-            if self.split(&mut task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })? {
-                self.tasks.try_push(task)?;
+            if self.split(task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })? {
+                self.tasks.try_push(Task { piece: task.piece.clone(), side, cutters: Vec::new() })?;
             }
         }
         Ok(if winding < OUTSIDE { Side::Outside } else { side })
@@ -247,18 +249,16 @@ impl Sweep<'_, '_> {
     }
 
     /// Cuts away all that is near a triangle of the host which touches the piece. The rest is then clear of it.
-    fn cut_around(&mut self, task: Task, cutter: u32, triangle: &Triangle) -> Result<()> {
+    fn cut_around(&mut self, task: &mut Task, cutter: u32, triangle: &Triangle) -> Result<()> {
         let prism = self.prisms[cutter as usize];
-        let Some(covered) =
-            self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)?
-        else {
-            return Ok(());
-        };
-        self.seeds.offer_piece(covered.corners(), triangle)
+        if self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)? {
+            self.seeds.offer_piece(task.piece.corners(), triangle)?;
+        }
+        Ok(())
     }
 
     /// Cuts away a part around the piece's middle that is within the threshold of the triangle nearest to it.
-    fn cover(&mut self, task: Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
+    fn cover(&mut self, task: &mut Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
         let near = self.search.host.topology.triangle(nearest.index);
         // The way from a corner to the triangle gives the best cuts, unless it is too short to have a direction.
         let is_tiny = self.search.threshold() < math::pow2(20) * self.noise;
@@ -267,19 +267,19 @@ impl Sweep<'_, '_> {
             .map(drop)
     }
 
-    /// Cuts pieces off until what is left is within the threshold of the triangle `near`, and returns that.
+    /// Cuts pieces off until what is left is within the threshold of the triangle `near`, and tells if there is any.
     ///
     /// Every cut is clear of both the triangle and the point `kept`, which is `distance` from it. The `planes` come
     /// first, and then cuts across the way from the farthest corner to the triangle.
     fn trim(
         &mut self,
-        mut task: Task,
+        task: &mut Task,
         near: &Triangle,
         mut planes: impl Iterator<Item = Beyond>,
         cutter: Option<u32>,
         kept: &Vec3,
         distance: f64,
-    ) -> Result<Option<Piece>> {
+    ) -> Result<bool> {
         let threshold = self.search.threshold();
         loop {
             let (mut plane, must_cut) = match planes.next() {
@@ -297,10 +297,10 @@ impl Sweep<'_, '_> {
             if let Some(cutter) = cutter.filter(|_| task.piece.is_full()) {
                 task.cutters.try_push(cutter)?;
             }
-            if !self.split(&mut task, &plane)? {
-                return Ok(None);
+            if !self.split(task, &plane)? {
+                return Ok(false);
             }
         }
-        Ok(Some(task.piece))
+        Ok(true)
     }
 }
