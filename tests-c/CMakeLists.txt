@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-# Each program is one test, labelled with its name.
+# Each program is one test, labelled with its subject: mesh.c and cpp_mesh.cpp both have the label mesh.
 function(vde_add_test source)
   get_filename_component(name ${source} NAME_WE)
   vde_add_program(test_${name} ${source})
@@ -8,11 +8,13 @@ function(vde_add_test source)
   # An imported target's headers count as system headers, whose warnings are hidden.
   set_target_properties(test_${name} PROPERTIES NO_SYSTEM_FROM_IMPORTED ON)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES LABELS ${name} TIMEOUT 120)
+  string(REGEX REPLACE "^cpp_" "" label ${name})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 120)
 endfunction()
 
-foreach(source library.c primitives.c gjk.c mesh.c shapes.c contact.c world.c check.c
-               cpp_queries.cpp cpp_shapes.cpp cpp_convex.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c *.cpp)
+list(REMOVE_ITEM sources guest.c unload.c)
+foreach(source ${sources})
   vde_add_test(${source})
 endforeach()
 

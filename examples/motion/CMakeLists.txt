@@ -1,0 +1,1 @@
+# Two short programs on casts and probes. Each is also a test.
