@@ -12,6 +12,7 @@ mod memory;
 mod parallel;
 mod pulse;
 mod simd;
+mod stats;
 
 mod math;
 
@@ -24,12 +25,14 @@ mod convex;
 
 mod mesh;
 
+mod curves;
 mod shape;
 mod solid;
 
 mod query;
 
 mod broad;
+mod bsp;
 mod check;
 
 mod world;

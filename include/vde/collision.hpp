@@ -6,13 +6,16 @@
 #ifndef VDE_COLLISION_HPP
 #define VDE_COLLISION_HPP
 
-#include "cpp/check.hpp"   // the interference check
-#include "cpp/contact.hpp" // depths and manifolds
-#include "cpp/core.hpp"    // vde::core: points, rays, triangles, boxes and poses
-#include "cpp/error.hpp"   // Error
-#include "cpp/queries.hpp" // the functions of the original vde::collision
-#include "cpp/shape.hpp"   // Shape, its queries, and BVH
-#include "cpp/traits.hpp"  // conversions from a host's own points and poses
-#include "cpp/world.hpp"   // World
+#include "cpp/bsp.hpp"       // BSP trees
+#include "cpp/check.hpp"     // the interference check
+#include "cpp/contact.hpp"   // depths and manifolds
+#include "cpp/core.hpp"      // vde::core: points, rays, triangles, boxes and poses
+#include "cpp/curves.hpp"    // intersection curves and self-intersections
+#include "cpp/error.hpp"     // Error
+#include "cpp/hierarchy.hpp" // deformation and the cost model
+#include "cpp/queries.hpp"   // the functions of the original vde::collision
+#include "cpp/shape.hpp"     // Shape, its queries, and BVH
+#include "cpp/traits.hpp"    // conversions from a host's own points and poses
+#include "cpp/world.hpp"     // World
 
 #endif

@@ -21,6 +21,9 @@ mod shape;
 
 mod mesh;
 
+mod curves;
+mod hierarchy;
+
 mod convex;
 
 mod bounds;
@@ -29,6 +32,8 @@ mod contact;
 mod world;
 
 mod check;
+
+mod bsp;
 
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,1 @@
+//! Intersection curves.

@@ -1,0 +1,1 @@
+//! Deformation and the cost model.
