@@ -27,9 +27,7 @@ impl<Leaf> Tree<Leaf> {
             }
             let (node, bottom) = (&self.nodes[child.number()], stack.len());
             for lane in lanes(node.mask) {
-                let height: f64 =
-                    (0..3).map(|k| local[k] * f64::from(node.faces[k][usize::from(local[k] > 0.0)][lane])).sum();
-                let depth = (-height - pow2(-48)) as f32;
+                let depth = (-node.height(lane, &local) - pow2(-48)) as f32;
                 push_sorted(&mut stack, bottom, (node.children[lane], depth.next_down()), |entry| entry.1);
             }
         }

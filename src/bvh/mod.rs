@@ -9,6 +9,7 @@ mod extreme;
 mod frame;
 mod node;
 pub mod pair;
+mod plane;
 mod point;
 pub mod ray;
 mod top_down;

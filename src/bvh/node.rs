@@ -1,3 +1,5 @@
+use crate::math::Vec3;
+
 pub const WIDTH: usize = 8;
 
 /// The number of a node or of a leaf.
@@ -47,5 +49,11 @@ impl Node {
         }
         self.children[lane] = child;
         self.mask |= 1 << lane;
+    }
+
+    /// The greatest `dir · p` in a child's box.
+    #[inline(always)]
+    pub fn height(&self, lane: usize, dir: &Vec3) -> f64 {
+        (0..3).map(|k| dir[k] * f64::from(self.faces[k][usize::from(dir[k] > 0.0)][lane])).sum()
     }
 }

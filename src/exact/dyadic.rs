@@ -6,6 +6,7 @@ use crate::math::ring::{Lift, Ring};
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
 
+#[derive(Clone)]
 pub struct Dyadic {
     mantissa: IBig,
     exponent: i32,

@@ -7,6 +7,7 @@
 mod ball;
 mod dyadic;
 mod orient;
+mod quotient;
 mod scaled;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ mod tests;
 pub use ball::{Ball, FineBall};
 pub use dyadic::Dyadic;
 pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d};
+pub use quotient::nearest_quotients;
 pub use scaled::Scaled;
 
 use crate::math::{Vec3, ring};
@@ -91,6 +93,16 @@ macro_rules! values {
     }};
 }
 pub(crate) use values;
+
+/// The doubles nearest to some quotients, from a formula for their numerators and their one denominator.
+macro_rules! quotients {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::nearest_quotients($crate::exact::evaluate!(FineBall, $T => $formula))
+            .or_else(|| $crate::exact::nearest_quotients($crate::exact::evaluate!(Dyadic, $T => $formula)))
+            .expect("exact arithmetic is never unsure")
+    };
+}
+pub(crate) use quotients;
 
 /// The unit vector along a vector formula, to a few `u`; `None` when the vector is exactly zero.
 macro_rules! direction {

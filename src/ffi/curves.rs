@@ -1,1 +1,178 @@
-//! Intersection curves.
+//! Where meshes cross each other, or a plane.
+
+use super::arguments::{borrow, read, required, write_hit};
+use super::boundary::boundary;
+use super::mesh::vde_triangle_pair;
+use super::shape::{borrow_shape, vde_shape, with_pair};
+use super::status::{VDE_OK, vde_status};
+use super::types::{read_pose, vde_pose, vde_triangle, vde_vec3};
+use crate::curves::{self, Curves, Polyline};
+use crate::error::{About, Result};
+use crate::math::Plane;
+use crate::memory;
+use crate::mesh::TrianglePair;
+use crate::primitive::{Polygon, tri_tri_overlap};
+use crate::query::as_mesh;
+use crate::shape::Placed;
+
+/// The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
+pub struct vde_curves {
+    /// What `polylines` point into.
+    _arrays: Vec<Polyline>,
+    polylines: Vec<vde_polyline>,
+    overlaps: Vec<vde_overlap>,
+}
+
+/// A curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a plane, seen from
+/// the side that the plane's normal points to.
+#[repr(C)]
+pub struct vde_polyline {
+    /// `segment_count + 1` points. Each coordinate is the double nearest to the exact one.
+    pub points: *const vde_vec3,
+    /// For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`.
+    pub triangles: *const vde_triangle_pair,
+    pub segment_count: usize,
+    /// 1 if it is a loop, whose last point is its first. Otherwise 0.
+    pub is_closed: u32,
+    pub reserved: u32,
+}
+
+/// A convex polygon.
+#[repr(C)]
+pub struct vde_polygon {
+    /// From 3 to 6. The points after those are zero.
+    pub count: usize,
+    pub points: [vde_vec3; 6],
+}
+
+/// The area that two coplanar triangles have in common, wound as the first. For a plane, `b` is `VDE_NO_INDEX`.
+#[repr(C)]
+pub struct vde_overlap {
+    pub triangles: vde_triangle_pair,
+    pub polygon: vde_polygon,
+}
+
+impl From<Polygon> for vde_polygon {
+    fn from(corners: Polygon) -> Self {
+        let points = std::array::from_fn(|at| corners.get(at).map_or_else(vde_vec3::default, |&point| point.into()));
+        Self { count: corners.len(), points }
+    }
+}
+
+/// Finds curves, once `out` is known to be there for them.
+unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves>) -> Result<vde_status> {
+    let out = required(out).about("out")?;
+    let Curves { polylines, overlaps } = find()?;
+    let view = |polyline: &Polyline| vde_polyline {
+        points: polyline.points.as_ptr().cast(),
+        triangles: polyline.triangles.as_ptr().cast(),
+        segment_count: polyline.triangles.len(),
+        is_closed: polyline.is_closed.into(),
+        reserved: 0,
+    };
+    let overlap = |([a, b], corners): (TrianglePair, Polygon)| vde_overlap {
+        triangles: vde_triangle_pair { a, b },
+        polygon: corners.into(),
+    };
+    let curves = vde_curves {
+        polylines: memory::collect(polylines.iter().map(view))?,
+        overlaps: memory::collect(overlaps.into_iter().map(overlap))?,
+        _arrays: polylines,
+    };
+    // SAFETY: the caller's contract.
+    unsafe { out.write(Box::into_raw(Box::new(curves))) };
+    Ok(VDE_OK)
+}
+
+/// The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
+///
+/// The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
+/// that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_intersection_curves(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    out: *mut *mut vde_curves,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            create(out, || curves::of_meshes(as_mesh(a, "a")?, as_mesh(b, "b")?))
+        })
+    })
+}
+
+/// The same for a posed mesh and the plane through `point`. `normal` need not be of unit length.
+///
+/// The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_plane_curves(
+    mesh: *const vde_shape,
+    pose: *const vde_pose,
+    point: *const vde_vec3,
+    normal: *const vde_vec3,
+    out: *mut *mut vde_curves,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
+        let plane = Plane::new(read(point, "point")?, (*borrow(normal, "normal")?).into())?;
+        create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
+    })
+}
+
+unsafe fn show<T>(list: &[T], items: *mut *const T, count: *mut usize) -> Result<vde_status> {
+    let (items, count) = (required(items).about("items")?, required(count).about("count")?);
+    // SAFETY: the caller's contract.
+    unsafe {
+        items.write(list.as_ptr());
+        count.write(list.len());
+    }
+    Ok(VDE_OK)
+}
+
+/// Lists the polylines. They last until the curves are freed. Returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_curves_get_polylines(
+    curves: *const vde_curves,
+    items: *mut *const vde_polyline,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
+}
+
+/// Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_curves_get_overlaps(
+    curves: *const vde_curves,
+    items: *mut *const vde_overlap,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
+}
+
+/// Frees curves. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_curves_free(curves: *mut vde_curves) {
+    if !curves.is_null() {
+        // SAFETY: the header's rules for pointers; curves come from `create`.
+        drop(unsafe { Box::from_raw(curves) });
+    }
+}
+
+/// The polygon that two triangles have in common, wound as `a` is.
+///
+/// `VDE_MISS` unless they lie exactly in one plane and share an area there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_tri_tri_overlap_polygon(
+    a: *const vde_triangle,
+    b: *const vde_triangle,
+    out: *mut vde_polygon,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { Ok(write_hit(out, tri_tri_overlap(&read(a, "a")?, &read(b, "b")?))) })
+}

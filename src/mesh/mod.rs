@@ -14,7 +14,7 @@ mod ties;
 mod topology;
 
 pub use distance::{Separation, distance};
-pub use overlap::{TrianglePair, all_pairs, intersect, triangle_pairs};
+pub use overlap::{TrianglePair, all_pairs, intersect, triangle_pairs, visit_pairs};
 pub use point::{INSIDE, Nearest};
 pub use raycast::Caster;
 pub use ties::Ties;

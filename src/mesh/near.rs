@@ -1,10 +1,10 @@
-//! The parts of a posed mesh that lie near a box, or farthest along a direction.
+//! The parts of a posed mesh that lie near a box or a plane, or farthest along a direction.
 
 use super::Posed;
 use super::leaf;
 use crate::bvh::pair::{Couple, Goal, LoneBox, Slot, Visitor};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Triangle, Vec3};
+use crate::math::{Aabb, Plane, Pose, Triangle, Vec3};
 use crate::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -53,6 +53,15 @@ impl Posed<'_> {
         let mut near = Near { mesh: self, reach, visit, outcome: Ok(()) };
         let flow = dispatch!(simd => couple.walk(simd, Slot::ROOT, &mut near));
         near.outcome.map(|()| flow.is_break())
+    }
+
+    /// Shows `visit` every posed triangle that may meet a plane, with its index.
+    pub fn visit_near_plane(self, plane: &Plane, mut visit: impl FnMut(u32, &Triangle) -> Result<()>) -> Result<()> {
+        let Some(tree) = &self.mesh.tree else { return Ok(()) };
+        tree.along_plane(self.pose, plane, |leaf| {
+            let corners = leaf.posed(baseline(), self.pose);
+            lanes(leaf.mask).try_for_each(|lane| visit(leaf.indices[lane], &leaf::triangle(&corners, lane)))
+        })
     }
 
     /// The posed corner that is farthest along a unit vector; on a tie, the first of the lowest triangle.

@@ -31,20 +31,56 @@ pub fn intersect(a: Posed, b: Posed) -> bool {
 
 /// The least pair of indices whose triangles meet, and those triangles, posed.
 pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2])> {
-    struct First(Option<(TrianglePair, [Triangle; 2])>);
-    impl Sink for First {
-        #[inline(always)]
-        fn wants(&self, pair: TrianglePair) -> bool {
-            self.0.as_ref().is_none_or(|first| pair < first.0)
-        }
-        fn take(&mut self, pair: TrianglePair, [a, b]: [&Triangle; 2]) -> ControlFlow<()> {
-            self.0 = Some((pair, [*a, *b]));
-            Continue(())
-        }
+    let mut first = None;
+    Each::run(couple, &mut |pair, [a, b]| {
+        first = Some((pair, [*a, *b]));
+        Continue(pair)
+    });
+    first
+}
+
+/// Shows `visit` every pair of triangles that meet, and those triangles, posed. The order depends on the trees.
+pub fn visit_pairs(
+    a: Posed,
+    b: Posed,
+    mut visit: impl FnMut(TrianglePair, [&Triangle; 2]) -> Result<()>,
+) -> Result<()> {
+    let mut outcome = Ok(());
+    if let Some(couple) = Couple::new(a, b, &Pulse::default()) {
+        Each::run(&couple, &mut |pair, triangles| {
+            outcome = visit(pair, triangles);
+            if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
+        });
     }
-    let mut first = First(None);
-    let _ = search(couple, Slot::ROOT, &mut first);
-    first.0
+    outcome
+}
+
+const ABOVE_ALL: TrianglePair = [u32::MAX; 2];
+
+/// Takes a pair, and gives the one from which on no more are wanted.
+type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(), TrianglePair>;
+
+struct Each<'a> {
+    below: TrianglePair,
+    take: Take<'a>,
+}
+
+impl Each<'_> {
+    fn run(couple: &Couple, take: Take) {
+        let _ = search(couple, Slot::ROOT, &mut Each { below: ABOVE_ALL, take });
+    }
+}
+
+impl Sink for Each<'_> {
+    #[inline(always)]
+    fn wants(&self, pair: TrianglePair) -> bool {
+        pair < self.below
+    }
+
+    fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()> {
+        self.below = (self.take)(pair, triangles)?;
+        Continue(())
+    }
 }
 
 /// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is

@@ -40,6 +40,14 @@ impl Topology {
         [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
+    /// Whether no other triangle has the edge that is opposite to this corner of a triangle.
+    pub fn is_alone_opposite(&self, triangle: u32, corner: usize) -> bool {
+        let ends = [1, 2].map(|step| self.corners[triangle as usize][(corner + step) % 3]);
+        let fan = std::cmp::min_by_key(self.fans.at(ends[0] as usize), self.fans.at(ends[1] as usize), |fan| fan.len());
+        let shares = |[a, b, c]: [u32; 3]| a != b && b != c && c != a && ends.iter().all(|end| [a, b, c].contains(end));
+        !fan.iter().any(|&other| other != triangle && shares(self.corners[other as usize]))
+    }
+
     /// Whether each edge is cancelled by an opposite one.
     pub fn is_closed(&self) -> bool {
         self.rim.is_empty()

@@ -8,10 +8,12 @@ mod ray_sphere;
 mod ray_touch;
 pub mod ray_triangle;
 pub mod span;
+pub mod spot;
 #[cfg(test)]
 mod tests;
 mod tri_aabb;
 pub mod tri_tri;
+mod tri_tri_overlap;
 mod tri_tri_segment;
 
 pub use ray_aabb::ray_aabb;
@@ -21,4 +23,5 @@ pub use ray_touch::ray_touch;
 pub use ray_triangle::{TriangleHit, ray_triangles};
 pub use tri_aabb::tri_aabb;
 pub use tri_tri::tri_tri;
-pub use tri_tri_segment::tri_tri_segment;
+pub use tri_tri_overlap::{Polygon, Side, overlap_sides, tri_tri_overlap};
+pub use tri_tri_segment::{plane_crossing, tri_tri_crossing, tri_tri_segment};

@@ -83,14 +83,23 @@ pub(super) struct Cut<'a> {
     pub other: &'a Triangle,
 }
 
+/// The corners of the edges that rise and fall through a plane, given that they are not all on one side. Each edge is
+/// named from its lower end.
+pub(super) fn edges_through(sides: [Sign; 3]) -> [[usize; 2]; 2] {
+    [1, 2].map(|step| {
+        let rises = |i: usize, j: usize| sides[i] < sides[j] && sides[i] <= Sign::Zero && sides[j] >= Sign::Zero;
+        let i = (0..2).find(|&i| rises(i, (i + step) % 3)).unwrap_or(2);
+        [i, (i + step) % 3]
+    })
+}
+
 impl<'a> Cut<'a> {
-    /// The edges of `triangle` that rise and fall through the plane, given corners that are not all on one side.
     fn both(triangle: &'a Triangle, sides: [Sign; 3], other: &'a Triangle) -> [Self; 2] {
-        [1, 2].map(|step| {
-            let rises = |i: usize, j: usize| sides[i] < sides[j] && sides[i] <= Sign::Zero && sides[j] >= Sign::Zero;
-            let i = (0..2).find(|&i| rises(i, (i + step) % 3)).unwrap_or(2);
-            let j = (i + step) % 3;
-            Self { from: &triangle[i], to: &triangle[j], sides: (sides[i], sides[j]), other }
+        edges_through(sides).map(|[i, j]| Self {
+            from: &triangle[i],
+            to: &triangle[j],
+            sides: (sides[i], sides[j]),
+            other,
         })
     }
 

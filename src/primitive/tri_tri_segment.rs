@@ -1,7 +1,8 @@
 //! Where two triangles meet. Exact signs choose the edges and planes that make each end; only then is it rounded.
 
 use super::coplanar;
-use super::tri_tri::{Cut, Meeting};
+use super::spot::{Level, Spot};
+use super::tri_tri::{Cut, Meeting, edges_through};
 use crate::exact::{Scaled, Sign, is_degenerate, orient2d, values};
 use crate::math::ring::{Lift, dot, normal};
 use crate::math::{self, Triangle, Vec3};
@@ -12,14 +13,34 @@ pub fn tri_tri_segment(a: &Triangle, b: &Triangle) -> Option<[Vec3; 2]> {
     match Meeting::of(a, b) {
         Meeting::Apart => None,
         Meeting::Pierced(cut) => Some([cut.point(); 2]),
-        Meeting::Across { a, b } => Some(across(a, b)),
+        Meeting::Across { a, b } => Some(across(a, b).map(|cut| cut.point())),
         Meeting::Coplanar => coplanar::meet(a, b).then(|| overlap_diameter(a, b)),
     }
 }
 
-fn across([a_first, a_last]: [Cut; 2], [b_first, b_last]: [Cut; 2]) -> [Vec3; 2] {
+/// The same unrounded, for triangles that have an area and are not coplanar. It runs along A's normal crossed with B's.
+pub fn tri_tri_crossing<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<[Spot<'a>; 2]> {
+    let Meeting::Across { a, b } = Meeting::of(a, b) else { return None };
+    Some(across(a, b).map(|cut| cut.spot()))
+}
+
+/// Where the outline of a triangle rises through a plane and where it falls, given the sides that its corners are on.
+pub fn plane_crossing<'a>(triangle: &'a Triangle, sides: [Sign; 3], level: Level<'a>) -> Option<[Spot<'a>; 2]> {
+    let on_edge = |[i, j]: [usize; 2]| spot_on([&triangle[i], &triangle[j]], (sides[i], sides[j]), level);
+    (sides != [sides[0]; 3]).then(|| edges_through(sides).map(on_edge))
+}
+
+fn spot_on<'a>([from, to]: [&'a Vec3; 2], sides: (Sign, Sign), level: Level<'a>) -> Spot<'a> {
+    match sides {
+        (Sign::Zero, _) => Spot::Corner(from),
+        (_, Sign::Zero) => Spot::Corner(to),
+        _ => Spot::Crossing([from, to], level),
+    }
+}
+
+fn across<'a>([a_first, a_last]: [Cut<'a>; 2], [b_first, b_last]: [Cut<'a>; 2]) -> [Cut<'a>; 2] {
     // Where two cuts are the same point, prefer a corner, which needs no rounding.
-    let either = |a: Cut, b: Cut| b.corner().copied().unwrap_or_else(|| a.point());
+    let either = |a: Cut<'a>, b: Cut<'a>| if b.corner().is_some() { b } else { a };
     for (a, b) in [(a_first, b_last), (a_last, b_first)] {
         if a.lead_of(&b) == Sign::Zero {
             return [either(a, b); 2];
@@ -27,18 +48,18 @@ fn across([a_first, a_last]: [Cut; 2], [b_first, b_last]: [Cut; 2]) -> [Vec3; 2]
     }
     [(a_first, b_first, Sign::Positive), (a_last, b_last, Sign::Negative)].map(|(a, b, inwards)| match a.lead_of(&b) {
         Sign::Zero => either(a, b),
-        lead if lead == inwards => b.point(),
-        _ => a.point(),
+        lead if lead == inwards => b,
+        _ => a,
     })
 }
 
-impl Cut<'_> {
+impl<'a> Cut<'a> {
+    fn spot(&self) -> Spot<'a> {
+        spot_on([self.from, self.to], self.sides, Level::Triangle(self.other))
+    }
+
     fn corner(&self) -> Option<&Vec3> {
-        match self.sides {
-            (Sign::Zero, _) => Some(self.from),
-            (_, Sign::Zero) => Some(self.to),
-            _ => None,
-        }
+        if let Spot::Corner(corner) = self.spot() { Some(corner) } else { None }
     }
 
     fn point(&self) -> Vec3 {

@@ -1,0 +1,35 @@
+//! The leaves that a plane may pass through.
+
+use super::node::{Child, WIDTH};
+use super::{MAX_DEPTH, Tree};
+use crate::error::Result;
+use crate::math::{Plane, Pose, largest, pow2, unit};
+use crate::simd::lanes;
+use arrayvec::ArrayVec;
+
+impl<Leaf> Tree<Leaf> {
+    /// Offers `visit` each leaf whose posed items may meet the plane.
+    pub fn along_plane(&self, pose: &Pose, plane: &Plane, mut visit: impl FnMut(&Leaf) -> Result<()>) -> Result<()> {
+        let (frame, up) = (&self.frame, unit(plane.normal()).expect("a plane has a normal"));
+        let (local, offset) = (pose.rotation().tr_mul(&up), plane.point() - pose.apply(&frame.centre));
+        let level = up.dot(&offset) * frame.scale;
+        // Posing moves the items and the centre. Each of a height's terms then has under 12 roundings, those of `up`
+        // included, and their magnitudes sum to under 4 in the tree, or to twice the offset's largest component.
+        let margin = (4.0 * pose.rounding(frame.magnitude) + pow2(-47) * largest(&offset)) * frame.scale + pow2(-46);
+        let mut stack = ArrayVec::<Child, { WIDTH * MAX_DEPTH }>::new();
+        stack.push(self.nodes[0].children[0]);
+        while let Some(child) = stack.pop() {
+            if child.is_leaf() {
+                visit(&self.leaves[child.number()])?;
+                continue;
+            }
+            let node = &self.nodes[child.number()];
+            for lane in lanes(node.mask) {
+                if node.height(lane, &local) >= level - margin && -node.height(lane, &-local) <= level + margin {
+                    stack.push(node.children[lane]);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! Quotients of polynomials, rounded to the nearest double. Equal numbers then get equal bits, whatever their formulas.
+
+use super::{Dyadic, FineBall, Scaled, Sign};
+use crate::math::ring::Lift;
+
+/// A kind of number that may know its value.
+pub trait Measured: Lift {
+    fn sure_sign(&self) -> Option<Sign>;
+    /// To within `2 u`.
+    fn sure_value(&self) -> Option<Scaled>;
+}
+
+impl Measured for FineBall {
+    fn sure_sign(&self) -> Option<Sign> {
+        self.sign()
+    }
+
+    fn sure_value(&self) -> Option<Scaled> {
+        self.is_accurate().then(|| self.rounded())
+    }
+}
+
+impl Measured for Dyadic {
+    fn sure_sign(&self) -> Option<Sign> {
+        Some(self.sign())
+    }
+
+    fn sure_value(&self) -> Option<Scaled> {
+        Some(self.clone().rounded())
+    }
+}
+
+/// Each numerator over the denominator, which is not zero. The quotients are well within a double's range.
+pub fn nearest_quotients<T: Measured, const N: usize>((numerators, denominator): ([T; N], T)) -> Option<[f64; N]> {
+    let mut quotients = [0.0; N];
+    for (quotient, numerator) in quotients.iter_mut().zip(&numerators) {
+        *quotient = nearest(numerator, &denominator)?;
+    }
+    Some(quotients)
+}
+
+#[inline(never)]
+fn nearest<T: Measured>(numerator: &T, denominator: &T) -> Option<f64> {
+    let (above, below) = (numerator.sure_value()?, denominator.sure_value()?);
+    if above.sign() == Sign::Zero {
+        return Some(0.0);
+    }
+    let twice = numerator.plus(numerator);
+    // Whether the quotient rounds to the higher of two neighbours. A tie goes to the even one.
+    let rounds_up = |low: f64, high: f64| {
+        let excess = twice.minus(&T::difference(low, -high).times(denominator)).sure_sign()? * below.sign();
+        Some(excess == Sign::Positive || (excess == Sign::Zero && high.to_bits() & 1 == 0))
+    };
+    // This is a few doubles off at most.
+    let guess = (above / below).to_f64();
+    let mut quotient = guess;
+    while rounds_up(quotient, quotient.next_up())? {
+        quotient = quotient.next_up();
+    }
+    while quotient <= guess && !rounds_up(quotient.next_down(), quotient)? {
+        quotient = quotient.next_down();
+    }
+    Some(quotient + 0.0)
+}
