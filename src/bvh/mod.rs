@@ -11,6 +11,7 @@ mod node;
 pub mod pair;
 mod point;
 pub mod ray;
+pub mod sweep;
 mod top_down;
 
 use crate::error::Result;

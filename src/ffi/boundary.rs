@@ -51,8 +51,14 @@ pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
     if !cfg!(test) {
         SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
     }
+    in_our_mode(|host| guarded(host, body))
+}
+
+/// Runs `work`, which must not be inlined, in the standard floating-point mode, whichever the host has set.
+#[inline(always)]
+pub fn in_our_mode<T>(work: impl FnOnce(Host) -> T) -> T {
     let host = Host(Mode::current());
-    if host.0.is_standard() { guarded(host, body) } else { in_mode(Mode::STANDARD, host.0, || guarded(host, body)) }
+    if host.0.is_standard() { work(host) } else { in_mode(Mode::STANDARD, host.0, || work(host)) }
 }
 
 /// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.

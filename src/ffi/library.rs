@@ -1,7 +1,4 @@
-use super::boundary::boundary;
-use super::status::{VDE_OK, vde_status};
-use crate::error::About;
-use crate::{parallel, simd};
+use crate::simd;
 use libc::c_char;
 
 /// The library's version, such as "0.1.0", as a static string.
@@ -21,12 +18,4 @@ pub extern "C" fn vde_version_number() -> u32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn vde_simd_name() -> *const c_char {
     simd::level_name().as_ptr()
-}
-
-/// Sets the most threads that one call may use, for the whole process.
-///
-/// 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
-#[unsafe(no_mangle)]
-pub extern "C" fn vde_set_thread_count(count: u32) -> vde_status {
-    boundary(|_| parallel::set_thread_count(count as usize).about("count").map(|()| VDE_OK))
 }

@@ -11,6 +11,7 @@ mod status;
 mod arguments;
 mod boundary;
 mod library;
+mod threads;
 mod types;
 
 mod primitives;

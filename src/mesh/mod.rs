@@ -8,6 +8,7 @@ mod overlap;
 mod point;
 mod raycast;
 mod rim;
+pub mod sweep;
 #[cfg(test)]
 mod tests;
 mod ties;

@@ -66,24 +66,35 @@ impl<'a> Caster<'a> {
         t_max: f64,
         grazes: &mut impl FnMut(&Triangle),
     ) -> Option<TriangleHit> {
-        let (tree, placement) = self.tree.as_ref()?;
         let mut nearest = Nearest::new(ray, t_max);
-        tree.cast(
-            simd,
-            placement,
-            ray,
-            t_max,
-            #[inline(always)]
-            |leaf| {
-                let corners = leaf::in_place(simd, leaf, self.pose);
-                nearest.offer(simd, &corners, leaf.mask, |lane| leaf.indices[lane] as usize, grazes);
-                nearest.bound()
-            },
-        );
+        self.search(simd, &mut nearest, 0, grazes);
         let mut hit = nearest.finish()?;
         if self.is_mirror() {
             hit.normal = -hit.normal;
         }
         Some(hit)
+    }
+
+    /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to
+    /// the normal under a mirror.
+    pub fn offer(&self, nearest: &mut Nearest, first: usize) {
+        dispatch!(simd => self.search(simd, nearest, first, &mut |_| {}));
+    }
+
+    #[inline(always)]
+    fn search<S: Simd>(&self, simd: S, nearest: &mut Nearest, first: usize, grazes: &mut impl FnMut(&Triangle)) {
+        let Some((tree, placement)) = &self.tree else { return };
+        tree.cast(
+            simd,
+            placement,
+            nearest.ray(),
+            nearest.bound(),
+            #[inline(always)]
+            |leaf| {
+                let corners = leaf::in_place(simd, leaf, self.pose);
+                nearest.offer(simd, &corners, leaf.mask, |lane| first + leaf.indices[lane] as usize, grazes);
+                nearest.bound()
+            },
+        );
     }
 }

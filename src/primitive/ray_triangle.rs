@@ -255,7 +255,9 @@ struct Best {
 /// Keeps the exactly nearest hit up to `t_max`, with ties to the lowest index, in whatever order triangles come.
 pub struct Nearest<'a> {
     ray: &'a Ray,
+    t_min: f64,
     t_max: f64,
+    is_any_enough: bool,
     bound: f64,
     best: Option<Best>,
 }
@@ -263,7 +265,22 @@ pub struct Nearest<'a> {
 impl<'a> Nearest<'a> {
     #[inline(always)]
     pub fn new(ray: &'a Ray, t_max: f64) -> Self {
-        Self { ray, t_max, bound: t_max, best: None }
+        Self { ray, t_min: f64::NEG_INFINITY, t_max, is_any_enough: false, bound: t_max, best: None }
+    }
+
+    /// Skips a hit whose `t`, exact or as it would be reported, is at most a positive `t_min`.
+    pub fn after(self, t_min: f64) -> Self {
+        if t_min > 0.0 { Self { t_min, ..self } } else { self }
+    }
+
+    /// Keeps the first hit that comes, after which the bound is negative.
+    pub fn any_will_do(self, is_any_enough: bool) -> Self {
+        Self { is_any_enough, ..self }
+    }
+
+    #[inline(always)]
+    pub fn ray(&self) -> &'a Ray {
+        self.ray
     }
 
     /// No hit beyond this `t` can win.
@@ -303,6 +320,8 @@ impl<'a> Nearest<'a> {
     fn consider(&mut self, new: Best) {
         let (earliest, latest) = (new.crossing.t - new.crossing.t_error, new.crossing.t + new.crossing.t_error);
         let wins = earliest <= self.bound
+            && (earliest > self.t_min
+                || (new.crossing.t > self.t_min && is_beyond_exactly(self.ray, &new.triangle, self.t_min)))
             && match &self.best {
                 None => latest <= self.t_max || !is_beyond_exactly(self.ray, &new.triangle, self.t_max),
                 Some(old) if latest < old.crossing.t - old.crossing.t_error => true,
@@ -311,7 +330,7 @@ impl<'a> Nearest<'a> {
                 }
             };
         if wins {
-            self.bound = min(self.bound, latest);
+            self.bound = if self.is_any_enough { f64::MIN } else { min(self.bound, latest) };
             self.best = Some(new);
         }
     }

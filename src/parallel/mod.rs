@@ -1,36 +1,16 @@
 //! Threads that live no longer than the call that starts them, so that a host may fork or unload the library.
 
-use crate::error::{Result, fail};
+mod crew;
+mod lent;
+mod queue;
+
+pub use crew::{Crew, Pool, Task, set_pool, set_thread_count, threads_for};
+
+use crate::error::Result;
 use crate::memory::{self, TryPush};
+use queue::Queue;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
-
-pub const MAX_THREADS: usize = 1024;
-
-/// The most threads that one call may use, the caller's included. 0 means one for each core.
-static THREAD_COUNT: AtomicUsize = AtomicUsize::new(0);
-
-pub fn set_thread_count(count: usize) -> Result<()> {
-    if count > MAX_THREADS {
-        fail!(Limit, "{count} is more than the limit of {MAX_THREADS} threads");
-    }
-    THREAD_COUNT.store(count, Ordering::Relaxed);
-    Ok(())
-}
-
-/// How many threads to use for `work` units, when each thread needs `share` of them to repay its start.
-pub fn threads_for(work: usize, share: usize) -> usize {
-    if work < 2 * share {
-        return 1;
-    }
-    let allowed = match THREAD_COUNT.load(Ordering::Relaxed) {
-        0 => thread::available_parallelism().map_or(1, usize::from),
-        count => count,
-    };
-    allowed.min(work / share)
-}
+use std::thread;
 
 /// Runs `work` on every job, on at most `threads` threads, of which the caller's is one.
 ///
@@ -50,35 +30,28 @@ pub fn share<J>(
     mut jobs: impl Iterator<Item = J> + Send,
     helper_work: impl Fn(J) -> Result<()> + Sync,
     own_work: impl Fn(J) -> Result<()>,
-    idle: impl FnOnce(),
+    idle: impl Fn(),
 ) -> Result<()> {
     if threads <= 1 {
         return jobs.try_for_each(own_work);
     }
-    let queue = Mutex::new(Some(jobs.enumerate()));
-    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    let drain = |work: &dyn Fn(J) -> Result<()>| loop {
-        let (number, job) = lock().as_mut()?.next()?;
-        if let Err(error) = work(job) {
-            *lock() = None;
-            return Some((number, error));
-        }
-    };
-    let mut failures = memory::with_capacity(threads)?;
-    thread::scope(|scope| {
+    let queue = Queue::new(jobs);
+    if let Some(pool) = crew::current_pool() {
+        lent::run(pool, threads, &queue, &helper_work, &own_work, &idle)?;
+        return queue.outcome();
+    }
+    let help = || queue.drain(&helper_work, &|| false);
+    thread::scope(|scope| -> Result<()> {
         let mut helpers = memory::with_capacity(threads - 1)?;
         // Where the system refuses a thread, the others do its share.
-        helpers.extend(
-            (1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, || drain(&helper_work)).ok()),
-        );
-        failures.extend(drain(&own_work));
+        helpers.extend((1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, help).ok()));
+        queue.drain(&own_work, &|| false);
         idle();
         // The scope would wait only for the closures. Joining waits until the threads have left our code.
-        for helper in helpers {
-            failures.extend(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
-        }
-        failures.into_iter().min_by_key(|failure| failure.0).map_or(Ok(()), |failure| Err(failure.1))
-    })
+        helpers.into_iter().for_each(|helper| drop(helper.join()));
+        Ok(())
+    })?;
+    queue.outcome()
 }
 
 /// The results of `work` on each job, in order. For jobs that are each worth handing to a thread.
@@ -114,21 +87,44 @@ pub fn generate<T: Copy + Send>(threads: usize, len: usize, item: impl Fn(usize)
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::fail;
+
+    /// Our own threads, then pools that leave the caller idle, that use it alone, and that run nothing.
+    fn on_each_crew(test: impl Fn(usize)) {
+        let apart = |_, count, task: Task| {
+            thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(task))));
+            Ok(())
+        };
+        let in_turn = |_, count, task: Task| {
+            (0..count).for_each(|_| task());
+            Ok(())
+        };
+        let pools = [apart, in_turn, |_, _, _: Task| Ok(())].map(|run| Some(Pool { run, state: [0; 2] }));
+        for pool in [None].into_iter().chain(pools) {
+            Crew::new(0, pool).unwrap().run(|| [1, 2, 7].map(&test));
+        }
+    }
 
     #[test]
-    fn results_keep_their_order_on_any_thread_count() {
+    fn results_keep_their_order_on_any_threads() {
         let squares: Vec<usize> = (0..1000).map(|i| i * i).collect();
-        for threads in [1, 2, 7] {
+        on_each_crew(|threads| {
             assert_eq!(generate(threads, 1000, |i| i * i).unwrap(), squares);
             assert_eq!(map(threads, (0..1000).collect(), |i: usize| Ok(i * i)).unwrap(), squares);
-        }
+        });
     }
 
     #[test]
     fn the_earliest_failure_is_reported() {
         let work = |job: usize| if job >= 40 { fail!(Invalid, "job {job}") } else { Ok(()) };
-        for threads in [1, 2, 7] {
-            assert_eq!(for_each(threads, 0..1000, work).unwrap_err().to_string(), "job 40");
-        }
+        on_each_crew(|threads| assert_eq!(for_each(threads, 0..1000, work).unwrap_err().to_string(), "job 40"));
+    }
+
+    #[test]
+    fn a_count_holds_for_its_call_alone_and_jobs_start_no_threads() {
+        let crew = |count| Crew::new(count, None).unwrap();
+        let counts = crew(5).run(|| [crew(3).run(|| threads_for(99, 1)), crew(0).run(|| threads_for(99, 1))]);
+        assert_eq!(counts, [3, 5]);
+        assert_eq!(crew(5).run(|| generate(2, 9, |_| threads_for(99, 1))).unwrap(), [1; 9]);
     }
 }

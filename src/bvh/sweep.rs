@@ -1,0 +1,1 @@
+//! The pairs of leaves of two moving trees, earliest first.

@@ -1,0 +1,1 @@
+//! The triangles of a moving mesh that may come near another shape, earliest first.
