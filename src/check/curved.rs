@@ -67,7 +67,9 @@ impl Trials<'_> {
         self.try_point(1 - side, &contact.point_b(), None)?;
         let middle = contact.point_a + contact.normal * (contact.gap / 2.0);
         for side in 0..2 {
-            if -contact.gap / 2.0 > self.depth() && depth_at(self.shapes[side], &middle, self.limits.noise)?.is_some() {
+            if -contact.gap / 2.0 > self.depth()
+                && depth_at(self.shapes[side], &middle, self.limits.goal.noise)?.is_some()
+            {
                 self.try_point(side, &middle, None)?;
             }
         }
@@ -75,9 +77,15 @@ impl Trials<'_> {
     }
 }
 
-pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Result<Option<Finding>> {
+/// `near` is their distance, if that is within reach.
+pub(super) fn check(
+    a: Placed,
+    b: Placed,
+    near: Option<Separation>,
+    limits: &Limits,
+    pulse: &Pulse,
+) -> Result<Option<Finding>> {
     let mut trials = Trials { shapes: [a, b], limits, best: None };
-    let near = query::cancellable_distance(a.kind(), b.kind(), limits.reach, pulse)?;
     let meets = near.is_some_and(|near| near.distance == 0.0);
     // An upper bound on the depth.
     let mut ceiling = f64::INFINITY;
@@ -106,7 +114,7 @@ pub(super) fn check(a: Placed, b: Placed, limits: &Limits, pulse: &Pulse) -> Res
     let mut is_duplicate = false;
     let is_settled =
         ceiling <= 0.0 || trials.best.is_some_and(|best| limits.goal.is_first_enough || best.depth >= 0.95 * ceiling);
-    if !is_settled || super::could_be_twins(a, b, limits.noise)? {
+    if !is_settled || super::could_be_twins(a, b, limits.goal.noise)? {
         let found: Overlap = overlap(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, limits, pulse)?;
         is_duplicate = found.is_duplicate;
         trials.best =

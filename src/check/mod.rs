@@ -62,7 +62,6 @@ pub fn magnitude(placed: Placed) -> f64 {
 
 /// The lengths that decide one pair's verdict.
 struct Limits {
-    noise: f64,
     /// On depth.
     goal: Goal,
     contact: f64,
@@ -78,14 +77,15 @@ pub fn check(a: Placed, b: Placed, settings: &Settings, pulse: &Pulse) -> Result
     let noise = max(LEAST_TOLERANCE * max(magnitude(a), magnitude(b)), f64::MIN_POSITIVE);
     let contact = max(settings.tolerance, noise);
     let tolerance = max(settings.tolerance + (a.shape.deflection() + b.shape.deflection()), noise);
-    let goal = Goal { tolerance, is_first_enough: settings.kinds_only };
-    let limits = Limits { noise, goal, contact, reach: max(contact, settings.clearance) };
+    let goal = Goal { tolerance, noise, is_first_enough: settings.kinds_only };
+    let limits = Limits { goal, contact, reach: max(contact, settings.clearance) };
     if !bounds_a.grown(limits.reach + noise).meets(&bounds_b) {
         return Ok(None);
     }
+    let mut near = None;
     if let (Kind::Convex(body_a), Kind::Convex(body_b)) = (a.kind(), b.kind()) {
         // Neither term of the depth is above the shortest translation that separates.
-        let near = query::distance(a.kind(), b.kind(), limits.reach)?;
+        near = query::distance(a.kind(), b.kind(), limits.reach)?;
         let Some(near) = near else { return Ok(None) };
         let contact = pair::contact(body_a, body_b, None)?;
         if -contact.gap <= tolerance && !could_be_twins(a, b, noise)? {
@@ -93,7 +93,12 @@ pub fn check(a: Placed, b: Placed, settings: &Settings, pulse: &Pulse) -> Result
         }
     }
     let mut finding = match [a, b].iter().any(|placed| placed.shape.is_curved()) {
-        true => curved::check(a, b, &limits, pulse)?,
+        true => {
+            if near.is_none() {
+                near = query::cancellable_distance(a.kind(), b.kind(), limits.reach, pulse)?;
+            }
+            curved::check(a, b, near, &limits, pulse)?
+        }
         false => of_meshes(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, &limits, pulse)?,
     };
     for (side, placed) in [a, b].into_iter().enumerate() {
@@ -121,7 +126,7 @@ fn apart(near: &Separation, limits: &Limits) -> Finding {
         depth: 0.0,
         points,
         triangles,
-        normal: math::unit(&(points[1] - points[0])).filter(|_| distance > limits.noise).unwrap_or_default(),
+        normal: math::unit(&(points[1] - points[0])).filter(|_| distance > limits.goal.noise).unwrap_or_default(),
         is_duplicate: false,
         is_crossing: false,
         has_open_mesh: false,
@@ -153,12 +158,14 @@ struct Overlap {
 }
 
 fn overlap(a: Solid, b: Solid, limits: &Limits, pulse: &Pulse) -> Result<Overlap> {
-    let is_duplicate = solid::are_duplicates(a, b, limits.noise, pulse)?;
+    let is_duplicate = solid::are_duplicates(a, b, limits.goal.noise, pulse)?;
     let touching = mesh::all_pairs(a.surface(), b.surface(), pulse)?;
     let witness = match is_duplicate && limits.goal.is_first_enough {
         true => None,
         // A duplicate is a clash at any depth, so that is measured whatever the tolerance.
-        false if is_duplicate => solid::depth(a, b, &touching, Goal { tolerance: limits.noise, ..limits.goal }, pulse)?,
+        false if is_duplicate => {
+            solid::depth(a, b, &touching, Goal { tolerance: limits.goal.noise, ..limits.goal }, pulse)?
+        }
         false => solid::depth(a, b, &touching, limits.goal, pulse)?,
     };
     let point = a.posed_triangle(0)[0];

@@ -38,9 +38,9 @@ pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>,
     let size = a.shape.size() + b.shape.size() + largest(&(b.centre() - a.centre()));
     let mut difference = Difference::of_known_scale(framed(a), framed(b), size, rounding(a) + rounding(b));
     // A callback may well describe a polytope, so it has to show that it does not.
-    let is_curved = |body: Body| !body.shape.has_flat_core() && !body.shape.is_custom();
+    let is_known_round = |body: Body| !body.shape.has_flat_core() && !body.shape.is_custom();
     difference.is_polytope = a.shape.has_flat_core() && b.shape.has_flat_core();
-    difference.slack = if is_curved(a) || is_curved(b) { CURVED_SLACK } else { 0.0 };
+    difference.slack = if is_known_round(a) || is_known_round(b) { CURVED_SLACK } else { 0.0 };
     difference
 }
 

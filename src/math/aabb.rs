@@ -62,6 +62,12 @@ impl Aabb {
         (self.min + self.max) * 0.5
     }
 
+    /// The length of the side that is neither the longest nor the shortest.
+    pub fn middle_side(&self) -> f64 {
+        let sides = self.max - self.min;
+        max(min(sides.x, sides.y), min(max(sides.x, sides.y), sides.z))
+    }
+
     /// The largest magnitude of a coordinate.
     #[inline(always)]
     pub fn magnitude(&self) -> f64 {

@@ -8,9 +8,7 @@ use crate::memory::{self, TryPush};
 /// How far a face of an inscribed polytope may be from its shape: 0.1% of half the middle side of its box, which is
 /// the radius of a rod and of a disc alike.
 pub fn sag(shape: &Convex) -> f64 {
-    let sides = shape.bounds.max - shape.bounds.min;
-    let middle = math::max(math::min(sides.x, sides.y), math::min(math::max(sides.x, sides.y), sides.z));
-    pow2(-10) * (middle / 2.0 + shape.radius) + pow2(-40) * shape.size()
+    pow2(-10) * (shape.bounds.middle_side() / 2.0 + shape.radius) + pow2(-40) * shape.size()
 }
 
 /// A sphere needs about 3,500. Only a callback that is no convex shape could go on for ever.

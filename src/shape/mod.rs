@@ -12,7 +12,7 @@ pub use sphere::Sphere;
 
 use crate::convex::{Body, Convex};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Vec3, pow2};
+use crate::math::{Aabb, Pose, Vec3, cube_cell, pow2};
 use crate::memory::Lazy;
 use crate::mesh::{Faces, Mesh, Posed};
 use inscribed::inscribed;
@@ -137,9 +137,5 @@ impl<'a> Placed<'a> {
 
 /// Unit vectors through a grid on each face of a cube. Every direction is within `√2 / cells` radians of one.
 pub fn directions(cells: usize) -> impl Iterator<Item = Vec3> {
-    let coordinate = move |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
-    (0..6 * cells * cells).map(move |n| {
-        let along = [if n % 2 == 0 { 1.0 } else { -1.0 }, coordinate(n / 6 % cells), coordinate(n / 6 / cells)];
-        Vec3::from_fn(|k, _| along[(k + n % 6 / 2) % 3]).normalize()
-    })
+    (0..6 * cells * cells).map(move |n| cube_cell(cells, n % 6, n / 6 % cells, n / 6 / cells).normalize())
 }

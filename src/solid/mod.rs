@@ -72,12 +72,6 @@ impl<'a> Solid<'a> {
     }
 }
 
-/// The largest coordinate of two solids, before or after posing.
-fn magnitude(a: Solid, b: Solid) -> f64 {
-    let of = |solid: Solid| solid.mesh.bounds().magnitude() + math::largest(&solid.pose.translation());
-    max(of(a), of(b))
-}
-
 /// The map from one solid's frame to another's.
 #[derive(Clone, Copy)]
 struct Transfer {
@@ -115,6 +109,8 @@ pub struct Witness {
 pub struct Goal {
     /// Depths up to this do not matter.
     pub tolerance: f64,
+    /// Lengths below this are rounding. It is at most the tolerance.
+    pub noise: f64,
     /// Whether the first witness above the tolerance will do.
     pub is_first_enough: bool,
 }

@@ -28,16 +28,10 @@ fn normal([a, b, c]: &Triangle) -> Option<Vec3> {
     math::unit(&((b - a) * scale).cross(&((c - a) * scale)))
 }
 
-/// The middle side of a box.
-fn width(Aabb { min, max }: Aabb) -> f64 {
-    let sides = max - min;
-    sides.sum() - sides.max() - sides.min()
-}
-
 impl Seeds {
     /// Offers a piece of `triangle`, by its corners.
     pub fn offer_piece(&mut self, corners: &[Vec3], triangle: &Triangle) -> Result<()> {
-        let width = width(Aabb::of_points(corners));
+        let width = Aabb::of_points(corners).middle_side();
         let place = self.widest.partition_point(|seed| seed.width >= width);
         if let Some(normal) = (place < WIDEST).then(|| normal(triangle)).flatten() {
             self.widest.try_push(Seed { point: corners.iter().sum::<Vec3>() / corners.len() as f64, normal, width })?;
@@ -55,7 +49,7 @@ impl Seeds {
             sense * facing.dot(&area) > 0.5 * area.abs().sum()
         };
         let Some(other) = others.find(is_twin) else { return Ok(()) };
-        let [(own_width, own), (other_width, other)] = [*own, other].map(|t| (width(Aabb::of_triangle(&t)), t));
+        let [(own_width, own), (other_width, other)] = [*own, other].map(|t| (Aabb::of_triangle(&t).middle_side(), t));
         let (width, [a, b, c]) = if own_width <= other_width { (own_width, own) } else { (other_width, other) };
         self.twins.try_push(Seed { point: (a + b + c) / 3.0, normal: facing, width })
     }

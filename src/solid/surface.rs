@@ -57,7 +57,7 @@ impl Search<'_> {
     pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Seeds> {
         let (probe, host) = (self.probe.topology, self.host.topology);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
-        let noise = self.goal.tolerance.min(math::pow2(-40) * super::magnitude(self.probe, self.host)) / 8.0;
+        let noise = self.goal.noise / 8.0;
         let mut sweep = Sweep {
             search: self,
             tasks: Vec::new(),

@@ -100,18 +100,11 @@ impl Paths {
         // Enough cells for each vertex that the seed is usually the answer.
         let cells = (2 * vertices.len().isqrt()).min(128);
         let mut paths = Self { blocks, more, seeds: memory::with_capacity(6 * cells * cells)?, cells };
-        let coordinate = |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
         for cell in 0..6 * cells * cells {
             let (side, row, column) = (cell / cells / cells, cell / cells % cells, cell % cells);
-            let along = [if side % 2 == 0 { 1.0 } else { -1.0 }, coordinate(row), coordinate(column)];
             let start = cell.checked_sub(if column > 0 { 1 } else { cells }).map_or(0, |before| paths.seeds[before]);
-            let seed = paths.climb(
-                vertices,
-                start as usize,
-                &Vec3::from_fn(|k, _| along[(k + 3 - side / 2) % 3]),
-                1.0,
-                SEED_BLOCKS,
-            );
+            let seed =
+                paths.climb(vertices, start as usize, &math::cube_cell(cells, side, row, column), 1.0, SEED_BLOCKS);
             paths.seeds.push(seed as u32);
         }
         Ok(paths)
