@@ -12,6 +12,7 @@ pub mod pair;
 mod plane;
 mod point;
 pub mod ray;
+pub mod sweep;
 mod top_down;
 
 use crate::error::Result;
