@@ -97,6 +97,38 @@ static void one_pair(void) {
     CHECK_ERROR(VDE_ERR_NULL, "a:", vde_tri_tri_overlap_polygon(NULL, &a, &polygon));
 }
 
+typedef struct listing {
+    size_t count;
+    vde_triangle_pair first;
+} listing;
+
+static int32_t list(void *user, const vde_triangle_pair *pairs, size_t count) {
+    listing *seen = user;
+    if (seen->count == 0) seen->first = pairs[0];
+    seen->count += count;
+    return 0;
+}
+
+static void self_intersections(const vde_shape *cube, const vde_shape *ball) {
+    const vde_triangle soup[] = {
+        {{0, 0, 0}, {4, 0, 0}, {0, 4, 0}},      /* the floor */
+        {{-0.0, 0, 0}, {0, 4, 0}, {-4, 0, 0}},  /* shares an edge with it */
+        {{1, 1, -1}, {1, 1, 1}, {1, 1, 0}},     /* pierces it, but has no area */
+        {{4, 0, 0}, {2, 1, -1}, {2, 1, 1}},     /* shares a vertex, and cuts it */
+        {{0, 4, 0}, {0, 0, 0}, {0.5, 0.25, 0}}, /* is folded onto it */
+    };
+    vde_shape *mesh = NULL;
+    listing seen = {0};
+    CHECK(vde_mesh_self_intersections(cube, list, &seen) == VDE_MISS && seen.count == 0);
+    CHECK(vde_shape_new_mesh(&soup[0].v0, 15, NULL, 5, NULL, &mesh) == VDE_OK);
+    CHECK(vde_mesh_self_intersections(mesh, list, &seen) == VDE_HIT);
+    CHECK(seen.count == 2 && seen.first.a == 0 && seen.first.b == 3);
+    CHECK_ERROR(VDE_ERR_NULL, "visit", vde_mesh_self_intersections(mesh, NULL, NULL));
+    CHECK_ERROR(VDE_ERR_NULL, "mesh", vde_mesh_self_intersections(NULL, list, &seen));
+    CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex", vde_mesh_self_intersections(ball, list, &seen));
+    vde_shape_release(mesh);
+}
+
 static void bad_input(const vde_shape *cube, const vde_shape *ball) {
     const vde_vec3 zero = {0, 0, 0}, up = {0, 0, 1}, broken = {0, INFINITY, 0};
     const vde_pose scaled = {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}}};
@@ -124,6 +156,7 @@ int main(void) {
     two_meshes(cube);
     planes(cube);
     one_pair();
+    self_intersections(cube, ball);
     bad_input(cube, ball);
     vde_shape_release(cube);
     vde_shape_release(ball);

@@ -25,6 +25,7 @@ impl Bounds {
         [[b[0], b[1], b[2]], [-b[4], -b[5], -b[6]]]
     }
 
+    #[inline(always)]
     pub fn half_area(&self) -> f32 {
         let [x, y, z] = each3!(k => self.0[k] + self.0[k + 4]);
         x * y + y * z + z * x
@@ -41,8 +42,13 @@ impl Item {
 
     #[inline(always)]
     pub fn new([min, max]: &[[f32; 3]; 2], index: usize) -> Self {
-        let tagged = f32::from_bits(index as u32 | Self::TAG);
-        Self(Bounds([min[0], min[1], min[2], tagged, -max[0], -max[1], -max[2], 0.0]))
+        Self::of(Bounds([min[0], min[1], min[2], 0.0, -max[0], -max[1], -max[2], 0.0]), index)
+    }
+
+    #[inline(always)]
+    pub fn of(Bounds(mut lanes): Bounds, index: usize) -> Self {
+        lanes[3] = f32::from_bits(index as u32 | Self::TAG);
+        Self(Bounds(lanes))
     }
 
     #[inline(always)]
@@ -63,35 +69,46 @@ impl Item {
     }
 }
 
-/// A node of a binary tree that is stored children first: the right child stands just before its parent.
+/// A node of a binary tree that is stored children first, and so with its root last.
 ///
-/// The two spare lanes of its box hold the rest, each tagged as an [`Item`]'s index is.
+/// The two spare lanes of its box hold the rest, each tagged as an [`Item`]'s index is. A fork has how far before it
+/// its children stand, so that a subtree can be moved.
 #[derive(Clone, Copy)]
 pub struct Branch(pub Bounds);
 
 pub enum Content {
     /// A range of the items.
     Leaf { start: u32, len: u32 },
-    /// The left child stands this many places before the node.
-    Fork { left_back: usize },
+    /// The places of the children.
+    Fork([usize; 2]),
 }
 
 impl Branch {
+    const LEAF: u32 = 1 << 31;
+
     #[inline(always)]
-    pub fn new(Bounds(mut lanes): Bounds, content: Content) -> Self {
-        let (first, second) = match content {
-            Content::Leaf { start, len } => (start, len),
-            Content::Fork { left_back } => (left_back as u32, 0),
-        };
-        (lanes[3], lanes[7]) = (f32::from_bits(first | Item::TAG), f32::from_bits(second | Item::TAG));
-        Self(Bounds(lanes))
+    pub fn leaf(bounds: Bounds, start: usize, len: usize) -> Self {
+        Self::new(bounds, [start as u32, len as u32 | Self::LEAF])
+    }
+
+    /// For the place `at`.
+    #[inline(always)]
+    pub fn fork(bounds: Bounds, at: usize, children: [usize; 2]) -> Self {
+        Self::new(bounds, children.map(|child| (at - child) as u32))
     }
 
     #[inline(always)]
-    pub fn content(&self) -> Content {
+    fn new(Bounds(mut lanes): Bounds, spare: [u32; 2]) -> Self {
+        [lanes[3], lanes[7]] = spare.map(|bits| f32::from_bits(bits | Item::TAG));
+        Self(Bounds(lanes))
+    }
+
+    /// `at` is its own place.
+    #[inline(always)]
+    pub fn content(&self, at: usize) -> Content {
         match [3, 7].map(|lane| self.0.0[lane].to_bits() & !Item::TAG) {
-            [left_back, 0] => Content::Fork { left_back: left_back as usize },
-            [start, len] => Content::Leaf { start, len },
+            [start, len] if len >= Self::LEAF => Content::Leaf { start, len: len - Self::LEAF },
+            gaps => Content::Fork(gaps.map(|gap| at - gap as usize)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Turns a binary tree into the eight-wide one whose nodes have the least total area.
+//! Turns a binary tree into the eight-wide one of which a query opens the fewest nodes.
 //!
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 //! Compressed Wide BVHs" (2017). We keep the builder's leaves as they are.
@@ -9,19 +9,20 @@ use crate::error::Result;
 use crate::memory::{self, TryPush};
 use arrayvec::ArrayVec;
 
-/// `costs[i]` is the least area of the wide nodes that a subtree needs, if it may fill `i + 1` lanes of its parent.
+/// `costs[i]` is the least summed chance of the wide nodes that a subtree needs, if it may fill `i + 1` lanes of its parent.
 type Costs = [f32; WIDTH];
 
 /// The start and length of a leaf's items.
 pub type Range = (u32, u32);
 
-/// The wide nodes, and the leaves in the order that they are numbered.
-pub fn collapse(tree: &[Branch]) -> Result<(Vec<Node>, Vec<Range>)> {
+/// The wide nodes, and the leaves in the order that they are numbered. `chance` is in proportion to how often a query
+/// opens the branch at a place.
+pub fn collapse(tree: &[Branch], chance: impl Fn(usize) -> f32) -> Result<(Vec<Node>, Vec<Range>)> {
     let mut costs: Vec<Costs> = memory::with_capacity(tree.len())?;
     for (at, branch) in tree.iter().enumerate() {
-        costs.push(match branch.content() {
+        costs.push(match branch.content(at) {
             Content::Leaf { .. } => [0.0; WIDTH],
-            Content::Fork { left_back } => fork_costs(branch.0.half_area(), &costs[at - left_back], &costs[at - 1]),
+            Content::Fork([left, right]) => fork_costs(chance(at), &costs[left], &costs[right]),
         });
     }
     let leaf_count = tree.len().div_ceil(2);
@@ -35,7 +36,7 @@ pub fn collapse(tree: &[Branch]) -> Result<(Vec<Node>, Vec<Range>)> {
     Ok((wide.nodes, wide.leaves))
 }
 
-fn fork_costs(area: f32, left: &Costs, right: &Costs) -> Costs {
+fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
     let least = |a: f32, b: f32| if a < b { a } else { b };
     let mut costs = [f32::INFINITY; WIDTH];
     for i in 0..WIDTH - 1 {
@@ -43,7 +44,7 @@ fn fork_costs(area: f32, left: &Costs, right: &Costs) -> Costs {
             costs[i + j + 1] = least(costs[i + j + 1], left[i] + right[j]);
         }
     }
-    let as_node = area + costs[WIDTH - 1];
+    let as_node = chance + costs[WIDTH - 1];
     costs.map(|cost| least(cost, as_node))
 }
 
@@ -61,14 +62,14 @@ impl Wide<'_> {
         let number = self.nodes.len();
         self.nodes.try_push(Node::EMPTY)?;
         for (lane, &at) in members.iter().enumerate() {
-            let child = match self.tree[at].content() {
+            let child = match self.tree[at].content(at) {
                 Content::Leaf { start, len } => {
                     self.leaves.push((start, len));
                     Child::leaf(self.leaves.len() - 1)
                 }
-                Content::Fork { left_back } => {
+                Content::Fork(children) => {
                     let mut members = Lanes::new();
-                    self.share([at - left_back, at - 1], WIDTH, &mut members);
+                    self.share(children, WIDTH, &mut members);
                     self.add_node(&members)?
                 }
             };
@@ -83,8 +84,8 @@ impl Wide<'_> {
         // Ties go to the most even share, so that boxes with no area still give full nodes.
         let to_left = (1..lanes).fold(lanes / 2, |best, n| if cost(n) < cost(best) { n } else { best });
         for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
-            match self.tree[at].content() {
-                Content::Fork { left_back } if lanes > 1 => self.share([at - left_back, at - 1], lanes, members),
+            match self.tree[at].content(at) {
+                Content::Fork(children) if lanes > 1 => self.share(children, lanes, members),
                 _ => members.push(at),
             }
         }

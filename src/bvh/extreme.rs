@@ -4,6 +4,7 @@ use super::node::{Child, WIDTH};
 use super::{MAX_DEPTH, Tree, push_sorted};
 use crate::math::{Pose, Vec3, pow2};
 use crate::simd::lanes;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl<Leaf> Tree<Leaf> {
@@ -14,6 +15,7 @@ impl<Leaf> Tree<Leaf> {
         // Posing the items and the centre, and taking the height of each, rounds by less than this.
         let base = dir.dot(&pose.apply(&frame.centre)) + 8.0 * pose.rounding(frame.magnitude);
         // Heights above the base, in the tree's unit, are kept negated so that the highest is on top.
+        let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
         stack.push((self.nodes[0].children[0], f32::NEG_INFINITY));
         let mut best = f64::NEG_INFINITY;
@@ -26,6 +28,7 @@ impl<Leaf> Tree<Leaf> {
                 continue;
             }
             let (node, bottom) = (&self.nodes[child.number()], stack.len());
+            tests.add_lanes(node.mask);
             for lane in lanes(node.mask) {
                 let depth = (-node.height(lane, &local) - pow2(-48)) as f32;
                 push_sorted(&mut stack, bottom, (node.children[lane], depth.next_down()), |entry| entry.1);

@@ -35,7 +35,7 @@ pub struct Node {
     /// `faces[axis][0]` holds the minima and `faces[axis][1]` the maxima.
     pub faces: [[[f32; WIDTH]; 2]; 3],
     pub children: [Child; WIDTH],
-    /// A bit for each lane in use.
+    /// A bit for each lane in use. They are the lowest.
     pub mask: u32,
 }
 
@@ -49,6 +49,11 @@ impl Node {
         }
         self.children[lane] = child;
         self.mask |= 1 << lane;
+    }
+
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> [[f32; 3]; 2] {
+        [0, 1].map(|side| [0, 1, 2].map(|k| self.faces[k][side][lane]))
     }
 
     /// The greatest `dir · p` in a child's box.

@@ -7,6 +7,7 @@ use super::node::{Child, Node, WIDTH};
 use super::{Frame, MAX_DEPTH, Tree};
 use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
 use crate::simd::*;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
@@ -40,12 +41,12 @@ impl Slot {
     pub const ROOT: Self = Self(0);
 
     #[inline(always)]
-    fn new(node: usize, lane: usize) -> Self {
+    pub(super) fn new(node: usize, lane: usize) -> Self {
         Self((node * WIDTH + lane) as u32)
     }
 
     #[inline(always)]
-    fn find(self, nodes: &[Node]) -> (&Node, usize) {
+    pub(super) fn find(self, nodes: &[Node]) -> (&Node, usize) {
         (&nodes[self.0 as usize / WIDTH], self.0 as usize % WIDTH)
     }
 }
@@ -135,6 +136,7 @@ impl<'a> Couple<'a> {
     #[inline(always)]
     pub fn walk<S: Simd, V: Visitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let mut reach = (visitor.reach() * self.to_common) as f32;
+        let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<Entry, { 2 * WIDTH * MAX_DEPTH }>::new();
         let slots = [start, Slot::ROOT];
         stack.push(Entry { slots, sizes: [self.first_size(0, start), self.first_size(1, Slot::ROOT)], gap: 0.0 });
@@ -151,6 +153,7 @@ impl<'a> Couple<'a> {
             }
             let number = self.child(own, slots[own]).number();
             let node = &self.trees[own].nodes[number];
+            tests.add_lanes(node.mask);
             let other = slots[1 - own].find(self.trees[1 - own].nodes);
             let (gaps, child_sizes) = self.views[own].gaps(simd, V::GOAL, node, other);
             let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;

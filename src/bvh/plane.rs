@@ -5,6 +5,7 @@ use super::{MAX_DEPTH, Tree};
 use crate::error::Result;
 use crate::math::{Plane, Pose, largest, pow2, unit};
 use crate::simd::lanes;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl<Leaf> Tree<Leaf> {
@@ -16,6 +17,7 @@ impl<Leaf> Tree<Leaf> {
         // Posing moves the items and the centre. Each of a height's terms then has under 12 roundings, those of `up`
         // included, and their magnitudes sum to under 4 in the tree, or to twice the offset's largest component.
         let margin = (4.0 * pose.rounding(frame.magnitude) + pow2(-47) * largest(&offset)) * frame.scale + pow2(-46);
+        let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<Child, { WIDTH * MAX_DEPTH }>::new();
         stack.push(self.nodes[0].children[0]);
         while let Some(child) = stack.pop() {
@@ -24,6 +26,7 @@ impl<Leaf> Tree<Leaf> {
                 continue;
             }
             let node = &self.nodes[child.number()];
+            tests.add_lanes(node.mask);
             for lane in lanes(node.mask) {
                 if node.height(lane, &local) >= level - margin && -node.height(lane, &-local) <= level + margin {
                     stack.push(node.children[lane]);

@@ -4,6 +4,7 @@ use super::node::{Child, WIDTH};
 use super::{MAX_DEPTH, Tree, push_sorted};
 use crate::math::{Vec3, largest, min, pow2};
 use crate::simd::*;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl<Leaf> Tree<Leaf> {
@@ -18,6 +19,7 @@ impl<Leaf> Tree<Leaf> {
             if reach < 0.0 { -1.0 } else { (local_reach * local_reach + pow2(-120)) as f32 }
         };
         let (at, mut limit) = (each3!(k => local[k] as f32), limit_for(reach));
+        let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
         stack.push((self.nodes[0].children[0], 0.0));
         while let Some((child, squared)) = stack.pop() {
@@ -29,6 +31,7 @@ impl<Leaf> Tree<Leaf> {
                 continue;
             }
             let (node, base) = (&self.nodes[child.number()], stack.len());
+            tests.add_lanes(node.mask);
             let [x, y, z] = each3!(k => {
                 let [low, high] = [f32x8::simd_from(simd, node.faces[k][0]), f32x8::simd_from(simd, node.faces[k][1])];
                 (low - at[k]).max(-high + at[k]).max(0.0)

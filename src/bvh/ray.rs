@@ -4,6 +4,7 @@ use super::node::{Child, Node, WIDTH};
 use super::{Frame, MAX_DEPTH, Tree};
 use crate::math::{Mat3, Pose, Ray, Vec3, largest, max, pow2, unit_scale};
 use crate::simd::*;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::hint::select_unpredictable;
 
@@ -128,6 +129,7 @@ impl<Leaf> Tree<Leaf> {
     ) {
         let slabs = Slabs::new(simd, &self.frame, placement, ray);
         let mut limit = slabs.limit(t_max);
+        let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
         let mut next = self.nodes[0].children[0];
         loop {
@@ -138,6 +140,7 @@ impl<Leaf> Tree<Leaf> {
                 }
             } else {
                 let node = &self.nodes[next.number()];
+                tests.add_lanes(node.mask);
                 let (mask, enter) = slabs.test(simd, node, limit);
                 if mask != 0 {
                     let first = mask.trailing_zeros() as usize % WIDTH;

@@ -3,7 +3,7 @@
 //! Our departures: a side costs its area times the leaves that it needs, not its items, which keeps leaves full;
 //! a large node bins only a sample; and boxes are found on the way back up, so that splitting just moves items.
 
-use super::binary::{Bounds, Branch, Content, Item};
+use super::binary::{Bounds, Branch, Item};
 use super::{LEAF_SIZE, MAX_DEPTH, MAX_ITEMS};
 use crate::error::Result;
 use crate::memory::{self, TryPush};
@@ -44,8 +44,7 @@ impl<'a> Part<'a> {
         if self.items.len() <= LEAF_SIZE {
             let last = self.items.len() - 1;
             let bounds = (1..LEAF_SIZE).fold(self.items[0].0, |all, i| all.union(&self.items[i.min(last)].0));
-            let range = Content::Leaf { start: self.start as u32, len: self.items.len() as u32 };
-            return tree.try_push(Branch::new(bounds, range));
+            return tree.try_push(Branch::leaf(bounds, self.start, self.items.len()));
         }
         let [left, right] = self.split();
         left.grow(tree)?;
@@ -58,7 +57,7 @@ impl<'a> Part<'a> {
 /// Adds the parent of the last subtree and of the one that ends at `left_end`.
 fn join(tree: &mut Vec<Branch>, left_end: usize) -> Result<()> {
     let bounds = tree[left_end - 1].0.union(&tree[tree.len() - 1].0);
-    tree.try_push(Branch::new(bounds, Content::Fork { left_back: tree.len() - left_end + 1 }))
+    tree.try_push(Branch::fork(bounds, tree.len(), [left_end - 1, tree.len() - 1]))
 }
 
 /// Reorders `items` and returns the tree over them, which is the same for any number of threads.

@@ -19,6 +19,7 @@ pub use quotient::nearest_quotients;
 pub use scaled::Scaled;
 
 use crate::math::{Vec3, ring};
+use crate::stats::{self, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(i8)]
@@ -73,13 +74,28 @@ pub(crate) use evaluate;
 /// The exact [`Sign`] of a formula in the number type `$T`.
 macro_rules! sign {
     ($T:ident => $formula:expr) => {
-        $crate::exact::evaluate!(Ball, $T => $formula)
-            .sign()
-            .or_else(|| $crate::exact::evaluate!(FineBall, $T => $formula).sign())
-            .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
+        $crate::exact::evaluate!(Ball, $T => $formula).sign().unwrap_or_else(|| {
+            $crate::exact::count_fallback();
+            $crate::exact::fine_sign!($T => $formula)
+        })
     };
 }
 pub(crate) use sign;
+
+/// The same where doubles have failed already.
+macro_rules! fine_sign {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::evaluate!(FineBall, $T => $formula)
+            .sign()
+            .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
+    };
+}
+pub(crate) use fine_sign;
+
+#[inline(always)]
+pub fn count_fallback() {
+    stats::add(Work::ExactFallbacks, 1);
+}
 
 /// An array of formulas as [`Scaled`] values, each with its exact sign and a relative error under `2 u`.
 macro_rules! values {

@@ -4,7 +4,7 @@
 //! The filters follow Shewchuk, "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric
 //! Predicates" (1997), with a term added for underflow.
 
-use super::{Sign, sign};
+use super::{Sign, count_fallback, fine_sign};
 use crate::math::ring::Ring;
 use crate::math::ring::{self, Lift};
 use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, max, pow2};
@@ -40,11 +40,12 @@ fn orient2d_near_tie(x: [f64; 3], y: [f64; 3]) -> Sign {
     if left != right || left == Sign::Zero {
         return Sign::of_difference(left, right);
     }
+    count_fallback();
     if let (Some(x), Some(y)) = (as_integers(x), as_integers(y)) {
         let step = |v: &[i64; 3], to: usize| i128::from(v[to] - v[0]);
         return Sign::of_difference(step(&x, 1) * step(&y, 2), step(&y, 1) * step(&x, 2));
     }
-    sign!(T => {
+    fine_sign!(T => {
         let step = |v: &[f64; 3], to: usize| T::difference(v[to], v[0]);
         step(&x, 1).times(&step(&y, 2)).minus(&step(&y, 1).times(&step(&x, 2)))
     })
@@ -90,6 +91,7 @@ fn det3_near_tie(rows: [(&Vec3, &Vec3); 3]) -> Sign {
     if !(has_term(0) | has_term(1) | has_term(2)) {
         return Sign::Zero;
     }
+    count_fallback();
     // Scaling a column by a power of two keeps the sign, so each axis gets its own unit.
     let column = |k: usize| {
         let [(a, b), (c, d), (e, f)] = rows;
@@ -98,7 +100,7 @@ fn det3_near_tie(rows: [(&Vec3, &Vec3); 3]) -> Sign {
     if let (Some(x), Some(y), Some(z)) = (column(0), column(1), column(2)) {
         return integer_det3(x, y, z);
     }
-    sign!(T => {
+    fine_sign!(T => {
         let [u, v, w] = rows.map(|(from, to)| T::arrow(from, to));
         ring::dot(&u, &ring::cross(&v, &w))
     })

@@ -1,1 +1,136 @@
-//! Deformation and the cost model.
+//! Deforming a mesh, and what its tree and its queries cost.
+
+use super::arguments::{read_options, required, write};
+use super::boundary::boundary;
+use super::mesh::{borrow_mesh, read_vertices};
+use super::shape::{create, vde_shape};
+use super::status::{VDE_OK, vde_status};
+use super::types::vde_vec3;
+use crate::error::{About, fail};
+use crate::mesh::{Rebuild, TreeInfo};
+use crate::shape::Shape;
+use crate::stats;
+
+/// Refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was when last built.
+pub const VDE_REBUILD_WHEN_DECAYED: u32 = 0;
+/// Only refit, which takes the same short time in every frame.
+pub const VDE_REBUILD_NEVER: u32 = 1;
+pub const VDE_REBUILD_ALWAYS: u32 = 2;
+
+#[repr(C)]
+pub struct vde_deform_options {
+    pub struct_size: u32,
+    /// As in `vde_mesh_options`, for the new vertices. Neither is taken over from the old mesh.
+    pub vertex_type: u32,
+    pub vertex_stride: u32,
+    /// `VDE_REBUILD_*`.
+    pub rebuild: u32,
+}
+
+/// A mesh's size, and the quality of its tree.
+#[repr(C)]
+pub struct vde_mesh_info {
+    pub vert_count: usize,
+    pub tri_count: usize,
+    /// A node has up to eight children, and a leaf up to four triangles.
+    pub node_count: usize,
+    pub leaf_count: usize,
+    /// Of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last two.
+    pub bytes: usize,
+    /// The areas of all nodes' and leaves' boxes over the root's: how many a random line through the root meets.
+    pub sah_cost: f64,
+    /// The most nodes above a leaf.
+    pub depth: u32,
+    /// `VDE_BUILDER_*`.
+    pub builder: u32,
+    /// Since the tree was last built.
+    pub refit_count: u32,
+    pub reserved: [u32; 5],
+}
+
+/// The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
+#[repr(C)]
+pub struct vde_counts {
+    /// Boxes of a mesh's tree that were tested against a ray, a point, a plane or another box.
+    pub box_tests: u64,
+    /// Triangles that were tested against one of those or a convex shape, and pairs of triangles.
+    pub triangle_tests: u64,
+    /// Signs and values that doubles could not settle, so that finer arithmetic ran.
+    pub exact_fallbacks: u64,
+    /// Boxes that were written by building or refitting a mesh's tree.
+    pub updated_boxes: u64,
+    pub reserved: [u64; 4],
+}
+
+/// Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
+///
+/// `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
+/// Every query on the new mesh answers as it would on one made afresh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_deform(
+    mesh: *const vde_shape,
+    verts: *const vde_vec3,
+    vert_count: usize,
+    options: *const vde_deform_options,
+    out: *mut *mut vde_shape,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        create(out, || {
+            let (mesh, options) = (borrow_mesh(mesh)?, read_options(options)?);
+            let rebuild = match options.rebuild {
+                VDE_REBUILD_WHEN_DECAYED => Rebuild::WhenDecayed,
+                VDE_REBUILD_NEVER => Rebuild::Never,
+                VDE_REBUILD_ALWAYS => Rebuild::Always,
+                other => fail!(Invalid, "options: rebuild is {other}, which is no VDE_REBUILD_* value"),
+            };
+            mesh.check_vertex_count(vert_count)?;
+            let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
+            mesh.deformed(&vertices, rebuild).map(Shape::Mesh)
+        })
+    })
+}
+
+/// Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde_mesh_info) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (mesh, out) = (borrow_mesh(mesh)?, required(out).about("out")?);
+        let TreeInfo { nodes, leaves, depth, cost } = mesh.tree_info();
+        out.write(vde_mesh_info {
+            vert_count: mesh.source().vertex_count,
+            tri_count: mesh.triangle_count(),
+            node_count: nodes,
+            leaf_count: leaves,
+            bytes: mesh.bytes(),
+            sah_cost: cost,
+            depth,
+            builder: mesh.source().recipe.builder as u32,
+            refit_count: mesh.refits(),
+            reserved: [0; 5],
+        });
+        Ok(VDE_OK)
+    })
+}
+
+/// Starts to count the work of this thread's calls, with what other threads do for them.
+///
+/// `VDE_ERR_INVALID` if this thread counts already.
+#[unsafe(no_mangle)]
+pub extern "C" fn vde_counting_start() -> vde_status {
+    boundary(|_| stats::start().map(|()| VDE_OK))
+}
+
+/// Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_counting_stop(out: *mut vde_counts) -> vde_status {
+    boundary(|_| {
+        let [box_tests, triangle_tests, exact_fallbacks, updated_boxes] = stats::stop()?;
+        // SAFETY: the header's rules for pointers.
+        unsafe {
+            write(out, vde_counts { box_tests, triangle_tests, exact_fallbacks, updated_boxes, reserved: [0; 4] })
+        };
+        Ok(VDE_OK)
+    })
+}

@@ -1,16 +1,17 @@
 //! Making meshes from a host's arrays, and the queries that only meshes have.
 
 use super::arguments::{array, read_options, slice};
-use super::boundary::boundary;
-use super::shape::{create, vde_shape, with_pair};
+use super::boundary::{Host, boundary};
+use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::types::{vde_pose, vde_vec3};
+use crate::bvh::{Builder, Recipe, Weights};
 use crate::error::{About, Result, fail};
-use crate::math::{Vec3, check_size};
+use crate::math::{Pose, Vec3, check_size};
 use crate::memory;
-use crate::mesh::{self, Faces, Mesh};
+use crate::mesh::{self, Faces, Mesh, TrianglePair};
 use crate::query::as_mesh;
-use crate::shape::Shape;
+use crate::shape::{Placed, Shape};
 use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -20,7 +21,14 @@ pub const VDE_VERTEX_DOUBLE: u32 = 0;
 /// A vertex starts with three floats.
 pub const VDE_VERTEX_FLOAT: u32 = 1;
 
-/// How to read a host's arrays, and how exact they are.
+/// Splits from the top by the surface area heuristic. Its trees are the quickest to query.
+pub const VDE_BUILDER_TOP_DOWN: u32 = 0;
+/// Clusters neighbours along a Morton curve. It is the quickest to build.
+pub const VDE_BUILDER_BOTTOM_UP: u32 = 1;
+/// Inserts leaf after leaf into a balanced tree.
+pub const VDE_BUILDER_INSERTION: u32 = 2;
+
+/// How to read a host's arrays, how exact they are, and how to build their tree.
 #[repr(C)]
 pub struct vde_mesh_options {
     pub struct_size: u32,
@@ -33,6 +41,12 @@ pub struct vde_mesh_options {
     /// How far the triangles may be from the surface that they stand for. A check adds both bodies' deflections to its
     /// tolerance on depth, so that a coarse bolt in its own hole is a contact.
     pub deflection: f64,
+    /// `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
+    pub builder: u32,
+    /// The number of triangles, or 0 for no weights.
+    pub weight_count: u32,
+    /// How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
+    pub weights: *const f64,
 }
 
 /// A triangle of the first mesh and one of the second.
@@ -46,22 +60,61 @@ pub struct vde_triangle_pair {
 pub type vde_triangle_pair_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, pairs: *const vde_triangle_pair, count: usize) -> i32>;
 
-unsafe fn read_vertices<'a>(
+impl vde_mesh_options {
+    unsafe fn recipe(&self, tri_count: usize) -> Result<Recipe> {
+        let builder = match self.builder {
+            VDE_BUILDER_TOP_DOWN => Builder::TopDown,
+            VDE_BUILDER_BOTTOM_UP => Builder::BottomUp,
+            VDE_BUILDER_INSERTION => Builder::Insertion,
+            other => fail!(Invalid, "builder: is {other}, which is no VDE_BUILDER_* value"),
+        };
+        let count = self.weight_count as usize;
+        if count != tri_count && (count != 0 || !self.weights.is_null()) {
+            fail!(Invalid, "weight_count: is {count}, but there are {tri_count} triangles");
+        }
+        // SAFETY: the caller's contract.
+        Ok(Recipe { builder, weights: Weights::new(unsafe { slice(self.weights, count, "weights") }?)? })
+    }
+}
+
+/// Reads the argument `mesh` of a function that takes no pose.
+pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh> {
+    // SAFETY: the caller's contract.
+    let placed = Placed { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
+    as_mesh(placed, "mesh").map(|posed| posed.mesh)
+}
+
+/// The host's visitor, as one of ours.
+fn pair_visitor(
+    host: Host,
+    visit: vde_triangle_pair_fn,
+    user: *mut c_void,
+) -> Result<impl FnMut(&[TrianglePair]) -> ControlFlow<()>> {
+    let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
+    // SAFETY: the host vouches for its function. A `vde_triangle_pair` is two `u32`.
+    Ok(move |pairs: &[TrianglePair]| match host.call(|| unsafe { visit(user, pairs.as_ptr().cast(), pairs.len()) }) {
+        0 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    })
+}
+
+pub(super) unsafe fn read_vertices<'a>(
     verts: *const vde_vec3,
     count: usize,
-    options: &vde_mesh_options,
+    vertex_type: u32,
+    vertex_stride: u32,
 ) -> Result<Cow<'a, [Vec3]>> {
-    let size = match options.vertex_type {
+    let size = match vertex_type {
         VDE_VERTEX_DOUBLE => size_of::<[f64; 3]>(),
         VDE_VERTEX_FLOAT => size_of::<[f32; 3]>(),
         other => fail!(Invalid, "options: vertex_type is {other}, not VDE_VERTEX_DOUBLE or VDE_VERTEX_FLOAT"),
     };
-    let stride = match options.vertex_stride as usize {
+    let stride = match vertex_stride as usize {
         0 => size,
         stride if stride < size => fail!(Invalid, "options: vertex_stride is {stride}, but a vertex has {size} bytes"),
         stride => stride,
     };
-    let is_float = options.vertex_type == VDE_VERTEX_FLOAT;
+    let is_float = vertex_type == VDE_VERTEX_FLOAT;
     let start = array(verts, count, stride, "verts")?.cast::<u8>();
     // SAFETY: the caller's contract, for `count` vertices of this layout. A `Vec3` is three doubles.
     unsafe {
@@ -101,7 +154,8 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
                     Faces::Indexed { corners: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
                 }
             };
-            Mesh::new(&read_vertices(verts, vert_count, &options)?, faces)
+            let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
+            Mesh::by_recipe(&vertices, faces, options.recipe(tri_count).about("options")?)
                 .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
     })
@@ -119,18 +173,28 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     visit: vde_triangle_pair_fn,
     user: *mut c_void,
 ) -> vde_status {
-    // SAFETY: the header's rules for pointers. A `vde_triangle_pair` is two `u32`.
+    // SAFETY: the header's rules for pointers.
     boundary(|host| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_mesh(a, "a")?, as_mesh(b, "b")?);
-            let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
-            let any = mesh::triangle_pairs(a, b, |pairs| {
-                match host.call(|| visit(user, pairs.as_ptr().cast(), pairs.len())) {
-                    0 => ControlFlow::Continue(()),
-                    _ => ControlFlow::Break(()),
-                }
-            });
-            any.map(status::of_answer)
+            mesh::triangle_pairs(a, b, pair_visitor(host, visit, user)?).map(status::of_answer)
         })
+    })
+}
+
+/// The same for the triangles of one mesh that meet anywhere but in the vertices or the edge that they share, with
+/// `a < b`. It runs on several threads if the mesh is large.
+///
+/// Vertices are shared if their coordinates are equal. Triangles with no area take no part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_self_intersections(
+    mesh: *const vde_shape,
+    visit: vde_triangle_pair_fn,
+    user: *mut c_void,
+) -> vde_status {
+    boundary(|host| {
+        // SAFETY: the header's rules for pointers.
+        let mesh = unsafe { borrow_mesh(mesh) }?;
+        mesh::self_intersections(mesh, pair_visitor(host, visit, user)?).map(status::of_answer)
     })
 }

@@ -152,7 +152,7 @@ impl<J: Judge> Visitor for Search<'_, J> {
             return Break(());
         }
         let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
-        let (pairs, floors) = floors(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b), self.reach());
+        let (pairs, floors) = floors(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)), self.reach());
         for bit in lanes(pairs) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             if floors[i][j] > self.reach() {

@@ -1,7 +1,8 @@
 use crate::bvh::LEAF_SIZE;
 use crate::math::wide::{self, Wide3};
-use crate::math::{Pose, Triangle, Vec3};
+use crate::math::{Aabb, Pose, Triangle, Vec3};
 use crate::simd::*;
+use crate::stats::{self, Work};
 
 /// Up to four triangles, one in each lane. Unused lanes repeat the last triangle. Five cache lines.
 #[derive(Clone, Copy)]
@@ -21,9 +22,35 @@ impl Leaf {
     #[inline(always)]
     pub fn new(members: &[u32], triangle: impl Fn(usize) -> Triangle) -> Self {
         let indices: [u32; LEAF_SIZE] = std::array::from_fn(|lane| members[lane.min(members.len() - 1)]);
-        let triangles = indices.map(|index| triangle(index as usize));
-        let coordinates = each3!(corner => each3!(k => std::array::from_fn(|lane| triangles[lane][corner][k])));
-        Self { coordinates, indices, mask: (1 << members.len()) - 1 }
+        Self::of(indices, (1 << members.len()) - 1, triangle)
+    }
+
+    /// The same triangles in other places.
+    #[inline(always)]
+    pub fn moved(&self, triangle: impl Fn(usize) -> Triangle) -> Self {
+        Self::of(self.indices, self.mask, triangle)
+    }
+
+    #[inline(always)]
+    fn of(indices: [u32; LEAF_SIZE], mask: u32, triangle: impl Fn(usize) -> Triangle) -> Self {
+        let mut coordinates = [[[0.0; LEAF_SIZE]; 3]; 3];
+        for lane in 0..LEAF_SIZE {
+            let corners = triangle(indices[lane] as usize);
+            each3!(corner => each3!(k => coordinates[corner][k][lane] = corners[corner][k]));
+        }
+        Self { coordinates, indices, mask }
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb {
+        let [low, high] = boxes(&self.corners(baseline()));
+        Aabb { min: each3!(k => low[k].reduce_min()).into(), max: each3!(k => high[k].reduce_max()).into() }
+    }
+
+    /// One coordinate of one corner, for each lane.
+    #[inline(always)]
+    pub fn along(&self, corner: usize, axis: usize) -> [f64; LEAF_SIZE] {
+        self.coordinates[corner][axis]
     }
 
     #[inline(always)]
@@ -61,6 +88,31 @@ pub fn triangle<S: Simd>(corners: &Corners<S>, lane: usize) -> Triangle {
 #[inline(always)]
 pub fn lane_pairs(a: &Leaf, b: &Leaf) -> u32 {
     (b.mask * 0x1111) & ((1 << (4 * a.mask.count_ones())) - 1)
+}
+
+/// Counts a test for each bit of a mask of lanes, or of pairs of them, and returns it.
+#[inline(always)]
+pub fn tested(mask: u32) -> u32 {
+    stats::add(Work::TriangleTests, mask.count_ones().into());
+    mask
+}
+
+/// The least and the greatest coordinates of each triangle.
+#[inline(always)]
+pub fn boxes<S: Simd>([p, q, r]: &Corners<S>) -> [Wide3<S>; 2] {
+    [each3!(k => p[k].min(q[k]).min(r[k])), each3!(k => p[k].max(q[k]).max(r[k]))]
+}
+
+/// The pairs of lanes whose boxes meet.
+#[inline(always)]
+pub fn boxes_meet<S: Simd>(a: &Corners<S>, b: &Corners<S>) -> u32 {
+    let ([low_a, high_a], [low_b, high_b]) = (boxes(a), boxes(b));
+    let mut meet = 0;
+    for i in 0..4 {
+        let [x, y, z] = each3!(k => low_b[k].simd_le(high_a[k][i]) & high_b[k].simd_ge(low_a[k][i]));
+        meet |= (x & y & z).to_bitmask() << (4 * i);
+    }
+    meet as u32
 }
 
 /// Turns bit `4 j + i` into bit `4 i + j`.

@@ -1,32 +1,39 @@
 //! Triangle meshes, taken as surfaces. Any soup will do.
 
 mod couple;
+mod deform;
 mod distance;
 mod leaf;
+mod listing;
 mod near;
 mod overlap;
 mod point;
 mod raycast;
 mod rim;
+mod self_intersection;
 pub mod sweep;
 #[cfg(test)]
 mod tests;
 mod ties;
 mod topology;
 
+pub use deform::Rebuild;
 pub use distance::{Separation, distance};
 pub use overlap::{TrianglePair, all_pairs, intersect, triangle_pairs, visit_pairs};
 pub use point::{INSIDE, Nearest};
 pub use raycast::Caster;
+pub use self_intersection::self_intersections;
 pub use ties::Ties;
 pub use topology::Topology;
 
-use crate::bvh::{self, Tree};
+use crate::bvh::{self, Recipe, Tree, Weights};
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
 use crate::memory::{self, Lazy};
 use crate::simd::lanes;
+use deform::{Source, Wear};
 use leaf::Leaf;
+use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
 
@@ -37,7 +44,19 @@ pub struct Mesh {
     triangle_count: usize,
     /// How far the triangles may be from the surface that they stand for.
     pub deflection: f64,
+    source: Source,
+    /// `None` for a tree as it was built.
+    wear: Option<Wear>,
     topology: Lazy<Box<Topology>>,
+}
+
+/// All zero for an empty mesh.
+#[derive(Default)]
+pub struct TreeInfo {
+    pub nodes: usize,
+    pub leaves: usize,
+    pub depth: u32,
+    pub cost: f64,
 }
 
 /// How vertices make triangles.
@@ -65,6 +84,12 @@ impl Faces<'_> {
                 corners[triangle].map(|index| (index as usize).wrapping_sub(*base as usize))
             }
         }
+    }
+
+    #[inline(always)]
+    fn triangle(&self, vertices: &[Vec3], index: usize) -> Triangle {
+        let [a, b, c] = self.corners(index);
+        [vertices[a], vertices[b], vertices[c]]
     }
 
     fn check(&self, vertex_count: usize) -> Result<()> {
@@ -95,18 +120,40 @@ pub fn check_triangle_count(count: usize) -> Result<()> {
     Ok(())
 }
 
+fn check_vertices(vertices: &[Vec3]) -> Result<()> {
+    vertices.iter().enumerate().try_for_each(|(at, vertex)| check_point(vertex).about_item("verts", at))
+}
+
 impl Mesh {
     pub fn new(vertices: &[Vec3], faces: Faces) -> Result<Self> {
+        Self::by_recipe(vertices, faces, Recipe::default())
+    }
+
+    /// The recipe's weights, if any, are one for each face.
+    pub fn by_recipe(vertices: &[Vec3], faces: Faces, recipe: Recipe) -> Result<Self> {
         check_triangle_count(faces.count())?;
-        vertices.iter().enumerate().try_for_each(|(at, vertex)| check_point(vertex).about_item("verts", at))?;
+        check_vertices(vertices)?;
         faces.check(vertices.len())?;
-        let triangle = |index: usize| -> Triangle { faces.corners(index).map(|corner| vertices[corner]) };
+        let indices = match faces {
+            Faces::Soup(_) => None,
+            Faces::Indexed { corners, base } => {
+                let mut copy = memory::with_capacity(corners.len())?;
+                copy.extend_from_slice(corners);
+                Some((Arc::new(copy), base))
+            }
+        };
+        Self::build(vertices, faces, Source { vertex_count: vertices.len(), recipe, indices })
+    }
+
+    fn build(vertices: &[Vec3], faces: Faces, source: Source) -> Result<Self> {
+        let (triangle_count, triangle) = (faces.count(), |index: usize| faces.triangle(vertices, index));
         let bounds_of = |index: usize| Aabb::of_triangle(&triangle(index));
         // Of the triangles, since a host may pass one vertex array for many parts.
-        let bounds = (0..faces.count()).fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index)));
-        let build = || Tree::build(faces.count(), &bounds, bounds_of, |indices| Leaf::new(indices, triangle));
-        let tree = (faces.count() > 0).then(build).transpose()?;
-        Ok(Self { bounds, tree, triangle_count: faces.count(), deflection: 0.0, topology: Lazy::new() })
+        let bounds = (0..triangle_count).fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index)));
+        let leaf = |indices: &[u32]| Leaf::new(indices, triangle);
+        let build = || Tree::by_recipe(&source.recipe, triangle_count, &bounds, bounds_of, leaf);
+        let tree = (triangle_count > 0).then(build).transpose()?;
+        Ok(Self { bounds, tree, triangle_count, deflection: 0.0, source, wear: None, topology: Lazy::new() })
     }
 
     pub fn with_deflection(self, deflection: f64) -> Self {
@@ -119,6 +166,23 @@ impl Mesh {
 
     pub fn triangle_count(&self) -> usize {
         self.triangle_count
+    }
+
+    pub fn tree_info(&self) -> TreeInfo {
+        self.tree.as_ref().map_or_else(TreeInfo::default, |tree| TreeInfo {
+            nodes: tree.node_count(),
+            leaves: tree.leaves().len(),
+            depth: tree.depth(),
+            cost: tree.cost(),
+        })
+    }
+
+    /// Without the topology.
+    pub fn bytes(&self) -> usize {
+        let indices = self.source.indices.as_ref().map_or(0, |(corners, _)| size_of_val(&corners[..]));
+        self.tree.as_ref().map_or(0, Tree::bytes)
+            + indices
+            + self.source.recipe.weights.as_ref().map_or(0, Weights::bytes)
     }
 
     pub fn triangles_in_order(&self) -> Result<impl Iterator<Item = Triangle>> {

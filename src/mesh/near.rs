@@ -30,7 +30,7 @@ impl Visitor for Near<'_> {
     fn visit<S: Simd>(&mut self, simd: S, number: usize, _: usize) -> ControlFlow<()> {
         let leaf = &self.mesh.mesh.leaves()[number];
         let corners = leaf.posed(simd, self.mesh.pose);
-        for lane in lanes(leaf.mask) {
+        for lane in lanes(leaf::tested(leaf.mask)) {
             match (self.visit)(leaf.indices[lane], &leaf::triangle(&corners, lane)) {
                 Ok(Some(reach)) => self.reach = reach,
                 stop => {
@@ -60,7 +60,8 @@ impl Posed<'_> {
         let Some(tree) = &self.mesh.tree else { return Ok(()) };
         tree.along_plane(self.pose, plane, |leaf| {
             let corners = leaf.posed(baseline(), self.pose);
-            lanes(leaf.mask).try_for_each(|lane| visit(leaf.indices[lane], &leaf::triangle(&corners, lane)))
+            lanes(leaf::tested(leaf.mask))
+                .try_for_each(|lane| visit(leaf.indices[lane], &leaf::triangle(&corners, lane)))
         })
     }
 
@@ -68,7 +69,7 @@ impl Posed<'_> {
     pub fn support(self, dir: &Vec3) -> Option<Vec3> {
         let mut best: Option<(f64, (u32, usize), Vec3)> = None;
         self.mesh.tree.as_ref()?.climb(self.pose, dir, |leaf| {
-            for lane in lanes(leaf.mask) {
+            for lane in lanes(leaf::tested(leaf.mask)) {
                 for (corner, point) in leaf.triangle(lane).map(|point| self.pose.apply(&point)).into_iter().enumerate()
                 {
                     let (height, key) = (dir.dot(&point), (leaf.indices[lane], corner));

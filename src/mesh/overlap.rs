@@ -3,13 +3,14 @@
 use super::Posed;
 use super::couple::Couple;
 use super::leaf::{self, Corners};
+use super::listing::{self, MOST_AT_ONCE};
 use crate::bvh::pair::{Goal, Slot, Visitor};
 use crate::error::Result;
 use crate::exact::{DET3_ERROR, UNDERFLOW};
 use crate::math::Triangle;
 use crate::math::ring::sub;
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::memory::{self, TryPush};
+use crate::memory::TryPush;
 use crate::primitive::tri_tri;
 use crate::pulse::Pulse;
 use crate::simd::*;
@@ -83,42 +84,21 @@ impl Sink for Each<'_> {
     }
 }
 
-/// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is
-/// slower but keeps memory linear in the meshes and lets a visitor stop early.
-const MOST_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
-
 /// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
-pub fn triangle_pairs(a: Posed, b: Posed, mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
+pub fn triangle_pairs(a: Posed, b: Posed, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let pulse = Pulse::default();
     let (Some(couple), Some(tree)) = (Couple::new(a, b, &pulse), &a.mesh.tree) else { return Ok(false) };
-    let mut gather = Gather { pairs: Vec::new(), only: None, most: MOST_AT_ONCE, outcome: Ok(()) };
-    if gather.run(&couple, Slot::ROOT)?.is_continue() {
-        if !gather.pairs.is_empty() {
-            let _ = visit(&gather.pairs);
-        }
-        return Ok(!gather.pairs.is_empty());
-    }
-    let mut members = memory::collect(
-        tree.leaf_slots().flat_map(|(leaf, slot)| lanes(leaf.mask).map(move |lane| (leaf.indices[lane], slot))),
-    )?;
-    members.sort_unstable_by_key(|member| member.0);
-    for (index, slot) in members {
-        (gather.only, gather.most) = (Some(index), usize::MAX);
-        let _ = gather.run(&couple, slot)?;
-        if !gather.pairs.is_empty() && visit(&gather.pairs).is_break() {
-            break;
-        }
-    }
-    Ok(true)
+    let all = Some(Gather::run(&couple, Slot::ROOT, None, MOST_AT_ONCE)?).filter(|all| all.len() <= MOST_AT_ONCE);
+    listing::list(tree, all, |index, slot| Gather::run(&couple, slot, Some(index), usize::MAX), visit)
 }
 
 /// Every pair of triangles that meet, sorted.
 pub fn all_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TrianglePair>> {
-    let mut gather = Gather { pairs: Vec::new(), only: None, most: usize::MAX, outcome: Ok(()) };
-    if let Some(couple) = Couple::new(a, b, pulse) {
-        let _ = gather.run(&couple, Slot::ROOT)?;
-    }
-    pulse.check().map(|()| gather.pairs)
+    let gather = |couple| Gather::run(&couple, Slot::ROOT, None, usize::MAX);
+    let mut pairs = Couple::new(a, b, pulse).map_or(Ok(Vec::new()), gather)?;
+    pulse.check()?;
+    listing::sort(&mut pairs);
+    Ok(pairs)
 }
 
 struct Gather {
@@ -130,15 +110,11 @@ struct Gather {
 }
 
 impl Gather {
-    /// Breaks if there are too many pairs.
-    fn run(&mut self, couple: &Couple, start: Slot) -> Result<ControlFlow<()>> {
-        self.pairs.clear();
-        let flow = search(couple, start, self);
-        std::mem::replace(&mut self.outcome, Ok(()))?;
-        if flow.is_continue() {
-            self.pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
-        }
-        Ok(flow)
+    /// Stops once it has more than `most` pairs.
+    fn run(couple: &Couple, start: Slot, only: Option<u32>, most: usize) -> Result<Vec<TrianglePair>> {
+        let mut gather = Self { pairs: Vec::new(), only, most, outcome: Ok(()) };
+        let _ = search(couple, start, &mut gather);
+        gather.outcome.map(|()| gather.pairs)
     }
 }
 
@@ -186,7 +162,7 @@ impl<K: Sink> Visitor for Overlaps<'_, K> {
             return Break(());
         }
         let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
-        for bit in lanes(candidates(simd, &a, &b, leaf::lane_pairs(leaf_a, leaf_b))) {
+        for bit in lanes(candidates(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];
             let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));
@@ -213,7 +189,7 @@ fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) 
         pairs &= !clear_of_planes(simd, b, &near_b[0], &near_a, far);
     }
     if pairs != 0 {
-        pairs &= boxes_meet(a, b);
+        pairs &= leaf::boxes_meet(a, b);
     }
     pairs
 }
@@ -235,18 +211,4 @@ fn clear_of_planes<S: Simd>(simd: S, planes: &Corners<S>, anchors: &Wide3<S>, ot
         clear |= (p.min(q).min(r).simd_gt(above) | p.max(q).max(r).simd_lt(below)).to_bitmask() << (4 * i);
     }
     clear as u32
-}
-
-#[inline(always)]
-fn boxes_meet<S: Simd>(a: &Corners<S>, b: &Corners<S>) -> u32 {
-    let [low_a, low_b] =
-        [each3!(k => a[0][k].min(a[1][k]).min(a[2][k])), each3!(k => b[0][k].min(b[1][k]).min(b[2][k]))];
-    let [high_a, high_b] =
-        [each3!(k => a[0][k].max(a[1][k]).max(a[2][k])), each3!(k => b[0][k].max(b[1][k]).max(b[2][k]))];
-    let mut meet = 0;
-    for i in 0..4 {
-        let [x, y, z] = each3!(k => low_b[k].simd_le(high_a[k][i]) & high_b[k].simd_ge(low_a[k][i]));
-        meet |= (x & y & z).to_bitmask() << (4 * i);
-    }
-    meet as u32
 }

@@ -40,7 +40,7 @@ impl Mesh {
             |leaf| {
                 let (squares, offsets) = closest::on_triangles(simd, &points, &leaf.corners(simd), factor);
                 let distances = squares.sqrt() * (1.0 / factor);
-                for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf.mask) {
+                for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf::tested(leaf.mask)) {
                     if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
                         best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
                     }
@@ -56,7 +56,7 @@ impl Mesh {
         let mut is_found = false;
         if let Some(tree) = &self.tree {
             tree.near_point(baseline(), point, reach, |leaf| {
-                is_found |= lanes(leaf.mask).any(|lane| test(&leaf.triangle(lane)));
+                is_found |= lanes(leaf::tested(leaf.mask)).any(|lane| test(&leaf.triangle(lane)));
                 if is_found { -1.0 } else { reach }
             });
         }
@@ -116,11 +116,17 @@ impl Mesh {
             f64::INFINITY,
             #[inline(always)]
             |leaf| {
-                passages(simd, ray, &leaf::in_place(simd, leaf, pose), leaf.mask, |passage| match passage {
-                    Passage::Through(sign) => count += sign as i32,
-                    Passage::Start => starts_on = true,
-                    Passage::Edge => grazes = true,
-                });
+                passages(
+                    simd,
+                    ray,
+                    &leaf::in_place(simd, leaf, pose),
+                    leaf::tested(leaf.mask),
+                    |passage| match passage {
+                        Passage::Through(sign) => count += sign as i32,
+                        Passage::Start => starts_on = true,
+                        Passage::Edge => grazes = true,
+                    },
+                );
                 f64::INFINITY
             },
         );

@@ -7,6 +7,7 @@ use crate::math::{Pose, Ray, Triangle};
 use crate::primitive::ray_triangle::Nearest;
 use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
 use crate::simd::*;
+use crate::stats::{Tally, Work};
 
 /// A posed mesh, ready for any number of rays.
 pub struct Caster<'a> {
@@ -84,6 +85,7 @@ impl<'a> Caster<'a> {
     #[inline(always)]
     fn search<S: Simd>(&self, simd: S, nearest: &mut Nearest, first: usize, grazes: &mut impl FnMut(&Triangle)) {
         let Some((tree, placement)) = &self.tree else { return };
+        let mut tests = Tally::new(Work::TriangleTests);
         tree.cast(
             simd,
             placement,
@@ -91,6 +93,7 @@ impl<'a> Caster<'a> {
             nearest.bound(),
             #[inline(always)]
             |leaf| {
+                tests.add_lanes(leaf.mask);
                 let corners = leaf::in_place(simd, leaf, self.pose);
                 nearest.offer(simd, &corners, leaf.mask, |lane| first + leaf.indices[lane] as usize, grazes);
                 nearest.bound()

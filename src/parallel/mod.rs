@@ -8,6 +8,7 @@ pub use crew::{Crew, Pool, Task, set_pool, set_thread_count, threads_for};
 
 use crate::error::Result;
 use crate::memory::{self, TryPush};
+use crate::stats::Relay;
 use queue::Queue;
 use std::mem::MaybeUninit;
 use std::thread;
@@ -35,7 +36,8 @@ pub fn share<J>(
     if threads <= 1 {
         return jobs.try_for_each(own_work);
     }
-    let queue = Queue::new(jobs);
+    let (queue, relay) = (Queue::new(jobs), Relay::new());
+    let helper_work = |job| relay.run(|| helper_work(job));
     if let Some(pool) = crew::current_pool() {
         lent::run(pool, threads, &queue, &helper_work, &own_work, &idle)?;
         return queue.outcome();
@@ -68,14 +70,24 @@ pub fn map<J: Send, T: Send>(threads: usize, jobs: Vec<J>, work: impl Fn(J) -> R
 
 /// The vector of `item(0)` to `item(len - 1)`. For many cheap items: each is written once, by the thread that
 /// made it, which also shares out the page faults.
-#[allow(unsafe_code)]
 pub fn generate<T: Copy + Send>(threads: usize, len: usize, item: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+    generate_beside(threads, &mut vec![(); len], |at, ()| item(at))
+}
+
+/// The same with an item for each of `others`, which making it may change.
+#[allow(unsafe_code)]
+pub fn generate_beside<T: Copy + Send, U: Send>(
+    threads: usize,
+    others: &mut [U],
+    item: impl Fn(usize, &mut U) -> T + Sync,
+) -> Result<Vec<T>> {
+    let len = others.len();
     let mut items = memory::with_capacity(len)?;
     let chunk = len.div_ceil(4 * threads).max(1);
-    let chunks = items.spare_capacity_mut()[..len].chunks_mut(chunk).enumerate();
-    for_each(threads, chunks, |(number, slots): (usize, &mut [MaybeUninit<T>])| {
-        for (offset, slot) in slots.iter_mut().enumerate() {
-            slot.write(item(number * chunk + offset));
+    let chunks = items.spare_capacity_mut()[..len].chunks_mut(chunk).zip(others.chunks_mut(chunk)).enumerate();
+    for_each(threads, chunks, |(number, (slots, others)): (usize, (&mut [MaybeUninit<T>], &mut [U]))| {
+        for (offset, (slot, other)) in slots.iter_mut().zip(others).enumerate() {
+            slot.write(item(number * chunk + offset, other));
         }
         Ok(())
     })?;

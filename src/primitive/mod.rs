@@ -15,6 +15,7 @@ mod tri_aabb;
 pub mod tri_tri;
 mod tri_tri_overlap;
 mod tri_tri_segment;
+mod tri_tri_unshared;
 
 pub use ray_aabb::ray_aabb;
 pub use ray_plane::ray_plane;
@@ -25,3 +26,4 @@ pub use tri_aabb::tri_aabb;
 pub use tri_tri::tri_tri;
 pub use tri_tri_overlap::{Polygon, Side, overlap_sides, tri_tri_overlap};
 pub use tri_tri_segment::{plane_crossing, tri_tri_crossing, tri_tri_segment};
+pub use tri_tri_unshared::tri_tri_unshared;

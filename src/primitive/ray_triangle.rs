@@ -103,6 +103,7 @@ impl Crossing {
     #[cold]
     #[inline(never)]
     fn accurately(ray: &Ray, triangle: &Triangle) -> Self {
+        exact::count_fallback();
         let [t, u, v, det] = values!(T => {
             let Terms { t, u, v, det } = terms::<T>(ray, triangle);
             [t, u, v, det]

@@ -78,6 +78,19 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
     return detail::cpp(polygon);
 }
 
+/// Calls `visit` on each pair of a mesh's triangles that meet anywhere but in the vertices or the edge that they share,
+/// in order, while it returns true. Tells whether there is any.
+inline bool visit_self_intersections(const Shape &mesh, const std::function<bool(const TrianglePair &)> &visit) {
+    return detail::visit_pairs(visit, vde_mesh_self_intersections, mesh.handle());
+}
+
+/// All those pairs, sorted, with `a < b`.
+[[nodiscard]] inline std::vector<TrianglePair> self_intersections(const Shape &mesh) {
+    std::vector<TrianglePair> pairs;
+    visit_self_intersections(mesh, detail::append_to(pairs));
+    return pairs;
+}
+
 } // namespace abi1
 } // namespace vde::collision
 

@@ -1,1 +1,80 @@
-// Part of <vde/collision.hpp>.
+// Part of <vde/collision.hpp>: deforming a mesh, and what its tree and its queries cost.
+#ifndef VDE_CPP_HIERARCHY_HPP
+#define VDE_CPP_HIERARCHY_HPP
+
+#include "shape.hpp"
+
+namespace vde::collision {
+inline namespace abi1 {
+
+enum class Rebuild : std::uint32_t {
+    when_decayed = VDE_REBUILD_WHEN_DECAYED,
+    never = VDE_REBUILD_NEVER,
+    always = VDE_REBUILD_ALWAYS
+};
+
+/// As `vde_deform_options`.
+struct DeformOptions {
+    Rebuild rebuild = Rebuild::when_decayed;
+    /// Bytes from one vertex to the next. 0 is tightly packed.
+    std::uint32_t vertex_stride = 0;
+};
+
+using MeshInfo = vde_mesh_info;
+using Counts = vde_counts;
+
+/// The same mesh with its vertices moved, from a host's own array. `mesh` stays as it is.
+template <class Real>
+[[nodiscard]] Shape deform(const Shape &mesh, const Real *xyz, std::size_t vertex_count,
+                           const DeformOptions &options = {}) {
+    auto layout = detail::options<vde_deform_options>();
+    layout.vertex_type = detail::vertex_type<Real>();
+    layout.vertex_stride = options.vertex_stride;
+    layout.rebuild = std::uint32_t(options.rebuild);
+    const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
+    vde_shape *handle = nullptr;
+    detail::check(vde_mesh_deform(mesh.handle(), vertices, vertex_count, &layout, &handle));
+    return Shape::adopt(handle);
+}
+
+[[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Point3D> &vertices,
+                                  const DeformOptions &options = {}) {
+    return deform(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(), {options.rebuild});
+}
+
+/// From a host's own points.
+template <class Point>
+[[nodiscard]] Shape deform(const Shape &mesh, const std::vector<Point> &vertices, const DeformOptions &options = {}) {
+    return deform(mesh, std::vector<Point3D>(vertices.begin(), vertices.end()), options);
+}
+
+/// For a mesh that was made from triangles.
+[[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Triangle3D> &triangles,
+                                  const DeformOptions &options = {}) {
+    return deform(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(), {options.rebuild});
+}
+
+[[nodiscard]] inline MeshInfo mesh_info(const Shape &mesh) {
+    MeshInfo info;
+    detail::check(vde_mesh_get_info(mesh.handle(), &info));
+    return info;
+}
+
+/// The work of the calls that `calls()` makes on this thread. It does not nest.
+template <class Calls> [[nodiscard]] Counts count_work(Calls &&calls) {
+    Counts counts;
+    detail::check(vde_counting_start());
+    try {
+        (void)calls();
+    } catch (...) {
+        vde_counting_stop(nullptr);
+        throw;
+    }
+    detail::check(vde_counting_stop(&counts));
+    return counts;
+}
+
+} // namespace abi1
+} // namespace vde::collision
+
+#endif

@@ -53,6 +53,12 @@ struct HullGeometry {
     std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
+enum class Builder : std::uint32_t {
+    top_down = VDE_BUILDER_TOP_DOWN,
+    bottom_up = VDE_BUILDER_BOTTOM_UP,
+    insertion = VDE_BUILDER_INSERTION
+};
+
 /// As `vde_mesh_options`.
 struct MeshOptions {
     /// Bytes from one vertex to the next. 0 is tightly packed.
@@ -61,7 +67,37 @@ struct MeshOptions {
     std::uint32_t index_base = 0;
     /// How far the triangles may be from the true surface. A check adds it to its tolerance on depth.
     double deflection = 0;
+    Builder builder = Builder::top_down;
+    /// None, or for each triangle how often it is hit.
+    std::vector<double> weights = {};
 };
+
+namespace detail {
+
+template <class Real> constexpr std::uint32_t vertex_type() {
+    static_assert(std::is_same_v<Real, double> || std::is_same_v<Real, float>, "pass the first vertex's x");
+    return std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
+}
+
+using PairVisitor = std::function<bool(const TrianglePair &)>;
+
+/// Calls `query` with the arguments, and then a C visitor for `visit`.
+template <class Query, class... Arguments>
+bool visit_pairs(const PairVisitor &visit, Query query, Arguments... arguments) {
+    const auto run = [&](vde_triangle_pair_fn call, void *user) {
+        return query(arguments..., visit ? call : nullptr, user);
+    };
+    return visit_each<TrianglePair>(run, std::cref(visit));
+}
+
+inline PairVisitor append_to(std::vector<TrianglePair> &pairs) {
+    return [&pairs](const TrianglePair &pair) {
+        pairs.push_back(pair);
+        return true;
+    };
+}
+
+} // namespace detail
 
 /// An immutable shape. Copies share it, and any number of threads may query it.
 class Shape {
@@ -87,12 +123,14 @@ public:
     template <class Real>
     static Shape mesh(const Real *xyz, std::size_t vertex_count, const std::uint32_t *indices,
                       std::size_t triangle_count, const MeshOptions &options = {}) {
-        static_assert(std::is_same_v<Real, double> || std::is_same_v<Real, float>, "pass the first vertex's x");
         auto layout = detail::options<vde_mesh_options>();
-        layout.vertex_type = std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
+        layout.vertex_type = detail::vertex_type<Real>();
         layout.vertex_stride = options.vertex_stride;
         layout.index_base = options.index_base;
         layout.deflection = options.deflection;
+        layout.builder = std::uint32_t(options.builder);
+        layout.weight_count = options.weights.size() < UINT32_MAX ? std::uint32_t(options.weights.size()) : UINT32_MAX;
+        layout.weights = options.weights.empty() ? nullptr : options.weights.data();
         const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
         return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
     }
@@ -251,21 +289,15 @@ private:
 /// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
 inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                  const std::function<bool(const TrianglePair &)> &visit) {
-    const auto query = [&](vde_triangle_pair_fn call, void *user) {
-        return vde_mesh_triangle_pairs(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b),
-                                       visit ? call : nullptr, user);
-    };
-    return detail::visit_each<TrianglePair>(query, std::cref(visit));
+    return detail::visit_pairs(visit, vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a), b.handle(),
+                               detail::c(pose_b));
 }
 
 /// All pairs of triangles that meet, sorted.
 [[nodiscard]] inline std::vector<TrianglePair> triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b,
                                                               const Pose &pose_b) {
     std::vector<TrianglePair> pairs;
-    visit_triangle_pairs(a, pose_a, b, pose_b, [&](const TrianglePair &pair) {
-        pairs.push_back(pair);
-        return true;
-    });
+    visit_triangle_pairs(a, pose_a, b, pose_b, detail::append_to(pairs));
     return pairs;
 }
 

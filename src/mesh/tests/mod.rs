@@ -1,6 +1,10 @@
 //! The tree must change nothing: each query equals a loop over all posed triangles.
 
+mod hierarchy;
+mod self_intersection;
+
 use super::*;
+use crate::bvh::Builder;
 use crate::math::{Ray, pow2};
 use crate::primitive::span::Span;
 use crate::primitive::{ray_triangles, tri_tri};
@@ -8,6 +12,40 @@ use crate::simd::on_each_level;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::{Random, moved, pose, posed, v};
 use std::ops::ControlFlow;
+
+const BUILDERS: [Builder; 3] = [Builder::TopDown, Builder::BottomUp, Builder::Insertion];
+
+fn validate(mesh: &Mesh, triangles: &[Triangle]) {
+    let member = |leaf: &Leaf, lane: usize| {
+        assert_eq!(leaf.triangle(lane), triangles[leaf.indices[lane] as usize]);
+        (leaf.indices[lane], Aabb::of_triangle(&leaf.triangle(lane)))
+    };
+    assert_eq!(mesh.bounds, Aabb::of_points(triangles.as_flattened()));
+    let tree = mesh.tree.as_ref().unwrap();
+    tree.validate(triangles.len(), |leaf| lanes(leaf.mask).map(|lane| member(leaf, lane)).collect());
+}
+
+fn built(triangles: &[Triangle], recipe: Recipe) -> Mesh {
+    let mesh = Mesh::by_recipe(triangles.as_flattened(), Faces::Soup(triangles.len()), recipe).unwrap();
+    validate(&mesh, triangles);
+    mesh
+}
+
+/// By any builder, perhaps with weights, and perhaps refitted from quite other triangles.
+fn any_tree(random: &mut Random, triangles: &[Triangle]) -> Mesh {
+    let weights: Vec<f64> = triangles.iter().map(|_| random.between(-9.0, 9.0).max(0.0).powi(9)).collect();
+    let recipe = Recipe {
+        builder: BUILDERS[random.below(3)],
+        weights: Weights::new(&weights).unwrap().filter(|_| random.0.bool()),
+    };
+    if random.below(4) > 0 {
+        return built(triangles, recipe);
+    }
+    let mesh =
+        built(&soup(random, triangles.len()), recipe).deformed(triangles.as_flattened(), Rebuild::Never).unwrap();
+    validate(&mesh, triangles);
+    mesh
+}
 
 /// Soups about 2 units across, each hard in its own way.
 fn soup(random: &mut Random, count: usize) -> Vec<Triangle> {
@@ -56,8 +94,12 @@ fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
 }
 
 fn all_pairs(a: Posed, b: Posed) -> Vec<TrianglePair> {
+    listed(|visit| triangle_pairs(a, b, visit))
+}
+
+fn listed(query: impl FnOnce(&mut dyn FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool>) -> Vec<TrianglePair> {
     let mut found = Vec::new();
-    let any = triangle_pairs(a, b, |pairs| {
+    let any = query(&mut |pairs| {
         found.extend(pairs);
         ControlFlow::Continue(())
     });
@@ -77,7 +119,7 @@ fn rays_equal_brute_force() {
     for round in 0..150 {
         let (scale, place) = scene(&mut random);
         let (triangles, pose) = part(&mut random, 1 + round, scale, place, 1.0);
-        let (mesh, world) = (mesh(&triangles), posed(&pose, &triangles));
+        let (mesh, world) = (any_tree(&mut random, &triangles), posed(&pose, &triangles));
         for _ in 0..40 {
             let [a, b, c] = world[random.below(world.len())];
             let target = [a, (a + b) / 2.0, (a + b + c) / 3.0][random.below(3)];
@@ -108,7 +150,8 @@ fn pairs_equal_brute_force() {
         let (world_a, world_b) = (posed(&pose_a, &a), posed(&pose_b, &b));
         let expected: Vec<_> =
             index_pairs(&a, &b).filter(|&[i, j]| tri_tri(&world_a[i as usize], &world_b[j as usize])).collect();
-        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        let [a, b] = [a, b].map(|triangles| any_tree(&mut random, &triangles));
+        let (a, b) = (Posed { mesh: &a, pose: &pose_a }, Posed { mesh: &b, pose: &pose_b });
         assert_eq!(on_each_level(|| all_pairs(a, b)), expected, "round {round}");
         assert_eq!(on_each_level(|| intersect(a, b)), !expected.is_empty(), "round {round}");
         let touching = distance(a, b, 0.0).unwrap();
@@ -134,7 +177,8 @@ fn distances_equal_brute_force() {
             continue;
         }
         let exact = pairs.iter().fold(f64::MAX, |least, (a, b)| Span::shortest(a, b, least).unwrap_or(least));
-        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        let [a, b] = [a, b].map(|triangles| any_tree(&mut random, &triangles));
+        let (a, b) = (Posed { mesh: &a, pose: &pose_a }, Posed { mesh: &b, pose: &pose_b });
         let found = on_each_level(|| distance(a, b, f64::INFINITY).unwrap()).unwrap();
         assert!(
             exact <= found.distance && found.distance <= exact + 1e-12 * scale,

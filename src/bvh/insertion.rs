@@ -1,0 +1,104 @@
+//! The incremental builder: Goldsmith and Salmon, "Automatic Creation of Object Hierarchies for Ray Tracing" (1987),
+//! with the rotations of Kopta and others, "Fast, Effective BVH Updates for Animated Scenes" (2012).
+//!
+//! Our departures: it inserts whole leaves, and siblings never differ in height by more than [`SLACK`], so that no
+//! order of the input makes a chain.
+
+use super::binary::{Bounds, Branch, Item};
+use super::morton;
+use crate::error::Result;
+use crate::memory;
+
+/// A tree of height `h` then has at least `1.38^(h - 3)` leaves, so none is higher than 63.
+const SLACK: u32 = 3;
+
+/// A leaf has the height 0, and the place that it has among the leaves.
+#[derive(Clone, Copy)]
+struct Link {
+    bounds: Bounds,
+    children: [u32; 2],
+    height: u32,
+}
+
+struct Links(Vec<Link>);
+
+/// `order` is that of [`morton::order`].
+pub fn build(items: &[Item], order: &[u32]) -> Result<Vec<Branch>> {
+    let mut tree = Vec::new();
+    morton::add_leaves(items, order, 0, &mut tree)?;
+    let count = tree.len();
+    let mut links = Links(memory::with_capacity(2 * count)?);
+    links.0.extend(tree.iter().map(|leaf| Link { bounds: leaf.0, children: [0; 2], height: 0 }));
+    let root = (1..count as u32).fold(0, |root, leaf| links.insert(root, leaf));
+    tree.try_reserve_exact(count)?;
+    links.store(root, &mut tree);
+    Ok(tree)
+}
+
+impl Links {
+    fn at(&self, number: u32) -> &Link {
+        &self.0[number as usize]
+    }
+
+    fn joined(&self, children: [u32; 2]) -> Link {
+        let [a, b] = children.map(|child| self.at(child));
+        Link { bounds: a.bounds.union(&b.bounds), children, height: 1 + a.height.max(b.height) }
+    }
+
+    /// Returns the subtree's new root.
+    fn insert(&mut self, root: u32, leaf: u32) -> u32 {
+        let (Link { bounds, mut children, height }, new) = (*self.at(root), self.at(leaf).bounds);
+        // What going down to a child adds at least: its growth, and a new parent for the leaf.
+        let costs = children.map(|child| {
+            let child = self.at(child);
+            let grown = child.bounds.union(&new).half_area();
+            let added = if child.height == 0 { grown } else { grown - child.bounds.half_area() + new.half_area() };
+            (added, grown, child.height)
+        });
+        let side = usize::from(costs[1] < costs[0]);
+        if height == 0 || (height <= SLACK && bounds.half_area() < costs[side].0) {
+            self.0.push(self.joined([root, leaf]));
+            return self.0.len() as u32 - 1;
+        }
+        children[side] = self.insert(children[side], leaf);
+        let children = self.rotated(children, height);
+        self.0[root as usize] = self.joined(children);
+        root
+    }
+
+    /// Swaps one of two siblings with a child of the other, if that restores their balance, or saves area and keeps
+    /// the balance. Their parent stays at least as high as before the insertion, and no higher than after it.
+    fn rotated(&mut self, siblings: [u32; 2], old_height: u32) -> [u32; 2] {
+        let heights = siblings.map(|sibling| self.at(sibling).height);
+        let is_balanced = heights[0].abs_diff(heights[1]) <= SLACK;
+        let mut best = (if is_balanced { 0.0 } else { f32::INFINITY }, None);
+        for side in (0..2).filter(|&side| heights[side] > 0) {
+            let (opened, uncle) = (self.at(siblings[side]), siblings[1 - side]);
+            for [raised, left] in [opened.children, [opened.children[1], opened.children[0]]] {
+                let (lowered, raised_height) = (self.joined([left, uncle]), self.at(raised).height);
+                let top = heights[0].max(heights[1]);
+                let is_allowed = self.at(left).height.abs_diff(heights[1 - side]) <= SLACK
+                    && lowered.height.abs_diff(raised_height) <= SLACK
+                    && (old_height - 1..=top).contains(&lowered.height.max(raised_height));
+                let change = lowered.bounds.half_area() - opened.bounds.half_area();
+                if is_allowed && change < best.0 {
+                    best = (change, Some((siblings[side], lowered, raised)));
+                }
+            }
+        }
+        let Some((number, lowered, raised)) = best.1 else { return siblings };
+        self.0[number as usize] = lowered;
+        [number, raised]
+    }
+
+    /// Adds the forks of a subtree to the leaves in `tree`, and returns the place of its root.
+    fn store(&self, root: u32, tree: &mut Vec<Branch>) -> usize {
+        let link = self.at(root);
+        if link.height == 0 {
+            return root as usize;
+        }
+        let children = link.children.map(|child| self.store(child, tree));
+        tree.push(Branch::fork(link.bounds, tree.len(), children));
+        tree.len() - 1
+    }
+}

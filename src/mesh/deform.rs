@@ -1,0 +1,75 @@
+//! A mesh like another, with its vertices moved.
+
+use super::leaf::Leaf;
+use super::{Faces, Mesh, check_vertices};
+use crate::bvh::Recipe;
+use crate::error::{Result, fail};
+use crate::math::Vec3;
+use crate::memory::Lazy;
+use std::sync::Arc;
+
+/// A tree has decayed when its cost is this many times what it was when built.
+const DECAY: f64 = 1.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rebuild {
+    WhenDecayed,
+    Never,
+    Always,
+}
+
+/// All that a mesh is made from but its vertices. Its deformations share that.
+#[derive(Clone)]
+pub struct Source {
+    pub vertex_count: usize,
+    pub recipe: Recipe,
+    /// The host's indices and their base. `None` for a soup.
+    pub(super) indices: Option<(Arc<Vec<[u32; 3]>>, u32)>,
+}
+
+/// What has become of a tree since it was built.
+#[derive(Clone, Copy)]
+pub(super) struct Wear {
+    refits: u32,
+    first_cost: f64,
+}
+
+impl Mesh {
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Since the tree was last built.
+    pub fn refits(&self) -> u32 {
+        self.wear.map_or(0, |wear| wear.refits)
+    }
+
+    pub fn check_vertex_count(&self, count: usize) -> Result<()> {
+        if count != self.source.vertex_count {
+            fail!(Invalid, "vert_count: is {count}, but the mesh was made with {} vertices", self.source.vertex_count);
+        }
+        Ok(())
+    }
+
+    pub fn deformed(&self, vertices: &[Vec3], rebuild: Rebuild) -> Result<Self> {
+        self.check_vertex_count(vertices.len())?;
+        check_vertices(vertices)?;
+        let faces = match &self.source.indices {
+            None => Faces::Soup(self.triangle_count),
+            Some((corners, base)) => Faces::Indexed { corners, base: *base },
+        };
+        if let Some(old) = self.tree.as_ref().filter(|_| rebuild != Rebuild::Always) {
+            let (tree, bounds) = old.refitted(|leaf: &Leaf| {
+                let moved = leaf.moved(|index| faces.triangle(vertices, index));
+                (moved, moved.bounds())
+            })?;
+            let first_cost = self.wear.map_or_else(|| old.cost(), |wear| wear.first_cost);
+            if rebuild == Rebuild::Never || tree.cost() <= DECAY * first_cost {
+                let wear = Some(Wear { refits: self.refits().saturating_add(1), first_cost });
+                let source = self.source.clone();
+                return Ok(Self { bounds, tree: Some(tree), source, wear, topology: Lazy::new(), ..*self });
+            }
+        }
+        Self::build(vertices, faces, self.source.clone()).map(|mesh| mesh.with_deflection(self.deflection))
+    }
+}

@@ -1,0 +1,164 @@
+//! The triangles of one mesh that meet anywhere but in the corners or the edge that they share.
+//!
+//! Nearly all pairs whose boxes meet are neighbours on a surface. Seen along the axis that one of them faces most, they
+//! do not overlap, which a filter shows for four pairs at a time with no knowledge of how the mesh is joined.
+
+use super::leaf::{self, Leaf};
+use super::listing::{self, MOST_AT_ONCE};
+use super::{Mesh, TrianglePair};
+use crate::bvh::Tree;
+use crate::bvh::pair::Slot;
+use crate::error::Result;
+use crate::exact::UNDERFLOW;
+use crate::math::ring::sub;
+use crate::math::wide::quick_cross;
+use crate::math::{ROUNDOFF, max};
+use crate::memory::{self, TryPush};
+use crate::parallel;
+use crate::primitive::tri_tri_unshared;
+use crate::simd::*;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Nodes for each thread, and for each job that a thread takes.
+const NODE_SHARE: usize = 64;
+
+/// Hands `visit` every such pair, with the lower index first, sorted, in batches. Returns whether there was any.
+pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
+    let Some(tree) = &mesh.tree else { return Ok(false) };
+    let of_one = |index: u32, slot: Slot| {
+        let mut pairs = Vec::new();
+        search(tree, &[[slot, Slot::ROOT]], Some(index), usize::MAX, &mut pairs).map(|()| pairs)
+    };
+    listing::list(tree, all_at_once(tree)?, of_one, visit)
+}
+
+/// `None` if there are too many.
+fn all_at_once(tree: &Tree<Leaf>) -> Result<Option<Vec<TrianglePair>>> {
+    let (nodes, total) = (tree.node_count() + 1, AtomicUsize::new(0));
+    let jobs = memory::collect((0..nodes).step_by(NODE_SHARE))?;
+    let lists = parallel::map(parallel::threads_for(nodes, NODE_SHARE), jobs, |first| {
+        let mut pairs = Vec::new();
+        for node in first..nodes.min(first + NODE_SHARE) {
+            let Some(room) = MOST_AT_ONCE.checked_sub(total.load(Relaxed)) else { break };
+            let before = pairs.len();
+            search(tree, &tree.partings(node), None, before + room, &mut pairs)?;
+            if pairs.len() > before {
+                total.fetch_add(pairs.len() - before, Relaxed);
+            }
+        }
+        Ok(pairs)
+    })?;
+    (total.into_inner() <= MOST_AT_ONCE).then(|| memory::collect(lists.into_iter().flatten())).transpose()
+}
+
+/// Adds the pairs under `starts` to `pairs`, until that has more than `most`. `only` is the one lower index wanted.
+fn search(
+    tree: &Tree<Leaf>,
+    starts: &[[Slot; 2]],
+    only: Option<u32>,
+    most: usize,
+    pairs: &mut Vec<TrianglePair>,
+) -> Result<()> {
+    let mut outcome = Ok(());
+    let mut decide = |a: &Leaf, b: &Leaf, open: u32| {
+        for (i, j) in lanes(open).map(|bit| (bit / 4 % 4, bit % 4)) {
+            let pair = [a.indices[i].min(b.indices[j]), a.indices[i].max(b.indices[j])];
+            if only.is_none_or(|only| only == pair[0]) && tri_tri_unshared(&a.triangle(i), &b.triangle(j)) {
+                outcome = pairs.try_push(pair);
+                if outcome.is_err() || pairs.len() > most {
+                    return Break(());
+                }
+            }
+        }
+        Continue(())
+    };
+    let decide: &mut dyn FnMut(&Leaf, &Leaf, u32) -> ControlFlow<()> = &mut decide;
+    let _ = dispatch!(simd => tree.walk_within(
+        simd,
+        starts,
+        #[inline(always)]
+        |a, b| match candidates(simd, a, b) {
+            0 => Continue(()),
+            open => decide(a, b, open),
+        },
+    ));
+    outcome
+}
+
+/// The pairs of lanes, as in [`leaf::lane_pairs`], that the filter cannot rule out.
+#[inline(always)]
+fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
+    const EACH_PAIR_ONCE: u32 = 0b0000_1000_1100_1110;
+    let all = leaf::tested(leaf::lane_pairs(a, b) & if std::ptr::eq(a, b) { EACH_PAIR_ONCE } else { u32::MAX });
+    let (corners_a, corners_b) = (a.corners(simd), b.corners(simd));
+    let mut pairs = all & leaf::boxes_meet(&corners_a, &corners_b);
+    if pairs == 0 {
+        return 0;
+    }
+
+    // A turn is the difference of two products of differences. Each product has three roundings and is at most
+    // `size²`, and the last rounding cannot change a sign.
+    let ([low_a, high_a], [low_b, high_b]) = (leaf::boxes(&corners_a), leaf::boxes(&corners_b));
+    let [x, y, z] = each3!(k => high_a[k].max(high_b[k]).reduce_max() - low_a[k].min(low_b[k]).reduce_min());
+    let size = max(x, max(y, z));
+    let error = f64x4::splat(simd, 8.0 * ROUNDOFF * size * size + UNDERFLOW);
+
+    let normals = quick_cross(&sub(&corners_a[1], &corners_a[0]), &sub(&corners_a[2], &corners_a[0]));
+    let [x, y, z] = each3!(k => normals[k].abs());
+    let (is_y, is_z) = (y.simd_gt(x).to_bitmask(), z.simd_gt(x.max(y)).to_bitmask());
+    let rows = (pairs | pairs >> 1 | pairs >> 2 | pairs >> 3) & 0x1111;
+    for lane in lanes(rows).map(|bit| bit / 4 % 4) {
+        let axis = (is_y >> lane & 1).max(2 * (is_z >> lane & 1)) as usize;
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][axis];
+        let one = each3!(corner => each3!(k => f64x4::splat(simd, a.along(corner, axes[k])[lane])));
+        let four = each3!(corner => each3!(k => f64x4::simd_from(simd, b.along(corner, axes[k]))));
+        pairs &= !(are_apart(&one, &four, error) << (4 * lane));
+    }
+    pairs
+}
+
+/// The lanes in which two triangles, seen along z, certainly have only their shared corners or edge in common.
+/// `error` bounds that of a turn.
+#[inline(always)]
+fn are_apart<S: Simd>(a: &leaf::Corners<S>, b: &leaf::Corners<S>, error: f64x4<S>) -> u32 {
+    let ((beyond_a, has_area_a), (beyond_b, has_area_b)) = (beyond_edges(a, b, error), beyond_edges(b, a, error));
+    let same = each3!(i => each3!(j => {
+        a[i][0].simd_eq(b[j][0]) & a[i][1].simd_eq(b[j][1]) & a[i][2].simd_eq(b[j][2])
+    }));
+    // All of one is beyond an edge of the other, but for the ends of that edge.
+    let by_a = each3!(i => {
+        let [p, q, r] = each3!(j => beyond_a[i][j] | same[i][j] | same[(i + 1) % 3][j]);
+        p & q & r
+    });
+    let by_b = each3!(j => beyond_b[j][0] & beyond_b[j][1] & beyond_b[j][2]);
+    // At a shared corner, neither wedge holds an edge of the other. That also tells edges that are in line.
+    let outside = |beyond: &[[mask64x4<S>; 3]; 3], at: usize, other: usize| {
+        let (from, to, next, last) = (&beyond[at], &beyond[(at + 2) % 3], (other + 1) % 3, (other + 2) % 3);
+        (from[next] | to[next]) & (from[last] | to[last])
+    };
+    let by_wedges = each3!(i => {
+        let [p, q, r] = each3!(j => same[i][j] & outside(&beyond_a, i, j) & outside(&beyond_b, j, i));
+        p | q | r
+    });
+    let with_b = by_b[0] | by_b[1] | by_b[2] | by_wedges[0] | by_wedges[1] | by_wedges[2];
+    (has_area_a & (by_a[0] | by_a[1] | by_a[2] | has_area_b & with_b)).to_bitmask() as u32
+}
+
+/// By edge of `own` and corner of `other`: whether the corner is certainly beyond the edge, seen along z. That holds
+/// only in the lanes of the second mask, where it is certain which way `own` is wound.
+#[inline(always)]
+fn beyond_edges<S: Simd>(
+    own: &leaf::Corners<S>,
+    other: &leaf::Corners<S>,
+    error: f64x4<S>,
+) -> ([[mask64x4<S>; 3]; 3], mask64x4<S>) {
+    let edges = each3!(i => [own[(i + 1) % 3][0] - own[i][0], own[(i + 1) % 3][1] - own[i][1]]);
+    let area = edges[0][0].mul_sub(edges[1][1], edges[0][1] * edges[1][0]);
+    let winding = f64x4::splat(error.simd, 1.0).copysign(area);
+    let beyond = each3!(i => {
+        let [x, y] = [edges[i][0] * winding, edges[i][1] * winding];
+        each3!(j => y.mul_sub(other[j][0] - own[i][0], x * (other[j][1] - own[i][1])).simd_gt(error))
+    });
+    (beyond, area.abs().simd_gt(error))
+}
