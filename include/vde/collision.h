@@ -39,6 +39,66 @@
 #define VDE_VERTEX_FLOAT 1
 
 /**
+ * The tree when few bodies have changed, and otherwise the sweep.
+ */
+#define VDE_BROAD_PHASE_AUTO 0
+
+/**
+ * Sweep and prune, for scenes in which most bodies move.
+ */
+#define VDE_BROAD_PHASE_SWEEP 1
+
+/**
+ * A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
+ */
+#define VDE_BROAD_PHASE_TREE 2
+
+/**
+ * The body is one of those whose pairs with each other `VDE_PAIRS_SKIP_STATIC` leaves out. It may still be moved.
+ */
+#define VDE_BODY_STATIC 1
+
+/**
+ * The body is in no pair, and no query finds it.
+ */
+#define VDE_BODY_DISABLED 2
+
+/**
+ * The box around the shape's own box, as posed. It is the smallest for a box, and for a pose that keeps the axes.
+ */
+#define VDE_BOUNDS_QUICK 0
+
+/**
+ * The smallest box, at six support queries for each move. A callback shape gets the quick one.
+ */
+#define VDE_BOUNDS_TIGHT 1
+
+/**
+ * A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
+ */
+#define VDE_BOUNDS_ANY_ROTATION 2
+
+/**
+ * For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
+ */
+#define VDE_PAIRS_SKIP_STATIC 1
+
+/**
+ * The list of `vde_world_candidates`.
+ */
+#define VDE_LIST_CANDIDATES 1
+
+/**
+ * The list of `vde_world_collisions`.
+ */
+#define VDE_LIST_COLLISIONS 2
+
+/**
+ * The list of `vde_world_check`.
+ */
+#define VDE_LIST_CHECK 3
+
+/**
  * The depth is above the tolerance, or the bodies are duplicates.
  */
 #define VDE_CLASH 1
@@ -85,7 +145,10 @@
 typedef struct vde_shape vde_shape;
 
 /**
- * A set of posed shapes. It takes one call at a time: another meanwhile is `VDE_ERR_BUSY`.
+ * A set of posed shapes.
+ *
+ * Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
+ * A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
  */
 typedef struct vde_world vde_world;
 
@@ -93,6 +156,17 @@ typedef struct vde_world vde_world;
  * Negative is an error. `VDE_HIT` is "true" or "has a value".
  */
 typedef int32_t vde_status;
+
+/**
+ * One task for a host's pool. It may run on any thread, in any floating-point mode.
+ */
+typedef void (*vde_task_fn)(void *task);
+
+/**
+ * Lends a host's thread pool: calls `run(task)` `count` times, at once where it can, and returns when all those calls
+ * have. It returns 0, or anything else for `VDE_ERR_CALLBACK`.
+ */
+typedef int32_t (*vde_parallel_for_fn)(void *user, vde_task_fn run, void *task, size_t count);
 
 /**
  * The rows of [R | t]. A NULL pose is the identity.
@@ -357,17 +431,99 @@ typedef struct vde_manifold {
  */
 typedef int32_t (*vde_manifold_fn)(void *user, const struct vde_manifold *manifolds, size_t count);
 
-/**
- * Room for a world's settings. There are none yet.
- */
 typedef struct vde_world_options {
     uint32_t struct_size;
+    /**
+     * `VDE_BROAD_PHASE_*`. All give the same pairs.
+     */
+    uint32_t broad_phase;
+    /**
+     * A list that needs more pairs of boxes than this is `VDE_ERR_LIMIT`. 0 is 2^24.
+     */
+    uint32_t max_pairs;
+    /**
+     * The most threads for a call on this world. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * A pool for calls on this world, which must outlive it. NULL leaves it to `vde_set_thread_pool`.
+     */
+    vde_parallel_for_fn parallel_for;
+    void *user;
 } vde_world_options;
 
 /**
  * A body's id: 0, 1, 2, ... in the order added, and never reused.
  */
 typedef uint32_t vde_body;
+
+/**
+ * All of a body but its shape and pose. A new body has the defaults.
+ */
+typedef struct vde_body_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_BODY_*`.
+     */
+    uint32_t flags;
+    /**
+     * A bit for each of the 64 groups that the body is in. 0 is the first group.
+     */
+    uint64_t groups;
+    /**
+     * A mask: the body makes no pair with one that is in any of these groups.
+     */
+    uint64_t ignored_groups;
+    /**
+     * The host's own. A pointer fits.
+     */
+    uint64_t user;
+    /**
+     * `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
+     */
+    uint32_t bounds;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} vde_body_options;
+
+/**
+ * A body as it is now. The fields from `groups` to `bounds` are those of `vde_body_options`.
+ */
+typedef struct vde_body_info {
+    /**
+     * The world's reference, which lasts while the body has this shape.
+     */
+    const struct vde_shape *shape;
+    struct vde_pose pose;
+    /**
+     * Its box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
+     */
+    struct vde_aabb aabb;
+    uint64_t groups;
+    uint64_t ignored_groups;
+    uint64_t user;
+    uint32_t flags;
+    uint32_t bounds;
+    uint64_t reserved[4];
+} vde_body_info;
+
+/**
+ * Which pairs a world's lists take in. It follows the rules for options.
+ */
+typedef struct vde_pair_filter {
+    uint32_t struct_size;
+    /**
+     * `VDE_PAIRS_*`.
+     */
+    uint32_t flags;
+    /**
+     * One set against another: a pair needs a body in one of `groups_a`, and the other in one of `groups_b`. 0 is all.
+     */
+    uint64_t groups_a;
+    uint64_t groups_b;
+} vde_pair_filter;
 
 /**
  * Two bodies, with `a < b`.
@@ -402,6 +558,14 @@ typedef struct vde_clash_options {
      */
     vde_progress_fn progress;
     void *user;
+    /**
+     * The most threads for this call. 0 leaves it to the world.
+     */
+    uint32_t thread_count;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
 } vde_clash_options;
 
 /**
@@ -445,6 +609,41 @@ typedef struct vde_clash {
     uint32_t triangle_b;
     uint64_t reserved[2];
 } vde_clash;
+
+/**
+ * Two lists, each sorted by (a, b).
+ */
+typedef struct vde_pair_changes {
+    const struct vde_body_pair *began;
+    size_t began_count;
+    const struct vde_body_pair *ended;
+    size_t ended_count;
+} vde_pair_changes;
+
+/**
+ * Which bodies a query on a world is about. It never sees a disabled one.
+ */
+typedef struct vde_query_options {
+    uint32_t struct_size;
+    /**
+     * The most threads for a batch. 0 leaves it to the world.
+     */
+    uint32_t thread_count;
+    /**
+     * Only bodies in one of these groups count. 0 is all.
+     */
+    uint64_t groups;
+    /**
+     * Bodies that do not count, such as the one that asks.
+     */
+    const vde_body *ignored;
+    size_t ignored_count;
+} vde_query_options;
+
+/**
+ * Receives some bodies, which last until it returns. It returns 0 to go on, and anything else to stop.
+ */
+typedef int32_t (*vde_body_fn)(void *user, const vde_body *bodies, size_t count);
 
 #define VDE_OK 0
 
@@ -540,11 +739,18 @@ uint32_t vde_version_number(void);
 const char *vde_simd_name(void);
 
 /**
- * Sets the most threads that one call may use, for the whole process.
+ * Sets the most threads that one call may use, for the whole process. A world or a call may have its own count.
  *
  * 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
  */
 vde_status vde_set_thread_count(uint32_t count);
+
+/**
+ * Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
+ *
+ * NULL takes the pool back. It must stay valid until calls that have already begun have returned.
+ */
+vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
 
 /**
  * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
@@ -889,7 +1095,14 @@ vde_status vde_world_add(struct vde_world *world,
                          vde_body *out);
 
 /**
+ * Removes a body. Its id is `VDE_ERR_INDEX` from then on.
+ */
+vde_status vde_world_remove(struct vde_world *world, vde_body body);
+
+/**
  * Gives `bodies[i]` the pose `poses[i]`, for `count` bodies. On an error none of them moves.
+ *
+ * A body that is given the pose that it has does not count as changed.
  */
 vde_status vde_world_set_poses(struct vde_world *world,
                                const vde_body *bodies,
@@ -897,23 +1110,154 @@ vde_status vde_world_set_poses(struct vde_world *world,
                                size_t count);
 
 /**
- * Removes a body. Its id is `VDE_ERR_INDEX` from then on.
+ * Gives a body another shape, and keeps its id, pose and options.
  */
-vde_status vde_world_remove(struct vde_world *world, vde_body body);
+vde_status vde_world_set_shape(struct vde_world *world, vde_body body, const struct vde_shape *shape);
+
+/**
+ * Replaces all of a body's options.
+ */
+vde_status vde_world_set_body_options(struct vde_world *world, vde_body body, const struct vde_body_options *options);
+
+/**
+ * Sets `VDE_BODY_DISABLED` if `enabled` is 0, and otherwise clears it. The body's other options stay.
+ */
+vde_status vde_world_set_enabled(struct vde_world *world, vde_body body, int32_t enabled);
+
+/**
+ * Reads a body back. Returns `VDE_OK`.
+ */
+vde_status vde_world_get_body(const struct vde_world *world, vde_body body, struct vde_body_info *out);
+
+/**
+ * Replaces the filter on the pairs of all three lists.
+ */
+vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *options);
+
+/**
+ * Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
+ */
+vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body a, vde_body b, int32_t ignored);
 
 /**
  * Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
  *
- * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
+ * This list and the next two are sorted by (a, b). Each belongs to the world, and lasts until the next call of its
+ * function, which redoes only the pairs of bodies that have changed meanwhile.
  */
 vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
  * Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
- *
- * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
  */
 vde_status vde_world_collisions(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
+
+/**
+ * Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
+ *
+ * With another tolerance, clearance or flags than the last time, every pair is redone.
+ */
+vde_status vde_world_check(struct vde_world *world,
+                           const struct vde_clash_options *options,
+                           const struct vde_clash **items,
+                           size_t *count);
+
+/**
+ * The pairs that came into a `VDE_LIST_*` with the last successful call of its function, and those that left it.
+ * Returns `VDE_OK`.
+ *
+ * A pair of the check whose kind changed has both ended and begun. The two lists belong to the world, and last until
+ * the next call of this function on it.
+ */
+vde_status vde_world_changes(struct vde_world *world, uint32_t list, struct vde_pair_changes *out);
+
+/**
+ * The nearest hit of a ray on any body, by the rules of `vde_shape_raycast`. Ties go to the lowest body.
+ *
+ * A positive `t_min` skips the hits whose `t`, exact or as it would be reported, is at most that. So passing a hit's
+ * `t` gives the next surface along the ray.
+ */
+vde_status vde_world_raycast(const struct vde_world *world,
+                             const struct vde_ray *ray,
+                             double t_min,
+                             double t_max,
+                             const struct vde_query_options *options,
+                             struct vde_ray_hit *out);
+
+/**
+ * Whether `vde_world_raycast` would hit. It stops at the first hit that it finds.
+ */
+vde_status vde_world_raycast_any(const struct vde_world *world,
+                                 const struct vde_ray *ray,
+                                 double t_min,
+                                 double t_max,
+                                 const struct vde_query_options *options);
+
+/**
+ * `vde_world_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
+ *
+ * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
+ */
+vde_status vde_world_raycast_batch(const struct vde_world *world,
+                                   const struct vde_ray *rays,
+                                   size_t count,
+                                   double t_min,
+                                   double t_max,
+                                   const struct vde_query_options *options,
+                                   struct vde_ray_hit *out);
+
+/**
+ * `vde_world_raycast_any` for `count` rays. It writes 1 for a hit and 0 for a miss, and returns `VDE_OK`.
+ */
+vde_status vde_world_raycast_any_batch(const struct vde_world *world,
+                                       const struct vde_ray *rays,
+                                       size_t count,
+                                       double t_min,
+                                       double t_max,
+                                       const struct vde_query_options *options,
+                                       uint8_t *out);
+
+/**
+ * Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
+ * batches. `VDE_HIT` if there is any. `visit` may be NULL.
+ */
+vde_status vde_world_intersect(const struct vde_world *world,
+                               const struct vde_shape *shape,
+                               const struct vde_pose *pose,
+                               const struct vde_query_options *options,
+                               vde_body_fn visit,
+                               void *user);
+
+/**
+ * The same for a solid box. It tests the bodies themselves, not their boxes.
+ */
+vde_status vde_world_intersect_aabb(const struct vde_world *world,
+                                    const struct vde_aabb *box,
+                                    const struct vde_query_options *options,
+                                    vde_body_fn visit,
+                                    void *user);
+
+/**
+ * The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
+ * that is at most `max_distance`. Ties go to the lowest body.
+ */
+vde_status vde_world_distance(const struct vde_world *world,
+                              const struct vde_shape *shape,
+                              const struct vde_pose *pose,
+                              double max_distance,
+                              const struct vde_query_options *options,
+                              vde_body *body,
+                              struct vde_closest *out);
+
+/**
+ * The same for a point, as in `vde_shape_closest_point`.
+ */
+vde_status vde_world_closest_point(const struct vde_world *world,
+                                   const struct vde_vec3 *point,
+                                   double max_distance,
+                                   const struct vde_query_options *options,
+                                   vde_body *body,
+                                   struct vde_closest *out);
 
 /**
  * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
@@ -942,16 +1286,6 @@ vde_status vde_shape_check(const struct vde_shape *a,
                            const struct vde_pose *pose_b,
                            const struct vde_clash_options *options,
                            struct vde_clash *out);
-
-/**
- * Checks every pair of bodies, on threads, and lists those that `vde_shape_check` would report. Returns `VDE_OK`.
- *
- * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
- */
-vde_status vde_world_check(struct vde_world *world,
-                           const struct vde_clash_options *options,
-                           const struct vde_clash **items,
-                           size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

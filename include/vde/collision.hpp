@@ -15,6 +15,7 @@
 #include "cpp/hierarchy.hpp" // deformation and the cost model
 #include "cpp/queries.hpp"   // the functions of the original vde::collision
 #include "cpp/shape.hpp"     // Shape, its queries, and BVH
+#include "cpp/threads.hpp"   // thread counts and pools
 #include "cpp/traits.hpp"    // conversions from a host's own points and poses
 #include "cpp/world.hpp"     // World
 

@@ -1,27 +1,124 @@
-//! The broad phase: which of many boxes meet.
+//! The broad phase: which of many boxes meet. A box is known by its place in a slice, and an empty one meets nothing.
 
-use crate::error::Result;
-use crate::math::{Aabb, Vec3};
+mod columns;
+mod radix;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use sweep::Sweep;
+pub use tree::Tree;
+
+use crate::error::{Result, fail};
+use crate::math::Aabb;
 use crate::memory::{self, TryPush};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The sorted pairs `[a, b]`, with `a < b`, of the ids whose boxes meet. Sweeps along the axis on which the boxes
-/// are most spread out for their size.
-pub fn overlapping_pairs(boxes: impl Iterator<Item = (u32, Aabb)>) -> Result<Vec<[u32; 2]>> {
-    let mut boxes = memory::collect(boxes.filter(|(_, bounds)| !bounds.is_empty()))?;
-    let mean = boxes.iter().map(|(_, bounds)| bounds.centre()).sum::<Vec3>() / boxes.len().max(1) as f64;
-    let spread: Vec3 = boxes.iter().map(|(_, bounds)| (bounds.centre() - mean).abs()).sum();
-    let size: Vec3 = boxes.iter().map(|(_, bounds)| bounds.max - bounds.min).sum();
-    let axis = spread.component_div(&size.add_scalar(f64::MIN_POSITIVE)).imax();
-    boxes.sort_unstable_by(|a, b| a.1.min[axis].total_cmp(&b.1.min[axis]));
+/// The places of two boxes, with the lower first.
+pub type Pair = [u32; 2];
 
-    let mut pairs = Vec::new();
-    for (at, &(a, bounds)) in boxes.iter().enumerate() {
-        for &(b, other) in boxes[at + 1..].iter().take_while(|(_, other)| other.min[axis] <= bounds.max[axis]) {
-            if bounds.meets(&other) {
-                pairs.try_push([a.min(b), a.max(b)])?;
-            }
-        }
+/// The sweep keeps two flags beside a place, and the tree has two nodes for each.
+pub const MAX_BOXES: usize = 1 << 28;
+
+/// Pairs that a filter turns down take time too, so there may be only this many times the limit of them.
+const REFUSED_SHARE: usize = 16;
+
+/// One search for pairs. Any number of threads may gather for it.
+pub struct Search<'a> {
+    boxes: &'a [Aabb],
+    accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
+    limit: usize,
+    accepted: AtomicUsize,
+    refused: AtomicUsize,
+}
+
+pub fn check_pair_count(count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        fail!(Limit, "world: has more than its limit of {limit} pairs; are many bodies in one place?");
     }
-    pairs.sort_unstable();
-    Ok(pairs)
+    Ok(())
+}
+
+impl<'a> Search<'a> {
+    /// For the pairs of `boxes` that meet and that `accepts`, if given, lets pass.
+    pub fn new(boxes: &'a [Aabb], accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>, limit: usize) -> Self {
+        Self { boxes, accepts, limit, accepted: AtomicUsize::new(0), refused: AtomicUsize::new(0) }
+    }
+
+    /// The pairs in `tree`, whose boxes hold ours once `reach` is added between them.
+    pub fn in_tree(&self, tree: &Tree, reach: f64) -> Result<Vec<Pair>> {
+        let mut gather = Gather::new(self);
+        tree.pairs(reach, |a, b| gather.offer(a, b))?;
+        self.sorted(&[gather.finish()?])
+    }
+
+    /// Those of them that have a box in `seeds`, which are in order.
+    pub fn around(&self, tree: &Tree, reach: f64, seeds: &[u32]) -> Result<Vec<Pair>> {
+        let mut gather = Gather::new(self);
+        for &seed in seeds {
+            tree.meeting(&self.boxes[seed as usize].grown(reach), |other| {
+                if other > seed || seeds.binary_search(&other).is_err() { gather.offer(seed, other) } else { Ok(()) }
+            })?;
+        }
+        self.sorted(&[gather.finish()?])
+    }
+
+    fn place_bits(&self) -> u32 {
+        self.boxes.len().next_power_of_two().ilog2()
+    }
+
+    fn sorted(&self, parts: &[Vec<u64>]) -> Result<Vec<Pair>> {
+        let (mut keys, bits) = (memory::with_capacity(parts.iter().map(Vec::len).sum())?, self.place_bits());
+        parts.iter().for_each(|part| keys.extend_from_slice(part));
+        radix::sort(&mut keys, &mut Vec::new(), 0..2 * bits)?;
+        memory::collect(keys.iter().map(|key| [(key >> bits) as u32, (key & ((1 << bits) - 1)) as u32]))
+    }
+}
+
+/// One thread's part of a search.
+struct Gather<'a> {
+    search: &'a Search<'a>,
+    bits: u32,
+    /// Pairs, each as one number that sorts as they do.
+    keys: Vec<u64>,
+    /// How many pairs of boxes met, accepted or not.
+    met: usize,
+    /// The two counts when the search was last told of them.
+    told: (usize, usize),
+}
+
+impl<'a> Gather<'a> {
+    fn new(search: &'a Search<'a>) -> Self {
+        Self { search, bits: search.place_bits(), keys: Vec::new(), met: 0, told: (0, 0) }
+    }
+
+    /// Takes two boxes that may meet.
+    #[inline(always)]
+    fn offer(&mut self, a: u32, b: u32) -> Result<()> {
+        let Search { boxes, accepts, .. } = self.search;
+        if !boxes[a as usize].meets(&boxes[b as usize]) {
+            return Ok(());
+        }
+        let (a, b) = (a.min(b), a.max(b));
+        if accepts.is_none_or(|accepts| accepts([a, b])) {
+            self.keys.try_push(u64::from(a) << self.bits | u64::from(b))?;
+        }
+        self.met += 1;
+        if self.met.is_multiple_of(1 << 12) { self.tell() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn tell(&mut self) -> Result<()> {
+        let Search { accepted, refused, limit, .. } = self.search;
+        let add = |total: &AtomicUsize, more: usize| total.fetch_add(more, Ordering::Relaxed) + more;
+        let counts = (self.keys.len(), self.met - self.keys.len());
+        let told = std::mem::replace(&mut self.told, counts);
+        check_pair_count(add(accepted, counts.0 - told.0), *limit)?;
+        check_pair_count(add(refused, counts.1 - told.1).div_ceil(REFUSED_SHARE), *limit)
+    }
+
+    fn finish(mut self) -> Result<Vec<u64>> {
+        self.tell().map(|()| self.keys)
+    }
 }

@@ -169,15 +169,13 @@ impl Convex {
         }
     }
 
-    /// The corners of a core that is a polytope. Corner `i` of a box is high on axis `k` if bit `k` of `i` is set.
+    /// The corners of a core that is a polytope.
     pub fn corners(&self) -> Option<Cow<'_, [Vec3]>> {
         let Aabb { min, max } = self.bounds;
         Some(match &self.core {
             Core::Point => vec![min].into(),
             Core::Segment { .. } => vec![min, max].into(),
-            Core::Box { .. } => {
-                (0..8).map(|i| Vec3::from_fn(|k, _| if i >> k & 1 == 1 { max[k] } else { min[k] })).collect()
-            }
+            Core::Box { .. } => self.bounds.corners().to_vec().into(),
             Core::Hull(hull) => hull.vertices().into(),
             Core::Triangle(corners) => corners[..].into(),
             _ => return None,

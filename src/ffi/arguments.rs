@@ -4,6 +4,7 @@
 
 use super::status::{self, vde_status};
 use crate::error::{About, Result, fail};
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 /// A C struct that has a validated form in the core.
@@ -53,6 +54,13 @@ pub unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Resul
     Ok(unsafe { std::slice::from_raw_parts(start.as_ptr(), count) })
 }
 
+/// An array for results, which nothing else refers to.
+pub unsafe fn out_slice<'a, T>(pointer: *mut T, count: usize, name: &str) -> Result<&'a mut [MaybeUninit<T>]> {
+    let start = array(pointer.cast::<MaybeUninit<T>>(), count, size_of::<T>(), name)?;
+    // SAFETY: the caller's contract, for `count` items.
+    Ok(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), count) })
+}
+
 /// An array whose items are all valid, seen as their checked type, which must have the same layout.
 pub unsafe fn checked_slice<'a, T: Argument + 'a>(
     pointer: *const T,
@@ -99,7 +107,7 @@ pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
     const MAX_BYTES: usize = 4096;
     // SAFETY: the caller's contract, by which the struct has as many bytes as it says.
     unsafe {
-        let mut known = std::mem::MaybeUninit::<T>::zeroed();
+        let mut known = MaybeUninit::<T>::zeroed();
         if !options.is_null() {
             let size = options.cast::<u32>().read() as usize;
             if !(4..=MAX_BYTES).contains(&size) || !size.is_multiple_of(4) {
@@ -114,4 +122,12 @@ pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
         }
         Ok(known.assume_init())
     }
+}
+
+/// Accepts a field of an options struct that has no bits but `known` ones.
+pub fn check_flags(flags: u32, known: u32, name: &str) -> Result<()> {
+    if flags & !known != 0 {
+        fail!(Invalid, "options: {name} is {flags:#x}, which has a bit that this version does not know");
+    }
+    Ok(())
 }

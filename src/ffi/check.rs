@@ -1,15 +1,15 @@
 //! Solids, and the interference check.
 
-use super::arguments::{read, read_options, write_hit};
+use super::arguments::{check_flags, read, read_options, write_hit};
 use super::boundary::{Host, boundary};
 use super::shape::{borrow_shape, vde_shape, with_pair, with_shape};
 use super::status::{self, vde_status};
+use super::threads::read_crew;
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
-use super::world::{lend, vde_body, vde_world, with_world};
+use super::world::vde_body;
 use crate::check::{self, Finding, Settings, Verdict};
-use crate::error::{About, Result, fail};
+use crate::error::{About, Result};
 use crate::math::{Pose, check_size};
-use crate::memory;
 use crate::pulse::{self, Report};
 use crate::query::as_mesh;
 use crate::shape::Placed;
@@ -37,6 +37,7 @@ pub const VDE_CHECK_KINDS_ONLY: u32 = 1;
 
 /// What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct vde_clash {
     /// `VDE_NO_INDEX` from `vde_shape_check`.
     pub a: vde_body,
@@ -76,10 +77,14 @@ pub struct vde_clash_options {
     /// May be NULL.
     pub progress: vde_progress_fn,
     pub user: *mut c_void,
+    /// The most threads for this call. 0 leaves it to the world.
+    pub thread_count: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 impl vde_clash {
-    fn new([a, b]: [vde_body; 2], found: &Finding) -> Self {
+    pub(super) fn new([a, b]: [vde_body; 2], found: &Finding) -> Self {
         let flags = [
             (found.is_contained(), VDE_FLAG_CONTAINED),
             (found.is_duplicate, VDE_FLAG_DUPLICATE),
@@ -107,21 +112,22 @@ impl vde_clash {
     }
 }
 
-unsafe fn with_options<T>(
+pub(super) unsafe fn with_options<T>(
     options: *const vde_clash_options,
     run: impl FnOnce(&Settings, Option<Report>) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
-    let vde_clash_options { flags, tolerance, clearance, progress, user, .. } = unsafe { read_options(options) }?;
+    let vde_clash_options { flags, tolerance, clearance, progress, user, thread_count, reserved, .. } =
+        unsafe { read_options(options) }?;
     check_size(tolerance).about("options: tolerance")?;
     check_size(clearance).about("options: clearance")?;
-    if flags & !VDE_CHECK_KINDS_ONLY != 0 {
-        fail!(Invalid, "options: flags is {flags:#x}, which has a bit that this version does not know");
-    }
+    check_flags(flags, VDE_CHECK_KINDS_ONLY, "flags")?;
+    check_flags(reserved, 0, "reserved")?;
     let host = Host::of_this_call();
     // SAFETY: the host vouches for its function.
     let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
-    run(&Settings { tolerance, clearance, kinds_only: flags != 0 }, report.as_ref().map(|report| report as Report))
+    let settings = Settings { tolerance, clearance, kinds_only: flags != 0 };
+    read_crew(thread_count, None)?.run(|| run(&settings, report.as_ref().map(|report| report as Report)))
 }
 
 /// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
@@ -172,25 +178,4 @@ pub unsafe extern "C" fn vde_shape_check(
             Ok(write_hit(out, found[0].map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
         })
     })
-}
-
-/// Checks every pair of bodies, on threads, and lists those that `vde_shape_check` would report. Returns `VDE_OK`.
-///
-/// The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function on it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_world_check(
-    world: *mut vde_world,
-    options: *const vde_clash_options,
-    items: *mut *const vde_clash,
-    count: *mut usize,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        with_world(world, |state| {
-            lend(&mut state.clashes, (items, "items"), count, || {
-                let found = with_options(options, |settings, report| state.world.check(settings, report))?;
-                memory::collect(found.iter().map(|(pair, finding)| vde_clash::new(*pair, finding)))
-            })
-        })
-    }
 }

@@ -1,6 +1,6 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
-use super::arguments::{Argument, array, borrow, check_all, read, required, slice, write_hit};
+use super::arguments::{Argument, borrow, check_all, out_slice, read, required, slice, write_hit};
 use super::boundary::boundary;
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
@@ -41,7 +41,7 @@ impl From<Hit> for vde_ray_hit {
 }
 
 impl vde_ray_hit {
-    fn miss() -> Self {
+    pub(super) fn miss() -> Self {
         let zero = vde_vec3::default();
         Self { t: f64::INFINITY, u: 0.0, v: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, body: VDE_NO_INDEX }
     }
@@ -171,10 +171,9 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
     boundary(|_| unsafe {
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
         let rays = slice(rays, count, "rays")?;
-        let out = array(out.cast::<MaybeUninit<vde_ray_hit>>(), count, size_of::<vde_ray_hit>(), "out")?;
+        let hits = out_slice(out, count, "out")?;
         check_all(rays, "rays")?;
         check_bound(t_max).about("t_max")?;
-        let hits = std::slice::from_raw_parts_mut(out.as_ptr(), count);
         let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
             slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
         };

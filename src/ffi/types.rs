@@ -74,6 +74,12 @@ impl From<Vec3> for vde_vec3 {
     }
 }
 
+impl From<&Pose> for vde_pose {
+    fn from(pose: &Pose) -> Self {
+        Self { m: *pose.rows() }
+    }
+}
+
 impl Argument for vde_vec3 {
     type Checked = Vec3;
     #[inline(always)]
@@ -150,7 +156,7 @@ pub unsafe extern "C" fn vde_pose_from_column_major(matrix16: *const f64, out: *
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let pose = read(matrix16.cast::<[[f64; 4]; 4]>(), "matrix16")?;
-        super::arguments::required(out).about("out")?.write(vde_pose { m: *pose.rows() });
+        super::arguments::required(out).about("out")?.write((&pose).into());
         Ok(VDE_OK)
     })
 }

@@ -1,4 +1,4 @@
-use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, max, min};
+use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min};
 use crate::error::{About, Result, fail};
 
 /// A closed axis-aligned box.
@@ -60,6 +60,18 @@ impl Aabb {
     #[inline(always)]
     pub fn centre(&self) -> Vec3 {
         (self.min + self.max) * 0.5
+    }
+
+    /// Corner `i` is high on axis `k` if bit `k` of `i` is set.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::from_fn(|k, _| if i >> k & 1 == 1 { self.max[k] } else { self.min[k] }))
+    }
+
+    /// Infinite if either box is empty.
+    #[inline(always)]
+    pub fn distance(&self, other: &Self) -> f64 {
+        let gaps = Vec3::from_fn(|k, _| max(max(self.min[k] - other.max[k], other.min[k] - self.max[k]), 0.0));
+        length(&gaps)
     }
 
     /// The length of the side that is neither the longest nor the shortest.

@@ -1,18 +1,20 @@
 //! The one handle over every kind of shape, and what can be asked of a shape alone.
 
+mod envelope;
 mod inscribed;
 mod oriented_box;
 mod sphere;
 #[cfg(test)]
 mod tests;
 
+pub use envelope::Envelope;
 pub use inscribed::sag;
 pub use oriented_box::OrientedBox;
 pub use sphere::Sphere;
 
 use crate::convex::{Body, Convex};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Vec3, cube_cell, pow2};
+use crate::math::{Aabb, Pose, Vec3, cube_cell};
 use crate::memory::Lazy;
 use crate::mesh::{Faces, Mesh, Posed};
 use inscribed::inscribed;
@@ -62,20 +64,6 @@ impl Shape {
     /// Whether a query on the shape runs the host's code, and so has to stay on the calling thread.
     pub fn calls_host(&self) -> bool {
         self.convex().is_some_and(Convex::is_custom)
-    }
-
-    /// A box, quick to find but not tight, that holds the posed shape and all that counts as touching it.
-    #[inline(always)]
-    pub fn loose_bounds(&self, pose: &Pose) -> Aabb {
-        match self {
-            Self::Mesh(mesh) => mesh.bounds().posed(pose),
-            Self::Convex(ConvexShape { convex, .. }) if convex.is_polytope() => convex.bounds.posed(pose),
-            Self::Convex(ConvexShape { convex, .. }) => {
-                // Curved shapes meet within 1e-9 of their size, and within the noise of their coordinates.
-                let core = convex.bounds.posed(pose);
-                core.grown(convex.radius + pow2(-28) * convex.size() + pow2(-44) * core.magnitude())
-            }
-        }
     }
 }
 

@@ -1,15 +1,28 @@
-//! Many posed shapes, and the pairs of them that meet.
+//! Many posed shapes: the pairs of them that meet, and queries on them all.
 
+mod batch;
+mod bodies;
+mod filter;
+mod index;
+mod ledger;
+mod pairs;
+mod queries;
+mod rays;
 #[cfg(test)]
 mod tests;
 
-use crate::check::{self, Finding, LEAST_TOLERANCE, Settings};
+pub use bodies::{Fit, Traits};
+pub use filter::PairFilter;
+pub use ledger::Ledger;
+pub use queries::{Selection, View};
+
+use crate::broad::Sweep;
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose};
-use crate::memory::{self, TryPush};
-use crate::pulse::{self, Report};
 use crate::shape::{Placed, Shape};
-use crate::{broad, parallel, query};
+use bodies::Bodies;
+use filter::Filter;
+use index::Index;
 use std::sync::Arc;
 
 /// 0, 1, 2, ... in the order added, and never reused.
@@ -18,100 +31,98 @@ pub type BodyId = u32;
 /// With the lower id first.
 pub type BodyPair = [BodyId; 2];
 
-/// The last id is kept to mean "no body".
-const MAX_BODIES: usize = BodyId::MAX as usize;
-
-/// Candidate pairs for each thread.
-const PAIR_SHARE: usize = 16;
-
-struct Body {
-    shape: Arc<Shape>,
-    pose: Pose,
-    bounds: Aabb,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BroadPhase {
+    /// The tree when few bodies have changed, and otherwise the sweep.
+    Auto,
+    Sweep,
+    Tree,
 }
 
-#[derive(Default)]
+pub const DEFAULT_MAX_PAIRS: usize = 1 << 24;
+
 pub struct World {
-    /// By id. `None` once removed.
-    bodies: Vec<Option<Body>>,
+    broad_phase: BroadPhase,
+    max_pairs: usize,
+    bodies: Bodies,
+    filter: Filter,
+    index: Index,
+    sweep: Sweep,
 }
 
 impl World {
-    pub fn add(&mut self, shape: Arc<Shape>, pose: Pose) -> Result<BodyId> {
-        if self.bodies.len() == MAX_BODIES {
-            fail!(Limit, "world: has used up its {MAX_BODIES} body ids");
-        }
-        self.bodies.try_push(Some(Body { bounds: shape.loose_bounds(&pose), shape, pose }))?;
-        Ok(self.bodies.len() as BodyId - 1)
+    pub fn new(broad_phase: BroadPhase, max_pairs: usize) -> Self {
+        let (bodies, filter, index, sweep) = Default::default();
+        Self { broad_phase, max_pairs, bodies, filter, index, sweep }
+    }
+
+    pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<BodyId> {
+        let slot = self.bodies.add(shape, pose)?;
+        self.index.invalidate(slot, self.bodies.len());
+        Ok(self.bodies.id(slot))
     }
 
     pub fn remove(&mut self, id: BodyId) -> Result<()> {
-        self.body(id).about("body")?;
-        self.bodies[id as usize] = None;
+        self.change(id, Bodies::remove)?;
+        if self.bodies.compact() {
+            self.filter.forget(|id| self.bodies.find(id).is_none());
+            (self.index, self.sweep) = Default::default();
+        }
         Ok(())
     }
 
-    /// Moves all of the bodies or, on an error, none. Of two poses for one body the later holds.
-    pub fn set_poses(&mut self, ids: &[BodyId], poses: &[Pose]) -> Result<()> {
-        ids.iter().enumerate().try_for_each(|(at, &id)| self.body(id).map(drop).about_item("bodies", at))?;
-        for (&id, pose) in ids.iter().zip(poses) {
-            if let Some(body) = &mut self.bodies[id as usize] {
-                (body.pose, body.bounds) = (*pose, body.shape.loose_bounds(pose));
+    /// Gives `ids[i]` the pose `pose(i)`, which is asked for twice. It moves all of the bodies or, on an error, none. Of
+    /// two poses for one body the later holds.
+    #[inline(always)]
+    pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Result<Pose>) -> Result<()> {
+        (0..ids.len()).try_for_each(|at| pose(at).map(drop).about_item("poses", at))?;
+        ids.iter().enumerate().try_for_each(|(at, &id)| self.bodies.slot(id).map(drop).about_item("bodies", at))?;
+        for (at, &id) in ids.iter().enumerate() {
+            let slot = self.bodies.slot(id)?;
+            if self.bodies.set_pose(slot, &pose(at)?) {
+                self.index.invalidate(slot, self.bodies.len());
             }
         }
         Ok(())
     }
 
-    /// The pairs whose boxes meet, sorted.
-    pub fn candidates(&self) -> Result<Vec<BodyPair>> {
-        self.pairs_of(|body| body.bounds)
+    pub fn set_shape(&mut self, id: BodyId, shape: Arc<Shape>) -> Result<()> {
+        self.change(id, |bodies, slot| bodies.set_shape(slot, shape))
     }
 
-    fn pairs_of(&self, bounds: impl Fn(&Body) -> Aabb) -> Result<Vec<BodyPair>> {
-        broad::overlapping_pairs(
-            self.bodies.iter().zip(0..).filter_map(|(body, id)| Some((id, bounds(body.as_ref()?)))),
-        )
+    pub fn set_traits(&mut self, id: BodyId, traits: Traits) -> Result<()> {
+        self.change(id, |bodies, slot| bodies.set_traits(slot, traits))?;
+        self.filter.note(&traits);
+        Ok(())
     }
 
-    /// The pairs that clash, touch or are within the clearance, sorted.
-    pub fn check(&self, settings: &Settings, report: Option<Report>) -> Result<Vec<(BodyPair, Finding)>> {
-        let reach = settings.tolerance.max(settings.clearance) / 2.0;
-        let noise =
-            |body: &Body| 2.0 * LEAST_TOLERANCE * check::magnitude(Placed { shape: &body.shape, pose: &body.pose });
-        let candidates =
-            self.pairs_of(
-                |body| if body.bounds.is_empty() { body.bounds } else { body.bounds.grown(reach + noise(body)) },
-            )?;
-        let findings = pulse::map(self.threads_for(candidates.len(), 1), &candidates, report, |&[a, b], pulse| {
-            check::check(self.placed(a)?, self.placed(b)?, settings, pulse)
-        })?;
-        memory::collect(candidates.into_iter().zip(findings).filter_map(|(pair, finding)| Some((pair, finding?))))
+    fn change(&mut self, id: BodyId, change: impl FnOnce(&mut Bodies, usize)) -> Result<()> {
+        let slot = self.bodies.slot(id).about("body")?;
+        change(&mut self.bodies, slot);
+        self.index.invalidate(slot, self.bodies.len());
+        Ok(())
     }
 
-    /// The pairs whose shapes meet, sorted.
-    pub fn collisions(&self) -> Result<Vec<BodyPair>> {
-        let candidates = self.candidates()?;
-        let threads = self.threads_for(candidates.len(), PAIR_SHARE);
-        let verdicts = parallel::map(threads, candidates, |[a, b]| {
-            Ok(query::intersect(self.placed(a)?, self.placed(b)?)?.then_some([a, b]))
-        })?;
-        memory::collect(verdicts.into_iter().flatten())
+    pub fn set_pair_ignored(&mut self, a: BodyId, b: BodyId, is_ignored: bool) -> Result<()> {
+        let (slot, _) = (self.bodies.slot(a).about("a")?, self.bodies.slot(b).about("b")?);
+        if a == b {
+            fail!(Invalid, "a, b: are both body {a}");
+        }
+        if self.filter.set_ignored([a.min(b), a.max(b)], is_ignored)? {
+            self.bodies.touch(slot);
+        }
+        Ok(())
     }
 
-    fn threads_for(&self, pairs: usize, share: usize) -> usize {
-        let calls_host = self.bodies.iter().flatten().any(|body| body.shape.calls_host());
-        if calls_host { 1 } else { parallel::threads_for(pairs, share) }
-    }
-
-    fn body(&self, id: BodyId) -> Result<&Body> {
-        match self.bodies.get(id as usize) {
-            Some(Some(body)) => Ok(body),
-            Some(None) => fail!(Index, "body {id} has been removed"),
-            None => fail!(Index, "there is no body {id} in this world"),
+    pub fn set_pair_filter(&mut self, filter: PairFilter) {
+        if std::mem::replace(&mut self.filter.pairs, filter) != filter {
+            (0..self.bodies.len()).for_each(|slot| self.bodies.touch(slot));
         }
     }
 
-    fn placed(&self, id: BodyId) -> Result<Placed<'_>> {
-        self.body(id).map(|body| Placed { shape: &body.shape, pose: &body.pose })
+    /// With its box, which is empty while it is disabled.
+    pub fn body(&self, id: BodyId) -> Result<(Placed<'_>, &Traits, &Aabb)> {
+        let slot = self.bodies.slot(id).about("body")?;
+        Ok((self.bodies.placed(slot), self.bodies.traits(slot), &self.bodies.bounds()[slot]))
     }
 }

@@ -1,58 +1,284 @@
 use super::*;
+use crate::check::{self, Finding, Settings};
+use crate::convex::Convex;
 use crate::error::Kind;
+use crate::math::{Ray, Vec3};
+use crate::query::{self, raycast::Target};
 use crate::testing::meshes::{cuboid, mesh, sphere};
-use crate::testing::{Random, moved, v};
+use crate::testing::{Random, moved, pose, v};
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub const ALL: Selection = Selection { groups: u64::MAX, ignored: &[] };
+
+pub fn new_world() -> World {
+    World::new(BroadPhase::Auto, DEFAULT_MAX_PAIRS)
+}
+
+fn cube() -> Arc<Shape> {
+    Arc::new(Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(1, 1, 1), 1))))
+}
+
+fn shapes() -> Vec<Arc<Shape>> {
+    let meshes = [sphere(0.8, 3), vec![]].map(|triangles| Shape::Mesh(mesh(&triangles)));
+    let convex = [Convex::cuboid(v(0.5, 1, 0.5)), Convex::sphere(0.5), Convex::cylinder(0.5, 1.0)];
+    meshes.into_iter().chain(convex.map(|shape| shape.unwrap().into())).map(Arc::new).chain([cube(), cube()]).collect()
+}
+
+fn any_pose(random: &mut Random) -> Pose {
+    if random.0.bool() { random.pose(4.0) } else { moved(random.on_lattice(4)) }
+}
+
+fn any_traits(random: &mut Random) -> Traits {
+    Traits {
+        groups: 1 + random.below(7) as u64,
+        ignored_groups: [0, 0, 2, 4][random.below(4)],
+        user: 7,
+        is_static: random.below(8) > 0,
+        is_enabled: random.below(5) > 0,
+        fit: [Fit::Quick, Fit::Tight, Fit::AnyRotation][random.below(3)],
+    }
+}
+
+/// What a world should hold, kept in the plainest way.
+#[derive(Default)]
+struct Model {
+    bodies: BTreeMap<BodyId, (Arc<Shape>, Pose, Traits)>,
+    ignored: BTreeSet<BodyPair>,
+    filter: PairFilter,
+}
+
+impl Model {
+    fn placed(&self, id: BodyId) -> Placed<'_> {
+        Placed { shape: &self.bodies[&id].0, pose: &self.bodies[&id].1 }
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = BodyPair> {
+        let all = self.bodies.keys().flat_map(|&a| self.bodies.range(a + 1..).map(move |(&b, _)| [a, b]));
+        all.filter(|pair| {
+            let ([a, b], [first, second]) = (pair.map(|id| self.bodies[&id].2), self.filter.sets);
+            let takes = |a: Traits, b: Traits| a.is_enabled && a.ignored_groups & b.groups == 0;
+            let spans = |a: Traits, b: Traits| a.groups & first != 0 && b.groups & second != 0;
+            let is_skipped = self.filter.skips_static && a.is_static && b.is_static;
+            takes(a, b) && takes(b, a) && (spans(a, b) || spans(b, a)) && !is_skipped && !self.ignored.contains(pair)
+        })
+    }
+
+    /// One random change, to the model and to each world.
+    fn change(&mut self, worlds: &mut [World], shapes: &[Arc<Shape>], random: &mut Random) {
+        let mut each = |change: &dyn Fn(&mut World) -> Result<()>| worlds.iter_mut().for_each(|w| change(w).unwrap());
+        let ids: Vec<BodyId> = self.bodies.keys().copied().collect();
+        let (shape, new_pose) = (&shapes[random.below(shapes.len())], any_pose(random));
+        if random.below(30) + 40 > ids.len() + 10 {
+            let new = Cell::new(0);
+            each(&|world| world.add(shape.clone(), &new_pose).map(|id| new.set(id)));
+            return assert!(self.bodies.insert(new.get(), (shape.clone(), new_pose, Traits::default())).is_none());
+        }
+        let (id, other) = (ids[random.below(ids.len())], ids[random.below(ids.len())]);
+        let body = self.bodies.get_mut(&id).unwrap();
+        match random.below(40) {
+            0..8 => {
+                self.bodies.remove(&id);
+                each(&|world| world.remove(id));
+            }
+            8..18 => {
+                body.2 = any_traits(random);
+                each(&|world| world.set_traits(id, body.2));
+            }
+            18..20 => {
+                body.0 = shape.clone();
+                each(&|world| world.set_shape(id, shape.clone()));
+            }
+            20..24 => {
+                let mut near = ids.iter().filter(|&&b| id < b && meet(self.placed(id), self.placed(b)));
+                let Some(&b) = near.next().or((id < other).then_some(&other)) else { return };
+                let is_ignored = self.ignored.insert([id, b]) || !self.ignored.remove(&[id, b]);
+                each(&|world| world.set_pair_ignored(b, id, is_ignored));
+            }
+            24 => {
+                let sets = [(); 2].map(|()| [u64::MAX, u64::MAX, 1, 4][random.below(4)]);
+                self.filter = PairFilter { skips_static: random.below(3) == 0, sets };
+                each(&|world| Ok(()).map(|()| world.set_pair_filter(self.filter)));
+            }
+            25 => {
+                self.bodies.values_mut().for_each(|body| body.1 = any_pose(random));
+                each(&|world| world.set_poses(&ids, |at| Ok(self.bodies[&ids[at]].1)));
+            }
+            kind => {
+                body.1 = if kind % 2 == 0 { new_pose } else { pose(random.rotation(), body.1.translation()) };
+                each(&|world| world.set_poses(&[id], |_| Ok(body.1)));
+            }
+        }
+    }
+}
+
+fn meet(a: Placed, b: Placed) -> bool {
+    query::intersect(a, b).unwrap()
+}
+
+/// Brings a ledger up to date, and checks that its changes lead from the old list to the new.
+fn updated<V: Copy + PartialEq>(ledger: &mut Ledger<V>, update: impl FnOnce(&mut Ledger<V>) -> Result<()>) {
+    let items = |ledger: &Ledger<V>| ledger.pairs().iter().copied().zip(ledger.values().to_vec()).collect::<Vec<_>>();
+    let old = items(ledger);
+    update(ledger).unwrap();
+    let new = items(ledger);
+    let only =
+        |a: &[(BodyPair, V)], b: &[(BodyPair, V)]| a.iter().filter(|x| !b.contains(x)).map(|x| x.0).collect::<Vec<_>>();
+    assert_eq!(ledger.changes(V::eq).unwrap(), [only(&new, &old), only(&old, &new)]);
+}
 
 #[test]
-fn collisions_equal_brute_force_as_bodies_come_move_and_go() {
-    let mut random = Random::new(30);
-    let shapes = [cuboid(v(0, 0, 0), v(1, 1, 1), 1), sphere(0.8, 4), vec![]].map(|t| Arc::new(Shape::Mesh(mesh(&t))));
-    let (mut world, mut ids) = (World::default(), vec![]);
-    let pose = |random: &mut Random| if random.0.bool() { random.pose(3.0) } else { moved(random.on_lattice(3)) };
-    for _ in 0..12 {
-        ids.extend((0..10).map(|_| world.add(shapes[random.below(3)].clone(), pose(&mut random)).unwrap()));
-        world.remove(ids.remove(random.below(ids.len()))).unwrap();
-        world.set_poses(&[ids[random.below(ids.len())]], &[pose(&mut random)]).unwrap();
-        let pairs = ids.iter().flat_map(|&a| ids.iter().filter(move |&&b| a < b).map(move |&b| [a, b]));
-        let meets = |&[a, b]: &BodyPair| query::intersect(world.placed(a).unwrap(), world.placed(b).unwrap()).unwrap();
-        assert_eq!(world.collisions().unwrap(), pairs.filter(meets).collect::<Vec<_>>());
+fn each_list_equals_brute_force_through_thousands_of_changes() {
+    let (mut random, mut model, shapes) = (Random::new(30), Model::default(), shapes());
+    let mut worlds = [BroadPhase::Auto, BroadPhase::Sweep, BroadPhase::Tree].map(|kind| World::new(kind, 10_000));
+    let mut ledgers: [(Ledger<()>, Ledger<()>, Ledger<Finding>); 3] = Default::default();
+    let mut totals = [0; 3];
+    for step in 0..3000 {
+        model.change(&mut worlds, &shapes, &mut random);
+        if random.below(2) == 0 {
+            let bounds = |id| *worlds[0].body(id).unwrap().2;
+            let expected: Vec<_> = model.pairs().filter(|&[a, b]| bounds(a).meets(&bounds(b))).collect();
+            for (world, (ledger, ..)) in worlds.iter_mut().zip(&mut ledgers) {
+                updated(ledger, |ledger| world.candidates(ledger));
+                assert_eq!(ledger.pairs(), expected, "step {step}");
+            }
+            totals[0] += expected.len();
+        }
+        if random.below(6) == 0 {
+            let expected: Vec<_> = model.pairs().filter(|&[a, b]| meet(model.placed(a), model.placed(b))).collect();
+            for (world, (_, ledger, _)) in worlds.iter_mut().zip(&mut ledgers) {
+                updated(ledger, |ledger| world.collisions(ledger));
+                assert_eq!(ledger.pairs(), expected, "step {step}");
+            }
+            totals[1] += expected.len();
+        }
+        if step % 100 < 10 && random.below(2) == 0 {
+            let settings = Settings { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
+            let alone =
+                |[a, b]: BodyPair| check::check(model.placed(a), model.placed(b), &settings, &Default::default());
+            let (pairs, findings): (Vec<_>, Vec<_>) =
+                model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).unzip();
+            for (world, (.., ledger)) in worlds.iter_mut().zip(&mut ledgers) {
+                updated(ledger, |ledger| world.check(ledger, &settings, None, |_, finding| *finding));
+                // The text of a double is as good as its bits.
+                assert_eq!((ledger.pairs(), format!("{:?}", ledger.values())), (&pairs[..], format!("{findings:?}")));
+            }
+            totals[2] += pairs.len();
+        }
     }
-    assert!(world.collisions().unwrap().len() > 50);
+    assert!(totals.iter().all(|&total| total > 1000), "{totals:?}");
+}
+
+#[test]
+fn queries_equal_a_loop_over_the_bodies() {
+    let (mut random, mut model, shapes) = (Random::new(32), Model::default(), shapes());
+    let (mut worlds, mut hits) = ([new_world()], 0);
+    for _ in 0..700 {
+        model.change(&mut worlds, &shapes, &mut random);
+        let ignored: Vec<BodyId> = model.bodies.keys().copied().filter(|_| random.below(9) == 0).rev().collect();
+        let groups = [u64::MAX, 1, 6][random.below(3)];
+        let view = worlds[0].view(Selection { groups, ignored: &ignored }).unwrap();
+        let is_seen = |(id, body): &(&BodyId, &(_, _, Traits))| {
+            body.2.is_enabled && body.2.groups & groups != 0 && !ignored.contains(id)
+        };
+        let seen = || model.bodies.iter().filter(is_seen).map(|(&id, _)| (id, model.placed(id)));
+
+        let shape = Placed { shape: &shapes[random.below(shapes.len())], pose: &any_pose(&mut random) };
+        let meeting = |shape| seen().filter(|body| meet(body.1, shape)).map(|body| body.0).collect::<Vec<_>>();
+        assert_eq!(view.meeting(shape).unwrap(), meeting(shape));
+        let (centre, half) = (random.on_lattice(3), random.on_lattice(3).abs());
+        let solid = Placed { shape: &Convex::cuboid(half).unwrap().into(), pose: &moved(centre) };
+        assert_eq!(view.meeting_box(&Aabb { min: centre - half, max: centre + half }).unwrap(), meeting(solid));
+
+        let limit = [f64::INFINITY, 1.0, 0.0][random.below(3)];
+        let nearest = |measure: &dyn Fn(Placed) -> Result<Option<crate::mesh::Separation>>| {
+            let all = seen().filter_map(|(id, body)| Some((id, measure(body).unwrap()?)));
+            all.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+        };
+        let to_shape = nearest(&|body| query::distance(body.kind(), shape.kind(), limit));
+        assert_eq!(view.nearest(shape, limit).unwrap(), to_shape);
+        let to_point = nearest(&|body| query::closest_point(body.kind(), &centre, limit));
+        assert_eq!(view.nearest_to_point(&centre, limit).unwrap(), to_point);
+
+        for dir in [random.direction(), Vec3::ith(random.below(3), -2.0)] {
+            let ray = Ray::new(random.on_lattice(8) / 2.0, dir).unwrap();
+            let cast = |body: Placed| Target::new(body.shape, Some(body.pose)).unwrap().cast(&ray, limit).unwrap();
+            let all: Vec<_> = seen().filter_map(|(id, body)| Some((id, cast(body)?))).collect();
+            let found = view.raycast(&ray, 0.0, limit).unwrap();
+            assert_eq!([found.is_none(), !view.raycast_any(&ray, 0.0, limit).unwrap()], [all.is_empty(); 2]);
+            // Rounding may put two faces that mate in either order.
+            assert!(
+                found.is_none_or(|found| all.contains(&found) && all.iter().all(|hit| found.1.t <= hit.1.t + 1e-13))
+            );
+            hits += usize::from(found.is_some());
+        }
+    }
+    assert!(hits > 150, "{hits}");
+}
+
+#[test]
+fn a_ray_steps_through_every_surface_and_mating_faces_go_to_the_lower_body() {
+    let (mut world, shapes) = (new_world(), shapes());
+    for (shape, x) in [(5, 1.0), (5, 0.0), (2, 3.5), (3, 5.5), (4, 7.5)] {
+        world.add(shapes[shape].clone(), &moved(if shape == 5 { v(x, -0.3, -0.4) } else { v(x, 0, 0) })).unwrap();
+    }
+    let (view, ray) = (world.view(ALL).unwrap(), Ray::new(v(-1, 0, 0), v(0.3, 0, 0)).unwrap());
+    let next = |t_min| view.raycast(&ray, t_min, f64::INFINITY).unwrap();
+    let hits: Vec<_> = std::iter::successors(next(0.0), |last| next(last.1.t)).take(20).collect();
+    let rounded: Vec<_> = hits.iter().map(|(id, hit)| (*id, (hit.point.x * 1e6).round() / 1e6, hit.normal.x)).collect();
+    let meshes = [(1, 0.0, -1.0), (0, 1.0, -1.0), (0, 2.0, 1.0)];
+    let convex = (2..5).flat_map(|id| [(id, f64::from(2 * id - 1), -1.0), (id, f64::from(2 * id), 1.0)]);
+    assert_eq!(rounded, meshes.into_iter().chain(convex).collect::<Vec<_>>());
+    assert!(!view.raycast_any(&ray, 11.0, 13.0).unwrap() && view.raycast_any(&ray, 14.0, 17.0).unwrap());
+}
+
+#[test]
+fn bounds_are_as_tight_or_as_still_as_asked() {
+    let (mut random, mut world) = (Random::new(33), new_world());
+    for shape in shapes().into_iter().filter(|shape| !shape.loose_bounds(&Pose::IDENTITY).is_empty()) {
+        let ids = [Fit::Tight, Fit::AnyRotation].map(|fit| {
+            let id = world.add(shape.clone(), &moved(v(5, 6, 7))).unwrap();
+            world.set_traits(id, Traits { fit, ..Traits::default() }).map(|()| id).unwrap()
+        });
+        let still = *world.body(ids[1]).unwrap().2;
+        for _ in 0..50 {
+            let turned = pose(random.pose(0.0).rotation(), v(5, 6, 7));
+            world.set_poses(&ids, |_| Ok(turned)).unwrap();
+            let (placed, _, tight) = world.body(ids[0]).unwrap();
+            let least = placed.aabb().unwrap().unwrap();
+            assert!(tight.union(&least) == *tight && least.grown(1e-7).union(tight) == least.grown(1e-7));
+            assert!(still.union(&least) == still && *world.body(ids[1]).unwrap().2 == still);
+        }
+    }
 }
 
 #[test]
 fn a_batch_with_a_removed_body_moves_nothing() {
-    let cube = Arc::new(Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(1, 1, 1), 1))));
-    let mut world = World::default();
+    let (mut world, mut ledger) = (new_world(), Ledger::default());
     for x in 0..3 {
-        world.add(cube.clone(), moved(v(x, 0, 0))).unwrap();
+        world.add(cube(), &moved(v(x, 0, 0))).unwrap();
     }
     world.remove(2).unwrap();
-    let error = world.set_poses(&[0, 2], &[moved(v(9, 9, 9)); 2]).unwrap_err();
+    let error = world.set_poses(&[0, 2], |_| Ok(moved(v(9, 9, 9)))).unwrap_err();
     assert_eq!((error.kind(), error.to_string().as_str()), (Kind::Index, "bodies[1]: body 2 has been removed"));
-    assert_eq!(world.collisions().unwrap(), [[0, 1]]);
+    world.collisions(&mut ledger).unwrap();
+    assert_eq!(ledger.pairs(), [[0, 1]]);
 }
 
 #[test]
-fn the_check_equals_that_of_each_pair_and_can_be_cancelled() {
-    let mut random = Random::new(31);
-    let shapes = [cuboid(v(0, 0, 0), v(1, 1, 1), 1), sphere(0.8, 4)].map(|t| Arc::new(Shape::Mesh(mesh(&t))));
-    let mut world = World::default();
-    for n in 0..60 {
-        world
-            .add(shapes[n % 2].clone(), if n % 3 == 0 { random.pose(3.0) } else { moved(random.on_lattice(3)) })
-            .unwrap();
-    }
-    let settings = Settings { tolerance: 0.01, clearance: 0.5, kinds_only: false };
-    let alone = |[a, b]: BodyPair| {
-        check::check(world.placed(a).unwrap(), world.placed(b).unwrap(), &settings, &Default::default())
+fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
+    let (mut world, mut ledger, cube) = (new_world(), Ledger::default(), cube());
+    let ids: Vec<BodyId> = (0..100).map(|x| world.add(cube.clone(), &moved(v(x, 0, 0))).unwrap()).collect();
+    let mut check = |world: &mut World, most: usize| {
+        let last = Cell::new((0, 0));
+        let report = |done, total| last.replace((done, total)).0 > done || done > most;
+        let outcome = world.check(&mut ledger, &Settings::default(), Some(&report), |_, finding| finding.verdict);
+        outcome.map(|()| (last.get(), ledger.pairs().len())).map_err(|error| error.kind())
     };
-    let pairs = (0..60).flat_map(|a| (a + 1..60).map(move |b| [a, b]));
-    let expected: Vec<_> = pairs.filter_map(|pair| Some((pair, alone(pair).unwrap()?))).collect();
-
-    assert_eq!(world.check(&settings, Some(&|done, _| done > 3)).unwrap_err().kind(), Kind::Cancelled);
-    let last = std::cell::Cell::new((0, 0));
-    let report = |done, total| last.replace((done, total)).0 > done;
-    assert_eq!(world.check(&settings, Some(&report)).unwrap(), expected);
-    assert!(last.get().0 == last.get().1 && expected.len() > 50);
+    assert_eq!(check(&mut world, 3), Err(Kind::Cancelled));
+    assert_eq!(check(&mut world, 999), Ok(((99, 99), 99)));
+    world.set_poses(&ids, |x| Ok(moved(v(x as f64, if x == 50 { 0.5 } else { 0.0 }, 0)))).unwrap();
+    assert_eq!(check(&mut world, 0), Err(Kind::Cancelled));
+    assert_eq!(check(&mut world, 999), Ok(((2, 2), 99)));
+    assert_eq!(check(&mut world, 999), Ok(((0, 0), 99)));
 }

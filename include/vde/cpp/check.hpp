@@ -33,6 +33,8 @@ struct ClashOptions {
     bool kinds_only = false;
     /// Returns true to go on. False ends the call with an Error of status `VDE_ERR_CANCELLED`.
     std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
+    /// The most threads for this call. 0 leaves it to the world.
+    std::uint32_t thread_count = 0;
 };
 
 namespace detail {
@@ -43,6 +45,7 @@ inline vde_clash_options c(const ClashOptions &given) {
     converted.flags = given.kinds_only ? VDE_CHECK_KINDS_ONLY : 0;
     converted.tolerance = given.tolerance;
     converted.clearance = given.clearance;
+    converted.thread_count = given.thread_count;
     converted.user = const_cast<ClashOptions *>(&given);
     if (given.progress)
         converted.progress = [](void *user, std::size_t done, std::size_t total) noexcept {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 namespace vde::collision {
 inline namespace abi1 {
@@ -77,6 +78,13 @@ template <class Item, class Query, class Visit> bool visit_each(Query query, Vis
     const vde_status status = query(Bridge::call, &bridge);
     if (bridge.has_thrown) rethrow_pending();
     return check(status);
+}
+
+/// All the items that `query` passes to its C visitor.
+template <class Item, class Query> std::vector<Item> gathered(Query query) {
+    std::vector<Item> items;
+    visit_each<Item>(query, [&](const Item &item) { return items.push_back(item), true; });
+    return items;
 }
 
 /// Zeroed, and with its size set.

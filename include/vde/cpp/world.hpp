@@ -3,43 +3,114 @@
 #define VDE_CPP_WORLD_HPP
 
 #include "check.hpp"
+#include "world_options.hpp"
 
 #include <memory>
 
 namespace vde::collision {
 inline namespace abi1 {
 
-/// 0, 1, 2, ... in the order added, and never reused.
-using Body = vde_body;
 using BodyPair = vde_body_pair;
 
-/// A set of posed shapes. It takes one call at a time, and its lists are sorted by (a, b).
+/// As `vde_body_info`.
+struct BodyInfo {
+    Shape shape;
+    Pose pose;
+    AABB3D aabb;
+    BodyOptions options;
+};
+
+enum class PairList : std::uint32_t {
+    candidates = VDE_LIST_CANDIDATES,
+    collisions = VDE_LIST_COLLISIONS,
+    check = VDE_LIST_CHECK
+};
+
+struct PairChanges {
+    std::vector<BodyPair> began, ended;
+};
+
+/// The body is A.
+struct BodyClosest : Closest {
+    Body body = VDE_NO_INDEX;
+};
+
+/// A set of posed shapes. Its const members may run from many threads at once; any other needs the world to itself.
 class World {
 public:
-    World() {
+    World() : World(WorldOptions()) {}
+
+    explicit World(const WorldOptions &options) {
+        auto converted = detail::options<vde_world_options>();
+        converted.broad_phase = std::uint32_t(options.broad_phase);
+        converted.max_pairs = options.max_pairs;
+        converted.thread_count = options.thread_count;
+        if (options.parallel_for) {
+            pool_ = std::make_unique<ParallelFor>(options.parallel_for);
+            converted.parallel_for = detail::run_on_pool;
+            converted.user = pool_.get();
+        }
         vde_world *handle = nullptr;
-        detail::check(vde_world_new(nullptr, &handle));
+        detail::check(vde_world_new(&converted, &handle));
         handle_.reset(handle);
     }
 
     vde_world *handle() const noexcept { return handle_.get(); }
 
     Body add(const Shape &shape, const Pose &pose = {}) {
-        Body body;
-        detail::check(vde_world_add(handle(), shape.handle(), detail::c(pose), &body));
-        return body;
+        Body added;
+        detail::check(vde_world_add(handle(), shape.handle(), detail::c(pose), &added));
+        return added;
     }
 
-    void remove(Body body) { detail::check(vde_world_remove(handle(), body)); }
-
-    void set_pose(Body body, const Pose &pose) {
-        detail::check(vde_world_set_poses(handle(), &body, detail::c(pose), 1));
+    Body add(const Shape &shape, const Pose &pose, const BodyOptions &options) {
+        const Body added = add(shape, pose);
+        try {
+            set_options(added, options);
+        } catch (...) {
+            vde_world_remove(handle(), added);
+            throw;
+        }
+        return added;
     }
+
+    void remove(Body id) { detail::check(vde_world_remove(handle(), id)); }
+
+    void set_pose(Body id, const Pose &pose) { detail::check(vde_world_set_poses(handle(), &id, detail::c(pose), 1)); }
 
     /// Moves all of the bodies or, if it throws, none.
     void set_poses(const std::vector<Body> &bodies, const std::vector<Pose> &poses) {
         if (bodies.size() != poses.size()) throw Error(VDE_ERR_INVALID, "poses: there must be one for each body");
         detail::check(vde_world_set_poses(handle(), bodies.data(), detail::as<vde_pose>(poses.data()), poses.size()));
+    }
+
+    void set_shape(Body id, const Shape &shape) { detail::check(vde_world_set_shape(handle(), id, shape.handle())); }
+
+    void set_options(Body id, const BodyOptions &options) {
+        detail::check(vde_world_set_body_options(handle(), id, detail::address(detail::c(options))));
+    }
+
+    void set_enabled(Body id, bool is_enabled) { detail::check(vde_world_set_enabled(handle(), id, is_enabled)); }
+
+    [[nodiscard]] BodyInfo body(Body id) const {
+        vde_body_info info;
+        detail::check(vde_world_get_body(handle(), id, &info));
+        vde_shape_retain(info.shape);
+        const bool is_static = info.flags & VDE_BODY_STATIC, is_enabled = !(info.flags & VDE_BODY_DISABLED);
+        return {Shape::adopt(info.shape),
+                info.pose,
+                {info.aabb.min, info.aabb.max},
+                {info.groups, info.ignored_groups, info.user, is_static, is_enabled, Bounds(info.bounds)}};
+    }
+
+    // The lists of pairs are sorted by (a, b). Each redoes only the pairs of bodies that have changed.
+
+    void set_pair_filter(const PairFilter &filter) {
+        detail::check(vde_world_set_pair_filter(handle(), detail::address(detail::c(filter))));
+    }
+
+    void set_pair_ignored(Body a, Body b, bool is_ignored = true) {
+        detail::check(vde_world_set_pair_ignored(handle(), a, b, is_ignored));
     }
 
     /// The pairs whose bounding boxes meet.
@@ -50,13 +121,70 @@ public:
 
     /// The pairs that clash, touch or are within the clearance.
     [[nodiscard]] std::vector<Clash> check(const ClashOptions &options = {}) {
-        const vde_clash_options converted = detail::c(options);
         const vde_clash *first = nullptr;
         std::size_t count = 0;
-        detail::check(vde_world_check(handle(), &converted, &first, &count));
+        detail::check(vde_world_check(handle(), detail::address(detail::c(options)), &first, &count));
         std::vector<Clash> clashes(count);
         if (count) std::memcpy(detail::as<vde_clash>(clashes.data()), first, count * sizeof *first);
         return clashes;
+    }
+
+    /// What the last call for that list added to it and took from it.
+    [[nodiscard]] PairChanges changes(PairList list) {
+        vde_pair_changes lent;
+        detail::check(vde_world_changes(handle(), std::uint32_t(list), &lent));
+        return {{lent.began, lent.began + lent.began_count}, {lent.ended, lent.ended + lent.ended_count}};
+    }
+
+    // Queries. A positive `t_min` skips the hits up to it.
+
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_min = 0, double t_max = unlimited,
+                                                const QueryOptions &options = {}) const {
+        RayHit hit;
+        const auto status = vde_world_raycast(handle(), detail::c(ray), t_min, t_max,
+                                              detail::address(detail::c(options)), detail::as<vde_ray_hit>(&hit));
+        return detail::found(status, hit);
+    }
+
+    [[nodiscard]] bool raycast_any(const Ray3Dd &ray, double t_min = 0, double t_max = unlimited,
+                                   const QueryOptions &options = {}) const {
+        return detail::check(
+            vde_world_raycast_any(handle(), detail::c(ray), t_min, t_max, detail::address(detail::c(options))));
+    }
+
+    /// One entry for each ray.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_min = 0,
+                                                    double t_max = unlimited, const QueryOptions &options = {}) const {
+        return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, rays, t_min, t_max, options);
+    }
+
+    /// 1 for each ray that hits, and 0 for each other.
+    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<Ray3Dd> &rays, double t_min = 0,
+                                                              double t_max = unlimited,
+                                                              const QueryOptions &options = {}) const {
+        return batch<std::uint8_t, std::uint8_t>(vde_world_raycast_any_batch, rays, t_min, t_max, options);
+    }
+
+    /// The bodies that meet a posed shape, in order.
+    [[nodiscard]] std::vector<Body> intersect(const Shape &shape, const Pose &pose,
+                                              const QueryOptions &options = {}) const {
+        return bodies(vde_world_intersect, options, shape.handle(), detail::c(pose));
+    }
+
+    [[nodiscard]] std::vector<Body> intersect(const AABB3D &box, const QueryOptions &options = {}) const {
+        return bodies(vde_world_intersect_aabb, options, detail::c(box));
+    }
+
+    /// The nearest body. Empty if that is more than `max_distance` away.
+    [[nodiscard]] std::optional<BodyClosest> distance(const Shape &shape, const Pose &pose,
+                                                      double max_distance = unlimited,
+                                                      const QueryOptions &options = {}) const {
+        return nearest(vde_world_distance, options, shape.handle(), detail::c(pose), max_distance);
+    }
+
+    [[nodiscard]] std::optional<BodyClosest> closest_point(const Point3D &point, double max_distance = unlimited,
+                                                           const QueryOptions &options = {}) const {
+        return nearest(vde_world_closest_point, options, detail::c(point), max_distance);
     }
 
 private:
@@ -67,14 +195,36 @@ private:
         return std::vector<BodyPair>(first, first + count);
     }
 
+    template <class T, class C, class Query>
+    std::vector<T> batch(Query query, const std::vector<Ray3Dd> &rays, double t_min, double t_max,
+                         const QueryOptions &options) const {
+        std::vector<T> answers(rays.size());
+        detail::check(query(handle(), detail::as<vde_ray>(rays.data()), rays.size(), t_min, t_max,
+                            detail::address(detail::c(options)), detail::as<C>(answers.data())));
+        return answers;
+    }
+
+    template <class Query, class... Arguments>
+    std::vector<Body> bodies(Query query, const QueryOptions &options, Arguments... arguments) const {
+        return detail::gathered<Body>([&](vde_body_fn visit, void *user) {
+            return query(handle(), arguments..., detail::address(detail::c(options)), visit, user);
+        });
+    }
+
+    template <class Query, class... Arguments>
+    std::optional<BodyClosest> nearest(Query query, const QueryOptions &options, Arguments... arguments) const {
+        BodyClosest found;
+        const auto status = query(handle(), arguments..., detail::address(detail::c(options)), &found.body,
+                                  detail::as<vde_closest, Closest>(&found));
+        return detail::found(status, found);
+    }
+
     struct Free {
         void operator()(vde_world *world) const noexcept { vde_world_free(world); }
     };
+    std::unique_ptr<ParallelFor> pool_;
     std::unique_ptr<vde_world, Free> handle_;
 };
-
-/// The most threads that one call may use, for the whole process. 0 is one for each core.
-inline void set_thread_count(std::uint32_t count) { detail::check(vde_set_thread_count(count)); }
 
 } // namespace abi1
 } // namespace vde::collision

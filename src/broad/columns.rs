@@ -1,0 +1,125 @@
+//! The layout of a sweep, chosen from a sample of the boxes: its axis, and a grid of columns across that.
+//!
+//! Sweeping a grid of columns is from Tracy, Buss and Woods, "Efficient Large-Scale Sweep and Prune Methods with AABB
+//! Insertion and Removal" (2009). Our grid lines lie at quantiles, so that they follow the boxes wherever they gather.
+
+use crate::math::{Aabb, Vec3, largest, unit_scale};
+use crate::simd::*;
+use arrayvec::ArrayVec;
+
+const SAMPLE: usize = 192;
+const MOST_CUTS: usize = 32;
+
+/// Entering a box in one more column takes about as long as comparing it with this many others.
+const ENTRY_COST: f64 = 32.0;
+
+/// A box in single precision, with the axis of the sweep first.
+///
+/// Each step from a coordinate to its narrow form keeps the order of any two, or makes them equal. So narrow boxes meet
+/// whenever the true ones do, with no margin.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub struct Narrow {
+    pub low: [f32; 3],
+    pub high: [f32; 3],
+    /// The first and last cell on each of the two other axes.
+    pub cells: [[u8; 2]; 2],
+}
+
+pub struct Columns {
+    pub axis: usize,
+    centre: Vec3,
+    scale: f64,
+    /// The lines between cells, in order, and then NaN.
+    cuts: [[f32; MOST_CUTS]; 2],
+    /// Cells on each of the two axes.
+    pub cells: [usize; 2],
+}
+
+impl Columns {
+    /// `places` lists the boxes that are not empty, of which there is one at least. `last_axis` stays unless another is
+    /// much better, since the boxes are already nearly in order along it.
+    pub fn plan(boxes: &[Aabb], count: usize, place: impl Fn(usize) -> usize, last_axis: usize) -> Self {
+        let taken = count.min(SAMPLE);
+        // One from each stretch, at no fixed offset, which a lattice could fall in with.
+        let mut random = fastrand::Rng::with_seed(1);
+        let sample: ArrayVec<&Aabb, SAMPLE> =
+            (0..taken).map(|i| &boxes[place(random.usize(i * count / taken..(i + 1) * count / taken))]).collect();
+        let sorted = |coordinate: &dyn Fn(&Aabb) -> f64| {
+            let mut values: ArrayVec<f64, SAMPLE> = sample.iter().map(|bounds| coordinate(bounds)).collect();
+            values.sort_unstable_by(f64::total_cmp);
+            values
+        };
+        let (lows, highs) = (each3!(k => sorted(&|b| b.min[k])), each3!(k => sorted(&|b| b.max[k])));
+        let overlaps = each3!(k => overlap(&lows[k], &highs[k]));
+        let best = Vec3::from(overlaps).imin();
+        let axis = if overlaps[last_axis] > 1.5 * overlaps[best] { best } else { last_axis };
+
+        let quantile = |k: usize, rank: usize| (lows[k][rank] + highs[k][rank]) / 2.0;
+        let spread = Vec3::from_fn(|k, _| highs[k][3 * taken / 4] - lows[k][taken / 4]);
+        let mut columns = Self {
+            axis,
+            centre: Vec3::from_fn(|k, _| quantile(k, taken / 2)),
+            scale: unit_scale(largest(&spread)),
+            cuts: [[f32::NAN; MOST_CUTS]; 2],
+            cells: cheapest_grid(count, each3!(k => overlaps[(axis + k) % 3])),
+        };
+        for side in 0..2 {
+            let (k, cells) = ((axis + 1 + side) % 3, columns.cells[side]);
+            for cut in 1..cells {
+                columns.cuts[side][cut - 1] = columns.narrowed(k, quantile(k, cut * taken / cells));
+            }
+        }
+        columns
+    }
+
+    #[inline(always)]
+    fn narrowed(&self, k: usize, x: f64) -> f32 {
+        ((x - self.centre[k]) * self.scale) as f32
+    }
+
+    #[inline(always)]
+    pub fn narrow<S: Simd>(&self, simd: S, bounds: &Aabb) -> Narrow {
+        let axes = [[0, 1, 2], [1, 2, 0], [2, 0, 1]][self.axis % 3];
+        let low = each3!(i => self.narrowed(axes[i], bounds.min[axes[i]]));
+        let high = each3!(i => self.narrowed(axes[i], bounds.max[axes[i]]));
+        let mut cells = [[0; 2]; 2];
+        for side in 0..2 {
+            for cuts in self.cuts[side].as_chunks::<8>().0.iter().take((self.cells[side] - 1).div_ceil(8)) {
+                let cuts = f32x8::simd_from(simd, *cuts);
+                cells[side][0] += cuts.simd_le(low[side + 1]).to_bitmask().count_ones() as u8;
+                cells[side][1] += cuts.simd_le(high[side + 1]).to_bitmask().count_ones() as u8;
+            }
+        }
+        Narrow { low, high, cells }
+    }
+}
+
+/// The share of all pairs of intervals that meet, from their sorted ends. It is never quite zero.
+fn overlap(lows: &[f64], highs: &[f64]) -> f64 {
+    let (mut ended, mut met) = (0, 1);
+    for (started, low) in lows.iter().enumerate() {
+        while highs[ended] < *low {
+            ended += 1;
+        }
+        met += started - ended;
+    }
+    2.0 * met as f64 / (lows.len() * lows.len()) as f64
+}
+
+/// Cells on the second and third axes, given the overlap on each of the three.
+fn cheapest_grid(count: usize, overlaps: [f64; 3]) -> [usize; 2] {
+    let cost = |cells: [usize; 2]| {
+        // A box covers about half as much of an axis as it has overlaps there.
+        let copies: f64 = (0..2).map(|side| 1.0 + (cells[side] - 1) as f64 * overlaps[side + 1] / 2.0).product();
+        copies * (ENTRY_COST + count as f64 * copies / (cells[0] * cells[1]) as f64 * overlaps[0] / 2.0)
+    };
+    let mut cells = [1, 1];
+    loop {
+        let finer = [[cells[0] + 1, cells[1]], [cells[0], cells[1] + 1]].into_iter();
+        match finer.filter(|next| next[0].max(next[1]) <= MOST_CUTS + 1).min_by(|a, b| cost(*a).total_cmp(&cost(*b))) {
+            Some(next) if cost(next) < cost(cells) => cells = next,
+            _ => return cells,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use crate::error::Result;
+use std::ops::Range;
+
+const MOST_DIGIT_BITS: u32 = 11;
+
+/// Fewer keys than this do not repay the counters.
+const FEW: usize = 256;
+
+/// Sorts keys by some of their bits, of which none above is set. Those that tie end up in any order.
+pub fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) -> Result<()> {
+    if keys.len() < FEW {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    spare.try_reserve_exact(keys.len().saturating_sub(spare.len()))?;
+    spare.resize(keys.len(), 0);
+    let total = bits.len() as u32;
+    let width = total.div_ceil(total.div_ceil(MOST_DIGIT_BITS));
+    for shift in bits.step_by(width as usize) {
+        let digit = |key: u64| (key >> shift) as usize & ((1 << width) - 1) & ((1 << MOST_DIGIT_BITS) - 1);
+        let mut starts = [0usize; 1 << MOST_DIGIT_BITS];
+        keys.iter().for_each(|&key| starts[digit(key)] += 1);
+        starts[..1 << width].iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
+        for &key in keys.iter() {
+            spare[starts[digit(key)]] = key;
+            starts[digit(key)] += 1;
+        }
+        std::mem::swap(keys, spare);
+    }
+    Ok(())
+}
+
+/// Sorts keys that are nearly in order by insertion. Gives up, and says so, once that is the slower way.
+pub fn mend(keys: &mut [u64]) -> bool {
+    let mut moves = 0;
+    for next in 1..keys.len() {
+        let (key, mut at) = (keys[next], next);
+        while at > 0 && keys[at - 1] > key {
+            keys[at] = keys[at - 1];
+            at -= 1;
+        }
+        keys[at] = key;
+        // One key that has come a long way is no sign of the rest, and moves at little cost.
+        moves += (next - at).min(FEW + (next - at) / 16);
+        if moves > next + 4 * FEW + keys.len() / 16 {
+            return false;
+        }
+    }
+    true
+}

@@ -1,0 +1,251 @@
+//! Sweep and prune. The boxes are kept in order along one axis from each search to the next, dealt out in that order to
+//! a grid of columns, and compared sixteen at a time with those that follow them in a column.
+
+use super::columns::{Columns, Narrow};
+use super::{Gather, Pair, Search, Tree, radix};
+use crate::error::Result;
+use crate::math::Aabb;
+use crate::memory;
+use crate::parallel;
+use crate::simd::*;
+
+/// Boxes for each thread.
+const SHARE: usize = 8192;
+
+/// Boxes that are compared with one in a step.
+const STEP: usize = 16;
+
+/// An entry of a column is a box's place, and a flag for each axis on which the box starts in an earlier cell. Two
+/// boxes may share many columns, but only in one have they no flag in common.
+const EARLIER: [u32; 2] = [1 << 30, 1 << 31];
+const PLACE: u32 = EARLIER[0] - 1;
+
+/// A grid in which the boxes have more entries than this, on average, was misjudged from the sample.
+const MOST_COPIES: usize = 16;
+
+/// The order of the last search, and buffers that are worth keeping.
+#[derive(Default)]
+pub struct Sweep {
+    axis: usize,
+    /// Every place, beneath a key that sorts as its box starts. Empty boxes come last.
+    order: Vec<u64>,
+    spare: Vec<u64>,
+    narrow: Vec<Narrow>,
+    entries: Vec<u32>,
+}
+
+impl Sweep {
+    /// The search's pairs, sorted.
+    pub fn pairs(&mut self, search: &Search) -> Result<Vec<Pair>> {
+        let boxes = search.boxes;
+        let places = memory::collect((0..boxes.len() as u32).filter(|&place| !boxes[place as usize].is_empty()))?;
+        if places.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let columns = Columns::plan(boxes, places.len(), |at| places[at] as usize, self.axis);
+        self.axis = columns.axis;
+        self.narrow.clear();
+        self.narrow.try_reserve(boxes.len())?;
+        dispatch!(simd => for bounds in boxes {
+            self.narrow.push(columns.narrow(simd, bounds));
+        });
+        self.sort(&places)?;
+        let starts = self.deal(places.len(), columns.cells)?;
+
+        let threads = parallel::threads_for(places.len(), SHARE);
+        let (count, jobs) = (starts.len() - 1, if threads == 1 { 1 } else { 4 * threads });
+        let parts = parallel::map(threads.min(count), memory::collect(0..jobs)?, |job| {
+            let (mut gather, mut column) = (Gather::new(search), Column::default());
+            for ends in starts[job * count / jobs..=(job + 1) * count / jobs].windows(2) {
+                column.search(&self.entries[ends[0]..ends[1]], &self.narrow, &mut gather)?;
+            }
+            gather.finish()
+        })?;
+        search.sorted(&parts)
+    }
+
+    /// Brings the order up to date, for the boxes at `places`.
+    fn sort(&mut self, places: &[u32]) -> Result<()> {
+        let count = self.narrow.len();
+        self.order.retain(|&entry| (entry as u32 as usize) < count);
+        self.order.try_reserve(count - self.order.len())?;
+        self.order.extend(self.order.len() as u64..count as u64);
+        let mut keys = memory::filled(count, u32::MAX)?;
+        for &place in places {
+            let bits = self.narrow[place as usize].low[0].to_bits();
+            keys[place as usize] = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
+        }
+        for entry in &mut self.order {
+            *entry = u64::from(keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
+        }
+        if radix::mend(&mut self.order) { Ok(()) } else { radix::sort(&mut self.order, &mut self.spare, 32..64) }
+    }
+
+    /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.
+    fn deal(&mut self, count: usize, cells: [usize; 2]) -> Result<Vec<usize>> {
+        let order = self.order[..count].iter().map(|&entry| entry as u32);
+        self.entries.clear();
+        if cells != [1, 1] {
+            // A pass of its own, in which the cache misses overlap.
+            let spans = memory::collect(order.clone().map(|place| self.narrow[place as usize].cells))?;
+            let mut starts = column_starts(&spans, cells)?;
+            let total = starts[starts.len() - 1];
+            if total <= MOST_COPIES * count {
+                self.entries.try_reserve(total)?;
+                self.entries.resize(total, 0);
+                let mut enter = |row: u8, column: u8, entry: u32| {
+                    let next = &mut starts[1 + usize::from(row) * cells[1] + usize::from(column)];
+                    self.entries[*next] = entry;
+                    *next += 1;
+                };
+                for (place, [rows, columns]) in order.zip(spans) {
+                    enter(rows[0], columns[0], place);
+                    if (rows[0] != rows[1]) | (columns[0] != columns[1]) {
+                        (columns[0] + 1..columns[1] + 1).for_each(|column| enter(rows[0], column, place | EARLIER[1]));
+                        for row in rows[0] + 1..rows[1] + 1 {
+                            enter(row, columns[0], place | EARLIER[0]);
+                            (columns[0] + 1..columns[1] + 1).for_each(|column| enter(row, column, place | !PLACE));
+                        }
+                    }
+                }
+                starts.pop();
+                return Ok(starts);
+            }
+        }
+        self.entries.try_reserve(count)?;
+        self.entries.extend(order);
+        memory::collect([0, count])
+    }
+}
+
+/// Zero, then where each column starts, then where the last ends.
+fn column_starts(spans: &[[[u8; 2]; 2]], [rows, columns]: [usize; 2]) -> Result<Vec<usize>> {
+    // Each span marks its four corners, and running sums both ways then count the spans over a cell.
+    let mut marks = memory::filled((rows + 1) * (columns + 1), 0isize)?;
+    for span in spans {
+        let [[top, bottom], [left, right]] = span.map(|[first, last]| [usize::from(first), usize::from(last) + 1]);
+        for (row, column, mark) in [(top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)] {
+            marks[row * (columns + 1) + column] += mark;
+        }
+    }
+    let mut starts = memory::with_capacity(rows * columns + 2)?;
+    starts.extend([0, 0]);
+    for row in 0..rows {
+        let mut count = 0;
+        for at in (0..columns).map(|column| row * (columns + 1) + column) {
+            count += marks[at];
+            marks[at + columns + 1] += marks[at];
+            starts.push(starts[starts.len() - 1] + count as usize);
+        }
+    }
+    Ok(starts)
+}
+
+/// Those of `STEP` boxes, from `first` on, that meet the box `own`.
+#[derive(Clone, Copy, Default)]
+struct Hits {
+    own: u32,
+    first: u32,
+    mask: u32,
+}
+
+/// Steps whose hits are noted before any is looked at, which spares a branch that no processor predicts.
+const BATCH: usize = 256;
+
+/// One column's boxes, side by side for SIMD.
+#[derive(Default)]
+struct Column {
+    /// The three low coordinates, then the three high ones. Each ends in `STEP` NaNs, which meet nothing.
+    sides: [Vec<f32>; 6],
+}
+
+impl Column {
+    fn search(&mut self, entries: &[u32], narrow: &[Narrow], gather: &mut Gather) -> Result<()> {
+        for side in &mut self.sides {
+            side.clear();
+            side.try_reserve(entries.len() + STEP)?;
+            side.resize(entries.len() + STEP, f32::NAN);
+        }
+        let mut sides = self.sides.each_mut().map(|side| &mut side[..entries.len()]);
+        for (at, entry) in entries.iter().enumerate() {
+            let Narrow { low, high, .. } = narrow[(entry & PLACE) as usize];
+            (0..3).for_each(|k| (sides[k][at], sides[k + 3][at]) = (low[k], high[k]));
+        }
+        let done = dispatch!(simd => self.sweep(simd, entries, gather))?;
+        search_crowd(&entries[done..], gather)
+    }
+
+    /// Offers the pairs of each box with those after it, for as long as that takes few steps for each box or pair.
+    /// Returns how many boxes are done.
+    #[inline(always)]
+    fn sweep<S: Simd>(&self, simd: S, entries: &[u32], gather: &mut Gather) -> Result<usize> {
+        let sides = self.sides.each_ref().map(|side| &side[..entries.len() + STEP]);
+        let (mut batch, mut noted) = ([Hits::default(); BATCH], 0);
+        let (mut work, met_before) = (0, gather.met);
+        for own in 0..entries.len() {
+            let (low, high) = (each3!(k => sides[k][own]), each3!(k => sides[k + 3][own]));
+            let mut first = own + 1;
+            loop {
+                let mut mask = 0;
+                for half in [0, 8] {
+                    let load = |side: usize| &sides[side][first + half..][..8];
+                    let starts = each3!(k => f32x8::from_slice(simd, load(k)).simd_le(high[k]));
+                    let second_ends = f32x8::from_slice(simd, load(4)).simd_ge(low[1]);
+                    let third_ends = f32x8::from_slice(simd, load(5)).simd_ge(low[2]);
+                    mask |= (starts[0] & starts[1] & starts[2] & second_ends & third_ends).to_bitmask() << half;
+                }
+                batch[noted % BATCH] = Hits { own: own as u32, first: first as u32, mask: mask as u32 };
+                noted += usize::from(mask != 0);
+                if noted == BATCH {
+                    work += offer_hits(&mut batch, entries, gather)?;
+                    noted = 0;
+                }
+                (first, work) = (first + STEP, work + 1);
+                if sides[0][first - 1] <= high[0] {
+                    continue;
+                }
+                break;
+            }
+            // Beyond this a tree is quicker.
+            if work > 32 * (entries.len() + gather.met - met_before) + STEP * BATCH {
+                return offer_hits(&mut batch[..noted], entries, gather).map(|_| own + 1);
+            }
+        }
+        offer_hits(&mut batch[..noted], entries, gather).map(|_| entries.len())
+    }
+}
+
+fn belongs_here(a: u32, b: u32) -> bool {
+    a & b & !PLACE == 0
+}
+
+/// Returns how many there were. Each round takes one hit from every step that has any left.
+#[inline(never)]
+fn offer_hits(mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
+    let (mut pairs, mut count) = ([[0; 2]; BATCH], 0);
+    while !batch.is_empty() {
+        let (mut left, mut found) = (0, 0);
+        for at in 0..batch.len() {
+            let Hits { own, first, mask } = batch[at];
+            let (a, b) = (entries[own as usize], entries[(first + mask.trailing_zeros()) as usize]);
+            pairs[found % BATCH] = [a & PLACE, b & PLACE];
+            found += usize::from(belongs_here(a, b));
+            batch[left] = Hits { own, first, mask: mask & (mask - 1) };
+            left += usize::from(batch[left].mask != 0);
+        }
+        pairs[..found].iter().try_for_each(|&[a, b]| gather.offer(a, b))?;
+        count += batch.len();
+        batch = &mut batch[..left];
+    }
+    Ok(count)
+}
+
+/// For boxes that clump on the axis of the sweep, or that single precision cannot tell apart.
+fn search_crowd(entries: &[u32], gather: &mut Gather) -> Result<()> {
+    let boxes = gather.search.boxes;
+    let tree = Tree::build(entries.len(), |at| -> Aabb { boxes[(entries[at] & PLACE) as usize] })?;
+    tree.pairs(0.0, |a, b| {
+        let (a, b) = (entries[a as usize], entries[b as usize]);
+        if belongs_here(a, b) { gather.offer(a & PLACE, b & PLACE) } else { Ok(()) }
+    })
+}

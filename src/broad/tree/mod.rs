@@ -1,0 +1,252 @@
+//! A binary tree of boxes that come, move and go.
+//!
+//! After each change, the nodes above it are rotated: for less cost as in Kopta and others, "Fast, Effective BVH Updates
+//! for Animated Scenes" (2012), and for balance where one side has grown much taller. A box costs the sum of its sides,
+//! which unlike its area still means something for boxes on a line.
+
+mod search;
+
+use crate::error::Result;
+use crate::math::{Aabb, Vec3};
+use crate::memory;
+
+const NONE: u32 = u32::MAX;
+
+/// No tree is taller, which bounds the stack of a search.
+const MAX_HEIGHT: usize = 96;
+
+/// Past this depth a build halves its boxes, which ends it within 28 more levels whatever they look like.
+const MAX_MIDDLE_DEPTH: usize = 40;
+
+/// Siblings that differ by more in height are rebalanced whatever it costs.
+const MAX_TILT: u32 = 4;
+
+/// One cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Node {
+    bounds: Aabb,
+    /// For a leaf, its box's place twice.
+    children: [u32; 2],
+    /// For a free node, the next one.
+    parent: u32,
+    /// 0 for a leaf.
+    height: u32,
+}
+
+pub struct Tree {
+    nodes: Vec<Node>,
+    root: u32,
+    first_free: u32,
+    /// The node of each place.
+    leaves: Vec<u32>,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), root: NONE, first_free: NONE, leaves: Vec::new() }
+    }
+}
+
+#[inline(always)]
+fn cost(bounds: &Aabb) -> f64 {
+    (bounds.max - bounds.min).sum()
+}
+
+impl Tree {
+    /// A tree of the boxes at places from 0 to `count`, split from the top at the middle of their centres.
+    pub fn build(count: usize, bounds: impl Fn(usize) -> Aabb) -> Result<Self> {
+        let centre = |place: usize| Some(bounds(place)).filter(|bounds| !bounds.is_empty()).map(|b| b.centre());
+        let mut items = memory::collect((0..count).filter_map(|place| Some((centre(place)?, place as u32))))?;
+        let (nodes, leaves) = (memory::with_capacity(2 * items.len())?, memory::filled(count, NONE)?);
+        let mut tree = Self { nodes, leaves, ..Self::default() };
+        if !items.is_empty() {
+            tree.root = tree.grow(&mut items, 0, &bounds);
+        }
+        Ok(tree)
+    }
+
+    fn grow(&mut self, items: &mut [(Vec3, u32)], depth: usize, bounds: &impl Fn(usize) -> Aabb) -> u32 {
+        if let [(_, place)] = *items {
+            return self.add_leaf(place, bounds(place as usize));
+        }
+        let centres = items.iter().fold(Aabb::EMPTY, |all, item| all.union(&Aabb::of_point(&item.0)));
+        let axis = (centres.max - centres.min).imax();
+        let (plane, mut middle) = (centres.centre()[axis], 0);
+        for at in 0..items.len() {
+            let goes_left = items[at].0[axis] < plane;
+            items.swap(at, middle);
+            middle += usize::from(goes_left);
+        }
+        if middle == 0 || depth >= MAX_MIDDLE_DEPTH {
+            middle = items.len() / 2;
+            items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        }
+        let (left, right) = items.split_at_mut(middle);
+        let children = [self.grow(left, depth + 1, bounds), self.grow(right, depth + 1, bounds)];
+        let fork = self.add_node(*self.node(children[0]));
+        self.join(fork, children);
+        fork
+    }
+
+    /// Gives a place its new box, which may be empty. On an error the tree is still whole, with the old box or the new.
+    pub fn set(&mut self, place: usize, bounds: &Aabb) -> Result<()> {
+        self.nodes.try_reserve(2)?;
+        self.leaves.try_reserve((place + 1).saturating_sub(self.leaves.len()))?;
+        self.leaves.resize(self.leaves.len().max(place + 1), NONE);
+        if self.root != NONE && self.node(self.root).height as usize >= MAX_HEIGHT {
+            *self = Self::build(self.leaves.len(), |place| self.bounds_at(place))?;
+            self.nodes.try_reserve(2)?;
+        }
+        if self.bounds_at(place) != *bounds {
+            self.remove(place);
+            if !bounds.is_empty() {
+                let leaf = self.add_leaf(place as u32, *bounds);
+                self.insert(leaf);
+            }
+        }
+        Ok(())
+    }
+
+    fn bounds_at(&self, place: usize) -> Aabb {
+        self.nodes.get(self.leaves[place] as usize).map_or(Aabb::EMPTY, |leaf| leaf.bounds)
+    }
+
+    #[inline(always)]
+    fn node(&self, at: u32) -> &Node {
+        &self.nodes[at as usize]
+    }
+
+    /// There is room for it.
+    fn add_node(&mut self, node: Node) -> u32 {
+        let Some(free) = self.nodes.get_mut(self.first_free as usize) else {
+            self.nodes.push(node);
+            return self.nodes.len() as u32 - 1;
+        };
+        std::mem::replace(&mut self.first_free, std::mem::replace(free, node).parent)
+    }
+
+    fn add_leaf(&mut self, place: u32, bounds: Aabb) -> u32 {
+        self.leaves[place as usize] = self.add_node(Node { bounds, children: [place; 2], parent: NONE, height: 0 });
+        self.leaves[place as usize]
+    }
+
+    fn free(&mut self, at: u32) {
+        self.nodes[at as usize].parent = std::mem::replace(&mut self.first_free, at);
+    }
+
+    /// Goes down to a leaf, each time into the child that grows the least, and pairs the new leaf with that.
+    fn insert(&mut self, leaf: u32) {
+        if self.root == NONE {
+            self.root = leaf;
+            return;
+        }
+        let (bounds, mut sibling) = (self.node(leaf).bounds, self.root);
+        while self.node(sibling).height > 0 {
+            let children = self.node(sibling).children;
+            let [first, second] = children.map(|child| {
+                let Node { bounds: old, height, .. } = self.node(child);
+                // A leaf gets a new parent, all of which is added cost. Of two that hold the box, take the smaller.
+                let joined = cost(&old.union(&bounds));
+                (if *height == 0 { joined } else { joined - cost(old) }, joined, *height)
+            });
+            sibling = children[usize::from(second < first)];
+        }
+        let fork = self.add_node(*self.node(sibling));
+        self.replace(sibling, fork);
+        self.join(fork, [sibling, leaf]);
+        self.refit(fork);
+    }
+
+    fn remove(&mut self, place: usize) {
+        let leaf = std::mem::replace(&mut self.leaves[place], NONE);
+        let Some(&Node { parent, .. }) = self.nodes.get(leaf as usize) else { return };
+        self.free(leaf);
+        if parent == NONE {
+            self.root = NONE;
+            return;
+        }
+        let [first, second] = self.node(parent).children;
+        let sibling = if first == leaf { second } else { first };
+        self.replace(parent, sibling);
+        self.free(parent);
+        self.refit(self.node(sibling).parent);
+    }
+
+    /// Hangs `new` where `old` hangs.
+    fn replace(&mut self, old: u32, new: u32) {
+        let parent = self.node(old).parent;
+        self.nodes[new as usize].parent = parent;
+        match self.nodes.get_mut(parent as usize) {
+            Some(Node { children, .. }) => children[usize::from(children[1] == old)] = new,
+            None => self.root = new,
+        }
+    }
+
+    #[inline(always)]
+    fn join(&mut self, fork: u32, children: [u32; 2]) {
+        let [a, b] = children.map(|child| self.node(child));
+        let (bounds, height) = (a.bounds.union(&b.bounds), a.height.max(b.height) + 1);
+        self.nodes[fork as usize] = Node { bounds, children, height, parent: self.node(fork).parent };
+        children.into_iter().for_each(|child| self.nodes[child as usize].parent = fork);
+    }
+
+    fn refit(&mut self, mut at: u32) {
+        while at != NONE {
+            let mut children = self.node(at).children;
+            if let Some((side, nephew)) = self.best_rotation(children) {
+                let (fork, nephews) = (children[1 - side], self.node(children[1 - side]).children);
+                self.join(fork, [children[side], nephews[1 - nephew]]);
+                children[side] = nephews[nephew];
+            }
+            self.join(at, children);
+            at = self.node(at).parent;
+        }
+    }
+
+    /// Which of two siblings should change places with which child of the other. None makes their parent taller, so
+    /// an insertion adds one to the height at most.
+    fn best_rotation(&self, siblings: [u32; 2]) -> Option<(usize, usize)> {
+        let (mut best, mut least) = (None, 0.0);
+        for side in 0..2 {
+            let (sinking, fork) = (self.node(siblings[side]), self.node(siblings[1 - side]));
+            if sinking.height >= fork.height {
+                continue;
+            }
+            let nephews = fork.children.map(|child| self.node(child));
+            if fork.height - sinking.height > MAX_TILT && nephews[0].height != nephews[1].height {
+                return Some((side, usize::from(nephews[1].height > nephews[0].height)));
+            }
+            for rising in 0..2 {
+                let staying = nephews[1 - rising];
+                let change = cost(&sinking.bounds.union(&staying.bounds)) - cost(&fork.bounds);
+                if change < least && staying.height <= nephews[rising].height {
+                    (best, least) = (Some((side, rising)), change);
+                }
+            }
+        }
+        best
+    }
+
+    /// Checks every link, box and height, and returns the height of the tree.
+    #[cfg(test)]
+    pub fn validate(&self, boxes: &[Aabb]) -> u32 {
+        let (mut stack, mut leaves) = (Vec::from_iter((self.root != NONE).then_some((self.root, NONE))), 0);
+        while let Some((at, parent)) = stack.pop() {
+            let node = self.node(at);
+            assert_eq!(node.parent, parent);
+            if node.height == 0 {
+                let place = node.children[0] as usize;
+                assert_eq!((node.bounds, self.leaves[place]), (boxes[place], at));
+                leaves += 1;
+            } else {
+                let [a, b] = node.children.map(|child| self.node(child));
+                assert_eq!((node.bounds, node.height), (a.bounds.union(&b.bounds), a.height.max(b.height) + 1));
+                stack.extend(node.children.map(|child| (child, at)));
+            }
+        }
+        assert_eq!(leaves, boxes.iter().filter(|bounds| !bounds.is_empty()).count());
+        assert!(self.nodes.len() <= 2 * boxes.len());
+        self.nodes.get(self.root as usize).map_or(0, |root| root.height)
+    }
+}

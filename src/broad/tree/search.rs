@@ -1,0 +1,71 @@
+//! Searches of the tree. Each shows its visitor the places of boxes.
+
+use super::{MAX_HEIGHT, NONE, Tree, cost};
+use crate::error::Result;
+use crate::math::Aabb;
+use arrayvec::ArrayVec;
+
+impl Tree {
+    /// Each box that meets `bounds`.
+    pub fn meeting(&self, bounds: &Aabb, mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
+        let rank = |other: &Aabb| if other.meets(bounds) { 0.0 } else { f64::INFINITY };
+        self.in_order(0.0, rank, |place| visit(place).map(|()| 0.0))
+    }
+
+    /// Each box whose `rank` is finite and at most a bound, roughly lowest first. `visit` gives the new bound.
+    ///
+    /// No box may rank lower than one that holds it.
+    #[inline(always)]
+    pub fn in_order(
+        &self,
+        bound: f64,
+        rank: impl Fn(&Aabb) -> f64,
+        mut visit: impl FnMut(u32) -> Result<f64>,
+    ) -> Result<()> {
+        let mut stack = ArrayVec::<(f64, u32), { MAX_HEIGHT + 2 }>::new();
+        let ranked = |at: u32| (rank(&self.node(at).bounds), at);
+        stack.extend((self.root != NONE).then(|| ranked(self.root)));
+        let mut bound = bound.min(f64::MAX);
+        while let Some((mut lowest, mut at)) = stack.pop() {
+            while lowest <= bound {
+                let node = self.node(at);
+                if node.height == 0 {
+                    bound = visit(node.children[0])?.min(f64::MAX);
+                    break;
+                }
+                let (first, second) = (ranked(node.children[0]), ranked(node.children[1]));
+                let (near, far) = if second.0 < first.0 { (second, first) } else { (first, second) };
+                if far.0 <= bound {
+                    stack.push(far);
+                }
+                (lowest, at) = near;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each pair of boxes that meet when one is grown by `reach`, once and in either order.
+    pub fn pairs(&self, reach: f64, mut visit: impl FnMut(u32, u32) -> Result<()>) -> Result<()> {
+        // A node is paired with itself to find the pairs within it. Each step down either side adds two entries at most.
+        let mut stack = ArrayVec::<[u32; 2], { 2 * MAX_HEIGHT + 4 }>::new();
+        stack.extend((self.root != NONE).then_some([self.root; 2]));
+        while let Some([a, b]) = stack.pop() {
+            let (first, second) = (self.node(a), self.node(b));
+            if a == b {
+                if first.height > 0 {
+                    let [left, right] = first.children;
+                    stack.extend([[left; 2], [right; 2], [left, right]]);
+                }
+            } else if first.bounds.grown(reach).meets(&second.bounds) {
+                if first.height == 0 && second.height == 0 {
+                    visit(first.children[0], second.children[0])?;
+                } else if second.height == 0 || (first.height > 0 && cost(&first.bounds) > cost(&second.bounds)) {
+                    stack.extend(first.children.map(|child| [child, b]));
+                } else {
+                    stack.extend(second.children.map(|child| [a, child]));
+                }
+            }
+        }
+        Ok(())
+    }
+}

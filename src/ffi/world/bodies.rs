@@ -1,0 +1,185 @@
+//! Adding, changing and removing bodies.
+
+use super::{change, inspect, vde_world};
+use crate::error::{About, Result, fail};
+use crate::ffi::arguments::{Argument, check_flags, read_options, required, slice, write};
+use crate::ffi::shape::{share_shape, vde_shape};
+use crate::ffi::status::{VDE_OK, vde_status};
+use crate::ffi::types::{read_pose, vde_aabb, vde_pose};
+use crate::world::{Fit, Traits};
+
+/// A body's id: 0, 1, 2, ... in the order added, and never reused.
+pub type vde_body = u32;
+
+/// The body is one of those whose pairs with each other `VDE_PAIRS_SKIP_STATIC` leaves out. It may still be moved.
+pub const VDE_BODY_STATIC: u32 = 1;
+/// The body is in no pair, and no query finds it.
+pub const VDE_BODY_DISABLED: u32 = 2;
+
+/// The box around the shape's own box, as posed. It is the smallest for a box, and for a pose that keeps the axes.
+pub const VDE_BOUNDS_QUICK: u32 = 0;
+/// The smallest box, at six support queries for each move. A callback shape gets the quick one.
+pub const VDE_BOUNDS_TIGHT: u32 = 1;
+/// A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
+pub const VDE_BOUNDS_ANY_ROTATION: u32 = 2;
+
+/// All of a body but its shape and pose. A new body has the defaults.
+#[repr(C)]
+pub struct vde_body_options {
+    pub struct_size: u32,
+    /// `VDE_BODY_*`.
+    pub flags: u32,
+    /// A bit for each of the 64 groups that the body is in. 0 is the first group.
+    pub groups: u64,
+    /// A mask: the body makes no pair with one that is in any of these groups.
+    pub ignored_groups: u64,
+    /// The host's own. A pointer fits.
+    pub user: u64,
+    /// `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
+    pub bounds: u32,
+    /// Must be 0.
+    pub reserved: u32,
+}
+
+/// A body as it is now. The fields from `groups` to `bounds` are those of `vde_body_options`.
+#[repr(C)]
+pub struct vde_body_info {
+    /// The world's reference, which lasts while the body has this shape.
+    pub shape: *const vde_shape,
+    pub pose: vde_pose,
+    /// Its box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
+    pub aabb: vde_aabb,
+    pub groups: u64,
+    pub ignored_groups: u64,
+    pub user: u64,
+    pub flags: u32,
+    pub bounds: u32,
+    pub reserved: [u64; 4],
+}
+
+const FITS: [(u32, Fit); 3] =
+    [(VDE_BOUNDS_QUICK, Fit::Quick), (VDE_BOUNDS_TIGHT, Fit::Tight), (VDE_BOUNDS_ANY_ROTATION, Fit::AnyRotation)];
+
+impl Argument for vde_body_options {
+    type Checked = Traits;
+    fn check(&self) -> Result<Traits> {
+        let Self { flags, groups, ignored_groups, user, bounds, reserved, .. } = *self;
+        check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "flags")?;
+        check_flags(reserved, 0, "reserved")?;
+        let Some(&(_, fit)) = FITS.iter().find(|fit| fit.0 == bounds) else {
+            fail!(Invalid, "options: bounds is {bounds}, which is no VDE_BOUNDS_*")
+        };
+        let (is_static, is_enabled) = (flags & VDE_BODY_STATIC != 0, flags & VDE_BODY_DISABLED == 0);
+        Ok(Traits { groups: groups.max(1), ignored_groups, user, is_static, is_enabled, fit })
+    }
+}
+
+/// Adds a body. The world takes a reference of its own to the shape, which any number of bodies may share.
+///
+/// `out` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_add(
+    world: *mut vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    out: *mut vde_body,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, |state| {
+            write(out, state.world.add(share_shape(shape, "shape")?, &read_pose(pose, "pose")?)?);
+            Ok(())
+        })
+    }
+}
+
+/// Removes a body. Its id is `VDE_ERR_INDEX` from then on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_remove(world: *mut vde_world, body: vde_body) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(world, |state| state.world.remove(body)) }
+}
+
+/// Gives `bodies[i]` the pose `poses[i]`, for `count` bodies. On an error none of them moves.
+///
+/// A body that is given the pose that it has does not count as changed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_poses(
+    world: *mut vde_world,
+    bodies: *const vde_body,
+    poses: *const vde_pose,
+    count: usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, |state| {
+            let (bodies, poses) = (slice(bodies, count, "bodies")?, slice(poses, count, "poses")?);
+            state.world.set_poses(
+                bodies,
+                #[inline(always)]
+                |at| poses[at].check(),
+            )
+        })
+    }
+}
+
+/// Gives a body another shape, and keeps its id, pose and options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_shape(
+    world: *mut vde_world,
+    body: vde_body,
+    shape: *const vde_shape,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(world, |state| state.world.set_shape(body, share_shape(shape, "shape")?)) }
+}
+
+/// Replaces all of a body's options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_body_options(
+    world: *mut vde_world,
+    body: vde_body,
+    options: *const vde_body_options,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(world, |state| state.world.set_traits(body, read_options(options)?.check()?)) }
+}
+
+/// Sets `VDE_BODY_DISABLED` if `enabled` is 0, and otherwise clears it. The body's other options stay.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_enabled(world: *mut vde_world, body: vde_body, enabled: i32) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, |state| {
+            state.world.set_traits(body, Traits { is_enabled: enabled != 0, ..*state.world.body(body)?.1 })
+        })
+    }
+}
+
+/// Reads a body back. Returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_get_body(
+    world: *const vde_world,
+    body: vde_body,
+    out: *mut vde_body_info,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers. A shape's handle is its address.
+    unsafe {
+        inspect(world, |world| {
+            let (placed, &Traits { groups, ignored_groups, user, is_static, is_enabled, fit }, aabb) =
+                world.body(body)?;
+            required(out).about("out")?.write(vde_body_info {
+                shape: std::ptr::from_ref(placed.shape).cast(),
+                pose: placed.pose.into(),
+                aabb: (*aabb).into(),
+                groups,
+                ignored_groups,
+                user,
+                flags: (u32::from(is_static) * VDE_BODY_STATIC) | (u32::from(!is_enabled) * VDE_BODY_DISABLED),
+                bounds: FITS.iter().find(|known| known.1 == fit).map_or(VDE_BOUNDS_QUICK, |known| known.0),
+                reserved: [0; 4],
+            });
+            Ok(VDE_OK)
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! The world handle, and who may be inside it.
+
+mod bodies;
+mod pairs;
+mod queries;
+
+pub use bodies::*;
+#[cfg(test)]
+pub use pairs::*;
+pub use queries::*;
+
+use super::arguments::{borrow, read_options, required};
+use super::boundary::boundary;
+use super::status::{VDE_OK, vde_status};
+use super::threads::{pool, read_crew, vde_parallel_for_fn};
+use crate::error::{About, Result, fail};
+use crate::parallel::Crew;
+use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
+use libc::c_void;
+use std::cell::Cell;
+use std::sync::{RwLock, TryLockError, TryLockResult};
+
+/// A set of posed shapes.
+///
+/// Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
+/// A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
+pub struct vde_world {
+    state: RwLock<State>,
+    crew: Crew,
+}
+
+struct State {
+    world: World,
+    lists: pairs::Lists,
+}
+
+/// The tree when few bodies have changed, and otherwise the sweep.
+pub const VDE_BROAD_PHASE_AUTO: u32 = 0;
+/// Sweep and prune, for scenes in which most bodies move.
+pub const VDE_BROAD_PHASE_SWEEP: u32 = 1;
+/// A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
+pub const VDE_BROAD_PHASE_TREE: u32 = 2;
+
+#[repr(C)]
+pub struct vde_world_options {
+    pub struct_size: u32,
+    /// `VDE_BROAD_PHASE_*`. All give the same pairs.
+    pub broad_phase: u32,
+    /// A list that needs more pairs of boxes than this is `VDE_ERR_LIMIT`. 0 is 2^24.
+    pub max_pairs: u32,
+    /// The most threads for a call on this world. 0 leaves it to `vde_set_thread_count`.
+    pub thread_count: u32,
+    /// A pool for calls on this world, which must outlive it. NULL leaves it to `vde_set_thread_pool`.
+    pub parallel_for: vde_parallel_for_fn,
+    pub user: *mut c_void,
+}
+
+fn admitted<G>(lock: TryLockResult<G>) -> Result<G> {
+    match lock {
+        Ok(guard) => Ok(guard),
+        // A panic has been reported, and a world changes only after all that can fail.
+        Err(TryLockError::Poisoned(guard)) => Ok(guard.into_inner()),
+        Err(TryLockError::WouldBlock) => fail!(Busy, "world: is inside another call"),
+    }
+}
+
+/// Runs the body of an entry point that has the world to itself.
+unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<()>) -> vde_status {
+    boundary(|_| {
+        // SAFETY: the caller's contract.
+        let world = unsafe { borrow(world, "world") }?;
+        let mut state = admitted(world.state.try_write())?;
+        world.crew.run(|| body(&mut state)).map(|()| VDE_OK)
+    })
+}
+
+/// A query that this thread is inside, and the one from whose callback that was made.
+struct Visit {
+    world: *const vde_world,
+    outer: *const Visit,
+}
+
+thread_local!(static VISIT: Cell<*const Visit> = const { Cell::new(std::ptr::null()) });
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        VISIT.set(self.outer);
+    }
+}
+
+/// Runs the body of an entry point that shares the world with other threads, but not with its own callbacks.
+unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<vde_status>) -> vde_status {
+    // SAFETY: the caller's contract. A visit is on the chain only while its frame is on this thread's stack.
+    boundary(|_| unsafe {
+        let handle = borrow(world, "world")?;
+        if std::iter::successors(VISIT.get().as_ref(), |visit| visit.outer.as_ref()).any(|visit| visit.world == world) {
+            return admitted(Err(TryLockError::WouldBlock));
+        }
+        let state = admitted(handle.state.try_read())?;
+        let visit = Visit { world, outer: VISIT.get() };
+        VISIT.set(&visit);
+        handle.crew.run(|| body(&state.world))
+    })
+}
+
+/// Makes an empty world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *mut *mut vde_world) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let options = read_options(options)?;
+        let broad_phase = match options.broad_phase {
+            VDE_BROAD_PHASE_AUTO => BroadPhase::Auto,
+            VDE_BROAD_PHASE_SWEEP => BroadPhase::Sweep,
+            VDE_BROAD_PHASE_TREE => BroadPhase::Tree,
+            other => fail!(Invalid, "options: broad_phase is {other}, which is no VDE_BROAD_PHASE_*"),
+        };
+        let crew = read_crew(options.thread_count, pool(options.parallel_for, options.user))?;
+        let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
+        let state = RwLock::new(State { world: World::new(broad_phase, max_pairs), lists: Default::default() });
+        required(out).about("out")?.write(Box::into_raw(Box::new(vde_world { state, crew })));
+        Ok(VDE_OK)
+    })
+}
+
+/// Frees a world, which must not be inside a call, and drops its references to shapes. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_free(world: *mut vde_world) {
+    boundary(|_| {
+        if !world.is_null() {
+            // SAFETY: the header's rules for pointers; a world comes from `vde_world_new`.
+            drop(unsafe { Box::from_raw(world) });
+        }
+        Ok(VDE_OK)
+    });
+}

@@ -1,0 +1,188 @@
+//! A world's lists of pairs, and their filters.
+
+use super::{State, change, vde_body, vde_world};
+use crate::error::{About, Result, fail};
+use crate::ffi::arguments::{check_flags, read_options, required};
+use crate::ffi::check::{vde_clash, vde_clash_options, with_options};
+use crate::ffi::status::vde_status;
+use crate::world::{BodyPair, Ledger, PairFilter};
+
+/// The lists that a world lends to the host.
+#[derive(Default)]
+pub(super) struct Lists {
+    candidates: Ledger<()>,
+    collisions: Ledger<()>,
+    clashes: Ledger<vde_clash>,
+    changes: [Vec<BodyPair>; 2],
+}
+
+/// Two bodies, with `a < b`.
+#[repr(C)]
+pub struct vde_body_pair {
+    pub a: vde_body,
+    pub b: vde_body,
+}
+
+/// For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
+pub const VDE_PAIRS_SKIP_STATIC: u32 = 1;
+
+/// Which pairs a world's lists take in. It follows the rules for options.
+#[repr(C)]
+pub struct vde_pair_filter {
+    pub struct_size: u32,
+    /// `VDE_PAIRS_*`.
+    pub flags: u32,
+    /// One set against another: a pair needs a body in one of `groups_a`, and the other in one of `groups_b`. 0 is all.
+    pub groups_a: u64,
+    pub groups_b: u64,
+}
+
+/// The list of `vde_world_candidates`.
+pub const VDE_LIST_CANDIDATES: u32 = 1;
+/// The list of `vde_world_collisions`.
+pub const VDE_LIST_COLLISIONS: u32 = 2;
+/// The list of `vde_world_check`.
+pub const VDE_LIST_CHECK: u32 = 3;
+
+/// Two lists, each sorted by (a, b).
+#[repr(C)]
+pub struct vde_pair_changes {
+    pub began: *const vde_body_pair,
+    pub began_count: usize,
+    pub ended: *const vde_body_pair,
+    pub ended_count: usize,
+}
+
+/// 0 is all of them.
+pub(super) fn read_groups(groups: u64) -> u64 {
+    if groups == 0 { u64::MAX } else { groups }
+}
+
+/// Brings a list up to date, and lends it to the host as items of the same layout.
+unsafe fn lend<T, C>(
+    world: *mut vde_world,
+    (items, name): (*mut *const C, &str),
+    count: *mut usize,
+    update: impl FnOnce(&mut State) -> Result<&[T]>,
+) -> vde_status {
+    const { assert!(size_of::<T>() == size_of::<C>()) };
+    // SAFETY: the caller's contract.
+    unsafe {
+        change(world, |state| {
+            let (items, count) = (required(items).about(name)?, required(count).about("count")?);
+            let list = update(state)?;
+            items.write(list.as_ptr().cast());
+            count.write(list.len());
+            Ok(())
+        })
+    }
+}
+
+/// Replaces the filter on the pairs of all three lists.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_pair_filter(
+    world: *mut vde_world,
+    options: *const vde_pair_filter,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, |state| {
+            let vde_pair_filter { flags, groups_a, groups_b, .. } = read_options(options)?;
+            check_flags(flags, VDE_PAIRS_SKIP_STATIC, "flags")?;
+            let sets = [groups_a, groups_b].map(read_groups);
+            state.world.set_pair_filter(PairFilter { skips_static: flags != 0, sets });
+            Ok(())
+        })
+    }
+}
+
+/// Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_set_pair_ignored(
+    world: *mut vde_world,
+    a: vde_body,
+    b: vde_body,
+    ignored: i32,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(world, |state| state.world.set_pair_ignored(a, b, ignored != 0)) }
+}
+
+/// Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
+///
+/// This list and the next two are sorted by (a, b). Each belongs to the world, and lasts until the next call of its
+/// function, which redoes only the pairs of bodies that have changed meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_candidates(
+    world: *mut vde_world,
+    pairs: *mut *const vde_body_pair,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        lend(world, (pairs, "pairs"), count, |State { world, lists }| {
+            world.candidates(&mut lists.candidates).map(|()| lists.candidates.pairs())
+        })
+    }
+}
+
+/// Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_collisions(
+    world: *mut vde_world,
+    pairs: *mut *const vde_body_pair,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        lend(world, (pairs, "pairs"), count, |State { world, lists }| {
+            world.collisions(&mut lists.collisions).map(|()| lists.collisions.pairs())
+        })
+    }
+}
+
+/// Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
+///
+/// With another tolerance, clearance or flags than the last time, every pair is redone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_check(
+    world: *mut vde_world,
+    options: *const vde_clash_options,
+    items: *mut *const vde_clash,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        lend(world, (items, "items"), count, |State { world, lists }| {
+            with_options(options, |settings, report| {
+                world.check(&mut lists.clashes, settings, report, vde_clash::new)
+            })?;
+            Ok(lists.clashes.values())
+        })
+    }
+}
+
+/// The pairs that came into a `VDE_LIST_*` with the last successful call of its function, and those that left it.
+/// Returns `VDE_OK`.
+///
+/// A pair of the check whose kind changed has both ended and begun. The two lists belong to the world, and last until
+/// the next call of this function on it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_changes(world: *mut vde_world, list: u32, out: *mut vde_pair_changes) -> vde_status {
+    // SAFETY: the header's rules for pointers. A `vde_body_pair` is two ids.
+    unsafe {
+        change(world, |State { lists, .. }| {
+            let out = required(out).about("out")?;
+            lists.changes = match list {
+                VDE_LIST_CANDIDATES => lists.candidates.changes(<()>::eq),
+                VDE_LIST_COLLISIONS => lists.collisions.changes(<()>::eq),
+                VDE_LIST_CHECK => lists.clashes.changes(|a, b| a.kind == b.kind),
+                other => fail!(Invalid, "list: is {other}, which is no VDE_LIST_*"),
+            }?;
+            let [(began, began_count), (ended, ended_count)] =
+                lists.changes.each_ref().map(|pairs| (pairs.as_ptr().cast(), pairs.len()));
+            out.write(vde_pair_changes { began, began_count, ended, ended_count });
+            Ok(())
+        })
+    }
+}

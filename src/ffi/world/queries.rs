@@ -1,0 +1,250 @@
+//! Queries on all the bodies of a world. In each pair the body is A.
+
+use super::pairs::read_groups;
+use super::{inspect, vde_body, vde_world};
+use crate::error::{About, Result, fail};
+use crate::ffi::arguments::{Argument, check_all, out_slice, read, read_options, slice, write, write_hit};
+use crate::ffi::boundary::Host;
+use crate::ffi::shape::{vde_closest, vde_ray_hit, vde_shape, with_shape};
+use crate::ffi::status::{self, VDE_OK, vde_status};
+use crate::ffi::threads::read_crew;
+use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
+use crate::math::{Ray, check_bound, check_range};
+use crate::query::raycast::Hit;
+use crate::world::{Selection, View};
+use libc::c_void;
+
+/// Which bodies a query on a world is about. It never sees a disabled one.
+#[repr(C)]
+pub struct vde_query_options {
+    pub struct_size: u32,
+    /// The most threads for a batch. 0 leaves it to the world.
+    pub thread_count: u32,
+    /// Only bodies in one of these groups count. 0 is all.
+    pub groups: u64,
+    /// Bodies that do not count, such as the one that asks.
+    pub ignored: *const vde_body,
+    pub ignored_count: usize,
+}
+
+/// Receives some bodies, which last until it returns. It returns 0 to go on, and anything else to stop.
+pub type vde_body_fn = Option<unsafe extern "C" fn(user: *mut c_void, bodies: *const vde_body, count: usize) -> i32>;
+
+/// Runs the body of a query.
+pub(in crate::ffi) unsafe fn with_view(
+    world: *const vde_world,
+    options: *const vde_query_options,
+    query: impl FnOnce(&View) -> Result<vde_status>,
+) -> vde_status {
+    // SAFETY: the caller's contract.
+    unsafe {
+        inspect(world, |world| {
+            let vde_query_options { thread_count, groups, ignored, ignored_count, .. } = read_options(options)?;
+            let ignored = slice(ignored, ignored_count, "options: ignored")?;
+            let view = world.view(Selection { groups: read_groups(groups), ignored })?;
+            read_crew(thread_count, None)?.run(|| query(&view))
+        })
+    }
+}
+
+/// Writes a hit and its body, and nothing for a miss.
+pub(in crate::ffi) unsafe fn write_body_hit<T>(
+    body: *mut vde_body,
+    out: *mut T,
+    hit: Option<(vde_body, impl Into<T>)>,
+) -> vde_status {
+    // SAFETY: the caller's contract.
+    unsafe { write_hit(out, hit.inspect(|hit| write(body, hit.0)).map(|hit| hit.1)) }
+}
+
+fn check_interval(t_min: f64, t_max: f64) -> Result<()> {
+    check_range(&[t_min], f64::MAX).and(check_bound(t_min)).about("t_min")?;
+    check_bound(t_max).about("t_max")?;
+    if t_min > t_max {
+        fail!(Invalid, "t_min: {t_min} is above t_max, which is {t_max}");
+    }
+    Ok(())
+}
+
+fn on_body((body, hit): (vde_body, Hit)) -> vde_ray_hit {
+    vde_ray_hit { body, ..hit.into() }
+}
+
+unsafe fn cast_batch<T: Clone + Default + Send, C>(
+    view: &View,
+    (rays, count): (*const vde_ray, usize),
+    out: *mut C,
+    cast: impl Fn(&Ray) -> Result<T> + Sync,
+    convert: impl Fn(T) -> C,
+) -> Result<vde_status> {
+    // SAFETY: the caller's contract.
+    let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
+    check_all(rays, "rays")?;
+    for (slot, answer) in out.iter_mut().zip(view.batch(count, |at| cast(&rays[at].check()?))?) {
+        slot.write(convert(answer));
+    }
+    Ok(VDE_OK)
+}
+
+/// The nearest hit of a ray on any body, by the rules of `vde_shape_raycast`. Ties go to the lowest body.
+///
+/// A positive `t_min` skips the hits whose `t`, exact or as it would be reported, is at most that. So passing a hit's
+/// `t` gives the next surface along the ray.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_raycast(
+    world: *const vde_world,
+    ray: *const vde_ray,
+    t_min: f64,
+    t_max: f64,
+    options: *const vde_query_options,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_interval(t_min, t_max)?;
+            Ok(write_hit(out, view.raycast(&read(ray, "ray")?, t_min, t_max)?.map(on_body)))
+        })
+    }
+}
+
+/// Whether `vde_world_raycast` would hit. It stops at the first hit that it finds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_raycast_any(
+    world: *const vde_world,
+    ray: *const vde_ray,
+    t_min: f64,
+    t_max: f64,
+    options: *const vde_query_options,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_interval(t_min, t_max)?;
+            view.raycast_any(&read(ray, "ray")?, t_min, t_max).map(status::of_answer)
+        })
+    }
+}
+
+/// `vde_world_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
+///
+/// `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_raycast_batch(
+    world: *const vde_world,
+    rays: *const vde_ray,
+    count: usize,
+    t_min: f64,
+    t_max: f64,
+    options: *const vde_query_options,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_interval(t_min, t_max)?;
+            let convert = |hit: Option<_>| hit.map_or_else(vde_ray_hit::miss, on_body);
+            cast_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), convert)
+        })
+    }
+}
+
+/// `vde_world_raycast_any` for `count` rays. It writes 1 for a hit and 0 for a miss, and returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_raycast_any_batch(
+    world: *const vde_world,
+    rays: *const vde_ray,
+    count: usize,
+    t_min: f64,
+    t_max: f64,
+    options: *const vde_query_options,
+    out: *mut u8,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_interval(t_min, t_max)?;
+            cast_batch(view, (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
+        })
+    }
+}
+
+unsafe fn visit_bodies(visit: vde_body_fn, user: *mut c_void, bodies: &[vde_body]) -> vde_status {
+    if let (Some(visit), false) = (visit, bodies.is_empty()) {
+        // SAFETY: the host vouches for its function.
+        Host::of_this_call().call(|| unsafe { visit(user, bodies.as_ptr(), bodies.len()) });
+    }
+    status::of_answer(!bodies.is_empty())
+}
+
+/// Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
+/// batches. `VDE_HIT` if there is any. `visit` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_intersect(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    options: *const vde_query_options,
+    visit: vde_body_fn,
+    user: *mut c_void,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            with_shape(shape, pose, |placed| Ok(visit_bodies(visit, user, &view.meeting(placed)?)))
+        })
+    }
+}
+
+/// The same for a solid box. It tests the bodies themselves, not their boxes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_intersect_aabb(
+    world: *const vde_world,
+    r#box: *const vde_aabb,
+    options: *const vde_query_options,
+    visit: vde_body_fn,
+    user: *mut c_void,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_view(world, options, |view| Ok(visit_bodies(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
+}
+
+/// The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
+/// that is at most `max_distance`. Ties go to the lowest body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_distance(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    max_distance: f64,
+    options: *const vde_query_options,
+    body: *mut vde_body,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_bound(max_distance).about("max_distance")?;
+            with_shape(shape, pose, |placed| Ok(write_body_hit(body, out, view.nearest(placed, max_distance)?)))
+        })
+    }
+}
+
+/// The same for a point, as in `vde_shape_closest_point`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_closest_point(
+    world: *const vde_world,
+    point: *const vde_vec3,
+    max_distance: f64,
+    options: *const vde_query_options,
+    body: *mut vde_body,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_bound(max_distance).about("max_distance")?;
+            Ok(write_body_hit(body, out, view.nearest_to_point(&read(point, "point")?, max_distance)?))
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Boxes that are certain to hold a posed shape, and all that counts as touching it.
+
+use super::{ConvexShape, Placed, Shape};
+use crate::math::{self, Aabb, Pose, Vec3, pow2};
+
+/// As much of a shape as it takes to find such a box quickly.
+#[derive(Clone, Copy)]
+pub struct Envelope {
+    core: Aabb,
+    /// Positive for a curved shape alone.
+    padding: f64,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn envelope(&self) -> Envelope {
+        match self {
+            Self::Mesh(mesh) => Envelope { core: *mesh.bounds(), padding: 0.0 },
+            Self::Convex(ConvexShape { convex, .. }) => {
+                // Curved shapes meet within 1e-9 of their size.
+                let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
+                Envelope { core: convex.bounds, padding: if convex.is_polytope() { 0.0 } else { padding } }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn loose_bounds(&self, pose: &Pose) -> Aabb {
+        self.envelope().posed(pose)
+    }
+}
+
+impl Envelope {
+    /// The longest side of the shape's own box.
+    pub fn size(&self) -> f64 {
+        (self.core.max - self.core.min).max() + 2.0 * self.padding
+    }
+
+    /// No point of the shape is farther from its origin, under any pose.
+    pub fn radius(&self) -> f64 {
+        math::length(&self.core.min.abs().sup(&self.core.max.abs())) * (1.0 + 3.0 * Pose::MAX_SKEW) + self.padding
+    }
+
+    /// The box around the shape's own box.
+    #[inline(always)]
+    pub fn posed(&self, pose: &Pose) -> Aabb {
+        let core = self.core.posed(pose);
+        // Curved shapes also meet within the noise of their coordinates.
+        if self.padding > 0.0 { core.grown(self.padding + pow2(-44) * core.magnitude()) } else { core }
+    }
+
+    /// A box for every pose with this translation.
+    pub fn turning_at(&self, origin: &Vec3) -> Aabb {
+        match self.core.is_empty() {
+            true => self.core,
+            false => Aabb::of_point(origin).grown(self.radius() + pow2(-43) * math::largest(origin)),
+        }
+    }
+}
+
+impl Placed<'_> {
+    /// The smallest box, widened by rounding. A shape that calls the host gets its loose box, since asking may fail.
+    pub fn tight_bounds(self) -> Aabb {
+        let loose = self.shape.loose_bounds(self.pose);
+        let Some(Ok(Some(tight))) = (!self.shape.calls_host()).then(|| self.aabb()) else { return loose };
+        // The allowances of a curved shape, which are more than a support point of any shape is off by.
+        let envelope = self.shape.envelope();
+        let tight = tight.grown(pow2(-28) * envelope.size() + pow2(-44) * (loose.magnitude() + envelope.radius()));
+        Aabb { min: tight.min.sup(&loose.min), max: tight.max.inf(&loose.max) }
+    }
+}

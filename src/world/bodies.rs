@@ -1,0 +1,259 @@
+//! The bodies of a world, their boxes, and when each last changed.
+//!
+//! Each has a slot in some arrays. Slots are in the order of ids, and those of removed bodies are given up in bulk.
+
+use super::BodyId;
+use crate::broad::MAX_BOXES;
+use crate::check::LEAST_TOLERANCE;
+use crate::error::{Error, Kind, Result, fail};
+use crate::math::{Aabb, Pose, largest, pow2};
+use crate::shape::{Envelope, Placed, Shape};
+use std::sync::Arc;
+
+/// The last id is kept to mean "no body".
+const MAX_IDS: usize = BodyId::MAX as usize;
+
+/// Removed bodies never hold more slots than the others.
+const MAX_BODIES: usize = MAX_BOXES / 2;
+
+const NO_SLOT: u32 = u32::MAX;
+
+/// Which box a body has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fit {
+    /// That around the shape's own box, posed.
+    #[default]
+    Quick,
+    Tight,
+    /// One that holds the shape however it turns about its origin.
+    AnyRotation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Traits {
+    /// A bit for each group that the body is in.
+    pub groups: u64,
+    /// It makes no pair with a body that is in one of these.
+    pub ignored_groups: u64,
+    pub user: u64,
+    pub is_static: bool,
+    pub is_enabled: bool,
+    pub fit: Fit,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self { groups: 1, ignored_groups: 0, user: 0, is_static: false, is_enabled: true, fit: Fit::Quick }
+    }
+}
+
+/// All that a move reads. A copy of the shape's envelope spares it a cache miss.
+struct Placing {
+    pose: Pose,
+    envelope: Envelope,
+    /// `None` for a body that is disabled or removed.
+    fit: Option<Fit>,
+}
+
+/// The times of a body's last changes.
+#[derive(Clone, Copy)]
+pub struct Stamps {
+    pub any: u64,
+    /// Of one that may change its candidate pairs.
+    pub broad: u64,
+}
+
+#[derive(Default)]
+pub struct Bodies {
+    /// By id. The rest are by slot.
+    slots: Vec<u32>,
+    ids: Vec<BodyId>,
+    /// `None` once removed.
+    shapes: Vec<Option<Arc<Shape>>>,
+    traits: Vec<Traits>,
+    placings: Vec<Placing>,
+    bounds: Vec<Aabb>,
+    stamps: Vec<Stamps>,
+    removed: usize,
+    calling_host: usize,
+    clock: u64,
+}
+
+impl Bodies {
+    /// The number of slots.
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    #[inline(always)]
+    pub fn find(&self, id: BodyId) -> Option<usize> {
+        self.slots.get(id as usize).filter(|&&slot| slot != NO_SLOT).map(|&slot| slot as usize)
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, id: BodyId) -> Result<usize> {
+        self.find(id).ok_or_else(|| self.absence(id))
+    }
+
+    #[cold]
+    fn absence(&self, id: BodyId) -> Error {
+        match self.slots.get(id as usize) {
+            Some(_) => Error::new(Kind::Index, format_args!("body {id} has been removed")),
+            None => Error::new(Kind::Index, format_args!("there is no body {id} in this world")),
+        }
+    }
+
+    #[inline(always)]
+    pub fn id(&self, slot: usize) -> BodyId {
+        self.ids[slot]
+    }
+
+    pub fn placed(&self, slot: usize) -> Placed<'_> {
+        Placed { shape: self.shapes[slot].as_ref().expect("the body is there"), pose: &self.placings[slot].pose }
+    }
+
+    pub fn traits(&self, slot: usize) -> &Traits {
+        &self.traits[slot]
+    }
+
+    /// Empty for a body that meets nothing.
+    pub fn bounds(&self) -> &[Aabb] {
+        &self.bounds
+    }
+
+    pub fn stamps(&self) -> &[Stamps] {
+        &self.stamps
+    }
+
+    /// Whether a query may run the host's code, and so has to stay on the calling thread.
+    pub fn calls_host(&self) -> bool {
+        self.calling_host > 0
+    }
+
+    /// Twice the least tolerance that a body brings to a check, however it is turned.
+    pub fn noise(&self, slot: usize) -> f64 {
+        let Placing { pose, envelope, .. } = &self.placings[slot];
+        2.0 * LEAST_TOLERANCE * (largest(&pose.translation()) + envelope.radius())
+    }
+
+    /// A box with room for that noise twice, and for the error of any point or distance that a query reports.
+    pub fn roomy_bounds(&self, slot: usize) -> Aabb {
+        match self.bounds[slot] {
+            bounds if bounds.is_empty() => bounds,
+            bounds => bounds.grown(2.0 * self.noise(slot) + pow2(-26) * (bounds.max - bounds.min).max() + pow2(-900)),
+        }
+    }
+
+    /// Moves the clock on, and returns a time before which all changes so far were made, and after which all others are.
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    /// Marks a body as changed.
+    pub fn touch(&mut self, slot: usize) {
+        self.stamps[slot] = Stamps { any: self.clock, broad: self.clock };
+    }
+
+    pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<usize> {
+        let slot = self.len();
+        if self.slots.len() == MAX_IDS {
+            fail!(Limit, "world: has used up its {MAX_IDS} body ids");
+        }
+        if slot - self.removed == MAX_BODIES {
+            fail!(Limit, "world: has reached the limit of {MAX_BODIES} bodies");
+        }
+        self.slots.try_reserve(1)?;
+        self.ids.try_reserve(1)?;
+        self.shapes.try_reserve(1)?;
+        self.traits.try_reserve(1)?;
+        self.placings.try_reserve(1)?;
+        self.bounds.try_reserve(1)?;
+        self.stamps.try_reserve(1)?;
+        self.ids.push(self.slots.len() as BodyId);
+        self.slots.push(slot as u32);
+        self.shapes.push(None);
+        self.traits.push(Traits::default());
+        self.placings.push(Placing { pose: *pose, envelope: shape.envelope(), fit: Some(Fit::Quick) });
+        self.bounds.push(Aabb::EMPTY);
+        self.stamps.push(Stamps { any: 0, broad: 0 });
+        self.set_shape(slot, shape);
+        Ok(slot)
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        self.set_traits(slot, Traits { is_enabled: false, ..self.traits[slot] });
+        self.slots[self.ids[slot] as usize] = NO_SLOT;
+        self.removed += 1;
+        self.replace_shape(slot, None);
+    }
+
+    /// Gives up the slots of removed bodies, if they are the majority. Returns whether it did.
+    pub fn compact(&mut self) -> bool {
+        if 2 * self.removed <= self.len() {
+            return false;
+        }
+        fn thin<T>(items: &mut Vec<T>, shapes: &[Option<Arc<Shape>>]) {
+            let mut is_kept = shapes.iter().map(Option::is_some);
+            items.retain(|_| is_kept.next() == Some(true));
+        }
+        thin(&mut self.ids, &self.shapes);
+        thin(&mut self.traits, &self.shapes);
+        thin(&mut self.placings, &self.shapes);
+        thin(&mut self.bounds, &self.shapes);
+        thin(&mut self.stamps, &self.shapes);
+        self.shapes.retain(Option::is_some);
+        self.ids.iter().zip(0..).for_each(|(&id, slot)| self.slots[id as usize] = slot);
+        self.removed = 0;
+        true
+    }
+
+    /// Returns whether the body's box has changed. The pose that it has already is no change at all.
+    #[inline(always)]
+    pub fn set_pose(&mut self, slot: usize, pose: &Pose) -> bool {
+        let placing = &mut self.placings[slot];
+        let is_same = |k: usize| placing.pose.rows()[k].map(f64::to_bits) == pose.rows()[k].map(f64::to_bits);
+        if (0..3).all(is_same) {
+            return false;
+        }
+        let is_turn = placing.fit == Some(Fit::AnyRotation) && placing.pose.translation() == pose.translation();
+        placing.pose = *pose;
+        self.stamps[slot].any = self.clock;
+        if !is_turn {
+            self.refit(slot);
+        }
+        !is_turn
+    }
+
+    pub fn set_shape(&mut self, slot: usize, shape: Arc<Shape>) {
+        self.placings[slot].envelope = shape.envelope();
+        self.replace_shape(slot, Some(shape));
+        self.refit(slot);
+    }
+
+    fn replace_shape(&mut self, slot: usize, shape: Option<Arc<Shape>>) {
+        let calls_host = |shape: &Option<Arc<Shape>>| usize::from(shape.as_deref().is_some_and(Shape::calls_host));
+        self.calling_host = self.calling_host + calls_host(&shape) - calls_host(&self.shapes[slot]);
+        self.shapes[slot] = shape;
+    }
+
+    pub fn set_traits(&mut self, slot: usize, traits: Traits) {
+        let old = std::mem::replace(&mut self.traits[slot], traits);
+        if old != (Traits { user: old.user, ..traits }) {
+            self.placings[slot].fit = traits.is_enabled.then_some(traits.fit);
+            self.refit(slot);
+        }
+    }
+
+    #[inline(always)]
+    fn refit(&mut self, slot: usize) {
+        let Placing { pose, envelope, fit } = &self.placings[slot];
+        self.bounds[slot] = match fit {
+            None => Aabb::EMPTY,
+            Some(Fit::Quick) => envelope.posed(pose),
+            Some(Fit::Tight) => self.placed(slot).tight_bounds(),
+            Some(Fit::AnyRotation) => envelope.turning_at(&pose.translation()),
+        };
+        self.touch(slot);
+    }
+}

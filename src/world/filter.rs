@@ -1,0 +1,65 @@
+//! Which pairs of bodies a world's lists leave out.
+
+use super::bodies::{Bodies, Traits};
+use super::{BodyId, BodyPair};
+use crate::error::Result;
+use rustc_hash::FxHashSet;
+
+/// The rules that name no body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PairFilter {
+    pub skips_static: bool,
+    /// A pair needs one body in some group of the first set, and the other in some group of the second.
+    pub sets: [u64; 2],
+}
+
+impl Default for PairFilter {
+    fn default() -> Self {
+        Self { skips_static: false, sets: [u64::MAX; 2] }
+    }
+}
+
+impl PairFilter {
+    /// Three tests, each of which some body of every accepted pair passes.
+    pub fn needs(&self, traits: &Traits) -> [bool; 3] {
+        let [first, second] = self.sets.map(|set| traits.groups & set != 0);
+        [!(self.skips_static && traits.is_static), first, second]
+    }
+}
+
+#[derive(Default)]
+pub struct Filter {
+    pub pairs: PairFilter,
+    ignored: FxHashSet<BodyPair>,
+    /// Whether any body has ever ignored a group.
+    has_masks: bool,
+}
+
+impl Filter {
+    pub fn note(&mut self, traits: &Traits) {
+        self.has_masks |= traits.ignored_groups != 0;
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_ignored(&mut self, pair: BodyPair, is_ignored: bool) -> Result<bool> {
+        self.ignored.try_reserve(usize::from(is_ignored))?;
+        Ok(if is_ignored { self.ignored.insert(pair) } else { self.ignored.remove(&pair) })
+    }
+
+    pub fn forget(&mut self, is_gone: impl Fn(BodyId) -> bool) {
+        self.ignored.retain(|&[a, b]| !is_gone(a) && !is_gone(b));
+    }
+
+    pub fn accepts_all(&self) -> bool {
+        self.pairs == PairFilter::default() && self.ignored.is_empty() && !self.has_masks
+    }
+
+    pub fn accepts(&self, bodies: &Bodies, slots: [usize; 2]) -> bool {
+        let [a, b] = slots.map(|slot| bodies.traits(slot));
+        let (of_a, of_b) = (self.pairs.needs(a), self.pairs.needs(b));
+        (of_a[0] || of_b[0])
+            && ((of_a[1] && of_b[2]) || (of_a[2] && of_b[1]))
+            && (a.groups & b.ignored_groups) | (b.groups & a.ignored_groups) == 0
+            && !self.ignored.contains(&slots.map(|slot| bodies.id(slot)))
+    }
+}

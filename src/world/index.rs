@@ -1,0 +1,51 @@
+//! The tree of a world's boxes. It catches up with the bodies only when it is wanted, so a simulation that never asks for
+//! it never pays for it.
+
+use super::bodies::Bodies;
+use crate::broad::Tree;
+use crate::error::Result;
+use crate::memory::TryPush;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// Moving a box in the tree costs about as much as this many boxes of a new one.
+const MOVE_COST: usize = 6;
+
+#[derive(Default)]
+pub struct Index {
+    current: OnceLock<Tree>,
+    /// A tree that is worth mending, and the slots that have changed since.
+    outdated: Mutex<Option<(Tree, Vec<u32>)>>,
+}
+
+impl Index {
+    #[inline(always)]
+    pub fn invalidate(&mut self, slot: usize, slot_count: usize) {
+        let outdated = self.outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tree) = self.current.take() {
+            *outdated = Some((tree, Vec::new()));
+        }
+        // With no memory for the list, the tree can still be built anew.
+        outdated.take_if(|(_, slots)| MOVE_COST * slots.len() > slot_count || slots.try_push(slot as u32).is_err());
+    }
+
+    /// Of several threads that ask at once, one does the work and the rest wait for it.
+    #[inline(always)]
+    pub fn tree(&self, bodies: &Bodies) -> Result<&Tree> {
+        self.current.get().map_or_else(|| self.catch_up(bodies), Ok)
+    }
+
+    fn catch_up(&self, bodies: &Bodies) -> Result<&Tree> {
+        let mut outdated = self.outdated.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tree) = self.current.get() {
+            return Ok(tree);
+        }
+        let tree = match outdated.take() {
+            Some((mut tree, slots)) => {
+                slots.iter().try_for_each(|&slot| tree.set(slot as usize, &bodies.roomy_bounds(slot as usize)))?;
+                tree
+            }
+            None => Tree::build(bodies.len(), |slot| bodies.roomy_bounds(slot))?,
+        };
+        Ok(self.current.get_or_init(|| tree))
+    }
+}

@@ -1,0 +1,145 @@
+//! A world's three lists of pairs. Each redoes only the pairs of bodies that have changed since it was last asked for.
+
+use super::batch::batch;
+use super::bodies::Stamps;
+use super::ledger::{Ledger, List};
+use super::{BodyPair, BroadPhase, World};
+use crate::broad::{Pair, Search};
+use crate::check::{self, Finding, Settings};
+use crate::error::Result;
+use crate::math::{Aabb, max, pow2};
+use crate::pulse::{self, Report};
+use crate::shape::Placed;
+use crate::{memory, parallel, query};
+use std::borrow::Cow;
+
+/// Pairs for each thread of `collisions`, and for each job that a thread takes.
+const PAIR_SHARE: usize = 16;
+
+/// Finding one body's pairs in the tree costs about as much as this many bodies of a sweep.
+const SEED_COST: usize = 24;
+
+/// The bodies that have changed since some time.
+struct Changed {
+    by_slot: Vec<bool>,
+    is_all: bool,
+}
+
+impl World {
+    /// The pairs whose boxes meet.
+    pub fn candidates(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
+        let changed = self.changed(|stamps| stamps.broad >= ledger.time)?;
+        let mut pairs = self.near_pairs(&changed, None)?;
+        pairs.iter_mut().for_each(|pair| *pair = self.ids(*pair));
+        self.record(ledger, &changed, List { values: vec![(); pairs.len()], pairs })
+    }
+
+    /// The pairs whose shapes meet.
+    pub fn collisions(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
+        let changed = self.changed(|stamps| stamps.any >= ledger.time)?;
+        let pairs = self.near_pairs(&changed, None)?;
+        let verdicts = batch(self.pair_threads(&pairs, PAIR_SHARE), pairs.len(), PAIR_SHARE, |at| {
+            let [a, b] = self.shapes(pairs[at]);
+            query::intersect(a, b)
+        })?;
+        let fresh = List::new(pairs.iter().zip(&verdicts).filter(|item| *item.1).map(|item| (self.ids(*item.0), ())))?;
+        self.record(ledger, &changed, fresh)
+    }
+
+    /// The pairs that clash, touch or are within the clearance, each with the `value` of its finding.
+    pub fn check<V: Copy + Send>(
+        &mut self,
+        ledger: &mut Ledger<V>,
+        settings: &Settings,
+        report: Option<Report>,
+        value: impl Fn(BodyPair, &Finding) -> V + Sync,
+    ) -> Result<()> {
+        let changed = self.changed(|stamps| stamps.any >= ledger.time || ledger.settings != *settings)?;
+        let pairs = self.near_pairs(&changed, Some(max(settings.tolerance, settings.clearance)))?;
+        let values = pulse::map(self.pair_threads(&pairs, 1), &pairs, report, |&pair, pulse| {
+            let [a, b] = self.shapes(pair);
+            Ok(check::check(a, b, settings, pulse)?.map(|finding| value(self.ids(pair), &finding)))
+        })?;
+        let fresh = List::new(pairs.iter().zip(&values).filter_map(|(&pair, &value)| Some((self.ids(pair), value?))))?;
+        self.record(ledger, &changed, fresh).map(|()| ledger.settings = *settings)
+    }
+
+    fn changed(&self, has_changed: impl Fn(&Stamps) -> bool) -> Result<Changed> {
+        let mut by_slot = memory::with_capacity(self.bodies.len())?;
+        by_slot.extend(self.bodies.stamps().iter().map(has_changed));
+        Ok(Changed { is_all: !by_slot.contains(&false), by_slot })
+    }
+
+    fn record<V: Copy>(&mut self, ledger: &mut Ledger<V>, changed: &Changed, fresh: List<V>) -> Result<()> {
+        let is_outdated = |id| self.bodies.find(id).is_none_or(|slot| changed.by_slot[slot]);
+        match changed.is_all {
+            true => ledger.replace_all(fresh),
+            false => ledger.replace(|[a, b]| is_outdated(a) | is_outdated(b), fresh, self.max_pairs)?,
+        }
+        ledger.time = self.bodies.tick();
+        Ok(())
+    }
+
+    /// The slots of the accepted pairs with a changed body whose boxes meet or, for a check, are within its reach.
+    fn near_pairs(&mut self, changed: &Changed, reach: Option<f64>) -> Result<Vec<Pair>> {
+        let seeds = self.seeds(changed)?;
+        if seeds.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(Vec::new());
+        }
+        let Self { bodies, filter, index, sweep, .. } = self;
+        let boxes: Cow<[Aabb]> = match reach {
+            None => bodies.bounds().into(),
+            Some(reach) => {
+                let grown = |(slot, bounds): (usize, &Aabb)| match bounds.is_empty() {
+                    true => *bounds,
+                    false => bounds.grown(reach / 2.0 + bodies.noise(slot)),
+                };
+                memory::collect(bodies.bounds().iter().enumerate().map(grown))?.into()
+            }
+        };
+        let accepts = |pair: Pair| {
+            let [a, b] = pair.map(|slot| slot as usize);
+            (changed.by_slot[a] || changed.by_slot[b]) && filter.accepts(bodies, [a, b])
+        };
+        let is_plain = changed.is_all && filter.accepts_all();
+        let search = Search::new(&boxes, if is_plain { None } else { Some(&accepts) }, self.max_pairs);
+        // The tree's boxes have the noise to spare, and the factor covers the rounding of the reach.
+        let reach = reach.unwrap_or(0.0) * (1.0 + pow2(-48));
+        match (seeds, self.broad_phase) {
+            (Some(seeds), BroadPhase::Auto | BroadPhase::Tree) => search.around(index.tree(bodies)?, reach, &seeds),
+            (None, BroadPhase::Tree) => search.in_tree(index.tree(bodies)?, reach),
+            _ => sweep.pairs(&search),
+        }
+    }
+
+    /// Slots, in order, of which each wanted pair has one, if there are few enough to look up one by one.
+    fn seeds(&self, changed: &Changed) -> Result<Option<Vec<u32>>> {
+        let count = self.bodies.len();
+        let most = count / if self.broad_phase == BroadPhase::Tree { 3 } else { SEED_COST };
+        let few = |is_seed: &dyn Fn(usize) -> bool| {
+            let slots = (0..count).filter(|&slot| is_seed(slot) && !self.bodies.bounds()[slot].is_empty());
+            Ok(Some(memory::collect(slots.take(most + 1).map(|slot| slot as u32))?).filter(|seeds| seeds.len() <= most))
+        };
+        let needs = |slot: usize| self.filter.pairs.needs(self.bodies.traits(slot));
+        let by_filter = (0..3).map(|test| few(&|slot| needs(slot)[test]));
+        [few(&|slot| changed.by_slot[slot])].into_iter().chain(by_filter).find_map(Result::transpose).transpose()
+    }
+
+    #[inline(always)]
+    fn ids(&self, slots: Pair) -> BodyPair {
+        slots.map(|slot| self.bodies.id(slot as usize))
+    }
+
+    fn shapes(&self, slots: Pair) -> [Placed<'_>; 2] {
+        slots.map(|slot| self.bodies.placed(slot as usize))
+    }
+
+    fn pair_threads(&self, pairs: &[Pair], share: usize) -> usize {
+        let calls_host = |&pair: &Pair| self.shapes(pair).iter().any(|placed| placed.shape.calls_host());
+        if self.bodies.calls_host() && pairs.iter().any(calls_host) {
+            1
+        } else {
+            parallel::threads_for(pairs.len(), share)
+        }
+    }
+}

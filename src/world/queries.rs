@@ -1,0 +1,141 @@
+//! Queries that change nothing, and so may run from many threads at once. The body is the first shape of each pair.
+
+use super::batch::batch;
+use super::bodies::Bodies;
+use super::{BodyId, World};
+use crate::broad::Tree;
+use crate::check::{LEAST_TOLERANCE, magnitude};
+use crate::convex::Convex;
+use crate::error::{About, Result};
+use crate::math::{Aabb, Pose, Vec3, min, pow2};
+use crate::memory::{self, TryPush};
+use crate::mesh::Separation;
+use crate::shape::{Placed, Shape};
+use crate::{parallel, query};
+
+/// Queries for each thread of a batch, and for each job that a thread takes.
+const BATCH_SHARE: usize = 256;
+
+/// The bodies that a query is about.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// Those in one of these groups,
+    pub groups: u64,
+    /// except these.
+    pub ignored: &'a [BodyId],
+}
+
+/// Some bodies of a world, ready for any number of queries.
+pub struct View<'a> {
+    bodies: &'a Bodies,
+    tree: &'a Tree,
+    groups: u64,
+    /// Slots, in order.
+    ignored: Vec<usize>,
+}
+
+impl World {
+    pub fn view(&self, selection: Selection) -> Result<View<'_>> {
+        let slot = |(at, &id)| self.bodies.slot(id).about_item("options: ignored", at);
+        let mut ignored = memory::try_collect(selection.ignored.iter().enumerate().map(slot))?;
+        ignored.sort_unstable();
+        Ok(View { bodies: &self.bodies, tree: self.index.tree(&self.bodies)?, groups: selection.groups, ignored })
+    }
+}
+
+impl<'a> View<'a> {
+    /// [`Tree::in_order`] over the selected bodies.
+    #[inline(always)]
+    pub(super) fn in_order(
+        &self,
+        mut bound: f64,
+        rank: impl Fn(&Aabb) -> f64,
+        mut visit: impl FnMut(BodyId, Placed<'a>) -> Result<f64>,
+    ) -> Result<()> {
+        self.tree.in_order(bound, rank, |slot| {
+            let slot = slot as usize;
+            let is_in_groups = self.groups == u64::MAX || self.bodies.traits(slot).groups & self.groups != 0;
+            if is_in_groups && self.ignored.binary_search(&slot).is_err() {
+                bound = visit(self.bodies.id(slot), self.bodies.placed(slot))?;
+            }
+            Ok(bound)
+        })
+    }
+
+    pub(super) fn placed(&self, id: BodyId) -> Result<Placed<'a>> {
+        self.bodies.slot(id).map(|slot| self.bodies.placed(slot))
+    }
+
+    /// The answers of `query(0)` to `query(count - 1)`, on several threads if there are many.
+    pub fn batch<T: Clone + Default + Send>(
+        &self,
+        count: usize,
+        query: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let threads = if self.bodies.calls_host() { 1 } else { parallel::threads_for(count, BATCH_SHARE) };
+        batch(threads, count, BATCH_SHARE, query)
+    }
+
+    /// The bodies whose boxes meet `bounds` and that pass a test, in order.
+    pub(super) fn within(&self, bounds: &Aabb, test: impl Fn(Placed) -> Result<bool>) -> Result<Vec<BodyId>> {
+        let mut found = Vec::new();
+        let rank = |other: &Aabb| if other.meets(bounds) { 0.0 } else { f64::INFINITY };
+        self.in_order(0.0, rank, |id, body| if test(body)? { found.try_push(id) } else { Ok(()) }.map(|()| 0.0))?;
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    /// The bodies that meet a shape, in order.
+    pub fn meeting(&self, shape: Placed) -> Result<Vec<BodyId>> {
+        self.within(&roomy_bounds(shape), |body| query::intersect(body, shape))
+    }
+
+    pub fn meeting_box(&self, bounds: &Aabb) -> Result<Vec<BodyId>> {
+        // A hull keeps its corners as they are, where a centre and half extents would round them.
+        let shape = Shape::from(Convex::hull(&bounds.corners())?);
+        let solid = Placed { shape: &shape, pose: &Pose::IDENTITY };
+        self.within(bounds, |body| {
+            Ok(bounds.union(&body.shape.loose_bounds(body.pose)) == *bounds || query::intersect(body, solid)?)
+        })
+    }
+
+    /// The body that is nearest to a shape, if it is at most `limit` away. Ties go to the lowest id.
+    pub fn nearest(&self, shape: Placed, limit: f64) -> Result<Option<(BodyId, Separation)>> {
+        self.nearest_by(&roomy_bounds(shape), limit, |body, limit| query::distance(body.kind(), shape.kind(), limit))
+    }
+
+    pub fn nearest_to_point(&self, point: &Vec3, limit: f64) -> Result<Option<(BodyId, Separation)>> {
+        self.nearest_by(&Aabb::of_point(point), limit, |body, limit| query::closest_point(body.kind(), point, limit))
+    }
+
+    fn nearest_by(
+        &self,
+        bounds: &Aabb,
+        limit: f64,
+        measure: impl Fn(Placed, f64) -> Result<Option<Separation>>,
+    ) -> Result<Option<(BodyId, Separation)>> {
+        let mut best: Option<(BodyId, Separation)> = None;
+        // A reported distance is within 2^-28 of the sizes and itself. The boxes have room for the sizes' share.
+        let rank = |other: &Aabb| bounds.distance(other) * (1.0 - pow2(-26));
+        self.in_order(limit, rank, |id, body| {
+            let so_far = best.map(|(id, found)| (found.distance, id));
+            if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
+                // Well beyond the best, so that a body's answer does not depend on which others came first.
+                let size = (body.shape.envelope().size() + (bounds.max - bounds.min).max()) * pow2(-20);
+                let reach = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
+                let found = measure(body, reach)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
+                best = found.map(|found| (id, found)).or(best);
+            }
+            Ok(best.map_or(limit, |best| best.1.distance))
+        })?;
+        Ok(best)
+    }
+}
+
+/// A box with room for the error of a query on the shape.
+pub(super) fn roomy_bounds(shape: Placed) -> Aabb {
+    match shape.shape.loose_bounds(shape.pose) {
+        bounds if bounds.is_empty() => bounds,
+        bounds => bounds.grown(LEAST_TOLERANCE * magnitude(shape) + pow2(-26) * (bounds.max - bounds.min).max()),
+    }
+}

@@ -1,0 +1,86 @@
+//! Rays on a world.
+
+use super::{BodyId, View};
+use crate::error::Result;
+use crate::math::{Aabb, Ray, Vec3, largest, max, min, pow2, unit_scale};
+use crate::mesh::Caster;
+use crate::primitive::ray_triangle::Nearest;
+use crate::query::raycast::{Hit, Target};
+use crate::shape::Shape;
+
+/// A ray, ready for boxes.
+pub(super) struct Slabs {
+    origin: Vec3,
+    /// The reciprocals of the direction, after it has been multiplied by `scale`.
+    slopes: Vec3,
+    scale: f64,
+}
+
+impl Slabs {
+    /// A direction of zero stays at its origin.
+    pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
+        let scale = unit_scale(largest(dir));
+        Self { origin: *origin, slopes: (dir * scale).map(f64::recip), scale }
+    }
+
+    /// A `t`, not after that at which the ray enters a box. It is infinite if the ray is not in the box after `t_min`.
+    ///
+    /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range of
+    /// coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.
+    #[inline(always)]
+    pub fn entry(&self, bounds: &Aabb, t_min: f64) -> f64 {
+        let (mut enter, mut leave) = (0.0, f64::INFINITY);
+        for k in 0..3 {
+            let (near, far) =
+                if self.slopes[k] < 0.0 { (bounds.max[k], bounds.min[k]) } else { (bounds.min[k], bounds.max[k]) };
+            enter = max((near - self.origin[k]) * self.slopes[k], enter);
+            leave = min((far - self.origin[k]) * self.slopes[k], leave);
+        }
+        let (enter, leave) = (enter * (1.0 - pow2(-50)) * self.scale, leave * (1.0 + pow2(-50)) * self.scale);
+        if max(enter, t_min) <= leave { enter } else { f64::INFINITY }
+    }
+}
+
+impl View<'_> {
+    /// The nearest hit up to `t_max`, and after `t_min` if that is positive. Ties go to the lowest body.
+    pub fn raycast(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<(BodyId, Hit)>> {
+        self.search(ray, t_min, t_max, false)
+    }
+
+    pub fn raycast_any(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<bool> {
+        self.search(ray, t_min, t_max, true).map(|hit| hit.is_some())
+    }
+
+    fn search(&self, ray: &Ray, t_min: f64, t_max: f64, is_any_enough: bool) -> Result<Option<(BodyId, Hit)>> {
+        // One search over the triangles of all meshes, so that it is exact between faces that mate too.
+        let mut on_meshes = Nearest::new(ray, t_max).after(t_min).any_will_do(is_any_enough);
+        let mut on_convex: Option<(BodyId, Hit)> = None;
+        let first = |a: Option<(BodyId, Hit)>, b: Option<(BodyId, Hit)>| match (a, b) {
+            (Some(x), Some(y)) if (y.1.t, y.0) < (x.1.t, x.0) => b,
+            _ => a.or(b),
+        };
+        let slabs = Slabs::new(ray.origin(), ray.dir());
+        self.in_order(
+            t_max,
+            |bounds| slabs.entry(bounds, t_min),
+            |id, body| {
+                match body.shape {
+                    Shape::Mesh(mesh) => Caster::new(mesh, Some(body.pose)).offer(&mut on_meshes, (id as usize) << 32),
+                    convex => {
+                        let hit = Target::new(convex, Some(body.pose))?.cast_after(ray, t_min, t_max)?;
+                        on_convex = first(on_convex, hit.map(|hit| (id, hit)));
+                    }
+                }
+                Ok(match on_convex {
+                    Some(_) if is_any_enough => f64::MIN,
+                    Some((_, hit)) => min(hit.t, on_meshes.bound()),
+                    None => on_meshes.bound(),
+                })
+            },
+        )?;
+        let Some(hit) = on_meshes.finish() else { return Ok(on_convex) };
+        let id = (hit.triangle >> 32) as BodyId;
+        let normal = if self.placed(id)?.pose.is_mirror() { -hit.normal } else { hit.normal };
+        Ok(first(on_convex, Some((id, Hit { normal, ..hit.into() }))))
+    }
+}

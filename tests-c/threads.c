@@ -1,0 +1,51 @@
+/* Thread counts, and the hook for a host's pool. */
+#include "harness.h"
+
+typedef struct {
+    int calls, status;
+    size_t most;
+} Pool;
+
+static int32_t in_turn(void *user, vde_task_fn run, void *task, size_t count) {
+    Pool *pool = user;
+    pool->calls++;
+    if (count > pool->most) pool->most = count;
+    for (size_t i = 0; i < count && !pool->status; i++) run(task);
+    return pool->status;
+}
+
+/* The contacts of 64 cubes in a row, in a new world. */
+static vde_status check_row(const vde_world_options *world_options, uint32_t thread_count) {
+    const vde_clash_options options = {.struct_size = sizeof options, .thread_count = thread_count};
+    const vde_clash *items;
+    vde_shape *cube = new_cube();
+    vde_world *world = NULL;
+    size_t count = 0;
+    CHECK(vde_world_new(world_options, &world) == VDE_OK);
+    for (int x = 0; x < 64; x++) {
+        const vde_pose pose = moved(x, 0, 0);
+        vde_world_add(world, cube, &pose, NULL);
+    }
+    const vde_status status = vde_world_check(world, &options, &items, &count);
+    CHECK(count == (status == VDE_OK ? 63 : 0));
+    vde_world_free(world);
+    vde_shape_release(cube);
+    return status;
+}
+
+int main(void) {
+    Pool of_process = {0, 0, 0}, of_world = {0, 0, 0};
+    const vde_world_options options = {
+        .struct_size = sizeof options, .thread_count = 5, .parallel_for = in_turn, .user = &of_world};
+
+    CHECK(vde_set_thread_count(3) == VDE_OK && vde_set_thread_pool(in_turn, &of_process) == VDE_OK);
+    CHECK(check_row(NULL, 0) == VDE_OK && of_process.calls == 1 && of_process.most == 3);
+    CHECK(check_row(&options, 1) == VDE_OK && of_world.calls == 0);
+    CHECK(check_row(&options, 0) == VDE_OK && of_world.most == 5);
+    CHECK(check_row(&options, 7) == VDE_OK && of_world.most == 7);
+    CHECK_ERROR(VDE_ERR_LIMIT, "thread_count", check_row(&options, 1025));
+    of_world.status = 4;
+    CHECK_ERROR(VDE_ERR_CALLBACK, "parallel_for: failed with 4", check_row(&options, 0));
+    CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK && check_row(NULL, 0) == VDE_OK && of_process.calls == 1);
+    return finish();
+}
