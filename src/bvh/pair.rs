@@ -74,8 +74,8 @@ struct View {
 /// A tree without its leaves' contents.
 #[derive(Clone, Copy)]
 pub struct Boxes<'a> {
-    frame: &'a Frame,
-    nodes: &'a [Node],
+    pub(super) frame: &'a Frame,
+    pub(super) nodes: &'a [Node],
 }
 
 /// One box, which can stand in for a tree with a single leaf.

@@ -208,7 +208,7 @@ fn floors<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32, reac
 
 /// One lane's triangle in every lane.
 #[inline(always)]
-fn one<S: Simd>(simd: S, corners: &Corners<S>, lane: usize) -> Corners<S> {
+pub(super) fn one<S: Simd>(simd: S, corners: &Corners<S>, lane: usize) -> Corners<S> {
     each3!(corner => wide::splat(simd, &wide::lane(&corners[corner], lane)))
 }
 
@@ -220,13 +220,13 @@ fn shrunk<S: Simd>(v: &Wide3<S>) -> Wide3<S> {
 }
 
 #[inline(always)]
-fn normals<S: Simd>([p, q, r]: &Corners<S>) -> Wide3<S> {
+pub(super) fn normals<S: Simd>([p, q, r]: &Corners<S>) -> Wide3<S> {
     shrunk(&quick_cross(&sub(q, p), &sub(r, p)))
 }
 
 /// The least and greatest projection of each triangle on its lane's axis.
 #[inline(always)]
-fn range<S: Simd>(axes: &Wide3<S>, corners: &Corners<S>) -> [f64x4<S>; 2] {
+pub(super) fn range<S: Simd>(axes: &Wide3<S>, corners: &Corners<S>) -> [f64x4<S>; 2] {
     let [p, q, r] = each3!(corner => quick_dot(axes, &corners[corner]));
     [p.min(q).min(r), p.max(q).max(r)]
 }
