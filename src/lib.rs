@@ -34,6 +34,7 @@ mod query;
 mod broad;
 mod bsp;
 mod check;
+mod motion;
 
 mod world;
 

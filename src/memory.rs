@@ -18,6 +18,13 @@ pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     Ok(items)
 }
 
+#[inline]
+pub fn resize<T: Clone>(items: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    items.try_reserve(len.saturating_sub(items.len()))?;
+    items.resize(len, value);
+    Ok(())
+}
+
 pub fn collect<T>(source: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     try_collect(source.into_iter().map(Ok))
 }

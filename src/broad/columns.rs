@@ -16,8 +16,8 @@ const ENTRY_COST: f64 = 32.0;
 /// A box in single precision, with the axis of the sweep first.
 ///
 /// Each step from a coordinate to its narrow form keeps the order of any two, or makes them equal. So narrow boxes meet
-/// whenever the true ones do, with no margin.
-#[derive(Clone, Copy)]
+/// whenever the true ones do, with no margin; and if they overlap by more than touching, so do the true ones.
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub struct Narrow {
     pub low: [f32; 3],
@@ -37,14 +37,18 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// `places` lists the boxes that are not empty, of which there is one at least. `last_axis` stays unless another is
-    /// much better, since the boxes are already nearly in order along it.
-    pub fn plan(boxes: &[Aabb], count: usize, place: impl Fn(usize) -> usize, last_axis: usize) -> Self {
-        let taken = count.min(SAMPLE);
+    /// `None` if all boxes are empty. `last_axis` stays unless another is much better, since the boxes are already nearly
+    /// in order along it.
+    pub fn plan(boxes: &[Aabb], last_axis: usize) -> Option<Self> {
         // One from each stretch, at no fixed offset, which a lattice could fall in with.
-        let mut random = fastrand::Rng::with_seed(1);
-        let sample: ArrayVec<&Aabb, SAMPLE> =
-            (0..taken).map(|i| &boxes[place(random.usize(i * count / taken..(i + 1) * count / taken))]).collect();
+        let (mut random, stretches) = (fastrand::Rng::with_seed(1), boxes.len().min(SAMPLE));
+        let pick = |i: usize| {
+            let stretch = &boxes[i * boxes.len() / stretches..(i + 1) * boxes.len() / stretches];
+            let (before, after) = stretch.split_at(random.usize(..stretch.len()));
+            after.iter().chain(before).find(|bounds| !bounds.is_empty())
+        };
+        let sample: ArrayVec<&Aabb, SAMPLE> = (0..stretches).filter_map(pick).collect();
+        let taken = Some(sample.len()).filter(|&taken| taken > 0)?;
         let sorted = |coordinate: &dyn Fn(&Aabb) -> f64| {
             let mut values: ArrayVec<f64, SAMPLE> = sample.iter().map(|bounds| coordinate(bounds)).collect();
             values.sort_unstable_by(f64::total_cmp);
@@ -62,7 +66,7 @@ impl Columns {
             centre: Vec3::from_fn(|k, _| quantile(k, taken / 2)),
             scale: unit_scale(largest(&spread)),
             cuts: [[f32::NAN; MOST_CUTS]; 2],
-            cells: cheapest_grid(count, each3!(k => overlaps[(axis + k) % 3])),
+            cells: cheapest_grid(boxes.len() * taken / stretches, each3!(k => overlaps[(axis + k) % 3])),
         };
         for side in 0..2 {
             let (k, cells) = ((axis + 1 + side) % 3, columns.cells[side]);
@@ -70,7 +74,7 @@ impl Columns {
                 columns.cuts[side][cut - 1] = columns.narrowed(k, quantile(k, cut * taken / cells));
             }
         }
-        columns
+        Some(columns)
     }
 
     #[inline(always)]
@@ -80,7 +84,7 @@ impl Columns {
 
     #[inline(always)]
     pub fn narrow<S: Simd>(&self, simd: S, bounds: &Aabb) -> Narrow {
-        let axes = [[0, 1, 2], [1, 2, 0], [2, 0, 1]][self.axis % 3];
+        let axes = each3!(i => (self.axis + i) % 3);
         let low = each3!(i => self.narrowed(axes[i], bounds.min[axes[i]]));
         let high = each3!(i => self.narrowed(axes[i], bounds.max[axes[i]]));
         let mut cells = [[0; 2]; 2];

@@ -50,7 +50,7 @@ impl<'a> Search<'a> {
     pub fn in_tree(&self, tree: &Tree, reach: f64) -> Result<Vec<Pair>> {
         let mut gather = Gather::new(self);
         tree.pairs(reach, |a, b| gather.offer(a, b))?;
-        self.sorted(&[gather.finish()?])
+        self.sorted([gather.finish()?])
     }
 
     /// Those of them that have a box in `seeds`, which are in order.
@@ -61,18 +61,24 @@ impl<'a> Search<'a> {
                 if other > seed || seeds.binary_search(&other).is_err() { gather.offer(seed, other) } else { Ok(()) }
             })?;
         }
-        self.sorted(&[gather.finish()?])
+        self.sorted([gather.finish()?])
     }
 
     fn place_bits(&self) -> u32 {
         self.boxes.len().next_power_of_two().ilog2()
     }
 
-    fn sorted(&self, parts: &[Vec<u64>]) -> Result<Vec<Pair>> {
-        let (mut keys, bits) = (memory::with_capacity(parts.iter().map(Vec::len).sum())?, self.place_bits());
-        parts.iter().for_each(|part| keys.extend_from_slice(part));
+    fn sorted(&self, parts: impl IntoIterator<Item = Vec<u64>>) -> Result<Vec<Pair>> {
+        let (mut parts, bits) = (parts.into_iter(), self.place_bits());
+        let mut keys = parts.next().unwrap_or_default();
+        for part in parts {
+            keys.try_reserve(part.len())?;
+            keys.extend(part);
+        }
         radix::sort(&mut keys, &mut Vec::new(), 0..2 * bits)?;
-        memory::collect(keys.iter().map(|key| [(key >> bits) as u32, (key & ((1 << bits) - 1)) as u32]))
+        let mut pairs = memory::with_capacity(keys.len())?;
+        pairs.extend(keys.iter().map(|key| [(key >> bits) as u32, (key & ((1 << bits) - 1)) as u32]));
+        Ok(pairs)
     }
 }
 
@@ -96,12 +102,14 @@ impl<'a> Gather<'a> {
     /// Takes two boxes that may meet.
     #[inline(always)]
     fn offer(&mut self, a: u32, b: u32) -> Result<()> {
-        let Search { boxes, accepts, .. } = self.search;
-        if !boxes[a as usize].meets(&boxes[b as usize]) {
-            return Ok(());
-        }
+        if self.search.boxes[a as usize].meets(&self.search.boxes[b as usize]) { self.take(a, b) } else { Ok(()) }
+    }
+
+    /// Takes two boxes that meet.
+    #[inline(always)]
+    fn take(&mut self, a: u32, b: u32) -> Result<()> {
         let (a, b) = (a.min(b), a.max(b));
-        if accepts.is_none_or(|accepts| accepts([a, b])) {
+        if self.search.accepts.is_none_or(|accepts| accepts([a, b])) {
             self.keys.try_push(u64::from(a) << self.bits | u64::from(b))?;
         }
         self.met += 1;

@@ -1,4 +1,5 @@
 use crate::error::Result;
+use crate::memory;
 use std::ops::Range;
 
 const MOST_DIGIT_BITS: u32 = 11;
@@ -12,8 +13,7 @@ pub fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) -> Resu
         keys.sort_unstable();
         return Ok(());
     }
-    spare.try_reserve_exact(keys.len().saturating_sub(spare.len()))?;
-    spare.resize(keys.len(), 0);
+    memory::resize(spare, keys.len(), 0)?;
     let total = bits.len() as u32;
     let width = total.div_ceil(total.div_ceil(MOST_DIGIT_BITS));
     for shift in bits.step_by(width as usize) {

@@ -8,6 +8,7 @@ use crate::math::Aabb;
 use crate::memory;
 use crate::parallel;
 use crate::simd::*;
+use crate::stats::{Tally, Work};
 
 /// Boxes for each thread.
 const SHARE: usize = 8192;
@@ -31,6 +32,7 @@ pub struct Sweep {
     order: Vec<u64>,
     spare: Vec<u64>,
     narrow: Vec<Narrow>,
+    keys: Vec<u32>,
     entries: Vec<u32>,
 }
 
@@ -38,21 +40,21 @@ impl Sweep {
     /// The search's pairs, sorted.
     pub fn pairs(&mut self, search: &Search) -> Result<Vec<Pair>> {
         let boxes = search.boxes;
-        let places = memory::collect((0..boxes.len() as u32).filter(|&place| !boxes[place as usize].is_empty()))?;
-        if places.len() < 2 {
-            return Ok(Vec::new());
-        }
-        let columns = Columns::plan(boxes, places.len(), |at| places[at] as usize, self.axis);
+        let Some(columns) = Columns::plan(boxes, self.axis) else { return Ok(Vec::new()) };
         self.axis = columns.axis;
-        self.narrow.clear();
-        self.narrow.try_reserve(boxes.len())?;
-        dispatch!(simd => for bounds in boxes {
-            self.narrow.push(columns.narrow(simd, bounds));
+        memory::resize(&mut self.narrow, boxes.len(), Narrow::default())?;
+        memory::resize(&mut self.keys, boxes.len(), 0)?;
+        let mut present = 0;
+        dispatch!(simd => for ((bounds, narrow), key) in boxes.iter().zip(&mut self.narrow).zip(&mut self.keys) {
+            *narrow = columns.narrow(simd, bounds);
+            let bits = narrow.low[0].to_bits();
+            *key = if bounds.is_empty() { u32::MAX } else { bits ^ ((bits as i32 >> 31) as u32 | 1 << 31) };
+            present += usize::from(*key != u32::MAX);
         });
-        self.sort(&places)?;
-        let starts = self.deal(places.len(), columns.cells)?;
+        self.sort()?;
+        let starts = self.deal(present, columns.cells)?;
 
-        let threads = parallel::threads_for(places.len(), SHARE);
+        let threads = parallel::threads_for(present, SHARE);
         let (count, jobs) = (starts.len() - 1, if threads == 1 { 1 } else { 4 * threads });
         let parts = parallel::map(threads.min(count), memory::collect(0..jobs)?, |job| {
             let (mut gather, mut column) = (Gather::new(search), Column::default());
@@ -61,22 +63,19 @@ impl Sweep {
             }
             gather.finish()
         })?;
-        search.sorted(&parts)
+        search.sorted(parts)
     }
 
-    /// Brings the order up to date, for the boxes at `places`.
-    fn sort(&mut self, places: &[u32]) -> Result<()> {
+    /// Brings the order up to date with the keys.
+    fn sort(&mut self) -> Result<()> {
         let count = self.narrow.len();
-        self.order.retain(|&entry| (entry as u32 as usize) < count);
+        if self.order.len() > count {
+            self.order.clear();
+        }
         self.order.try_reserve(count - self.order.len())?;
         self.order.extend(self.order.len() as u64..count as u64);
-        let mut keys = memory::filled(count, u32::MAX)?;
-        for &place in places {
-            let bits = self.narrow[place as usize].low[0].to_bits();
-            keys[place as usize] = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
-        }
         for entry in &mut self.order {
-            *entry = u64::from(keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
+            *entry = u64::from(self.keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
         }
         if radix::mend(&mut self.order) { Ok(()) } else { radix::sort(&mut self.order, &mut self.spare, 32..64) }
     }
@@ -84,15 +83,14 @@ impl Sweep {
     /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.
     fn deal(&mut self, count: usize, cells: [usize; 2]) -> Result<Vec<usize>> {
         let order = self.order[..count].iter().map(|&entry| entry as u32);
-        self.entries.clear();
         if cells != [1, 1] {
             // A pass of its own, in which the cache misses overlap.
-            let spans = memory::collect(order.clone().map(|place| self.narrow[place as usize].cells))?;
+            let mut spans = memory::with_capacity(count)?;
+            spans.extend(order.clone().map(|place| self.narrow[place as usize].cells));
             let mut starts = column_starts(&spans, cells)?;
             let total = starts[starts.len() - 1];
             if total <= MOST_COPIES * count {
-                self.entries.try_reserve(total)?;
-                self.entries.resize(total, 0);
+                memory::resize(&mut self.entries, total, 0)?;
                 let mut enter = |row: u8, column: u8, entry: u32| {
                     let next = &mut starts[1 + usize::from(row) * cells[1] + usize::from(column)];
                     self.entries[*next] = entry;
@@ -112,6 +110,7 @@ impl Sweep {
                 return Ok(starts);
             }
         }
+        self.entries.clear();
         self.entries.try_reserve(count)?;
         self.entries.extend(order);
         memory::collect([0, count])
@@ -162,9 +161,8 @@ struct Column {
 impl Column {
     fn search(&mut self, entries: &[u32], narrow: &[Narrow], gather: &mut Gather) -> Result<()> {
         for side in &mut self.sides {
-            side.clear();
-            side.try_reserve(entries.len() + STEP)?;
-            side.resize(entries.len() + STEP, f32::NAN);
+            memory::resize(side, entries.len() + STEP, 0.0)?;
+            side[entries.len()..].fill(f32::NAN);
         }
         let mut sides = self.sides.each_mut().map(|side| &mut side[..entries.len()]);
         for (at, entry) in entries.iter().enumerate() {
@@ -181,7 +179,7 @@ impl Column {
     fn sweep<S: Simd>(&self, simd: S, entries: &[u32], gather: &mut Gather) -> Result<usize> {
         let sides = self.sides.each_ref().map(|side| &side[..entries.len() + STEP]);
         let (mut batch, mut noted) = ([Hits::default(); BATCH], 0);
-        let (mut work, met_before) = (0, gather.met);
+        let (mut work, met_before, mut tests) = (0, gather.met, Tally::new(Work::BoxTests));
         for own in 0..entries.len() {
             let (low, high) = (each3!(k => sides[k][own]), each3!(k => sides[k + 3][own]));
             let mut first = own + 1;
@@ -197,10 +195,11 @@ impl Column {
                 batch[noted % BATCH] = Hits { own: own as u32, first: first as u32, mask: mask as u32 };
                 noted += usize::from(mask != 0);
                 if noted == BATCH {
-                    work += offer_hits(&mut batch, entries, gather)?;
+                    work += offer_hits(&sides, &mut batch, entries, gather)?;
                     noted = 0;
                 }
                 (first, work) = (first + STEP, work + 1);
+                tests.add_lanes((1 << STEP) - 1);
                 if sides[0][first - 1] <= high[0] {
                     continue;
                 }
@@ -208,10 +207,10 @@ impl Column {
             }
             // Beyond this a tree is quicker.
             if work > 32 * (entries.len() + gather.met - met_before) + STEP * BATCH {
-                return offer_hits(&mut batch[..noted], entries, gather).map(|_| own + 1);
+                return offer_hits(&sides, &mut batch[..noted], entries, gather).map(|_| own + 1);
             }
         }
-        offer_hits(&mut batch[..noted], entries, gather).map(|_| entries.len())
+        offer_hits(&sides, &mut batch[..noted], entries, gather).map(|_| entries.len())
     }
 }
 
@@ -221,19 +220,24 @@ fn belongs_here(a: u32, b: u32) -> bool {
 
 /// Returns how many there were. Each round takes one hit from every step that has any left.
 #[inline(never)]
-fn offer_hits(mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
+fn offer_hits(sides: &[&[f32]; 6], mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
     let (mut pairs, mut count) = ([[0; 2]; BATCH], 0);
     while !batch.is_empty() {
         let (mut left, mut found) = (0, 0);
         for at in 0..batch.len() {
             let Hits { own, first, mask } = batch[at];
-            let (a, b) = (entries[own as usize], entries[(first + mask.trailing_zeros()) as usize]);
-            pairs[found % BATCH] = [a & PLACE, b & PLACE];
-            found += usize::from(belongs_here(a, b));
+            let other = first + mask.trailing_zeros();
+            pairs[found % BATCH] = [own, other];
+            found += usize::from(belongs_here(entries[own as usize], entries[other as usize]));
             batch[left] = Hits { own, first, mask: mask & (mask - 1) };
             left += usize::from(batch[left].mask != 0);
         }
-        pairs[..found].iter().try_for_each(|&[a, b]| gather.offer(a, b))?;
+        for &[a, b] in &pairs[..found] {
+            let (a, b) = (a as usize, b as usize);
+            let overlaps = |k: usize| (sides[k][a] < sides[k + 3][b]) & (sides[k][b] < sides[k + 3][a]);
+            let (is_certain, a, b) = (overlaps(0) & overlaps(1) & overlaps(2), entries[a] & PLACE, entries[b] & PLACE);
+            if is_certain { gather.take(a, b) } else { gather.offer(a, b) }?;
+        }
         count += batch.len();
         batch = &mut batch[..left];
     }

@@ -107,6 +107,24 @@ pub fn proximity(a: Body, b: Body, limit: f64) -> Result<Option<Proximity>> {
     Ok(Some(Proximity { distance, error: difference.tolerance() + difference.noise(), points }))
 }
 
+/// The contact of two shapes whose cores are apart, or `None`, found from a guess at the normal. A curved shape's is good
+/// to the noise only if it `is_fine`.
+pub fn parting(a: Body, b: Body, hint: Option<Vec3>, is_fine: bool) -> Result<Option<Contact>> {
+    let mut difference = difference(a, b);
+    if is_fine {
+        difference.slack = 0.0;
+    }
+    let first = hint.unwrap_or_else(|| first_direction(a, b));
+    let Outcome::Apart(cores) = gjk::run(&mut difference, &first, Wanted::CONTACT)? else { return Ok(None) };
+    let point_a = cores.point_a + cores.normal * a.shape.radius + a.pose.translation();
+    Ok(Some(Contact { gap: cores.gap - a.shape.radius - b.shape.radius, point_a, ..cores }))
+}
+
+/// The width of the slab between two shapes that is normal to a unit vector from A towards B. No gap is less.
+pub fn gap_along(a: Body, b: Body, normal: &Vec3) -> Result<f64> {
+    Ok(-normal.dot(&difference(a, b).support(normal)?.w) - a.shape.radius - b.shape.radius)
+}
+
 /// The distance or the depth. `hint` is a guess at the normal, of unit length.
 pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
     let first = match boxes::overlap(a, b)? {

@@ -34,6 +34,10 @@ mod world;
 
 mod check;
 
+mod cast;
+mod probe;
+mod response;
+
 mod bsp;
 
 #[cfg(test)]

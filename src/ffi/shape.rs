@@ -41,6 +41,11 @@ impl From<Hit> for vde_ray_hit {
 }
 
 impl vde_ray_hit {
+    /// A hit on a body, or the miss of a batch.
+    pub(super) fn on_body(found: Option<(u32, Hit)>) -> Self {
+        found.map_or_else(Self::miss, |(body, hit)| Self { body, ..hit.into() })
+    }
+
     pub(super) fn miss() -> Self {
         let zero = vde_vec3::default();
         Self { t: f64::INFINITY, u: 0.0, v: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, body: VDE_NO_INDEX }

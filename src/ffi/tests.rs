@@ -1,6 +1,7 @@
 use super::boundary::{boundary, vde_last_error};
 use super::status::{VDE_ERR_INTERNAL, VDE_ERR_MEMORY, VDE_OK};
 use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, types::*, world::*};
+use super::{cast::*, probe::*, response::*};
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::mem::offset_of;
@@ -74,6 +75,15 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_pair_changes { began, began_count, ended, ended_count }
         vde_query_options { struct_size, thread_count, groups, ignored, ignored_count }
         vde_body_pair { a, b }
+        vde_motion { start, end }
+        vde_impact { time, point_a, point_b, normal, triangle_a, triangle_b }
+        vde_cast_options { struct_size, flags, margin, tolerance }
+        vde_probe { point, dir, lift, reach }
+        vde_probe_hit { distance, point, normal, triangle, body }
+        vde_body_impact { impact, body, reserved }
+        vde_velocity { linear, angular }
+        vde_rigid_body { mass, inertia, center, velocity }
+        vde_impulse { impulse, velocity_a, velocity_b }
     };
     let include = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
     let header = fs::read_to_string(format!("{include}/vde/collision.h")).unwrap();

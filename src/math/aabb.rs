@@ -1,5 +1,6 @@
 use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min};
 use crate::error::{About, Result, fail};
+use crate::simd::each3;
 
 /// A closed axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +49,7 @@ impl Aabb {
         Self { min: self.min.zip_map(&other.min, min), max: self.max.zip_map(&other.max, max) }
     }
 
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         (0..3).any(|k| self.min[k] > self.max[k])
     }
@@ -88,14 +90,41 @@ impl Aabb {
 
     /// A box that holds `pose.apply` of every point of this one.
     pub fn posed(&self, pose: &Pose) -> Self {
+        Centred::new(self).posed(pose)
+    }
+}
+
+/// A box in the form that is quickest to pose.
+#[derive(Clone, Copy)]
+pub struct Centred {
+    pub centre: Vec3,
+    /// Rounded up. Negative for an empty box.
+    pub half: Vec3,
+    magnitude: f64,
+}
+
+impl Centred {
+    #[inline(always)]
+    pub fn new(bounds: &Aabb) -> Self {
+        let half = (bounds.max - bounds.min) * (0.5 + 4.0 * ROUNDOFF);
+        Self { centre: bounds.centre(), half, magnitude: bounds.magnitude() }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.half.x < 0.0
+    }
+
+    #[inline(always)]
+    pub fn posed(&self, pose: &Pose) -> Aabb {
         if self.is_empty() {
-            return *self;
+            return Aabb::EMPTY;
         }
         // Posing a point errs by at most `pose.rounding`. The centre, the half extents and the last sum here
         // together err by less than twice that again, and by 8 u of the extent.
-        let extent = pose.rotation().abs() * ((self.max - self.min) * (0.5 + 4.0 * ROUNDOFF));
-        let reach = extent.add_scalar(3.0 * pose.rounding(self.magnitude()));
-        let centre = pose.apply(&self.centre());
-        Self { min: centre - reach, max: centre + reach }
+        let (half, error) = (&self.half, 3.0 * pose.rounding(self.magnitude));
+        let reach = |r: &[f64; 4]| r[0].abs() * half.x + r[1].abs() * half.y + r[2].abs() * half.z + error;
+        let ([x, y, z], at) = (each3!(k => reach(&pose.rows()[k])), pose.apply(&self.centre));
+        Aabb { min: Vec3::new(at.x - x, at.y - y, at.z - z), max: Vec3::new(at.x + x, at.y + y, at.z + z) }
     }
 }

@@ -1,13 +1,15 @@
 //! The value types. Their constructors validate, so the layers above never check a number twice.
 
 mod aabb;
+mod motion;
 mod pose;
 mod ray;
 pub mod ring;
 pub mod wide;
 
-pub use aabb::Aabb;
-pub use pose::Pose;
+pub use aabb::{Aabb, Centred};
+pub use motion::Motion;
+pub use pose::{Pose, Poses};
 pub use ray::{Plane, Ray};
 
 use crate::error::{Error, Kind, Result, fail};

@@ -1,5 +1,7 @@
 use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max};
-use crate::error::{Error, Kind, Result};
+use crate::error::{About, Error, Kind, Result};
+use crate::memory;
+use crate::simd::each3;
 
 /// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::skew`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,20 +20,42 @@ impl Pose {
     /// From the rows of `[R | t]`.
     #[inline(always)]
     pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
+        Self::checked_skew(rows).map(|skew| Self { rows: *rows, skew })
+    }
+
+    /// For a pose between two valid ones, which may be a little more skewed than either.
+    pub fn in_range(rotation: &Mat3, origin: &Vec3) -> Self {
+        let rows = each3!(i => [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], origin[i]]);
+        Self { skew: Self::skew_of(&rows).0, rows }
+    }
+
+    /// With the sum of the stretches, which any entry of R that is not finite spoils.
+    #[inline(always)]
+    fn skew_of(rows: &[[f64; 4]; 3]) -> (f64, f64) {
         let product = |i: usize, j: usize| rows[0][i] * rows[0][j] + rows[1][i] * rows[1][j] + rows[2][i] * rows[2][j];
         let stretch = Vec3::new(product(0, 0) - 1.0, product(1, 1) - 1.0, product(2, 2) - 1.0);
         let shear = Vec3::new(product(0, 1), product(1, 2), product(2, 0));
-        let skew = max(largest(&stretch), largest(&shear));
-        // Any entry of R that is not finite spoils the sum of the stretches.
-        let is_rigid = (skew <= Self::MAX_SKEW) & (stretch.sum() <= 1.0);
+        (max(largest(&stretch), largest(&shear)), stretch.x + stretch.y + stretch.z)
+    }
+
+    #[inline(always)]
+    fn checked_skew(rows: &[[f64; 4]; 3]) -> Result<f64> {
+        let (skew, stretches) = Self::skew_of(rows);
+        let is_rigid = (skew <= Self::MAX_SKEW) & (stretches <= 1.0);
         let is_in_range = rows.iter().fold(true, |all, row| all & (row[3].abs() <= MAX_COORDINATE));
-        if is_rigid & is_in_range { Ok(Self { rows: *rows, skew }) } else { Err(Self::fault(rows, skew)) }
+        if is_rigid & is_in_range { Ok(skew) } else { Err(Self::fault(rows, skew)) }
     }
 
     /// The identity, moved to a point that is in range.
     #[inline(always)]
     pub fn at(point: &Vec3) -> Self {
-        Self { rows: [[1.0, 0.0, 0.0, point.x], [0.0, 1.0, 0.0, point.y], [0.0, 0.0, 1.0, point.z]], skew: 0.0 }
+        Self::IDENTITY.moved_to(point)
+    }
+
+    /// The same rotation, with its origin at a point that is in range.
+    #[inline(always)]
+    pub fn moved_to(&self, point: &Vec3) -> Self {
+        Self { rows: each3!(i => [self.rows[i][0], self.rows[i][1], self.rows[i][2], point[i]]), skew: self.skew }
     }
 
     #[cold]
@@ -50,6 +74,13 @@ impl Pose {
     #[inline(always)]
     pub fn rows(&self) -> &[[f64; 4]; 3] {
         &self.rows
+    }
+
+    /// Unlike `==`, this tells 0 from -0.
+    #[inline(always)]
+    pub fn has_bits_of(&self, other: &Self) -> bool {
+        let (own, other) = (self.rows.as_flattened(), other.rows.as_flattened());
+        (0..12).fold(0, |differences, at| differences | (own[at].to_bits() ^ other[at].to_bits())) == 0
     }
 
     #[inline(always)]
@@ -96,5 +127,26 @@ impl Pose {
     #[inline(always)]
     pub fn rounding(&self, magnitude: f64) -> f64 {
         ROUNDOFF * (13.0 * magnitude + 2.0 * largest(&self.translation())) + f64::MIN_POSITIVE
+    }
+}
+
+/// Many poses, checked but not copied.
+pub struct Poses<'a> {
+    rows: &'a [[[f64; 4]; 3]],
+    skews: Vec<f64>,
+}
+
+impl<'a> Poses<'a> {
+    pub fn new(rows: &'a [[[f64; 4]; 3]]) -> Result<Self> {
+        let mut skews = memory::filled(rows.len(), 0.0)?;
+        for (at, (rows, skew)) in rows.iter().zip(&mut skews).enumerate() {
+            *skew = Pose::checked_skew(rows).about_item("poses", at)?;
+        }
+        Ok(Self { rows, skews })
+    }
+
+    #[inline(always)]
+    pub fn at(&self, at: usize) -> Pose {
+        Pose { rows: self.rows[at], skew: self.skews[at] }
     }
 }

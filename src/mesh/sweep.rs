@@ -1,1 +1,127 @@
-//! The triangles of a moving mesh that may come near another shape, earliest first.
+//! The triangles of moving meshes that may come near each other, roughly earliest first.
+
+use super::Mesh;
+use super::distance::{normals, one, range};
+use super::leaf::{self, Corners};
+use crate::bvh::pair::LoneBox;
+use crate::bvh::sweep::Sweep;
+use crate::error::Result;
+use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
+use crate::math::{Aabb, Motion, Triangle, Vec3, length, max};
+use crate::simd::*;
+
+/// A triangle, in its mesh's own frame, and its index.
+pub type Indexed = (u32, Triangle);
+
+/// Takes what may be near, and the times between which it may. It returns the time after which nothing matters now.
+pub type Visit<'a, T> = &'a mut dyn FnMut(T, [f64; 2]) -> Result<f64>;
+
+#[derive(Clone, Copy)]
+pub struct Moving<'a> {
+    pub mesh: &'a Mesh,
+    pub motion: &'a Motion,
+    /// Gives what stands in for each triangle, and how far from its triangle that may be.
+    pub stand_in: Option<(&'a dyn Fn(&Triangle) -> Triangle, f64)>,
+}
+
+impl Moving<'_> {
+    fn triangle(&self, number: usize, lane: usize) -> Indexed {
+        let leaf = &self.mesh.leaves()[number];
+        (leaf.indices[lane], self.stand_in.map_or_else(|| leaf.triangle(lane), |(of, _)| of(&leaf.triangle(lane))))
+    }
+
+    #[inline(always)]
+    fn corners<S: Simd>(&self, simd: S, number: usize) -> Corners<S> {
+        if self.stand_in.is_none() {
+            return self.mesh.leaves()[number].corners(simd);
+        }
+        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| self.triangle(number, lane).1);
+        each3!(i => each3!(k => f64x4::simd_from(simd, [a[i][k], b[i][k], c[i][k], d[i][k]])))
+    }
+
+    /// Shows `visit` each triangle that may come within `reach` of a moving box by the time `limit`.
+    pub fn sweep_box(
+        &self,
+        bounds: &Aabb,
+        motion: &Motion,
+        reach: f64,
+        limit: f64,
+        visit: Visit<Indexed>,
+    ) -> Result<()> {
+        let (Some(tree), lone) = (&self.mesh.tree, LoneBox::new(bounds)) else { return Ok(()) };
+        Sweep::new([tree.boxes(), lone.boxes()], [self.motion, motion], reach).run(limit, &mut |[number, _], times| {
+            lanes(tree.leaves()[number].mask).try_fold(limit, |_, lane| visit(self.triangle(number, lane), times))
+        })
+    }
+
+    /// The same for pairs of triangles of two meshes. A negative `reach` leaves out those that overlap by less.
+    pub fn sweep(&self, other: &Self, reach: f64, mut limit: f64, visit: Visit<[Indexed; 2]>) -> Result<()> {
+        let (Some(a), Some(b)) = (&self.mesh.tree, &other.mesh.tree) else { return Ok(()) };
+        let stray: f64 = [self, other].iter().filter_map(|side| Some(side.stand_in?.1)).sum();
+        let sweep = Sweep::new([a.boxes(), b.boxes()], [self.motion, other.motion], max(reach, 0.0) + stray);
+        sweep.run(limit, &mut |[i, j], times| {
+            let pairs = leaf::tested(leaf::lane_pairs(&a.leaves()[i], &b.leaves()[j]));
+            let clear = dispatch!(simd => {
+                let paths = [Paths::new(simd, self, i, times), Paths::new(simd, other, j, times)];
+                let clear = paths[1].keep_clear(simd, &paths[0], reach);
+                if pairs & !clear == 0 { clear } else { clear | leaf::transposed(paths[0].keep_clear(simd, &paths[1], reach)) }
+            });
+            for bit in lanes(pairs & !clear) {
+                limit = visit([self.triangle(i, bit / 4), other.triangle(j, bit % 4)], times)?;
+            }
+            Ok(limit)
+        })
+    }
+}
+
+/// A leaf's triangles over some time.
+struct Paths<S: Simd> {
+    /// Posed at its start and at its end.
+    ends: [Corners<S>; 2],
+    /// Along a unit vector `n`, a corner strays from its chord by at most `|n × bend|`, and `error` for rounding.
+    bend: Vec3,
+    error: f64,
+}
+
+impl<S: Simd> Paths<S> {
+    #[inline(always)]
+    fn new(simd: S, moving: &Moving, number: usize, [start, end]: [f64; 2]) -> Self {
+        let (local, motion) = (moving.corners(simd, number), moving.motion);
+        let poses = [motion.at(start), motion.at(end)];
+        let magnitude =
+            wide::largest(&local[0]).max(wide::largest(&local[1])).max(wide::largest(&local[2])).reduce_max();
+        Self {
+            ends: [each3!(i => wide::posed(&poses[0], &local[i])), each3!(i => wide::posed(&poses[1], &local[i]))],
+            // A corner is at most `√3 magnitude` from the axis.
+            bend: motion.spin() * (motion.turn_rate() * (end - start) * (end - start) * magnitude / 4.0),
+            // Finding a pose, posing by it and projecting each round by less than posing alone does twice.
+            error: 6.0 * (motion.start().rounding(magnitude) + motion.end().rounding(magnitude)),
+        }
+    }
+
+    #[inline(always)]
+    fn stray(&self, simd: S, axes: &Wide3<S>) -> f64x4<S> {
+        if length(&self.bend) == 0.0 {
+            return f64x4::splat(simd, self.error);
+        }
+        let [x, y, z] = quick_cross(axes, &wide::splat(simd, &self.bend));
+        x.abs() + y.abs() + z.abs() + self.error
+    }
+
+    /// Bit `4 i + j` is set if, along the first normal of our triangle `j`, triangle `i` of the others stays more than
+    /// `reach` from it.
+    #[inline(always)]
+    fn keep_clear(&self, simd: S, others: &Self, reach: f64) -> u32 {
+        let axes = normals(&self.ends[0]);
+        let least = quick_dot(&axes, &axes).sqrt() * reach + self.stray(simd, &axes) + others.stray(simd, &axes);
+        let own = [range(&axes, &self.ends[0]), range(&axes, &self.ends[1])];
+        let mut clear = 0;
+        for i in 0..4 {
+            let other = [range(&axes, &one(simd, &others.ends[0], i)), range(&axes, &one(simd, &others.ends[1], i))];
+            let above = (other[0][0] - own[0][1]).min(other[1][0] - own[1][1]);
+            let below = (own[0][0] - other[0][1]).min(own[1][0] - other[1][1]);
+            clear |= above.max(below).simd_gt(least).to_bitmask() << (4 * i);
+        }
+        clear as u32
+    }
+}

@@ -1,12 +1,12 @@
 //! Boxes that are certain to hold a posed shape, and all that counts as touching it.
 
 use super::{ConvexShape, Placed, Shape};
-use crate::math::{self, Aabb, Pose, Vec3, pow2};
+use crate::math::{self, Aabb, Centred, Pose, Vec3, pow2};
 
 /// As much of a shape as it takes to find such a box quickly.
 #[derive(Clone, Copy)]
 pub struct Envelope {
-    core: Aabb,
+    core: Centred,
     /// Positive for a curved shape alone.
     padding: f64,
 }
@@ -15,11 +15,14 @@ impl Shape {
     #[inline(always)]
     pub fn envelope(&self) -> Envelope {
         match self {
-            Self::Mesh(mesh) => Envelope { core: *mesh.bounds(), padding: 0.0 },
+            Self::Mesh(mesh) => Envelope { core: Centred::new(mesh.bounds()), padding: 0.0 },
             Self::Convex(ConvexShape { convex, .. }) => {
                 // Curved shapes meet within 1e-9 of their size.
                 let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
-                Envelope { core: convex.bounds, padding: if convex.is_polytope() { 0.0 } else { padding } }
+                Envelope {
+                    core: Centred::new(&convex.bounds),
+                    padding: if convex.is_polytope() { 0.0 } else { padding },
+                }
             }
         }
     }
@@ -33,12 +36,15 @@ impl Shape {
 impl Envelope {
     /// The longest side of the shape's own box.
     pub fn size(&self) -> f64 {
-        (self.core.max - self.core.min).max() + 2.0 * self.padding
+        2.0 * (self.core.half.max() + self.padding)
     }
 
     /// No point of the shape is farther from its origin, under any pose.
     pub fn radius(&self) -> f64 {
-        math::length(&self.core.min.abs().sup(&self.core.max.abs())) * (1.0 + 3.0 * Pose::MAX_SKEW) + self.padding
+        if self.core.is_empty() {
+            return 0.0;
+        }
+        math::length(&(self.core.centre.abs() + self.core.half)) * (1.0 + 3.0 * Pose::MAX_SKEW) + self.padding
     }
 
     /// The box around the shape's own box.
@@ -52,7 +58,7 @@ impl Envelope {
     /// A box for every pose with this translation.
     pub fn turning_at(&self, origin: &Vec3) -> Aabb {
         match self.core.is_empty() {
-            true => self.core,
+            true => Aabb::EMPTY,
             false => Aabb::of_point(origin).grown(self.radius() + pow2(-43) * math::largest(origin)),
         }
     }

@@ -151,6 +151,7 @@ impl Bodies {
     }
 
     /// Marks a body as changed.
+    #[inline(always)]
     pub fn touch(&mut self, slot: usize) {
         self.stamps[slot] = Stamps { any: self.clock, broad: self.clock };
     }
@@ -212,9 +213,14 @@ impl Bodies {
     #[inline(always)]
     pub fn set_pose(&mut self, slot: usize, pose: &Pose) -> bool {
         let placing = &mut self.placings[slot];
-        let is_same = |k: usize| placing.pose.rows()[k].map(f64::to_bits) == pose.rows()[k].map(f64::to_bits);
-        if (0..3).all(is_same) {
+        if placing.pose.has_bits_of(pose) {
             return false;
+        }
+        if placing.fit == Some(Fit::Quick) {
+            // Before the pose is stored, since reading it back at once would stall.
+            (self.bounds[slot], placing.pose) = (placing.envelope.posed(pose), *pose);
+            self.touch(slot);
+            return true;
         }
         let is_turn = placing.fit == Some(Fit::AnyRotation) && placing.pose.translation() == pose.translation();
         placing.pose = *pose;
@@ -245,7 +251,6 @@ impl Bodies {
         }
     }
 
-    #[inline(always)]
     fn refit(&mut self, slot: usize) {
         let Placing { pose, envelope, fit } = &self.placings[slot];
         self.bounds[slot] = match fit {

@@ -21,11 +21,15 @@ impl Index {
     #[inline(always)]
     pub fn invalidate(&mut self, slot: usize, slot_count: usize) {
         let outdated = self.outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if let Some(tree) = self.current.take() {
-            *outdated = Some((tree, Vec::new()));
+        if self.current.get().is_some() {
+            *outdated = self.current.take().map(|tree| (tree, Vec::new()));
         }
         // With no memory for the list, the tree can still be built anew.
-        outdated.take_if(|(_, slots)| MOVE_COST * slots.len() > slot_count || slots.try_push(slot as u32).is_err());
+        if let Some((_, slots)) = outdated
+            && (MOVE_COST * slots.len() > slot_count || slots.try_push(slot as u32).is_err())
+        {
+            *outdated = None;
+        }
     }
 
     /// Of several threads that ask at once, one does the work and the rest wait for it.

@@ -5,6 +5,7 @@ mod bodies;
 mod filter;
 mod index;
 mod ledger;
+mod motion;
 mod pairs;
 mod queries;
 mod rays;
@@ -71,15 +72,13 @@ impl World {
         Ok(())
     }
 
-    /// Gives `ids[i]` the pose `pose(i)`, which is asked for twice. It moves all of the bodies or, on an error, none. Of
-    /// two poses for one body the later holds.
-    #[inline(always)]
-    pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Result<Pose>) -> Result<()> {
-        (0..ids.len()).try_for_each(|at| pose(at).map(drop).about_item("poses", at))?;
+    /// Gives `ids[i]` the pose `pose(i)`. It moves all of the bodies or, on an error, none. Of two poses for one body the
+    /// later holds.
+    pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Pose) -> Result<()> {
         ids.iter().enumerate().try_for_each(|(at, &id)| self.bodies.slot(id).map(drop).about_item("bodies", at))?;
         for (at, &id) in ids.iter().enumerate() {
             let slot = self.bodies.slot(id)?;
-            if self.bodies.set_pose(slot, &pose(at)?) {
+            if self.bodies.set_pose(slot, &pose(at)) {
                 self.index.invalidate(slot, self.bodies.len());
             }
         }

@@ -9,6 +9,7 @@ mod search;
 use crate::error::Result;
 use crate::math::{Aabb, Vec3};
 use crate::memory;
+use crate::stats::{Tally, Work};
 
 const NONE: u32 = u32::MAX;
 
@@ -92,8 +93,9 @@ impl Tree {
     /// Gives a place its new box, which may be empty. On an error the tree is still whole, with the old box or the new.
     pub fn set(&mut self, place: usize, bounds: &Aabb) -> Result<()> {
         self.nodes.try_reserve(2)?;
-        self.leaves.try_reserve((place + 1).saturating_sub(self.leaves.len()))?;
-        self.leaves.resize(self.leaves.len().max(place + 1), NONE);
+        if place >= self.leaves.len() {
+            memory::resize(&mut self.leaves, place + 1, NONE)?;
+        }
         if self.root != NONE && self.node(self.root).height as usize >= MAX_HEIGHT {
             *self = Self::build(self.leaves.len(), |place| self.bounds_at(place))?;
             self.nodes.try_reserve(2)?;
@@ -192,7 +194,9 @@ impl Tree {
     }
 
     fn refit(&mut self, mut at: u32) {
+        let mut updates = Tally::new(Work::UpdatedBoxes);
         while at != NONE {
+            updates.add_lanes(1);
             let mut children = self.node(at).children;
             if let Some((side, nephew)) = self.best_rotation(children) {
                 let (fork, nephews) = (children[1 - side], self.node(children[1 - side]).children);

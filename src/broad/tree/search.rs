@@ -3,6 +3,7 @@
 use super::{MAX_HEIGHT, NONE, Tree, cost};
 use crate::error::Result;
 use crate::math::Aabb;
+use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl Tree {
@@ -25,7 +26,7 @@ impl Tree {
         let mut stack = ArrayVec::<(f64, u32), { MAX_HEIGHT + 2 }>::new();
         let ranked = |at: u32| (rank(&self.node(at).bounds), at);
         stack.extend((self.root != NONE).then(|| ranked(self.root)));
-        let mut bound = bound.min(f64::MAX);
+        let (mut bound, mut tests) = (bound.min(f64::MAX), Tally::new(Work::BoxTests));
         while let Some((mut lowest, mut at)) = stack.pop() {
             while lowest <= bound {
                 let node = self.node(at);
@@ -34,6 +35,7 @@ impl Tree {
                     break;
                 }
                 let (first, second) = (ranked(node.children[0]), ranked(node.children[1]));
+                tests.add_lanes(0b11);
                 let (near, far) = if second.0 < first.0 { (second, first) } else { (first, second) };
                 if far.0 <= bound {
                     stack.push(far);
@@ -49,7 +51,9 @@ impl Tree {
         // A node is paired with itself to find the pairs within it. Each step down either side adds two entries at most.
         let mut stack = ArrayVec::<[u32; 2], { 2 * MAX_HEIGHT + 4 }>::new();
         stack.extend((self.root != NONE).then_some([self.root; 2]));
+        let mut tests = Tally::new(Work::BoxTests);
         while let Some([a, b]) = stack.pop() {
+            tests.add_lanes(u32::from(a != b));
             let (first, second) = (self.node(a), self.node(b));
             if a == b {
                 if first.height > 0 {

@@ -6,6 +6,7 @@ use crate::ffi::arguments::{Argument, check_flags, read_options, required, slice
 use crate::ffi::shape::{share_shape, vde_shape};
 use crate::ffi::status::{VDE_OK, vde_status};
 use crate::ffi::types::{read_pose, vde_aabb, vde_pose};
+use crate::math::Poses;
 use crate::world::{Fit, Traits};
 
 /// A body's id: 0, 1, 2, ... in the order added, and never reused.
@@ -113,11 +114,11 @@ pub unsafe extern "C" fn vde_world_set_poses(
     // SAFETY: the header's rules for pointers.
     unsafe {
         change(world, |state| {
-            let (bodies, poses) = (slice(bodies, count, "bodies")?, slice(poses, count, "poses")?);
+            let (bodies, poses) = (slice(bodies, count, "bodies")?, Poses::new(slice(poses.cast(), count, "poses")?)?);
             state.world.set_poses(
                 bodies,
                 #[inline(always)]
-                |at| poses[at].check(),
+                |at| poses.at(at),
             )
         })
     }

@@ -10,7 +10,6 @@ use crate::ffi::status::{self, VDE_OK, vde_status};
 use crate::ffi::threads::read_crew;
 use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound, check_range};
-use crate::query::raycast::Hit;
 use crate::world::{Selection, View};
 use libc::c_void;
 
@@ -66,10 +65,6 @@ fn check_interval(t_min: f64, t_max: f64) -> Result<()> {
     Ok(())
 }
 
-fn on_body((body, hit): (vde_body, Hit)) -> vde_ray_hit {
-    vde_ray_hit { body, ..hit.into() }
-}
-
 unsafe fn cast_batch<T: Clone + Default + Send, C>(
     view: &View,
     (rays, count): (*const vde_ray, usize),
@@ -103,7 +98,10 @@ pub unsafe extern "C" fn vde_world_raycast(
     unsafe {
         with_view(world, options, |view| {
             check_interval(t_min, t_max)?;
-            Ok(write_hit(out, view.raycast(&read(ray, "ray")?, t_min, t_max)?.map(on_body)))
+            Ok(write_hit(
+                out,
+                view.raycast(&read(ray, "ray")?, t_min, t_max)?.map(|hit| vde_ray_hit::on_body(Some(hit))),
+            ))
         })
     }
 }
@@ -143,8 +141,7 @@ pub unsafe extern "C" fn vde_world_raycast_batch(
     unsafe {
         with_view(world, options, |view| {
             check_interval(t_min, t_max)?;
-            let convert = |hit: Option<_>| hit.map_or_else(vde_ray_hit::miss, on_body);
-            cast_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), convert)
+            cast_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
         })
     }
 }

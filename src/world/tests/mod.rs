@@ -1,3 +1,5 @@
+mod motion;
+
 use super::*;
 use crate::check::{self, Finding, Settings};
 use crate::convex::Convex;
@@ -9,9 +11,9 @@ use crate::testing::{Random, moved, pose, v};
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub const ALL: Selection = Selection { groups: u64::MAX, ignored: &[] };
+const ALL: Selection = Selection { groups: u64::MAX, ignored: &[] };
 
-pub fn new_world() -> World {
+fn new_world() -> World {
     World::new(BroadPhase::Auto, DEFAULT_MAX_PAIRS)
 }
 
@@ -102,11 +104,11 @@ impl Model {
             }
             25 => {
                 self.bodies.values_mut().for_each(|body| body.1 = any_pose(random));
-                each(&|world| world.set_poses(&ids, |at| Ok(self.bodies[&ids[at]].1)));
+                each(&|world| world.set_poses(&ids, |at| self.bodies[&ids[at]].1));
             }
             kind => {
                 body.1 = if kind % 2 == 0 { new_pose } else { pose(random.rotation(), body.1.translation()) };
-                each(&|world| world.set_poses(&[id], |_| Ok(body.1)));
+                each(&|world| world.set_poses(&[id], |_| body.1));
             }
         }
     }
@@ -243,7 +245,7 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
         let still = *world.body(ids[1]).unwrap().2;
         for _ in 0..50 {
             let turned = pose(random.pose(0.0).rotation(), v(5, 6, 7));
-            world.set_poses(&ids, |_| Ok(turned)).unwrap();
+            world.set_poses(&ids, |_| turned).unwrap();
             let (placed, _, tight) = world.body(ids[0]).unwrap();
             let least = placed.aabb().unwrap().unwrap();
             assert!(tight.union(&least) == *tight && least.grown(1e-7).union(tight) == least.grown(1e-7));
@@ -259,7 +261,7 @@ fn a_batch_with_a_removed_body_moves_nothing() {
         world.add(cube(), &moved(v(x, 0, 0))).unwrap();
     }
     world.remove(2).unwrap();
-    let error = world.set_poses(&[0, 2], |_| Ok(moved(v(9, 9, 9)))).unwrap_err();
+    let error = world.set_poses(&[0, 2], |_| moved(v(9, 9, 9))).unwrap_err();
     assert_eq!((error.kind(), error.to_string().as_str()), (Kind::Index, "bodies[1]: body 2 has been removed"));
     world.collisions(&mut ledger).unwrap();
     assert_eq!(ledger.pairs(), [[0, 1]]);
@@ -277,7 +279,7 @@ fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
     };
     assert_eq!(check(&mut world, 3), Err(Kind::Cancelled));
     assert_eq!(check(&mut world, 999), Ok(((99, 99), 99)));
-    world.set_poses(&ids, |x| Ok(moved(v(x as f64, if x == 50 { 0.5 } else { 0.0 }, 0)))).unwrap();
+    world.set_poses(&ids, |x| moved(v(x as f64, if x == 50 { 0.5 } else { 0.0 }, 0))).unwrap();
     assert_eq!(check(&mut world, 0), Err(Kind::Cancelled));
     assert_eq!(check(&mut world, 999), Ok(((2, 2), 99)));
     assert_eq!(check(&mut world, 999), Ok(((0, 0), 99)));

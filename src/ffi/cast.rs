@@ -1,0 +1,157 @@
+//! Motions and casts.
+
+use super::arguments::{Argument, check_flags, read, read_options, required, write_hit};
+use super::boundary::boundary;
+use super::shape::{borrow_shape, vde_shape};
+use super::status::{VDE_OK, vde_status};
+use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
+use super::world::{vde_body, vde_query_options, vde_world, with_view, write_body_hit};
+use crate::error::{About, Result, fail};
+use crate::math::{Motion, check_size};
+use crate::motion::{self, Impact, Moving, Settings};
+
+/// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the short
+/// way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+#[repr(C)]
+pub struct vde_motion {
+    pub start: vde_pose,
+    pub end: vde_pose,
+}
+
+/// Where a cast stops: the closest points at that time.
+#[repr(C)]
+pub struct vde_impact {
+    /// From 0 to 1.
+    pub time: f64,
+    pub point_a: vde_vec3,
+    pub point_b: vde_vec3,
+    /// Of unit length, from A towards B.
+    pub normal: vde_vec3,
+    /// `VDE_NO_INDEX` for a convex shape.
+    pub triangle_a: u32,
+    pub triangle_b: u32,
+}
+
+/// For `vde_cast_options.flags`: shapes that start within the margin may move apart or along each other, and stop only
+/// where they would come nearer than they were.
+pub const VDE_CAST_FROM_CONTACT: u32 = 1;
+
+#[repr(C)]
+pub struct vde_cast_options {
+    pub struct_size: u32,
+    /// `VDE_CAST_*`.
+    pub flags: u32,
+    /// The distance at which the shapes stop.
+    pub margin: f64,
+    /// With `VDE_CAST_FROM_CONTACT`, how much nearer the shapes may come on the way, or how far they may overlap.
+    pub tolerance: f64,
+}
+
+impl Argument for vde_motion {
+    type Checked = Motion;
+    fn check(&self) -> Result<Motion> {
+        Motion::new(&self.start.check().about("start")?, &self.end.check().about("end")?)
+    }
+}
+
+/// `flags` are taken as set, whatever the host says.
+pub(super) unsafe fn read_settings(options: *const vde_cast_options, flags: u32) -> Result<Settings> {
+    // SAFETY: the caller's contract.
+    let options = unsafe { read_options(options) }?;
+    check_flags(options.flags, VDE_CAST_FROM_CONTACT, "flags")?;
+    check_size(options.margin).about("options: margin")?;
+    check_size(options.tolerance).about("options: tolerance")?;
+    Ok(Settings { margin: options.margin, from_contact: (options.flags | flags != 0).then_some(options.tolerance) })
+}
+
+impl From<Impact> for vde_impact {
+    fn from(Impact { time, points: [a, b], normal, triangles }: Impact) -> Self {
+        let [triangle_a, triangle_b] = triangles.map(|triangle| triangle.unwrap_or(VDE_NO_INDEX));
+        Self { time, point_a: a.into(), point_b: b.into(), normal: normal.into(), triangle_a, triangle_b }
+    }
+}
+
+/// The pose of a motion at a time from 0 to 1, as a cast has it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_motion_pose(motion: *const vde_motion, time: f64, out: *mut vde_pose) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let motion = read(motion, "motion")?;
+        check_size(time).about("time")?;
+        if time > 1.0 {
+            fail!(Invalid, "time: {time} is above 1");
+        }
+        required(out).about("out")?.write((&motion.at(time)).into());
+        Ok(VDE_OK)
+    })
+}
+
+unsafe fn cast_pair(
+    (a, motion_a): (*const vde_shape, *const vde_motion),
+    (b, motion_b): (*const vde_shape, *const vde_motion),
+    settings: &Settings,
+    out: *mut vde_impact,
+) -> Result<vde_status> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let a = Moving { shape: borrow_shape(a, "a")?, motion: &read(motion_a, "motion_a")? };
+        let b = Moving { shape: borrow_shape(b, "b")?, motion: &read(motion_b, "motion_b")? };
+        Ok(write_hit(out, motion::cast([a, b], settings, 1.0)?))
+    }
+}
+
+/// The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
+///
+/// It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9 of
+/// their size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_cast(
+    a: *const vde_shape,
+    motion_a: *const vde_motion,
+    b: *const vde_shape,
+    motion_b: *const vde_motion,
+    margin: f64,
+    out: *mut vde_impact,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        check_size(margin).about("margin")?;
+        cast_pair((a, motion_a), (b, motion_b), &Settings { margin, from_contact: None }, out)
+    })
+}
+
+/// `vde_shape_cast` with options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_cast_with_options(
+    a: *const vde_shape,
+    motion_a: *const vde_motion,
+    b: *const vde_shape,
+    motion_b: *const vde_motion,
+    options: *const vde_cast_options,
+    out: *mut vde_impact,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe { cast_pair((a, motion_a), (b, motion_b), &read_settings(options, 0)?, out) })
+}
+
+/// The first body that stops a moving shape, and the impact with that body as A. Ties go to the lowest body.
+///
+/// To cast a body of the world, pass its shape, and have `query` ignore it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_cast(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    motion: *const vde_motion,
+    options: *const vde_cast_options,
+    query: *const vde_query_options,
+    body: *mut vde_body,
+    out: *mut vde_impact,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, query, |view| {
+            let moving = Moving { shape: borrow_shape(shape, "shape")?, motion: &read(motion, "motion")? };
+            Ok(write_body_hit(body, out, view.cast(moving, &read_settings(options, 0)?)?))
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! What to do about a hit: slide, push free, or bounce.
+
+use super::arguments::{Argument, borrow, read, required, write_hit};
+use super::boundary::{Host, boundary};
+use super::cast::{VDE_CAST_FROM_CONTACT, read_settings, vde_cast_options, vde_impact};
+use super::shape::{vde_shape, with_shape};
+use super::status::{self, vde_status};
+use super::types::{vde_pose, vde_vec3};
+use super::world::{vde_body, vde_query_options, vde_world, with_view};
+use crate::error::{About, Result};
+use crate::math::{Mat3, check_size};
+use crate::memory;
+use crate::motion::Impact;
+use crate::motion::impulse::{self, RigidBody, Touch, Velocity};
+use libc::c_void;
+
+/// A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
+#[repr(C)]
+pub struct vde_body_impact {
+    pub impact: vde_impact,
+    pub body: vde_body,
+    pub reserved: u32,
+}
+
+/// Receives some impacts, which last until it returns. It returns 0 to go on, and anything else to stop.
+pub type vde_body_impact_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, impacts: *const vde_body_impact, count: usize) -> i32>;
+
+/// Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
+/// along walls and creases. The world does not change.
+///
+/// `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit`, which may be NULL, then gets the
+/// impacts in the order that they happened. `VDE_CAST_FROM_CONTACT` always holds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_move_and_slide(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    displacement: *const vde_vec3,
+    options: *const vde_cast_options,
+    query: *const vde_query_options,
+    visit: vde_body_impact_fn,
+    user: *mut c_void,
+    out: *mut vde_pose,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers. The host vouches for its function.
+    unsafe {
+        with_view(world, query, |view| {
+            let (shift, settings) =
+                (read(displacement, "displacement")?, read_settings(options, VDE_CAST_FROM_CONTACT)?);
+            let out = required(out).about("out")?;
+            let (end, met) = with_shape(shape, pose, |placed| view.slide(placed, &shift, &settings))?;
+            let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
+            let impacts = memory::collect(met.iter().map(convert))?;
+            out.write((&end).into());
+            if let (Some(visit), false) = (visit, impacts.is_empty()) {
+                Host::of_this_call().call(|| visit(user, impacts.as_ptr(), impacts.len()));
+            }
+            Ok(status::of_answer(!impacts.is_empty()))
+        })
+    }
+}
+
+/// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is a
+/// surface here, and the shape leaves it on the side of its own middle.
+///
+/// `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_push_free(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    margin: f64,
+    options: *const vde_query_options,
+    out: *mut vde_pose,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, options, |view| {
+            check_size(margin).about("margin")?;
+            with_shape(shape, pose, |placed| Ok(write_hit(out, view.push_free(placed, margin)?.as_ref())))
+        })
+    }
+}
+
+/// Of the centre of mass, and about it in radians.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct vde_velocity {
+    pub linear: vde_vec3,
+    pub angular: vde_vec3,
+}
+
+/// All in the world's frame. A body that is all zeros is the ground.
+#[repr(C)]
+pub struct vde_rigid_body {
+    /// 0 for a body that no impulse moves.
+    pub mass: f64,
+    /// About the centre of mass. All zeros for a body that no impulse turns.
+    pub inertia: [[f64; 3]; 3],
+    /// Of mass.
+    pub center: vde_vec3,
+    pub velocity: vde_velocity,
+}
+
+#[repr(C)]
+pub struct vde_impulse {
+    /// That on B. Its opposite acts on A.
+    pub impulse: vde_vec3,
+    /// After it.
+    pub velocity_a: vde_velocity,
+    pub velocity_b: vde_velocity,
+}
+
+impl Argument for vde_rigid_body {
+    type Checked = RigidBody;
+    fn check(&self) -> Result<RigidBody> {
+        let velocity = Velocity { linear: self.velocity.linear.into(), angular: self.velocity.angular.into() };
+        RigidBody::new(self.mass, &Mat3::from(self.inertia), self.center.into(), velocity)
+    }
+}
+
+/// The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1, and
+/// `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
+///
+/// `VDE_MISS` if the bodies are not approaching there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_contact_impulse(
+    a: *const vde_rigid_body,
+    b: *const vde_rigid_body,
+    point: *const vde_vec3,
+    normal: *const vde_vec3,
+    restitution: f64,
+    friction: f64,
+    out: *mut vde_impulse,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let normal = (*borrow(normal, "normal")?).into();
+        let touch = Touch::new(read(point, "point")?, &normal, restitution, friction)?;
+        let found = impulse::collide(&read(a, "a")?, &read(b, "b")?, &touch)?.map(|(impulse, velocities)| {
+            let [velocity_a, velocity_b] =
+                velocities.map(|v| vde_velocity { linear: v.linear.into(), angular: v.angular.into() });
+            vde_impulse { impulse: impulse.into(), velocity_a, velocity_b }
+        });
+        Ok(write_hit(out, found))
+    })
+}

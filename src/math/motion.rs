@@ -1,0 +1,100 @@
+use super::{Mat3, Pose, Vec3, length};
+use crate::error::{Result, fail};
+use nalgebra::{Rotation3, UnitQuaternion};
+
+/// From one pose at time 0 to another at time 1: the origin moves in a straight line, and the shape turns the short way
+/// about a fixed axis.
+///
+/// Two nearly orthonormal matrices do not differ by a rotation alone. What is left over is blended in linearly, so that
+/// the motion ends exactly where it should.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Motion {
+    start: Pose,
+    end: Pose,
+    /// Of unit length, or zero.
+    axis: Vec3,
+    angle: f64,
+    blend: Mat3,
+    turn_rate: f64,
+}
+
+impl Motion {
+    pub fn new(start: &Pose, end: &Pose) -> Result<Self> {
+        if start.is_mirror() != end.is_mirror() {
+            fail!(Invalid, "one of start and end is a mirror and the other is not, so no motion joins them");
+        }
+        let mut motion = Self { end: *end, ..Self::resting(start) };
+        if start.rotation() != end.rotation() {
+            let turn = Rotation3::from_matrix_unchecked(end.rotation() * start.inverse_rotation());
+            let turn = UnitQuaternion::from_rotation_matrix(&turn);
+            motion.axis = super::unit(&turn.imag()).unwrap_or_default() * 1f64.copysign(turn.w);
+            motion.angle = 2.0 * libm::atan2(length(&turn.imag()), turn.w.abs());
+            motion.blend = end.rotation() - motion.turned(1.0);
+            motion.turn_rate = 1.001 * (motion.angle + 2.0 * motion.blend.abs().sum());
+        }
+        Ok(motion)
+    }
+
+    /// Without turning, to another place.
+    pub fn sliding(start: &Pose, to: &Vec3) -> Self {
+        Self {
+            start: *start,
+            end: start.moved_to(to),
+            axis: Vec3::zeros(),
+            angle: 0.0,
+            blend: Mat3::zeros(),
+            turn_rate: 0.0,
+        }
+    }
+
+    pub fn resting(pose: &Pose) -> Self {
+        Self::sliding(pose, &pose.translation())
+    }
+
+    /// Rodrigues' formula. Its sine is `libm`'s, which has the same bits on every platform.
+    fn turned(&self, time: f64) -> Mat3 {
+        let (sine, cosine) = libm::sincos(0.5 * self.angle * time);
+        let across = self.axis.cross_matrix() * self.start.rotation();
+        self.start.rotation() + (across * cosine + self.axis.cross_matrix() * across * sine) * (2.0 * sine)
+    }
+
+    pub fn at(&self, time: f64) -> Pose {
+        if time == 0.0 || time == 1.0 {
+            return if time == 0.0 { self.start } else { self.end };
+        }
+        let origin = self.start.translation() + self.shift() * time;
+        match self.turn_rate() {
+            0.0 => self.start.moved_to(&origin),
+            _ => Pose::in_range(&(self.turned(time) + self.blend * time), &origin),
+        }
+    }
+
+    pub fn start(&self) -> &Pose {
+        &self.start
+    }
+
+    pub fn end(&self) -> &Pose {
+        &self.end
+    }
+
+    /// The velocity of the origin.
+    pub fn shift(&self) -> Vec3 {
+        self.end.translation() - self.start.translation()
+    }
+
+    /// The angular velocity. A point's acceleration is `spin × (spin × arm)`.
+    pub fn spin(&self) -> Vec3 {
+        self.axis * self.angle
+    }
+
+    /// How far a point of the shape is from the axis through its origin.
+    pub fn arm(&self, local: &Vec3) -> f64 {
+        length(&self.axis.cross(&(self.start.rotation() * local)))
+    }
+
+    /// Bounds the speed about the origin of a point at unit distance from it, and its square bounds the acceleration. Both
+    /// hold for the inverse of the pose too, whose second derivative the blend enters by under `4 |blend| (angle + |blend|)`.
+    pub fn turn_rate(&self) -> f64 {
+        self.turn_rate
+    }
+}

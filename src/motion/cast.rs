@@ -1,0 +1,116 @@
+//! The first time at which two moving shapes come within a margin.
+
+use super::Moving;
+use super::limits::{Limits, least_band, least_overlap};
+use super::pieces::{First, first_stop};
+use crate::convex::{Body, Contact, Convex, pair};
+use crate::error::Result;
+use crate::math::{Aabb, Pose, Vec3, max, min, pow2};
+use crate::mesh::Separation;
+use crate::query;
+use crate::shape::Kind;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub margin: f64,
+    /// If given, shapes that start within the margin stop only when they come nearer, by more than this tolerance.
+    pub from_contact: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub time: f64,
+    pub points: [Vec3; 2],
+    /// Of unit length, from A towards B.
+    pub normal: Vec3,
+    pub triangles: [Option<u32>; 2],
+}
+
+impl Impact {
+    pub fn gap(&self) -> f64 {
+        self.normal.dot(&(self.points[1] - self.points[0]))
+    }
+}
+
+/// The share of the margin by which a cast may stop short of it. The contract allows ten times that.
+const BAND: f64 = 1.0 / 1024.0;
+
+/// The share of the margin that a slide may dip into, as it does over a floor that is not quite flat.
+const DIP: f64 = 1.0 / 64.0;
+
+/// The impact, unless there is none. One that is certain to be after the time `limit` may be left out.
+pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Option<Impact>> {
+    if shapes.iter().any(|moving| moving.shape.loose_bounds(moving.motion.start()).is_empty()) {
+        return Ok(None);
+    }
+    let margin = settings.margin;
+    let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), false);
+    let start = closest(shapes, 0.0, if settings.from_contact.is_some() { limits.reach() } else { margin })?;
+    let is_at_rest = shapes[0].motion == shapes[1].motion;
+    match (start, settings.from_contact) {
+        (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
+        _ if is_at_rest => Ok(None),
+        (Some(start), Some(tolerance)) => from_contact(shapes, margin, start.distance, tolerance),
+        (None, _) => {
+            let Some(first) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
+            let is_convex_pair = first.triangles == [None; 2];
+            // Of the many triangles in the band, the one that stopped first need not be the nearest.
+            match if is_convex_pair { None } else { closest(shapes, first.stop.time, first.stop.contact.gap)? } {
+                Some(nearer) if nearer.triangles != first.triangles => {
+                    impact(shapes, first.stop.time, &nearer).map(Some)
+                }
+                _ => Ok(Some(of_contact(first.stop.time, &first.stop.contact, first.triangles))),
+            }
+        }
+    }
+}
+
+/// For shapes that start `distance` apart, which is within the margin or its band.
+fn from_contact(shapes: [Moving; 2], margin: f64, distance: f64, tolerance: f64) -> Result<Option<Impact>> {
+    let (least, rest) = (least_overlap(shapes), min(margin, distance));
+    let level = match min(margin * (1.0 - DIP), rest - max(tolerance, least)) {
+        level if level >= least => level,
+        level => min(level, -least) - shapes[0].shape.deflection() - shapes[1].shape.deflection(),
+    };
+    let limits = Limits::new(shapes, level, least_band(shapes), true);
+    let Some(First { stop, triangles, approach }) = first_stop(shapes, &limits, 1.0)? else { return Ok(None) };
+    // Back to where the gap was that of the start, or each push against a neighbour would end a little deeper.
+    let back = if approach > 0.0 { (rest - stop.contact.gap) / approach } else { stop.time };
+    let time = stop.time - back.clamp(0.0, stop.time);
+    let mut found = of_contact(time, &stop.contact, triangles);
+    for (point, moving) in found.points.iter_mut().zip(shapes) {
+        let then = moving.motion.at(stop.time);
+        *point = moving.motion.at(time).apply(&(then.inverse_rotation() * (*point - then.translation())));
+    }
+    Ok(Some(found))
+}
+
+fn closest(shapes: [Moving; 2], time: f64, limit: f64) -> Result<Option<Separation>> {
+    let poses = shapes.map(|moving| moving.motion.at(time));
+    query::distance(shapes[0].at(&poses[0]).kind(), shapes[1].at(&poses[1]).kind(), max(limit, 0.0))
+}
+
+fn of_contact(time: f64, contact: &Contact, triangles: [Option<u32>; 2]) -> Impact {
+    Impact { time, points: [contact.point_a, contact.point_b()], normal: contact.normal, triangles }
+}
+
+/// The closest points with their normal, which the points alone do not give where they nearly coincide.
+fn impact(shapes: [Moving; 2], time: f64, closest: &Separation) -> Result<Impact> {
+    let poses: [Pose; 2] = shapes.map(|moving| moving.motion.at(time));
+    let mut triangles = [None, None];
+    for side in 0..2 {
+        let (placed, point) = (shapes[side].at(&poses[side]), Aabb::of_point(&closest.points[side]));
+        let Kind::Mesh(mesh) = placed.kind() else { continue };
+        // Far more than the point may be off its triangle.
+        let reach = pow2(12) * (least_band([shapes[side]; 2]) + least_band(shapes));
+        mesh.visit_near(&point, &Pose::IDENTITY, reach, &mut |index, corners| {
+            triangles[side] = Some(Convex::triangle(corners));
+            Ok((Some(index) != closest.triangles[side]).then_some(reach))
+        })?;
+    }
+    let [a, b] = [0, 1].map(|side| match shapes[side].shape.convex() {
+        Some(shape) => Body { shape, pose: &poses[side] },
+        None => Body { shape: triangles[side].as_ref().expect("the point is on the mesh"), pose: &Pose::IDENTITY },
+    });
+    Ok(Impact { time, points: closest.points, normal: pair::contact(a, b, None)?.normal, triangles: closest.triangles })
+}

@@ -1,0 +1,181 @@
+use crate::convex::Convex;
+use crate::math::{Mat3, Motion, Pose, Vec3};
+use crate::motion::{Impact, Moving, Settings, cast};
+use crate::query;
+use crate::shape::{Placed, Shape};
+use crate::simd::on_each_level;
+use crate::stats::{self, Work};
+use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::{Random, moved, pose, posed, v};
+use nalgebra::{Rotation3, Unit};
+
+fn turn(axis: Vec3, angle: f64) -> Mat3 {
+    Rotation3::from_axis_angle(&Unit::new_normalize(axis), angle).into_inner()
+}
+
+fn block(half: Vec3, cuts: usize) -> Shape {
+    Shape::Mesh(mesh(&cuboid(-half, half, cuts)))
+}
+
+fn both_blocks(half: Vec3) -> [Shape; 2] {
+    [block(half, 3), Convex::cuboid(half).unwrap().into()]
+}
+
+fn against(still: &Shape, shape: &Shape, [start, end]: [Pose; 2], settings: Settings) -> Option<Impact> {
+    let motions = [Motion::resting(&Pose::IDENTITY), Motion::new(&start, &end).unwrap()];
+    cast([Moving { shape: still, motion: &motions[0] }, Moving { shape, motion: &motions[1] }], &settings, 1.0).unwrap()
+}
+
+fn with_margin(margin: f64) -> Settings {
+    Settings { margin, from_contact: None }
+}
+
+#[test]
+fn a_bullet_stops_at_a_sheet() {
+    let sheet = Shape::Mesh(mesh(&grid(9, 9, |i, j| v(0, i as f64 - 4.5, j as f64 - 4.5))));
+    for bullet in both_blocks(v(0.01, 0.01, 0.01)).into_iter().chain([Convex::sphere(0.01).unwrap().into()]) {
+        for margin in [0.0, 1e-6, 0.25] {
+            let ends = [v(-3e4, 0.3, 1), v(1e4, 0.5, 1)].map(moved);
+            let found = against(&sheet, &bullet, ends, with_margin(margin)).unwrap();
+            let gap = 3e4 - 4e4 * found.time - 0.01;
+            assert!(margin <= gap && gap <= 1.01 * margin + 9e-9, "{gap} for {margin}");
+            assert!((found.normal + Vec3::x()).norm() < 1e-6 && found.points[0].x.abs() < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_swinging_bar_stops_at_a_wall_that_neither_end_of_its_swing_reaches() {
+    let bars = [block(v(2, 0, 0), 1), Convex::cuboid(v(2, 0, 0)).unwrap().into()];
+    for (wall, bar) in both_blocks(v(9, 1, 9)).iter().flat_map(|wall| bars.iter().map(move |bar| (wall, bar))) {
+        for (height, margin) in [(1.0, 0.0), (1.9, 0.05), (2.0 - 1e-6, 0.0), (2.0 + 1e-6, 0.0)] {
+            let ends = [0.0, 3.0].map(|angle| pose(turn(Vec3::z(), angle), v(0, 1.0 + height, 0)));
+            let found = against(wall, bar, ends, with_margin(margin));
+            assert_eq!(found.is_some(), height < 2.0);
+            let gap = found.map_or(margin, |found| height - 2.0 * (3.0 * found.time).sin());
+            assert!(margin <= gap && gap <= 1.01 * margin + 4e-9 && found.is_none_or(|found| found.time < 0.524));
+        }
+    }
+}
+
+fn any_shape(random: &mut Random) -> Shape {
+    let half = random.in_cube().abs().add_scalar(0.05);
+    let convex = match random.below(10) {
+        0 => return block(half, 2),
+        1 => return Shape::Mesh(mesh(&sphere(half.x, 5))),
+        2 | 3 => return Shape::Mesh(mesh(&[(); 6].map(|()| [(); 3].map(|()| random.in_cube())))),
+        4 => Convex::cuboid(half),
+        5 => Convex::capsule(half.x / 2.0, half.y * f64::from(random.0.bool())),
+        6 => Convex::cylinder(half.x, half.y),
+        7 => Convex::cone(half.x, half.y),
+        8 => Convex::ellipsoid(half),
+        _ => Convex::hull(&[(); 9].map(|()| random.in_cube())),
+    };
+    convex.unwrap().into()
+}
+
+#[test]
+fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
+    let (mut random, mut hits) = (Random::new(60), 0);
+    for case in 0..1500 {
+        let (shapes, far) = ([(); 2].map(|()| any_shape(&mut random)), [0.0, 0.0, 1e5][case % 3]);
+        // Each with the axis and the angle of its turn, from which the oracle finds its own poses.
+        let paths = [(); 2].map(|()| {
+            let start = random.rotation() * [1.0, -1.0][random.below(2)];
+            let angle = [0.0, 1e-3, random.between(0.0, 3.1), 3.1][random.below(4)];
+            (start, random.direction(), angle, [(); 2].map(|()| (random.in_cube() * 2.0).add_scalar(far)))
+        });
+        let at = |time: f64| {
+            paths.map(|(start, axis, angle, [p, q])| pose(turn(axis, angle * time) * start, p + (q - p) * time))
+        };
+        let distance = |time: f64, limit: f64| {
+            let poses = at(time);
+            let [a, b] = [0, 1].map(|side| Placed { shape: &shapes[side], pose: &poses[side] }.kind());
+            query::distance(a, b, limit).unwrap().map(|found| found.distance)
+        };
+        let motions = [0, 1].map(|side| Motion::new(&at(0.0)[side], &at(1.0)[side]).unwrap());
+        let (moving, margin) =
+            ([0, 1].map(|i| Moving { shape: &shapes[i], motion: &motions[i] }), [0.0, 1e-4, 0.1][case / 3 % 3]);
+        let found = on_each_level(|| cast(moving, &with_margin(margin), 1.0).unwrap());
+
+        let end = found.map_or(1.0, |found| found.time);
+        let is_clear = |step: i32| distance(end * f64::from(step) / 150.0, margin).is_none();
+        assert!(found.is_some_and(|found| found.time == 0.0) || (0..=150).all(is_clear), "case {case}");
+        let Some(found) = found else { continue };
+        let gap = distance(end, f64::INFINITY).unwrap();
+        let rounding = 1e-9 * shapes[0].envelope().size().max(shapes[1].envelope().size()) + far * 2f64.powi(-44);
+        assert!(gap <= 1.01 * margin + rounding && (found.normal.norm() - 1.0).abs() < 1e-12, "case {case}: {gap}");
+        assert!(
+            (found.gap() - gap).abs() < 1e-7 && (found.points[1] - found.points[0]).norm() < gap + 1e-7,
+            "case {case}"
+        );
+        hits += usize::from(end > 0.0);
+    }
+    assert!(hits > 300, "{hits}");
+}
+
+#[test]
+fn a_single_precision_motion_ends_where_it_is_told_to() {
+    let mut random = Random::new(61);
+    for _ in 0..200 {
+        let [start, end] = [(); 2].map(|()| random.pose(9.0));
+        let Ok(motion) = Motion::new(&start, &end) else {
+            assert_ne!(start.is_mirror(), end.is_mirror());
+            continue;
+        };
+        assert!((motion.at(1.0 - 1e-13).rotation() - end.rotation()).amax() < 1e-12 && motion.at(0.5).skew() < 1e-4);
+    }
+}
+
+#[test]
+fn a_slide_or_a_spin_just_outside_the_margin_is_no_hit_and_tries_few_triangles() {
+    let tilt = pose(turn(v(1, 2, 3), 1.0), Vec3::zeros());
+    let floor = Shape::Mesh(mesh(&posed(&tilt, &cuboid(v(-50, -5, -1), v(50, 5, 0), 20))));
+    for (shape, angle) in both_blocks(v(1, 1, 1)).iter().flat_map(|shape| [(shape, 0.0), (shape, 3.0)]) {
+        for (margin, gap) in [(0.01, 0.010_02), (0.0, 1e-8)] {
+            let at = |x: f64, angle| pose(tilt.rotation() * turn(Vec3::z(), angle), tilt.apply(&v(x, 0, 1.0 + gap)));
+            stats::start().unwrap();
+            assert_eq!(against(&floor, shape, [at(-45.0, 0.0), at(45.0, angle)], with_margin(margin)), None);
+            assert!(stats::stop().unwrap()[Work::TriangleTests as usize] < 1_000_000);
+        }
+    }
+}
+
+#[test]
+fn a_block_in_contact_moves_away_or_along_but_not_inwards() {
+    let blocks = both_blocks(v(1, 1, 1));
+    for (a, b) in blocks.iter().flat_map(|a| blocks.iter().map(move |b| (a, b))) {
+        for (margin, gap, tolerance) in
+            [(0.0, 0.0, 0.0), (0.1, 0.0, 0.0), (0.1, 0.1, 0.0), (0.1, 0.03, 0.0), (0.0, 0.0, 0.1)]
+        {
+            let (start, settings) = (v(0, 0, 2.0 + gap), Settings { margin, from_contact: Some(tolerance) });
+            let to = |shift: Vec3, angle| {
+                against(a, b, [moved(start), pose(turn(Vec3::z(), angle), start + shift)], settings)
+            };
+            assert_eq!([to(v(0, 0, 1), 0.0), to(v(5, 0.3, 0), 0.0), to(v(0.5, 0, 0), 2.0)], [None; 3]);
+            // Straight in, with their sides in the same planes, and then askew.
+            for shift in [v(0, 0, -1), v(0.3, 0.2, -0.5)] {
+                let found = to(shift, 0.0).unwrap();
+                assert!(
+                    found.time < 1e-6 && (found.normal - Vec3::z()).norm() < 1e-6,
+                    "{found:?} {settings:?} {shift}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pin_slides_in_its_hole_until_its_head_lands() {
+    let walls =
+        (0..4).flat_map(|n| posed(&moved(Vec3::ith(n / 2, [-2.0, 2.0][n % 2])), &cuboid(v(-1, -1, -3), v(1, 1, 0), 2)));
+    let plate = Shape::Mesh(mesh(&walls.collect::<Vec<_>>()));
+    let pin = Shape::Mesh(mesh(&[cuboid(v(-1, -1, -4), v(1, 1, 0), 2), cuboid(v(-2, -2, 0), v(2, 2, 1), 1)].concat()));
+    let to =
+        |end: Pose| against(&plate, &pin, [moved(v(0, 0, 2)), end], Settings { margin: 0.0, from_contact: Some(0.0) });
+    assert_eq!(to(moved(v(0, 0, 9))), None);
+    assert!((to(moved(v(0, 0, -2))).unwrap().time - 0.5).abs() < 1e-7);
+    assert!(
+        to(moved(v(1, 0, 3))).unwrap().time < 1e-7 && to(pose(turn(Vec3::z(), 0.3), v(0, 0, 2))).unwrap().time < 1e-7
+    );
+}

@@ -1,0 +1,2 @@
+mod cast;
+mod response;

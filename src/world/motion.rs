@@ -1,0 +1,121 @@
+//! Moving one shape among a world's bodies. The body is the first shape of each pair.
+
+use super::queries::roomy_bounds;
+use super::rays::Slabs;
+use super::{BodyId, View};
+use crate::convex::{Body, Contact, pair};
+use crate::error::{About, Result, fail};
+use crate::math::{Aabb, Motion, Pose, Vec3, check_point, length, max, pow2};
+use crate::memory::TryPush;
+use crate::motion::{self, Impact, Moving, Planes, Settings, least_overlap};
+use crate::query::{self, as_convex, manifold};
+use crate::shape::{Kind, Placed};
+
+/// A slide that has been turned this often stops where it is.
+const MAX_SLIDES: usize = 16;
+
+const MAX_PUSHES: usize = 64;
+
+impl View<'_> {
+    /// The first body that a moving shape comes within the margin of. Ties go to the lowest id.
+    pub fn cast(&self, moving: Moving, settings: &Settings) -> Result<Option<(BodyId, Impact)>> {
+        let Moving { shape, motion } = moving;
+        let (envelope, origin) = (shape.envelope(), motion.start().translation());
+        let start = roomy_bounds(Placed { shape, pose: motion.start() });
+        if start.is_empty() {
+            return Ok(None);
+        }
+        // Its box however far it has turned, with room for the band in which a cast stops.
+        let room = 1.01 * settings.margin + pow2(-26) * envelope.size() + pow2(-40) * length(&motion.shift());
+        let (turned, any) = (start.grown(motion.turn_rate() * envelope.radius()), envelope.turning_at(&origin));
+        let (low, high) = (turned.min.sup(&any.min).inf(&start.min), turned.max.inf(&any.max).sup(&start.max));
+        let (slabs, own) = (Slabs::new(&Vec3::zeros(), &motion.shift()), Aabb { min: low, max: high }.grown(room));
+        let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
+
+        let mut first: Option<(BodyId, Impact)> = None;
+        self.in_order(1.0, rank, |id, body| {
+            let resting = Moving { shape: body.shape, motion: &Motion::resting(body.pose) };
+            let found = motion::cast([resting, moving], settings, first.map_or(1.0, |first| first.1.time))?;
+            let is_first = |found: &Impact| first.is_none_or(|first| (found.time, id) < (first.1.time, first.0));
+            first = found.filter(is_first).map(|found| (id, found)).or(first);
+            Ok(first.map_or(1.0, |first| first.1.time))
+        })?;
+        Ok(first)
+    }
+
+    /// Moves a shape as near to `shift` from where it is as the bodies let it slide. Returns its pose, and what it met on
+    /// the way, with each time the share of that leg.
+    pub fn slide(&self, shape: Placed, shift: &Vec3, settings: &Settings) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
+        let (origin, margin) = (shape.pose.translation(), settings.margin);
+        check_point(&(origin + shift)).about("displacement")?;
+        let settings = Settings { from_contact: settings.from_contact.or(Some(0.0)), margin };
+        // What it has met, as planes that its origin keeps to: those at the margin, and those at which it stopped.
+        let (mut at_margin, mut at_stop) = (Planes::default(), Planes::default());
+        let (mut pose, mut target, mut met) = (*shape.pose, *shift, Vec::new());
+        while met.len() < MAX_SLIDES {
+            let motion = Motion::sliding(&pose, &(origin + target));
+            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &settings)? else {
+                return Ok((*motion.end(), met));
+            };
+            met.try_push((id, impact))?;
+            pose = motion.at(impact.time);
+            let here = pose.translation() - origin;
+            at_stop.add(impact.normal, impact.normal.dot(&here));
+            at_margin.add(impact.normal, impact.normal.dot(&here) + max(margin - impact.gap(), 0.0));
+            // In a narrow gap the margin is not to be had, and a sharp wedge would have it far away.
+            let is_near = |target: &Vec3| length(&(target - shift)) <= length(&(here - shift)) + 4.0 * margin;
+            target = at_margin.nearest(shift).filter(is_near).or_else(|| at_stop.nearest(shift)).unwrap_or(here);
+        }
+        Ok((pose, met))
+    }
+
+    /// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than the margin. `None`
+    /// if that is so already.
+    pub fn push_free(&self, shape: Placed, margin: f64) -> Result<Option<Pose>> {
+        as_convex(shape, "shape")?;
+        let (origin, mut pose, mut planes) = (shape.pose.translation(), *shape.pose, Planes::default());
+        for push in 0..MAX_PUSHES {
+            let Some(contact) = self.deepest(Placed { pose: &pose, ..shape }, margin)? else {
+                return Ok((push > 0).then_some(pose));
+            };
+            let (normal, here) = (contact.normal, pose.translation() - origin);
+            let level = normal.dot(&here) - contact.gap;
+            planes.add(normal, level);
+            let shift = planes.nearest(&Vec3::zeros()).unwrap_or_else(|| {
+                // A plane reaches farther than the piece that it came from, so there may be a way out all the same.
+                planes = Planes::default();
+                planes.add(normal, level);
+                here - normal * contact.gap
+            });
+            check_point(&(origin + shift)).about("pose")?;
+            pose = pose.moved_to(&(origin + shift));
+        }
+        fail!(NoConvergence, "shape: is still not free after {MAX_PUSHES} pushes; is there room for it?")
+    }
+
+    /// The deepest contact among the bodies that are too near, with its gap measured from just beyond the margin.
+    fn deepest(&self, shape: Placed, margin: f64) -> Result<Option<Contact>> {
+        let solid: Body = as_convex(shape, "shape")?;
+        let is_too_near = |body: Placed| {
+            let near = query::distance(body.kind(), shape.kind(), margin)?;
+            Ok(near.is_some_and(|near| near.distance == 0.0 || near.distance < margin))
+        };
+        let mut deepest: Option<Contact> = None;
+        for id in self.within(&roomy_bounds(shape).grown(margin), is_too_near)? {
+            let body = self.placed(id)?;
+            let motions = [body, shape].map(|placed| Motion::resting(placed.pose));
+            let wanted =
+                margin + least_overlap([0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] }));
+            let mut offer = |contact: &Contact| {
+                if deepest.is_none_or(|deepest| contact.gap - wanted < deepest.gap) {
+                    deepest = Some(Contact { gap: contact.gap - wanted, ..*contact });
+                }
+            };
+            match body.kind() {
+                Kind::Convex(body) => offer(&pair::contact(body, solid, None)?),
+                Kind::Mesh(mesh) => manifold::on_mesh(mesh, solid, wanted)?.iter().for_each(|found| offer(&found.1[0])),
+            }
+        }
+        Ok(deepest)
+    }
+}

@@ -1,0 +1,128 @@
+use super::*;
+use crate::math::Motion;
+use crate::motion::{self, Moving};
+
+#[test]
+fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
+    let (mut random, mut model, shapes, mut worlds) = (Random::new(65), Model::default(), shapes(), [new_world()]);
+    (0..200).for_each(|_| model.change(&mut worlds, &shapes, &mut random));
+    let (view, mut hits) = (worlds[0].view(ALL).unwrap(), 0);
+    for case in 0..200 {
+        let (start, turn) = (pose(random.rotation(), random.in_cube() * 8.0), random.rotation());
+        let end = pose(if case % 2 == 0 { turn } else { start.rotation() }, random.in_cube() * 6.0);
+        let moving = Moving { shape: &shapes[case % shapes.len()], motion: &Motion::new(&start, &end).unwrap() };
+        let settings =
+            motion::Settings { margin: [0.0, 0.2][case / 2 % 2], from_contact: (case % 3 == 0).then_some(0.0) };
+        let alone = |(&id, body): (&BodyId, &(Arc<Shape>, Pose, Traits))| {
+            let resting = Moving { shape: &body.0, motion: &Motion::resting(&body.1) };
+            Some((id, motion::cast([resting, moving], &settings, 1.0).unwrap().filter(|_| body.2.is_enabled)?))
+        };
+        let expected = model.bodies.iter().filter_map(alone).min_by(|a, b| a.1.time.total_cmp(&b.1.time));
+        assert_eq!(view.cast(moving, &settings).unwrap(), expected, "case {case}");
+        hits += usize::from(expected.is_some_and(|hit| hit.1.time > 0.0));
+    }
+    assert!(hits > 50, "{hits}");
+}
+
+/// Walls of no thickness from -4 to 4, with stairs, a spike, a pillar, and a fence that meets a wall at a sharp angle.
+fn room() -> World {
+    let stairs =
+        (0..6).flat_map(|n| cuboid(v(1.0 + 0.5 * f64::from(n), -4, -4), v(4, -1, 0.3 * f64::from(n) - 3.7), 1));
+    let fence = [[v(-4, 4, -4), v(2, 3, -4), v(2, 3, 4)], [v(-4, 4, -4), v(2, 3, 4), v(-4, 4, 4)]];
+    let meshes = [cuboid(v(-4, -4, -4), v(4, 4, 4), 3), stairs.collect(), fence.to_vec()];
+    let spike = Convex::hull(&[v(-4, -4, -4), v(-3, -4, -4), v(-4, -3, -4), v(-1, -1, -1)]);
+    let mut world = new_world();
+    for shape in meshes.iter().map(|triangles| Shape::Mesh(mesh(triangles))).chain([spike.unwrap().into()]) {
+        world.add(Arc::new(shape), &Pose::IDENTITY).unwrap();
+    }
+    world.add(Arc::new(Convex::cylinder(0.4, 4.0).unwrap().into()), &moved(v(-2, 1, 0))).unwrap();
+    world
+}
+
+fn wander(shape: &Shape, margin: f64, steps: usize) {
+    let (world, mut random, settings) = (room(), Random::new(66), motion::Settings { margin, from_contact: None });
+    let (view, mut trail, mut touches) = (world.view(ALL).unwrap(), vec![Pose::IDENTITY], 0);
+    let mut heading = Vec3::zeros();
+    for step in 0..steps {
+        if step % 25 == 0 {
+            heading = (random.direction() - Vec3::z() * 0.3) * [1e-4, 0.1, 0.5, 30.0][random.below(4)];
+        }
+        let start = trail[step];
+        let (end, met) = view.slide(Placed { shape, pose: &start }, &heading, &settings).unwrap();
+        let (at, placed) = (end.translation(), Placed { shape, pose: &end });
+        let is_under_stairs = at.x > 1.0 && at.y < -1.0 && at.z < 0.6 * (at.x - 1.0) - 4.0;
+        assert!(at.amax() < 4.0 && !is_under_stairs, "step {step}: {at}");
+        assert!(view.nearest(placed, 0.98 * margin).unwrap().is_none(), "step {step}: {at}");
+        assert!((at - start.translation()).norm() <= heading.norm() + 4.0 * margin);
+        // It is not stuck if it can go back the way that it came last, which is from its last impact or from its start.
+        if met.len() == 1 && met[0].1.time > 0.0 || met.is_empty() {
+            let from = start.translation() + heading * met.first().map_or(0.0, |first| first.1.time);
+            let back = view.slide(placed, &(from - at), &settings).unwrap().0.translation();
+            assert!((back - from).norm() <= 4.0 * margin, "step {step}: {at}");
+        } else if step % 8 == 0 {
+            let escapes = |dir: Vec3| (view.slide(placed, &dir, &settings).unwrap().0.translation() - at).norm() > 0.05;
+            assert!((0..6).any(|n| escapes(Vec3::ith(n / 2, [-0.5, 0.5][n % 2]))), "step {step}: {at}");
+        }
+        touches += met.len();
+        trail.push(end);
+    }
+    assert!(touches > steps / 2);
+}
+
+#[test]
+fn a_capsule_wanders_a_closed_room_and_never_leaves_it_enters_a_wall_or_sticks() {
+    wander(&Convex::capsule(0.3, 0.5).unwrap().into(), 0.01, 100_000);
+}
+
+#[test]
+fn so_do_a_cylinder_and_a_mesh() {
+    wander(&Convex::cylinder(0.3, 0.5).unwrap().into(), 0.01, 3000);
+    wander(&cube(), 0.001, 1500);
+}
+
+#[test]
+fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
+    let (world, ball) = (room(), Shape::from(Convex::sphere(0.5).unwrap()));
+    for margin in [0.0, 0.1] {
+        let slide = |shift: Vec3| {
+            let start = Placed { shape: &ball, pose: &moved(v(1, 0, 0)) };
+            let (end, met) = world
+                .view(ALL)
+                .unwrap()
+                .slide(start, &shift, &motion::Settings { margin, from_contact: None })
+                .unwrap();
+            (end.translation(), met.len())
+        };
+        let top = 3.5 - margin;
+        for (shift, expected, touches) in
+            [(v(1, 0, 9), v(2, 0, top), 1), (v(4, -1, 9), v(top, -1, top), 2), (v(9, -9, 20), v(top, -top, top), 3)]
+        {
+            let (end, met) = slide(shift);
+            assert!((end - expected).norm() < 1e-6 + margin / 100.0 && met == touches, "{end} {met}");
+        }
+    }
+}
+
+#[test]
+fn a_shape_is_pushed_free_by_a_short_way() {
+    let (world, mut random, mut pushes) = (room(), Random::new(67), 0);
+    let (view, shapes) = (
+        world.view(ALL).unwrap(),
+        [Convex::capsule(0.3, 0.3), Convex::cuboid(v(0.3, 0.3, 0.3)), Convex::cone(0.3, 0.3)],
+    );
+    let shapes = shapes.map(|shape| Shape::from(shape.unwrap()));
+    for case in 0..3000 {
+        let (shape, margin, free) =
+            (&shapes[case % 3], [0.0, 0.02][case % 2], pose(random.rotation(), random.in_cube() * 3.7));
+        let is_free = |pose: &Pose| view.nearest(Placed { shape, pose }, margin).unwrap().is_none();
+        let sunk = free.moved_to(&(free.translation() + random.direction() * 0.15));
+        if is_free(&free) {
+            let pushed = view.push_free(Placed { shape, pose: &sunk }, margin).unwrap();
+            assert_eq!(pushed.is_none(), is_free(&sunk));
+            let way = pushed.map_or(0.0, |pushed| (pushed.translation() - sunk.translation()).norm());
+            assert!(pushed.is_none_or(|pushed| is_free(&pushed)) && way < 0.3, "case {case}: {way}");
+            pushes += usize::from(pushed.is_some());
+        }
+    }
+    assert!(pushes > 60, "{pushes}");
+}
