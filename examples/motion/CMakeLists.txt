@@ -1,1 +1,11 @@
 # Two short programs on casts and probes. Each is also a test.
+foreach(name drag vehicle)
+  vde_add_program(${name} ${name}.cpp)
+  if(VDE_BUILD_TESTS)
+    add_test(NAME example_${name} COMMAND ${name})
+  endif()
+endforeach()
+if(VDE_BUILD_TESTS)
+  set_tests_properties(example_drag PROPERTIES LABELS cast)
+  set_tests_properties(example_vehicle PROPERTIES LABELS probe)
+endif()

@@ -13,6 +13,7 @@
 #include "cpp/curves.hpp"    // intersection curves and self-intersections
 #include "cpp/error.hpp"     // Error
 #include "cpp/hierarchy.hpp" // deformation and the cost model
+#include "cpp/motion.hpp"    // casts, probes and response
 #include "cpp/queries.hpp"   // the functions of the original vde::collision
 #include "cpp/shape.hpp"     // Shape, its queries, and BVH
 #include "cpp/threads.hpp"   // thread counts and pools

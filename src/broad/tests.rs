@@ -25,7 +25,7 @@ fn scene(kind: usize, count: usize, random: &mut Random) -> Vec<Aabb> {
             6 => (cloud * 1e-200, half * 1e-200),
             7 => (spread(random, Vec3::ith(n % 3, 1.0)), half),
             8 => (spread(random, v(1, 1, 1) - Vec3::ith(n % 3, 1.0)), half),
-            9 => (cloud * 0.5f64.powi(n as i32 % 60), half * 0.5f64.powi(n as i32 % 60)),
+            9 => (cloud * 0.5f64.powi(n as i32 % 4 * 20), half * 0.5f64.powi(n as i32 % 4 * 20)),
             _ if n % 7 == 0 => return Aabb::EMPTY,
             _ => (cloud, if n % 50 == 0 { half + Vec3::ith(n % 3, 20.0) } else { half }),
         };

@@ -32,8 +32,8 @@ pub struct vde_impact {
     pub triangle_b: u32,
 }
 
-/// For `vde_cast_options.flags`: shapes that start within the margin may move apart or along each other, and stop only
-/// where they would come nearer than they were.
+/// For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where they
+/// would come nearer than the margin or, if they start within it, nearer than they were.
 pub const VDE_CAST_FROM_CONTACT: u32 = 1;
 
 #[repr(C)]

@@ -13,7 +13,8 @@ use crate::shape::Kind;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     pub margin: f64,
-    /// If given, shapes that start within the margin stop only when they come nearer, by more than this tolerance.
+    /// If given, shapes may stay at the margin, or as near as they start. They stop only when they come nearer than that
+    /// by more than this tolerance.
     pub from_contact: Option<f64>,
 }
 
@@ -44,37 +45,32 @@ pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Opti
         return Ok(None);
     }
     let margin = settings.margin;
-    let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), false);
-    let start = closest(shapes, 0.0, if settings.from_contact.is_some() { limits.reach() } else { margin })?;
-    let is_at_rest = shapes[0].motion == shapes[1].motion;
-    match (start, settings.from_contact) {
+    match (closest(shapes, 0.0, margin)?, settings.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
-        _ if is_at_rest => Ok(None),
-        (Some(start), Some(tolerance)) => from_contact(shapes, margin, start.distance, tolerance),
-        (None, _) => {
-            let Some(first) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
-            let is_convex_pair = first.triangles == [None; 2];
+        _ if shapes[0].motion == shapes[1].motion => Ok(None),
+        (start, Some(tolerance)) => sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance),
+        (None, None) => {
+            let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), false);
+            let Some(First { stop, triangles, .. }) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
             // Of the many triangles in the band, the one that stopped first need not be the nearest.
-            match if is_convex_pair { None } else { closest(shapes, first.stop.time, first.stop.contact.gap)? } {
-                Some(nearer) if nearer.triangles != first.triangles => {
-                    impact(shapes, first.stop.time, &nearer).map(Some)
-                }
-                _ => Ok(Some(of_contact(first.stop.time, &first.stop.contact, first.triangles))),
+            match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap)? } {
+                Some(nearer) if nearer.triangles != triangles => impact(shapes, stop.time, &nearer).map(Some),
+                _ => Ok(Some(of_contact(stop.time, &stop.contact, triangles))),
             }
         }
     }
 }
 
-/// For shapes that start `distance` apart, which is within the margin or its band.
-fn from_contact(shapes: [Moving; 2], margin: f64, distance: f64, tolerance: f64) -> Result<Option<Impact>> {
-    let (least, rest) = (least_overlap(shapes), min(margin, distance));
+/// For shapes that may stay `rest` apart, which is at most the margin.
+fn sliding(shapes: [Moving; 2], margin: f64, rest: f64, tolerance: f64) -> Result<Option<Impact>> {
+    let least = least_overlap(shapes);
     let level = match min(margin * (1.0 - DIP), rest - max(tolerance, least)) {
         level if level >= least => level,
         level => min(level, -least) - shapes[0].shape.deflection() - shapes[1].shape.deflection(),
     };
     let limits = Limits::new(shapes, level, least_band(shapes), true);
     let Some(First { stop, triangles, approach }) = first_stop(shapes, &limits, 1.0)? else { return Ok(None) };
-    // Back to where the gap was that of the start, or each push against a neighbour would end a little deeper.
+    // Back to where the gap was `rest`, or each push against a neighbour would end a little deeper.
     let back = if approach > 0.0 { (rest - stop.contact.gap) / approach } else { stop.time };
     let time = stop.time - back.clamp(0.0, stop.time);
     let mut found = of_contact(time, &stop.contact, triangles);

@@ -87,6 +87,9 @@ template <class Item, class Query> std::vector<Item> gathered(Query query) {
     return items;
 }
 
+/// The address of a temporary, which lasts to the end of the statement.
+template <class T> const T *address(const T &temporary) { return &temporary; }
+
 /// Zeroed, and with its size set.
 template <class Options> Options options() {
     Options zeroed{};

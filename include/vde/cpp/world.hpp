@@ -3,6 +3,7 @@
 #define VDE_CPP_WORLD_HPP
 
 #include "check.hpp"
+#include "motion.hpp"
 #include "world_options.hpp"
 
 #include <memory>
@@ -33,6 +34,17 @@ struct PairChanges {
 /// The body is A.
 struct BodyClosest : Closest {
     Body body = VDE_NO_INDEX;
+};
+
+/// The body is A.
+struct BodyImpact : Impact {
+    Body body = VDE_NO_INDEX;
+};
+
+/// Where a slide has ended, and what it met on the way.
+struct Slide {
+    Pose pose;
+    std::vector<BodyImpact> impacts;
 };
 
 /// A set of posed shapes. Its const members may run from many threads at once; any other needs the world to itself.
@@ -185,6 +197,54 @@ public:
     [[nodiscard]] std::optional<BodyClosest> closest_point(const Point3D &point, double max_distance = unlimited,
                                                            const QueryOptions &options = {}) const {
         return nearest(vde_world_closest_point, options, detail::c(point), max_distance);
+    }
+
+    // Motion. None of these changes the world. To move one of its own bodies, have the query ignore that body.
+
+    /// The first body that stops a moving shape.
+    [[nodiscard]] std::optional<BodyImpact> cast(const Shape &shape, const Motion &motion,
+                                                 const CastOptions &options = {},
+                                                 const QueryOptions &query = {}) const {
+        BodyImpact found;
+        const auto status =
+            vde_world_cast(handle(), shape.handle(), detail::c(motion), detail::address(detail::c(options)),
+                           detail::address(detail::c(query)), &found.body, detail::as<vde_impact, Impact>(&found));
+        return detail::found(status, found);
+    }
+
+    /// One entry for each of the probes, which `probe_pose` carries.
+    [[nodiscard]] std::vector<ProbeHit> probe(const std::vector<Probe> &probes, const Pose &probe_pose = {},
+                                              const QueryOptions &options = {}) const {
+        return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
+            return vde_world_probe(handle(), first, count, detail::c(probe_pose), detail::address(detail::c(options)),
+                                   out);
+        });
+    }
+
+    [[nodiscard]] Slide move_and_slide(const Shape &shape, const Pose &pose, const Vector3D &displacement,
+                                       const CastOptions &options = {}, const QueryOptions &query = {}) const {
+        Slide slide;
+        const auto move = [&](vde_body_impact_fn visit, void *user) {
+            return vde_world_move_and_slide(handle(), shape.handle(), detail::c(pose), detail::c(displacement),
+                                            detail::address(detail::c(options)), detail::address(detail::c(query)),
+                                            visit, user, detail::as<vde_pose>(&slide.pose));
+        };
+        detail::visit_each<vde_body_impact>(move, [&](const vde_body_impact &met) {
+            const vde_impact &at = met.impact;
+            slide.impacts.push_back(
+                {{at.time, at.point_a, at.point_b, at.normal, at.triangle_a, at.triangle_b}, met.body});
+            return true;
+        });
+        return slide;
+    }
+
+    /// Where a convex shape is clear of all bodies. Empty if it is already.
+    [[nodiscard]] std::optional<Pose> push_free(const Shape &shape, const Pose &pose, double margin = 0,
+                                                const QueryOptions &options = {}) const {
+        Pose pushed;
+        const auto status = vde_world_push_free(handle(), shape.handle(), detail::c(pose), margin,
+                                                detail::address(detail::c(options)), detail::as<vde_pose>(&pushed));
+        return detail::found(status, pushed);
     }
 
 private:

@@ -82,9 +82,6 @@ inline vde_query_options c(const QueryOptions &given) {
     return converted;
 }
 
-/// The address of a temporary, which lasts to the end of the statement.
-template <class T> const T *address(const T &temporary) { return &temporary; }
-
 } // namespace detail
 } // namespace abi1
 } // namespace vde::collision

@@ -1,4 +1,4 @@
-use crate::convex::Convex;
+use crate::convex::{Body, Convex, pair};
 use crate::math::{Mat3, Motion, Pose, Vec3};
 use crate::motion::{Impact, Moving, Settings, cast};
 use crate::query;
@@ -6,6 +6,7 @@ use crate::shape::{Placed, Shape};
 use crate::simd::on_each_level;
 use crate::stats::{self, Work};
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, posed, v};
 use nalgebra::{Rotation3, Unit};
 
@@ -60,18 +61,12 @@ fn a_swinging_bar_stops_at_a_wall_that_neither_end_of_its_swing_reaches() {
 
 fn any_shape(random: &mut Random) -> Shape {
     let half = random.in_cube().abs().add_scalar(0.05);
-    let convex = match random.below(10) {
-        0 => return block(half, 2),
-        1 => return Shape::Mesh(mesh(&sphere(half.x, 5))),
-        2 | 3 => return Shape::Mesh(mesh(&[(); 6].map(|()| [(); 3].map(|()| random.in_cube())))),
-        4 => Convex::cuboid(half),
-        5 => Convex::capsule(half.x / 2.0, half.y * f64::from(random.0.bool())),
-        6 => Convex::cylinder(half.x, half.y),
-        7 => Convex::cone(half.x, half.y),
-        8 => Convex::ellipsoid(half),
-        _ => Convex::hull(&[(); 9].map(|()| random.in_cube())),
-    };
-    convex.unwrap().into()
+    match random.below(KINDS + 5) {
+        kind @ ..KINDS => Spec::random(random, kind).shape(),
+        KINDS => block(half, 2),
+        kind if kind == KINDS + 1 => Shape::Mesh(mesh(&sphere(half.x, 5))),
+        _ => Shape::Mesh(mesh(&[(); 6].map(|()| [(); 3].map(|()| random.in_cube())))),
+    }
 }
 
 #[test]
@@ -100,7 +95,15 @@ fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
 
         let end = found.map_or(1.0, |found| found.time);
         let is_clear = |step: i32| distance(end * f64::from(step) / 150.0, margin).is_none();
-        assert!(found.is_some_and(|found| found.time == 0.0) || (0..=150).all(is_clear), "case {case}");
+        // A cast with no margin stops within 1e-9 of the size, where a query may take curved shapes to touch.
+        let is_unsure = margin == 0.0 && found.is_some() && shapes.iter().any(Shape::is_curved);
+        let late = (0..=150 - i32::from(is_unsure)).find(|&step| !is_clear(step));
+        assert!(end == 0.0 || late.is_none(), "case {case}: {late:?} before {found:?}");
+        if let (true, Some(a), Some(b)) = (is_unsure && end > 0.0, shapes[0].convex(), shapes[1].convex()) {
+            let poses = at(end);
+            let [a, b] = [(a, 0), (b, 1)].map(|(shape, side)| Body { shape, pose: &poses[side] });
+            assert!(pair::gap_along(a, b, &found.unwrap().normal).unwrap() > 0.0, "case {case}");
+        }
         let Some(found) = found else { continue };
         let gap = distance(end, f64::INFINITY).unwrap();
         let rounding = 1e-9 * shapes[0].envelope().size().max(shapes[1].envelope().size()) + far * 2f64.powi(-44);

@@ -104,6 +104,27 @@ fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
 }
 
 #[test]
+fn the_seams_of_a_tiled_floor_stop_nothing() {
+    let (mut world, cube) = (new_world(), cube());
+    (0..9).for_each(|x| drop(world.add(cube.clone(), &moved(v(x, -0.5, -1)))));
+    for (shape, height) in [(Arc::new(Convex::sphere(0.5).unwrap().into()), 0.5), (cube, 0.0)] {
+        for margin in [0.0, 0.01] {
+            let (start, settings) =
+                (moved(v(0.5, 0, height + margin)), motion::Settings { margin, from_contact: None });
+            let (end, met) = world
+                .view(ALL)
+                .unwrap()
+                .slide(Placed { shape: &shape, pose: &start }, &v(7, 0, -1), &settings)
+                .unwrap();
+            assert!(
+                (end.translation() - v(7.5, 0, height + margin)).norm() < 1e-7 && met.len() == 1,
+                "{end:?} {met:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_shape_is_pushed_free_by_a_short_way() {
     let (world, mut random, mut pushes) = (room(), Random::new(67), 0);
     let (view, shapes) = (

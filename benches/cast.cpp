@@ -1,0 +1,73 @@
+// Casts of two 60,000-triangle parts, beside distance queries on them.
+#include "parts.hpp"
+#include "timing.hpp"
+
+#include <string>
+
+using namespace bench;
+
+namespace {
+
+struct Times {
+    std::vector<double> casts, distances;
+    int hits = 0;
+
+    /// The distance query is at the start of the motion.
+    void add(const Shape &shape, const Motion &a, const Motion &b, const CastOptions &options) {
+        bool is_hit = false;
+        const auto times = race(2, {[&] { is_hit = cast(shape, a, shape, b, options).has_value(); },
+                                    [&] { (void)distance(shape, a.start, shape, b.start); }});
+        casts.push_back(times[0]), distances.push_back(times[1]), hits += is_hit;
+    }
+
+    void print(const std::string &name, double target) const {
+        print_time((name + ", " + std::to_string(hits) + " hits of " + std::to_string(casts.size())).c_str(),
+                   median(casts));
+        print_at_most("  in distance queries, median over median", median(casts) / median(distances), target);
+    }
+};
+
+/// From anywhere nearby to a place where the two probably overlap.
+void approaches(bool turns, double margin) {
+    const Shape wheel = handwheel(300, 100).shape();
+    Random random(1);
+    Times times;
+    while (times.casts.size() < 61) {
+        const Pose a = random.turn(), b = random.turn();
+        const Motion first{a, turns ? random.turn() : a};
+        const Motion second{b.translated(random.direction() * 3.5),
+                            (turns ? random.turn() : b).translated(random.in_cube())};
+        times.add(wheel, first, second, {margin});
+    }
+    times.print(std::string(turns ? "both turning" : "one sliding") + (margin > 0 ? ", margin 0.01" : ", margin 0"),
+                30);
+}
+
+/// One bush on the flat end of another. Their faces are askew to the axes of their trees.
+void slides(const char *name, double gap, double angle, const CastOptions &options) {
+    Part part = bush(0.3, 1.5, 0.2, 300, 100);
+    const Pose tilt = Pose::rotation({1, 2, 0}, 0.7);
+    for (Point3D &vertex : part.vertices) vertex = tilt.apply(vertex);
+    const Shape shape = part.shape();
+    Random random(2);
+    Times times;
+    while (times.casts.size() < 3) {
+        const double y = random.between(-0.3, 0.3);
+        const Pose turned = Pose::rotation(tilt.apply({0, 0, 1}), angle);
+        times.add(
+            shape, {},
+            {Pose::translation(tilt.apply({-1, y, 0.4 + gap})), turned.translated(tilt.apply({1, -y, 0.4 + gap}))},
+            options);
+    }
+    times.print(name, 100);
+}
+
+} // namespace
+
+int main() {
+    for (bool turns : {false, true})
+        for (double margin : {0.01, 0.0}) approaches(turns, margin);
+    slides("a slide 2% outside the margin", 0.00102, 0, {0.001});
+    slides("the same while spinning", 0.00102, 1, {0.001});
+    slides("a slide in contact", 0, 0, {0, true});
+}

@@ -1,0 +1,128 @@
+// Part of <vde/collision.hpp>: casts, probes and response. Those on a World are its members.
+#ifndef VDE_CPP_MOTION_HPP
+#define VDE_CPP_MOTION_HPP
+
+#include "shape.hpp"
+
+namespace vde::collision {
+inline namespace abi1 {
+
+/// As `vde_motion`.
+struct Motion {
+    Pose start, end;
+
+    static Motion resting(const Pose &pose = {}) { return {pose, pose}; }
+
+    /// The pose at a time from 0 to 1.
+    [[nodiscard]] Pose at(double time) const {
+        vde_pose pose;
+        detail::check(vde_motion_pose(detail::as<vde_motion>(this), time, &pose));
+        return pose;
+    }
+};
+
+/// As `vde_impact`.
+struct Impact {
+    double time = 0;
+    Point3D point_a, point_b;
+    Vector3D normal;
+    std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
+};
+
+/// As `vde_cast_options`.
+struct CastOptions {
+    double margin = 0;
+    /// Shapes that start within the margin may move apart or along each other.
+    bool from_contact = false;
+    double tolerance = 0;
+};
+
+/// As `vde_probe`.
+struct Probe {
+    Point3D point;
+    Vector3D direction;
+    double lift = 0, reach = unlimited;
+};
+
+/// As `vde_probe_hit`.
+struct ProbeHit {
+    double distance = unlimited;
+    Point3D point;
+    Vector3D normal;
+    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
+
+    bool is_hit() const { return distance < unlimited; }
+};
+
+struct Velocity {
+    Vector3D linear, angular;
+};
+
+/// As `vde_rigid_body`. The default is the ground.
+struct RigidBody {
+    double mass = 0;
+    double inertia[3][3] = {};
+    Point3D center;
+    Velocity velocity;
+};
+
+/// As `vde_impulse`.
+struct Impulse {
+    Vector3D impulse;
+    Velocity velocity_a, velocity_b;
+};
+
+namespace detail {
+
+inline const vde_motion *c(const Motion &motion) { return as<vde_motion>(&motion); }
+
+inline vde_cast_options c(const CastOptions &given) {
+    auto converted = options<vde_cast_options>();
+    converted.flags = given.from_contact ? VDE_CAST_FROM_CONTACT : 0;
+    converted.margin = given.margin;
+    converted.tolerance = given.tolerance;
+    return converted;
+}
+
+/// The hits that `query` writes, given the probes, their count and room for the hits.
+template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &probes, Query query) {
+    std::vector<ProbeHit> hits(probes.size());
+    check(query(as<vde_probe>(probes.data()), probes.size(), as<vde_probe_hit>(hits.data())));
+    return hits;
+}
+
+} // namespace detail
+
+/// Empty if the shapes never come within the margin.
+[[nodiscard]] inline std::optional<Impact> cast(const Shape &a, const Motion &motion_a, const Shape &b,
+                                                const Motion &motion_b, const CastOptions &options = {}) {
+    Impact impact;
+    const auto status =
+        vde_shape_cast_with_options(a.handle(), detail::c(motion_a), b.handle(), detail::c(motion_b),
+                                    detail::address(detail::c(options)), detail::as<vde_impact>(&impact));
+    return detail::found(status, impact);
+}
+
+/// One entry for each of the probes, which `probe_pose` carries.
+[[nodiscard]] inline std::vector<ProbeHit> probe(const Shape &shape, const Pose &pose, const std::vector<Probe> &probes,
+                                                 const Pose &probe_pose = {}) {
+    return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
+        return vde_shape_probe(shape.handle(), detail::c(pose), first, count, detail::c(probe_pose), out);
+    });
+}
+
+/// Empty if the bodies are not approaching at the point. The normal goes from A towards B.
+[[nodiscard]] inline std::optional<Impulse> contact_impulse(const RigidBody &a, const RigidBody &b,
+                                                            const Point3D &point, const Vector3D &normal,
+                                                            double restitution, double friction) {
+    Impulse found;
+    const auto status =
+        vde_contact_impulse(detail::as<vde_rigid_body>(&a), detail::as<vde_rigid_body>(&b), detail::c(point),
+                            detail::c(normal), restitution, friction, detail::as<vde_impulse>(&found));
+    return detail::found(status, found);
+}
+
+} // namespace abi1
+} // namespace vde::collision
+
+#endif
