@@ -1,1 +1,278 @@
-//! BSP trees.
+//! The two BSP trees of a mesh.
+
+use super::arguments::{Argument, array, borrow, check_all, read, read_options, required, slice, write_hit};
+use super::boundary::boundary;
+use super::shape::{borrow_shape, share_shape, vde_ray_hit, vde_shape};
+use super::status::{self, VDE_OK, vde_status};
+use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
+use crate::bsp::{AxisBsp, Impact, PosedSolid, SolidBsp};
+use crate::error::{About, Result};
+use crate::math::{Pose, Vec3, check_bound, check_direction};
+use crate::query::raycast::Hit;
+use crate::query::{as_convex, as_mesh};
+use crate::shape::Placed;
+use std::mem::MaybeUninit;
+
+/// The surface-aligned BSP of a closed mesh, taken as a solid: immutable, and usable from any number of threads at once.
+pub struct vde_solid_bsp(SolidBsp);
+
+/// The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
+pub struct vde_axis_bsp(pub(super) AxisBsp);
+
+/// How large a solid BSP may grow.
+#[repr(C)]
+pub struct vde_solid_bsp_options {
+    pub struct_size: u32,
+    /// The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
+    /// triangle, but at most 2^22.
+    pub max_pieces: u32,
+}
+
+/// Room for the settings of an axis-aligned BSP. There are none yet.
+#[repr(C)]
+pub struct vde_axis_bsp_options {
+    pub struct_size: u32,
+}
+
+/// Where a trace is stopped.
+#[repr(C)]
+pub struct vde_trace_hit {
+    /// The share of the motion that is free, from 0 to 1.
+    pub t: f64,
+    /// On the surface of the solid.
+    pub point: vde_vec3,
+    /// Of unit length, from the solid towards what moves.
+    pub normal: vde_vec3,
+    pub triangle: u32,
+    /// 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
+    /// `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
+    pub starts_in_contact: u32,
+}
+
+impl From<Impact> for vde_trace_hit {
+    fn from(impact: Impact) -> Self {
+        let zero = vde_vec3::default();
+        match impact {
+            Impact::AtStart => Self { t: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, starts_in_contact: 1 },
+            Impact::Surface { t, point, normal, triangle } => {
+                Self { t, point: point.into(), normal: normal.into(), triangle, starts_in_contact: 0 }
+            }
+        }
+    }
+}
+
+/// Builds a tree, once `out` is known to be there for it.
+unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> vde_status {
+    boundary(|_| {
+        let out = required(out).about("out")?;
+        let handle = Box::into_raw(Box::new(build()?));
+        // SAFETY: the caller's contract.
+        unsafe { out.write(handle) };
+        Ok(VDE_OK)
+    })
+}
+
+unsafe fn free<T>(handle: *mut T) {
+    boundary(|_| {
+        if !handle.is_null() {
+            // SAFETY: the caller's contract; a handle comes from `create`.
+            drop(unsafe { Box::from_raw(handle) });
+        }
+        Ok(VDE_OK)
+    });
+}
+
+/// Reads the arguments that all traces have, and writes the result.
+#[inline(always)]
+unsafe fn trace(
+    (bsp, pose): (*const vde_solid_bsp, *const vde_pose),
+    motion: *const vde_vec3,
+    out: *mut vde_trace_hit,
+    run: impl FnOnce(PosedSolid, &Vec3) -> Result<Option<Impact>>,
+) -> vde_status {
+    // SAFETY: the caller's contract.
+    boundary(|_| unsafe {
+        let (bsp, pose, motion) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(motion, "motion")?);
+        Ok(write_hit(out, run(bsp.0.posed(pose.as_ref()), &motion)?))
+    })
+}
+
+/// Builds the solid BSP of a closed mesh, to which it takes a reference of its own.
+///
+/// An open mesh is `VDE_ERR_INVALID`, and the message names an open edge. A tree that outgrows `max_pieces` is
+/// `VDE_ERR_LIMIT`, as soon as it does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_new(
+    mesh: *const vde_shape,
+    options: *const vde_solid_bsp_options,
+    out: *mut *mut vde_solid_bsp,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        create(out, || {
+            SolidBsp::new(share_shape(mesh, "mesh")?, read_options(options)?.max_pieces as usize).map(vde_solid_bsp)
+        })
+    }
+}
+
+/// Frees a tree, which must not be inside a call. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_free(bsp: *mut vde_solid_bsp) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(bsp) }
+}
+
+/// Whether a point is in the posed solid, or on its surface: exactly the answer of `vde_shape_contains_point`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_contains_point(
+    bsp: *const vde_solid_bsp,
+    pose: *const vde_pose,
+    point: *const vde_vec3,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (bsp, pose, point) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(point, "point")?);
+        bsp.0.posed(pose.as_ref()).contains(&point).map(status::of_answer)
+    })
+}
+
+/// The least `t` from 0 to 1 at which `start + t * motion` is in the posed solid. `motion` may be zero.
+///
+/// `t` is rounded down, by less than 4e-15 of itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_trace_segment(
+    bsp: *const vde_solid_bsp,
+    pose: *const vde_pose,
+    start: *const vde_vec3,
+    motion: *const vde_vec3,
+    out: *mut vde_trace_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { trace((bsp, pose), motion, out, |solid, motion| solid.trace_segment(&read(start, "start")?, motion)) }
+}
+
+/// Moves a convex shape from the pose `start` by `motion`, without turning, and tells where the posed solid stops it.
+///
+/// It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
+/// left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_trace_convex(
+    bsp: *const vde_solid_bsp,
+    pose: *const vde_pose,
+    shape: *const vde_shape,
+    start: *const vde_pose,
+    motion: *const vde_vec3,
+    out: *mut vde_trace_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        trace((bsp, pose), motion, out, |solid, motion| {
+            let placed = Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
+            solid.trace(as_convex(placed, "shape")?, motion)
+        })
+    }
+}
+
+/// `vde_solid_bsp_trace_convex` for a sphere with its centre at `start`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_trace_sphere(
+    bsp: *const vde_solid_bsp,
+    pose: *const vde_pose,
+    radius: f64,
+    start: *const vde_vec3,
+    motion: *const vde_vec3,
+    out: *mut vde_trace_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        trace((bsp, pose), motion, out, |solid, motion| solid.trace_sphere(&read(start, "start")?, radius, motion))
+    }
+}
+
+/// `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
+///
+/// `up` is in the world's frame, as `start` and `motion` are, and of any length but zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_solid_bsp_trace_cylinder(
+    bsp: *const vde_solid_bsp,
+    pose: *const vde_pose,
+    radius: f64,
+    half_height: f64,
+    up: *const vde_vec3,
+    start: *const vde_vec3,
+    motion: *const vde_vec3,
+    out: *mut vde_trace_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        trace((bsp, pose), motion, out, |solid, motion| {
+            let up = check_direction(&(*borrow(up, "up")?).into()).about("up")?;
+            solid.trace_cylinder((&read(start, "start")?, &up), radius, half_height, motion)
+        })
+    }
+}
+
+/// Builds the axis-aligned BSP of any mesh. It copies the triangles, so the mesh may be released.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_axis_bsp_new(
+    mesh: *const vde_shape,
+    options: *const vde_axis_bsp_options,
+    out: *mut *mut vde_axis_bsp,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        create(out, || {
+            read_options(options)?;
+            let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &Pose::IDENTITY };
+            AxisBsp::new(as_mesh(placed, "mesh")?.mesh).map(vde_axis_bsp)
+        })
+    }
+}
+
+/// Frees a tree, which must not be inside a call. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_axis_bsp_free(bsp: *mut vde_axis_bsp) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(bsp) }
+}
+
+/// `vde_shape_raycast` on the tree's mesh, with the same answer in every bit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_axis_bsp_raycast(
+    bsp: *const vde_axis_bsp,
+    pose: *const vde_pose,
+    ray: *const vde_ray,
+    t_max: f64,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (bsp, pose, ray) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
+        check_bound(t_max).about("t_max")?;
+        Ok(write_hit(out, bsp.0.posed(pose.as_ref()).cast(&ray, t_max)))
+    })
+}
+
+/// `vde_shape_raycast_batch` on the tree's mesh, with the same rules and the same answers in every bit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
+    bsp: *const vde_axis_bsp,
+    pose: *const vde_pose,
+    rays: *const vde_ray,
+    count: usize,
+    t_max: f64,
+    out: *mut vde_ray_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (bsp, pose, rays) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, slice(rays, count, "rays")?);
+        let out = array(out.cast::<MaybeUninit<vde_ray_hit>>(), count, size_of::<vde_ray_hit>(), "out")?;
+        check_all(rays, "rays")?;
+        check_bound(t_max).about("t_max")?;
+        let hits = std::slice::from_raw_parts_mut(out.as_ptr(), count);
+        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
+            slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
+        };
+        bsp.0.posed(pose.as_ref()).cast_all(|at| rays[at].check(), t_max, hits, store).map(|()| VDE_OK)
+    })
+}

@@ -1,1 +1,127 @@
-// Part of <vde/collision.hpp>.
+// Part of <vde/collision.hpp>: the two BSP trees of a mesh.
+#ifndef VDE_CPP_BSP_HPP
+#define VDE_CPP_BSP_HPP
+
+#include "shape.hpp"
+
+#include <memory>
+
+namespace vde::collision {
+inline namespace abi1 {
+
+/// As `vde_trace_hit`.
+struct TraceHit {
+    double t = 0;
+    Point3D point;
+    Vector3D normal;
+    std::uint32_t triangle = VDE_NO_INDEX;
+    bool starts_in_contact = false;
+};
+
+/// As `vde_solid_bsp_options`.
+struct SolidBspOptions {
+    /// The most pieces into which the planes may cut the triangles. 0 is the default for the mesh's size.
+    std::uint32_t max_pieces = 0;
+};
+
+/// The surface-aligned BSP of a closed mesh. It is immutable: copies share it, and any number of threads may query it.
+///
+/// The first argument of each query is the pose of the solid.
+class SolidBsp {
+public:
+    explicit SolidBsp(const Shape &mesh, const SolidBspOptions &options = {}) {
+        auto converted = detail::options<vde_solid_bsp_options>();
+        converted.max_pieces = options.max_pieces;
+        vde_solid_bsp *made = nullptr;
+        detail::check(vde_solid_bsp_new(mesh.handle(), &converted, &made));
+        handle_.reset(made, vde_solid_bsp_free);
+    }
+
+    const vde_solid_bsp *handle() const noexcept { return handle_.get(); }
+
+    [[nodiscard]] bool contains_point(const Pose &pose, const Point3D &point) const {
+        return detail::check(vde_solid_bsp_contains_point(handle(), detail::c(pose), detail::c(point)));
+    }
+
+    [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const Point3D &start,
+                                                        const Vector3D &motion) const {
+        return trace(vde_solid_bsp_trace_segment, pose, detail::c(start), detail::c(motion));
+    }
+
+    [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const Point3D &start,
+                                                       const Vector3D &motion) const {
+        return trace(vde_solid_bsp_trace_sphere, pose, radius, detail::c(start), detail::c(motion));
+    }
+
+    [[nodiscard]] std::optional<TraceHit> trace_cylinder(const Pose &pose, double radius, double half_height,
+                                                         const Vector3D &up, const Point3D &start,
+                                                         const Vector3D &motion) const {
+        return trace(vde_solid_bsp_trace_cylinder, pose, radius, half_height, detail::c(up), detail::c(start),
+                     detail::c(motion));
+    }
+
+    [[nodiscard]] std::optional<TraceHit> trace_convex(const Pose &pose, const Shape &shape, const Pose &start,
+                                                       const Vector3D &motion) const {
+        return trace(vde_solid_bsp_trace_convex, pose, shape.handle(), detail::c(start), detail::c(motion));
+    }
+
+private:
+    template <class Query, class... Arguments>
+    std::optional<TraceHit> trace(Query query, const Pose &pose, Arguments... arguments) const {
+        vde_trace_hit hit;
+        if (!detail::check(query(handle(), detail::c(pose), arguments..., &hit))) return std::nullopt;
+        return TraceHit{hit.t, hit.point, hit.normal, hit.triangle, hit.starts_in_contact != 0};
+    }
+
+    std::shared_ptr<vde_solid_bsp> handle_;
+};
+
+/// The axis-aligned BSP of any mesh, with the answers of `Shape::raycast`. It is immutable: copies share it, and any
+/// number of threads may query it.
+class AxisBsp {
+public:
+    explicit AxisBsp(const Shape &mesh) {
+        vde_axis_bsp *made = nullptr;
+        detail::check(vde_axis_bsp_new(mesh.handle(), nullptr, &made));
+        handle_.reset(made, vde_axis_bsp_free);
+    }
+
+    const vde_axis_bsp *handle() const noexcept { return handle_.get(); }
+
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(nullptr, ray, t_max);
+    }
+    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(detail::c(pose), ray, t_max);
+    }
+
+    /// One entry for each ray.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
+        return cast(nullptr, rays, t_max);
+    }
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
+                                                    double t_max = unlimited) const {
+        return cast(detail::c(pose), rays, t_max);
+    }
+
+private:
+    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
+        RayHit hit;
+        return detail::found(vde_axis_bsp_raycast(handle(), pose, detail::c(ray), t_max, detail::as<vde_ray_hit>(&hit)),
+                             hit);
+    }
+
+    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
+        std::vector<RayHit> hits(rays.size());
+        detail::check(vde_axis_bsp_raycast_batch(handle(), pose, detail::as<vde_ray>(rays.data()), rays.size(), t_max,
+                                                 detail::as<vde_ray_hit>(hits.data())));
+        return hits;
+    }
+
+    std::shared_ptr<vde_axis_bsp> handle_;
+};
+
+} // namespace abi1
+} // namespace vde::collision
+
+#endif

@@ -1,0 +1,157 @@
+//! The axis-aligned BSP of a triangle soup, also called a k-d tree.
+//!
+//! The tree only culls. The triangles that a ray may meet go to the same exact test as the BVH's, whose answer does
+//! not depend on their order or on repeats, so the two trees agree in every bit.
+
+mod build;
+
+use super::line::{self, Local};
+use crate::error::Result;
+use crate::math::{Aabb, Pose, Ray, Triangle, largest, max, min, pow2, unit_scale};
+use crate::mesh::Mesh;
+use crate::primitive::TriangleHit;
+use crate::primitive::ray_triangle::Nearest;
+use crate::query::raycast::Hit;
+use crate::simd::*;
+use crate::{memory, parallel};
+use arrayvec::ArrayVec;
+
+/// No path from the root is longer, which bounds the recursion of a build and the stack of a ray.
+const MAX_DEPTH: usize = 64;
+
+/// Rays for each thread of a batch, and for each job that a thread takes.
+const BATCH_SHARE: usize = 1024;
+
+/// Every point of a triangle is in the closed cell of some leaf that lists the triangle.
+#[derive(Clone, Copy)]
+enum Node {
+    /// The lower side is the next node, and the upper side is `skip` nodes on.
+    Split {
+        axis: u8,
+        skip: u32,
+        at: f64,
+    },
+    Leaf {
+        count: u32,
+        start: usize,
+    },
+}
+
+/// Immutable, so any number of threads may query it. It has its own copy of the triangles.
+pub struct AxisBsp {
+    bounds: Aabb,
+    nodes: Vec<Node>,
+    /// The leaves' lists, end to end.
+    members: Vec<u32>,
+    triangles: Vec<Triangle>,
+}
+
+impl AxisBsp {
+    pub fn new(mesh: &Mesh) -> Result<Self> {
+        let (bounds, triangles) = (*mesh.bounds(), memory::collect(mesh.triangles_in_order()?)?);
+        let build::Subtree { nodes, members } = build::build(&triangles, &bounds)?;
+        Ok(Self { bounds, nodes, members, triangles })
+    }
+
+    /// `None` for the pose is the identity.
+    #[inline(always)]
+    pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedAxis<'a> {
+        PosedAxis { tree: self, local: Local::new(pose, self.bounds.magnitude()) }
+    }
+
+    #[cfg(test)]
+    pub fn member_count(&self) -> usize {
+        self.members.len()
+    }
+}
+
+/// A posed tree, ready for any number of rays.
+pub struct PosedAxis<'a> {
+    tree: &'a AxisBsp,
+    local: Local<'a>,
+}
+
+impl PosedAxis<'_> {
+    /// The nearest hit with `0 < t <= t_max`, as [`Target::cast`](crate::query::raycast::Target::cast) gives it.
+    #[inline]
+    pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<Hit> {
+        if self.tree.triangles.is_empty() {
+            return None;
+        }
+        let TriangleHit { t, u, v, point, normal, triangle } = dispatch!(simd => self.kernel(simd, ray, t_max))?;
+        let normal = if self.local.pose().is_some_and(Pose::is_mirror) { -normal } else { normal };
+        Some(Hit { t, point, normal, triangle: Some((triangle as u32, u, v)) })
+    }
+
+    /// Casts `ray(i)` for each of `slots`, and stores the outcome there.
+    pub fn cast_all<T: Send>(
+        &self,
+        ray: impl Fn(usize) -> Result<Ray> + Sync,
+        t_max: f64,
+        slots: &mut [T],
+        store: impl Fn(&mut T, Option<Hit>) + Sync,
+    ) -> Result<()> {
+        let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
+        parallel::for_each(threads, slots.chunks_mut(BATCH_SHARE).enumerate(), |(job, slots)| {
+            (job * BATCH_SHARE..).zip(slots).try_for_each(|(at, slot)| {
+                store(slot, self.cast(&ray(at)?, t_max));
+                Ok(())
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn kernel<S: Simd>(&self, simd: S, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
+        let Self { tree, local } = self;
+        // The walk has a parameter of its own, `t / stretch`, for a direction of about unit length.
+        let stretch = unit_scale(largest(ray.dir()));
+        let (origin, dir) = (local.point(ray.origin()), local.vector(&(ray.dir() * stretch)));
+        // Flooring the direction's components at 2^-60 adds next to nothing to its error.
+        let thickness = 2.0 * local.slack(largest(ray.origin()));
+        let slope = each3!(k => (1.0 / max(dir[k].abs(), pow2(-60))).copysign(dir[k]));
+        let blur = each3!(k => thickness * slope[k].abs());
+        let meeting = |k: usize, at: f64| (at - origin[k]) * slope[k];
+
+        let (mut enter, mut leave) = (0.0, t_max / stretch);
+        for k in 0..3 {
+            let (low, high) = (meeting(k, tree.bounds.min[k]), meeting(k, tree.bounds.max[k]));
+            (enter, leave) = (max(enter, min(low, high) - blur[k]), min(leave, max(low, high) + blur[k]));
+        }
+        if enter > leave {
+            return None;
+        }
+
+        let (mut nearest, mut number) = (Nearest::new(ray, t_max), 0);
+        let mut stack = ArrayVec::<(usize, f64, f64), MAX_DEPTH>::new();
+        loop {
+            match tree.nodes[number] {
+                Node::Split { axis, skip, at } => {
+                    let k = usize::from(axis).min(2);
+                    let sides = (number + 1, number + skip as usize);
+                    let (near, far) = std::hint::select_unpredictable(slope[k] > 0.0, sides, (sides.1, sides.0));
+                    let (first, last) = (meeting(k, at) - blur[k], meeting(k, at) + blur[k]);
+                    if first > leave {
+                        number = near;
+                    } else if last < enter {
+                        number = far;
+                    } else {
+                        stack.push((far, max(enter, first), leave));
+                        (number, leave) = (near, min(leave, last));
+                    }
+                }
+                Node::Leaf { count, start } => {
+                    let members = &tree.members[start..start + count as usize];
+                    line::offer(simd, &mut nearest, (&tree.triangles, members), local.pose(), &mut |_| {});
+                    // Cells overlap by the thickness, so one that is not reached does not rule out those below it.
+                    (number, enter, leave) = loop {
+                        match stack.pop() {
+                            Some(cell) if cell.1 * stretch <= nearest.bound() => break cell,
+                            Some(_) => {}
+                            None => return nearest.finish(),
+                        }
+                    };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The first point of a segment that is in the solid.
+
+use super::walk::Path;
+use super::{Impact, PosedSolid};
+use crate::bsp::line;
+use crate::error::{About, Result};
+use crate::exact::{Sign, values};
+use crate::math::ring::{self, Lift, dot};
+use crate::math::{Aabb, ROUNDOFF, Ray, Triangle, Vec3, largest, max, min};
+use crate::primitive::ray_triangle::Nearest;
+use crate::primitive::{SurfaceHit, ray_touch};
+use crate::simd::*;
+
+/// Brings a quotient of two exact values, each rounded by 2 u, to below the truth, even if it underflowed.
+fn earlier(t: f64) -> f64 {
+    max(t * (1.0 - 8.0 * ROUNDOFF) - f64::MIN_POSITIVE, 0.0)
+}
+
+impl PosedSolid<'_> {
+    /// The least `t` up to 1 at which `start + t * motion` is in the solid, rounded down.
+    pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<Impact>> {
+        let ray = (*motion != Vec3::zeros()).then(|| Ray::new(*start, *motion).about("motion")).transpose()?;
+        if self.contains(start)? {
+            return Ok(Some(Impact::AtStart));
+        }
+        ray.map_or(Ok(None), |ray| dispatch!(simd => self.first_meeting(simd, &ray)))
+    }
+
+    #[inline(always)]
+    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray) -> Result<Option<Impact>> {
+        let Self { tree, local } = self;
+        let slack = 2.0 * local.slack(largest(ray.origin()));
+        let bounds = Aabb::of_point(&Vec3::zeros()).grown(slack);
+        let path = Path { start: local.point(ray.origin()), motion: local.vector(ray.dir()), bounds };
+        let (mut nearest, mut touch) = (Nearest::new(ray, 1.0), None);
+        tree.walk(
+            &path,
+            |_| Ok([-slack, slack]),
+            #[inline(always)]
+            |list| {
+                let mut is_grazed = false;
+                line::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), &mut |_| is_grazed = true);
+                if is_grazed {
+                    self.find_touch(ray, list, &mut touch);
+                }
+                Ok(nearest.bound())
+            },
+        )?;
+
+        let crossing = nearest.finish().map(|hit| {
+            let (t, is_from_behind) = crossing_time(ray, &local.triangle_to_world(&tree.triangles[hit.triangle]));
+            let normal = if is_from_behind { -hit.normal } else { hit.normal };
+            (SurfaceHit { t, point: hit.point, normal }, hit.triangle as u32)
+        });
+        // A segment that runs onto a face crosses another at that point, whose normal is the better one.
+        let first = match (crossing, touch) {
+            (Some((hit, index)), Some((touch, _))) if earlier(earlier(hit.t)) <= touch.t => {
+                Some((SurfaceHit { t: min(hit.t, touch.t), ..hit }, index))
+            }
+            _ => touch.or(crossing),
+        };
+        Ok(first.map(|(SurfaceHit { t, point, normal }, triangle)| Impact::Surface { t, point, normal, triangle }))
+    }
+
+    /// Keeps the first meeting with an edge or a corner. Only so can a segment meet a sheet edge-on, or a triangle
+    /// with no area.
+    #[cold]
+    #[inline(never)]
+    fn find_touch(&self, ray: &Ray, list: &[u32], first: &mut Option<(SurfaceHit, u32)>) {
+        for &index in list {
+            let triangle = self.local.triangle_to_world(&self.tree.triangles[index as usize]);
+            let Some(touch) = ray_touch(ray, &triangle) else { continue };
+            let t = earlier(touch.t);
+            if t <= 1.0 && first.is_none_or(|(first, lowest)| (t, index) < (first.t, lowest)) {
+                *first = Some((SurfaceHit { t, ..touch }, index));
+            }
+        }
+    }
+}
+
+/// When a ray crosses a triangle's plane, rounded down, and whether it runs along the normal.
+fn crossing_time(ray: &Ray, [a, b, c]: &Triangle) -> (f64, bool) {
+    let [gap, approach] = values!(T => {
+        let normal = ring::normal::<T>(a, b, c);
+        [dot(&normal, &T::arrow(ray.origin(), a)), dot(&normal, &T::vector(ray.dir()))]
+    });
+    (earlier((gap / approach).to_f64()), approach.sign() == Sign::Positive)
+}

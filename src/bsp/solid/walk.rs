@@ -1,0 +1,84 @@
+//! The triangles that a moving shape may meet, roughly in the order that it meets them.
+//!
+//! The shape is a point, and each plane is two, shifted by as far as the shape reaches to either side.
+
+use super::{Link, MAX_DEPTH, SolidBsp, WITHIN};
+use crate::error::Result;
+use crate::math::{Aabb, Vec3, max, min};
+use crate::simd::each3;
+use arrayvec::ArrayVec;
+
+/// A shape that moves from `start` at time 0 to `start + motion` at time 1, in the mesh's frame.
+pub struct Path {
+    pub start: Vec3,
+    pub motion: Vec3,
+    /// Around the shape when its origin is at zero, with the slack.
+    pub bounds: Aabb,
+}
+
+/// The time that a unit of height takes at a speed, which for no speed is huge but finite.
+#[inline(always)]
+fn pace(speed: f64) -> f64 {
+    (1.0 / max(speed.abs(), f64::MIN_POSITIVE)).copysign(speed)
+}
+
+impl SolidBsp {
+    /// Offers `visit` each list that the shape may meet. It returns the time beyond which nothing matters now.
+    ///
+    /// `reach` gives the least and the greatest height of the shape along a unit vector, as `bounds` does for the axes.
+    #[inline(always)]
+    pub(super) fn walk(
+        &self,
+        Path { start, motion, bounds }: &Path,
+        reach: impl Fn(&Vec3) -> Result<[f64; 2]>,
+        mut visit: impl FnMut(&[u32]) -> Result<f64>,
+    ) -> Result<()> {
+        let (paces, lowest, highest) = (each3!(k => pace(motion[k])), start + bounds.min, start + bounds.max);
+        let mut stack = ArrayVec::<(Link, f64, f64), { 2 * MAX_DEPTH + 1 }>::new();
+        stack.push((self.root, 0.0, 1.0));
+        let mut limit = 1.0;
+        'cells: while let Some((mut link, mut enter, mut leave)) = stack.pop() {
+            leave = min(leave, limit);
+            while enter <= leave {
+                let node = match link {
+                    Link::Node(number) => &self.nodes[number as usize],
+                    Link::Faces(place) => {
+                        let list = &self.lists[place as usize..];
+                        limit = min(limit, visit(&list[1..=list[0] as usize])?);
+                        continue 'cells;
+                    }
+                    // A shape that starts outside meets a triangle before it meets a solid cell.
+                    Link::Empty | Link::Solid | Link::Thin => continue 'cells,
+                };
+                if let Some(fence) = node.fence {
+                    let fence = &self.fences[fence as usize];
+                    for k in 0..3 {
+                        let (a, b) = ((fence.min[k] - highest[k]) * paces[k], (fence.max[k] - lowest[k]) * paces[k]);
+                        (enter, leave) = (max(enter, min(a, b)), min(leave, max(a, b)));
+                    }
+                    if enter > leave {
+                        continue 'cells;
+                    }
+                }
+                let (height, speed, [low, high]) = (node.height(start), node.normal.dot(motion), reach(&node.normal)?);
+                let pace = pace(speed);
+                let (a, b) = ((-high - height) * pace, (-low - height) * pace);
+                // The shape touches the plane from the first of these times to the last.
+                let (first, last, near) = (min(a, b), max(a, b), usize::from(pace < 0.0));
+                if first > leave {
+                    link = node.links[near];
+                } else if last < enter {
+                    link = node.links[1 - near];
+                } else {
+                    for (link, leave) in [(node.links[1 - near], leave), (node.links[WITHIN], min(leave, last))] {
+                        if matches!(link, Link::Node(_) | Link::Faces(_)) {
+                            stack.push((link, max(enter, first), leave));
+                        }
+                    }
+                    (link, leave) = (node.links[near], min(leave, last));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+use super::*;
+use crate::bsp::Impact;
+use crate::convex::{Body, Convex};
+use crate::math::{Pose, Ray, largest};
+use crate::shape::{Kind, Placed};
+use crate::testing::rational::{self, q};
+use crate::testing::shapes::{self, Spec};
+use crate::testing::{moved, pose, posed};
+use crate::{check, primitive, query};
+
+/// The time, point, normal and triangle of a hit on the way.
+fn on_surface(impact: Option<Impact>) -> (f64, Vec3, Vec3, u32) {
+    let Some(Impact::Surface { t, point, normal, triangle }) = impact else { panic!("{impact:?}") };
+    (t, point, normal, triangle)
+}
+
+#[test]
+fn a_segment_stops_at_its_first_point_in_the_solid() {
+    let (mut random, mut hits) = (Random::new(1), 0);
+    for round in 0..90 {
+        let (plain, distort) = (closed_mesh(&mut random, round), distortion(&mut random));
+        let triangles = mapped(&plain, &distort);
+        let (shape, tree) = solid_of(&triangles);
+        let pose = (random.below(3) == 0).then(|| random.pose(bounds_of(&triangles).magnitude()));
+        let (solid, pose) = (tree.posed(pose.as_ref()), pose.unwrap_or(Pose::IDENTITY));
+        let triangles = posed(&pose, &triangles);
+        for _ in 0..100 {
+            let [start, end] = [(); 2].map(|()| pose.apply(&hard_point(&mut random, &plain, &distort)));
+            let motion = end - start;
+            let Ok(ray) = Ray::new(start, motion) else { continue };
+            let impact = solid.trace_segment(&start, &motion).unwrap();
+            if check::contains(Placed { shape: &shape, pose: &pose }, &start).unwrap() {
+                assert_eq!(impact, Some(Impact::AtStart));
+                continue;
+            }
+            if rational::arrow(&start, &end) == rational::point(&motion) {
+                let meets = triangles.iter().any(|triangle| primitive::tri_tri(triangle, &[start, end, end]));
+                assert_eq!(impact.is_some(), meets, "round {round}: {ray:?}");
+            }
+            let first = primitive::ray_triangles(&ray, &triangles);
+            let first = first.map(|hit| rational::ray_triangle(&ray, &triangles[hit.triangle]).unwrap()[0].clone());
+            let first = first.filter(|t| *t <= q(1.0));
+            if first.is_none() && impact.is_none() {
+                continue;
+            }
+            let (t, _, normal, index) = on_surface(impact);
+            assert!(first.is_none_or(|first| q(t) <= first), "round {round}: {ray:?}");
+            assert!(normal.dot(&motion) <= 1e-9 * largest(&motion));
+            match rational::ray_triangle(&ray, &triangles[index as usize]) {
+                Some([exact, ..]) => assert!(q(t + 1e-300) >= exact * q(1.0 - 4e-15)),
+                None => {
+                    let near = q(1e-14 * (largest(&start) + largest(&motion)));
+                    let squared = rational::squared_distance(&triangles[index as usize], &[start + motion * t; 3]);
+                    assert!(squared <= &near * &near);
+                }
+            }
+            hits += 1;
+        }
+    }
+    assert!(hits > 1500, "{hits}");
+}
+
+/// Against the hull of the shape at both ends of a stretch of its way, which is exactly what it sweeps.
+struct Swept(Spec, Pose, Vec3);
+
+impl crate::convex::Custom for Swept {
+    fn support(&self, dir: &Vec3) -> crate::error::Result<Vec3> {
+        let Self(spec, pose, motion) = self;
+        Ok(spec.tip(pose, &crate::math::unit(dir).unwrap()) + motion * f64::from(dir.dot(motion) > 0.0))
+    }
+}
+
+#[test]
+fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
+    let (mut random, mut counts) = (Random::new(2), [0; 3]);
+    for round in 0..90 {
+        let (plain, rotation) = (closed_mesh(&mut random, round), random.rotation());
+        let (unit, away) = [(1.0, 0.0), (1.0, 0.0), (1e-6, 0.0), (1e9, 0.0), (25.4, 1e6)][random.below(5)];
+        let is_aligned = random.0.bool();
+        let distort = |p: Vec3| ((if is_aligned { p } else { rotation * p }) * unit).add_scalar(away);
+        let (mesh, tree) = solid_of(&mapped(&plain, distort));
+        let place = if is_aligned { Pose::IDENTITY } else { random.pose(unit) };
+        let (solid, mesh) = (tree.posed(Some(&place)), Placed { shape: &mesh, pose: &place });
+        for kind in 0..48 {
+            let spec =
+                Spec::random(&mut random, kind % shapes::KINDS).scaled(unit * [1e-3, 0.25, 0.25, 1.0][random.below(4)]);
+            let start = place.apply(&distort(random.on_lattice(8) * 0.5));
+            let motion = place.apply(&hard_point(&mut random, &plain, distort)) - start;
+            let turn = if is_aligned { Pose::IDENTITY } else { random.pose(0.0) }.rotation();
+            let (convex, at) = (spec.convex(), |t: f64| pose(turn, start + motion * t));
+            let gap = |shape: &Convex, pose: &Pose| {
+                query::distance(mesh.kind(), Kind::Convex(Body { shape, pose }), f64::INFINITY)
+                    .unwrap()
+                    .unwrap()
+                    .distance
+            };
+            let is_free_until = |t: f64| {
+                let swept = Swept(spec.twin(), pose(turn, Vec3::zeros()), motion * t);
+                let (bounds, start) = (Convex::bounds_of(&swept).unwrap(), moved(start));
+                let swept = Shape::from(Convex::custom(Box::new(swept), bounds));
+                !query::intersect(mesh, Placed { shape: &swept, pose: &start }).unwrap()
+            };
+            let allowed = 1e-6 * convex.size() + 1e-8 * 6.0 * unit + 1e-11 * (largest(&start) + largest(&motion));
+            let is_inside = check::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
+            let impact = solid.trace(Body { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
+            let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
+            match impact {
+                None => {
+                    assert!(!is_inside && is_free_until(1.0), "{case}");
+                    counts[0] += 1;
+                }
+                Some(Impact::AtStart) => {
+                    assert!(is_inside || gap(&convex, &at(0.0)) <= allowed, "{case}");
+                    counts[1] += 1;
+                }
+                Some(Impact::Surface { t, point, normal, .. }) => {
+                    // The test on the swept shape leans to a hit by more than the skin of the smallest shapes.
+                    let is_tiny = convex.size() < 0.02 * unit;
+                    assert!(!is_inside && is_free_until(if is_tiny { t * (1.0 - 1e-6) } else { t }), "{case}");
+                    let left = gap(&convex, &at(t));
+                    assert!(left > 0.0 && left <= allowed, "{case}: {left:e} of {allowed:e}");
+                    assert!(gap(&Convex::POINT, &moved(point)) <= allowed, "{case}");
+                    assert!((spec.tip(&at(t), &-normal) - point).dot(&normal).abs() <= allowed + 1e-5 * convex.size());
+                    assert!(normal.dot(&motion) < 0.0, "{case}");
+                    assert_ne!(
+                        solid.trace(Body { shape: &convex, pose: &at(t) }, &normal).unwrap(),
+                        Some(Impact::AtStart)
+                    );
+                    counts[2] += 1;
+                }
+            }
+        }
+    }
+    assert!(counts[0] > 300 && counts[1] > 300 && counts[2] > 1500, "{counts:?}");
+}
+
+#[test]
+fn a_needle_does_not_block_from_afar() {
+    // With its faces shifted and no bevels, its tip would reach a thousand radii further.
+    let (_, tree) = solid_of(&tetrahedron([v(-1, -1, -1000), v(1, -1, -1000), v(0, 1, -1000), v(0, 0, 0)]));
+    let solid = tree.posed(None);
+    for radius in [0.01, 1.0, 50.0] {
+        let pass = |height: f64| solid.trace_sphere(&v(-100, 0, height), radius, &v(200, 0, 0)).unwrap();
+        assert_eq!(pass(radius * (1.0 + 1e-6)), None);
+        assert!(pass(radius).is_some());
+        let (t, point, normal, _) = on_surface(pass(0.6 * radius));
+        let early = (100.0 - 0.8 * radius) - 200.0 * t;
+        assert!(early > 0.0 && early < 2e-6 * radius + 1e-8, "{early}");
+        assert!(point.norm() < 1e-9 && (normal - v(-0.8, 0, 0.6)).norm() < 1e-5);
+    }
+}
+
+#[test]
+fn a_cylinder_stands_along_any_axis() {
+    let (_, tree) = solid_of(&cuboid(v(-9, -9, -1), v(9, 9, 0), 3));
+    for up in [Vec3::x(), -Vec3::y(), Vec3::z(), v(0.6, 0, 0.8), v(1, 2, -2) / 3.0] {
+        let impact = tree.posed(None).trace_cylinder((&v(0, 0, 10), &up), 0.5, 2.0, &v(1, 0, -10)).unwrap();
+        let (t, _, normal, _) = on_surface(impact);
+        let gap = 10.0 - 10.0 * t - (2.0 * up.z.abs() + 0.5 * up.xy().norm());
+        assert!(gap > 0.0 && gap < 2e-6 && normal == Vec3::z(), "{gap} {normal:?}");
+    }
+}
+
+#[test]
+fn a_shape_slides_on_from_a_stop_over_seams() {
+    let mut random = Random::new(3);
+    let tiles = (0..36).flat_map(|n| cuboid(v(n / 6 - 3, n % 6 - 3, -1), v(n / 6 - 2, n % 6 - 2, 0), 2));
+    let (_, tree) = solid_of(&tiles.collect::<Vec<_>>());
+    for kind in 0..400 {
+        let place = pose(random.rotation(), random.in_cube() * 100.0);
+        let (solid, turn) = (tree.posed(Some(&place)), place.rotation());
+        let shape = Spec::random(&mut random, kind % shapes::KINDS).scaled(0.3).convex();
+        let trace =
+            |at: Vec3, motion: Vec3| solid.trace(Body { shape: &shape, pose: &pose(turn, at) }, &motion).unwrap();
+        let (start, fall) = (place.apply(&(random.on_lattice(1) + v(0, 0, 5))), turn * v(0, 0, -9));
+        let (t, _, normal, _) = on_surface(trace(start, fall));
+        assert!((normal - turn * Vec3::z()).norm() < 1e-9, "shape {kind}: {normal:?}");
+        let (rest, wish) = (start + fall * t, random.in_cube() * 3.0);
+        assert_eq!(trace(rest, wish - normal * normal.dot(&wish)), None, "shape {kind}");
+        assert_eq!(trace(rest, -fall), None);
+        assert!(on_surface(trace(rest, fall)).0 < 1e-6);
+    }
+}
+
+#[test]
+fn touching_or_inside_at_the_start_is_a_hit_whatever_the_motion() {
+    let (_, tree) = solid_of(&cuboid(v(-1, -1, -1), v(1, 1, 1), 1));
+    let solid = tree.posed(None);
+    for motion in [v(0, 0, 5), v(5, 0, 0), v(0, 0, 0)] {
+        for (start, radius) in [(v(0, 0, 2), 1.0), (v(0, 0, 0), 0.1), (v(0, 0, 2), 50.0), (v(1, 1, 1), 0.0)] {
+            assert_eq!(solid.trace_sphere(&start, radius, &motion).unwrap(), Some(Impact::AtStart));
+        }
+        assert_eq!(solid.trace_segment(&v(0, 0, 1), &motion).unwrap(), Some(Impact::AtStart));
+        assert_eq!(solid.trace_segment(&v(0, 0, 1f64.next_up()), &motion).unwrap(), None);
+        assert_eq!(solid.trace_sphere(&v(0, 0, 2.0 + 1e-9), 1.0, &motion).unwrap(), None);
+    }
+}
