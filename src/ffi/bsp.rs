@@ -1,6 +1,6 @@
 //! The two BSP trees of a mesh.
 
-use super::arguments::{Argument, array, borrow, check_all, read, read_options, required, slice, write_hit};
+use super::arguments::{Argument, borrow, check_all, out_slice, read, read_options, required, slice, write_hit};
 use super::boundary::boundary;
 use super::shape::{borrow_shape, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
@@ -24,7 +24,7 @@ pub struct vde_axis_bsp(pub(super) AxisBsp);
 pub struct vde_solid_bsp_options {
     pub struct_size: u32,
     /// The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
-    /// triangle, but at most 2^22.
+    /// triangle, but at most 2^21.
     pub max_pieces: u32,
 }
 
@@ -266,10 +266,10 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let (bsp, pose, rays) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, slice(rays, count, "rays")?);
-        let out = array(out.cast::<MaybeUninit<vde_ray_hit>>(), count, size_of::<vde_ray_hit>(), "out")?;
+        let hits = out_slice(out, count, "out")?;
         check_all(rays, "rays")?;
         check_bound(t_max).about("t_max")?;
-        let hits = std::slice::from_raw_parts_mut(out.as_ptr(), count);
+
         let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
             slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
         };

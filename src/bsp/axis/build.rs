@@ -1,14 +1,16 @@
 //! Splits by the surface-area cost, after Wald and Havran, "On building fast kd-trees for ray tracing, and on doing
-//! that in O(N log N)" (2006). We weigh a large cell's splits on a sample, and never clip a triangle in rounded
-//! arithmetic: one that straddles a split is tested exactly against each side.
+//! that in O(N log N)" (2006). We weigh a large cell's splits on a sample, and widen the box of a
+//! clipped triangle by its rounding.
 
 use super::{MAX_DEPTH, Node};
 use crate::error::Result;
-use crate::math::{Aabb, Triangle, largest, max, min, unit_scale};
+use crate::math::{Aabb, ROUNDOFF, Triangle, largest, max, min, unit_scale};
 use crate::memory::{self, TryPush};
 use crate::parallel;
 use crate::primitive::tri_aabb;
 use arrayvec::ArrayVec;
+use std::slice::Iter;
+use std::vec::IntoIter;
 
 /// The leaves list at most this many triangles for each of the mesh's, and the nodes are no more than twice that.
 const MAX_REPEATS: usize = 24;
@@ -29,6 +31,9 @@ struct Item {
     index: u32,
 }
 
+/// An axis, and a place along it.
+type Split = (u8, f64);
+
 struct Cell {
     bounds: Aabb,
     items: Vec<Item>,
@@ -48,39 +53,61 @@ pub fn build(triangles: &[Triangle], bounds: &Aabb) -> Result<Subtree> {
     let items = memory::collect(triangles.iter().zip(0..).map(item))?;
     // A node's `skip` has to fit 32 bits.
     let budget = (MAX_REPEATS * items.len()).min(1 << 30);
-    let (mut tree, threads) = (Subtree::default(), parallel::threads_for(items.len(), BUILD_SHARE));
-    tree.grow(triangles, Cell { bounds: *bounds, items, budget, depth: 0 }, threads)?;
-    Ok(Subtree {
-        nodes: memory::collect(tree.nodes.iter().copied())?,
-        members: memory::collect(tree.members.iter().copied())?,
-    })
+    let threads = parallel::threads_for(items.len(), BUILD_SHARE);
+    let grain = if threads == 1 { usize::MAX } else { items.len() / (2 * threads) };
+    let (mut top, mut jobs) = (Vec::new(), Vec::new());
+    share_out(triangles, Cell { bounds: *bounds, items, budget, depth: 0 }, grain, &mut top, &mut jobs)?;
+    let parts = parallel::map(threads, jobs, |cell| {
+        let mut part = Subtree::default();
+        part.grow(triangles, cell).map(|()| part)
+    })?;
+    let mut tree = Subtree {
+        nodes: memory::with_capacity(top.len() + parts.iter().map(|part| part.nodes.len()).sum::<usize>())?,
+        members: memory::with_capacity(parts.iter().map(|part| part.members.len()).sum())?,
+    };
+    tree.join(&mut top.into_iter(), &mut parts.iter())?;
+    Ok(tree)
+}
+
+/// Divides a cell down to `jobs` of at most `grain` items. `top` gets the splits in order, with `None` for each job.
+fn share_out(
+    triangles: &[Triangle],
+    cell: Cell,
+    grain: usize,
+    top: &mut Vec<Option<Split>>,
+    jobs: &mut Vec<Cell>,
+) -> Result<()> {
+    let divided = if cell.items.len() > grain { cell.divide(triangles)? } else { None };
+    top.try_push(divided.as_ref().map(|divided| divided.0))?;
+    let Some((_, sides)) = divided else { return jobs.try_push(cell) };
+    drop(cell);
+    sides.into_iter().try_for_each(|side| share_out(triangles, side, grain, top, jobs))
 }
 
 impl Subtree {
-    fn grow(&mut self, triangles: &[Triangle], cell: Cell, threads: usize) -> Result<()> {
-        let Some((axis, at, sides)) = cell.divide(triangles)? else {
+    fn grow(&mut self, triangles: &[Triangle], cell: Cell) -> Result<()> {
+        let Some((split, [lower, upper])) = cell.divide(triangles)? else {
             self.nodes.try_push(Node::Leaf { count: cell.items.len() as u32, start: self.members.len() })?;
             return cell.items.iter().try_for_each(|item| self.members.try_push(item.index));
         };
         drop(cell);
+        self.add_split(split, |tree| tree.grow(triangles, lower))?;
+        self.grow(triangles, upper)
+    }
+
+    /// Puts together what [`share_out`] took apart.
+    fn join(&mut self, top: &mut IntoIter<Option<Split>>, parts: &mut Iter<Self>) -> Result<()> {
+        let Some(split) = top.next().flatten() else { return self.append(parts.next().expect("a part for each job")) };
+        self.add_split(split, |tree| tree.join(top, parts))?;
+        self.join(top, parts)
+    }
+
+    /// Adds a split and its lower side. The upper side is to follow.
+    fn add_split(&mut self, (axis, at): Split, add_lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let number = self.nodes.len();
         self.nodes.try_push(Node::Split { axis, skip: 0, at })?;
-        let upper_number;
-        if threads > 1 && sides.iter().all(|side| side.items.len() >= BUILD_SHARE) {
-            let jobs = memory::collect(sides.into_iter().zip([threads / 2, threads.div_ceil(2)]))?;
-            let halves = parallel::map(2, jobs, |(side, threads)| {
-                let mut half = Self::default();
-                half.grow(triangles, side, threads).map(|()| half)
-            })?;
-            upper_number = number + 1 + halves[0].nodes.len();
-            halves.iter().try_for_each(|half| self.append(half))?;
-        } else {
-            let [lower, upper] = sides;
-            self.grow(triangles, lower, threads)?;
-            upper_number = self.nodes.len();
-            self.grow(triangles, upper, threads)?;
-        }
-        self.nodes[number] = Node::Split { axis, skip: (upper_number - number) as u32, at };
+        add_lower(self)?;
+        self.nodes[number] = Node::Split { axis, skip: (self.nodes.len() - number) as u32, at };
         Ok(())
     }
 
@@ -97,9 +124,9 @@ impl Subtree {
 }
 
 impl Cell {
-    /// The axis, the place and the two sides of a split, if one pays and fits the budget.
+    /// A split and its two sides, if one pays and fits the budget.
     #[inline(never)]
-    fn divide(&self, triangles: &[Triangle]) -> Result<Option<(u8, f64, [Self; 2])>> {
+    fn divide(&self, triangles: &[Triangle]) -> Result<Option<(Split, [Self; 2])>> {
         let Some((k, at)) = self.cheapest_split() else { return Ok(None) };
         let mut halves = [self.bounds; 2];
         (halves[0].max[k], halves[1].min[k]) = (at, at);
@@ -113,21 +140,25 @@ impl Cell {
             } else {
                 let mut parts = [*item; 2];
                 (parts[0].bounds.max[k], parts[1].bounds.min[k]) = (at, at);
+                let triangle = &triangles[item.index as usize];
                 for (list, part) in lists.iter_mut().zip(parts) {
-                    list.extend(tri_aabb(&triangles[item.index as usize], &part.bounds).then_some(part));
+                    let bounds = tightened(triangle, &part.bounds, k);
+                    list.extend((!bounds.is_empty() && tri_aabb(triangle, &bounds)).then_some(Item { bounds, ..part }));
                 }
             }
         }
         // An empty leaf is charged as one member.
-        let needs = lists.each_ref().map(|list| list.len().max(1));
-        let Some(spare) = self.budget.checked_sub(needs[0] + needs[1]) else { return Ok(None) };
-        let mut side = 0..;
-        let sides = lists.map(|items| {
-            let side = side.next().unwrap_or_default();
-            let budget = needs[side] + spare * items.len() / (needs[0] + needs[1]);
-            Self { bounds: halves[side], items, budget, depth: self.depth + 1 }
-        });
-        Ok(Some((k as u8, at, sides)))
+        let need = |items: &[Item]| items.len().max(1);
+        let needed = need(&lists[0]) + need(&lists[1]);
+        let Some(spare) = self.budget.checked_sub(needed) else { return Ok(None) };
+        let side = |bounds: Aabb, items: Vec<Item>| Self {
+            bounds,
+            budget: need(&items) + spare * items.len() / needed,
+            items,
+            depth: self.depth + 1,
+        };
+        let [lower, upper] = lists;
+        Ok(Some(((k as u8, at), [side(halves[0], lower), side(halves[1], upper)])))
     }
 
     fn cheapest_split(&self) -> Option<(usize, f64)> {
@@ -173,4 +204,20 @@ impl Cell {
         }
         best.1
     }
+}
+
+/// The part of a box that holds what a triangle has between the box's two faces across axis `k`.
+fn tightened(triangle: &Triangle, bounds: &Aabb, k: usize) -> Aabb {
+    let (low, high, mut hull) = (bounds.min[k], bounds.max[k], Aabb::EMPTY);
+    for (p, q) in [(0, 1), (1, 2), (2, 0)].map(|(i, j)| (&triangle[i], &triangle[j])) {
+        if (low..=high).contains(&p[k]) {
+            hull = hull.union(&Aabb::of_point(p));
+        }
+        for face in [low, high].into_iter().filter(|&face| min(p[k], q[k]) < face && face < max(p[k], q[k])) {
+            hull = hull.union(&Aabb::of_point(&(p + (q - p) * ((face - p[k]) / (q[k] - p[k])))));
+        }
+    }
+    // A crossing has five roundings on a step of at most twice the magnitude, and one on the sum. Growing adds another.
+    let hull = hull.grown(16.0 * ROUNDOFF * Aabb::of_triangle(triangle).magnitude() + f64::MIN_POSITIVE);
+    Aabb { min: hull.min.zip_map(&bounds.min, max), max: hull.max.zip_map(&bounds.max, min) }
 }

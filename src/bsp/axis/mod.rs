@@ -78,9 +78,8 @@ impl PosedAxis<'_> {
         if self.tree.triangles.is_empty() {
             return None;
         }
-        let TriangleHit { t, u, v, point, normal, triangle } = dispatch!(simd => self.kernel(simd, ray, t_max))?;
-        let normal = if self.local.pose().is_some_and(Pose::is_mirror) { -normal } else { normal };
-        Some(Hit { t, point, normal, triangle: Some((triangle as u32, u, v)) })
+        let hit = Hit::from(dispatch!(simd => self.kernel(simd, ray, t_max))?);
+        Some(if self.local.pose().is_some_and(Pose::is_mirror) { Hit { normal: -hit.normal, ..hit } } else { hit })
     }
 
     /// Casts `ray(i)` for each of `slots`, and stores the outcome there.

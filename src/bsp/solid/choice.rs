@@ -71,16 +71,19 @@ impl Faces<'_> {
         if are_flat || count > FEW {
             // A plane that uses up no face is one more step for every piece.
             let limit = face.map_or(burden(count as f64), |face| face.0 - count as f64);
-            let middles = (0..3).map(|axis| self.across_middle(axis, &sample));
+            // Cells that stay about as wide as they are long are passed by the fewest traces.
+            let middles = [0, 1, 2].map(|axis| self.across_middle(axis, &sample));
+            let longest = range(middles.iter().map(|middle| middle.1)).1;
+            let middles = middles.into_iter().filter(|middle| middle.1 >= 0.5 * longest).map(|middle| middle.0);
             let edges = spread(tries).filter_map(|piece| self.along_edge(piece.index as usize));
             other = cheapest(limit, &mut middles.chain(edges)).and_then(|(_, cut)| through(cut.points));
         }
         other.into_iter().chain(face.map(|face| face.1))
     }
 
-    /// The plane across an axis with about half of the sample on each side. It passes through a corner, where it is
-    /// likely to run between triangles.
-    fn across_middle(&self, axis: usize, sample: &[&Piece]) -> Cut {
+    /// The plane across an axis with about half of the sample on each side, and the sample's length along the axis.
+    /// The plane passes through a corner, where it is likely to run between triangles.
+    fn across_middle(&self, axis: usize, sample: &[&Piece]) -> (Cut, f64) {
         let mut ends = ArrayVec::<f64, { 2 * SAMPLE }>::new();
         for piece in sample {
             let (low, high) = range(piece.rough_corners(self.triangles).map(|corner| corner[axis]));
@@ -88,7 +91,8 @@ impl Faces<'_> {
         }
         let mut point = self.triangles[sample[0].index as usize][0];
         point[axis] = *ends.select_nth_unstable_by(sample.len(), f64::total_cmp).1;
-        across_axis(axis, &point, self.stride)
+        let (low, high) = range(ends.into_iter());
+        (across_axis(axis, &point, self.stride), high - low)
     }
 
     /// The plane that stands upright on a triangle's longest edge. It divides fans and the strips of a cylinder, which

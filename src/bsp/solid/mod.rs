@@ -8,6 +8,7 @@
 //! - Each plane keeps the faces that lie in it, and bevels belong to faces and not to cells. So a shape is never
 //!   stopped by a wall between two solid cells.
 
+mod bevel;
 mod build;
 mod choice;
 mod closure;
@@ -95,7 +96,7 @@ impl SolidBsp {
     pub fn new(shape: Arc<Shape>, max_pieces: usize) -> Result<Self> {
         let mesh = as_mesh(Placed { shape: &shape, pose: &Pose::IDENTITY }, "mesh")?.mesh;
         let max_pieces = match max_pieces {
-            0 => (16 * mesh.triangle_count() + (1 << 16)).min(1 << 22),
+            0 => (16 * mesh.triangle_count() + (1 << 16)).min(1 << 21),
             1..=MAX_PIECES => max_pieces,
             _ => fail!(Limit, "options: max_pieces is {max_pieces}, more than the limit of {MAX_PIECES}"),
         };

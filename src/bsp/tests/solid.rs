@@ -57,7 +57,8 @@ fn convex_meshes_make_shallow_trees_on_a_small_stack() {
         let work = move || {
             let (_, tree) = solid_of(&triangles);
             let (nodes, depth) = tree.census();
-            assert!(nodes < 4 * count && depth < 48, "{nodes} nodes for {count} triangles, {depth} deep");
+
+            assert!(nodes < 2 * count && depth < 60, "{nodes} nodes for {count} triangles, {depth} deep");
             assert_eq!(tree.posed(None).leaf_verdict(&v(0.01, 0.02, 0.03)), Some(true));
             assert!(tree.posed(None).trace_sphere(&v(20, 0, 0), 1.0, &v(-20, 0, 0)).unwrap().is_some());
         };

@@ -1,7 +1,8 @@
 use super::*;
 use crate::bsp::Impact;
-use crate::convex::{Body, Convex};
-use crate::math::{Pose, Ray, largest};
+use crate::convex::{Body, Convex, Custom};
+use crate::error::Result;
+use crate::math::{Pose, Ray, largest, unit};
 use crate::shape::{Kind, Placed};
 use crate::testing::rational::{self, q};
 use crate::testing::shapes::{self, Spec};
@@ -60,13 +61,13 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
     assert!(hits > 1500, "{hits}");
 }
 
-/// Against the hull of the shape at both ends of a stretch of its way, which is exactly what it sweeps.
-struct Swept(Spec, Pose, Vec3);
+/// All that a turned shape covers on its way from the origin by a motion.
+struct Swept(Convex, Pose, Vec3);
 
-impl crate::convex::Custom for Swept {
-    fn support(&self, dir: &Vec3) -> crate::error::Result<Vec3> {
-        let Self(spec, pose, motion) = self;
-        Ok(spec.tip(pose, &crate::math::unit(dir).unwrap()) + motion * f64::from(dir.dot(motion) > 0.0))
+impl Custom for Swept {
+    fn support(&self, dir: &Vec3) -> Result<Vec3> {
+        let Self(shape, pose, motion) = self;
+        Ok(Body { shape, pose }.support(&unit(dir).unwrap())? + motion * f64::from(dir.dot(motion) > 0.0))
     }
 }
 
@@ -95,7 +96,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     .distance
             };
             let is_free_until = |t: f64| {
-                let swept = Swept(spec.twin(), pose(turn, Vec3::zeros()), motion * t);
+                let swept = Swept(spec.convex(), pose(turn, Vec3::zeros()), motion * t);
                 let (bounds, start) = (Convex::bounds_of(&swept).unwrap(), moved(start));
                 let swept = Shape::from(Convex::custom(Box::new(swept), bounds));
                 !query::intersect(mesh, Placed { shape: &swept, pose: &start }).unwrap()
@@ -114,24 +115,26 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     counts[1] += 1;
                 }
                 Some(Impact::Surface { t, point, normal, .. }) => {
-                    // The test on the swept shape leans to a hit by more than the skin of the smallest shapes.
-                    let is_tiny = convex.size() < 0.02 * unit;
-                    assert!(!is_inside && is_free_until(if is_tiny { t * (1.0 - 1e-6) } else { t }), "{case}");
+                    assert!(!is_inside && is_free_until(t), "{case}");
                     let left = gap(&convex, &at(t));
                     assert!(left > 0.0 && left <= allowed, "{case}: {left:e} of {allowed:e}");
                     assert!(gap(&Convex::POINT, &moved(point)) <= allowed, "{case}");
-                    assert!((spec.tip(&at(t), &-normal) - point).dot(&normal).abs() <= allowed + 1e-5 * convex.size());
+                    assert!(
+                        (spec.tip(&at(t), &-normal) - point).dot(&normal).abs() <= allowed + 1e-5 * convex.size(),
+                        "{case}"
+                    );
                     assert!(normal.dot(&motion) < 0.0, "{case}");
                     assert_ne!(
                         solid.trace(Body { shape: &convex, pose: &at(t) }, &normal).unwrap(),
-                        Some(Impact::AtStart)
+                        Some(Impact::AtStart),
+                        "{case}"
                     );
                     counts[2] += 1;
                 }
             }
         }
     }
-    assert!(counts[0] > 300 && counts[1] > 300 && counts[2] > 1500, "{counts:?}");
+    assert!(counts[0] > 1000 && counts[1] > 200 && counts[2] > 1500, "{counts:?}");
 }
 
 #[test]
@@ -169,14 +172,15 @@ fn a_shape_slides_on_from_a_stop_over_seams() {
     for kind in 0..400 {
         let place = pose(random.rotation(), random.in_cube() * 100.0);
         let (solid, turn) = (tree.posed(Some(&place)), place.rotation());
-        let shape = Spec::random(&mut random, kind % shapes::KINDS).scaled(0.3).convex();
+        let spec = Spec::random(&mut random, kind % shapes::KINDS).scaled(0.3);
+        let shape = spec.convex();
         let trace =
             |at: Vec3, motion: Vec3| solid.trace(Body { shape: &shape, pose: &pose(turn, at) }, &motion).unwrap();
         let (start, fall) = (place.apply(&(random.on_lattice(1) + v(0, 0, 5))), turn * v(0, 0, -9));
         let (t, _, normal, _) = on_surface(trace(start, fall));
-        assert!((normal - turn * Vec3::z()).norm() < 1e-9, "shape {kind}: {normal:?}");
+        assert!((normal - turn * Vec3::z()).norm() < 1e-9, "{spec:?}: {:?}", turn.tr_mul(&normal));
         let (rest, wish) = (start + fall * t, random.in_cube() * 3.0);
-        assert_eq!(trace(rest, wish - normal * normal.dot(&wish)), None, "shape {kind}");
+        assert_eq!(trace(rest, wish - normal * normal.dot(&wish)), None, "{spec:?}");
         assert_eq!(trace(rest, -fall), None);
         assert!(on_surface(trace(rest, fall)).0 < 1e-6);
     }
