@@ -1,3 +1,5 @@
+use crate::math::Vec3;
+
 pub const WIDTH: usize = 8;
 
 /// The number of a node or of a leaf.
@@ -33,7 +35,7 @@ pub struct Node {
     /// `faces[axis][0]` holds the minima and `faces[axis][1]` the maxima.
     pub faces: [[[f32; WIDTH]; 2]; 3],
     pub children: [Child; WIDTH],
-    /// A bit for each lane in use.
+    /// A bit for each lane in use. They are the lowest.
     pub mask: u32,
 }
 
@@ -47,5 +49,16 @@ impl Node {
         }
         self.children[lane] = child;
         self.mask |= 1 << lane;
+    }
+
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> [[f32; 3]; 2] {
+        [0, 1].map(|side| [0, 1, 2].map(|k| self.faces[k][side][lane]))
+    }
+
+    /// The greatest `dir · p` in a child's box.
+    #[inline(always)]
+    pub fn height(&self, lane: usize, dir: &Vec3) -> f64 {
+        (0..3).map(|k| dir[k] * f64::from(self.faces[k][usize::from(dir[k] > 0.0)][lane])).sum()
     }
 }

@@ -7,6 +7,7 @@
 mod ball;
 mod dyadic;
 mod orient;
+mod quotient;
 mod scaled;
 #[cfg(test)]
 mod tests;
@@ -14,9 +15,11 @@ mod tests;
 pub use ball::{Ball, FineBall};
 pub use dyadic::Dyadic;
 pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d};
+pub use quotient::nearest_quotients;
 pub use scaled::Scaled;
 
 use crate::math::{Vec3, ring};
+use crate::stats::{self, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(i8)]
@@ -71,13 +74,28 @@ pub(crate) use evaluate;
 /// The exact [`Sign`] of a formula in the number type `$T`.
 macro_rules! sign {
     ($T:ident => $formula:expr) => {
-        $crate::exact::evaluate!(Ball, $T => $formula)
-            .sign()
-            .or_else(|| $crate::exact::evaluate!(FineBall, $T => $formula).sign())
-            .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
+        $crate::exact::evaluate!(Ball, $T => $formula).sign().unwrap_or_else(|| {
+            $crate::exact::count_fallback();
+            $crate::exact::fine_sign!($T => $formula)
+        })
     };
 }
 pub(crate) use sign;
+
+/// The same where doubles have failed already.
+macro_rules! fine_sign {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::evaluate!(FineBall, $T => $formula)
+            .sign()
+            .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
+    };
+}
+pub(crate) use fine_sign;
+
+#[inline(always)]
+pub fn count_fallback() {
+    stats::add(Work::ExactFallbacks, 1);
+}
 
 /// An array of formulas as [`Scaled`] values, each with its exact sign and a relative error under `2 u`.
 macro_rules! values {
@@ -91,6 +109,16 @@ macro_rules! values {
     }};
 }
 pub(crate) use values;
+
+/// The doubles nearest to some quotients, from a formula for their numerators and their one denominator.
+macro_rules! quotients {
+    ($T:ident => $formula:expr) => {
+        $crate::exact::nearest_quotients($crate::exact::evaluate!(FineBall, $T => $formula))
+            .or_else(|| $crate::exact::nearest_quotients($crate::exact::evaluate!(Dyadic, $T => $formula)))
+            .expect("exact arithmetic is never unsure")
+    };
+}
+pub(crate) use quotients;
 
 /// The unit vector along a vector formula, to a few `u`; `None` when the vector is exactly zero.
 macro_rules! direction {

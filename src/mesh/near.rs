@@ -1,10 +1,10 @@
-//! The parts of a posed mesh that lie near a box, or farthest along a direction.
+//! The parts of a posed mesh that lie near a box or a plane, or farthest along a direction.
 
 use super::Posed;
 use super::leaf;
 use crate::bvh::pair::{Couple, Goal, LoneBox, Slot, Visitor};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Triangle, Vec3};
+use crate::math::{Aabb, Plane, Pose, Triangle, Vec3};
 use crate::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -30,7 +30,7 @@ impl Visitor for Near<'_> {
     fn visit<S: Simd>(&mut self, simd: S, number: usize, _: usize) -> ControlFlow<()> {
         let leaf = &self.mesh.mesh.leaves()[number];
         let corners = leaf.posed(simd, self.mesh.pose);
-        for lane in lanes(leaf.mask) {
+        for lane in lanes(leaf::tested(leaf.mask)) {
             match (self.visit)(leaf.indices[lane], &leaf::triangle(&corners, lane)) {
                 Ok(Some(reach)) => self.reach = reach,
                 stop => {
@@ -55,11 +55,21 @@ impl Posed<'_> {
         near.outcome.map(|()| flow.is_break())
     }
 
+    /// Shows `visit` every posed triangle that may meet a plane, with its index.
+    pub fn visit_near_plane(self, plane: &Plane, mut visit: impl FnMut(u32, &Triangle) -> Result<()>) -> Result<()> {
+        let Some(tree) = &self.mesh.tree else { return Ok(()) };
+        tree.along_plane(self.pose, plane, |leaf| {
+            let corners = leaf.posed(baseline(), self.pose);
+            lanes(leaf::tested(leaf.mask))
+                .try_for_each(|lane| visit(leaf.indices[lane], &leaf::triangle(&corners, lane)))
+        })
+    }
+
     /// The posed corner that is farthest along a unit vector; on a tie, the first of the lowest triangle.
     pub fn support(self, dir: &Vec3) -> Option<Vec3> {
         let mut best: Option<(f64, (u32, usize), Vec3)> = None;
         self.mesh.tree.as_ref()?.climb(self.pose, dir, |leaf| {
-            for lane in lanes(leaf.mask) {
+            for lane in lanes(leaf::tested(leaf.mask)) {
                 for (corner, point) in leaf.triangle(lane).map(|point| self.pose.apply(&point)).into_iter().enumerate()
                 {
                     let (height, key) = (dir.dot(&point), (leaf.indices[lane], corner));
