@@ -12,8 +12,8 @@ static int lands(vde_status status, const vde_trace_hit *hit, double t) {
 }
 
 static void solid_creation(void) {
-    const uint32_t newer[3] = {12, 0, 1};
-    vde_solid_bsp_options options = {sizeof options, 11};
+    const uint32_t newer[4] = {16, 0, 0, 1};
+    vde_solid_bsp_options options = {sizeof options, 11, 1};
     vde_shape *cube = new_cube(), *open = NULL, *empty = NULL, *ball = NULL;
     vde_solid_bsp *bsp = NULL;
     vde_shape_new_mesh(cube_vertices, 8, cube_indices, 10, NULL, &open);
@@ -97,7 +97,8 @@ static void shapes(const vde_solid_bsp *bsp) {
 
 static void rays(void) {
     enum { COUNT = 125 };
-    const uint32_t newer[2] = {8, 1};
+    const uint32_t newer[3] = {12, 0, 1};
+    const vde_axis_bsp_options crowd = {sizeof crowd, 5000};
     const vde_pose mirror = {{{-1, 0, 0, 1}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     const vde_ray falling = {above, down};
     vde_ray fan[COUNT];
@@ -109,6 +110,7 @@ static void rays(void) {
 
     CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex shape", vde_axis_bsp_new(ball, NULL, &bsp));
     CHECK_ERROR(VDE_ERR_INVALID, "options", vde_axis_bsp_new(cube, (const vde_axis_bsp_options *)newer, &bsp));
+    CHECK_ERROR(VDE_ERR_LIMIT, "options: thread_count", vde_axis_bsp_new(cube, &crowd, &bsp));
     CHECK_ERROR(VDE_ERR_NULL, "out", vde_axis_bsp_new(cube, NULL, NULL));
     CHECK(vde_axis_bsp_new(empty, NULL, &bsp) == VDE_OK);
     CHECK(vde_axis_bsp_raycast(bsp, NULL, &falling, INFINITY, &hit) == VDE_MISS);

@@ -4,6 +4,7 @@ use super::arguments::{Argument, borrow, check_all, out_slice, read, read_option
 use super::boundary::boundary;
 use super::shape::{borrow_shape, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
+use super::threads::read_crew;
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
 use crate::bsp::{AxisBsp, Impact, PosedSolid, SolidBsp};
 use crate::error::{About, Result};
@@ -19,19 +20,23 @@ pub struct vde_solid_bsp(SolidBsp);
 /// The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
 pub struct vde_axis_bsp(pub(super) AxisBsp);
 
-/// How large a solid BSP may grow.
+/// How to build a solid BSP.
 #[repr(C)]
 pub struct vde_solid_bsp_options {
     pub struct_size: u32,
     /// The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
     /// triangle, but at most 2^21.
     pub max_pieces: u32,
+    /// The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+    pub thread_count: u32,
 }
 
-/// Room for the settings of an axis-aligned BSP. There are none yet.
+/// How to build an axis-aligned BSP.
 #[repr(C)]
 pub struct vde_axis_bsp_options {
     pub struct_size: u32,
+    /// The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+    pub thread_count: u32,
 }
 
 /// Where a trace is stopped.
@@ -110,7 +115,10 @@ pub unsafe extern "C" fn vde_solid_bsp_new(
     // SAFETY: the header's rules for pointers.
     unsafe {
         create(out, || {
-            SolidBsp::new(share_shape(mesh, "mesh")?, read_options(options)?.max_pieces as usize).map(vde_solid_bsp)
+            let (mesh, options) = (share_shape(mesh, "mesh")?, read_options(options)?);
+            read_crew(options.thread_count, None)?
+                .run(|| SolidBsp::new(mesh, options.max_pieces as usize))
+                .map(vde_solid_bsp)
         })
     }
 }
@@ -222,9 +230,9 @@ pub unsafe extern "C" fn vde_axis_bsp_new(
     // SAFETY: the header's rules for pointers.
     unsafe {
         create(out, || {
-            read_options(options)?;
+            let crew = read_crew(read_options(options)?.thread_count, None)?;
             let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &Pose::IDENTITY };
-            AxisBsp::new(as_mesh(placed, "mesh")?.mesh).map(vde_axis_bsp)
+            crew.run(|| AxisBsp::new(as_mesh(placed, "mesh")?.mesh)).map(vde_axis_bsp)
         })
     }
 }

@@ -22,6 +22,14 @@ struct TraceHit {
 struct SolidBspOptions {
     /// The most pieces into which the planes may cut the triangles. 0 is the default for the mesh's size.
     std::uint32_t max_pieces = 0;
+    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    std::uint32_t thread_count = 0;
+};
+
+/// As `vde_axis_bsp_options`.
+struct AxisBspOptions {
+    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    std::uint32_t thread_count = 0;
 };
 
 /// The surface-aligned BSP of a closed mesh. It is immutable: copies share it, and any number of threads may query it.
@@ -32,6 +40,7 @@ public:
     explicit SolidBsp(const Shape &mesh, const SolidBspOptions &options = {}) {
         auto converted = detail::options<vde_solid_bsp_options>();
         converted.max_pieces = options.max_pieces;
+        converted.thread_count = options.thread_count;
         vde_solid_bsp *made = nullptr;
         detail::check(vde_solid_bsp_new(mesh.handle(), &converted, &made));
         handle_.reset(made, vde_solid_bsp_free);
@@ -80,9 +89,11 @@ private:
 /// number of threads may query it.
 class AxisBsp {
 public:
-    explicit AxisBsp(const Shape &mesh) {
+    explicit AxisBsp(const Shape &mesh, const AxisBspOptions &options = {}) {
+        auto converted = detail::options<vde_axis_bsp_options>();
+        converted.thread_count = options.thread_count;
         vde_axis_bsp *made = nullptr;
-        detail::check(vde_axis_bsp_new(mesh.handle(), nullptr, &made));
+        detail::check(vde_axis_bsp_new(mesh.handle(), &converted, &made));
         handle_.reset(made, vde_axis_bsp_free);
     }
 

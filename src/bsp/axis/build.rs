@@ -37,7 +37,7 @@ type Split = (u8, f64);
 struct Cell {
     bounds: Aabb,
     items: Vec<Item>,
-    /// How many nodes and members its subtree may have, at most twice and once over.
+    /// How many triangles the leaves below it may list.
     budget: usize,
     depth: usize,
 }

@@ -34,7 +34,7 @@ const MAX_DEPTH: usize = 96;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Link {
     Node(u32),
-    /// The place in `lists` of some triangles.
+    /// The place in `lists` of the triangles in a plane, or in a cell at the greatest depth.
     Faces(u32),
     Empty,
     Solid,

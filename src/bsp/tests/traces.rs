@@ -76,7 +76,8 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
     let (mut random, mut counts) = (Random::new(2), [0; 3]);
     for round in 0..90 {
         let (plain, rotation) = (closed_mesh(&mut random, round), random.rotation());
-        let (unit, away) = [(1.0, 0.0), (1.0, 0.0), (1e-6, 0.0), (1e9, 0.0), (25.4, 1e6)][random.below(5)];
+        let (unit, away) =
+            [(1.0, 0.0), (1.0, 0.0), (1e-6, 0.0), (1e-40, 0.0), (1e20, 0.0), (25.4, 1e6)][random.below(6)];
         let is_aligned = random.0.bool();
         let distort = |p: Vec3| ((if is_aligned { p } else { rotation * p }) * unit).add_scalar(away);
         let (mesh, tree) = solid_of(&mapped(&plain, distort));
@@ -95,13 +96,15 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     .unwrap()
                     .distance
             };
-            let is_free_until = |t: f64| {
+            let swept = |t: f64| {
                 let swept = Swept(spec.convex(), pose(turn, Vec3::zeros()), motion * t);
-                let (bounds, start) = (Convex::bounds_of(&swept).unwrap(), moved(start));
-                let swept = Shape::from(Convex::custom(Box::new(swept), bounds));
-                !query::intersect(mesh, Placed { shape: &swept, pose: &start }).unwrap()
+                let bounds = Convex::bounds_of(&swept).unwrap();
+                Convex::custom(Box::new(swept), bounds)
             };
-            let allowed = 1e-6 * convex.size() + 1e-8 * 6.0 * unit + 1e-11 * (largest(&start) + largest(&motion));
+            let is_free_until =
+                |t: f64| !query::intersect(mesh, Placed { shape: &swept(t).into(), pose: &moved(start) }).unwrap();
+            let noise = 1e-8 * 6.0 * unit + 1e-11 * largest(&start);
+            let allowed = 1e-6 * convex.size() + noise;
             let is_inside = check::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
             let impact = solid.trace(Body { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
@@ -116,6 +119,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 }
                 Some(Impact::Surface { t, point, normal, .. }) => {
                     assert!(!is_inside && is_free_until(t), "{case}");
+                    assert!(gap(&swept(1.0), &moved(start)) <= 1e-9 * convex.size() + noise, "{case}");
                     let left = gap(&convex, &at(t));
                     assert!(left > 0.0 && left <= allowed, "{case}: {left:e} of {allowed:e}");
                     assert!(gap(&Convex::POINT, &moved(point)) <= allowed, "{case}");
@@ -134,7 +138,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             }
         }
     }
-    assert!(counts[0] > 1000 && counts[1] > 200 && counts[2] > 1500, "{counts:?}");
+    assert!(counts[0] > 1000 && counts[1] > 100 && counts[2] > 1500, "{counts:?}");
 }
 
 #[test]
