@@ -146,7 +146,8 @@ pub unsafe extern "C" fn vde_solid_bsp_contains_point(
 
 /// The least `t` from 0 to 1 at which `start + t * motion` is in the posed solid. `motion` may be zero.
 ///
-/// `t` is rounded down, by less than 4e-15 of itself.
+/// `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
+/// end may be a hit too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_solid_bsp_trace_segment(
     bsp: *const vde_solid_bsp,

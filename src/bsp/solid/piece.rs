@@ -154,7 +154,7 @@ impl Piece {
         }
         let leniently =
             corners.iter().zip(&signs).map(|(corner, &sign)| corner.side_given(&clear_sides).unwrap_or(sign));
-        if let Some(side) = common_side(leniently) {
+        if let Some(side) = common_side(leniently).or_else(|| common_side(signs[..count].iter().copied())) {
             return Ok(Outcome::Whole(side, self));
         }
 
@@ -185,6 +185,24 @@ impl Piece {
             parts[part_on(-after)].push(Corner { next: Border::Cut(depth as u8, -after), ..crossing });
             parts[part_on(after)].push(crossing);
         }
+        debug_assert!(parts.iter().all(|part| (3..=count + 1).contains(&part.len())));
         Ok(Outcome::Split(parts.map(|corners| Self { index: self.index, corners })))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::v;
+
+    #[test]
+    fn a_speck_at_a_corner_that_counts_as_in_the_plane_stays_whole() {
+        let triangle = [v(0, 0, -1e-16), v(1, 0, 1), v(1, 1, -1)];
+        let path = [
+            Cut { points: [v(1e-18, 0, 0), v(1e-18, 1, 0), v(1e-18, 0, 1)], normal: Vec3::x() },
+            Cut { points: [Vec3::zeros(), Vec3::x(), Vec3::y()], normal: Vec3::z() },
+        ];
+        let Ok(Outcome::Split([speck, _])) = Piece::whole(0).divide(&triangle, &path[..1], 0.0) else { panic!() };
+        assert!(matches!(speck.divide(&triangle, &path, OVERHANG), Ok(Outcome::Whole(Sign::Negative, _))));
     }
 }

@@ -36,7 +36,11 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
             }
             if rational::arrow(&start, &end) == rational::point(&motion) {
                 let meets = triangles.iter().any(|triangle| primitive::tri_tri(triangle, &[start, end, end]));
-                assert_eq!(impact.is_some(), meets, "round {round}: {ray:?}");
+                // Edge-on, it may also hit what it falls short of by the rounding of `t`.
+                assert!(
+                    if meets { impact.is_some() } else { impact.is_none() || on_surface(impact).0 > 1.0 - 4e-15 },
+                    "round {round}: {ray:?}"
+                );
             }
             let first = primitive::ray_triangles(&ray, &triangles);
             let first = first.map(|hit| rational::ray_triangle(&ray, &triangles[hit.triangle]).unwrap()[0].clone());
@@ -110,7 +114,8 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
             match impact {
                 None => {
-                    assert!(!is_inside && is_free_until(1.0), "{case}");
+                    // The test on a callback leans to a hit, and some motions end within 1e-12 of a face.
+                    assert!(!is_inside && is_free_until(1.0 - 1e-9), "{case}");
                     counts[0] += 1;
                 }
                 Some(Impact::AtStart) => {
@@ -150,6 +155,7 @@ fn a_needle_does_not_block_from_afar() {
         let pass = |height: f64| solid.trace_sphere(&v(-100, 0, height), radius, &v(200, 0, 0)).unwrap();
         assert_eq!(pass(radius * (1.0 + 1e-6)), None);
         assert!(pass(radius).is_some());
+        assert!(solid.trace_sphere(&v(0, 0, 2.0 * radius), radius, &v(0, 0, -radius)).unwrap().is_some());
         let (t, point, normal, _) = on_surface(pass(0.6 * radius));
         let early = (100.0 - 0.8 * radius) - 200.0 * t;
         assert!(early > 0.0 && early < 2e-6 * radius + 1e-8, "{early}");
