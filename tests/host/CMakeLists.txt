@@ -1,0 +1,32 @@
+# A host project in plain C, for .ci/package. With VDE_GIT it fetches the library, and otherwise finds it installed.
+cmake_minimum_required(VERSION 3.20)
+project(host C)
+enable_testing()
+
+if(VDE_GIT)
+  include(FetchContent)
+  FetchContent_Declare(vde_collision GIT_REPOSITORY "${VDE_GIT}" GIT_TAG main)
+  FetchContent_MakeAvailable(vde_collision)
+
+  get_directory_property(targets DIRECTORY "${vde_collision_SOURCE_DIR}" BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY "${vde_collision_SOURCE_DIR}" SUBDIRECTORIES)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(NOT targets STREQUAL "vde_collision_cargo" OR folders OR CXX IN_LIST languages OR CMAKE_PROJECT_VERSION OR VDE_INSTALL)
+    message(FATAL_ERROR "More than the library has reached the host: ${targets} ${folders} ${languages}")
+  endif()
+else()
+  find_package(vde_collision 99 CONFIG QUIET)
+  if(vde_collision_FOUND)
+    message(FATAL_ERROR "The package passes for a later version")
+  endif()
+  find_package(vde_collision 0.1 CONFIG REQUIRED)
+  # A large host asks in many places.
+  find_package(vde_collision CONFIG REQUIRED)
+endif()
+
+foreach(library collision collision_static)
+  add_executable(with_${library} host.c)
+  target_link_libraries(with_${library} PRIVATE vde::${library})
+  add_test(NAME ${library} COMMAND with_${library})
+endforeach()
+vde_collision_copy_dll(with_collision)
