@@ -37,22 +37,36 @@ need_build_tools() {
     [[ -n ${CMAKE_GENERATOR:-} ]] || need make make
 }
 
-need_open_cascade() {
+# has_header FILE: whether it is in one of the include folders where CMake will look.
+has_header() {
     local prefixes prefix
     IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
     for prefix in /usr /usr/local /opt/homebrew "${prefixes[@]}"; do
-        [[ ! -e $prefix/include/opencascade/STEPCAFControl_Reader.hxx ]] || return 0
+        [[ ! -e $prefix/include/$1 ]] || return 0
     done
-    install_packages "Open CASCADE" \
+    return 1
+}
+
+need_libpng() {
+    has_header png.h || install_packages libpng libpng-dev
+}
+
+has_open_cascade() {
+    has_header opencascade/STEPCAFControl_Reader.hxx && has_header nlohmann/json.hpp
+}
+
+need_open_cascade() {
+    has_open_cascade || install_packages "Open CASCADE, with nlohmann/json," nlohmann-json3-dev \
         libocct-{foundation,modeling-data,modeling-algorithms,ocaf,visualization,data-exchange}-dev
 }
 
-# build NAME CMAKE_OPTION...: builds in build/NAME. All builds share cargo's own target folder.
+# build NAME TARGET CMAKE_OPTION...: builds in build/NAME. All builds share cargo's own target folder.
 build() {
-    local folder=$root/build/$1
-    shift
+    local folder=$root/build/$1 target=$2
+    shift 2
     cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_RULE_MESSAGES=OFF \
         -DCMAKE_TARGET_MESSAGES=OFF -DVDE_CARGO_TARGET_DIR="$root/target" "$@" >/dev/null ||
         fail "CMake could not configure $folder"
-    cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2 || fail "the build in $folder failed"
+    cmake --build "$folder" --target "$target" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2 ||
+        fail "the build in $folder failed"
 }

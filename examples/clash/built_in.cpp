@@ -1,4 +1,4 @@
-// A small assembly that needs no file: a bracket bolted to a base, with a few design faults.
+// A small assembly that needs no file: a motor that drives a shaft in a bracket, with a few design faults.
 #include "assembly.hpp"
 
 #include <cmath>
@@ -7,43 +7,87 @@ using namespace vde::collision;
 
 namespace {
 
-/// A convex outline in the xy-plane, anticlockwise, raised from z = 0 to `height`.
-Shape prism(const std::vector<Point3D> &outline, double height) {
-    const Vector3D up(0, 0, height);
+const double half_turn = std::acos(-1.0);
+
+/// The closed surface through rings of equally many points. Each is convex, and anticlockwise as seen from the next.
+Shape loft(const std::vector<std::vector<Point3D>> &rings) {
     std::vector<Triangle3D> triangles;
-    for (std::size_t i = 0; i < outline.size(); i++) {
-        const Point3D &first = outline[0], &p = outline[i], &q = outline[(i + 1) % outline.size()];
-        triangles.insert(triangles.end(), {{p, q, q + up}, {p, q + up, p + up}});
-        if (p != first && q != first) triangles.insert(triangles.end(), {{first, q, p}, {first + up, p + up, q + up}});
+    const std::vector<Point3D> &first = rings.front(), &last = rings.back();
+    for (std::size_t i = 0; i < first.size(); i++) {
+        const std::size_t j = (i + 1) % first.size();
+        for (auto ring = rings.begin(), next = ring + 1; next != rings.end(); ring++, next++)
+            triangles.insert(triangles.end(),
+                             {{(*ring)[i], (*ring)[j], (*next)[j]}, {(*ring)[i], (*next)[j], (*next)[i]}});
+        if (i > 0 && j > 0)
+            triangles.insert(triangles.end(), {{first[0], first[j], first[i]}, {last[0], last[i], last[j]}});
     }
     return Shape::mesh(triangles);
 }
 
-Shape block(double x, double y, double z) { return prism({{0, 0, 0}, {x, 0, 0}, {x, y, 0}, {0, y, 0}}, z); }
+Shape prism(const std::vector<Point3D> &outline, const Vector3D &along) {
+    std::vector<Point3D> moved;
+    for (const Point3D &point : outline) moved.push_back(point + along);
+    return loft({outline, moved});
+}
 
-Shape rod(double radius, double length, int sides) {
-    std::vector<Point3D> outline;
-    for (int i = 0; i < sides; i++) {
-        const double angle = 2 * std::acos(-1.0) * i / sides;
-        outline.emplace_back(radius * std::cos(angle), radius * std::sin(angle), 0);
-    }
-    return prism(outline, length);
+Shape block(double x, double y, double z) { return prism({{0, 0, 0}, {x, 0, 0}, {x, y, 0}, {0, y, 0}}, {0, 0, z}); }
+
+/// Around the z-axis.
+std::vector<Point3D> circle(double radius, double z, int sides = 96) {
+    std::vector<Point3D> points;
+    for (int i = 0; i < sides; i++)
+        points.emplace_back(radius * std::cos(2 * half_turn * i / sides), radius * std::sin(2 * half_turn * i / sides),
+                            z);
+    return points;
+}
+
+/// Stands on z = 0, and is round about the x-axis at `height`.
+Shape bracket(double thickness, double foot, double radius, double height) {
+    std::vector<Point3D> outline = {{0, -foot / 2, 0}, {0, foot / 2, 0}};
+    for (int degrees = 20; degrees <= 160; degrees += 4)
+        outline.emplace_back(0, radius * std::cos(degrees * half_turn / 180),
+                             height + radius * std::sin(degrees * half_turn / 180));
+    return prism(outline, {thickness, 0, 0});
+}
+
+/// Rises from the origin, bends over towards +y, and comes down again.
+Shape pipe(double radius, double span, double height, double bend) {
+    std::vector<std::vector<Point3D>> rings;
+    const auto add_ring = [&](double angle, const Point3D &centre) {
+        const Pose pose = Pose::rotation({-1, 0, 0}, angle).translated(centre);
+        rings.push_back(circle(radius, 0, 48));
+        for (Point3D &point : rings.back()) point = pose.apply(point);
+    };
+    add_ring(0, {});
+    for (int side = 0; side < 2; side++)
+        for (int step = 0; step <= 24; step++) {
+            const double angle = half_turn * (24 * side + step) / 48;
+            add_ring(angle,
+                     {0, (side ? span - bend : bend) - bend * std::cos(angle), height - bend + bend * std::sin(angle)});
+        }
+    add_ring(half_turn, {0, span, 0});
+    return loft(rings);
 }
 
 } // namespace
 
 Assembly built_in_assembly() {
-    const Shape bolt_head = rod(6, 5, 6);
-    const Pose lying = Pose::rotation({0, 1, 0}, std::acos(0.0));
-    return {
-        {"base", block(120, 80, 10), Pose()},
-        {"bracket", block(30, 60, 40), Pose::translation({10, 10, 10})},
-        {"left bolt head", bolt_head, Pose::translation({25, 20, 50})},
-        {"right bolt head", bolt_head, Pose::translation({25, 60, 50})},
-        {"right bolt head (copy)", bolt_head, Pose::translation({25, 60, 50})}, // pasted twice
-        {"motor", block(35, 40, 35), Pose::translation({70, 20, 10})},
-        {"shaft", rod(4, 33, 32), lying.translated({37, 40, 30})},       // 3 mm too long
-        {"cover", block(2, 50, 40), Pose::translation({105.5, 15, 12})}, // 0.5 mm from the motor
-        {"stray pin", rod(1.5, 6, 16), Pose::translation({55, 70, 2})},  // lost inside the base
-    };
+    const Shape bolt_head = loft({circle(7, 0, 6), circle(7, 6, 6)});
+    const Shape motor =
+        loft({circle(12, 0), circle(12, 5), circle(21, 5), circle(24, 8), circle(24, 57), circle(21, 60)});
+    const Shape shaft =
+        loft({circle(6, 0), circle(6, 22), circle(17, 22), circle(17, 30), circle(6, 30), circle(6, 52)});
+    const Pose lying = Pose::rotation({0, 1, 0}, half_turn / 2);
+    return {{
+        {"base", block(180, 100, 12), Pose()},
+        {"bracket", bracket(18, 56, 15, 24), Pose::translation({22, 50, 12})},
+        {"shaft", shaft, lying.translated({33, 50, 36})}, // 7 mm too long
+        {"motor", motor, lying.translated({85, 50, 36})},
+        {"coolant pipe", pipe(5, 76, 47, 18), Pose::translation({118, 12, 12})}, // 6 mm too low
+        {"cover", block(3, 70, 54), Pose::translation({145.5, 15, 12})},         // 0.5 mm from the motor
+        {"front bolt", bolt_head, Pose::translation({166, 14, 12})},
+        {"rear bolt", bolt_head, Pose::translation({166, 86, 12})},
+        {"rear bolt (copy)", bolt_head, Pose::translation({166, 86, 12})},                     // pasted twice
+        {"stray pin", loft({circle(2.5, 0), circle(2.5, 20)}), lying.translated({42, 24, 6})}, // lost inside the base
+    }};
 }
