@@ -1,14 +1,19 @@
-/* The library in a Linux host with unusual settings. Each trial runs in a forked child, which also tests fork. */
+/* The library in a host with unusual settings. On Linux each trial runs in a forked child, which also tests fork. */
 #define _GNU_SOURCE
 #include "harness.h"
 
 #include <fenv.h>
-#include <pthread.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __x86_64__
+#endif
+#if defined(__x86_64__) || defined(_M_X64)
+#define X86
 #include <xmmintrin.h>
 #endif
 
@@ -73,17 +78,24 @@ static int rounding_down(void) {
     return !fesetround(host_rounding = FE_DOWNWARD) && same_answers() && fegetround() == FE_DOWNWARD;
 }
 
+#ifdef X86
+static int holds_in_mode(unsigned mode) { return _mm_setcsr(mode), same_answers() && _mm_getcsr() == mode; }
+static int traps_on(void) { return holds_in_mode(0); }
+static int flush_to_zero(void) { return holds_in_mode(_mm_getcsr() | 0x8040); }
+#elif defined(__linux__)
 static int traps_on(void) {
     feclearexcept(FE_ALL_EXCEPT);
     const int is_unsupported = feenableexcept(FE_ALL_EXCEPT) == -1;
     return is_unsupported || (same_answers() && fegetexcept() == FE_ALL_EXCEPT);
 }
 
-#ifdef __x86_64__
+/* With the default NaN too. */
 static int flush_to_zero(void) {
-    const unsigned mode = _mm_getcsr() | 0x8040;
-    _mm_setcsr(mode);
-    return same_answers() && _mm_getcsr() == mode;
+    uint64_t mode = 3 << 24, after;
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
+    const int holds = same_answers();
+    __asm__ volatile("mrs %0, fpcr" : "=r"(after) : : "memory");
+    return holds && after == mode;
 }
 #endif
 
@@ -103,6 +115,17 @@ static void *check_deep_tree(void *holds) {
     return NULL;
 }
 
+#ifdef _WIN32
+static void *(*thread_work)(void *);
+static DWORD WINAPI start_thread(void *argument) { return thread_work(argument), 0; }
+
+static int on_small_stack(void *(*work)(void *), void *argument) {
+    thread_work = work;
+    const HANDLE thread =
+        CreateThread(NULL, 256 * 1024, start_thread, argument, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread);
+}
+#else
 static int on_small_stack(void *(*work)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_t thread;
@@ -110,12 +133,14 @@ static int on_small_stack(void *(*work)(void *), void *argument) {
     pthread_attr_setstacksize(&attributes, 256 * 1024);
     return !pthread_create(&thread, &attributes, work, argument) && !pthread_join(thread, NULL);
 }
+#endif
 
 static int small_stack(void) {
     int holds = 0;
     return on_small_stack(answer, &found) && is_as_expected() && on_small_stack(check_deep_tree, &holds) && holds;
 }
 
+#if !defined(_WIN32) && !defined(EMULATED)
 /* Ten million triangles need a gigabyte. Their indices are all zero, and take no real memory. */
 static int memory_cap(void) {
     const struct rlimit cap = {600 << 20, 600 << 20};
@@ -125,12 +150,22 @@ static int memory_cap(void) {
     return indices && !setrlimit(RLIMIT_AS, &cap) &&
            vde_shape_new_mesh(&soup[0].v0, 3, indices, count, NULL, &mesh) == VDE_ERR_MEMORY && !mesh && same_answers();
 }
+#endif
 
-static int holds_in_child(int (*trial)(void)) {
+/* No trial's settings reach the next. */
+static int holds_alone(int (*trial)(void)) {
+#ifdef _WIN32
+    fenv_t before;
+    fegetenv(&before);
+    const int holds = trial();
+    host_rounding = FE_TONEAREST;
+    return !fesetenv(&before) && vde_set_thread_count(0) == VDE_OK && holds;
+#else
     int status = 1;
     const pid_t child = fork();
     if (child == 0) alarm(60), _exit(!trial());
     return waitpid(child, &status, 0) == child && status == 0;
+#endif
 }
 
 int main(void) {
@@ -145,14 +180,16 @@ int main(void) {
         VDE_OK, VDE_OK, VDE_HIT, VDE_HIT, VDE_HIT, VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE, VDE_OK, VDE_HIT};
     CHECK(!memcmp(expected.statuses, statuses, sizeof statuses));
 
-    CHECK(holds_in_child(rounding_down));
-    CHECK(holds_in_child(traps_on));
-#ifdef __x86_64__
-    CHECK(holds_in_child(flush_to_zero));
+    CHECK(holds_alone(rounding_down));
+#if defined(X86) || defined(__linux__)
+    CHECK(holds_alone(traps_on));
+    CHECK(holds_alone(flush_to_zero));
 #endif
-    CHECK(holds_in_child(one_thread));
-    CHECK(holds_in_child(five_threads));
-    CHECK(holds_in_child(small_stack));
-    CHECK(holds_in_child(memory_cap));
+    CHECK(holds_alone(one_thread));
+    CHECK(holds_alone(five_threads));
+    CHECK(holds_alone(small_stack));
+#if !defined(_WIN32) && !defined(EMULATED)
+    CHECK(holds_alone(memory_cap));
+#endif
     return finish();
 }

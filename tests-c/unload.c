@@ -1,33 +1,64 @@
 /* A thread loads the library, makes it start threads and record an error, unloads it, and only then ends. */
 #include <vde/collision.h>
 
+#include <stdio.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define LOAD(path) LoadLibraryA(path)
+#define LOOK_UP GetProcAddress
+#define UNLOAD(library) FreeLibrary(library)
+#else
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
+#define LOAD(path) dlopen(path, RTLD_NOW | RTLD_LOCAL)
+#define LOOK_UP dlsym
+#define UNLOAD(library) (dlclose(library) == 0)
+#endif
 
 enum { TRIANGLES = 50000 };
 static vde_vec3 soup[3 * TRIANGLES];
+static int passed;
 
-#define FIND(name) ((__typeof__(&name))dlsym(library, #name))
-
-static void *use_and_unload(void *path) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    vde_shape *mesh = NULL;
-    if (!library) return NULL;
-    const int works = FIND(vde_set_thread_count)(3) == VDE_OK &&
-                      FIND(vde_shape_new_mesh)(soup, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh) == VDE_OK &&
-                      FIND(vde_tri_tri_intersect)(NULL, NULL) == VDE_ERR_NULL;
-    FIND(vde_shape_release)(mesh);
-    return dlclose(library) == 0 && works ? path : NULL;
+/* C has no cast from an object pointer to a function pointer. */
+static void find(void *library, const char *name, void *function) {
+    const uintptr_t address = (uintptr_t)LOOK_UP(library, name);
+    memcpy(function, &address, sizeof address);
 }
 
+static void *use_and_unload(void *path) {
+    vde_status (*set_thread_count)(uint32_t);
+    vde_status (*new_mesh)(const vde_vec3 *, size_t, const uint32_t *, size_t, const vde_mesh_options *, vde_shape **);
+    void (*release)(const vde_shape *);
+    void *library = LOAD(path);
+    vde_shape *mesh = NULL;
+    if (!library) return NULL;
+    find(library, "vde_set_thread_count", &set_thread_count);
+    find(library, "vde_shape_new_mesh", &new_mesh);
+    find(library, "vde_shape_release", &release);
+    const int works = set_thread_count(3) == VDE_OK &&
+                      new_mesh(soup, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh) == VDE_OK &&
+                      new_mesh(soup, 3, NULL, 1, NULL, NULL) == VDE_ERR_NULL;
+    release(mesh);
+    passed += UNLOAD(library) && works;
+    return NULL;
+}
+
+#ifdef _WIN32
+static DWORD WINAPI start_thread(void *path) { return use_and_unload(path), 0; }
+static void on_a_thread(char *path) {
+    WaitForSingleObject(CreateThread(NULL, 0, start_thread, path, 0, NULL), INFINITE);
+}
+#else
+static void on_a_thread(char *path) {
+    pthread_t thread;
+    if (!pthread_create(&thread, NULL, use_and_unload, path)) pthread_join(thread, NULL);
+}
+#endif
+
 int main(int argc, char **argv) {
-    int passed = 0;
-    for (int round = 0; argc == 2 && round < 3; round++) {
-        pthread_t thread;
-        void *outcome = NULL;
-        passed += !pthread_create(&thread, NULL, use_and_unload, argv[1]) && !pthread_join(thread, &outcome) && outcome;
-    }
+    for (int round = 0; argc == 2 && round < 3; round++) on_a_thread(argv[1]);
     printf("%d passed, %d failed\n", passed, 3 - passed);
     return passed != 3;
 }
