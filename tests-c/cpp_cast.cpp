@@ -21,6 +21,7 @@ int main() {
 
     const std::vector<Probe> probes{{{0, 0, -0.25}, {0, 0, -1}, 0.5}, {{9, 0, 0}, {0, 0, -1}}};
     CHECK(near(probe(cube, {}, probes, fall.at(0.55))[0].distance, -0.2));
+    CHECK(near(probe(AxisBsp(cube), {}, probes, fall.start)[0].distance, 2));
     CHECK(world.probe(probes, fall.start, others)[0].body == 1 && !world.probe(probes)[1].is_hit());
 
     RigidBody falling;

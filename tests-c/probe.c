@@ -11,12 +11,18 @@ int main(void) {
     vde_probe bad[2] = {probes[0], probes[0]};
     vde_shape *cube = new_cube(), *ball = NULL;
     vde_world *world = NULL;
-    vde_probe_hit hits[5];
+    vde_axis_bsp *bsp = NULL;
+    vde_probe_hit hits[5], again[5];
 
     CHECK(vde_shape_probe(cube, NULL, probes, 5, &carrier, hits) == VDE_OK);
     CHECK(near(hits[0].distance, 0.5) && hits[1].distance == 0 && near(hits[2].distance, -0.25));
     CHECK(is_at(hits[2].point, 0.5, 0.25, 1) && is_at(hits[2].normal, 0, 0, 1) && hits[2].triangle == 10);
     CHECK(hits[2].body == VDE_NO_INDEX && isinf(hits[3].distance) && isinf(hits[4].distance));
+    CHECK(vde_axis_bsp_new(cube, NULL, &bsp) == VDE_OK &&
+          vde_axis_bsp_probe(bsp, NULL, probes, 5, &carrier, again) == VDE_OK);
+    CHECK(!memcmp(hits, again, sizeof hits));
+    CHECK_ERROR(VDE_ERR_NULL, "bsp", vde_axis_bsp_probe(NULL, NULL, probes, 5, NULL, again));
+    vde_axis_bsp_free(bsp);
 
     CHECK(vde_world_new(NULL, &world) == VDE_OK && vde_shape_new_sphere(1, &ball) == VDE_OK);
     CHECK(vde_world_add(world, cube, NULL, NULL) == VDE_OK && vde_world_add(world, ball, &beside, NULL) == VDE_OK);

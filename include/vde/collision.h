@@ -23,6 +23,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Define VDE_STATIC to link the static library on Windows. The CMake target and the pkg-config file do. */
+#if defined(VDE_STATIC)
+#define VDE_API
+#elif defined(_WIN32)
+#define VDE_API __declspec(dllimport)
+#elif defined(__GNUC__)
+#define VDE_API __attribute__((visibility("default")))
+#else
+#define VDE_API
+#endif
+
 /**
  * Stands in a triangle or body field that does not apply.
  */
@@ -37,6 +48,33 @@
  * A vertex starts with three floats.
  */
 #define VDE_VERTEX_FLOAT 1
+
+/**
+ * Splits from the top by the surface area heuristic. Its trees are the quickest to query.
+ */
+#define VDE_BUILDER_TOP_DOWN 0
+
+/**
+ * Clusters neighbours along a Morton curve. It is the quickest to build.
+ */
+#define VDE_BUILDER_BOTTOM_UP 1
+
+/**
+ * Inserts leaf after leaf into a balanced tree.
+ */
+#define VDE_BUILDER_INSERTION 2
+
+/**
+ * Refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was when last built.
+ */
+#define VDE_REBUILD_WHEN_DECAYED 0
+
+/**
+ * Only refit, which takes the same short time in every frame.
+ */
+#define VDE_REBUILD_NEVER 1
+
+#define VDE_REBUILD_ALWAYS 2
 
 /**
  * The tree when few bodies have changed, and otherwise the sweep.
@@ -140,9 +178,30 @@
 #define VDE_CHECK_KINDS_ONLY 1
 
 /**
+ * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where they
+ * would come nearer than the margin or, if they start within it, nearer than they were.
+ */
+#define VDE_CAST_FROM_CONTACT 1
+
+/**
+ * The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
+ */
+typedef struct vde_axis_bsp vde_axis_bsp;
+
+/**
+ * The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
+ */
+typedef struct vde_curves vde_curves;
+
+/**
  * A shape: immutable, reference counted, and usable from any number of threads at once.
  */
 typedef struct vde_shape vde_shape;
+
+/**
+ * The surface-aligned BSP of a closed mesh, taken as a solid: immutable, and usable from any number of threads at once.
+ */
+typedef struct vde_solid_bsp vde_solid_bsp;
 
 /**
  * A set of posed shapes.
@@ -316,7 +375,7 @@ typedef struct vde_closest {
 } vde_closest;
 
 /**
- * How to read a host's arrays, and how exact they are.
+ * How to read a host's arrays, how exact they are, and how to build their tree.
  */
 typedef struct vde_mesh_options {
     uint32_t struct_size;
@@ -337,6 +396,18 @@ typedef struct vde_mesh_options {
      * tolerance on depth, so that a coarse bolt in its own hole is a contact.
      */
     double deflection;
+    /**
+     * `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
+     */
+    uint32_t builder;
+    /**
+     * The number of triangles, or 0 for no weights.
+     */
+    uint32_t weight_count;
+    /**
+     * How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
+     */
+    const double *weights;
 } vde_mesh_options;
 
 /**
@@ -351,6 +422,116 @@ typedef struct vde_triangle_pair {
  * Receives some pairs, which last until it returns. It returns 0 to go on, and anything else to stop.
  */
 typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
+
+/**
+ * A curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a plane, seen from
+ * the side that the plane's normal points to.
+ */
+typedef struct vde_polyline {
+    /**
+     * `segment_count + 1` points. Each coordinate is the double nearest to the exact one.
+     */
+    const struct vde_vec3 *points;
+    /**
+     * For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`.
+     */
+    const struct vde_triangle_pair *triangles;
+    size_t segment_count;
+    /**
+     * 1 if it is a loop, whose last point is its first. Otherwise 0.
+     */
+    uint32_t is_closed;
+    uint32_t reserved;
+} vde_polyline;
+
+/**
+ * A convex polygon.
+ */
+typedef struct vde_polygon {
+    /**
+     * From 3 to 6. The points after those are zero.
+     */
+    size_t count;
+    struct vde_vec3 points[6];
+} vde_polygon;
+
+/**
+ * The area that two coplanar triangles have in common, wound as the first. For a plane, `b` is `VDE_NO_INDEX`.
+ */
+typedef struct vde_overlap {
+    struct vde_triangle_pair triangles;
+    struct vde_polygon polygon;
+} vde_overlap;
+
+typedef struct vde_deform_options {
+    uint32_t struct_size;
+    /**
+     * As in `vde_mesh_options`, for the new vertices. Neither is taken over from the old mesh.
+     */
+    uint32_t vertex_type;
+    uint32_t vertex_stride;
+    /**
+     * `VDE_REBUILD_*`.
+     */
+    uint32_t rebuild;
+} vde_deform_options;
+
+/**
+ * A mesh's size, and the quality of its tree.
+ */
+typedef struct vde_mesh_info {
+    size_t vert_count;
+    size_t tri_count;
+    /**
+     * A node has up to eight children, and a leaf up to four triangles.
+     */
+    size_t node_count;
+    size_t leaf_count;
+    /**
+     * Of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last two.
+     */
+    size_t bytes;
+    /**
+     * The areas of all nodes' and leaves' boxes over the root's: how many a random line through the root meets.
+     */
+    double sah_cost;
+    /**
+     * The most nodes above a leaf.
+     */
+    uint32_t depth;
+    /**
+     * `VDE_BUILDER_*`.
+     */
+    uint32_t builder;
+    /**
+     * Since the tree was last built.
+     */
+    uint32_t refit_count;
+    uint32_t reserved[5];
+} vde_mesh_info;
+
+/**
+ * The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
+ */
+typedef struct vde_counts {
+    /**
+     * Boxes of a mesh's tree that were tested against a ray, a point, a plane or another box.
+     */
+    uint64_t box_tests;
+    /**
+     * Triangles that were tested against one of those or a convex shape, and pairs of triangles.
+     */
+    uint64_t triangle_tests;
+    /**
+     * Signs and values that doubles could not settle, so that finer arithmetic ran.
+     */
+    uint64_t exact_fallbacks;
+    /**
+     * Boxes that were written by building or refitting a mesh's tree.
+     */
+    uint64_t updated_boxes;
+    uint64_t reserved[4];
+} vde_counts;
 
 /**
  * The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
@@ -645,6 +826,190 @@ typedef struct vde_query_options {
  */
 typedef int32_t (*vde_body_fn)(void *user, const vde_body *bodies, size_t count);
 
+/**
+ * How to build a solid BSP.
+ */
+typedef struct vde_solid_bsp_options {
+    uint32_t struct_size;
+    /**
+     * The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
+     * triangle, but at most 2^21.
+     */
+    uint32_t max_pieces;
+    /**
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+} vde_solid_bsp_options;
+
+/**
+ * Where a trace is stopped.
+ */
+typedef struct vde_trace_hit {
+    /**
+     * The share of the motion that is free, from 0 to 1.
+     */
+    double t;
+    /**
+     * On the surface of the solid.
+     */
+    struct vde_vec3 point;
+    /**
+     * Of unit length, from the solid towards what moves.
+     */
+    struct vde_vec3 normal;
+    uint32_t triangle;
+    /**
+     * 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
+     * `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
+     */
+    uint32_t starts_in_contact;
+} vde_trace_hit;
+
+/**
+ * How to build an axis-aligned BSP.
+ */
+typedef struct vde_axis_bsp_options {
+    uint32_t struct_size;
+    /**
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+} vde_axis_bsp_options;
+
+/**
+ * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the short
+ * way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+ */
+typedef struct vde_motion {
+    struct vde_pose start;
+    struct vde_pose end;
+} vde_motion;
+
+/**
+ * Where a cast stops: the closest points at that time.
+ */
+typedef struct vde_impact {
+    /**
+     * From 0 to 1.
+     */
+    double time;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` for a convex shape.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+} vde_impact;
+
+typedef struct vde_cast_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_CAST_*`.
+     */
+    uint32_t flags;
+    /**
+     * The distance at which the shapes stop.
+     */
+    double margin;
+    /**
+     * With `VDE_CAST_FROM_CONTACT`, how much nearer the shapes may come on the way, or how far they may overlap.
+     */
+    double tolerance;
+} vde_cast_options;
+
+/**
+ * A point of a body that feels for a surface, as the foot of a wheel does for the ground.
+ */
+typedef struct vde_probe {
+    struct vde_vec3 point;
+    /**
+     * Towards the surface, of any length but zero.
+     */
+    struct vde_vec3 dir;
+    /**
+     * The ray starts this far behind the point, and so finds a surface that the point has sunk into by up to this.
+     */
+    double lift;
+    /**
+     * It ends this far beyond the point. It may be infinite.
+     */
+    double reach;
+} vde_probe;
+
+typedef struct vde_probe_hit {
+    /**
+     * From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
+     * +infinity for a miss.
+     */
+    double distance;
+    /**
+     * These four are as in `vde_ray_hit`.
+     */
+    struct vde_vec3 point;
+    struct vde_vec3 normal;
+    uint32_t triangle;
+    vde_body body;
+} vde_probe_hit;
+
+/**
+ * A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
+ */
+typedef struct vde_body_impact {
+    struct vde_impact impact;
+    vde_body body;
+    uint32_t reserved;
+} vde_body_impact;
+
+/**
+ * Receives some impacts, which last until it returns. It returns 0 to go on, and anything else to stop.
+ */
+typedef int32_t (*vde_body_impact_fn)(void *user, const struct vde_body_impact *impacts, size_t count);
+
+/**
+ * Of the centre of mass, and about it in radians.
+ */
+typedef struct vde_velocity {
+    struct vde_vec3 linear;
+    struct vde_vec3 angular;
+} vde_velocity;
+
+/**
+ * All in the world's frame. A body that is all zeros is the ground.
+ */
+typedef struct vde_rigid_body {
+    /**
+     * 0 for a body that no impulse moves.
+     */
+    double mass;
+    /**
+     * About the centre of mass. All zeros for a body that no impulse turns.
+     */
+    double inertia[3][3];
+    /**
+     * Of mass.
+     */
+    struct vde_vec3 center;
+    struct vde_velocity velocity;
+} vde_rigid_body;
+
+typedef struct vde_impulse {
+    /**
+     * That on B. Its opposite acts on A.
+     */
+    struct vde_vec3 impulse;
+    /**
+     * After it.
+     */
+    struct vde_velocity velocity_a;
+    struct vde_velocity velocity_b;
+} vde_impulse;
+
 #define VDE_OK 0
 
 #define VDE_MISS 0
@@ -714,56 +1079,57 @@ extern "C" {
  * The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
  * is "VDE_UNKNOWN_STATUS".
  */
-const char *vde_status_name(vde_status status);
+VDE_API const char *vde_status_name(vde_status status);
 
 /**
  * This thread's last error, as "argument: cause"; empty if it has had none. Never NULL.
  *
  * The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
  */
-const char *vde_last_error(void);
+VDE_API const char *vde_last_error(void);
 
 /**
  * The library's version, such as "0.1.0", as a static string.
  */
-const char *vde_version(void);
+VDE_API const char *vde_version(void);
 
 /**
  * The library's version as major * 10000 + minor * 100 + patch.
  */
-uint32_t vde_version_number(void);
+VDE_API uint32_t vde_version_number(void);
 
 /**
  * The instruction set in use, such as "avx2", "sse2" or "neon", as a static string. Results do not depend on it.
  */
-const char *vde_simd_name(void);
+VDE_API const char *vde_simd_name(void);
 
 /**
  * Sets the most threads that one call may use, for the whole process. A world or a call may have its own count.
  *
  * 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
  */
-vde_status vde_set_thread_count(uint32_t count);
+VDE_API vde_status vde_set_thread_count(uint32_t count);
 
 /**
  * Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
  *
  * NULL takes the pool back. It must stay valid until calls that have already begun have returned.
  */
-vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
+VDE_API vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
 
 /**
  * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
  *
  * The matrix must be a valid pose with a last row of 0, 0, 0, 1.
  */
-vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
+VDE_API vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
 
 /**
  * Intersects a ray with a triangle, from either side, at `t > 0`.
  *
  * Edges and corners count. A ray parallel to the triangle's plane misses, and so does a triangle with no area.
  */
+VDE_API
 vde_status vde_ray_triangle_intersect(const struct vde_ray *ray,
                                       const struct vde_triangle *tri,
                                       struct vde_ray_tri_result *out);
@@ -773,6 +1139,7 @@ vde_status vde_ray_triangle_intersect(const struct vde_ray *ray,
  *
  * It tests every triangle. For more than a few rays, make a mesh shape.
  */
+VDE_API
 vde_status vde_ray_mesh_intersect(const struct vde_ray *ray,
                                   const struct vde_triangle *tris,
                                   size_t count,
@@ -783,11 +1150,16 @@ vde_status vde_ray_mesh_intersect(const struct vde_ray *ray,
  *
  * It is a hit when `tmin <= tmax` and `tmax >= 0`, so `tmin` is negative from inside.
  */
-vde_status vde_ray_aabb_intersect(const struct vde_ray *ray, const struct vde_aabb *box, double *tmin, double *tmax);
+VDE_API
+vde_status vde_ray_aabb_intersect(const struct vde_ray *ray,
+                                  const struct vde_aabb *box,
+                                  double *tmin,
+                                  double *tmax);
 
 /**
  * The least `t >= 0` at which a ray is on a sphere, which from inside is the exit. Radius 0 is a point.
  */
+VDE_API
 vde_status vde_ray_sphere_intersect(const struct vde_ray *ray,
                                     const struct vde_vec3 *center,
                                     double radius,
@@ -798,6 +1170,7 @@ vde_status vde_ray_sphere_intersect(const struct vde_ray *ray,
  *
  * A parallel ray misses, even one that lies in the plane.
  */
+VDE_API
 vde_status vde_ray_plane_intersect(const struct vde_ray *ray,
                                    const struct vde_vec3 *point,
                                    const struct vde_vec3 *normal,
@@ -806,13 +1179,14 @@ vde_status vde_ray_plane_intersect(const struct vde_ray *ray,
 /**
  * Whether two triangles meet. Coplanar and degenerate triangles are ordinary input.
  */
-vde_status vde_tri_tri_intersect(const struct vde_triangle *a, const struct vde_triangle *b);
+VDE_API vde_status vde_tri_tri_intersect(const struct vde_triangle *a, const struct vde_triangle *b);
 
 /**
  * The ends of the segment that two triangles have in common, which are equal for a point.
  *
  * For a coplanar overlap with an area, they are the two corners of the overlap that are farthest apart.
  */
+VDE_API
 vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
                                           const struct vde_triangle *b,
                                           struct vde_segment *out);
@@ -820,7 +1194,7 @@ vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
 /**
  * Whether a triangle meets a solid box.
  */
-vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
+VDE_API vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
 
 /**
  * Whether two convex shapes meet.
@@ -828,17 +1202,17 @@ vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde
  * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
  * shapes) may give either answer. Shapes that touch exactly are a hit.
  */
-vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
+VDE_API vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
 
 /**
  * As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
  */
-vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
+VDE_API vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
 
 /**
  * As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
  */
-vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
+VDE_API vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
 
 /**
  * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
@@ -846,6 +1220,7 @@ vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b
  * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
  * order and winding do not matter.
  */
+VDE_API
 vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
                              size_t vert_count_a,
                              const int32_t *faces_a,
@@ -858,12 +1233,12 @@ vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
 /**
  * Adds a reference to a shape. NULL is ignored.
  */
-void vde_shape_retain(const struct vde_shape *shape);
+VDE_API void vde_shape_retain(const struct vde_shape *shape);
 
 /**
  * Drops a reference to a shape, and frees it with the last. NULL is ignored.
  */
-void vde_shape_release(const struct vde_shape *shape);
+VDE_API void vde_shape_release(const struct vde_shape *shape);
 
 /**
  * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
@@ -871,6 +1246,7 @@ void vde_shape_release(const struct vde_shape *shape);
  * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
  * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
  */
+VDE_API
 vde_status vde_shape_raycast(const struct vde_shape *shape,
                              const struct vde_pose *pose,
                              const struct vde_ray *ray,
@@ -882,6 +1258,7 @@ vde_status vde_shape_raycast(const struct vde_shape *shape,
  *
  * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
  */
+VDE_API
 vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
                                    const struct vde_pose *pose,
                                    const struct vde_ray *rays,
@@ -895,6 +1272,7 @@ vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
  *
  * The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
  */
+VDE_API
 vde_status vde_shape_intersect(const struct vde_shape *a,
                                const struct vde_pose *pose_a,
                                const struct vde_shape *b,
@@ -905,6 +1283,7 @@ vde_status vde_shape_intersect(const struct vde_shape *a,
  *
  * `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
  */
+VDE_API
 vde_status vde_shape_distance(const struct vde_shape *a,
                               const struct vde_pose *pose_a,
                               const struct vde_shape *b,
@@ -916,6 +1295,7 @@ vde_status vde_shape_distance(const struct vde_shape *a,
  * `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
  * inside a convex shape.
  */
+VDE_API
 vde_status vde_shape_closest_point(const struct vde_shape *shape,
                                    const struct vde_pose *pose,
                                    const struct vde_vec3 *point,
@@ -928,6 +1308,7 @@ vde_status vde_shape_closest_point(const struct vde_shape *shape,
  * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
  * interleaved vertices, cast the pointer and describe them in `options`.
  */
+VDE_API
 vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
                               size_t vert_count,
                               const uint32_t *indices,
@@ -940,6 +1321,7 @@ vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
  *
  * `VDE_HIT` if there is any pair, whether or not `visit` stops early. A convex shape is `VDE_ERR_INVALID`.
  */
+VDE_API
 vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
                                    const struct vde_pose *pose_a,
                                    const struct vde_shape *b,
@@ -948,44 +1330,138 @@ vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
                                    void *user);
 
 /**
+ * The same for the triangles of one mesh that meet anywhere but in the vertices or the edge that they share, with
+ * `a < b`. It runs on several threads if the mesh is large.
+ *
+ * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
+ */
+VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
+
+/**
+ * The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
+ *
+ * The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
+ * that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
+                                        const struct vde_pose *pose_a,
+                                        const struct vde_shape *b,
+                                        const struct vde_pose *pose_b,
+                                        struct vde_curves **out);
+
+/**
+ * The same for a posed mesh and the plane through `point`. `normal` need not be of unit length.
+ *
+ * The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
+ */
+VDE_API
+vde_status vde_mesh_plane_curves(const struct vde_shape *mesh,
+                                 const struct vde_pose *pose,
+                                 const struct vde_vec3 *point,
+                                 const struct vde_vec3 *normal,
+                                 struct vde_curves **out);
+
+/**
+ * Lists the polylines. They last until the curves are freed. Returns `VDE_OK`.
+ */
+VDE_API
+vde_status vde_curves_get_polylines(const struct vde_curves *curves,
+                                    const struct vde_polyline **items,
+                                    size_t *count);
+
+/**
+ * Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
+ */
+VDE_API
+vde_status vde_curves_get_overlaps(const struct vde_curves *curves,
+                                   const struct vde_overlap **items,
+                                   size_t *count);
+
+/**
+ * Frees curves. NULL is ignored.
+ */
+VDE_API void vde_curves_free(struct vde_curves *curves);
+
+/**
+ * The polygon that two triangles have in common, wound as `a` is.
+ *
+ * `VDE_MISS` unless they lie exactly in one plane and share an area there.
+ */
+VDE_API
+vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
+                                       const struct vde_triangle *b,
+                                       struct vde_polygon *out);
+
+/**
+ * Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
+ *
+ * `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
+ * Every query on the new mesh answers as it would on one made afresh.
+ */
+VDE_API
+vde_status vde_mesh_deform(const struct vde_shape *mesh,
+                           const struct vde_vec3 *verts,
+                           size_t vert_count,
+                           const struct vde_deform_options *options,
+                           struct vde_shape **out);
+
+/**
+ * Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_get_info(const struct vde_shape *mesh, struct vde_mesh_info *out);
+
+/**
+ * Starts to count the work of this thread's calls, with what other threads do for them.
+ *
+ * `VDE_ERR_INVALID` if this thread counts already.
+ */
+VDE_API vde_status vde_counting_start(void);
+
+/**
+ * Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
+ */
+VDE_API vde_status vde_counting_stop(struct vde_counts *out);
+
+/**
  * Makes a sphere around the origin. Here and below, any size may be 0.
  */
-vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
 
 /**
  * Makes a box around the origin.
  */
-vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
 
 /**
  * Makes the points within `radius` of the z axis from `-half_height` to `half_height`.
  */
-vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
 
 /**
  * Makes a cylinder along z, from `-half_height` to `half_height`.
  */
-vde_status vde_shape_new_cylinder(double radius, double half_height, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_cylinder(double radius, double half_height, struct vde_shape **out);
 
 /**
  * Makes a cone along z, with its base at `-half_height` and its apex at `half_height`.
  */
-vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
 
 /**
  * Makes an ellipsoid around the origin.
  */
-vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
 
 /**
  * Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
  */
-vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
+VDE_API vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
 
 /**
  * Reads back a shape that `vde_shape_new_hull` made. Any other is `VDE_ERR_INVALID`.
  */
-vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_geometry *out);
+VDE_API vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_geometry *out);
 
 /**
  * Makes a convex shape from a support callback, which works in the shape's own frame.
@@ -993,13 +1469,17 @@ vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_g
  * The shape keeps the callback, and calls it here and in each query, on the thread that makes the query. `release`
  * may be NULL. Otherwise it is called once with `support->user` when the shape is freed, but not if this call fails.
  */
-vde_status vde_shape_new_support(const struct vde_support *support, vde_release_fn release, struct vde_shape **out);
+VDE_API
+vde_status vde_shape_new_support(const struct vde_support *support,
+                                 vde_release_fn release,
+                                 struct vde_shape **out);
 
 /**
  * A point of a posed shape that is farthest along `dir`, which has any length but zero.
  *
  * This and the three bounding volumes are `VDE_HIT`, except for an empty mesh.
  */
+VDE_API
 vde_status vde_shape_support(const struct vde_shape *shape,
                              const struct vde_pose *pose,
                              const struct vde_vec3 *dir,
@@ -1008,11 +1488,12 @@ vde_status vde_shape_support(const struct vde_shape *shape,
 /**
  * The smallest axis-aligned box around a posed shape.
  */
-vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
+VDE_API vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
 
 /**
  * The smallest sphere around a posed shape. For a support callback it is up to 0.1% larger.
  */
+VDE_API
 vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
                                      const struct vde_pose *pose,
                                      struct vde_sphere *out);
@@ -1021,6 +1502,7 @@ vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
  * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
  * small, though not always the least.
  */
+VDE_API
 vde_status vde_shape_oriented_box(const struct vde_shape *shape,
                                   const struct vde_pose *pose,
                                   struct vde_oriented_box *out);
@@ -1030,6 +1512,7 @@ vde_status vde_shape_oriented_box(const struct vde_shape *shape,
  *
  * As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
  */
+VDE_API
 vde_status vde_convex_contact(const struct vde_shape *a,
                               const struct vde_pose *pose_a,
                               const struct vde_shape *b,
@@ -1039,6 +1522,7 @@ vde_status vde_convex_contact(const struct vde_shape *a,
 /**
  * `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
  */
+VDE_API
 vde_status vde_convex_contact_cached(const struct vde_shape *a,
                                      const struct vde_pose *pose_a,
                                      const struct vde_shape *b,
@@ -1051,6 +1535,7 @@ vde_status vde_convex_contact_cached(const struct vde_shape *a,
  *
  * No point has a gap above `max_distance`. `cache` may be NULL, and is updated also on a miss.
  */
+VDE_API
 vde_status vde_convex_manifold(const struct vde_shape *a,
                                const struct vde_pose *pose_a,
                                const struct vde_shape *b,
@@ -1066,6 +1551,7 @@ vde_status vde_convex_manifold(const struct vde_shape *a,
  * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
  * shape slides freely over a flat floor, welded or not.
  */
+VDE_API
 vde_status vde_mesh_manifolds(const struct vde_shape *a,
                               const struct vde_pose *pose_a,
                               const struct vde_shape *b,
@@ -1077,18 +1563,19 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
 /**
  * Makes an empty world.
  */
-vde_status vde_world_new(const struct vde_world_options *options, struct vde_world **out);
+VDE_API vde_status vde_world_new(const struct vde_world_options *options, struct vde_world **out);
 
 /**
  * Frees a world, which must not be inside a call, and drops its references to shapes. NULL is ignored.
  */
-void vde_world_free(struct vde_world *world);
+VDE_API void vde_world_free(struct vde_world *world);
 
 /**
  * Adds a body. The world takes a reference of its own to the shape, which any number of bodies may share.
  *
  * `out` may be NULL.
  */
+VDE_API
 vde_status vde_world_add(struct vde_world *world,
                          const struct vde_shape *shape,
                          const struct vde_pose *pose,
@@ -1097,13 +1584,14 @@ vde_status vde_world_add(struct vde_world *world,
 /**
  * Removes a body. Its id is `VDE_ERR_INDEX` from then on.
  */
-vde_status vde_world_remove(struct vde_world *world, vde_body body);
+VDE_API vde_status vde_world_remove(struct vde_world *world, vde_body body);
 
 /**
  * Gives `bodies[i]` the pose `poses[i]`, for `count` bodies. On an error none of them moves.
  *
  * A body that is given the pose that it has does not count as changed.
  */
+VDE_API
 vde_status vde_world_set_poses(struct vde_world *world,
                                const vde_body *bodies,
                                const struct vde_pose *poses,
@@ -1112,32 +1600,35 @@ vde_status vde_world_set_poses(struct vde_world *world,
 /**
  * Gives a body another shape, and keeps its id, pose and options.
  */
-vde_status vde_world_set_shape(struct vde_world *world, vde_body body, const struct vde_shape *shape);
+VDE_API vde_status vde_world_set_shape(struct vde_world *world, vde_body body, const struct vde_shape *shape);
 
 /**
  * Replaces all of a body's options.
  */
-vde_status vde_world_set_body_options(struct vde_world *world, vde_body body, const struct vde_body_options *options);
+VDE_API
+vde_status vde_world_set_body_options(struct vde_world *world,
+                                      vde_body body,
+                                      const struct vde_body_options *options);
 
 /**
  * Sets `VDE_BODY_DISABLED` if `enabled` is 0, and otherwise clears it. The body's other options stay.
  */
-vde_status vde_world_set_enabled(struct vde_world *world, vde_body body, int32_t enabled);
+VDE_API vde_status vde_world_set_enabled(struct vde_world *world, vde_body body, int32_t enabled);
 
 /**
  * Reads a body back. Returns `VDE_OK`.
  */
-vde_status vde_world_get_body(const struct vde_world *world, vde_body body, struct vde_body_info *out);
+VDE_API vde_status vde_world_get_body(const struct vde_world *world, vde_body body, struct vde_body_info *out);
 
 /**
  * Replaces the filter on the pairs of all three lists.
  */
-vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *options);
+VDE_API vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *options);
 
 /**
  * Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
  */
-vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body a, vde_body b, int32_t ignored);
+VDE_API vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body a, vde_body b, int32_t ignored);
 
 /**
  * Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
@@ -1145,18 +1636,19 @@ vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body a, vde_b
  * This list and the next two are sorted by (a, b). Each belongs to the world, and lasts until the next call of its
  * function, which redoes only the pairs of bodies that have changed meanwhile.
  */
-vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
+VDE_API vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
  * Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
  */
-vde_status vde_world_collisions(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
+VDE_API vde_status vde_world_collisions(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
  * Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
  *
  * With another tolerance, clearance or flags than the last time, every pair is redone.
  */
+VDE_API
 vde_status vde_world_check(struct vde_world *world,
                            const struct vde_clash_options *options,
                            const struct vde_clash **items,
@@ -1169,7 +1661,7 @@ vde_status vde_world_check(struct vde_world *world,
  * A pair of the check whose kind changed has both ended and begun. The two lists belong to the world, and last until
  * the next call of this function on it.
  */
-vde_status vde_world_changes(struct vde_world *world, uint32_t list, struct vde_pair_changes *out);
+VDE_API vde_status vde_world_changes(struct vde_world *world, uint32_t list, struct vde_pair_changes *out);
 
 /**
  * The nearest hit of a ray on any body, by the rules of `vde_shape_raycast`. Ties go to the lowest body.
@@ -1177,6 +1669,7 @@ vde_status vde_world_changes(struct vde_world *world, uint32_t list, struct vde_
  * A positive `t_min` skips the hits whose `t`, exact or as it would be reported, is at most that. So passing a hit's
  * `t` gives the next surface along the ray.
  */
+VDE_API
 vde_status vde_world_raycast(const struct vde_world *world,
                              const struct vde_ray *ray,
                              double t_min,
@@ -1187,6 +1680,7 @@ vde_status vde_world_raycast(const struct vde_world *world,
 /**
  * Whether `vde_world_raycast` would hit. It stops at the first hit that it finds.
  */
+VDE_API
 vde_status vde_world_raycast_any(const struct vde_world *world,
                                  const struct vde_ray *ray,
                                  double t_min,
@@ -1198,6 +1692,7 @@ vde_status vde_world_raycast_any(const struct vde_world *world,
  *
  * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
  */
+VDE_API
 vde_status vde_world_raycast_batch(const struct vde_world *world,
                                    const struct vde_ray *rays,
                                    size_t count,
@@ -1209,6 +1704,7 @@ vde_status vde_world_raycast_batch(const struct vde_world *world,
 /**
  * `vde_world_raycast_any` for `count` rays. It writes 1 for a hit and 0 for a miss, and returns `VDE_OK`.
  */
+VDE_API
 vde_status vde_world_raycast_any_batch(const struct vde_world *world,
                                        const struct vde_ray *rays,
                                        size_t count,
@@ -1221,6 +1717,7 @@ vde_status vde_world_raycast_any_batch(const struct vde_world *world,
  * Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
  * batches. `VDE_HIT` if there is any. `visit` may be NULL.
  */
+VDE_API
 vde_status vde_world_intersect(const struct vde_world *world,
                                const struct vde_shape *shape,
                                const struct vde_pose *pose,
@@ -1231,6 +1728,7 @@ vde_status vde_world_intersect(const struct vde_world *world,
 /**
  * The same for a solid box. It tests the bodies themselves, not their boxes.
  */
+VDE_API
 vde_status vde_world_intersect_aabb(const struct vde_world *world,
                                     const struct vde_aabb *box,
                                     const struct vde_query_options *options,
@@ -1241,6 +1739,7 @@ vde_status vde_world_intersect_aabb(const struct vde_world *world,
  * The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
  * that is at most `max_distance`. Ties go to the lowest body.
  */
+VDE_API
 vde_status vde_world_distance(const struct vde_world *world,
                               const struct vde_shape *shape,
                               const struct vde_pose *pose,
@@ -1252,6 +1751,7 @@ vde_status vde_world_distance(const struct vde_world *world,
 /**
  * The same for a point, as in `vde_shape_closest_point`.
  */
+VDE_API
 vde_status vde_world_closest_point(const struct vde_world *world,
                                    const struct vde_vec3 *point,
                                    double max_distance,
@@ -1265,6 +1765,7 @@ vde_status vde_world_closest_point(const struct vde_world *world,
  * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
  * winding number is at least 3/4.
  */
+VDE_API
 vde_status vde_shape_contains_point(const struct vde_shape *shape,
                                     const struct vde_pose *pose,
                                     const struct vde_vec3 *point);
@@ -1274,18 +1775,256 @@ vde_status vde_shape_contains_point(const struct vde_shape *shape,
  *
  * A convex shape is `VDE_ERR_INVALID`.
  */
-vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
+VDE_API vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
 
 /**
  * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
  * clearance.
  */
+VDE_API
 vde_status vde_shape_check(const struct vde_shape *a,
                            const struct vde_pose *pose_a,
                            const struct vde_shape *b,
                            const struct vde_pose *pose_b,
                            const struct vde_clash_options *options,
                            struct vde_clash *out);
+
+/**
+ * Builds the solid BSP of a closed mesh, to which it takes a reference of its own.
+ *
+ * An open mesh is `VDE_ERR_INVALID`, and the message names an open edge. A tree that outgrows `max_pieces` is
+ * `VDE_ERR_LIMIT`, as soon as it does.
+ */
+VDE_API
+vde_status vde_solid_bsp_new(const struct vde_shape *mesh,
+                             const struct vde_solid_bsp_options *options,
+                             struct vde_solid_bsp **out);
+
+/**
+ * Frees a tree, which must not be inside a call. NULL is ignored.
+ */
+VDE_API void vde_solid_bsp_free(struct vde_solid_bsp *bsp);
+
+/**
+ * Whether a point is in the posed solid, or on its surface: exactly the answer of `vde_shape_contains_point`.
+ */
+VDE_API
+vde_status vde_solid_bsp_contains_point(const struct vde_solid_bsp *bsp,
+                                        const struct vde_pose *pose,
+                                        const struct vde_vec3 *point);
+
+/**
+ * The least `t` from 0 to 1 at which `start + t * motion` is in the posed solid. `motion` may be zero.
+ *
+ * `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
+ * end may be a hit too.
+ */
+VDE_API
+vde_status vde_solid_bsp_trace_segment(const struct vde_solid_bsp *bsp,
+                                       const struct vde_pose *pose,
+                                       const struct vde_vec3 *start,
+                                       const struct vde_vec3 *motion,
+                                       struct vde_trace_hit *out);
+
+/**
+ * Moves a convex shape from the pose `start` by `motion`, without turning, and tells where the posed solid stops it.
+ *
+ * It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
+ * left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
+ */
+VDE_API
+vde_status vde_solid_bsp_trace_convex(const struct vde_solid_bsp *bsp,
+                                      const struct vde_pose *pose,
+                                      const struct vde_shape *shape,
+                                      const struct vde_pose *start,
+                                      const struct vde_vec3 *motion,
+                                      struct vde_trace_hit *out);
+
+/**
+ * `vde_solid_bsp_trace_convex` for a sphere with its centre at `start`.
+ */
+VDE_API
+vde_status vde_solid_bsp_trace_sphere(const struct vde_solid_bsp *bsp,
+                                      const struct vde_pose *pose,
+                                      double radius,
+                                      const struct vde_vec3 *start,
+                                      const struct vde_vec3 *motion,
+                                      struct vde_trace_hit *out);
+
+/**
+ * `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
+ *
+ * `up` is in the world's frame, as `start` and `motion` are, and of any length but zero.
+ */
+VDE_API
+vde_status vde_solid_bsp_trace_cylinder(const struct vde_solid_bsp *bsp,
+                                        const struct vde_pose *pose,
+                                        double radius,
+                                        double half_height,
+                                        const struct vde_vec3 *up,
+                                        const struct vde_vec3 *start,
+                                        const struct vde_vec3 *motion,
+                                        struct vde_trace_hit *out);
+
+/**
+ * Builds the axis-aligned BSP of any mesh. It copies the triangles, so the mesh may be released.
+ */
+VDE_API
+vde_status vde_axis_bsp_new(const struct vde_shape *mesh,
+                            const struct vde_axis_bsp_options *options,
+                            struct vde_axis_bsp **out);
+
+/**
+ * Frees a tree, which must not be inside a call. NULL is ignored.
+ */
+VDE_API void vde_axis_bsp_free(struct vde_axis_bsp *bsp);
+
+/**
+ * `vde_shape_raycast` on the tree's mesh, with the same answer in every bit.
+ */
+VDE_API
+vde_status vde_axis_bsp_raycast(const struct vde_axis_bsp *bsp,
+                                const struct vde_pose *pose,
+                                const struct vde_ray *ray,
+                                double t_max,
+                                struct vde_ray_hit *out);
+
+/**
+ * `vde_shape_raycast_batch` on the tree's mesh, with the same rules and the same answers in every bit.
+ */
+VDE_API
+vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
+                                      const struct vde_pose *pose,
+                                      const struct vde_ray *rays,
+                                      size_t count,
+                                      double t_max,
+                                      struct vde_ray_hit *out);
+
+/**
+ * The pose of a motion at a time from 0 to 1, as a cast has it.
+ */
+VDE_API vde_status vde_motion_pose(const struct vde_motion *motion, double time, struct vde_pose *out);
+
+/**
+ * The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
+ *
+ * It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9 of
+ * their size.
+ */
+VDE_API
+vde_status vde_shape_cast(const struct vde_shape *a,
+                          const struct vde_motion *motion_a,
+                          const struct vde_shape *b,
+                          const struct vde_motion *motion_b,
+                          double margin,
+                          struct vde_impact *out);
+
+/**
+ * `vde_shape_cast` with options.
+ */
+VDE_API
+vde_status vde_shape_cast_with_options(const struct vde_shape *a,
+                                       const struct vde_motion *motion_a,
+                                       const struct vde_shape *b,
+                                       const struct vde_motion *motion_b,
+                                       const struct vde_cast_options *options,
+                                       struct vde_impact *out);
+
+/**
+ * The first body that stops a moving shape, and the impact with that body as A. Ties go to the lowest body.
+ *
+ * To cast a body of the world, pass its shape, and have `query` ignore it.
+ */
+VDE_API
+vde_status vde_world_cast(const struct vde_world *world,
+                          const struct vde_shape *shape,
+                          const struct vde_motion *motion,
+                          const struct vde_cast_options *options,
+                          const struct vde_query_options *query,
+                          vde_body *body,
+                          struct vde_impact *out);
+
+/**
+ * Measures `count` probes, which `probe_pose` carries, against a posed shape. Returns `VDE_OK`.
+ *
+ * `out` has room for `count` hits and does not overlap `probes`. On a mesh the sign of a distance is exact.
+ */
+VDE_API
+vde_status vde_shape_probe(const struct vde_shape *shape,
+                           const struct vde_pose *pose,
+                           const struct vde_probe *probes,
+                           size_t count,
+                           const struct vde_pose *probe_pose,
+                           struct vde_probe_hit *out);
+
+/**
+ * The same against a world's bodies.
+ */
+VDE_API
+vde_status vde_world_probe(const struct vde_world *world,
+                           const struct vde_probe *probes,
+                           size_t count,
+                           const struct vde_pose *probe_pose,
+                           const struct vde_query_options *options,
+                           struct vde_probe_hit *out);
+
+/**
+ * `vde_shape_probe` on the mesh of an axis-aligned BSP, with the same answers in every bit.
+ */
+VDE_API
+vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
+                              const struct vde_pose *pose,
+                              const struct vde_probe *probes,
+                              size_t count,
+                              const struct vde_pose *probe_pose,
+                              struct vde_probe_hit *out);
+
+/**
+ * Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
+ * along walls and creases. The world does not change.
+ *
+ * `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit`, which may be NULL, then gets the
+ * impacts in the order that they happened. `VDE_CAST_FROM_CONTACT` always holds.
+ */
+VDE_API
+vde_status vde_world_move_and_slide(const struct vde_world *world,
+                                    const struct vde_shape *shape,
+                                    const struct vde_pose *pose,
+                                    const struct vde_vec3 *displacement,
+                                    const struct vde_cast_options *options,
+                                    const struct vde_query_options *query,
+                                    vde_body_impact_fn visit,
+                                    void *user,
+                                    struct vde_pose *out);
+
+/**
+ * Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is a
+ * surface here, and the shape leaves it on the side of its own middle.
+ *
+ * `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
+ */
+VDE_API
+vde_status vde_world_push_free(const struct vde_world *world,
+                               const struct vde_shape *shape,
+                               const struct vde_pose *pose,
+                               double margin,
+                               const struct vde_query_options *options,
+                               struct vde_pose *out);
+
+/**
+ * The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1, and
+ * `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
+ *
+ * `VDE_MISS` if the bodies are not approaching there.
+ */
+VDE_API
+vde_status vde_contact_impulse(const struct vde_rigid_body *a,
+                               const struct vde_rigid_body *b,
+                               const struct vde_vec3 *point,
+                               const struct vde_vec3 *normal,
+                               double restitution,
+                               double friction,
+                               struct vde_impulse *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -34,11 +34,10 @@ mod world;
 
 mod check;
 
+mod bsp;
 mod cast;
 mod probe;
 mod response;
-
-mod bsp;
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,8 @@
 //! Ray probes.
 
-use super::arguments::{Argument, out_slice, slice};
+use super::arguments::{Argument, borrow, out_slice, slice};
 use super::boundary::boundary;
+use super::bsp::vde_axis_bsp;
 use super::shape::{vde_ray_hit, vde_shape, with_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_pose, vde_pose, vde_vec3};
@@ -44,7 +45,7 @@ impl Argument for vde_probe {
 }
 
 /// Reads the probes and their pose, measures each with `cast`, and writes the hits once all have been found.
-pub(super) unsafe fn measure_all(
+unsafe fn measure_all(
     (probes, count): (*const vde_probe, usize),
     probe_pose: *const vde_pose,
     out: *mut vde_probe_hit,
@@ -100,4 +101,23 @@ pub unsafe extern "C" fn vde_world_probe(
             measure_all((probes, count), probe_pose, out, |ray, t_max| view.raycast(ray, 0.0, t_max))
         })
     }
+}
+
+/// `vde_shape_probe` on the mesh of an axis-aligned BSP, with the same answers in every bit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_axis_bsp_probe(
+    bsp: *const vde_axis_bsp,
+    pose: *const vde_pose,
+    probes: *const vde_probe,
+    count: usize,
+    probe_pose: *const vde_pose,
+    out: *mut vde_probe_hit,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(|_| unsafe {
+        let (bsp, pose) = (borrow(bsp, "bsp")?, read_pose(pose, "pose")?);
+        let target = bsp.0.posed(Some(&pose));
+        let cast = |ray: &Ray, t_max| Ok(target.cast(ray, t_max).map(|hit| (VDE_NO_INDEX, hit)));
+        measure_all((probes, count), probe_pose, out, cast)
+    })
 }

@@ -1,7 +1,7 @@
 use super::boundary::{boundary, vde_last_error};
 use super::status::{VDE_ERR_INTERNAL, VDE_ERR_MEMORY, VDE_OK};
 use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, types::*, world::*};
-use super::{cast::*, probe::*, response::*};
+use super::{bsp::*, cast::*, curves::*, hierarchy::*, probe::*, response::*};
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::mem::offset_of;
@@ -58,7 +58,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_ray_sphere_result { t, point, normal }
         vde_ray_hit { t, u, v, point, normal, triangle, body }
         vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
-        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, weight_count, weights }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }
@@ -84,6 +84,15 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_velocity { linear, angular }
         vde_rigid_body { mass, inertia, center, velocity }
         vde_impulse { impulse, velocity_a, velocity_b }
+        vde_solid_bsp_options { struct_size, max_pieces, thread_count }
+        vde_axis_bsp_options { struct_size, thread_count }
+        vde_trace_hit { t, point, normal, triangle, starts_in_contact }
+        vde_polyline { points, triangles, segment_count, is_closed, reserved }
+        vde_polygon { count, points }
+        vde_overlap { triangles, polygon }
+        vde_deform_options { struct_size, vertex_type, vertex_stride, rebuild }
+        vde_mesh_info { vert_count, tri_count, node_count, leaf_count, bytes, sah_cost, depth, builder, refit_count, reserved }
+        vde_counts { box_tests, triangle_tests, exact_fallbacks, updated_boxes, reserved }
     };
     let include = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
     let header = fs::read_to_string(format!("{include}/vde/collision.h")).unwrap();

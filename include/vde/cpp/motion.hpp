@@ -2,7 +2,7 @@
 #ifndef VDE_CPP_MOTION_HPP
 #define VDE_CPP_MOTION_HPP
 
-#include "shape.hpp"
+#include "bsp.hpp"
 
 namespace vde::collision {
 inline namespace abi1 {
@@ -108,6 +108,13 @@ template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &pr
                                                  const Pose &probe_pose = {}) {
     return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
         return vde_shape_probe(shape.handle(), detail::c(pose), first, count, detail::c(probe_pose), out);
+    });
+}
+
+[[nodiscard]] inline std::vector<ProbeHit> probe(const AxisBsp &bsp, const Pose &pose, const std::vector<Probe> &probes,
+                                                 const Pose &probe_pose = {}) {
+    return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
+        return vde_axis_bsp_probe(bsp.handle(), detail::c(pose), first, count, detail::c(probe_pose), out);
     });
 }
 
