@@ -14,7 +14,7 @@ use crate::query::{as_convex, as_mesh};
 use crate::shape::Placed;
 use std::mem::MaybeUninit;
 
-/// The surface-aligned BSP of a closed mesh, taken as a solid: immutable, and usable from any number of threads at once.
+/// The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
 pub struct vde_solid_bsp(SolidBsp);
 
 /// The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.

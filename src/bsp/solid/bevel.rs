@@ -2,8 +2,8 @@
 //!
 //! The triangle's plane, shifted by the shape's reach, is right where the shape lands on the face, but beside a sharp
 //! edge it would block from afar. Bevel planes cut that excess off. Any plane that touches the triangle is a safe one,
-//! since the two cannot meet while it lies between them. So bevels are not stored, but made for the shape at hand: first
-//! some cheap ones, then the plane square to the gap, for as long as that gains time.
+//! since the two cannot meet while it lies between them. So bevels are not stored, but made for the shape at hand:
+//! first some cheap ones, then the plane square to the gap, for as long as that gains time.
 
 use crate::bsp::line::Local;
 use crate::convex::{Body, Convex, Core, pair};

@@ -27,8 +27,8 @@ pub fn check_pieces(pieces: usize, triangles: usize, max_pieces: usize) -> Resul
     if pieces > max_pieces {
         fail!(
             Limit,
-            "mesh: its {triangles} triangles make more than the limit of {max_pieces} pieces; raise options.max_pieces, \
-             or query the mesh itself"
+            "mesh: its {triangles} triangles make more than the limit of {max_pieces} pieces; raise \
+             options.max_pieces, or query the mesh itself"
         );
     }
     Ok(())

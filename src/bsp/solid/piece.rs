@@ -4,8 +4,8 @@
 //! coefficients are its heights at the three corners. A piece is a ring of such lines, and the side of a plane on
 //! which one of its corners lies is the sign of a determinant of three lines. No rounded point decides anything.
 //!
-//! A piece is left whole if it certainly overhangs a plane by less than the slack that every query has anyway. Otherwise
-//! a flat face that was turned and rounded would shatter on the planes of its own triangles.
+//! A piece is left whole if it certainly overhangs a plane by less than the slack that every query has anyway.
+//! Otherwise a flat face that was turned and rounded would shatter on the planes of its own triangles.
 
 use crate::error::Result;
 use crate::exact::{Ball, Sign, orient3d, sign};
