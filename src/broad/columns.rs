@@ -13,18 +13,11 @@ const MOST_CUTS: usize = 32;
 /// Entering a box in one more column takes about as long as comparing it with this many others.
 const ENTRY_COST: f64 = 32.0;
 
-/// A box in single precision, with the axis of the sweep first.
+/// The corners of a box in single precision.
 ///
 /// Each step from a coordinate to its narrow form keeps the order of any two, or makes them equal. So narrow boxes meet
 /// whenever the true ones do, with no margin; and if they overlap by more than touching, so do the true ones.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
-pub struct Narrow {
-    pub low: [f32; 3],
-    pub high: [f32; 3],
-    /// The first and last cell on each of the two other axes.
-    pub cells: [[u8; 2]; 2],
-}
+pub type Narrow = [[f32; 3]; 2];
 
 pub struct Columns {
     pub axis: usize,
@@ -83,19 +76,23 @@ impl Columns {
     }
 
     #[inline(always)]
-    pub fn narrow<S: Simd>(&self, simd: S, bounds: &Aabb) -> Narrow {
-        let axes = each3!(i => (self.axis + i) % 3);
-        let low = each3!(i => self.narrowed(axes[i], bounds.min[axes[i]]));
-        let high = each3!(i => self.narrowed(axes[i], bounds.max[axes[i]]));
-        let mut cells = [[0; 2]; 2];
+    pub fn narrow(&self, bounds: &Aabb) -> Narrow {
+        [each3!(k => self.narrowed(k, bounds.min[k])), each3!(k => self.narrowed(k, bounds.max[k]))]
+    }
+
+    /// The first and last cell of a box on each of the two axes across the sweep.
+    #[inline(always)]
+    pub fn span<S: Simd>(&self, simd: S, narrow: &Narrow) -> [[u8; 2]; 2] {
+        let mut span = [[0; 2]; 2];
         for side in 0..2 {
+            let k = (self.axis + 1 + side) % 3;
             for cuts in self.cuts[side].as_chunks::<8>().0.iter().take((self.cells[side] - 1).div_ceil(8)) {
                 let cuts = f32x8::simd_from(simd, *cuts);
-                cells[side][0] += cuts.simd_le(low[side + 1]).to_bitmask().count_ones() as u8;
-                cells[side][1] += cuts.simd_le(high[side + 1]).to_bitmask().count_ones() as u8;
+                span[side][0] += cuts.simd_le(narrow[0][k]).to_bitmask().count_ones() as u8;
+                span[side][1] += cuts.simd_le(narrow[1][k]).to_bitmask().count_ones() as u8;
             }
         }
-        Narrow { low, high, cells }
+        span
     }
 }
 

@@ -9,7 +9,7 @@ const FEW: usize = 256;
 
 /// Sorts keys by some of their bits, of which none above is set. Those that tie end up in any order.
 pub fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) -> Result<()> {
-    if keys.len() < FEW {
+    if keys.len() < FEW || u32::try_from(keys.len()).is_err() {
         keys.sort_unstable();
         return Ok(());
     }
@@ -18,11 +18,11 @@ pub fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) -> Resu
     let width = total.div_ceil(total.div_ceil(MOST_DIGIT_BITS));
     for shift in bits.step_by(width as usize) {
         let digit = |key: u64| (key >> shift) as usize & ((1 << width) - 1) & ((1 << MOST_DIGIT_BITS) - 1);
-        let mut starts = [0usize; 1 << MOST_DIGIT_BITS];
+        let mut starts = [0u32; 1 << MOST_DIGIT_BITS];
         keys.iter().for_each(|&key| starts[digit(key)] += 1);
         starts[..1 << width].iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
         for &key in keys.iter() {
-            spare[starts[digit(key)]] = key;
+            spare[starts[digit(key)] as usize] = key;
             starts[digit(key)] += 1;
         }
         std::mem::swap(keys, spare);

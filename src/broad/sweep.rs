@@ -45,21 +45,21 @@ impl Sweep {
         memory::resize(&mut self.narrow, boxes.len(), Narrow::default())?;
         memory::resize(&mut self.keys, boxes.len(), 0)?;
         let mut present = 0;
-        dispatch!(simd => for ((bounds, narrow), key) in boxes.iter().zip(&mut self.narrow).zip(&mut self.keys) {
-            *narrow = columns.narrow(simd, bounds);
-            let bits = narrow.low[0].to_bits();
+        dispatch!(_simd => for ((bounds, narrow), key) in boxes.iter().zip(&mut self.narrow).zip(&mut self.keys) {
+            *narrow = columns.narrow(bounds);
+            let bits = narrow[0][columns.axis % 3].to_bits();
             *key = if bounds.is_empty() { u32::MAX } else { bits ^ ((bits as i32 >> 31) as u32 | 1 << 31) };
             present += usize::from(*key != u32::MAX);
         });
         self.sort()?;
-        let starts = self.deal(present, columns.cells)?;
+        let starts = self.deal(present, &columns)?;
 
         let threads = parallel::threads_for(present, SHARE);
         let (count, jobs) = (starts.len() - 1, if threads == 1 { 1 } else { 4 * threads });
         let parts = parallel::map(threads.min(count), memory::collect(0..jobs)?, |job| {
             let (mut gather, mut column) = (Gather::new(search), Column::default());
             for ends in starts[job * count / jobs..=(job + 1) * count / jobs].windows(2) {
-                column.search(&self.entries[ends[0]..ends[1]], &self.narrow, &mut gather)?;
+                column.search(&self.entries[ends[0]..ends[1]], &self.narrow, self.axis, &mut gather)?;
             }
             gather.finish()
         })?;
@@ -81,12 +81,17 @@ impl Sweep {
     }
 
     /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.
-    fn deal(&mut self, count: usize, cells: [usize; 2]) -> Result<Vec<usize>> {
+    fn deal(&mut self, count: usize, grid: &Columns) -> Result<Vec<usize>> {
+        let cells = grid.cells;
         let order = self.order[..count].iter().map(|&entry| entry as u32);
         if cells != [1, 1] {
+            let mut by_place = memory::filled(self.narrow.len(), [[0; 2]; 2])?;
+            dispatch!(simd => for (span, narrow) in by_place.iter_mut().zip(&self.narrow) {
+                *span = grid.span(simd, narrow);
+            });
             // A pass of its own, in which the cache misses overlap.
             let mut spans = memory::with_capacity(count)?;
-            spans.extend(order.clone().map(|place| self.narrow[place as usize].cells));
+            spans.extend(order.clone().map(|place| by_place[place as usize]));
             let mut starts = column_starts(&spans, cells)?;
             let total = starts[starts.len() - 1];
             if total <= MOST_COPIES * count {
@@ -154,20 +159,23 @@ const BATCH: usize = 256;
 /// One column's boxes, side by side for SIMD.
 #[derive(Default)]
 struct Column {
-    /// The three low coordinates, then the three high ones. Each ends in `STEP` NaNs, which meet nothing.
+    boxes: Vec<Narrow>,
+    /// The three low coordinates, from the axis of the sweep on, then the three high ones. Each ends in `STEP` NaNs, which meet nothing.
     sides: [Vec<f32>; 6],
 }
 
 impl Column {
-    fn search(&mut self, entries: &[u32], narrow: &[Narrow], gather: &mut Gather) -> Result<()> {
+    fn search(&mut self, entries: &[u32], narrow: &[Narrow], axis: usize, gather: &mut Gather) -> Result<()> {
         for side in &mut self.sides {
             memory::resize(side, entries.len() + STEP, 0.0)?;
             side[entries.len()..].fill(f32::NAN);
         }
-        let mut sides = self.sides.each_mut().map(|side| &mut side[..entries.len()]);
-        for (at, entry) in entries.iter().enumerate() {
-            let Narrow { low, high, .. } = narrow[(entry & PLACE) as usize];
-            (0..3).for_each(|k| (sides[k][at], sides[k + 3][at]) = (low[k], high[k]));
+        // A pass of its own, in which the cache misses overlap.
+        self.boxes.clear();
+        self.boxes.try_reserve(entries.len())?;
+        self.boxes.extend(entries.iter().map(|entry| narrow[(entry & PLACE) as usize]));
+        for (at, side) in self.sides.iter_mut().enumerate() {
+            side.iter_mut().zip(&self.boxes).for_each(|(x, narrow)| *x = narrow[at / 3][(axis + at) % 3]);
         }
         let done = dispatch!(simd => self.sweep(simd, entries, gather))?;
         search_crowd(&entries[done..], gather)
