@@ -86,6 +86,8 @@ static void bad_recipes(void) {
     CHECK_ERROR(VDE_ERR_INVALID, "weight_count", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
     options.weight_count = TRIS, options.weights = NULL;
     CHECK_ERROR(VDE_ERR_NULL, "weights", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
+    options.weights = weights, options.thread_count = 5000;
+    CHECK_ERROR(VDE_ERR_LIMIT, "thread_count", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
     CHECK(mesh == NULL);
 }
 
@@ -104,7 +106,7 @@ static void deformation(const vde_shape *plain) {
         scrambled[at][0] = (float)(at % SIDE), scrambled[at][1] = (float)(at / SIDE / 2);
         scrambled[at][2] = (float)(at / SIDE % 2 * 40);
     }
-    vde_deform_options options = {sizeof options, VDE_VERTEX_FLOAT, sizeof scrambled[0], 0};
+    vde_deform_options options = {sizeof options, VDE_VERTEX_FLOAT, sizeof scrambled[0], 0, 1};
     for (options.rebuild = VDE_REBUILD_WHEN_DECAYED; options.rebuild <= VDE_REBUILD_ALWAYS; options.rebuild++) {
         CHECK(vde_mesh_deform(second, (void *)scrambled, VERTS, &options, &third) == VDE_OK);
         CHECK(info_of(third).refit_count == (options.rebuild == VDE_REBUILD_NEVER ? 2 : 0));

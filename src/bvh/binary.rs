@@ -1,6 +1,7 @@
 //! What a builder works on, and the binary tree that it hands to `collapse`.
 
 use crate::simd::*;
+use std::ops::Range;
 
 /// A box as `[min, _, -max, _]`, so that a union is one SIMD minimum.
 #[derive(Clone, Copy)]
@@ -9,6 +10,11 @@ pub struct Bounds(pub [f32; 8]);
 
 impl Bounds {
     pub const EMPTY: Self = Self([f32::INFINITY; 8]);
+
+    #[inline(always)]
+    pub fn new([min, max]: &[[f32; 3]; 2]) -> Self {
+        Self([min[0], min[1], min[2], 0.0, -max[0], -max[1], -max[2], 0.0])
+    }
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
@@ -41,12 +47,7 @@ impl Item {
     const TAG: u32 = 1 << 30;
 
     #[inline(always)]
-    pub fn new([min, max]: &[[f32; 3]; 2], index: usize) -> Self {
-        Self::of(Bounds([min[0], min[1], min[2], 0.0, -max[0], -max[1], -max[2], 0.0]), index)
-    }
-
-    #[inline(always)]
-    pub fn of(Bounds(mut lanes): Bounds, index: usize) -> Self {
+    pub fn new(Bounds(mut lanes): Bounds, index: usize) -> Self {
         lanes[3] = f32::from_bits(index as u32 | Self::TAG);
         Self(Bounds(lanes))
     }
@@ -77,18 +78,18 @@ impl Item {
 pub struct Branch(pub Bounds);
 
 pub enum Content {
-    /// A range of the items.
-    Leaf { start: u32, len: u32 },
+    /// A range of what the builder was given.
+    Tip(Range<usize>),
     /// The places of the children.
     Fork([usize; 2]),
 }
 
 impl Branch {
-    const LEAF: u32 = 1 << 31;
+    const TIP: u32 = 1 << 31;
 
     #[inline(always)]
-    pub fn leaf(bounds: Bounds, start: usize, len: usize) -> Self {
-        Self::new(bounds, [start as u32, len as u32 | Self::LEAF])
+    pub fn tip(bounds: Bounds, range: Range<usize>) -> Self {
+        Self::new(bounds, [range.start as u32, range.end as u32 | Self::TIP])
     }
 
     /// For the place `at`.
@@ -107,7 +108,7 @@ impl Branch {
     #[inline(always)]
     pub fn content(&self, at: usize) -> Content {
         match [3, 7].map(|lane| self.0.0[lane].to_bits() & !Item::TAG) {
-            [start, len] if len >= Self::LEAF => Content::Leaf { start, len: len - Self::LEAF },
+            [start, end] if end >= Self::TIP => Content::Tip(start as usize..(end - Self::TIP) as usize),
             gaps => Content::Fork(gaps.map(|gap| at - gap as usize)),
         }
     }

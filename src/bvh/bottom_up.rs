@@ -1,38 +1,40 @@
 //! The bottom-up builder: Meister and Bittner, "Parallel Locally-Ordered Clustering for Bounding Volume Hierarchy
 //! Construction" (2018). In each round, clusters that are each other's best neighbour along the curve are joined.
 //!
-//! Our departures: it starts from whole leaves; the first rounds are run block by block, within the cache; and a round
-//! that would join too few, or leave the tree too deep, pairs all neighbours instead.
+//! Our departures: it starts from whole nodes, which are the runs of leaves with the least area, and so has a
+//! twentieth as many clusters as there are items. A round that would join too few, or leave the tree too deep, pairs
+//! all neighbours instead.
 
-use super::binary::{Branch, Item};
-use super::{MAX_DEPTH, morton};
+use super::MAX_DEPTH;
+use super::binary::{Bounds, Branch, Item};
+use super::node::WIDTH;
+use super::runs::Runs;
 use crate::error::Result;
-use crate::{memory, parallel};
+use crate::memory;
 
 /// How many clusters to each side are tried.
 const RADIUS: usize = 4;
 
-/// Items in a block. The tree depends on this, and so not on the threads.
-const BLOCK: usize = 8192;
-const BLOCK_ROUNDS: usize = 8;
+/// The fewest leaves in a node of the lowest level.
+const FEWEST: usize = 5;
 
-/// `order` is that of [`morton::order`].
-pub fn build(items: &[Item], order: &[u32], threads: usize) -> Result<Vec<Branch>> {
-    let blocks = parallel::map(threads, memory::collect(order.chunks(BLOCK).enumerate())?, |(number, order)| {
-        let mut tree = memory::with_capacity(2 * order.len() / 3 + 2)?;
-        morton::add_leaves(items, order, number * BLOCK, &mut tree)?;
-        let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, leaf)| Item::of(leaf.0, at)))?;
-        (0..BLOCK_ROUNDS).try_for_each(|_| round(&mut clusters, &mut tree, false))?;
-        Ok((tree, clusters))
+/// `leaves` are in the order of the curve.
+pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<Branch>> {
+    let runs = Runs::cheapest(leaves.len(), FEWEST, threads, |at| {
+        let leaf = |ahead: usize| &leaves[(at + ahead).min(leaves.len() - 1)];
+        let mut around = (1..FEWEST - 1).fold(leaves[at], |all, ahead| all.union(leaf(ahead)));
+        std::array::from_fn::<_, { WIDTH - FEWEST + 1 }, _>(|extra| {
+            around = around.union(leaf(FEWEST - 1 + extra));
+            around.half_area()
+        })
     })?;
-    let mut clusters = memory::with_capacity(blocks.iter().map(|block| block.1.len()).sum())?;
-    let mut tree = memory::with_capacity(blocks.iter().map(|block| block.0.len() + block.1.len()).sum())?;
-    for (branches, roots) in blocks {
-        clusters.extend(roots.iter().map(|root| Item::of(root.0, tree.len() + root.index() as usize)));
-        tree.extend_from_slice(&branches);
+    let mut tree = memory::with_capacity(2 * runs.count())?;
+    for range in (0..runs.count()).map(|run| runs.span(run..run + 1)) {
+        tree.push(Branch::tip(leaves[range.clone()].iter().fold(Bounds::EMPTY, |all, leaf| all.union(leaf)), range));
     }
-    for rounds_left in (0..MAX_DEPTH - BLOCK_ROUNDS).rev() {
-        let must_halve = clusters.len() > 1 << rounds_left;
+    let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, tip)| Item::new(tip.0, at)))?;
+    for rounds_left in (0..MAX_DEPTH - 1).rev() {
+        let must_halve = clusters.len() as u128 > 1 << rounds_left;
         round(&mut clusters, &mut tree, must_halve)?;
     }
     Ok(tree)
@@ -58,11 +60,10 @@ fn round(clusters: &mut Vec<Item>, tree: &mut Vec<Branch>, must_halve: bool) -> 
         first_count += usize::from(is_mutual & (partner > at));
         kept_count += usize::from(!is_mutual | (partner >= at));
     }
-    tree.try_reserve(first_count)?;
     for &at in &firsts[..first_count] {
         let [a, b] = [at, partners[at as usize]].map(|at| clusters[at as usize]);
         let bounds = a.0.union(&b.0);
-        clusters[at as usize] = Item::of(bounds, tree.len());
+        clusters[at as usize] = Item::new(bounds, tree.len());
         tree.push(Branch::fork(bounds, tree.len(), [a.index() as usize, b.index() as usize]));
     }
     (0..kept_count).for_each(|at| clusters[at] = clusters[kept[at] as usize]);

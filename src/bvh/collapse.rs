@@ -1,39 +1,38 @@
 //! Turns a binary tree into the eight-wide one of which a query opens the fewest nodes.
 //!
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
-//! Compressed Wide BVHs" (2017). We keep the builder's leaves as they are.
+//! Compressed Wide BVHs" (2017). We keep the builder's tips as they are.
 
 use super::binary::{Branch, Content};
 use super::node::{Child, Node, WIDTH};
 use crate::error::Result;
 use crate::memory::{self, TryPush};
 use arrayvec::ArrayVec;
+use std::ops::Range;
 
 /// `costs[i]` is the least summed chance of the wide nodes that a subtree needs, if it may fill `i + 1` lanes of its parent.
 type Costs = [f32; WIDTH];
 
-/// The start and length of a leaf's items.
-pub type Range = (u32, u32);
-
-/// The wide nodes, and the leaves in the order that they are numbered. `chance` is in proportion to how often a query
-/// opens the branch at a place.
-pub fn collapse(tree: &[Branch], chance: impl Fn(usize) -> f32) -> Result<(Vec<Node>, Vec<Range>)> {
+/// The wide nodes. A query opens a branch in proportion to its area, unless there are `chances`.
+///
+/// `tip` gives the child that a tip becomes, and may add a node for it. There will be `leaf_count` leaves in all.
+pub fn collapse(
+    tree: &[Branch],
+    chances: Option<Vec<f32>>,
+    leaf_count: usize,
+    tip: impl FnMut(Range<usize>, &mut Vec<Node>) -> Result<Child>,
+) -> Result<Vec<Node>> {
+    let chance = |at: usize| chances.as_ref().map_or_else(|| tree[at].0.half_area(), |chances| chances[at]);
     let mut costs: Vec<Costs> = memory::with_capacity(tree.len())?;
     for (at, branch) in tree.iter().enumerate() {
         costs.push(match branch.content(at) {
-            Content::Leaf { .. } => [0.0; WIDTH],
+            Content::Tip(_) => [0.0; WIDTH],
             Content::Fork([left, right]) => fork_costs(chance(at), &costs[left], &costs[right]),
         });
     }
-    let leaf_count = tree.len().div_ceil(2);
-    let mut wide = Wide {
-        tree,
-        costs: &costs,
-        nodes: memory::with_capacity(leaf_count / 5 + 2)?,
-        leaves: memory::with_capacity(leaf_count)?,
-    };
+    let mut wide = Wide { tree, costs: &costs, nodes: memory::with_capacity(leaf_count / 4 + 2)?, tip };
     wide.add_node(&[tree.len() - 1])?;
-    Ok((wide.nodes, wide.leaves))
+    Ok(wide.nodes)
 }
 
 fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
@@ -48,25 +47,22 @@ fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
     costs.map(|cost| least(cost, as_node))
 }
 
-struct Wide<'a> {
+struct Wide<'a, T> {
     tree: &'a [Branch],
     costs: &'a [Costs],
     nodes: Vec<Node>,
-    leaves: Vec<Range>,
+    tip: T,
 }
 
 type Lanes = ArrayVec<usize, WIDTH>;
 
-impl Wide<'_> {
+impl<T: FnMut(Range<usize>, &mut Vec<Node>) -> Result<Child>> Wide<'_, T> {
     fn add_node(&mut self, members: &[usize]) -> Result<Child> {
         let number = self.nodes.len();
         self.nodes.try_push(Node::EMPTY)?;
         for (lane, &at) in members.iter().enumerate() {
             let child = match self.tree[at].content(at) {
-                Content::Leaf { start, len } => {
-                    self.leaves.push((start, len));
-                    Child::leaf(self.leaves.len() - 1)
-                }
+                Content::Tip(range) => (self.tip)(range, &mut self.nodes)?,
                 Content::Fork(children) => {
                     let mut members = Lanes::new();
                     self.share(children, WIDTH, &mut members);

@@ -1,11 +1,10 @@
 //! The incremental builder: Goldsmith and Salmon, "Automatic Creation of Object Hierarchies for Ray Tracing" (1987),
 //! with the rotations of Kopta and others, "Fast, Effective BVH Updates for Animated Scenes" (2012).
 //!
-//! Our departures: it inserts whole leaves, and siblings never differ in height by more than [`SLACK`], so that no
+//! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than [`SLACK`], so that no
 //! order of the input makes a chain.
 
-use super::binary::{Bounds, Branch, Item};
-use super::morton;
+use super::binary::{Bounds, Branch};
 use crate::error::Result;
 use crate::memory;
 
@@ -22,15 +21,14 @@ struct Link {
 
 struct Links(Vec<Link>);
 
-/// `order` is that of [`morton::order`].
-pub fn build(items: &[Item], order: &[u32]) -> Result<Vec<Branch>> {
-    let mut tree = Vec::new();
-    morton::add_leaves(items, order, 0, &mut tree)?;
-    let count = tree.len();
-    let mut links = Links(memory::with_capacity(2 * count)?);
-    links.0.extend(tree.iter().map(|leaf| Link { bounds: leaf.0, children: [0; 2], height: 0 }));
-    let root = (1..count as u32).fold(0, |root, leaf| links.insert(root, leaf));
-    tree.try_reserve_exact(count)?;
+pub fn build(leaves: &[Bounds]) -> Result<Vec<Branch>> {
+    let (mut links, mut tree) =
+        (Links(memory::with_capacity(2 * leaves.len())?), memory::with_capacity(2 * leaves.len())?);
+    links.0.extend(leaves.iter().map(|&bounds| Link { bounds, children: [0; 2], height: 0 }));
+    tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| Branch::tip(bounds, at..at + 1)));
+    let mut order = memory::collect(0..leaves.len() as u32)?;
+    fastrand::Rng::with_seed(0).shuffle(&mut order);
+    let root = order[1..].iter().fold(order[0], |root, &leaf| links.insert(root, leaf));
     links.store(root, &mut tree);
     Ok(tree)
 }

@@ -5,6 +5,7 @@
 
 mod binary;
 mod bottom_up;
+mod build;
 mod collapse;
 mod extreme;
 mod frame;
@@ -15,8 +16,10 @@ mod node;
 pub mod pair;
 mod plane;
 mod point;
+mod prefetch;
 pub mod ray;
 mod refit;
+mod runs;
 pub mod sweep;
 mod top_down;
 #[cfg(test)]
@@ -24,20 +27,19 @@ mod validate;
 mod weights;
 mod within;
 
+pub use build::{Builder, Recipe};
+pub use prefetch::prefetch;
 pub use weights::Weights;
 
-use crate::error::Result;
-use crate::math::Aabb;
-use crate::parallel;
 use crate::stats::{self, Work};
 use arrayvec::ArrayVec;
-use binary::Item;
 use frame::Frame;
-use node::Node;
+use node::{Child, Node};
+use std::hint::select_unpredictable;
 
 pub const LEAF_SIZE: usize = 4;
 
-/// An item's index has to fit [`Item`], and a node's number times eight has to fit 32 bits.
+/// An item's index has to fit [`binary::Item`], and a node's number times eight has to fit 32 bits.
 pub const MAX_ITEMS: usize = 1 << 29;
 
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a traversal.
@@ -46,22 +48,6 @@ const MAX_DEPTH: usize = 72;
 /// Items for each thread of a build. Fewer are done before a thread has started.
 const BUILD_SHARE: usize = 8192;
 
-/// The numbers are those of the C ABI.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Builder {
-    #[default]
-    TopDown = 0,
-    BottomUp = 1,
-    Insertion = 2,
-}
-
-/// How to build a tree. It changes how fast queries are, and never what they answer.
-#[derive(Clone, Default)]
-pub struct Recipe {
-    pub builder: Builder,
-    pub weights: Option<Weights>,
-}
-
 pub struct Tree<Leaf> {
     frame: Frame,
     /// Node 0 has the root as its only child, so that every box, the root's too, is a lane of some node.
@@ -69,54 +55,22 @@ pub struct Tree<Leaf> {
     leaves: Vec<Leaf>,
 }
 
-impl<Leaf: Copy + Send> Tree<Leaf> {
-    /// A tree over `count` items, from 1 to [`MAX_ITEMS`], that lie within `all`. `leaf` packs the items with the
-    /// given indices.
-    #[allow(dead_code)]
-    pub fn build(
-        count: usize,
-        all: &Aabb,
-        bounds: impl Fn(usize) -> Aabb + Sync,
-        leaf: impl Fn(&[u32]) -> Leaf + Sync,
-    ) -> Result<Self> {
-        Self::by_recipe(&Recipe::default(), count, all, bounds, leaf)
-    }
-
-    pub fn by_recipe(
-        recipe: &Recipe,
-        count: usize,
-        all: &Aabb,
-        bounds: impl Fn(usize) -> Aabb + Sync,
-        leaf: impl Fn(&[u32]) -> Leaf + Sync,
-    ) -> Result<Self> {
-        let threads = parallel::threads_for(count, BUILD_SHARE);
-        let frame = Frame::fitted(count, all, &bounds);
-        let mut items = parallel::generate(threads, count, |index| Item::new(&frame.enclose(&bounds(index)), index))?;
-        let (binary, order) = if recipe.builder == Builder::TopDown {
-            (top_down::build(&mut items, threads)?, parallel::generate(threads, count, |at| items[at].index())?)
-        } else {
-            let order = morton::order(&items, threads)?;
-            match recipe.builder {
-                Builder::Insertion => (insertion::build(&items, &order)?, order),
-                _ => (bottom_up::build(&items, &order, threads)?, order),
-            }
-        };
-        drop(items);
-        let chances = recipe.weights.as_ref().map(|weights| weights.chances(&binary, &order)).transpose()?;
-        let chance = |at: usize| chances.as_ref().map_or_else(|| binary[at].0.half_area(), |chances| chances[at]);
-        let (nodes, ranges) = collapse::collapse(&binary, chance)?;
-        drop(binary);
-        let leaves = parallel::generate(threads, ranges.len(), |number| {
-            leaf(&order[ranges[number].0 as usize..][..ranges[number].1 as usize])
-        })?;
-        Ok(Self { frame, nodes, leaves }.counted())
-    }
-}
-
 impl<Leaf> Tree<Leaf> {
     #[inline(always)]
     pub fn leaves(&self) -> &[Leaf] {
         &self.leaves
+    }
+
+    /// Without a branch, so that the wait overlaps those that are mispredicted on the way to the child.
+    #[inline(always)]
+    fn prefetch(&self, child: Child) {
+        let (leaf, node) =
+            (self.leaves.as_ptr().wrapping_add(child.number()), self.nodes.as_ptr().wrapping_add(child.number()));
+        prefetch(select_unpredictable(child.is_leaf(), leaf.cast::<Node>(), node), size_of::<Node>());
+        prefetch(
+            select_unpredictable(child.is_leaf(), leaf.wrapping_add(1).cast::<u8>().wrapping_sub(1), node.cast()),
+            1,
+        );
     }
 
     /// For a tree whose boxes have all just been written.

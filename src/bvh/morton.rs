@@ -1,16 +1,16 @@
 //! Puts items in order along a Morton curve, and cuts that order into leaves.
 
 use super::LEAF_SIZE;
-use super::binary::{Bounds, Branch, Item};
+use super::runs::Runs;
 use crate::error::Result;
-use crate::math::pow2;
+use crate::math::{Aabb, Vec3, pow2};
 use crate::{memory, parallel};
 
 /// For each axis, and for each digit of the sort.
 const BITS: u32 = 10;
 const CELLS: usize = 1 << BITS;
 
-/// Fewer keys are sorted by comparing them.
+/// Fewer stops are sorted by comparing them.
 const LEAST_FOR_RADIX: usize = 512;
 
 /// Bit `i` of the index, at bit `3 i`.
@@ -23,104 +23,138 @@ const SPREAD: [u32; CELLS] = {
     table
 };
 
-/// An item's cell, above its index.
-type Key = u64;
+/// An item's index, below a mark. That is its cell until it has its place, and then the bits of a float: the area of
+/// the least cell of any size that holds both it and the item before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stop(u64);
 
-/// The indices of the items along the curve. Item `i` has the index `i`.
-pub fn order(items: &[Item], threads: usize) -> Result<Vec<u32>> {
-    let grid = Grid::around(items.iter());
-    let mut keys = parallel::generate(threads, items.len(), |index| grid.key(&items[index]))?;
-    sort(&mut keys)?;
-    refine(&mut keys, items)?;
-    parallel::generate(threads, keys.len(), |at| keys[at] as u32)
-}
-
-/// Gives the items of each crowded cell a grid of their own, so that a stray item does not cost the rest their order.
-///
-/// Each level is a thousand times finer, so there are at most eight before the grid has no size.
-fn refine(keys: &mut [Key], items: &[Item]) -> Result<()> {
-    for cell in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|cell| cell.len() > 2 * LEAF_SIZE) {
-        let grid = Grid::around(cell.iter().map(|&key| &items[key as u32 as usize]));
-        if grid.scale > 0.0 {
-            cell.iter_mut().for_each(|key| *key = grid.key(&items[*key as u32 as usize]));
-            sort(cell)?;
-            refine(cell, items)?;
-        }
-    }
-    Ok(())
-}
-
-/// Cubic cells around some items' positions.
-struct Grid {
-    low: [f32; 4],
-    /// Zero if the positions are closer together than any box is wide.
-    scale: f32,
-}
-
-impl Grid {
-    fn around<'a>(items: impl Iterator<Item = &'a Item>) -> Self {
-        let all = items.fold(Bounds::EMPTY, |all, item| {
-            let [x, y, z, w] = std::array::from_fn(|k| item.position_along(k));
-            all.union(&Bounds([x, y, z, w, -x, -y, -z, -w]))
-        });
-        let size = (0..3).map(|k| -all.0[k + 4] - all.0[k]).fold(0.0, f32::max);
-        let scale = if size > pow2(-60) as f32 { (CELLS - 1) as f32 / size } else { 0.0 };
-        Self { low: std::array::from_fn(|k| all.0[k]), scale }
+impl Stop {
+    #[inline(always)]
+    fn new(mark: u32, index: u32) -> Self {
+        Self(u64::from(mark) << 32 | u64::from(index))
     }
 
     #[inline(always)]
-    fn key(&self, item: &Item) -> Key {
-        // Adding 2^23 leaves the nearest whole number in the lowest bits.
-        let cells: [f32; 4] =
-            std::array::from_fn(|k| (item.position_along(k) - self.low[k]) * self.scale + pow2(23) as f32);
-        let bits = |k: usize| SPREAD[cells[k].to_bits() as usize % CELLS] << k;
-        Key::from(bits(0) | bits(1) | bits(2)) << 32 | Key::from(item.index())
+    fn mark(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.0 as u32
     }
 }
 
-/// For keys that are in the order of their indices. Not inlined, which keeps the counts out of the recursion.
-#[inline(never)]
-fn sort(keys: &mut [Key]) -> Result<()> {
-    if keys.len() < LEAST_FOR_RADIX {
-        keys.sort_unstable();
-        return Ok(());
+pub struct Curve {
+    pub stops: Vec<Stop>,
+}
+
+impl Curve {
+    /// Through the centres of `count` items, which lie within `all`. `unit` brings that to a size of about 1.
+    pub fn new(
+        count: usize,
+        all: &Aabb,
+        unit: f64,
+        threads: usize,
+        bounds: &(impl Fn(usize) -> Aabb + Sync),
+    ) -> Result<Self> {
+        let grid = Grid::over(all, unit);
+        let stop = |index: usize| Stop::new(grid.cell(&(*bounds)(index).centre()), index as u32);
+        let mut stops = parallel::generate(threads, count, stop)?;
+        arrange(&mut stops, &grid, &|index| bounds(index).centre())?;
+        Ok(Self { stops })
     }
-    let digit = |key: Key, pass: usize| (key >> (32 + BITS * pass as u32)) as usize % CELLS;
-    let mut starts = [[0u32; CELLS]; 3];
-    keys.iter().for_each(|&key| (0..3).for_each(|pass| starts[pass][digit(key, pass)] += 1));
-    let mut spare = memory::collect(keys.iter().copied())?;
-    let (mut from, mut to) = (&mut spare[..], keys);
-    for (pass, starts) in starts.iter_mut().enumerate() {
-        starts.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
-        for &key in from.iter() {
-            let start = &mut starts[digit(key, pass)];
-            to[*start as usize] = key;
-            *start += 1;
+
+    /// Runs of three or four items, which keeps the tree small, in the least cells.
+    pub fn leaves(&self, threads: usize) -> Result<Runs> {
+        Runs::cheapest(self.stops.len(), LEAF_SIZE - 1, threads, |at| {
+            let step = |ahead: usize| self.stops.get(at + ahead).map_or(0, |stop| stop.mark());
+            let short = step(1).max(step(2));
+            [short, short.max(step(3))].map(f32::from_bits)
+        })
+    }
+}
+
+/// Sorts stops by their cells in `grid`, and marks them with their areas.
+///
+/// A crowded cell gets a grid of its own, so that a stray item does not cost the rest their order. Each is a thousand
+/// times finer, so there are at most six levels.
+fn arrange(stops: &mut [Stop], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
+    const CROWD: usize = 2 * LEAF_SIZE;
+    sort(stops)?;
+    let (mut at, mut previous) = (0, stops[0].mark());
+    while at < stops.len() {
+        let (cell, mut len) = (stops[at].mark(), 1);
+        if stops.get(at + CROWD).is_some_and(|stop| stop.mark() == cell) && !grid.is_finest {
+            len = stops[at..].iter().take_while(|stop| stop.mark() == cell).count();
+            let (crowd, centre_of) = (&mut stops[at..at + len], |stop: &Stop| centre(stop.index() as usize));
+            let all = crowd.iter().fold(Aabb::EMPTY, |all, stop| all.union(&Aabb::of_point(&centre_of(stop))));
+            let finer = Grid::over(&all, grid.unit);
+            crowd.iter_mut().for_each(|stop| *stop = Stop::new(finer.cell(&centre_of(stop)), stop.index()));
+            arrange(crowd, &finer, centre)?;
         }
-        std::mem::swap(&mut from, &mut to);
+        stops[at] = Stop::new(grid.area_bits(cell ^ previous), stops[at].index());
+        (at, previous) = (at + len, cell);
     }
     Ok(())
 }
 
-/// Adds to `tree` the leaves with the least total area that hold three or four neighbours each, which keeps the tree
-/// small. `order` is the part of the curve from `start` on.
-pub fn add_leaves(items: &[Item], order: &[u32], start: usize, tree: &mut Vec<Branch>) -> Result<()> {
-    let boxes = memory::collect(order.iter().map(|&index| items[index as usize].0))?;
-    // For the items from each place on: the least area, and the length of the first leaf. Only the last may be short.
-    let mut best = memory::filled(boxes.len() + LEAF_SIZE, (0.0, LEAF_SIZE as u32))?;
-    let around =
-        |at: usize, len: usize| (1..len).fold(boxes[at], |all, i| all.union(&boxes[(at + i).min(boxes.len() - 1)]));
-    for at in (0..boxes.len()).rev() {
-        let [short, full] = [LEAF_SIZE - 1, LEAF_SIZE].map(|len| around(at, len).half_area() + best[at + len].0);
-        best[at] = (if short < full { short } else { full }, LEAF_SIZE as u32 - u32::from(short < full));
+/// Cubic cells.
+struct Grid {
+    low: Vec3,
+    cells_per_length: f64,
+    unit: f64,
+    cell_area: f32,
+    is_finest: bool,
+}
+
+impl Grid {
+    fn over(all: &Aabb, unit: f64) -> Self {
+        const FINEST: f64 = pow2(-50);
+        let size = ((all.max - all.min).max() * unit).max(FINEST);
+        let side = size / (CELLS - 1) as f64;
+        Self {
+            low: all.min,
+            cells_per_length: unit / side,
+            unit,
+            cell_area: (side * side) as f32,
+            is_finest: size == FINEST,
+        }
     }
-    tree.try_reserve(boxes.len().div_ceil(LEAF_SIZE - 1))?;
-    let mut at = 0;
-    while at < boxes.len() {
-        let len = (best[at].1 as usize).min(boxes.len() - at);
-        let bounds = around(at, LEAF_SIZE - 1).union(&boxes[at + len - 1]);
-        tree.push(Branch::leaf(bounds, start + at, len));
-        at += len;
+
+    #[inline(always)]
+    fn cell(&self, point: &Vec3) -> u32 {
+        // Adding 2^52 leaves the nearest whole number in the lowest bits.
+        let along = |k: usize| ((point[k] - self.low[k]) * self.cells_per_length + pow2(52)).to_bits() as usize % CELLS;
+        SPREAD[along(0)] | SPREAD[along(1)] << 1 | SPREAD[along(2)] << 2
+    }
+
+    /// Roughly, for two cells that differ in these bits. Three more bits make four times the area.
+    #[inline(always)]
+    fn area_bits(&self, difference: u32) -> u32 {
+        self.cell_area.to_bits() + (2 * difference + 1).ilog2() * ((2 << 23) / 3)
+    }
+}
+
+/// For stops that are in the order of their indices. Not inlined, which keeps the counts out of the recursion.
+#[inline(never)]
+fn sort(stops: &mut [Stop]) -> Result<()> {
+    if stops.len() < LEAST_FOR_RADIX {
+        stops.sort_unstable();
+        return Ok(());
+    }
+    let digit = |stop: Stop, pass: usize| (stop.mark() >> (BITS * pass as u32)) as usize % CELLS;
+    let (mut starts, mut spare) = ([[0u32; CELLS]; 3], memory::with_capacity(stops.len())?);
+    spare.extend(stops.iter().copied().inspect(|&stop| (0..3).for_each(|pass| starts[pass][digit(stop, pass)] += 1)));
+    let (mut from, mut to) = (&mut spare[..], stops);
+    for (pass, starts) in starts.iter_mut().enumerate() {
+        starts.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
+        for &stop in from.iter() {
+            let start = &mut starts[digit(stop, pass)];
+            to[*start as usize] = stop;
+            *start += 1;
+        }
+        std::mem::swap(&mut from, &mut to);
     }
     Ok(())
 }

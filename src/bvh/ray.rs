@@ -142,9 +142,11 @@ impl<Leaf> Tree<Leaf> {
                 let node = &self.nodes[next.number()];
                 tests.add_lanes(node.mask);
                 let (mask, enter) = slabs.test(simd, node, limit);
+                let first = mask.trailing_zeros() as usize % WIDTH;
+                next = node.children[first];
+                self.prefetch(next);
+                self.prefetch(node.children[(mask | 1).ilog2() as usize % WIDTH]);
                 if mask != 0 {
-                    let first = mask.trailing_zeros() as usize % WIDTH;
-                    next = node.children[first];
                     let rest = mask & (mask - 1);
                     if rest != 0 {
                         // Two children are by far the most common, and are put in order without a branch. No entry is

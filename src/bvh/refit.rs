@@ -1,6 +1,6 @@
 //! The same tree around items that have moved.
 
-use super::binary::{Bounds, Item};
+use super::binary::Bounds;
 use super::{BUILD_SHARE, Frame, LEAF_SIZE, Tree};
 use crate::error::Result;
 use crate::math::Aabb;
@@ -8,13 +8,13 @@ use crate::simd::lanes;
 use crate::{memory, parallel};
 
 impl<Leaf: Copy + Send + Sync> Tree<Leaf> {
-    /// `moved` gives a leaf anew, with its box. Also returns the box of them all.
-    pub fn refitted(&self, moved: impl Fn(&Leaf) -> (Leaf, Aabb) + Sync) -> Result<(Self, Aabb)> {
+    /// `moved` gives the leaf with a number anew, and its box. Also returns the box of them all.
+    pub fn refitted(&self, moved: impl Fn(usize) -> (Leaf, Aabb) + Sync) -> Result<(Self, Aabb)> {
         let threads = parallel::threads_for(LEAF_SIZE * self.leaves.len(), BUILD_SHARE);
         let mut boxes = memory::filled(self.leaves.len(), Aabb::EMPTY)?;
         let leaves = parallel::generate_beside(threads, &mut boxes, |number, bounds| {
             let leaf;
-            (leaf, *bounds) = moved(&self.leaves[number]);
+            (leaf, *bounds) = moved(number);
             leaf
         })?;
         let all = boxes.iter().fold(Aabb::EMPTY, |all, bounds| all.union(bounds));
@@ -33,8 +33,7 @@ impl<Leaf: Copy + Send + Sync> Tree<Leaf> {
             let children = nodes[number].children;
             for lane in lanes(nodes[number].mask).filter(|&lane| !children[lane].is_leaf()) {
                 let below = &nodes[children[lane].number()];
-                let around =
-                    lanes(below.mask).fold(Bounds::EMPTY, |all, i| all.union(&Item::new(&below.corners(i), 0).0));
+                let around = lanes(below.mask).fold(Bounds::EMPTY, |all, i| all.union(&Bounds::new(&below.corners(i))));
                 nodes[number].set(lane, around.corners(), children[lane]);
             }
         }

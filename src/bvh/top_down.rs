@@ -44,7 +44,7 @@ impl<'a> Part<'a> {
         if self.items.len() <= LEAF_SIZE {
             let last = self.items.len() - 1;
             let bounds = (1..LEAF_SIZE).fold(self.items[0].0, |all, i| all.union(&self.items[i.min(last)].0));
-            return tree.try_push(Branch::leaf(bounds, self.start, self.items.len()));
+            return tree.try_push(Branch::tip(bounds, self.start..self.start + self.items.len()));
         }
         let [left, right] = self.split();
         left.grow(tree)?;

@@ -5,6 +5,7 @@ use super::boundary::boundary;
 use super::mesh::{borrow_mesh, read_vertices};
 use super::shape::{create, vde_shape};
 use super::status::{VDE_OK, vde_status};
+use super::threads::read_crew;
 use super::types::vde_vec3;
 use crate::error::{About, fail};
 use crate::mesh::{Rebuild, TreeInfo};
@@ -25,6 +26,8 @@ pub struct vde_deform_options {
     pub vertex_stride: u32,
     /// `VDE_REBUILD_*`.
     pub rebuild: u32,
+    /// The most threads for this call. 0 leaves it to `vde_set_thread_count`.
+    pub thread_count: u32,
 }
 
 /// A mesh's size, and the quality of its tree.
@@ -86,7 +89,7 @@ pub unsafe extern "C" fn vde_mesh_deform(
             };
             mesh.check_vertex_count(vert_count)?;
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            mesh.deformed(&vertices, rebuild).map(Shape::Mesh)
+            read_crew(options.thread_count, None)?.run(|| mesh.deformed(&vertices, rebuild)).map(Shape::Mesh)
         })
     })
 }

@@ -4,6 +4,7 @@ use super::arguments::{array, read_options, slice};
 use super::boundary::{Host, boundary};
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
+use super::threads::read_crew;
 use super::types::{vde_pose, vde_vec3};
 use crate::bvh::{Builder, Recipe, Weights};
 use crate::error::{About, Result, fail};
@@ -43,10 +44,12 @@ pub struct vde_mesh_options {
     pub deflection: f64,
     /// `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
     pub builder: u32,
-    /// The number of triangles, or 0 for no weights.
-    pub weight_count: u32,
+    /// The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+    pub thread_count: u32,
     /// How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
     pub weights: *const f64,
+    /// The number of triangles, or 0 if `weights` is NULL.
+    pub weight_count: usize,
 }
 
 /// A triangle of the first mesh and one of the second.
@@ -68,7 +71,7 @@ impl vde_mesh_options {
             VDE_BUILDER_INSERTION => Builder::Insertion,
             other => fail!(Invalid, "builder: is {other}, which is no VDE_BUILDER_* value"),
         };
-        let count = self.weight_count as usize;
+        let count = self.weight_count;
         if count != tri_count && (count != 0 || !self.weights.is_null()) {
             fail!(Invalid, "weight_count: is {count}, but there are {tri_count} triangles");
         }
@@ -155,7 +158,9 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
                 }
             };
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            Mesh::by_recipe(&vertices, faces, options.recipe(tri_count).about("options")?)
+            let recipe = options.recipe(tri_count).about("options")?;
+            read_crew(options.thread_count, None)?
+                .run(|| Mesh::by_recipe(&vertices, faces, recipe))
                 .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
     })

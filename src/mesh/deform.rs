@@ -2,7 +2,7 @@
 
 use super::leaf::Leaf;
 use super::{Faces, Mesh, check_vertices};
-use crate::bvh::Recipe;
+use crate::bvh::{Recipe, prefetch};
 use crate::error::{Result, fail};
 use crate::math::Vec3;
 use crate::memory::Lazy;
@@ -59,10 +59,17 @@ impl Mesh {
             Some((corners, base)) => Faces::Indexed { corners, base: *base },
         };
         if let Some(old) = self.tree.as_ref().filter(|_| rebuild != Rebuild::Always) {
-            let (tree, bounds) = old.refitted(|leaf: &Leaf| {
-                let moved = leaf.moved(|index| faces.triangle(vertices, index));
-                (moved, moved.bounds())
-            })?;
+            let (tree, bounds) = old.refitted(
+                #[inline(always)]
+                |number| {
+                    look_ahead(&old.leaves()[number..], faces, vertices);
+                    let moved = old.leaves()[number].moved(
+                        #[inline(always)]
+                        |index| faces.triangle(vertices, index),
+                    );
+                    (moved, moved.bounds())
+                },
+            )?;
             let first_cost = self.wear.map_or_else(|| old.cost(), |wear| wear.first_cost);
             if rebuild == Rebuild::Never || tree.cost() <= DECAY * first_cost {
                 let wear = Some(Wear { refits: self.refits().saturating_add(1), first_cost });
@@ -71,5 +78,22 @@ impl Mesh {
             }
         }
         Self::build(vertices, faces, self.source.clone()).map(|mesh| mesh.with_deflection(self.deflection))
+    }
+}
+
+/// A leaf leads to its faces and they to their vertices, each far from the last. Asks for each a few leaves early.
+#[inline(always)]
+fn look_ahead(leaves: &[Leaf], faces: Faces, vertices: &[Vec3]) {
+    const STEP: usize = 6;
+    let Some(leaves) = leaves.get(..=3 * STEP) else { return };
+    prefetch(&raw const leaves[3 * STEP].indices, 1);
+    if let Faces::Indexed { corners, .. } = faces {
+        leaves[2 * STEP].indices.iter().for_each(|&index| prefetch(corners.as_ptr().wrapping_add(index as usize), 1));
+    }
+    for index in leaves[STEP].indices {
+        faces
+            .corners(index as usize)
+            .into_iter()
+            .for_each(|corner| prefetch(vertices.as_ptr().wrapping_add(corner), 1));
     }
 }

@@ -33,11 +33,9 @@ impl Leaf {
 
     #[inline(always)]
     fn of(indices: [u32; LEAF_SIZE], mask: u32, triangle: impl Fn(usize) -> Triangle) -> Self {
-        let mut coordinates = [[[0.0; LEAF_SIZE]; 3]; 3];
-        for lane in 0..LEAF_SIZE {
-            let corners = triangle(indices[lane] as usize);
-            each3!(corner => each3!(k => coordinates[corner][k][lane] = corners[corner][k]));
-        }
+        let at = |lane: usize| indices[lane] as usize;
+        let (a, b, c, d) = (triangle(at(0)), triangle(at(1)), triangle(at(2)), triangle(at(3)));
+        let coordinates = each3!(i => each3!(k => [a[i][k], b[i][k], c[i][k], d[i][k]]));
         Self { coordinates, indices, mask }
     }
 

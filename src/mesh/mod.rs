@@ -30,12 +30,16 @@ use crate::bvh::{self, Recipe, Tree, Weights};
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
 use crate::memory::{self, Lazy};
-use crate::simd::lanes;
+use crate::parallel;
+use crate::simd::{each3, lanes};
 use deform::{Source, Wear};
 use leaf::Leaf;
 use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
+
+/// Triangles for each thread that finds their box, and for each job that it takes.
+const BOUNDS_SHARE: usize = 1 << 16;
 
 pub struct Mesh {
     bounds: Aabb,
@@ -81,7 +85,7 @@ impl Faces<'_> {
         match self {
             Self::Soup(_) => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
             Self::Indexed { corners, base } => {
-                corners[triangle].map(|index| (index as usize).wrapping_sub(*base as usize))
+                each3!(corner => corners[triangle][corner].wrapping_sub(*base) as usize)
             }
         }
     }
@@ -146,12 +150,34 @@ impl Mesh {
     }
 
     fn build(vertices: &[Vec3], faces: Faces, source: Source) -> Result<Self> {
-        let (triangle_count, triangle) = (faces.count(), |index: usize| faces.triangle(vertices, index));
-        let bounds_of = |index: usize| Aabb::of_triangle(&triangle(index));
+        let triangle_count = faces.count();
+        let bounds_of = {
+            #[inline(always)]
+            |index: usize| Aabb::of_triangle(&faces.triangle(vertices, index))
+        };
         // Of the triangles, since a host may pass one vertex array for many parts.
-        let bounds = (0..triangle_count).fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index)));
-        let leaf = |indices: &[u32]| Leaf::new(indices, triangle);
-        let build = || Tree::by_recipe(&source.recipe, triangle_count, &bounds, bounds_of, leaf);
+        let blocks = memory::collect((0..triangle_count).step_by(BOUNDS_SHARE))?;
+        let blocks = parallel::map(parallel::threads_for(triangle_count, BOUNDS_SHARE), blocks, |first| {
+            Ok((first..triangle_count.min(first + BOUNDS_SHARE))
+                .fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index))))
+        })?;
+        let bounds = blocks.iter().fold(Aabb::EMPTY, |all, block| all.union(block));
+        let build = || {
+            Tree::build(
+                &source.recipe,
+                triangle_count,
+                &bounds,
+                bounds_of,
+                #[inline(always)]
+                |indices| {
+                    Leaf::new(
+                        indices,
+                        #[inline(always)]
+                        |index| faces.triangle(vertices, index),
+                    )
+                },
+            )
+        };
         let tree = (triangle_count > 0).then(build).transpose()?;
         Ok(Self { bounds, tree, triangle_count, deflection: 0.0, source, wear: None, topology: Lazy::new() })
     }

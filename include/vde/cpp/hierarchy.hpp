@@ -18,6 +18,8 @@ struct DeformOptions {
     Rebuild rebuild = Rebuild::when_decayed;
     /// Bytes from one vertex to the next. 0 is tightly packed.
     std::uint32_t vertex_stride = 0;
+    /// The most threads. 0 leaves it to the process's setting.
+    std::uint32_t thread_count = 0;
 };
 
 using MeshInfo = vde_mesh_info;
@@ -30,6 +32,7 @@ template <class Real>
     auto layout = detail::options<vde_deform_options>();
     layout.vertex_type = detail::vertex_type<Real>();
     layout.vertex_stride = options.vertex_stride;
+    layout.thread_count = options.thread_count;
     layout.rebuild = std::uint32_t(options.rebuild);
     const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
     vde_shape *handle = nullptr;
@@ -39,7 +42,8 @@ template <class Real>
 
 [[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Point3D> &vertices,
                                   const DeformOptions &options = {}) {
-    return deform(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(), {options.rebuild});
+    return deform(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(),
+                  {options.rebuild, 0, options.thread_count});
 }
 
 /// From a host's own points.
@@ -51,7 +55,8 @@ template <class Point>
 /// For a mesh that was made from triangles.
 [[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Triangle3D> &triangles,
                                   const DeformOptions &options = {}) {
-    return deform(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(), {options.rebuild});
+    return deform(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(),
+                  {options.rebuild, 0, options.thread_count});
 }
 
 [[nodiscard]] inline MeshInfo mesh_info(const Shape &mesh) {

@@ -70,6 +70,8 @@ struct MeshOptions {
     Builder builder = Builder::top_down;
     /// None, or for each triangle how often it is hit.
     std::vector<double> weights = {};
+    /// The most threads for the build. 0 leaves it to the process's setting.
+    std::uint32_t thread_count = 0;
 };
 
 namespace detail {
@@ -79,22 +81,10 @@ template <class Real> constexpr std::uint32_t vertex_type() {
     return std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
 }
 
-using PairVisitor = std::function<bool(const TrianglePair &)>;
-
-/// Calls `query` with the arguments, and then a C visitor for `visit`.
-template <class Query, class... Arguments>
-bool visit_pairs(const PairVisitor &visit, Query query, Arguments... arguments) {
-    const auto run = [&](vde_triangle_pair_fn call, void *user) {
-        return query(arguments..., visit ? call : nullptr, user);
-    };
-    return visit_each<TrianglePair>(run, std::cref(visit));
-}
-
-inline PairVisitor append_to(std::vector<TrianglePair> &pairs) {
-    return [&pairs](const TrianglePair &pair) {
-        pairs.push_back(pair);
-        return true;
-    };
+/// A C query on pairs of triangles with its first arguments, which then takes just a visitor.
+template <class Query, class... Arguments> auto pair_query(bool has_visitor, Query query, Arguments... arguments) {
+    return
+        [=](vde_triangle_pair_fn call, void *user) { return query(arguments..., has_visitor ? call : nullptr, user); };
 }
 
 } // namespace detail
@@ -129,7 +119,8 @@ public:
         layout.index_base = options.index_base;
         layout.deflection = options.deflection;
         layout.builder = std::uint32_t(options.builder);
-        layout.weight_count = options.weights.size() < UINT32_MAX ? std::uint32_t(options.weights.size()) : UINT32_MAX;
+        layout.thread_count = options.thread_count;
+        layout.weight_count = options.weights.size();
         layout.weights = options.weights.empty() ? nullptr : options.weights.data();
         const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
         return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
@@ -289,16 +280,16 @@ private:
 /// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
 inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                  const std::function<bool(const TrianglePair &)> &visit) {
-    return detail::visit_pairs(visit, vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a), b.handle(),
-                               detail::c(pose_b));
+    const auto query = detail::pair_query(bool(visit), vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a),
+                                          b.handle(), detail::c(pose_b));
+    return detail::visit_each<TrianglePair>(query, std::cref(visit));
 }
 
 /// All pairs of triangles that meet, sorted.
 [[nodiscard]] inline std::vector<TrianglePair> triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b,
                                                               const Pose &pose_b) {
-    std::vector<TrianglePair> pairs;
-    visit_triangle_pairs(a, pose_a, b, pose_b, detail::append_to(pairs));
-    return pairs;
+    return detail::gathered<TrianglePair>(detail::pair_query(true, vde_mesh_triangle_pairs, a.handle(),
+                                                             detail::c(pose_a), b.handle(), detail::c(pose_b)));
 }
 
 /// The original API's tree for rays. It is empty until it is built.

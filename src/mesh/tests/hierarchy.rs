@@ -44,7 +44,8 @@ fn no_builder_degrades_on_sorted_coincident_or_stray_triangles() {
         let costs = BUILDERS.map(|builder| {
             let mesh = by(builder, triangles);
             let info = mesh.tree_info();
-            assert!(info.depth <= 14, "input {number}, {builder:?}: depth {}", info.depth);
+            // Nested boxes are best served by a lopsided tree, but a chain would have hundreds of levels.
+            assert!(info.depth <= 24, "input {number}, {builder:?}: depth {}", info.depth);
             assert!(mesh.bytes() <= 130 * triangles.len(), "input {number}, {builder:?}: {} bytes", mesh.bytes());
             let cast = |ray| _ = Caster::new(&mesh, None).cast(ray, f64::INFINITY);
             // Among coincident triangles a ray must test all, which is slow and tells nothing.
@@ -77,20 +78,22 @@ fn trees_and_counts_do_not_depend_on_the_threads() {
 
 #[test]
 fn weights_shorten_the_way_to_a_heavy_region() {
-    let ball = sphere(1.0, 70);
-    let spot = v(1, 2, 3).normalize();
-    let weights: Vec<f64> = ball.iter().map(|t| if (t[0] - spot).norm() < 0.05 { 1e300 } else { 0.0 }).collect();
+    let (ball, mut random) = (sphere(1.0, 70), Random::new(81));
+    let spots = [(); 6].map(|()| random.direction());
     for builder in BUILDERS {
-        let [plain, weighted] = [None, Weights::new(&weights).unwrap()].map(|weights| {
-            let mesh = built(&ball, Recipe { builder, weights });
-            let mesh = mesh.deformed(ball.as_flattened(), Rebuild::Always).unwrap();
-            let mut random = Random::new(81);
+        let box_tests = |spot: &Vec3, weight: f64| {
+            let weights: Vec<f64> =
+                ball.iter().map(|t| if (t[0] - spot).norm() < 0.05 { weight } else { 0.0 }).collect();
+            let mesh = built(&ball, Recipe { builder, weights: Weights::new(&weights).unwrap() });
+            let (mesh, mut random) = (mesh.deformed(ball.as_flattened(), Rebuild::Always).unwrap(), Random::new(83));
             let mut cast = || {
                 let ray = Ray::new((spot + random.in_cube() * 0.02) * 2.0, -spot).unwrap();
                 assert!(Caster::new(&mesh, None).cast(&ray, 1.5).is_some());
             };
             counted(|| (0..200).for_each(|_| cast()))[Work::BoxTests as usize] as f64
-        });
+        };
+        let [plain, weighted] =
+            [0.0, 1e300].map(|weight| spots.iter().map(|spot| box_tests(spot, weight)).sum::<f64>());
         assert!(weighted < 0.8 * plain, "{builder:?}: {weighted} against {plain}");
     }
 }
