@@ -47,13 +47,14 @@ static vde_mesh_info info_of(const vde_shape *mesh) {
 static int answer_alike(const vde_shape *a, const vde_shape *b) {
     static vde_ray_hit hits[2][RAYS];
     const vde_shape *shapes[2] = {a, b};
-    const vde_pose above = moved(3, 1, 4), across = moved(3, 1, 0.5);
+    const vde_pose above = moved(3, 1, 4), across = {{{1, 0, 0, 35}, {0, 0, -1, 20}, {0, 1, 0, -2}}};
+    const vde_clash_options options = {.struct_size = sizeof options, .tolerance = 0.05};
     vde_closest closest[2];
     vde_clash clashes[2];
     for (int i = 0; i < 2; i++) {
         CHECK(vde_shape_raycast_batch(shapes[i], NULL, rays, RAYS, INFINITY, hits[i]) == VDE_OK);
         CHECK(vde_shape_distance(shapes[i], NULL, shapes[i], &above, INFINITY, &closest[i]) == VDE_HIT);
-        CHECK(vde_shape_check(shapes[i], NULL, shapes[i], &across, NULL, &clashes[i]) == VDE_HIT);
+        CHECK(vde_shape_check(shapes[i], NULL, shapes[i], &across, &options, &clashes[i]) == VDE_HIT);
     }
     return !memcmp(hits[0], hits[1], sizeof hits[0]) && !memcmp(closest, closest + 1, sizeof *closest) &&
            !memcmp(clashes, clashes + 1, sizeof *clashes);
