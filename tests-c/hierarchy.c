@@ -47,13 +47,14 @@ static vde_mesh_info info_of(const vde_shape *mesh) {
 static int answer_alike(const vde_shape *a, const vde_shape *b) {
     static vde_ray_hit hits[2][RAYS];
     const vde_shape *shapes[2] = {a, b};
-    const vde_pose above = moved(3, 1, 4), across = moved(3, 1, 0.5);
+    const vde_pose above = moved(3, 1, 4), across = {{{1, 0, 0, 35}, {0, 0, -1, 20}, {0, 1, 0, -2}}};
+    const vde_clash_options options = {.struct_size = sizeof options, .tolerance = 0.05};
     vde_closest closest[2];
     vde_clash clashes[2];
     for (int i = 0; i < 2; i++) {
         CHECK(vde_shape_raycast_batch(shapes[i], NULL, rays, RAYS, INFINITY, hits[i]) == VDE_OK);
         CHECK(vde_shape_distance(shapes[i], NULL, shapes[i], &above, INFINITY, &closest[i]) == VDE_HIT);
-        CHECK(vde_shape_check(shapes[i], NULL, shapes[i], &across, NULL, &clashes[i]) == VDE_HIT);
+        CHECK(vde_shape_check(shapes[i], NULL, shapes[i], &across, &options, &clashes[i]) == VDE_HIT);
     }
     return !memcmp(hits[0], hits[1], sizeof hits[0]) && !memcmp(closest, closest + 1, sizeof *closest) &&
            !memcmp(clashes, clashes + 1, sizeof *clashes);
@@ -86,6 +87,8 @@ static void bad_recipes(void) {
     CHECK_ERROR(VDE_ERR_INVALID, "weight_count", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
     options.weight_count = TRIS, options.weights = NULL;
     CHECK_ERROR(VDE_ERR_NULL, "weights", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
+    options.weights = weights, options.thread_count = 5000;
+    CHECK_ERROR(VDE_ERR_LIMIT, "thread_count", vde_shape_new_mesh(sheet, VERTS, indices, TRIS, &options, &mesh));
     CHECK(mesh == NULL);
 }
 
@@ -104,7 +107,7 @@ static void deformation(const vde_shape *plain) {
         scrambled[at][0] = (float)(at % SIDE), scrambled[at][1] = (float)(at / SIDE / 2);
         scrambled[at][2] = (float)(at / SIDE % 2 * 40);
     }
-    vde_deform_options options = {sizeof options, VDE_VERTEX_FLOAT, sizeof scrambled[0], 0};
+    vde_deform_options options = {sizeof options, VDE_VERTEX_FLOAT, sizeof scrambled[0], 0, 1};
     for (options.rebuild = VDE_REBUILD_WHEN_DECAYED; options.rebuild <= VDE_REBUILD_ALWAYS; options.rebuild++) {
         CHECK(vde_mesh_deform(second, (void *)scrambled, VERTS, &options, &third) == VDE_OK);
         CHECK(info_of(third).refit_count == (options.rebuild == VDE_REBUILD_NEVER ? 2 : 0));
