@@ -54,7 +54,7 @@ static void *answer(void *into) {
     static vde_aabb boxes[2] = {{{0.1, 0.2, 0.3}, {1.1, 1.3, 1.7}}, {{0.7, 0.3, 0.1}, {2.3, 1.9, 2.9}}};
     static const vde_pose away = {{{0, -1, 0, 0.1}, {1, 0, 0, 0.3}, {0, 0, 1, 0.7}}};
     const vde_support a = {box, boxes}, b = {box, boxes + 1};
-    Answers *out = into;
+    Answers *out = memset(into, 0, sizeof *out);
     vde_shape *mesh = NULL, *kept = NULL;
     out->statuses[0] = vde_shape_new_mesh(&soup[0].v0, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh);
     out->statuses[1] = vde_shape_raycast_batch(mesh, &tilt, rays, RAYS, INFINITY, out->hits);
@@ -155,11 +155,11 @@ static int memory_cap(void) {
 /* No trial's settings reach the next. */
 static int holds_alone(int (*trial)(void)) {
 #ifdef _WIN32
-    fenv_t before;
-    fegetenv(&before);
     const int holds = trial();
-    host_rounding = FE_TONEAREST;
-    return !fesetenv(&before) && vde_set_thread_count(0) == VDE_OK && holds;
+#ifdef X86
+    _mm_setcsr(0x1F80);
+#endif
+    return !fesetround(host_rounding = FE_TONEAREST) && vde_set_thread_count(0) == VDE_OK && holds;
 #else
     int status = 1;
     const pid_t child = fork();

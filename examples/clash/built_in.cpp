@@ -87,7 +87,7 @@ Assembly built_in_assembly() {
         {"cover", block(3, 70, 54), Pose::translation({145.5, 15, 12})},         // 0.5 mm from the motor
         {"front bolt", bolt_head, Pose::translation({166, 14, 12})},
         {"rear bolt", bolt_head, Pose::translation({166, 86, 12})},
-        {"rear bolt (copy)", bolt_head, Pose::translation({166, 86, 12})},                     // pasted twice
-        {"stray pin", loft({circle(2.5, 0), circle(2.5, 20)}), lying.translated({42, 24, 6})}, // lost inside the base
+        {"rear bolt (copy)", bolt_head, Pose::translation({166, 86, 12})},                      // pasted twice
+        {"stray pin", loft({circle(2.5, 0), circle(2.5, 20)}), lying.translated({62, 3.5, 5})}, // lost inside the base
     }};
 }

@@ -71,7 +71,8 @@ std::size_t columns(const std::string &text) {
     for (const char &c : text) {
         const auto byte = static_cast<unsigned char>(c);
         const bool is_wide = (byte >= 0xE3 && byte <= 0xED) || byte >= 0xF0 || is_full_width(&c);
-        count += (byte & 0xC0) == 0x80 ? 0 : is_wide ? 2 : 1;
+        const bool is_accent = byte == 0xCC || byte == 0xCD;
+        count += (byte & 0xC0) == 0x80 || is_accent ? 0 : is_wide ? 2 : 1;
     }
     return count;
 }

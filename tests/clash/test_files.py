@@ -1,5 +1,7 @@
 """vde-clash on each format: names, instances, mirrors, scales and units, and files that are odd or damaged."""
 
+from __future__ import annotations
+
 import codecs
 import csv
 import json
@@ -7,7 +9,7 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, Union
+from typing import Any
 
 import meshes
 from tool import ToolTest
@@ -43,7 +45,7 @@ def findings(report: Any) -> list[tuple[str, str, str, float]]:
 
 
 class Files(ToolTest):
-    def put(self, name: str, content: Union[str, bytes, None] = None) -> str:
+    def put(self, name: str, content: str | bytes | None = None) -> str:
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(
@@ -157,6 +159,11 @@ class Files(ToolTest):
                     else:
                         self.assertEqual(findings(self.report(saved, "--unit", "mm")), expected)
             self.assert_refused([self.put(name, SAMPLES[name].decode().encode("utf-16"))], f"{name}: is UTF-16")
+
+    def test_white_space_around_lines_does_not_matter(self) -> None:
+        for name in "text.brep", "text.stl", "objects.obj":
+            padded = self.put("padded-" + name, SAMPLES[name].replace(b"\n", b" \r  ") + b"\n")
+            self.assertEqual(findings(self.report(padded)), findings(self.report(self.put(name))))
 
     def test_missing_empty_and_foreign_files_are_named(self) -> None:
         for name in SAMPLES:

@@ -39,7 +39,8 @@ Camera::Camera(const Assembly &assembly, View view) {
     if (!std::isfinite(scale_)) scale_ = 1;
     width = int(size.x * scale_ + 2 * margin + 0.5);
     height = int(size.y * scale_ + 2 * margin + 0.5);
-    corner_ = unturned(all.min - Vector3D(margin, margin, margin) / scale_);
+    // Off the grid of samples, or rounding would decide whether the rays along the outermost edges hit.
+    corner_ = unturned(all.min - Vector3D(margin - 0.3, margin - 0.3, margin) / scale_);
 }
 
 AABB3D Camera::extent(const Instance &part) const {

@@ -159,7 +159,11 @@ Node read_brep(const Source &source) {
     const bool is_binary = head.find("Open CASCADE Topology V") != head.npos;
     if (!is_binary && source.text().substr(0, 100).find("CASCADE Topology V") == head.npos)
         source.fail("is not a BREP file");
-    std::istringstream stream(is_binary ? source.bytes : std::string(source.text()));
+    std::stringstream stream;
+    if (is_binary)
+        stream.str(source.bytes);
+    else
+        for (const std::string_view line : source.lines()) stream << line << '\n';
     // Left to itself, Open CASCADE reads on past the end of a file, and may never stop.
     stream.exceptions(std::ios::failbit);
     TopoDS_Shape shape;

@@ -31,7 +31,7 @@ Node read_binary_stl(const Source &source) {
     if (size < header) source.fail("is cut off, or is not an STL file");
     const std::size_t promised = integer_at(source.bytes, 80), present = (size - header) / facet;
     if (present != promised)
-        source.fail("is cut off, or is not an STL file: it should have " + std::to_string(promised) +
+        source.fail("is cut off or damaged: as binary STL it should have " + std::to_string(promised) +
                     " triangles, and has room for " + std::to_string(present));
     std::istringstream stream(source.bytes);
     StlReader reader;
