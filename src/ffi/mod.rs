@@ -35,6 +35,9 @@ mod world;
 mod check;
 
 mod bsp;
+mod cast;
+mod probe;
+mod response;
 
 #[cfg(test)]
 mod tests;
