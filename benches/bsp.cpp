@@ -98,8 +98,14 @@ void compare(const std::string &name, const Part &part) {
     enter("  segment: solid BSP", moves, [&](auto &ray) { return solid.trace_segment({}, ray.origin, ray.direction); });
     enter("  point inside: BVH", points, [&](auto &point) { return mesh.contains_point({}, point); });
     enter("  point inside: solid BSP", points, [&](auto &point) { return solid.contains_point({}, point); });
-    enter("  one distance of a sphere: BVH", moves,
-          [&](auto &ray) { return distance(mesh, {}, ball, Pose::translation(ray.origin)); });
+    const auto cast_of = [&](const Shape &shape) {
+        return [&mesh, shape](const Ray3Dd &ray) {
+            return cast(mesh, {}, shape, {Pose::translation(ray.origin), Pose::translation(ray.at(1))});
+        };
+    };
+    enter("  moving sphere: cast on the BVH", moves, cast_of(ball));
+    enter("  moving cylinder: cast on the BVH", moves, cast_of(Shape::cylinder(radius, radius)));
+    enter("  moving hull of 16 points: cast on the BVH", moves, cast_of(hull));
     enter("  moving sphere: solid BSP", moves,
           [&](auto &ray) { return solid.trace_sphere({}, radius, ray.origin, ray.direction); });
     enter("  moving cylinder: solid BSP", moves,

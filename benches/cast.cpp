@@ -12,12 +12,14 @@ struct Times {
     std::vector<double> casts, distances;
     int hits = 0;
 
-    /// The distance query is at the start of the motion.
+    /// The distance query is where it is cheap: just before the impact, or else at the start.
     void add(const Shape &shape, const Motion &a, const Motion &b, const CastOptions &options) {
-        bool is_hit = false;
-        const auto times = race(2, {[&] { is_hit = cast(shape, a, shape, b, options).has_value(); },
-                                    [&] { (void)distance(shape, a.start, shape, b.start); }});
-        casts.push_back(times[0]), distances.push_back(times[1]), hits += is_hit;
+        const auto impact = cast(shape, a, shape, b, options);
+        const double time = impact ? 0.97 * impact->time : 0;
+        const Pose poses[2] = {a.at(time), b.at(time)};
+        const auto times = race(2, {[&] { (void)cast(shape, a, shape, b, options); },
+                                    [&] { (void)distance(shape, poses[0], shape, poses[1]); }});
+        casts.push_back(times[0]), distances.push_back(times[1]), hits += impact.has_value();
     }
 
     void print(const std::string &name, double target) const {

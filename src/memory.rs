@@ -18,6 +18,14 @@ pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// Makes room for one more item, and for an eighth more when it has to grow. For large vectors that last.
+pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
+    if items.len() == items.capacity() {
+        items.try_reserve_exact(items.len() / 8 + 4)?;
+    }
+    Ok(())
+}
+
 #[inline]
 pub fn resize<T: Clone>(items: &mut Vec<T>, len: usize, value: T) -> Result<()> {
     items.try_reserve(len.saturating_sub(items.len()))?;

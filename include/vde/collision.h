@@ -199,7 +199,7 @@ typedef struct vde_curves vde_curves;
 typedef struct vde_shape vde_shape;
 
 /**
- * The surface-aligned BSP of a closed mesh, taken as a solid: immutable, and usable from any number of threads at once.
+ * The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
  */
 typedef struct vde_solid_bsp vde_solid_bsp;
 
@@ -401,13 +401,17 @@ typedef struct vde_mesh_options {
      */
     uint32_t builder;
     /**
-     * The number of triangles, or 0 for no weights.
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
      */
-    uint32_t weight_count;
+    uint32_t thread_count;
     /**
      * How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
      */
     const double *weights;
+    /**
+     * The number of triangles, or 0 if `weights` is NULL.
+     */
+    size_t weight_count;
 } vde_mesh_options;
 
 /**
@@ -474,6 +478,10 @@ typedef struct vde_deform_options {
      * `VDE_REBUILD_*`.
      */
     uint32_t rebuild;
+    /**
+     * The most threads for this call. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
 } vde_deform_options;
 
 /**
@@ -1694,12 +1702,12 @@ vde_status vde_world_raycast_any(const struct vde_world *world,
  */
 VDE_API
 vde_status vde_world_raycast_batch(const struct vde_world *world,
-                                   const struct vde_ray *rays,
-                                   size_t count,
-                                   double t_min,
-                                   double t_max,
-                                   const struct vde_query_options *options,
-                                   struct vde_ray_hit *out);
+                                     const struct vde_ray *rays,
+                                     size_t count,
+                                     double t_min,
+                                     double t_max,
+                                     const struct vde_query_options *options,
+                                     struct vde_ray_hit *out);
 
 /**
  * `vde_world_raycast_any` for `count` rays. It writes 1 for a hit and 0 for a miss, and returns `VDE_OK`.

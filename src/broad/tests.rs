@@ -26,8 +26,8 @@ fn scene(kind: usize, count: usize, random: &mut Random) -> Vec<Aabb> {
             7 => (spread(random, Vec3::ith(n % 3, 1.0)), half),
             8 => (spread(random, v(1, 1, 1) - Vec3::ith(n % 3, 1.0)), half),
             9 => (cloud * 0.5f64.powi(n as i32 % 4 * 20), half * 0.5f64.powi(n as i32 % 4 * 20)),
-            _ if n % 7 == 0 => return Aabb::EMPTY,
-            _ => (cloud, if n % 50 == 0 { half + Vec3::ith(n % 3, 20.0) } else { half }),
+            _ if n.is_multiple_of(7) => return Aabb::EMPTY,
+            _ => (cloud, if n.is_multiple_of(50) { half + Vec3::ith(n % 3, 20.0) } else { half }),
         };
         Aabb { min: centre - half, max: centre + half }
     };

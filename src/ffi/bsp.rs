@@ -1,18 +1,16 @@
 //! The two BSP trees of a mesh.
 
-use super::arguments::{Argument, borrow, check_all, out_slice, read, read_options, required, slice, write_hit};
+use super::arguments::{borrow, read, read_options, required, write_hit};
 use super::boundary::boundary;
-use super::shape::{borrow_shape, share_shape, vde_ray_hit, vde_shape};
+use super::shape::{borrow_shape, cast_batch, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
 use super::threads::read_crew;
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
 use crate::bsp::{AxisBsp, Impact, PosedSolid, SolidBsp};
 use crate::error::{About, Result};
 use crate::math::{Pose, Vec3, check_bound, check_direction};
-use crate::query::raycast::Hit;
 use crate::query::{as_convex, as_mesh};
 use crate::shape::Placed;
-use std::mem::MaybeUninit;
 
 /// The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
 pub struct vde_solid_bsp(SolidBsp);
@@ -274,14 +272,8 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
-        let (bsp, pose, rays) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, slice(rays, count, "rays")?);
-        let hits = out_slice(out, count, "out")?;
-        check_all(rays, "rays")?;
-        check_bound(t_max).about("t_max")?;
-
-        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
-            slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
-        };
-        bsp.0.posed(pose.as_ref()).cast_all(|at| rays[at].check(), t_max, hits, store).map(|()| VDE_OK)
+        let (bsp, pose) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?);
+        let target = bsp.0.posed(pose.as_ref());
+        cast_batch((rays, count), t_max, out, false, |ray| Ok(target.cast(ray, t_max)))
     })
 }

@@ -5,10 +5,10 @@ use super::boundary::boundary;
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
 use crate::error::{About, Result};
-use crate::math::check_bound;
+use crate::math::{Ray, check_bound};
 use crate::mesh::Separation;
 use crate::query;
-use crate::query::raycast::{Hit, Target};
+use crate::query::raycast::{Hit, Target, cast_all};
 use crate::shape::{Placed, Shape};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -46,7 +46,7 @@ impl vde_ray_hit {
         found.map_or_else(Self::miss, |(body, hit)| Self { body, ..hit.into() })
     }
 
-    pub(super) fn miss() -> Self {
+    fn miss() -> Self {
         let zero = vde_vec3::default();
         Self { t: f64::INFINITY, u: 0.0, v: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, body: VDE_NO_INDEX }
     }
@@ -175,15 +175,27 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
-        let rays = slice(rays, count, "rays")?;
-        let hits = out_slice(out, count, "out")?;
-        check_all(rays, "rays")?;
-        check_bound(t_max).about("t_max")?;
-        let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
-            slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
-        };
-        Target::new(shape, pose.as_ref())?.cast_all(|at| rays[at].check(), t_max, hits, store).map(|()| VDE_OK)
+        let target = Target::new(shape, pose.as_ref())?;
+        cast_batch((rays, count), t_max, out, shape.calls_host(), |ray| target.cast(ray, t_max))
     })
+}
+
+/// Reads the arguments that a batch of rays ends with, and writes its hits.
+pub(super) unsafe fn cast_batch(
+    (rays, count): (*const vde_ray, usize),
+    t_max: f64,
+    out: *mut vde_ray_hit,
+    calls_host: bool,
+    cast: impl Fn(&Ray) -> Result<Option<Hit>> + Sync,
+) -> Result<vde_status> {
+    // SAFETY: the caller's contract.
+    let (rays, hits) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
+    check_all(rays, "rays")?;
+    check_bound(t_max).about("t_max")?;
+    let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
+        slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
+    };
+    cast_all(calls_host, |at| cast(&rays[at].check()?), hits, store).map(|()| VDE_OK)
 }
 
 /// Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh

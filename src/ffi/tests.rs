@@ -58,7 +58,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_ray_sphere_result { t, point, normal }
         vde_ray_hit { t, u, v, point, normal, triangle, body }
         vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
-        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, weight_count, weights }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, thread_count, weights, weight_count }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }
@@ -90,7 +90,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_polyline { points, triangles, segment_count, is_closed, reserved }
         vde_polygon { count, points }
         vde_overlap { triangles, polygon }
-        vde_deform_options { struct_size, vertex_type, vertex_stride, rebuild }
+        vde_deform_options { struct_size, vertex_type, vertex_stride, rebuild, thread_count }
         vde_mesh_info { vert_count, tri_count, node_count, leaf_count, bytes, sah_cost, depth, builder, refit_count, reserved }
         vde_counts { box_tests, triangle_tests, exact_fallbacks, updated_boxes, reserved }
     };

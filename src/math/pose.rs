@@ -1,7 +1,7 @@
 use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max};
 use crate::error::{About, Error, Kind, Result};
 use crate::memory;
-use crate::simd::each3;
+use crate::simd::{dispatch, each3};
 
 /// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::skew`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,10 @@ impl Pose {
     #[inline(always)]
     pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
         Self::checked_skew(rows).map(|skew| Self { rows: *rows, skew })
+    }
+
+    pub fn from_parts(rotation: &Mat3, origin: &Vec3) -> Result<Self> {
+        Self::new(&Self::in_range(rotation, origin).rows)
     }
 
     /// For a pose between two valid ones, which may be a little more skewed than either.
@@ -139,10 +143,13 @@ pub struct Poses<'a> {
 impl<'a> Poses<'a> {
     pub fn new(rows: &'a [[[f64; 4]; 3]]) -> Result<Self> {
         let mut skews = memory::filled(rows.len(), 0.0)?;
-        for (at, (rows, skew)) in rows.iter().zip(&mut skews).enumerate() {
-            *skew = Pose::checked_skew(rows).about_item("poses", at)?;
-        }
-        Ok(Self { rows, skews })
+        dispatch!(_simd => {
+            for (at, (rows, skew)) in rows.iter().zip(&mut skews).enumerate() {
+                *skew = Pose::checked_skew(rows).about_item("poses", at)?;
+            }
+            Ok(())
+        })
+        .map(|()| Self { rows, skews })
     }
 
     #[inline(always)]

@@ -2,12 +2,13 @@
 
 use super::Mesh;
 use super::distance::{normals, one, range};
-use super::leaf::{self, Corners};
+use super::leaf::{self, Corners, Leaf};
 use crate::bvh::pair::LoneBox;
 use crate::bvh::sweep::Sweep;
 use crate::error::Result;
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
 use crate::math::{Aabb, Motion, Triangle, Vec3, length, max};
+use crate::memory;
 use crate::simd::*;
 
 /// A triangle, in its mesh's own frame, and its index.
@@ -16,29 +17,17 @@ pub type Indexed = (u32, Triangle);
 /// Takes what may be near, and the times between which it may. It returns the time after which nothing matters now.
 pub type Visit<'a, T> = &'a mut dyn FnMut(T, [f64; 2]) -> Result<f64>;
 
+pub type StandIn<'a> = &'a dyn Fn(&Triangle) -> Vec3;
+
 #[derive(Clone, Copy)]
 pub struct Moving<'a> {
     pub mesh: &'a Mesh,
     pub motion: &'a Motion,
-    /// Gives what stands in for each triangle, and how far from its triangle that may be.
-    pub stand_in: Option<(&'a dyn Fn(&Triangle) -> Triangle, f64)>,
+    /// Gives the point that stands in for each triangle, and how far from its triangle that may be.
+    pub stand_in: Option<(StandIn<'a>, f64)>,
 }
 
 impl Moving<'_> {
-    fn triangle(&self, number: usize, lane: usize) -> Indexed {
-        let leaf = &self.mesh.leaves()[number];
-        (leaf.indices[lane], self.stand_in.map_or_else(|| leaf.triangle(lane), |(of, _)| of(&leaf.triangle(lane))))
-    }
-
-    #[inline(always)]
-    fn corners<S: Simd>(&self, simd: S, number: usize) -> Corners<S> {
-        if self.stand_in.is_none() {
-            return self.mesh.leaves()[number].corners(simd);
-        }
-        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| self.triangle(number, lane).1);
-        each3!(i => each3!(k => f64x4::simd_from(simd, [a[i][k], b[i][k], c[i][k], d[i][k]])))
-    }
-
     /// Shows `visit` each triangle that may come within `reach` of a moving box by the time `limit`.
     pub fn sweep_box(
         &self,
@@ -50,7 +39,8 @@ impl Moving<'_> {
     ) -> Result<()> {
         let (Some(tree), lone) = (&self.mesh.tree, LoneBox::new(bounds)) else { return Ok(()) };
         Sweep::new([tree.boxes(), lone.boxes()], [self.motion, motion], reach).run(limit, &mut |[number, _], times| {
-            lanes(tree.leaves()[number].mask).try_fold(limit, |_, lane| visit(self.triangle(number, lane), times))
+            let leaf = &tree.leaves()[number];
+            lanes(leaf::tested(leaf.mask)).try_fold(limit, |_, lane| visit(indexed(leaf, lane), times))
         })
     }
 
@@ -59,18 +49,57 @@ impl Moving<'_> {
         let (Some(a), Some(b)) = (&self.mesh.tree, &other.mesh.tree) else { return Ok(()) };
         let stray: f64 = [self, other].iter().filter_map(|side| Some(side.stand_in?.1)).sum();
         let sweep = Sweep::new([a.boxes(), b.boxes()], [self.motion, other.motion], max(reach, 0.0) + stray);
+        let mut leaves = [Leaves::new(self)?, Leaves::new(other)?];
         sweep.run(limit, &mut |[i, j], times| {
-            let pairs = leaf::tested(leaf::lane_pairs(&a.leaves()[i], &b.leaves()[j]));
+            let [first, second] = &mut leaves;
+            let (a, b) = (first.at(i), second.at(j));
+            let pairs = leaf::tested(leaf::lane_pairs(a, b));
             let clear = dispatch!(simd => {
-                let paths = [Paths::new(simd, self, i, times), Paths::new(simd, other, j, times)];
-                let clear = paths[1].keep_clear(simd, &paths[0], reach);
-                if pairs & !clear == 0 { clear } else { clear | leaf::transposed(paths[0].keep_clear(simd, &paths[1], reach)) }
+                let paths = [Paths::new(simd, a, self.motion, times), Paths::new(simd, b, other.motion, times)];
+                let mut clear = 0;
+                // A point has no normal.
+                if other.stand_in.is_none() {
+                    clear = paths[1].keep_clear(simd, &paths[0], reach);
+                }
+                if pairs & !clear != 0 {
+                    clear |= leaf::transposed(paths[0].keep_clear(simd, &paths[1], reach));
+                }
+                clear
             });
             for bit in lanes(pairs & !clear) {
-                limit = visit([self.triangle(i, bit / 4), other.triangle(j, bit % 4)], times)?;
+                limit = visit([indexed(a, bit / 4), indexed(b, bit % 4)], times)?;
             }
             Ok(limit)
         })
+    }
+}
+
+fn indexed(leaf: &Leaf, lane: usize) -> Indexed {
+    (leaf.indices[lane], leaf.triangle(lane))
+}
+
+/// A mesh's leaves, with the stand-ins in place of their triangles.
+struct Leaves<'a> {
+    moving: &'a Moving<'a>,
+    /// Those that were made last, by their numbers' remainders.
+    made: Vec<Option<(usize, Leaf)>>,
+}
+
+impl<'a> Leaves<'a> {
+    fn new(moving: &'a Moving<'a>) -> Result<Self> {
+        let count = if moving.stand_in.is_some() { moving.mesh.leaves().len().min(1024) } else { 0 };
+        Ok(Self { moving, made: memory::filled(count, None)? })
+    }
+
+    fn at(&mut self, number: usize) -> &Leaf {
+        let leaf = &self.moving.mesh.leaves()[number];
+        let Some((point, _)) = self.moving.stand_in else { return leaf };
+        let place = number % self.made.len();
+        self.made[place].take_if(|made| made.0 != number);
+        let lane_of = |index: usize| leaf.indices.iter().position(|&own| own as usize == index).unwrap_or(0);
+        &self.made[place]
+            .get_or_insert_with(|| (number, leaf.moved(|index| [point(&leaf.triangle(lane_of(index))); 3])))
+            .1
     }
 }
 
@@ -85,8 +114,8 @@ struct Paths<S: Simd> {
 
 impl<S: Simd> Paths<S> {
     #[inline(always)]
-    fn new(simd: S, moving: &Moving, number: usize, [start, end]: [f64; 2]) -> Self {
-        let (local, motion) = (moving.corners(simd, number), moving.motion);
+    fn new(simd: S, leaf: &Leaf, motion: &Motion, [start, end]: [f64; 2]) -> Self {
+        let local = leaf.corners(simd);
         let poses = [motion.at(start), motion.at(end)];
         let magnitude =
             wide::largest(&local[0]).max(wide::largest(&local[1])).max(wide::largest(&local[2])).reduce_max();

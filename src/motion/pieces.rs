@@ -72,7 +72,7 @@ impl Race {
         let sweep::Moving { mesh, motion, .. } = meshes[side];
         let (depth, facing) = (-limits.level, mesh.topology()?.facing);
         let beneath = |[a, b, c]: &Triangle| {
-            [a + ((b - a) + (c - a)) / 3.0 - exact::unit_normal(a, b, c).unwrap_or_default() * (facing * depth); 3]
+            a + ((b - a) + (c - a)) / 3.0 - exact::unit_normal(a, b, c).unwrap_or_default() * (facing * depth)
         };
         let is_deep = |stop: &Stop| {
             let point: Vec3 = [stop.contact.point_a, stop.contact.point_b()][side];

@@ -85,26 +85,20 @@ impl<'a> Target<'a> {
             }
         }
     }
+}
 
-    /// Casts `ray(i)` for each of `slots`, and stores the outcome there. On an error nothing is stored.
-    pub fn cast_all<T: Send>(
-        &self,
-        ray: impl Fn(usize) -> Result<Ray> + Sync,
-        t_max: f64,
-        slots: &mut [T],
-        store: impl Fn(&mut T, Option<Hit>) + Sync,
-    ) -> Result<()> {
-        if matches!(self, Self::Curved(body) if body.shape.is_custom()) {
-            let hits = memory::try_collect((0..slots.len()).map(|at| self.cast(&ray(at)?, t_max)))?;
-            slots.iter_mut().zip(hits).for_each(|(slot, hit)| store(slot, hit));
-            return Ok(());
-        }
-        let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
-        parallel::for_each(threads, slots.chunks_mut(BATCH_SHARE).enumerate(), |(job, slots)| {
-            for (offset, slot) in slots.iter_mut().enumerate() {
-                store(slot, self.cast(&ray(job * BATCH_SHARE + offset)?, t_max)?);
-            }
-            Ok(())
-        })
+/// Stores `cast(i)` in each of `slots`. Only a cast that `calls_host` may fail, and then nothing is stored.
+pub fn cast_all<T: Send>(
+    calls_host: bool,
+    cast: impl Fn(usize) -> Result<Option<Hit>> + Sync,
+    slots: &mut [T],
+    store: impl Fn(&mut T, Option<Hit>) + Sync,
+) -> Result<()> {
+    if calls_host {
+        let hits = memory::try_collect((0..slots.len()).map(cast))?;
+        slots.iter_mut().zip(hits).for_each(|(slot, hit)| store(slot, hit));
+        return Ok(());
     }
+    let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
+    parallel::fill(threads, slots, BATCH_SHARE, |at, slot| cast(at).map(|hit| store(slot, hit)))
 }

@@ -12,7 +12,7 @@ pub fn v(x: impl Into<f64>, y: impl Into<f64>, z: impl Into<f64>) -> Vec3 {
 }
 
 pub fn pose(rotation: crate::math::Mat3, translation: Vec3) -> Pose {
-    Pose::new(&[0, 1, 2].map(|i| [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], translation[i]])).unwrap()
+    Pose::from_parts(&rotation, &translation).unwrap()
 }
 
 pub fn moved(translation: Vec3) -> Pose {

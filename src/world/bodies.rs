@@ -7,6 +7,7 @@ use crate::broad::MAX_BOXES;
 use crate::check::LEAST_TOLERANCE;
 use crate::error::{Error, Kind, Result, fail};
 use crate::math::{Aabb, Pose, largest, pow2};
+use crate::memory::reserve_sparingly;
 use crate::shape::{Envelope, Placed, Shape};
 use std::sync::Arc;
 
@@ -164,13 +165,13 @@ impl Bodies {
         if slot - self.removed == MAX_BODIES {
             fail!(Limit, "world: has reached the limit of {MAX_BODIES} bodies");
         }
-        self.slots.try_reserve(1)?;
-        self.ids.try_reserve(1)?;
-        self.shapes.try_reserve(1)?;
-        self.traits.try_reserve(1)?;
-        self.placings.try_reserve(1)?;
-        self.bounds.try_reserve(1)?;
-        self.stamps.try_reserve(1)?;
+        reserve_sparingly(&mut self.slots)?;
+        reserve_sparingly(&mut self.ids)?;
+        reserve_sparingly(&mut self.shapes)?;
+        reserve_sparingly(&mut self.traits)?;
+        reserve_sparingly(&mut self.placings)?;
+        reserve_sparingly(&mut self.bounds)?;
+        reserve_sparingly(&mut self.stamps)?;
         self.ids.push(self.slots.len() as BodyId);
         self.slots.push(slot as u32);
         self.shapes.push(None);

@@ -1,6 +1,5 @@
 //! Many posed shapes: the pairs of them that meet, and queries on them all.
 
-mod batch;
 mod bodies;
 mod filter;
 mod index;
@@ -21,6 +20,7 @@ use crate::broad::Sweep;
 use crate::error::{About, Result, fail};
 use crate::math::{Aabb, Pose};
 use crate::shape::{Placed, Shape};
+use crate::simd::dispatch;
 use bodies::Bodies;
 use filter::Filter;
 use index::Index;
@@ -76,13 +76,15 @@ impl World {
     /// later holds.
     pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Pose) -> Result<()> {
         ids.iter().enumerate().try_for_each(|(at, &id)| self.bodies.slot(id).map(drop).about_item("bodies", at))?;
-        for (at, &id) in ids.iter().enumerate() {
-            let slot = self.bodies.slot(id)?;
-            if self.bodies.set_pose(slot, &pose(at)) {
-                self.index.invalidate(slot, self.bodies.len());
+        dispatch!(_simd => {
+            for (at, &id) in ids.iter().enumerate() {
+                let slot = self.bodies.slot(id)?;
+                if self.bodies.set_pose(slot, &pose(at)) {
+                    self.index.invalidate(slot, self.bodies.len());
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     pub fn set_shape(&mut self, id: BodyId, shape: Arc<Shape>) -> Result<()> {

@@ -1,6 +1,5 @@
 //! A world's three lists of pairs. Each redoes only the pairs of bodies that have changed since it was last asked for.
 
-use super::batch::batch;
 use super::bodies::Stamps;
 use super::ledger::{Ledger, List};
 use super::{BodyPair, BroadPhase, World};
@@ -38,7 +37,7 @@ impl World {
     pub fn collisions(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
         let changed = self.changed(|stamps| stamps.any >= ledger.time)?;
         let pairs = self.near_pairs(&changed, None)?;
-        let verdicts = batch(self.pair_threads(&pairs, PAIR_SHARE), pairs.len(), PAIR_SHARE, |at| {
+        let verdicts = parallel::try_generate(self.pair_threads(&pairs, PAIR_SHARE), pairs.len(), PAIR_SHARE, |at| {
             let [a, b] = self.shapes(pairs[at]);
             query::intersect(a, b)
         })?;

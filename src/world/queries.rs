@@ -1,6 +1,5 @@
 //! Queries that change nothing, and so may run from many threads at once. The body is the first shape of each pair.
 
-use super::batch::batch;
 use super::bodies::Bodies;
 use super::{BodyId, World};
 use crate::broad::Tree;
@@ -73,7 +72,7 @@ impl<'a> View<'a> {
         query: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let threads = if self.bodies.calls_host() { 1 } else { parallel::threads_for(count, BATCH_SHARE) };
-        batch(threads, count, BATCH_SHARE, query)
+        parallel::try_generate(threads, count, BATCH_SHARE, query)
     }
 
     /// The bodies whose boxes meet `bounds` and that pass a test, in order.

@@ -8,19 +8,16 @@ mod build;
 use super::line::{self, Local};
 use crate::error::Result;
 use crate::math::{Aabb, Pose, Ray, Triangle, largest, max, min, pow2, unit_scale};
+use crate::memory;
 use crate::mesh::Mesh;
 use crate::primitive::TriangleHit;
 use crate::primitive::ray_triangle::Nearest;
 use crate::query::raycast::Hit;
 use crate::simd::*;
-use crate::{memory, parallel};
 use arrayvec::ArrayVec;
 
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a ray.
 const MAX_DEPTH: usize = 64;
-
-/// Rays for each thread of a batch, and for each job that a thread takes.
-const BATCH_SHARE: usize = 1024;
 
 /// Every point of a triangle is in the closed cell of some leaf that lists the triangle.
 #[derive(Clone, Copy)]
@@ -80,23 +77,6 @@ impl PosedAxis<'_> {
         }
         let hit = Hit::from(dispatch!(simd => self.kernel(simd, ray, t_max))?);
         Some(if self.local.pose().is_some_and(Pose::is_mirror) { Hit { normal: -hit.normal, ..hit } } else { hit })
-    }
-
-    /// Casts `ray(i)` for each of `slots`, and stores the outcome there.
-    pub fn cast_all<T: Send>(
-        &self,
-        ray: impl Fn(usize) -> Result<Ray> + Sync,
-        t_max: f64,
-        slots: &mut [T],
-        store: impl Fn(&mut T, Option<Hit>) + Sync,
-    ) -> Result<()> {
-        let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
-        parallel::for_each(threads, slots.chunks_mut(BATCH_SHARE).enumerate(), |(job, slots)| {
-            (job * BATCH_SHARE..).zip(slots).try_for_each(|(at, slot)| {
-                store(slot, self.cast(&ray(at)?, t_max));
-                Ok(())
-            })
-        })
     }
 
     #[inline(always)]

@@ -85,10 +85,6 @@ impl Stop {
     }
 }
 
-pub fn pose_of(rotation: &Mat3, translation: &Vec3) -> Result<Pose> {
-    Pose::new(&[0, 1, 2].map(|i| [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], translation[i]]))
-}
-
 impl<'a> Mover<'a> {
     pub fn new(Body { shape, pose }: Body<'a>, motion: &Vec3, mesh: &Local) -> Result<Self> {
         // A support point is posed, and may fall short of the farthest by rounding: hence the factor.
@@ -96,7 +92,7 @@ impl<'a> Mover<'a> {
         let rotation = pose.rotation();
         Ok(Self {
             shape,
-            turn: pose_of(&rotation, &Vec3::zeros())?,
+            turn: Pose::from_parts(&rotation, &Vec3::zeros())?,
             rotation,
             centre: rotation * shape.bounds.centre(),
             motion: *motion,

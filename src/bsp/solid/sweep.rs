@@ -1,6 +1,6 @@
 //! The first stop of a convex shape that moves without turning.
 
-use super::bevel::{Face, Mover, Stop, pose_of};
+use super::bevel::{Face, Mover, Stop};
 use super::walk::Path;
 use super::{Impact, PosedSolid};
 use crate::convex::{Body, Convex};
@@ -21,7 +21,7 @@ impl PosedSolid<'_> {
         motion: &Vec3,
     ) -> Result<Option<Impact>> {
         let [x, y] = tangents(up);
-        let pose = pose_of(&Mat3::from_columns(&[x, y, *up]), start)?;
+        let pose = Pose::from_parts(&Mat3::from_columns(&[x, y, *up]), start)?;
         self.trace(Body { shape: &Convex::cylinder(radius, half_height)?, pose: &pose }, motion)
     }
 

@@ -56,7 +56,9 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
     assert_eq!(tree.member_count(), build(1).member_count());
     let rays: Vec<Ray> = (0..3000).map(|_| Ray::new(random.in_cube() * 1.5, random.direction()).unwrap()).collect();
     let (pose, mut hits) = (random.pose(0.1), vec![None; rays.len()]);
-    tree.posed(Some(&pose)).cast_all(|at| Ok(rays[at]), 2.0, &mut hits, |slot, hit| *slot = hit).unwrap();
+    let target = tree.posed(Some(&pose));
+    crate::query::raycast::cast_all(false, |at| Ok(target.cast(&rays[at], 2.0)), &mut hits, |slot, hit| *slot = hit)
+        .unwrap();
     let target = Target::new(&shape, Some(&pose)).unwrap();
     rays.iter().zip(hits).for_each(|(ray, hit)| assert_eq!(hit, target.cast(ray, 2.0).unwrap()));
 }

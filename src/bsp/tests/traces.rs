@@ -2,7 +2,8 @@ use super::*;
 use crate::bsp::Impact;
 use crate::convex::{Body, Convex, Custom};
 use crate::error::Result;
-use crate::math::{Pose, Ray, largest, unit};
+use crate::math::{Motion, Pose, Ray, largest, unit};
+use crate::motion::{self, Moving};
 use crate::shape::{Kind, Placed};
 use crate::testing::rational::{self, q};
 use crate::testing::shapes::{self, Spec};
@@ -112,6 +113,17 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             let is_inside = check::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
             let impact = solid.trace(Body { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
+            let motions = [Motion::resting(&place), Motion::sliding(&at(0.0), &(start + motion))];
+            let moving = [
+                Moving { shape: mesh.shape, motion: &motions[0] },
+                Moving { shape: &spec.shape(), motion: &motions[1] },
+            ];
+            match (impact, motion::cast(moving, &Default::default(), 1.0).unwrap()) {
+                (Some(Impact::Surface { t, .. }), Some(cast)) => assert!(t <= cast.time, "{case}: {cast:?}"),
+                // A cast may also stop for what it passes within its own band.
+                (None, Some(cast)) => assert!(cast.gap() > 0.0, "{case}: {cast:?}"),
+                _ => {}
+            }
             match impact {
                 None => {
                     // The test on a callback leans to a hit, and some motions end within 1e-12 of a face.

@@ -65,7 +65,7 @@ fn check_interval(t_min: f64, t_max: f64) -> Result<()> {
     Ok(())
 }
 
-unsafe fn cast_batch<T: Clone + Default + Send, C>(
+unsafe fn answer_batch<T: Clone + Default + Send, C>(
     view: &View,
     (rays, count): (*const vde_ray, usize),
     out: *mut C,
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn vde_world_raycast_batch(
     unsafe {
         with_view(world, options, |view| {
             check_interval(t_min, t_max)?;
-            cast_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
+            answer_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
         })
     }
 }
@@ -161,7 +161,7 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
     unsafe {
         with_view(world, options, |view| {
             check_interval(t_min, t_max)?;
-            cast_batch(view, (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
+            answer_batch(view, (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
         })
     }
 }
