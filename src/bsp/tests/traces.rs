@@ -119,7 +119,10 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 Moving { shape: &spec.shape(), motion: &motions[1] },
             ];
             match (impact, motion::cast(moving, &Default::default(), 1.0).unwrap()) {
-                (Some(Impact::Surface { t, .. }), Some(cast)) => assert!(t <= cast.time, "{case}: {cast:?}"),
+                // The cast itself stops short by its gap, which for a point is more than a trace leaves.
+                (Some(Impact::Surface { t, .. }), Some(cast)) => {
+                    assert!((t - cast.time) * cast.normal.dot(&motion).abs() <= 2.0 * cast.gap(), "{case}: {cast:?}")
+                }
                 // A cast may also stop for what it passes within its own band.
                 (None, Some(cast)) => assert!(cast.gap() > 0.0, "{case}: {cast:?}"),
                 _ => {}
