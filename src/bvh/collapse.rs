@@ -10,7 +10,8 @@ use crate::memory::{self, TryPush};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 
-/// `costs[i]` is the least summed chance of the wide nodes that a subtree needs, if it may fill `i + 1` lanes of its parent.
+/// `costs[i]` is the least sum of chances over the wide nodes that a subtree needs, if it may fill `i + 1` lanes of
+/// its parent.
 type Costs = [f32; WIDTH];
 
 /// The wide nodes. A query opens a branch in proportion to its area, unless there are `chances`.

@@ -1,8 +1,8 @@
 //! The incremental builder: Goldsmith and Salmon, "Automatic Creation of Object Hierarchies for Ray Tracing" (1987),
 //! with the rotations of Kopta and others, "Fast, Effective BVH Updates for Animated Scenes" (2012).
 //!
-//! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than [`SLACK`], so that no
-//! order of the input makes a chain.
+//! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than
+//! [`SLACK`], so that no input makes a chain.
 
 use super::binary::{Bounds, Branch};
 use crate::error::Result;

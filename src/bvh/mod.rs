@@ -64,13 +64,11 @@ impl<Leaf> Tree<Leaf> {
     /// Without a branch, so that the wait overlaps those that are mispredicted on the way to the child.
     #[inline(always)]
     fn prefetch(&self, child: Child) {
-        let (leaf, node) =
-            (self.leaves.as_ptr().wrapping_add(child.number()), self.nodes.as_ptr().wrapping_add(child.number()));
-        prefetch(select_unpredictable(child.is_leaf(), leaf.cast::<Node>(), node), size_of::<Node>());
-        prefetch(
-            select_unpredictable(child.is_leaf(), leaf.wrapping_add(1).cast::<u8>().wrapping_sub(1), node.cast()),
-            1,
-        );
+        let leaf = self.leaves.as_ptr().wrapping_add(child.number()).cast::<Node>();
+        let start = select_unpredictable(child.is_leaf(), leaf, self.nodes.as_ptr().wrapping_add(child.number()));
+        prefetch(start, size_of::<Node>());
+        // A leaf is a line longer.
+        prefetch(select_unpredictable(child.is_leaf(), start.wrapping_add(1), start), 1);
     }
 
     /// For a tree whose boxes have all just been written.

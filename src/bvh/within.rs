@@ -58,6 +58,7 @@ impl<Leaf> Tree<Leaf> {
             tests.add_lanes(self.nodes[number].mask);
             for lane in lanes(meeting(simd, &self.nodes[number], boxes[1 - own])) {
                 let slot = Slot::new(number, lane);
+                self.prefetch(self.nodes[number].children[lane]);
                 stack.push(if own == 0 { [slot, slots[1]] } else { [slots[0], slot] });
             }
         }

@@ -104,7 +104,11 @@ impl Faces<'_> {
             Self::Soup(_) => Ok(()),
             Self::Indexed { corners, base } => {
                 let indices = corners.as_flattened();
-                match indices.iter().position(|&index| (index as usize).wrapping_sub(base as usize) >= vertex_count) {
+                let is_missing = |index: u32| (index as usize).wrapping_sub(base as usize) >= vertex_count;
+                // No early exit, so that the loop is vectorised.
+                let ends = indices.iter().fold([u32::MAX, 0], |[low, high], &index| [low.min(index), high.max(index)]);
+                let suspects = if ends.into_iter().any(is_missing) { indices } else { &[] };
+                match suspects.iter().copied().position(is_missing) {
                     None => Ok(()),
                     Some(at) => fail!(
                         Index,

@@ -122,7 +122,9 @@ fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
 /// `error` bounds that of a turn.
 #[inline(always)]
 fn are_apart<S: Simd>(a: &leaf::Corners<S>, b: &leaf::Corners<S>, error: f64x4<S>) -> u32 {
-    let ((beyond_a, has_area_a), (beyond_b, has_area_b)) = (beyond_edges(a, b, error), beyond_edges(b, a, error));
+    let gaps = each3!(i => each3!(j => [b[j][0] - a[i][0], b[j][1] - a[i][1]]));
+    let (beyond_a, has_area_a) = beyond_edges(a, &gaps, 1.0, error);
+    let (beyond_b, has_area_b) = beyond_edges(b, &each3!(j => each3!(i => gaps[i][j])), -1.0, error);
     let same = each3!(i => each3!(j => {
         a[i][0].simd_eq(b[j][0]) & a[i][1].simd_eq(b[j][1]) & a[i][2].simd_eq(b[j][2])
     }));
@@ -145,20 +147,23 @@ fn are_apart<S: Simd>(a: &leaf::Corners<S>, b: &leaf::Corners<S>, error: f64x4<S
     (has_area_a & (by_a[0] | by_a[1] | by_a[2] | has_area_b & with_b)).to_bitmask() as u32
 }
 
-/// By edge of `own` and corner of `other`: whether the corner is certainly beyond the edge, seen along z. That holds
-/// only in the lanes of the second mask, where it is certain which way `own` is wound.
+/// By edge of `own` and corner of the other triangle: whether the corner is certainly beyond the edge, seen along z.
+/// That holds only in the lanes of the second mask, where it is certain which way `own` is wound.
+///
+/// `gaps[i][j] * sign` goes from corner `i` of `own` to corner `j` of the other.
 #[inline(always)]
 fn beyond_edges<S: Simd>(
     own: &leaf::Corners<S>,
-    other: &leaf::Corners<S>,
+    gaps: &[[[f64x4<S>; 2]; 3]; 3],
+    sign: f64,
     error: f64x4<S>,
 ) -> ([[mask64x4<S>; 3]; 3], mask64x4<S>) {
     let edges = each3!(i => [own[(i + 1) % 3][0] - own[i][0], own[(i + 1) % 3][1] - own[i][1]]);
     let area = edges[0][0].mul_sub(edges[1][1], edges[0][1] * edges[1][0]);
-    let winding = f64x4::splat(error.simd, 1.0).copysign(area);
+    let winding = f64x4::splat(error.simd, 1.0).copysign(area) * sign;
     let beyond = each3!(i => {
         let [x, y] = [edges[i][0] * winding, edges[i][1] * winding];
-        each3!(j => y.mul_sub(other[j][0] - own[i][0], x * (other[j][1] - own[i][1])).simd_gt(error))
+        each3!(j => y.mul_sub(gaps[i][j][0], x * gaps[i][j][1]).simd_gt(error))
     });
     (beyond, area.abs().simd_gt(error))
 }
