@@ -26,5 +26,9 @@ function(vde_add_test_program name label source)
   # An imported target's headers count as system headers, whose warnings are hidden.
   set_target_properties(test_${name} PROPERTIES NO_SYSTEM_FROM_IMPORTED ON)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES LABELS ${label})
+  # An emulator can be a hundred times as slow.
+  if(NOT CMAKE_CROSSCOMPILING)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+  endif()
 endfunction()

@@ -135,6 +135,38 @@ static void contacts(void) {
     }
 }
 
+static void casts(void) {
+    for (int i = 0; i < SHAPES * SHAPES; i++) {
+        vde_motion a, b;
+        a.start = pose(40), a.end = pose(5), b.start = pose(5), b.end = pose(5);
+        MIX(vde_impact, vde_shape_cast(shapes[i % SHAPES], &a, shapes[i / SHAPES], &b, 0.01, &out));
+    }
+}
+
+static void curves(void) {
+    for (int i = 0; i < 8; i++) {
+        const vde_pose at = pose(3);
+        const vde_polyline *lines = NULL;
+        vde_curves *found = NULL;
+        size_t count = 0;
+        mix_status(vde_mesh_intersection_curves(shapes[1], NULL, shapes[i % 2], &at, &found));
+        mix_status(vde_curves_get_polylines(found, &lines, &count));
+        for (size_t k = 0; k < count; k++) mix(lines[k].points, (lines[k].segment_count + 1) * sizeof(vde_vec3));
+        vde_curves_free(found);
+    }
+}
+
+static void traces(void) {
+    vde_solid_bsp *tree = NULL;
+    mix_status(vde_solid_bsp_new(shapes[0], NULL, &tree));
+    for (int i = 0; i < 1000; i++) {
+        const vde_pose at = pose(3);
+        const vde_vec3 start = point(15), motion = point(20);
+        MIX(vde_trace_hit, vde_solid_bsp_trace_sphere(tree, &at, 0.3, &start, &motion, &out));
+    }
+    vde_solid_bsp_free(tree);
+}
+
 static void check(void) {
     const vde_clash_options options = {.struct_size = sizeof options, .tolerance = 0.02, .clearance = 0.3};
     const vde_clash *found = NULL;
@@ -172,6 +204,9 @@ int main(void) {
     print("bounds", bounds);
     print("distances", distances);
     print("contacts", contacts);
+    print("casts", casts);
+    print("curves", curves);
+    print("traces", traces);
     print("check", check);
     return finish();
 }

@@ -21,7 +21,7 @@ NODES = [{"name": name, "mesh": 0, "translation": [x, 0, 0]} for name, x in PAIR
 def samples() -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([os.environ["VDE_WRITE_MODELS"]], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        written = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        written = {path.name: path.read_bytes() for path in Path(folder).glob("*.*")}
     return written | {
         "text.stl": meshes.text_stl(PAIR).encode(),
         "binary.stl": meshes.binary_stl(0),
@@ -60,6 +60,12 @@ class Files(ToolTest):
         self.assertEqual([row for row in found if row[2] == "clash"], clashes)
         self.assertEqual([row[2:] for row in found if row[2] != "clash"], [("clearance", 0.5)] * 4)
         self.assertIn(report["findings"][-1]["a"]["face"], range(1, 7))
+
+    def test_step_may_refer_to_other_files(self) -> None:
+        subprocess.run([os.environ["VDE_WRITE_MODELS"]], cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+        self.assertEqual(findings(self.report("split/top.step"))[0], ("pair[1]/bolt[1]", "pair[1]/bolt[2]", "clash", 2))
+        (self.folder / "split/bolt.stp").unlink()
+        self.assert_refused(["split/top.step"], "top.step: refers to bolt.stp, which is missing")
 
     def test_step_has_units(self) -> None:
         millimetre = "( LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT(.MILLI.,.METRE.) )"

@@ -14,6 +14,8 @@
 #include <XCAFDoc_DocumentTool.hxx>
 #include <XCAFDoc_ShapeTool.hxx>
 
+#include <filesystem>
+
 namespace {
 
 const TopoDS_Shape cube = BRepPrimAPI_MakeBox(10, 10, 10).Shape();
@@ -25,7 +27,8 @@ gp_Trsf shifted(double x, double y = 0, double z = 0) {
 }
 
 /// Two instances of a pair that overlaps by 2. The second pair is 0.5 above the first.
-bool write_step(const char *file) {
+/// The folder `split` has the same with the part in a file of its own, and is the current one afterwards.
+bool write_step() {
     const Handle(TDocStd_Document) document = new TDocStd_Document("BinXCAF");
     const auto tool = XCAFDoc_DocumentTool::ShapeTool(document->Main());
     const auto named = [](const TDF_Label &label, const char *name) {
@@ -37,7 +40,12 @@ bool write_step(const char *file) {
     for (const double x : {0.0, 8.0}) tool->AddComponent(pair, part, shifted(x));
     for (const double z : {0.0, 10.5}) tool->AddComponent(top, pair, shifted(0, 0, z));
     tool->UpdateAssemblies();
-    return STEPCAFControl_Writer().Perform(document, file);
+    STEPCAFControl_Writer whole, split;
+    if (!whole.Perform(document, "mm.step")) return false;
+    named(part, "bolt");
+    std::filesystem::create_directory("split");
+    std::filesystem::current_path("split");
+    return split.Transfer(document, STEPControl_AsIs, "") && split.Write("top.step") == IFSelect_RetDone;
 }
 
 /// Two cubes that overlap by 2, as solids or as groups of trimmed surfaces.
@@ -76,6 +84,6 @@ bool write_brep() {
 } // namespace
 
 int main() {
-    return !(write_step("mm.step") && write_iges("solids.iges", "MM", true) && write_iges("faces.igs", "IN", false) &&
-             write_brep());
+    return !(write_iges("solids.iges", "MM", true) && write_iges("faces.igs", "IN", false) && write_brep() &&
+             write_step());
 }

@@ -12,6 +12,7 @@
 #include <IGESData_NameEntity.hxx>
 #include <Interface_CheckIterator.hxx>
 #include <Interface_Static.hxx>
+#include <STEPCAFControl_ExternFile.hxx>
 #include <STEPCAFControl_Reader.hxx>
 #include <TDataStd_Name.hxx>
 #include <TDocStd_Document.hxx>
@@ -23,6 +24,7 @@
 #include <XSControl_TransferReader.hxx>
 #include <XSControl_WorkSession.hxx>
 
+#include <filesystem>
 #include <map>
 #include <sstream>
 
@@ -104,16 +106,22 @@ Node read_step(const Source &source) {
     if (text.rfind("END-ISO-10303-21") == text.npos) source.fail("is cut off: it has no END-ISO-10303-21");
     source.check_encoding();
 
+    // Open CASCADE finds the files that this one refers to only from an absolute path.
+    const std::string absolute = std::filesystem::absolute(std::filesystem::u8path(source.path)).u8string();
     STEPCAFControl_Reader reader;
     reader.SetColorMode(false);
     reader.SetGDTMode(false);
     Interface_Static::SetIVal("read.step.codepage", source.encoding);
     if (std::istringstream stream{std::string(text)};
-        reader.ChangeReader().ReadStream(source.path.c_str(), stream) != IFSelect_RetDone)
+        reader.ChangeReader().ReadStream(absolute.c_str(), stream) != IFSelect_RetDone)
         source.fail("is not valid STEP");
     Handle(TDocStd_Document) document = new TDocStd_Document("BinXCAF");
     Node root;
-    if (!reader.Transfer(document, source.progress)) return root;
+    const bool has_shapes = reader.Transfer(document, source.progress);
+    for (const Handle(STEPCAFControl_ExternFile) &part : reader.ExternFiles())
+        if (part->GetLoadStatus() != IFSelect_RetDone)
+            source.fail("refers to " + valid_utf8(part->GetName()->ToCString()) + ", which is missing or damaged");
+    if (!has_shapes) return root;
     warn_of_failures(source, reader.Reader());
 
     TDF_LabelSequence labels;

@@ -160,6 +160,7 @@ Node read_stl(const Source &source) {
 Node read_obj(const Source &source) {
     source.check_encoding();
     // Open CASCADE silently skips a line that is indented or has a byte-order mark, so it reads a copy with neither.
+    const DeferredInterrupt until_the_copy_is_gone;
     const Scratch scratch;
     std::ofstream copy(scratch.file, std::ios::binary);
     const std::vector<std::string_view> lines = source.lines();

@@ -121,7 +121,7 @@ public:
             scale ? shared(placed, *scale) : make(placed, stretched(placed.body, linear), 1);
         if (!made->shape().aabb()) return std::nullopt;
 
-        Instance instance{placed.name, made->shape(), vde::core::Pose::translation(shift * placed.model->unit)};
+        Instance instance{placed.name, made->shape(), vde::core::Pose::translation(gp_Pnt(shift * placed.model->unit))};
         for (int i = 0; scale && i < 9; i++) instance.pose.m[i / 3][i % 3] = linear(i / 3 + 1, i % 3 + 1) / *scale;
         instance.file = placed.model->file;
         if (made->has_surfaces())
