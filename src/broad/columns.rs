@@ -34,7 +34,8 @@ impl Columns {
     /// in order along it.
     pub fn plan(boxes: &[Aabb], last_axis: usize) -> Option<Self> {
         // One from each stretch, at no fixed offset, which a lattice could fall in with.
-        let (mut random, stretches) = (fastrand::Rng::with_seed(1), boxes.len().min(SAMPLE));
+        let (mut random, stretches) =
+            (fastrand::Rng::with_seed(1), boxes.len().min(64 + boxes.len() / 256).min(SAMPLE));
         let pick = |i: usize| {
             let stretch = &boxes[i * boxes.len() / stretches..(i + 1) * boxes.len() / stretches];
             let (before, after) = stretch.split_at(random.usize(..stretch.len()));

@@ -123,7 +123,11 @@ impl<'a> Gather<'a> {
         let counts = (self.keys.len(), self.met - self.keys.len());
         let told = std::mem::replace(&mut self.told, counts);
         check_pair_count(add(accepted, counts.0 - told.0), *limit)?;
-        check_pair_count(add(refused, counts.1 - told.1).div_ceil(REFUSED_SHARE), *limit)
+        let most = limit.saturating_mul(REFUSED_SHARE);
+        if add(refused, counts.1 - told.1) > most {
+            fail!(Limit, "world: has over {most} pairs that its filters leave out; are many bodies in one place?");
+        }
+        Ok(())
     }
 
     fn finish(mut self) -> Result<Vec<u64>> {

@@ -1,5 +1,5 @@
 //! Sweep and prune. The boxes are kept in order along one axis from each search to the next, dealt out in that order to
-//! a grid of columns, and compared sixteen at a time with those that follow them in a column.
+//! a grid of columns, and compared eight or sixteen at a time with those that follow them in a column.
 
 use super::columns::{Columns, Narrow};
 use super::{Gather, Pair, Search, Tree, radix};
@@ -13,7 +13,7 @@ use crate::stats::{Tally, Work};
 /// Boxes for each thread.
 const SHARE: usize = 8192;
 
-/// Boxes that are compared with one in a step.
+/// The most boxes that are compared with one in a step.
 const STEP: usize = 16;
 
 /// An entry of a column is a box's place, and a flag for each axis on which the box starts in an earlier cell. Two
@@ -145,7 +145,7 @@ fn column_starts(spans: &[[[u8; 2]; 2]], [rows, columns]: [usize; 2]) -> Result<
     Ok(starts)
 }
 
-/// Those of `STEP` boxes, from `first` on, that meet the box `own`.
+/// Those of a step's boxes, from `first` on, that meet the box `own`.
 #[derive(Clone, Copy, Default)]
 struct Hits {
     own: u32,
@@ -177,14 +177,20 @@ impl Column {
         for (at, side) in self.sides.iter_mut().enumerate() {
             side.iter_mut().zip(&self.boxes).for_each(|(x, narrow)| *x = narrow[at / 3][(axis + at) % 3]);
         }
-        let done = dispatch!(simd => self.sweep(simd, entries, gather))?;
+        // Where few boxes reach the sixth after them, half a step is nearly always enough.
+        let stride = entries.len() / 16 + 1;
+        let reaching = (0..entries.len()).step_by(stride).filter(|&at| self.sides[0][at + 6] <= self.sides[3][at]);
+        let done = match reaching.count() {
+            ..=1 => dispatch!(simd => self.sweep::<_, 1>(simd, entries, gather)),
+            _ => dispatch!(simd => self.sweep::<_, 2>(simd, entries, gather)),
+        }?;
         search_crowd(&entries[done..], gather)
     }
 
     /// Offers the pairs of each box with those after it, for as long as that takes few steps for each box or pair.
     /// Returns how many boxes are done.
     #[inline(always)]
-    fn sweep<S: Simd>(&self, simd: S, entries: &[u32], gather: &mut Gather) -> Result<usize> {
+    fn sweep<S: Simd, const HALVES: usize>(&self, simd: S, entries: &[u32], gather: &mut Gather) -> Result<usize> {
         let sides = self.sides.each_ref().map(|side| &side[..entries.len() + STEP]);
         let (mut batch, mut noted) = ([Hits::default(); BATCH], 0);
         let (mut work, met_before, mut tests) = (0, gather.met, Tally::new(Work::BoxTests));
@@ -193,7 +199,7 @@ impl Column {
             let mut first = own + 1;
             loop {
                 let mut mask = 0;
-                for half in [0, 8] {
+                for half in (0..8 * HALVES).step_by(8) {
                     let load = |side: usize| &sides[side][first + half..][..8];
                     let starts = each3!(k => f32x8::from_slice(simd, load(k)).simd_le(high[k]));
                     let second_ends = f32x8::from_slice(simd, load(4)).simd_ge(low[1]);
@@ -203,11 +209,11 @@ impl Column {
                 batch[noted % BATCH] = Hits { own: own as u32, first: first as u32, mask: mask as u32 };
                 noted += usize::from(mask != 0);
                 if noted == BATCH {
-                    work += offer_hits(&sides, &mut batch, entries, gather)?;
+                    work += offer_hits(&self.boxes, &mut batch, entries, gather)?;
                     noted = 0;
                 }
-                (first, work) = (first + STEP, work + 1);
-                tests.add_lanes((1 << STEP) - 1);
+                (first, work) = (first + 8 * HALVES, work + 1);
+                tests.add_lanes((1 << (8 * HALVES)) - 1);
                 if sides[0][first - 1] <= high[0] {
                     continue;
                 }
@@ -215,10 +221,10 @@ impl Column {
             }
             // Beyond this a tree is quicker.
             if work > 32 * (entries.len() + gather.met - met_before) + STEP * BATCH {
-                return offer_hits(&sides, &mut batch[..noted], entries, gather).map(|_| own + 1);
+                return offer_hits(&self.boxes, &mut batch[..noted], entries, gather).map(|_| own + 1);
             }
         }
-        offer_hits(&sides, &mut batch[..noted], entries, gather).map(|_| entries.len())
+        offer_hits(&self.boxes, &mut batch[..noted], entries, gather).map(|_| entries.len())
     }
 }
 
@@ -228,7 +234,7 @@ fn belongs_here(a: u32, b: u32) -> bool {
 
 /// Returns how many there were. Each round takes one hit from every step that has any left.
 #[inline(never)]
-fn offer_hits(sides: &[&[f32]; 6], mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
+fn offer_hits(boxes: &[Narrow], mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
     let (mut pairs, mut count) = ([[0; 2]; BATCH], 0);
     while !batch.is_empty() {
         let (mut left, mut found) = (0, 0);
@@ -242,7 +248,8 @@ fn offer_hits(sides: &[&[f32]; 6], mut batch: &mut [Hits], entries: &[u32], gath
         }
         for &[a, b] in &pairs[..found] {
             let (a, b) = (a as usize, b as usize);
-            let overlaps = |k: usize| (sides[k][a] < sides[k + 3][b]) & (sides[k][b] < sides[k + 3][a]);
+            let (first, second) = (&boxes[a], &boxes[b]);
+            let overlaps = |k: usize| (first[0][k] < second[1][k]) & (second[0][k] < first[1][k]);
             let (is_certain, a, b) = (overlaps(0) & overlaps(1) & overlaps(2), entries[a] & PLACE, entries[b] & PLACE);
             if is_certain { gather.take(a, b) } else { gather.offer(a, b) }?;
         }

@@ -8,6 +8,7 @@ use super::node::{Node, WIDTH};
 use super::pair::{Boxes, Slot};
 use super::{MAX_DEPTH, push_sorted};
 use crate::error::Result;
+use crate::math::wide::quick_dot;
 use crate::math::{Motion, Vec3, length, max, min, pow2};
 use crate::simd::*;
 use crate::stats::{Tally, Work};
@@ -50,7 +51,7 @@ impl<'a> Sweep<'a> {
             motions,
             reach: 1.001 * reach + rounding,
             accelerations: [acceleration(0), acceleration(1)],
-            straightness: max(min(leaf_size(trees[0]), leaf_size(trees[1])), reach) / 4.0,
+            straightness: min(leaf_size(trees[0]), leaf_size(trees[1])) / 4.0,
         }
     }
 
@@ -184,23 +185,38 @@ impl Stretch<'_> {
     #[inline(always)]
     fn clip<S: Simd>(&self, own: usize, [centre, half]: &Lanes<S>, other: &Lanes<S>, open: &mut [f64x4<S>; 2]) {
         let reach = self.sweep.reach + self.bends[own];
-        for k in 0..3 {
-            let mut gaps = [[centre[k]; 2]; 2];
-            for end in 0..2 {
+        // By end, then by axis.
+        let (mut offsets, mut extents) = ([*centre; 2], [*half; 2]);
+        for end in 0..2 {
+            for k in 0..3 {
                 let ([at, sides], r) = (other, &self.ends[end][own][k]);
-                let offset = at[0].mul_add(r[0], at[1].mul_add(r[1], at[2].mul_add(r[2], -centre[k] + r[3])));
-                let extent = sides[0].mul_add(r[0].abs(), sides[1].mul_add(r[1].abs(), half[k] + reach));
-                let extent = sides[2].mul_add(r[2].abs(), extent);
-                (gaps[0][end], gaps[1][end]) = (offset - extent, -offset - extent);
-            }
-            for [first, last] in gaps {
-                // Where the gap passes zero. If it is positive at both ends, each bound shuts the interval.
-                let crossing = first / (first - last);
-                let (is_first_apart, is_last_apart) = (first.simd_gt(0.0), last.simd_gt(0.0));
-                let enter = is_last_apart.select(first + 2.0, crossing);
-                open[0] = is_first_apart.select(open[0].max(enter), open[0]);
-                open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);
+                offsets[end][k] = at[0].mul_add(r[0], at[1].mul_add(r[1], at[2].mul_add(r[2], -centre[k] + r[3])));
+                let extent = sides[0].mul_add(r[0].abs(), sides[1].mul_add(r[1].abs(), half[k]));
+                extents[end][k] = sides[2].mul_add(r[2].abs(), extent);
             }
         }
+        for k in 0..3 {
+            let near = [extents[0][k] + reach, extents[1][k] + reach];
+            narrow(open, offsets[0][k] - near[0], offsets[1][k] - near[1]);
+            narrow(open, -offsets[0][k] - near[0], -offsets[1][k] - near[1]);
+        }
+        // Those let boxes be √3 times the reach apart. A seventh axis is the shortest way between them, when they have come
+        // as near as they will if they are closing.
+        let way = each3!(k => {
+            let offset = (offsets[1][k] - offsets[0][k]).mul_add(open[1].max(0.0), offsets[0][k]);
+            (offset.abs() - extents[0][k]).max(0.0).copysign(offset)
+        });
+        let (slants, least) = (each3!(k => way[k].abs()), (quick_dot(&way, &way) + pow2(-1000)).sqrt() * reach);
+        let first = quick_dot(&way, &offsets[0]) - quick_dot(&slants, &extents[0]) - least;
+        narrow(open, first, quick_dot(&way, &offsets[1]) - quick_dot(&slants, &extents[1]) - least);
     }
+}
+
+/// Narrows `open` to where a gap is not positive, given its values at both ends of the stretch.
+#[inline(always)]
+fn narrow<S: Simd>(open: &mut [f64x4<S>; 2], first: f64x4<S>, last: f64x4<S>) {
+    // If it is positive at both ends, each bound shuts the interval.
+    let (crossing, is_first_apart, is_last_apart) = (first / (first - last), first.simd_gt(0.0), last.simd_gt(0.0));
+    open[0] = is_first_apart.select(open[0].max(is_last_apart.select(first + 2.0, crossing)), open[0]);
+    open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);
 }

@@ -161,6 +161,14 @@ impl Convex {
         self.has_flat_core() && self.radius == 0.0
     }
 
+    /// Whether no turn about its z axis changes a core that is curved.
+    pub fn is_round_about_z(&self) -> bool {
+        match &self.core {
+            Core::Cylinder { radii, .. } | Core::Ellipsoid { radii } => radii.x == radii.y,
+            core => matches!(core, Core::Cone { .. }),
+        }
+    }
+
     /// Whether a polytope has no volume.
     pub fn is_flat(&self) -> bool {
         match &self.core {

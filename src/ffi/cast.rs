@@ -43,7 +43,7 @@ pub struct vde_cast_options {
     pub flags: u32,
     /// The distance at which the shapes stop.
     pub margin: f64,
-    /// With `VDE_CAST_FROM_CONTACT`, how much nearer the shapes may come on the way, or how far they may overlap.
+    /// With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
     pub tolerance: f64,
 }
 

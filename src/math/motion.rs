@@ -30,7 +30,7 @@ impl Motion {
             motion.axis = super::unit(&turn.imag()).unwrap_or_default() * 1f64.copysign(turn.w);
             motion.angle = 2.0 * libm::atan2(length(&turn.imag()), turn.w.abs());
             motion.blend = end.rotation() - motion.turned(1.0);
-            motion.turn_rate = 1.001 * (motion.angle + 2.0 * motion.blend.abs().sum());
+            motion.turn_rate = 1.001 * (motion.angle + 2.0 * motion.blend_rate());
         }
         Ok(motion)
     }
@@ -90,6 +90,11 @@ impl Motion {
     /// How far a point of the shape is from the axis through its origin.
     pub fn arm(&self, local: &Vec3) -> f64 {
         length(&self.axis.cross(&(self.start.rotation() * local)))
+    }
+
+    /// Bounds the speed that the blend gives a point at unit distance from the origin.
+    pub fn blend_rate(&self) -> f64 {
+        self.blend.abs().sum()
     }
 
     /// Bounds the speed about the origin of a point at unit distance from it, and its square bounds the acceleration. Both

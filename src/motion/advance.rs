@@ -8,7 +8,7 @@
 use super::limits::Limits;
 use crate::convex::{Body, Contact, Convex, pair};
 use crate::error::{Result, fail};
-use crate::math::{self, Motion, Pose, Vec3, length, max, min};
+use crate::math::{self, Motion, Pose, Vec3, length, max, min, pow2};
 
 /// Steps go as the root of the size over the band, which is under 2^20, for each radian.
 const MAX_STEPS: usize = 1 << 23;
@@ -28,8 +28,12 @@ impl<'a> Piece<'a> {
             return Self { shape, motion, arm: 0.0, speed: 0.0 };
         }
         let most = |of: &dyn Fn(&Vec3) -> f64| shape.bounds.corners().iter().map(of).fold(0.0, max);
-        let (arm, angle) = (most(&|corner| motion.arm(corner)), length(&motion.spin()));
-        Self { shape, motion, arm, speed: angle * arm + (motion.turn_rate() - angle) * most(&length) }
+        // Spinning about its own axis, a round shape stays as it is, to within far less than any band.
+        if shape.is_round_about_z() && motion.arm(&Vec3::z()) + motion.blend_rate() < pow2(-44) {
+            return Self { shape, motion, arm: 0.0, speed: 0.0 };
+        }
+        let arm = most(&|corner| motion.arm(corner));
+        Self { shape, motion, arm, speed: length(&motion.spin()) * arm + motion.blend_rate() * most(&length) }
     }
 
     /// Bounds the acceleration of its points along a unit vector.
@@ -54,8 +58,30 @@ impl Pieces<'_> {
         work(Body { shape: self.0[0].shape, pose: &poses[0] }, Body { shape: self.0[1].shape, pose: &poses[1] })
     }
 
-    pub fn gap_along(&self, time: f64, normal: &Vec3) -> Result<f64> {
+    fn gap_along(&self, time: f64, normal: &Vec3) -> Result<f64> {
         self.with_bodies(time, |a, b| pair::gap_along(a, b, normal))
+    }
+
+    /// The sum of their widths along the normal of a contact. They cannot overlap by more than half of it.
+    fn width(&self, time: f64, contact: &Contact) -> Result<f64> {
+        Ok(-contact.gap - self.gap_along(time, &-contact.normal)?)
+    }
+
+    /// Where the gap last fell to `rest` before a stop below that, with the normal of the stop.
+    pub fn entry(&self, stop: &Stop, rest: f64, limits: &Limits) -> Result<Stop> {
+        // Clear of the band, so that the next cast can tell which side each is on.
+        let limits = limits.at(max(rest, limits.band));
+        // Without turning the gap is convex in time, and falls to any level but once.
+        let tries = if self.0.iter().any(|piece| piece.speed > 0.0) { 16 } else { 1 };
+        let mut start = 0.0;
+        for time in (1..tries).rev().map(|n| stop.time * f64::from(n) / f64::from(tries)) {
+            if self.contact(time, None, &limits)?.gap > limits.reach() {
+                start = time;
+                break;
+            }
+        }
+        let Stop { time, contact } = self.advance([start, stop.time], &limits, stop.time)?.unwrap_or(*stop);
+        Ok(Stop { time, contact: Contact { normal: stop.contact.normal, ..contact } })
     }
 
     /// The contact, with the gap that its normal proves.
@@ -77,16 +103,30 @@ impl Pieces<'_> {
 
     /// The first stop between two times. No step depends on `limit`, after which a stop is of no interest.
     pub fn advance(&self, [mut time, end]: [f64; 2], limits: &Limits, limit: f64) -> Result<Option<Stop>> {
-        let (mut level, band) = (limits.level, limits.band);
-        let (mut last, mut trial) = (None::<(f64, Vec3)>, end - time);
+        let (mut least, band) = (limits.level, limits.band);
+        let (mut last, mut trial, mut minds_width) = (None::<(f64, Vec3)>, end - time, limits.minds_thin_pieces);
+        let mut level = least;
         for _ in 0..MAX_STEPS {
             if time > limit {
                 return Ok(None);
             }
             let contact = self.contact(time, last.map(|last| last.1), limits)?;
-            if last.is_none() && limits.spares_the_start {
-                level = min(level, contact.gap - 4.0 * band);
+            match last {
+                None if limits.rest.is_some() => {
+                    least = min(least, contact.gap - 4.0 * band);
+                    // With no width, pieces that touch at the start are on neither side of each other.
+                    minds_width &= contact.gap > band || self.width(time, &contact)? > 8.0 * band;
+                }
+                Some((_, normal)) if level > least && contact.normal.dot(&normal) < 0.0 => {
+                    // The last step has taken them through each other, by less than its level allows.
+                    let gap = self.gap_along(time, &normal)?;
+                    if gap <= level + band && contact.gap <= -level {
+                        return Ok(Some(Stop { time, contact: Contact { gap, normal, ..contact } }));
+                    }
+                }
+                _ => {}
             }
+            level = if minds_width { max(least, -0.4 * self.width(time, &contact)? - 2.0 * band) } else { least };
             if contact.gap <= level + band {
                 return Ok(Some(Stop { time, contact }));
             }

@@ -5,7 +5,7 @@ use super::limits::{Limits, least_band, least_overlap};
 use super::pieces::{First, first_stop};
 use crate::convex::{Body, Contact, Convex, pair};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Vec3, max, min, pow2};
+use crate::math::{Aabb, Pose, Vec3, length, max, min, pow2};
 use crate::mesh::Separation;
 use crate::query;
 use crate::shape::Kind;
@@ -13,8 +13,8 @@ use crate::shape::Kind;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     pub margin: f64,
-    /// If given, shapes may stay at the margin, or as near as they start. They stop only when they come nearer than that
-    /// by more than this tolerance.
+    /// If given, shapes may stay at the margin, or as near as they start. They stop only when they come nearer, and
+    /// more than this tolerance within the margin or into each other.
     pub from_contact: Option<f64>,
 }
 
@@ -47,11 +47,11 @@ pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Opti
     let margin = settings.margin;
     match (closest(shapes, 0.0, margin)?, settings.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
-        _ if shapes[0].motion == shapes[1].motion => Ok(None),
+        _ if move_as_one(shapes) => Ok(None),
         (start, Some(tolerance)) => sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance),
         (None, None) => {
-            let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), false);
-            let Some(First { stop, triangles, .. }) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
+            let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), None);
+            let Some(First { stop, triangles }) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
             // Of the many triangles in the band, the one that stopped first need not be the nearest.
             match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap)? } {
                 Some(nearer) if nearer.triangles != triangles => impact(shapes, stop.time, &nearer).map(Some),
@@ -64,21 +64,22 @@ pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Opti
 /// For shapes that may stay `rest` apart, which is at most the margin.
 fn sliding(shapes: [Moving; 2], margin: f64, rest: f64, tolerance: f64) -> Result<Option<Impact>> {
     let least = least_overlap(shapes);
-    let level = match min(margin * (1.0 - DIP), rest - max(tolerance, least)) {
+    // The tolerance is measured from the margin, and not from the start, or each cast would grant it anew.
+    let level = match min(margin - max(DIP * margin, tolerance), rest - least) {
         level if level >= least => level,
-        level => min(level, -least) - shapes[0].shape.deflection() - shapes[1].shape.deflection(),
+        _ => -max(tolerance, least) - shapes[0].shape.deflection() - shapes[1].shape.deflection(),
     };
-    let limits = Limits::new(shapes, level, least_band(shapes), true);
-    let Some(First { stop, triangles, approach }) = first_stop(shapes, &limits, 1.0)? else { return Ok(None) };
-    // Back to where the gap was `rest`, or each push against a neighbour would end a little deeper.
-    let back = if approach > 0.0 { (rest - stop.contact.gap) / approach } else { stop.time };
-    let time = stop.time - back.clamp(0.0, stop.time);
-    let mut found = of_contact(time, &stop.contact, triangles);
-    for (point, moving) in found.points.iter_mut().zip(shapes) {
-        let then = moving.motion.at(stop.time);
-        *point = moving.motion.at(time).apply(&(then.inverse_rotation() * (*point - then.translation())));
-    }
-    Ok(Some(found))
+    let first = first_stop(shapes, &Limits::new(shapes, level, least_band(shapes), Some(rest)), 1.0)?;
+    Ok(first.map(|First { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
+}
+
+/// Whether neither shape moves against the other by more than rounding: they share their shift, and a turn about one axis.
+fn move_as_one(shapes: [Moving; 2]) -> bool {
+    let [a, b] = shapes.map(|moving| moving.motion);
+    let radii: f64 = shapes.iter().map(|moving| moving.shape.envelope().radius()).sum();
+    let orbit = a.spin().cross(&(b.start().translation() - a.start().translation()));
+    let turn = length(&(a.spin() - b.spin())) + a.blend_rate() + b.blend_rate();
+    a == b || length(&(a.shift() - b.shift())) + length(&orbit) + turn * radii <= least_band(shapes) / 4.0
 }
 
 fn closest(shapes: [Moving; 2], time: f64, limit: f64) -> Result<Option<Separation>> {

@@ -11,8 +11,11 @@ pub struct Limits {
     pub level: f64,
     /// and the cast stops at most this much above it.
     pub band: f64,
-    /// Whether pieces that start below the level may move as long as they get no deeper.
-    pub spares_the_start: bool,
+    /// For a cast from contact, the gap above the level that the pieces go back to once they are stopped. Those that
+    /// start below the level may then move as long as they get no deeper.
+    pub rest: Option<f64>,
+    /// Whether pieces that are too thin to overlap by the level are stopped before they pass through each other.
+    pub minds_thin_pieces: bool,
     /// What a curved shape's gap may be wrong by, unless it is found with care.
     pub coarseness: f64,
 }
@@ -38,15 +41,22 @@ pub fn least_overlap(shapes: [Moving; 2]) -> f64 {
 }
 
 impl Limits {
-    pub fn new(shapes: [Moving; 2], level: f64, band: f64, spares_the_start: bool) -> Self {
+    pub fn new(shapes: [Moving; 2], level: f64, band: f64, rest: Option<f64>) -> Self {
         let is_round = |shape: &Shape| shape.convex().is_some_and(|convex| !convex.has_flat_core());
         let sizes: f64 = shapes.iter().map(|moving| moving.shape.envelope().size()).sum();
         let coarseness = if shapes.iter().any(|moving| is_round(moving.shape)) { pow2(-28) * sizes } else { 0.0 };
-        Self { level, band, spares_the_start, coarseness }
+        // Any two triangles that lie flat on each other are thin, so two meshes have a rule of their own.
+        let minds_thin_pieces = level < 0.0 && shapes.iter().any(|moving| moving.shape.convex().is_some());
+        Self { level, band, rest, minds_thin_pieces, coarseness }
+    }
+
+    /// Those of a plain cast to another level.
+    pub fn at(&self, level: f64) -> Self {
+        Self { level, rest: None, minds_thin_pieces: false, ..*self }
     }
 
     /// Pieces that stay farther apart than this do not stop the cast.
     pub fn reach(&self) -> f64 {
-        self.level + 2.0 * self.band + self.coarseness
+        (if self.minds_thin_pieces { 0.0 } else { self.level }) + 2.0 * self.band + self.coarseness
     }
 }

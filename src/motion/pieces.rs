@@ -4,7 +4,7 @@
 
 use super::Moving;
 use super::advance::{Piece, Pieces, Stop};
-use super::limits::Limits;
+use super::limits::{Limits, least_overlap};
 use crate::convex::Convex;
 use crate::error::Result;
 use crate::exact;
@@ -18,12 +18,11 @@ use crate::solid::Solid;
 pub struct First {
     pub stop: Stop,
     pub triangles: [Option<u32>; 2],
-    /// How fast the gap was closing along the normal.
-    pub approach: f64,
 }
 
-/// The earliest stop so far, or the time after which none is wanted.
+/// The earliest stop so far.
 struct Race {
+    /// Its time before it went back to rest or, if there is none yet, the time after which none is wanted.
     limit: f64,
     first: Option<First>,
 }
@@ -37,18 +36,17 @@ impl Race {
         limits: &Limits,
         is_real: &dyn Fn(&Stop) -> Result<bool>,
     ) -> Result<f64> {
-        let (end, wide) = (min(end, self.limit), Limits { level: limits.reach(), spares_the_start: false, ..*limits });
+        let (end, wide) = (min(end, self.limit), limits.at(limits.reach()));
         let is_whole = start == 0.0 && end == 1.0;
         if start <= end
             && (is_whole || pieces.advance([start, end], &wide, end)?.is_some())
             && let Some(stop) = pieces.advance([0.0, 1.0], limits, self.limit)?
-            && self.first.is_none_or(|first| (stop.time, triangles) < (first.stop.time, first.triangles))
+            && self.first.is_none_or(|first| (stop.time, triangles) < (self.limit, first.triangles))
             && is_real(&stop)?
         {
-            let before = max(stop.time - 1.0 / 1024.0, 0.0);
-            let gaps = [pieces.gap_along(before, &stop.contact.normal)?, stop.contact.gap];
-            let approach = if before < stop.time { (gaps[0] - gaps[1]) / (stop.time - before) } else { 0.0 };
-            (self.limit, self.first) = (stop.time, Some(First { stop, triangles, approach }));
+            self.limit = stop.time;
+            let stop = limits.rest.map_or(Ok(stop), |rest| pieces.entry(&stop, rest, limits))?;
+            self.first = Some(First { stop, triangles });
         }
         Ok(self.limit)
     }
@@ -82,9 +80,10 @@ impl Race {
         let mut with_points = meshes;
         with_points[side].stand_in = Some((&beneath, 1.001 * depth));
         let mut race = Self { limit: self.limit, first: None };
-        race.among_triangles(with_points, &Limits { level: 0.0, spares_the_start: false, ..*limits }, &is_deep)?;
-        if let Some(mut first) = race.first.filter(|first| self.first.is_none() || first.stop.time < self.limit) {
-            // As the overlap of the surfaces that it stands for.
+        let rest = limits.rest.map(|rest| rest + depth);
+        race.among_triangles(with_points, &Limits { rest, ..limits.at(0.0) }, &is_deep)?;
+        if let Some(mut first) = race.first.filter(|_| self.first.is_none() || race.limit < self.limit) {
+            // As the contact of the surface that it stands for.
             first.stop.contact.gap -= depth;
             first.stop.contact.point_a += first.stop.contact.normal * [depth, 0.0][side];
             (self.limit, self.first) = (race.limit, Some(first));
@@ -118,7 +117,9 @@ pub fn first_stop(shapes: [Moving; 2], limits: &Limits, limit: f64) -> Result<Op
             let meshes = [moving(a, 0), moving(b, 1)];
             race.among_triangles(meshes, limits, &|_| Ok(true))?;
             if limits.level < 0.0 {
-                (0..2).try_for_each(|side| race.beneath_triangles(meshes, side, limits))?;
+                // Any solid is thicker than rounding, so one side will do for that.
+                let sides = if -limits.level <= least_overlap(shapes) && a.topology()?.is_closed() { 1 } else { 2 };
+                (0..sides).try_for_each(|side| race.beneath_triangles(meshes, side, limits))?;
             }
         }
     }

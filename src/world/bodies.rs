@@ -109,6 +109,10 @@ impl Bodies {
         self.ids[slot]
     }
 
+    pub fn are_ids_slots(&self) -> bool {
+        self.slots.len() == self.len()
+    }
+
     pub fn placed(&self, slot: usize) -> Placed<'_> {
         Placed { shape: self.shapes[slot].as_ref().expect("the body is there"), pose: &self.placings[slot].pose }
     }

@@ -2,13 +2,14 @@
 
 use super::bodies::Stamps;
 use super::ledger::{Ledger, List};
-use super::{BodyPair, BroadPhase, World};
+use super::{BodyPair, BroadPhase, PairFilter, World};
 use crate::broad::{Pair, Search};
 use crate::check::{self, Finding, Settings};
 use crate::error::Result;
 use crate::math::{Aabb, max, pow2};
 use crate::pulse::{self, Report};
 use crate::shape::Placed;
+use crate::simd::dispatch;
 use crate::{memory, parallel, query};
 use std::borrow::Cow;
 
@@ -29,7 +30,9 @@ impl World {
     pub fn candidates(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
         let changed = self.changed(|stamps| stamps.broad >= ledger.time)?;
         let mut pairs = self.near_pairs(&changed, None)?;
-        pairs.iter_mut().for_each(|pair| *pair = self.ids(*pair));
+        if !self.bodies.are_ids_slots() {
+            pairs.iter_mut().for_each(|pair| *pair = self.ids(*pair));
+        }
         self.record(ledger, &changed, List { values: vec![(); pairs.len()], pairs })
     }
 
@@ -64,8 +67,10 @@ impl World {
     }
 
     fn changed(&self, has_changed: impl Fn(&Stamps) -> bool) -> Result<Changed> {
-        let mut by_slot = memory::with_capacity(self.bodies.len())?;
-        by_slot.extend(self.bodies.stamps().iter().map(has_changed));
+        let mut by_slot = memory::filled(self.bodies.len(), false)?;
+        dispatch!(_simd => for (is_changed, stamps) in by_slot.iter_mut().zip(self.bodies.stamps()) {
+            *is_changed = has_changed(stamps);
+        });
         Ok(Changed { is_all: !by_slot.contains(&false), by_slot })
     }
 
@@ -105,7 +110,7 @@ impl World {
         // The tree's boxes have the noise to spare, and the factor covers the rounding of the reach.
         let reach = reach.unwrap_or(0.0) * (1.0 + pow2(-48));
         match (seeds, self.broad_phase) {
-            (Some(seeds), BroadPhase::Auto | BroadPhase::Tree) => search.around(index.tree(bodies)?, reach, &seeds),
+            (Some(seeds), _) => search.around(index.tree(bodies)?, reach, &seeds),
             (None, BroadPhase::Tree) => search.in_tree(index.tree(bodies)?, reach),
             _ => sweep.pairs(&search),
         }
@@ -114,14 +119,21 @@ impl World {
     /// Slots, in order, of which each wanted pair has one, if there are few enough to look up one by one.
     fn seeds(&self, changed: &Changed) -> Result<Option<Vec<u32>>> {
         let count = self.bodies.len();
-        let most = count / if self.broad_phase == BroadPhase::Tree { 3 } else { SEED_COST };
-        let few = |is_seed: &dyn Fn(usize) -> bool| {
+        let most_changed = match self.broad_phase {
+            BroadPhase::Auto => count / SEED_COST,
+            BroadPhase::Sweep => 0,
+            BroadPhase::Tree => count / 3,
+        };
+        let few = |most: usize, is_seed: &dyn Fn(usize) -> bool| {
             let slots = (0..count).filter(|&slot| is_seed(slot) && !self.bodies.bounds()[slot].is_empty());
             Ok(Some(memory::collect(slots.take(most + 1).map(|slot| slot as u32))?).filter(|seeds| seeds.len() <= most))
         };
         let needs = |slot: usize| self.filter.pairs.needs(self.bodies.traits(slot));
-        let by_filter = (0..3).map(|test| few(&|slot| needs(slot)[test]));
-        [few(&|slot| changed.by_slot[slot])].into_iter().chain(by_filter).find_map(Result::transpose).transpose()
+        // A filter's seeds are worth more, since they also spare us the pairs that it would turn down.
+        let tests = if self.filter.pairs == PairFilter::default() { 0 } else { 3 };
+        let by_filter = (0..tests).map(|test| few(most_changed.max(count / 8), &|slot| needs(slot)[test]));
+        let by_change = few(most_changed, &|slot| changed.by_slot[slot]);
+        [by_change].into_iter().chain(by_filter).find_map(Result::transpose).transpose()
     }
 
     #[inline(always)]

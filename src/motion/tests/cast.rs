@@ -182,3 +182,60 @@ fn a_pin_slides_in_its_hole_until_its_head_lands() {
         to(moved(v(1, 0, 3))).unwrap().time < 1e-7 && to(pose(turn(Vec3::z(), 0.3), v(0, 0, 2))).unwrap().time < 1e-7
     );
 }
+
+#[test]
+fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
+    let (mut random, mut hits) = (Random::new(68), 0);
+    let (still, bars) = (both_blocks(v(1, 1, 1)), both_blocks(v(0.5, 0.1, 0.1)));
+    for case in 0..1200 {
+        let (a, b, angle) = (&still[case % 2], &bars[case / 2 % 2], [0.0, 2.8][case / 4 % 2]);
+        let (margin, tolerance) = [(0.01, 0.0), (0.0, 0.0), (0.0, 0.001)][case % 3];
+        let ends = match case < 12 {
+            true => [moved(v(-10, 0, 1.1)), moved(v(10, 0, 1.0981))],
+            false => [moved(v(-3, 0, 0)), pose(turn(Vec3::z(), angle), random.in_cube() * 1.5)],
+        };
+        let Some(found) = against(a, b, ends, Settings { margin, from_contact: Some(tolerance) }) else { continue };
+        let at = Motion::new(&ends[0], &ends[1]).unwrap().at(found.time);
+        let [a, b] = [Placed { shape: a, pose: &Pose::IDENTITY }, Placed { shape: b, pose: &at }].map(Placed::kind);
+        let gap = query::distance(a, b, f64::INFINITY).unwrap().unwrap().distance;
+        assert!(0.98 * margin <= gap && gap <= margin + 1e-8, "case {case}: {gap} at {found:?}");
+        hits += 1;
+    }
+    assert!(hits > 600, "{hits}");
+}
+
+#[test]
+fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
+    let coarse = Shape::Mesh(mesh(&cuboid(v(-1, -1, -1), v(1, 1, 1), 1)).with_deflection(0.01));
+    let walls = [block(v(1, 1, 1), 1), coarse, Convex::cuboid(v(0, 1, 1)).unwrap().into()];
+    let thin =
+        [Convex::sphere(0.0), Convex::capsule(0.0, 0.3), Convex::cuboid(v(0.009, 0.3, 0.3)), Convex::sphere(0.009)];
+    for shape in thin.map(|shape| Shape::from(shape.unwrap())) {
+        for (wall, face) in walls.iter().zip([-1.0, -1.0, 0.0]) {
+            let (mut x, stop) = (-5.0, face - shape.convex().unwrap().size().min(0.009));
+            for _ in 0..3 {
+                let ends = [v(x, 0.1, 0.2), v(5, 0.1, 0.2)].map(moved);
+                x += (5.0 - x)
+                    * against(wall, &shape, ends, Settings { margin: 0.0, from_contact: Some(0.0) }).unwrap().time;
+                assert!(stop - 1e-8 <= x && x < face, "{x}");
+            }
+        }
+    }
+    let (ball, mut z) = (Convex::sphere(0.5).unwrap().into(), 1.51);
+    for _ in 0..50 {
+        let ends = [z, z - 0.0003].map(|z| moved(v(0, 0, z)));
+        let found = against(&walls[0], &ball, ends, Settings { margin: 0.01, from_contact: Some(0.001) });
+        z -= 0.0003 * found.map_or(1.0, |found| found.time);
+    }
+    assert!((1.509..1.5094).contains(&z), "{z}");
+}
+
+#[test]
+fn parts_that_turn_as_one_and_a_shaft_that_spins_are_no_hit() {
+    let settings = Settings { margin: 0.0, from_contact: Some(0.0) };
+    let spinning = |at: Vec3| Motion::new(&moved(at), &pose(turn(Vec3::z(), 2.0), at)).unwrap();
+    let (part, motions) = (block(v(1, 1, 1), 1), [v(3, 4, 0), v(3, 4, 2)].map(spinning));
+    assert_eq!(cast(motions.each_ref().map(|motion| Moving { shape: &part, motion }), &settings, 1.0).unwrap(), None);
+    let (shaft, motion) = (Convex::cylinder(1.0, 0.5).unwrap().into(), spinning(v(2, 0, 0)));
+    assert_eq!(against(&part, &shaft, [*motion.start(), *motion.end()], settings), None);
+}
