@@ -4,23 +4,9 @@
 
 #include <string>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace {
 
 using namespace bench;
-
-/// The bytes in use on the heap, where the C library tells.
-double heap_bytes() {
-#ifdef __GLIBC__
-    const auto heap = mallinfo2();
-    return double(heap.uordblks + heap.hblkhd);
-#else
-    return std::numeric_limits<double>::quiet_NaN();
-#endif
-}
 
 /// Builds a tree, and prints what that takes.
 template <class Build> auto built(const std::string &name, const Part &part, Build build) {

@@ -1,4 +1,4 @@
-// Clocks and report lines for the benchmarks.
+// Clocks, a gauge of memory and report lines for the benchmarks.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,9 @@
 #include <functional>
 #include <limits>
 #include <vector>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace bench {
 
@@ -23,6 +26,16 @@ inline std::vector<double> race(int rounds, const std::vector<std::function<void
     for (int round = 0; round < rounds; round++)
         for (std::size_t i = 0; i < rivals.size(); i++) best[i] = std::min(best[i], seconds(rivals[i]));
     return best;
+}
+
+/// What the heap has handed out, where the C library tells.
+inline double heap_bytes() {
+#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 233
+    const auto heap = mallinfo2();
+    return double(heap.uordblks + heap.hblkhd);
+#else
+    return std::numeric_limits<double>::quiet_NaN();
+#endif
 }
 
 inline double median(std::vector<double> values) {

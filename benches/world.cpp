@@ -3,23 +3,10 @@
 #include "timing.hpp"
 
 #include <string>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 using namespace bench;
 
 namespace {
-
-/// What the heap has handed out, where the C library tells.
-double heap_bytes() {
-#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 233
-    const auto heap = mallinfo2();
-    return double(heap.uordblks + heap.hblkhd);
-#else
-    return std::nan("");
-#endif
-}
 
 /// Bays of ten bodies on one floor. In each, a pipe in two lengths stands on a plinth, with flanges that mate, and with
 /// a handwheel that is a little too close or clashes.

@@ -87,7 +87,7 @@ private:
 
 /// The axis-aligned BSP of any mesh, with the answers of `Shape::raycast`. It is immutable: copies share it, and any
 /// number of threads may query it.
-class AxisBsp {
+class AxisBsp : public detail::RayTarget<AxisBsp> {
 public:
     explicit AxisBsp(const Shape &mesh, const AxisBspOptions &options = {}) {
         auto converted = detail::options<vde_axis_bsp_options>();
@@ -99,35 +99,9 @@ public:
 
     const vde_axis_bsp *handle() const noexcept { return handle_.get(); }
 
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(nullptr, ray, t_max);
-    }
-    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(detail::c(pose), ray, t_max);
-    }
-
-    /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
-        return cast(nullptr, rays, t_max);
-    }
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
-                                                    double t_max = unlimited) const {
-        return cast(detail::c(pose), rays, t_max);
-    }
-
 private:
-    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
-        RayHit hit;
-        return detail::found(vde_axis_bsp_raycast(handle(), pose, detail::c(ray), t_max, detail::as<vde_ray_hit>(&hit)),
-                             hit);
-    }
-
-    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
-        std::vector<RayHit> hits(rays.size());
-        detail::check(vde_axis_bsp_raycast_batch(handle(), pose, detail::as<vde_ray>(rays.data()), rays.size(), t_max,
-                                                 detail::as<vde_ray_hit>(hits.data())));
-        return hits;
-    }
+    friend RayTarget;
+    static auto ray_queries() { return std::pair(vde_axis_bsp_raycast, vde_axis_bsp_raycast_batch); }
 
     std::shared_ptr<vde_axis_bsp> handle_;
 };

@@ -89,12 +89,52 @@ template <class Query, class... Arguments> auto pair_query(bool has_visitor, Que
 
 } // namespace detail
 
+namespace detail {
+
+/// The ray casts of a class that has `handle()`, and `ray_queries()` for its two C functions.
+template <class Self> class RayTarget {
+public:
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(nullptr, ray, t_max);
+    }
+    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(c(pose), ray, t_max);
+    }
+
+    /// One entry for each ray.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
+        return cast(nullptr, rays, t_max);
+    }
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
+                                                    double t_max = unlimited) const {
+        return cast(c(pose), rays, t_max);
+    }
+
+private:
+    auto target() const { return static_cast<const Self &>(*this).handle(); }
+
+    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
+        RayHit hit;
+        const auto status = Self::ray_queries().first(target(), pose, c(ray), t_max, as<vde_ray_hit>(&hit));
+        return found(status, hit);
+    }
+
+    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
+        std::vector<RayHit> hits(rays.size());
+        detail::check(Self::ray_queries().second(target(), pose, as<vde_ray>(rays.data()), rays.size(), t_max,
+                                                 as<vde_ray_hit>(hits.data())));
+        return hits;
+    }
+};
+
+} // namespace detail
+
 /// An immutable shape. Copies share it, and any number of threads may query it.
-class Shape {
+class Shape : public detail::RayTarget<Shape> {
 public:
     /// No shape: a query on it throws.
     Shape() = default;
-    Shape(const Shape &other) noexcept : handle_(other.handle_) { vde_shape_retain(handle_); }
+    Shape(const Shape &other) noexcept : RayTarget(), handle_(other.handle_) { vde_shape_retain(handle_); }
     Shape(Shape &&other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
     Shape &operator=(Shape other) noexcept {
         std::swap(handle_, other.handle_);
@@ -175,22 +215,6 @@ public:
     const vde_shape *handle() const noexcept { return handle_; }
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(nullptr, ray, t_max);
-    }
-    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(detail::c(pose), ray, t_max);
-    }
-
-    /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
-        return cast(nullptr, rays, t_max);
-    }
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
-                                                    double t_max = unlimited) const {
-        return cast(detail::c(pose), rays, t_max);
-    }
-
     /// `point_a` is on the shape. Empty if that is more than `max_distance` away.
     [[nodiscard]] std::optional<Closest> closest_point(const Pose &pose, const Point3D &point,
                                                        double max_distance = unlimited) const {
@@ -248,18 +272,8 @@ private:
         return options;
     }
 
-    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
-        RayHit hit;
-        const auto status = vde_shape_raycast(handle_, pose, detail::c(ray), t_max, detail::as<vde_ray_hit>(&hit));
-        return detail::found(status, hit);
-    }
-
-    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
-        std::vector<RayHit> hits(rays.size());
-        detail::check(vde_shape_raycast_batch(handle_, pose, detail::as<vde_ray>(rays.data()), rays.size(), t_max,
-                                              detail::as<vde_ray_hit>(hits.data())));
-        return hits;
-    }
+    friend RayTarget;
+    static auto ray_queries() { return std::pair(vde_shape_raycast, vde_shape_raycast_batch); }
 
     const vde_shape *handle_ = nullptr;
 };
