@@ -926,7 +926,7 @@ typedef struct vde_cast_options {
      */
     double margin;
     /**
-     * With `VDE_CAST_FROM_CONTACT`, how much nearer the shapes may come on the way, or how far they may overlap.
+     * With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
      */
     double tolerance;
 } vde_cast_options;
@@ -1702,12 +1702,12 @@ vde_status vde_world_raycast_any(const struct vde_world *world,
  */
 VDE_API
 vde_status vde_world_raycast_batch(const struct vde_world *world,
-                                     const struct vde_ray *rays,
-                                     size_t count,
-                                     double t_min,
-                                     double t_max,
-                                     const struct vde_query_options *options,
-                                     struct vde_ray_hit *out);
+                                   const struct vde_ray *rays,
+                                   size_t count,
+                                   double t_min,
+                                   double t_max,
+                                   const struct vde_query_options *options,
+                                   struct vde_ray_hit *out);
 
 /**
  * `vde_world_raycast_any` for `count` rays. It writes 1 for a hit and 0 for a miss, and returns `VDE_OK`.

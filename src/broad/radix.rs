@@ -16,14 +16,23 @@ pub fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) -> Resu
     memory::resize(spare, keys.len(), 0)?;
     let total = bits.len() as u32;
     let width = total.div_ceil(total.div_ceil(MOST_DIGIT_BITS));
-    for shift in bits.step_by(width as usize) {
-        let digit = |key: u64| (key >> shift) as usize & ((1 << width) - 1) & ((1 << MOST_DIGIT_BITS) - 1);
-        let mut starts = [0u32; 1 << MOST_DIGIT_BITS];
-        keys.iter().for_each(|&key| starts[digit(key)] += 1);
+    let digit = |rest: u64| rest as usize & ((1 << width) - 1) & ((1 << MOST_DIGIT_BITS) - 1);
+    let mut tables = [[0u32; 1 << MOST_DIGIT_BITS]; 2];
+    let [mut starts, mut counts] = tables.each_mut();
+    keys.iter().for_each(|&key| counts[digit(key >> bits.start)] += 1);
+    for shift in bits.clone().step_by(width as usize) {
+        std::mem::swap(&mut starts, &mut counts);
         starts[..1 << width].iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
+        counts[..1 << width].fill(0);
+        // Each pass but the last counts the digits of the next.
+        let (is_last, sorted) = (shift + width >= bits.end, &mut spare[..]);
         for &key in keys.iter() {
-            spare[starts[digit(key)] as usize] = key;
-            starts[digit(key)] += 1;
+            let start = &mut starts[digit(key >> shift)];
+            sorted[*start as usize] = key;
+            *start += 1;
+            if !is_last {
+                counts[digit(key >> shift >> width)] += 1;
+            }
         }
         std::mem::swap(keys, spare);
     }

@@ -83,8 +83,14 @@ impl Pose {
     /// Unlike `==`, this tells 0 from -0.
     #[inline(always)]
     pub fn has_bits_of(&self, other: &Self) -> bool {
-        let (own, other) = (self.rows.as_flattened(), other.rows.as_flattened());
-        (0..12).fold(0, |differences, at| differences | (own[at].to_bits() ^ other[at].to_bits())) == 0
+        // The translations first, since they are the likeliest to differ.
+        for column in [3, 0, 1, 2] {
+            let [x, y, z] = each3!(row => self.rows[row][column].to_bits() ^ other.rows[row][column].to_bits());
+            if x | y | z != 0 {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
