@@ -178,8 +178,8 @@
 #define VDE_CHECK_KINDS_ONLY 1
 
 /**
- * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where they
- * would come nearer than the margin or, if they start within it, nearer than they were.
+ * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
+ * they would come nearer than the margin or, if they start within it, nearer than they were.
  */
 #define VDE_CAST_FROM_CONTACT 1
 
@@ -886,8 +886,8 @@ typedef struct vde_axis_bsp_options {
 } vde_axis_bsp_options;
 
 /**
- * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the short
- * way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+ * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
+ * short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
  */
 typedef struct vde_motion {
     struct vde_pose start;
@@ -1916,8 +1916,8 @@ VDE_API vde_status vde_motion_pose(const struct vde_motion *motion, double time,
 /**
  * The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
  *
- * It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9 of
- * their size.
+ * It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9
+ * of their size.
  */
 VDE_API
 vde_status vde_shape_cast(const struct vde_shape *a,
@@ -2006,8 +2006,8 @@ vde_status vde_world_move_and_slide(const struct vde_world *world,
                                     struct vde_pose *out);
 
 /**
- * Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is a
- * surface here, and the shape leaves it on the side of its own middle.
+ * Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is
+ * a surface here, and the shape leaves it on the side of its own middle.
  *
  * `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
  */
@@ -2020,8 +2020,8 @@ vde_status vde_world_push_free(const struct vde_world *world,
                                struct vde_pose *out);
 
 /**
- * The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1, and
- * `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
+ * The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1,
+ * and `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
  *
  * `VDE_MISS` if the bodies are not approaching there.
  */

@@ -30,8 +30,8 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// `None` if all boxes are empty. `last_axis` stays unless another is much better, since the boxes are already nearly
-    /// in order along it.
+    /// `None` if all boxes are empty. `last_axis` stays unless another is much better, since the boxes are already
+    /// nearly in order along it.
     pub fn plan(boxes: &[Aabb], last_axis: usize) -> Option<Self> {
         // One from each stretch, at no fixed offset, which a lattice could fall in with.
         let (mut random, stretches) =

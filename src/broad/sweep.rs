@@ -160,7 +160,8 @@ const BATCH: usize = 256;
 #[derive(Default)]
 struct Column {
     boxes: Vec<Narrow>,
-    /// The three low coordinates, from the axis of the sweep on, then the three high ones. Each ends in `STEP` NaNs, which meet nothing.
+    /// The three low coordinates, from the axis of the sweep on, then the three high ones. Each ends in `STEP` NaNs,
+    /// which meet nothing.
     sides: [Vec<f32>; 6],
 }
 

@@ -1,7 +1,7 @@
 //! The pairs of leaves of two moving trees that may come within some distance of each other, roughly earliest first.
 //!
-//! Time is cut into stretches over which each point, seen from the other tree, stays near a straight line. Along each of
-//! the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
+//! Time is cut into stretches over which each point, seen from the other tree, stays near a straight line. Along each
+//! of the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
 //! interval in which they may be near. Their children are tested within that interval alone.
 
 use super::node::{Node, WIDTH};
@@ -17,8 +17,8 @@ use arrayvec::ArrayVec;
 /// A motion is cut into at most 2 to this power stretches.
 const MOST_HALVINGS: u32 = 12;
 
-/// Takes the numbers of two leaves and the times between which they may be near. It returns the time after which nothing
-/// matters now.
+/// Takes the numbers of two leaves and the times between which they may be near. It returns the time after which
+/// nothing matters now.
 pub type Visit<'a> = &'a mut dyn FnMut([usize; 2], [f64; 2]) -> Result<f64>;
 
 pub struct Sweep<'a> {
@@ -200,8 +200,8 @@ impl Stretch<'_> {
             narrow(open, offsets[0][k] - near[0], offsets[1][k] - near[1]);
             narrow(open, -offsets[0][k] - near[0], -offsets[1][k] - near[1]);
         }
-        // Those let boxes be √3 times the reach apart. A seventh axis is the shortest way between them, when they have come
-        // as near as they will if they are closing.
+        // Those let boxes be √3 times the reach apart. A seventh axis is the shortest way between them, when they have
+        // come as near as they will if they are closing.
         let way = each3!(k => {
             let offset = (offsets[1][k] - offsets[0][k]).mul_add(open[1].max(0.0), offsets[0][k]);
             (offset.abs() - extents[0][k]).max(0.0).copysign(offset)

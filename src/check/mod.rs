@@ -56,7 +56,7 @@ impl Finding {
 pub const LEAST_TOLERANCE: f64 = pow2(-40);
 
 /// The largest coordinate of a shape, before or after posing.
-pub fn magnitude(placed: Placed) -> f64 {
+fn magnitude(placed: Placed) -> f64 {
     max(placed.shape.loose_bounds(placed.pose).magnitude(), math::largest(&placed.pose.translation()))
 }
 

@@ -107,8 +107,8 @@ pub fn proximity(a: Body, b: Body, limit: f64) -> Result<Option<Proximity>> {
     Ok(Some(Proximity { distance, error: difference.tolerance() + difference.noise(), points }))
 }
 
-/// The contact of two shapes whose cores are apart, or `None`, found from a guess at the normal. A curved shape's is good
-/// to the noise only if it `is_fine`.
+/// The contact of two shapes whose cores are apart, or `None`, found from a guess at the normal. A curved shape's is
+/// good to the noise only if it `is_fine`.
 pub fn parting(a: Body, b: Body, hint: Option<Vec3>, is_fine: bool) -> Result<Option<Contact>> {
     let mut difference = difference(a, b);
     if is_fine {

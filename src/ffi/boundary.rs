@@ -1,9 +1,9 @@
 //! The wrapper around every entry: the floating-point mode, panics, and the error message.
 
-use super::status::{self, vde_status};
+use super::status::{self, VDE_OK, vde_status};
 use crate::error::{Error, Kind, Result};
 use crate::fpenv::Mode;
-use libc::c_char;
+use libc::{c_char, c_void};
 use std::any::Any;
 use std::cell::Cell;
 use std::io::Write;
@@ -32,6 +32,19 @@ impl Host {
     }
 }
 
+/// Shows a host's visitor, which may be NULL, all the items at once. The status tells whether there is any.
+pub unsafe fn visit_all<T>(
+    visit: Option<unsafe extern "C" fn(*mut c_void, *const T, usize) -> i32>,
+    user: *mut c_void,
+    items: &[T],
+) -> vde_status {
+    if let (Some(visit), false) = (visit, items.is_empty()) {
+        // SAFETY: the host vouches for its function.
+        Host::of_this_call().call(|| unsafe { visit(user, items.as_ptr(), items.len()) });
+    }
+    status::of_answer(!items.is_empty())
+}
+
 /// Runs `work` in `mode`, with `host` on record as the host's. A call that a callback makes starts afresh.
 #[cold]
 #[inline(never)]
@@ -52,6 +65,17 @@ pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
         SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
     }
     in_our_mode(|host| guarded(host, body))
+}
+
+/// Drops a handle that is NULL or came from a box.
+pub unsafe fn free<T>(handle: *mut T) {
+    boundary(|_| {
+        if !handle.is_null() {
+            // SAFETY: the caller's contract.
+            drop(unsafe { Box::from_raw(handle) });
+        }
+        Ok(VDE_OK)
+    });
 }
 
 /// Runs `work`, which must not be inlined, in the standard floating-point mode, whichever the host has set.

@@ -1,7 +1,7 @@
 //! The two BSP trees of a mesh.
 
 use super::arguments::{borrow, read, read_options, required, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, free};
 use super::shape::{borrow_shape, cast_batch, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
 use super::threads::read_crew;
@@ -73,16 +73,6 @@ unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> vde_
         unsafe { out.write(handle) };
         Ok(VDE_OK)
     })
-}
-
-unsafe fn free<T>(handle: *mut T) {
-    boundary(|_| {
-        if !handle.is_null() {
-            // SAFETY: the caller's contract; a handle comes from `create`.
-            drop(unsafe { Box::from_raw(handle) });
-        }
-        Ok(VDE_OK)
-    });
 }
 
 /// Reads the arguments that all traces have, and writes the result.

@@ -10,8 +10,8 @@ use crate::error::{About, Result, fail};
 use crate::math::{Motion, check_size};
 use crate::motion::{self, Impact, Moving, Settings};
 
-/// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the short
-/// way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+/// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
+/// short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
 #[repr(C)]
 pub struct vde_motion {
     pub start: vde_pose,
@@ -32,8 +32,8 @@ pub struct vde_impact {
     pub triangle_b: u32,
 }
 
-/// For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where they
-/// would come nearer than the margin or, if they start within it, nearer than they were.
+/// For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
+/// they would come nearer than the margin or, if they start within it, nearer than they were.
 pub const VDE_CAST_FROM_CONTACT: u32 = 1;
 
 #[repr(C)]
@@ -102,8 +102,8 @@ unsafe fn cast_pair(
 
 /// The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
 ///
-/// It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9 of
-/// their size.
+/// It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9
+/// of their size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_cast(
     a: *const vde_shape,

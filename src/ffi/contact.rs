@@ -1,7 +1,7 @@
 //! Depths and contact manifolds.
 
 use super::arguments::{write, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, visit_all};
 use super::gjk::vde_gjk_result;
 use super::shape::{vde_shape, with_pair};
 use super::status::{self, vde_status};
@@ -154,7 +154,7 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;
@@ -162,10 +162,7 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
             let found = query::manifold::on_mesh(mesh, body, max_distance)?;
             let found =
                 memory::collect(found.iter().map(|(triangle, manifold)| vde_manifold::new(manifold, *triangle)))?;
-            if !found.is_empty() {
-                host.call(|| visit(user, found.as_ptr(), found.len()));
-            }
-            Ok(status::of_answer(!found.is_empty()))
+            Ok(visit_all(Some(visit), user, &found))
         })
     })
 }

@@ -1,7 +1,7 @@
 //! Where meshes cross each other, or a plane.
 
 use super::arguments::{borrow, read, required, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, free};
 use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
 use super::status::{VDE_OK, vde_status};
@@ -158,10 +158,8 @@ pub unsafe extern "C" fn vde_curves_get_overlaps(
 /// Frees curves. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_curves_free(curves: *mut vde_curves) {
-    if !curves.is_null() {
-        // SAFETY: the header's rules for pointers; curves come from `create`.
-        drop(unsafe { Box::from_raw(curves) });
-    }
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(curves) }
 }
 
 /// The polygon that two triangles have in common, wound as `a` is.

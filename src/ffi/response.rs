@@ -1,10 +1,10 @@
 //! What to do about a hit: slide, push free, or bounce.
 
 use super::arguments::{Argument, borrow, read, required, write_hit};
-use super::boundary::{Host, boundary};
+use super::boundary::{boundary, visit_all};
 use super::cast::{VDE_CAST_FROM_CONTACT, read_settings, vde_cast_options, vde_impact};
 use super::shape::{vde_shape, with_shape};
-use super::status::{self, vde_status};
+use super::status::vde_status;
 use super::types::{vde_pose, vde_vec3};
 use super::world::{vde_body, vde_query_options, vde_world, with_view};
 use crate::error::{About, Result};
@@ -53,16 +53,13 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
             let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
             let impacts = memory::collect(met.iter().map(convert))?;
             out.write((&end).into());
-            if let (Some(visit), false) = (visit, impacts.is_empty()) {
-                Host::of_this_call().call(|| visit(user, impacts.as_ptr(), impacts.len()));
-            }
-            Ok(status::of_answer(!impacts.is_empty()))
+            Ok(visit_all(visit, user, &impacts))
         })
     }
 }
 
-/// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is a
-/// surface here, and the shape leaves it on the side of its own middle.
+/// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is
+/// a surface here, and the shape leaves it on the side of its own middle.
 ///
 /// `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
 #[unsafe(no_mangle)]
@@ -120,8 +117,8 @@ impl Argument for vde_rigid_body {
     }
 }
 
-/// The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1, and
-/// `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
+/// The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1,
+/// and `friction` is Coulomb's coefficient. Momentum is conserved, and energy is never added.
 ///
 /// `VDE_MISS` if the bodies are not approaching there.
 #[unsafe(no_mangle)]

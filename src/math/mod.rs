@@ -88,8 +88,8 @@ pub fn tangents(normal: &Vec3) -> [Vec3; 2] {
     [first, normal.cross(&first)]
 }
 
-/// The middle of a cell on a cube from -1 to 1 whose faces are grids of `cells` by `cells`. The faces are +x, -x, +y and
-/// so on, and rows and columns count along the two axes that follow the face's own.
+/// The middle of a cell on a cube from -1 to 1 whose faces are grids of `cells` by `cells`. The faces are +x, -x, +y
+/// and so on, and rows and columns count along the two axes that follow the face's own.
 pub fn cube_cell(cells: usize, face: usize, row: usize, column: usize) -> Vec3 {
     let coordinate = |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
     let along = [[1.0, -1.0][face % 2], coordinate(row), coordinate(column)];

@@ -97,8 +97,9 @@ impl Motion {
         self.blend.abs().sum()
     }
 
-    /// Bounds the speed about the origin of a point at unit distance from it, and its square bounds the acceleration. Both
-    /// hold for the inverse of the pose too, whose second derivative the blend enters by under `4 |blend| (angle + |blend|)`.
+    /// Bounds the speed about the origin of a point at unit distance from it, and its square bounds the acceleration.
+    /// Both hold for the inverse of the pose too, whose second derivative the blend enters by under
+    /// `4 |blend| (angle + |blend|)`.
     pub fn turn_rate(&self) -> f64 {
         self.turn_rate
     }

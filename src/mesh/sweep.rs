@@ -27,7 +27,11 @@ pub struct Moving<'a> {
     pub stand_in: Option<(StandIn<'a>, f64)>,
 }
 
-impl Moving<'_> {
+impl<'a> Moving<'a> {
+    pub fn new(mesh: &'a Mesh, motion: &'a Motion) -> Self {
+        Self { mesh, motion, stand_in: None }
+    }
+
     /// Shows `visit` each triangle that may come within `reach` of a moving box by the time `limit`.
     pub fn sweep_box(
         &self,

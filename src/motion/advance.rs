@@ -1,9 +1,9 @@
 //! When two moving convex pieces first come within some gap.
 //!
-//! It is conservative advancement, after Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems" (1996), with a
-//! bound of the second order in place of his bound on speed. The gap along a normal is measured at both ends of a step,
-//! and lies above the chord between those less a parabola for the turning. So a slide or a spin about the normal takes one
-//! step, and an approach converges as Newton's method does.
+//! It is conservative advancement, after Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems" (1996), with
+//! a bound of the second order in place of his bound on speed. The gap along a normal is measured at both ends of a
+//! step, and lies above the chord between those less a parabola for the turning. So a slide or a spin about the normal
+//! takes one step, and an approach converges as Newton's method does.
 
 use super::limits::Limits;
 use crate::convex::{Body, Contact, Convex, pair};
@@ -149,13 +149,13 @@ impl Pieces<'_> {
         fail!(NoConvergence, "a, b: the cast found no answer in {MAX_STEPS} steps; is each shape convex?")
     }
 
-    /// A time until which the gap certainly stays above `floor`, judged along a vector that goes linearly from the normal
-    /// of `contact` at `start` to `normal` at `end`.
+    /// A time until which the gap certainly stays above `floor`, judged along a vector that goes linearly from the
+    /// normal of `contact` at `start` to `normal` at `end`.
     ///
     /// For any point of each piece, that vector `n` and the way `w` between the points have
     /// `(n·w)'' = 2 n'·w' + n·w''`. With `bend` above that, in units of the step, `n·w` at the share `s` of it is at
-    /// least its chord less `bend s (1 - s) / 2`. `n` is shorter than 1 by at most `|n'|² s (1 - s)`, which matters only to
-    /// an overlap and to the radii.
+    /// least its chord less `bend s (1 - s) / 2`. `n` is shorter than 1 by at most `|n'|² s (1 - s)`, which matters
+    /// only to an overlap and to the radii.
     fn safe_until(&self, [start, end]: [f64; 2], contact: &Contact, normal: &Vec3, floor: f64) -> Result<f64> {
         let ([a, b], step, turn) = (&self.0, end - start, normal - contact.normal);
         let speed = turn.dot(&(b.motion.shift() - a.motion.shift())) + length(&turn) * (a.speed + b.speed);

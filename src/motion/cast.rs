@@ -73,7 +73,8 @@ fn sliding(shapes: [Moving; 2], margin: f64, rest: f64, tolerance: f64) -> Resul
     Ok(first.map(|First { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
 }
 
-/// Whether neither shape moves against the other by more than rounding: they share their shift, and a turn about one axis.
+/// Whether neither shape moves against the other by more than rounding: they share their shift, and a turn about one
+/// axis.
 fn move_as_one(shapes: [Moving; 2]) -> bool {
     let [a, b] = shapes.map(|moving| moving.motion);
     let radii: f64 = shapes.iter().map(|moving| moving.shape.envelope().radius()).sum();

@@ -22,8 +22,8 @@ pub struct Limits {
 
 /// The narrowest band that rounding allows, and that keeps the promise of 1e-9 of the size.
 ///
-/// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at the middle of the
-/// band, which has to be well above that.
+/// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at the middle of
+/// the band, which has to be well above that.
 pub fn least_band(shapes: [Moving; 2]) -> f64 {
     let sizes = shapes.map(|moving| moving.shape.envelope().size());
     let coordinates = shapes.map(|Moving { shape, motion }| {

@@ -1,6 +1,7 @@
 //! The first stop among the convex pieces of two shapes. A mesh's pieces are its triangles.
 //!
-//! Each pair of pieces is advanced by itself from time 0, so its stop does not depend on the tree or on the other pairs.
+//! Each pair of pieces is advanced by itself from time 0, so its stop does not depend on the tree or on the other
+//! pairs.
 
 use super::Moving;
 use super::advance::{Piece, Pieces, Stop};
@@ -64,8 +65,9 @@ impl Race {
         })
     }
 
-    /// Two parts with one outline can be pushed into each other with no pair of triangles overlapping at all. So a point
-    /// that lies `depth` beneath the middle of a triangle, if it is truly that deep in its solid, stops a cast too.
+    /// Two parts with one outline can be pushed into each other with no pair of triangles overlapping at all. So a
+    /// point that lies `depth` beneath the middle of a triangle, if it is truly that deep in its solid, stops a cast
+    /// too.
     fn beneath_triangles(&mut self, meshes: [sweep::Moving; 2], side: usize, limits: &Limits) -> Result<()> {
         let sweep::Moving { mesh, motion, .. } = meshes[side];
         let (depth, facing) = (-limits.level, mesh.topology()?.facing);
@@ -95,10 +97,9 @@ impl Race {
 /// The first stop by the time `limit`.
 pub fn first_stop(shapes: [Moving; 2], limits: &Limits, limit: f64) -> Result<Option<First>> {
     let mut race = Race { limit, first: None };
-    let moving = |mesh: _, side: usize| sweep::Moving { mesh, motion: shapes[side].motion, stand_in: None };
     let mut mesh_and_convex = |mesh: &Mesh, convex: &Convex, side: usize| {
         let solid = Piece::new(convex, shapes[1 - side].motion);
-        let (mesh, reach) = (sweep::Moving { mesh, motion: shapes[side].motion, stand_in: None }, limits.reach());
+        let (mesh, reach) = (sweep::Moving::new(mesh, shapes[side].motion), limits.reach());
         let reach = max(reach, 0.0) + convex.radius;
         mesh.sweep_box(&convex.bounds, shapes[1 - side].motion, reach, limit, &mut |(index, corners), times| {
             let (triangle, mut pieces, mut triangles) = (Convex::triangle(&corners), [solid; 2], [None; 2]);
@@ -114,7 +115,7 @@ pub fn first_stop(shapes: [Moving; 2], limits: &Limits, limit: f64) -> Result<Op
             race.enter((pieces, [None; 2]), [0.0, 1.0], limits, &|_| Ok(true))?;
         }
         [Shape::Mesh(a), Shape::Mesh(b)] => {
-            let meshes = [moving(a, 0), moving(b, 1)];
+            let meshes = [sweep::Moving::new(a, shapes[0].motion), sweep::Moving::new(b, shapes[1].motion)];
             race.among_triangles(meshes, limits, &|_| Ok(true))?;
             if limits.level < 0.0 {
                 // Any solid is thicker than rounding, so one side will do for that.

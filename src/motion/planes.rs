@@ -3,7 +3,8 @@
 use crate::math::{Vec3, largest, length, pow2, unit};
 use arrayvec::ArrayVec;
 
-/// Normals whose volume is below this are taken as parallel. Rounding moves their common point by under 2^-30 of the lengths.
+/// Normals whose volume is below this are taken as parallel. Rounding moves their common point by under 2^-30 of the
+/// lengths.
 const LEAST_VOLUME: f64 = pow2(-22);
 
 /// Half spaces `normal · x >= level`, with normals of unit length.

@@ -64,6 +64,22 @@ pub struct Stamps {
     pub broad: u64,
 }
 
+/// Twice the least tolerance that a shape brings to a check, however it is turned.
+fn noise(envelope: &Envelope, pose: &Pose) -> f64 {
+    2.0 * LEAST_TOLERANCE * (largest(&pose.translation()) + envelope.radius())
+}
+
+/// A box with room for that noise twice, and for the error of any point or distance that a query reports.
+fn roomy(bounds: &Aabb, noise: f64) -> Aabb {
+    let room = 2.0 * noise + pow2(-26) * (bounds.max - bounds.min).max() + pow2(-900);
+    if bounds.is_empty() { *bounds } else { bounds.grown(room) }
+}
+
+/// The same for a shape that is no body.
+pub fn roomy_bounds(Placed { shape, pose }: Placed) -> Aabb {
+    roomy(&shape.loose_bounds(pose), noise(&shape.envelope(), pose))
+}
+
 #[derive(Default)]
 pub struct Bodies {
     /// By id. The rest are by slot.
@@ -135,21 +151,16 @@ impl Bodies {
         self.calling_host > 0
     }
 
-    /// Twice the least tolerance that a body brings to a check, however it is turned.
     pub fn noise(&self, slot: usize) -> f64 {
-        let Placing { pose, envelope, .. } = &self.placings[slot];
-        2.0 * LEAST_TOLERANCE * (largest(&pose.translation()) + envelope.radius())
+        noise(&self.placings[slot].envelope, &self.placings[slot].pose)
     }
 
-    /// A box with room for that noise twice, and for the error of any point or distance that a query reports.
     pub fn roomy_bounds(&self, slot: usize) -> Aabb {
-        match self.bounds[slot] {
-            bounds if bounds.is_empty() => bounds,
-            bounds => bounds.grown(2.0 * self.noise(slot) + pow2(-26) * (bounds.max - bounds.min).max() + pow2(-900)),
-        }
+        roomy(&self.bounds[slot], self.noise(slot))
     }
 
-    /// Moves the clock on, and returns a time before which all changes so far were made, and after which all others are.
+    /// Moves the clock on, and returns a time before which all changes so far were made, and after which all others
+    /// are.
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock

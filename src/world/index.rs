@@ -1,5 +1,5 @@
-//! The tree of a world's boxes. It catches up with the bodies only when it is wanted, so a simulation that never asks for
-//! it never pays for it.
+//! The tree of a world's boxes. It catches up with the bodies only when it is wanted, so a simulation that never asks
+//! for it never pays for it.
 
 use super::bodies::Bodies;
 use crate::broad::Tree;

@@ -72,8 +72,8 @@ impl World {
         Ok(())
     }
 
-    /// Gives `ids[i]` the pose `pose(i)`. It moves all of the bodies or, on an error, none. Of two poses for one body the
-    /// later holds.
+    /// Gives `ids[i]` the pose `pose(i)`. It moves all of the bodies or, on an error, none. Of two poses for one body
+    /// the later holds.
     pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Pose) -> Result<()> {
         ids.iter().enumerate().try_for_each(|(at, &id)| self.bodies.slot(id).map(drop).about_item("bodies", at))?;
         dispatch!(_simd => {

@@ -1,6 +1,6 @@
 //! Moving one shape among a world's bodies. The body is the first shape of each pair.
 
-use super::queries::roomy_bounds;
+use super::bodies::roomy_bounds;
 use super::rays::Slabs;
 use super::{BodyId, View};
 use crate::convex::{Body, Contact, pair};
@@ -43,8 +43,8 @@ impl View<'_> {
         Ok(first)
     }
 
-    /// Moves a shape as near to `shift` from where it is as the bodies let it slide. Returns its pose, and what it met on
-    /// the way, with each time the share of that leg.
+    /// Moves a shape as near to `shift` from where it is as the bodies let it slide. Returns its pose, and what it met
+    /// on the way, with each time the share of that leg.
     pub fn slide(&self, shape: Placed, shift: &Vec3, settings: &Settings) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
         let (origin, margin) = (shape.pose.translation(), settings.margin);
         check_point(&(origin + shift)).about("displacement")?;
@@ -69,8 +69,8 @@ impl View<'_> {
         Ok((pose, met))
     }
 
-    /// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than the margin. `None`
-    /// if that is so already.
+    /// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than the margin.
+    /// `None` if that is so already.
     pub fn push_free(&self, shape: Placed, margin: f64) -> Result<Option<Pose>> {
         as_convex(shape, "shape")?;
         let (origin, mut pose, mut planes) = (shape.pose.translation(), *shape.pose, Planes::default());

@@ -1,9 +1,8 @@
 //! Queries that change nothing, and so may run from many threads at once. The body is the first shape of each pair.
 
-use super::bodies::Bodies;
+use super::bodies::{Bodies, roomy_bounds};
 use super::{BodyId, World};
 use crate::broad::Tree;
-use crate::check::{LEAST_TOLERANCE, magnitude};
 use crate::convex::Convex;
 use crate::error::{About, Result};
 use crate::math::{Aabb, Pose, Vec3, min, pow2};
@@ -78,7 +77,7 @@ impl<'a> View<'a> {
     /// The bodies whose boxes meet `bounds` and that pass a test, in order.
     pub(super) fn within(&self, bounds: &Aabb, test: impl Fn(Placed) -> Result<bool>) -> Result<Vec<BodyId>> {
         let mut found = Vec::new();
-        let rank = |other: &Aabb| if other.meets(bounds) { 0.0 } else { f64::INFINITY };
+        let rank = Tree::rank_by_meeting(bounds);
         self.in_order(0.0, rank, |id, body| if test(body)? { found.try_push(id) } else { Ok(()) }.map(|()| 0.0))?;
         found.sort_unstable();
         Ok(found)
@@ -128,13 +127,5 @@ impl<'a> View<'a> {
             Ok(best.map_or(limit, |best| best.1.distance))
         })?;
         Ok(best)
-    }
-}
-
-/// A box with room for the error of a query on the shape.
-pub(super) fn roomy_bounds(shape: Placed) -> Aabb {
-    match shape.shape.loose_bounds(shape.pose) {
-        bounds if bounds.is_empty() => bounds,
-        bounds => bounds.grown(LEAST_TOLERANCE * magnitude(shape) + pow2(-26) * (bounds.max - bounds.min).max()),
     }
 }

@@ -25,8 +25,8 @@ impl Slabs {
 
     /// A `t`, not after that at which the ray enters a box. It is infinite if the ray is not in the box after `t_min`.
     ///
-    /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range of
-    /// coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.
+    /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range
+    /// of coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.
     #[inline(always)]
     pub fn entry(&self, bounds: &Aabb, t_min: f64) -> f64 {
         let (mut enter, mut leave) = (0.0, f64::INFINITY);

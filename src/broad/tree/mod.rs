@@ -1,8 +1,8 @@
 //! A binary tree of boxes that come, move and go.
 //!
-//! After each change, the nodes above it are rotated: for less cost as in Kopta and others, "Fast, Effective BVH Updates
-//! for Animated Scenes" (2012), and for balance where one side has grown much taller. A box costs the sum of its sides,
-//! which unlike its area still means something for boxes on a line.
+//! After each change, the nodes above it are rotated: for less cost as in Kopta and others, "Fast, Effective BVH
+//! Updates for Animated Scenes" (2012), and for balance where one side has grown much taller. A box costs the sum of
+//! its sides, which unlike its area still means something for boxes on a line.
 
 mod search;
 

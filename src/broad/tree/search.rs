@@ -9,8 +9,11 @@ use arrayvec::ArrayVec;
 impl Tree {
     /// Each box that meets `bounds`.
     pub fn meeting(&self, bounds: &Aabb, mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
-        let rank = |other: &Aabb| if other.meets(bounds) { 0.0 } else { f64::INFINITY };
-        self.in_order(0.0, rank, |place| visit(place).map(|()| 0.0))
+        self.in_order(0.0, Self::rank_by_meeting(bounds), |place| visit(place).map(|()| 0.0))
+    }
+
+    pub fn rank_by_meeting(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
+        |other| if other.meets(bounds) { 0.0 } else { f64::INFINITY }
     }
 
     /// Each box whose `rank` is finite and at most a bound, roughly lowest first. `visit` gives the new bound.
@@ -48,7 +51,8 @@ impl Tree {
 
     /// Each pair of boxes that meet when one is grown by `reach`, once and in either order.
     pub fn pairs(&self, reach: f64, mut visit: impl FnMut(u32, u32) -> Result<()>) -> Result<()> {
-        // A node is paired with itself to find the pairs within it. Each step down either side adds two entries at most.
+        // A node is paired with itself to find the pairs within it. Each step down either side adds two entries at
+        // most.
         let mut stack = ArrayVec::<[u32; 2], { 2 * MAX_HEIGHT + 4 }>::new();
         stack.extend((self.root != NONE).then_some([self.root; 2]));
         let mut tests = Tally::new(Work::BoxTests);

@@ -10,7 +10,7 @@ pub use pairs::*;
 pub use queries::*;
 
 use super::arguments::{borrow, read_options, required};
-use super::boundary::boundary;
+use super::boundary::{boundary, free};
 use super::status::{VDE_OK, vde_status};
 use super::threads::{pool, read_crew, vde_parallel_for_fn};
 use crate::error::{About, Result, fail};
@@ -126,11 +126,6 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
 /// Frees a world, which must not be inside a call, and drops its references to shapes. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_free(world: *mut vde_world) {
-    boundary(|_| {
-        if !world.is_null() {
-            // SAFETY: the header's rules for pointers; a world comes from `vde_world_new`.
-            drop(unsafe { Box::from_raw(world) });
-        }
-        Ok(VDE_OK)
-    });
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(world) }
 }

@@ -4,7 +4,7 @@ use super::pairs::read_groups;
 use super::{inspect, vde_body, vde_world};
 use crate::error::{About, Result, fail};
 use crate::ffi::arguments::{Argument, check_all, out_slice, read, read_options, slice, write, write_hit};
-use crate::ffi::boundary::Host;
+use crate::ffi::boundary::visit_all;
 use crate::ffi::shape::{vde_closest, vde_ray_hit, vde_shape, with_shape};
 use crate::ffi::status::{self, VDE_OK, vde_status};
 use crate::ffi::threads::read_crew;
@@ -166,14 +166,6 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
     }
 }
 
-unsafe fn visit_bodies(visit: vde_body_fn, user: *mut c_void, bodies: &[vde_body]) -> vde_status {
-    if let (Some(visit), false) = (visit, bodies.is_empty()) {
-        // SAFETY: the host vouches for its function.
-        Host::of_this_call().call(|| unsafe { visit(user, bodies.as_ptr(), bodies.len()) });
-    }
-    status::of_answer(!bodies.is_empty())
-}
-
 /// Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
 /// batches. `VDE_HIT` if there is any. `visit` may be NULL.
 #[unsafe(no_mangle)]
@@ -188,7 +180,7 @@ pub unsafe extern "C" fn vde_world_intersect(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_view(world, options, |view| {
-            with_shape(shape, pose, |placed| Ok(visit_bodies(visit, user, &view.meeting(placed)?)))
+            with_shape(shape, pose, |placed| Ok(visit_all(visit, user, &view.meeting(placed)?)))
         })
     }
 }
@@ -203,7 +195,7 @@ pub unsafe extern "C" fn vde_world_intersect_aabb(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_view(world, options, |view| Ok(visit_bodies(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
+    unsafe { with_view(world, options, |view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
 }
 
 /// The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
