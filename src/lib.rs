@@ -40,5 +40,13 @@ mod world;
 
 mod ffi;
 
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzz"))]
 mod testing;
+
+/// What the targets in `fuzz/` use. Only the manifest there has this feature.
+#[cfg(feature = "fuzz")]
+pub mod fuzz {
+    pub use crate::ffi::abi;
+    pub use crate::math::{Aabb, Mat3, Plane, Pose, Ray, Triangle, Vec3, largest, length, pow2, unit};
+    pub use crate::testing::*;
+}

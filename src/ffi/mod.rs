@@ -39,5 +39,14 @@ mod cast;
 mod probe;
 mod response;
 
+/// All that the header declares, for callers in Rust.
+#[cfg(any(test, feature = "fuzz"))]
+#[allow(unused_imports)]
+pub mod abi {
+    pub use super::{boundary::vde_last_error, library::*, status::*, threads::*, types::*};
+    pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
+    pub use super::{bsp::*, cast::*, curves::*, hierarchy::*, probe::*, response::*};
+}
+
 #[cfg(test)]
 mod tests;

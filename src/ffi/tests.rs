@@ -1,7 +1,5 @@
-use super::boundary::{boundary, vde_last_error};
-use super::status::{VDE_ERR_INTERNAL, VDE_ERR_MEMORY, VDE_OK};
-use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, types::*, world::*};
-use super::{bsp::*, cast::*, curves::*, hierarchy::*, probe::*, response::*};
+use super::abi::*;
+use super::boundary::boundary;
 use std::ffi::CStr;
 use std::fmt::Write;
 use std::mem::offset_of;

@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 
 /// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is
 /// slower but lets a visitor stop early.
-pub const MOST_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
+pub const MOST_AT_ONCE: usize = if cfg!(any(test, feature = "fuzz")) { 1 << 10 } else { 1 << 22 };
 
 pub fn sort(pairs: &mut [TrianglePair]) {
     pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));

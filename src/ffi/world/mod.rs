@@ -5,7 +5,7 @@ mod pairs;
 mod queries;
 
 pub use bodies::*;
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzz"))]
 pub use pairs::*;
 pub use queries::*;
 
