@@ -47,7 +47,7 @@ void compare(const std::string &name, const Part &part) {
     std::printf("%s, %zu triangles\n", name.c_str(), part.triangles.size());
     const Shape mesh = built("  BVH", part, [&] { return part.shape(); });
     // The mesh works out its topology once, for whoever asks first.
-    (void)mesh.is_closed();
+    (void)is_closed(mesh);
     const AxisBsp axis = built("  axis-aligned BSP", part, [&] { return AxisBsp(mesh); });
     const SolidBsp solid = built("  solid BSP", part, [&] { return SolidBsp(mesh); });
 

@@ -28,7 +28,7 @@ void build_and_refit(const Part &part, const std::string &threads) {
     const Shape shape = part.shape();
     std::vector<std::function<void()>> rivals;
     for (int builder = 0; builder < 3; builder++) rivals.push_back([&, builder] { part.shape(with_builder(builder)); });
-    rivals.push_back([&] { (void)deform(shape, bent); });
+    rivals.push_back([&] { (void)deformed(shape, bent); });
     const std::vector<double> times = race(5, rivals);
     for (int i = 0; i < 3; i++) print_time(("build, " + std::string(builder_names[i]) + threads).c_str(), times[i]);
     print_time(("refit" + threads).c_str(), times[3]);

@@ -62,7 +62,7 @@ static void points_and_segments(const vde_solid_bsp *bsp) {
     CHECK(vde_solid_bsp_trace_segment(bsp, NULL, &middle, &up, &hit) == VDE_HIT && hit.starts_in_contact == 1);
     CHECK(hit.t == 0 && hit.triangle == VDE_NO_INDEX && is_at(hit.normal, 0, 0, 0));
     CHECK_ERROR(VDE_ERR_NULL, "start", vde_solid_bsp_trace_segment(bsp, NULL, NULL, &down, &hit));
-    CHECK_ERROR(VDE_ERR_NOT_FINITE, "motion", vde_solid_bsp_trace_segment(bsp, NULL, &above, &not_finite, &hit));
+    CHECK_ERROR(VDE_ERR_NOT_FINITE, "displacement", vde_solid_bsp_trace_segment(bsp, NULL, &above, &not_finite, &hit));
 }
 
 static void shapes(const vde_solid_bsp *bsp) {

@@ -77,6 +77,9 @@ static void in_a_world(const vde_shape *cube) {
     CHECK(near(impact.time, 0.5) && is_at(impact.normal, -1, 0, 0));
     CHECK(vde_world_cast(world, cube, &up, &options, &query, NULL, NULL) == VDE_MISS);
     CHECK(vde_shape_cast_with_options(cube, &rest, cube, &down, &options, &impact) == VDE_HIT && near(impact.time, 0));
+    const vde_query_options unsized = {0};
+    CHECK_ERROR(VDE_ERR_INVALID, "query: struct_size",
+                vde_world_cast(world, cube, &up, &options, &unsized, NULL, NULL));
     CHECK_ERROR(VDE_ERR_NULL, "motion", vde_world_cast(world, cube, NULL, NULL, NULL, NULL, NULL));
     vde_world_free(world);
 }

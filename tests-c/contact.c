@@ -68,7 +68,9 @@ static void manifolds(void) {
     CHECK(vde_mesh_manifolds(floor_, NULL, box, &on_diagonal, 0, tally, &found) == VDE_HIT);
     CHECK(found.manifolds == 2 && found.upright == 2 && found.points == 6);
     CHECK_ERROR(VDE_ERR_INVALID, "a: is a convex shape", vde_mesh_manifolds(box, NULL, floor_, NULL, 0, tally, &found));
-    CHECK_ERROR(VDE_ERR_NULL, "visit", vde_mesh_manifolds(floor_, NULL, box, NULL, 0, NULL, NULL));
+    CHECK(vde_mesh_manifolds(floor_, NULL, box, &on_diagonal, 0, NULL, NULL) == VDE_HIT);
+    const vde_pose aloft = moved(0, 0, 9);
+    CHECK(vde_mesh_manifolds(floor_, NULL, box, &aloft, 0, NULL, NULL) == VDE_MISS);
     vde_shape_release(box);
     vde_shape_release(floor_);
 }

@@ -16,12 +16,11 @@ int main() {
     CHECK(world.cast(ball, fall)->body == 0 && world.cast(ball, fall, {}, others)->body == 1);
     const Slide slide = world.move_and_slide(ball, fall.start, {0.25, 0, -9}, {}, others);
     CHECK(near(slide.pose.apply({}), {0.75, 0.5, 1.25}) && slide.impacts.size() == 1 && slide.impacts[0].body == 1);
-    CHECK(!world.push_free(ball, fall.at(0.25)) &&
-          std::abs(world.push_free(ball, fall.at(0.55))->m[2][3] - 1.25) < 1e-8);
+    CHECK(!world.push_out(ball, fall.at(0.25)) && std::abs(world.push_out(ball, fall.at(0.55))->m[2][3] - 1.25) < 1e-8);
 
     const std::vector<Probe> probes{{{0, 0, -0.25}, {0, 0, -1}, 0.5}, {{9, 0, 0}, {0, 0, -1}}};
-    CHECK(near(probe(cube, {}, probes, fall.at(0.55))[0].distance, -0.2));
-    CHECK(near(probe(AxisBsp(cube), {}, probes, fall.start)[0].distance, 2));
+    CHECK(near(cube.probe({}, probes, fall.at(0.55))[0].distance, -0.2));
+    CHECK(near(AxisBsp(cube).probe({}, probes, fall.start)[0].distance, 2));
     CHECK(world.probe(probes, fall.start, others)[0].body == 1 && !world.probe(probes)[1].is_hit());
 
     RigidBody falling;

@@ -56,8 +56,8 @@ void conversions() {
         CHECK(pose.apply({1, 0, 0}) == Point3D(2, 2, 3));
     CHECK_THROWS(VDE_ERR_INVALID, Pose(host::EigenMat{3}));
     CHECK(Shape::sphere(1).closest_point(host::GpTrsf(), host::GlmVec{1, 2, 9}).value().distance == 5);
-    CHECK(!Shape::mesh(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}).is_closed());
-    CHECK(Shape::hull(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}).hull_geometry().vertices.size() == 2);
+    CHECK(!is_closed(Shape::mesh(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}})));
+    CHECK(hull_geometry(Shape::hull(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}})).vertices.size() == 2);
 }
 
 void shapes() {
@@ -72,7 +72,7 @@ void shapes() {
         CHECK((top - sphere.center).norm() <= sphere.radius);
         CHECK(Shape::box(box.half_extents).closest_point(box.pose, top, 0).has_value());
     }
-    CHECK(Shape::hull({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}).hull_geometry().triangles.size() == 4);
+    CHECK(hull_geometry(Shape::hull({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}})).triangles.size() == 4);
     CHECK(!Shape::mesh(std::vector<Triangle3D>()).aabb());
     CHECK_THROWS(VDE_ERR_INVALID, Shape::cone(-1, 1));
 }

@@ -26,6 +26,7 @@ static void self_intersection(const Shape &cube) {
     const Shape heap = Shape::mesh(std::vector<Triangle3D>(3, {{0, 0, 0}, {2, 0, 0}, {0, 2, 0}}));
     CHECK(self_intersections(cube).empty() && self_intersections(heap).size() == 3);
     int calls = 0;
+    CHECK(visit_self_intersections(heap, nullptr) && !visit_self_intersections(cube, nullptr));
     CHECK(visit_self_intersections(heap, [&](const TrianglePair &) { return ++calls < 2; }) && calls == 2);
     CHECK(throws_host_fault(
         [&] { visit_self_intersections(heap, [](const TrianglePair &) -> bool { throw HostFault(); }); }));

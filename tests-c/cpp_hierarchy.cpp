@@ -22,16 +22,16 @@ static void deformation(const Shape &cube) {
         vertex.z *= 2;
         floats.insert(floats.end(), {float(vertex.x), float(vertex.y), float(vertex.z), 0});
     }
-    CHECK(deform(cube, tall).raycast(down)->t == 1 && mesh_info(deform(cube, tall)).refit_count == 1);
-    const Shape rebuilt = deform(cube, floats.data(), 8, {Rebuild::always, 4 * sizeof(float)});
+    CHECK(deformed(cube, tall).raycast(down)->t == 1 && mesh_info(deformed(cube, tall)).refit_count == 1);
+    const Shape rebuilt = deformed(cube, floats.data(), 8, {Rebuild::always, 4 * sizeof(float)});
     CHECK(rebuilt.raycast(down)->t == 1 && mesh_info(rebuilt).refit_count == 0);
-    CHECK_THROWS(VDE_ERR_INVALID, deform(cube, std::vector<Point3D>(7)));
+    CHECK_THROWS(VDE_ERR_INVALID, deformed(cube, std::vector<Point3D>(7)));
     CHECK(cube.raycast(down)->t == 2);
 
     std::vector<Triangle3D> soup = {{{0, 0, 0}, {2, 0, 0}, {0, 2, 0}}};
     const Shape flat = Shape::mesh(soup);
     soup[0].v0.z = soup[0].v1.z = soup[0].v2.z = -1;
-    CHECK(deform(flat, soup).raycast(down)->t == 4);
+    CHECK(deformed(flat, soup).raycast(down)->t == 4);
 }
 
 static void counting(const Shape &cube) {

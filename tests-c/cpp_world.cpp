@@ -33,9 +33,9 @@ void bodies_and_lists() {
     CHECK_THROWS(VDE_ERR_INDEX, world.body(ball + 1));
 
     const Ray3Dd ray({2.5, 0.5, 3}, {0, 0, -1});
-    CHECK(world.raycast(ray)->body == 2 && near(world.raycast(ray, 2)->t, 3) &&
-          !world.raycast_any(ray, 0, 9, {0, {2}}));
-    CHECK(world.raycast_batch({ray}).at(0).is_hit() && world.raycast_any_batch({ray}, 0, 1).at(0) == 0);
+    CHECK(world.raycast(ray)->body == 2 && near(world.raycast(ray, {2})->t, 3) &&
+          !world.raycast_any(ray, {0, 9}, {0, {2}}));
+    CHECK(world.raycast_batch({ray}).at(0).is_hit() && world.raycast_any_batch({ray}, {0, 1}).at(0) == 0);
     CHECK(world.intersect(AABB3D({0, 0, 0}, {1, 1, 1})) == std::vector<Body>{0, 1});
     CHECK(world.intersect(Shape::sphere(0.1), {}) == std::vector<Body>{0});
     CHECK(world.closest_point({9, 0, 0})->body == 2 && !world.distance(cube_mesh(), Pose::translation({9, 0, 0}), 6));

@@ -123,7 +123,8 @@ static void self_intersections(const vde_shape *cube, const vde_shape *ball) {
     CHECK(vde_shape_new_mesh(&soup[0].v0, 15, NULL, 5, NULL, &mesh) == VDE_OK);
     CHECK(vde_mesh_self_intersections(mesh, list, &seen) == VDE_HIT);
     CHECK(seen.count == 2 && seen.first.a == 0 && seen.first.b == 3);
-    CHECK_ERROR(VDE_ERR_NULL, "visit", vde_mesh_self_intersections(mesh, NULL, NULL));
+    CHECK(vde_mesh_self_intersections(mesh, NULL, NULL) == VDE_HIT);
+    CHECK(vde_mesh_self_intersections(cube, NULL, NULL) == VDE_MISS);
     CHECK_ERROR(VDE_ERR_NULL, "mesh", vde_mesh_self_intersections(NULL, list, &seen));
     CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex", vde_mesh_self_intersections(ball, list, &seen));
     vde_shape_release(mesh);

@@ -96,7 +96,7 @@ static void deformation(const vde_shape *plain) {
     static float scrambled[VERTS][4];
     vde_shape *first = new_sheet(sheet, VDE_BUILDER_INSERTION, weights), *fresh = new_sheet(bent, 0, NULL);
     vde_shape *second = NULL, *third = NULL;
-    CHECK(vde_mesh_deform(first, bent, VERTS, NULL, &second) == VDE_OK);
+    CHECK(vde_shape_new_deformed(first, bent, VERTS, NULL, &second) == VDE_OK);
     CHECK(answer_alike(first, plain));
     vde_shape_release(first);
     CHECK(answer_alike(second, fresh));
@@ -109,19 +109,19 @@ static void deformation(const vde_shape *plain) {
     }
     vde_deform_options options = {sizeof options, VDE_VERTEX_FLOAT, sizeof scrambled[0], 0, 1};
     for (options.rebuild = VDE_REBUILD_WHEN_DECAYED; options.rebuild <= VDE_REBUILD_ALWAYS; options.rebuild++) {
-        CHECK(vde_mesh_deform(second, (void *)scrambled, VERTS, &options, &third) == VDE_OK);
+        CHECK(vde_shape_new_deformed(second, (void *)scrambled, VERTS, &options, &third) == VDE_OK);
         CHECK(info_of(third).refit_count == (options.rebuild == VDE_REBUILD_NEVER ? 2 : 0));
         vde_shape_release(third);
     }
 
     third = NULL;
-    CHECK_ERROR(VDE_ERR_INVALID, "rebuild", vde_mesh_deform(second, (void *)scrambled, VERTS, &options, &third));
-    CHECK_ERROR(VDE_ERR_INVALID, "vert_count", vde_mesh_deform(second, sheet, VERTS - 1, NULL, &third));
-    CHECK_ERROR(VDE_ERR_INVALID, "vert_count", vde_mesh_deform(second, sheet, VERTS + 1, NULL, &third));
-    CHECK_ERROR(VDE_ERR_NULL, "verts", vde_mesh_deform(second, NULL, VERTS, NULL, &third));
-    CHECK_ERROR(VDE_ERR_NULL, "out", vde_mesh_deform(second, sheet, VERTS, NULL, NULL));
+    CHECK_ERROR(VDE_ERR_INVALID, "rebuild", vde_shape_new_deformed(second, (void *)scrambled, VERTS, &options, &third));
+    CHECK_ERROR(VDE_ERR_INVALID, "vert_count", vde_shape_new_deformed(second, sheet, VERTS - 1, NULL, &third));
+    CHECK_ERROR(VDE_ERR_INVALID, "vert_count", vde_shape_new_deformed(second, sheet, VERTS + 1, NULL, &third));
+    CHECK_ERROR(VDE_ERR_NULL, "verts", vde_shape_new_deformed(second, NULL, VERTS, NULL, &third));
+    CHECK_ERROR(VDE_ERR_NULL, "out", vde_shape_new_deformed(second, sheet, VERTS, NULL, NULL));
     bent[5].y = NAN;
-    CHECK_ERROR(VDE_ERR_NOT_FINITE, "verts[5]", vde_mesh_deform(second, bent, VERTS, NULL, &third));
+    CHECK_ERROR(VDE_ERR_NOT_FINITE, "verts[5]", vde_shape_new_deformed(second, bent, VERTS, NULL, &third));
     CHECK(third == NULL && answer_alike(second, fresh));
     vde_shape_release(second);
     vde_shape_release(fresh);
@@ -131,11 +131,11 @@ static void other_shapes(const vde_shape *plain) {
     vde_shape *ball = NULL, *empty = NULL, *moved_empty = NULL;
     vde_mesh_info info;
     CHECK(vde_shape_new_sphere(1, &ball) == VDE_OK);
-    CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex", vde_mesh_deform(ball, sheet, VERTS, NULL, &empty));
+    CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex", vde_shape_new_deformed(ball, sheet, VERTS, NULL, &empty));
     CHECK_ERROR(VDE_ERR_INVALID, "mesh: is a convex", vde_mesh_get_info(ball, &info));
     CHECK_ERROR(VDE_ERR_NULL, "out", vde_mesh_get_info(plain, NULL));
     CHECK(vde_shape_new_mesh(NULL, 0, NULL, 0, NULL, &empty) == VDE_OK);
-    CHECK(vde_mesh_deform(empty, NULL, 0, NULL, &moved_empty) == VDE_OK);
+    CHECK(vde_shape_new_deformed(empty, NULL, 0, NULL, &moved_empty) == VDE_OK);
     info = info_of(moved_empty);
     CHECK(info.node_count == 0 && info.depth == 0 && info.sah_cost == 0 && info.bytes == 0);
     vde_shape_release(ball);
@@ -159,7 +159,7 @@ static void counting(const vde_shape *plain) {
     CHECK(counts->exact_fallbacks > 0 && counts->updated_boxes == 0);
 
     const vde_mesh_info info = info_of(plain);
-    CHECK(vde_counting_start() == VDE_OK && vde_mesh_deform(plain, sheet, VERTS, NULL, &copy) == VDE_OK);
+    CHECK(vde_counting_start() == VDE_OK && vde_shape_new_deformed(plain, sheet, VERTS, NULL, &copy) == VDE_OK);
     CHECK(vde_counting_stop(counts) == VDE_OK && counts->updated_boxes == info.node_count + info.leaf_count);
     CHECK(counts->box_tests == 0 && vde_counting_start() == VDE_OK && vde_counting_stop(NULL) == VDE_OK);
     vde_shape_release(copy);

@@ -129,7 +129,8 @@ static void pairs(const vde_shape *cube) {
           all.is_sorted);
     CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, &above, tally, &none) == VDE_MISS && none.count == 0);
     CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, NULL, tally, &stopped) == VDE_HIT);
-    CHECK_ERROR(VDE_ERR_NULL, "visit", vde_mesh_triangle_pairs(cube, NULL, cube, NULL, NULL, NULL));
+    CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, NULL, NULL, NULL) == VDE_HIT);
+    CHECK(vde_mesh_triangle_pairs(cube, NULL, cube, &above, NULL, NULL) == VDE_MISS);
 
     CHECK(vde_shape_distance(cube, NULL, cube, &corner, INFINITY, &closest) == VDE_HIT && closest.distance == 0);
     CHECK(is_at(closest.point_a, 1, 1, 1) && is_at(closest.point_b, 1, 1, 1) && closest.triangle_a == 2);

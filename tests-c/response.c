@@ -37,12 +37,12 @@ static void in_a_room(void) {
                 vde_world_move_and_slide(world, ball, NULL, &far, &options, NULL, NULL, NULL, &end));
     CHECK_ERROR(VDE_ERR_NOT_FINITE, "displacement",
                 vde_world_move_and_slide(world, ball, NULL, &bad, NULL, NULL, NULL, NULL, &end));
-    CHECK_ERROR(VDE_ERR_NULL, "out", vde_world_move_and_slide(world, ball, NULL, &far, NULL, NULL, NULL, NULL, NULL));
+    CHECK(vde_world_move_and_slide(world, ball, &middle, &far, NULL, NULL, NULL, NULL, NULL) == VDE_HIT);
 
-    CHECK(vde_world_push_free(world, ball, &middle, 0.1, NULL, &end) == VDE_MISS);
-    CHECK(vde_world_push_free(world, ball, &sunk, 0.1, NULL, &end) == VDE_HIT && is_at(origin_of(end), 0.2, 0.5, 0.2));
-    CHECK_ERROR(VDE_ERR_NO_CONVERGENCE, "room", vde_world_push_free(world, large, &middle, 0, NULL, &end));
-    CHECK_ERROR(VDE_ERR_INVALID, "shape: is a mesh", vde_world_push_free(world, cube, &sunk, 0, NULL, &end));
+    CHECK(vde_world_push_out(world, ball, &middle, 0.1, NULL, &end) == VDE_MISS);
+    CHECK(vde_world_push_out(world, ball, &sunk, 0.1, NULL, &end) == VDE_HIT && is_at(origin_of(end), 0.2, 0.5, 0.2));
+    CHECK_ERROR(VDE_ERR_NO_CONVERGENCE, "room", vde_world_push_out(world, large, &middle, 0, NULL, &end));
+    CHECK_ERROR(VDE_ERR_INVALID, "shape: is a mesh", vde_world_push_out(world, cube, &sunk, 0, NULL, &end));
     vde_world_free(world);
     vde_shape_release(large);
     vde_shape_release(ball);

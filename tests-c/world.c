@@ -105,7 +105,7 @@ static void filters(uint32_t broad_phase) {
     CHECK_ERROR(VDE_ERR_INVALID, "flags is 0x40", vde_world_set_body_options(world, 0, &fixed));
     fixed.flags = 0, fixed.bounds = 9;
     CHECK_ERROR(VDE_ERR_INVALID, "bounds is 9", vde_world_set_body_options(world, 0, &fixed));
-    CHECK_ERROR(VDE_ERR_INVALID, "flags", vde_world_set_pair_filter(world, &filter));
+    CHECK_ERROR(VDE_ERR_INVALID, "filter: flags", vde_world_set_pair_filter(world, &filter));
     CHECK_ERROR(VDE_ERR_INVALID, "both body 1", vde_world_set_pair_ignored(world, 1, 1, 1));
     CHECK_ERROR(VDE_ERR_INDEX, "b: there is no body 4", vde_world_set_pair_ignored(world, 1, 4, 1));
     CHECK_ERROR(VDE_ERR_INDEX, "body", vde_world_set_enabled(world, 4, 1));

@@ -2,12 +2,18 @@
  *
  * These rules hold for every function.
  *
- * Status    A negative vde_status is an error, and vde_last_error() names its argument and cause. On an error nothing
- *           is written and nothing changes. On a miss nothing is written, unless the function says so.
- * Pointers  Each is NULL, or valid for the call. NULL is VDE_ERR_NULL, except for a pose (the identity), options (the
- *           defaults), an array of no items, and a query's result (the status alone is wanted).
- * Input     All of it is checked and copied. Numbers are finite, and coordinates are at most 1e30 in magnitude.
- * Options   Zero the struct, then set struct_size to its sizeof. Zero in a field means the default.
+ * Status    A function that asks a question returns VDE_HIT or VDE_MISS, and any other VDE_OK. A negative status is an
+ *           error, and vde_last_error() names its argument and cause. On an error nothing is written and nothing
+ *           changes. On a miss nothing is written, unless the function says so.
+ * Pointers  Each is NULL, or valid for the call. NULL is VDE_ERR_NULL, except for a single pose (the identity), options
+ *           (the defaults), an array of no items, and the result or visitor of a question (the status alone is wanted).
+ * Input     All of it is checked, and none is kept but callbacks. Numbers are finite, except that t_max, max_distance
+ *           and reach may be +infinity. Coordinates are at most 1e30 in magnitude.
+ * Options   These are the structs that start with struct_size. Zero one, then set that to its sizeof. Zero in a field
+ *           means the default. Later versions add fields at the end; no other struct ever changes its size.
+ * Handles   A handle that a function writes is yours: a shape to release, and any other to free.
+ * Lists     A list is either lent, as a pointer and a count, or passed to a visitor in one or more batches. A visitor's
+ *           items last until it returns: 0 to go on, or anything else to stop, which is still VDE_HIT.
  * Answers   Shapes are closed sets, so touching is a hit. Every yes or no on rays, triangles, boxes, polyhedra and
  *           meshes is exact. Ties go to the lowest index. No result depends on the thread count or the processor.
  * The host  The library never aborts or prints, and no thread outlives a call. It works under any floating-point mode,
@@ -35,12 +41,82 @@
 #endif
 
 /**
+ * Done.
+ */
+#define VDE_OK 0
+
+/**
+ * No, or nothing was found.
+ */
+#define VDE_MISS 0
+
+/**
+ * Yes, or something was found.
+ */
+#define VDE_HIT 1
+
+/**
+ * A required pointer is NULL.
+ */
+#define VDE_ERR_NULL -1
+
+/**
+ * The input holds a NaN or an infinity.
+ */
+#define VDE_ERR_NOT_FINITE -2
+
+/**
+ * A zero direction, a negative radius, a scaled pose, or the like.
+ */
+#define VDE_ERR_INVALID -3
+
+/**
+ * A vertex index or a body id does not exist.
+ */
+#define VDE_ERR_INDEX -4
+
+/**
+ * A size or a coordinate is past a documented limit.
+ */
+#define VDE_ERR_LIMIT -5
+
+/**
+ * A callback failed, wrote nothing or gave a point that is not finite.
+ */
+#define VDE_ERR_CALLBACK -6
+
+/**
+ * An iteration ended without an answer: a support callback describes no convex shape, or a shape finds no room.
+ */
+#define VDE_ERR_NO_CONVERGENCE -7
+
+/**
+ * The host cancelled the call.
+ */
+#define VDE_ERR_CANCELLED -8
+
+/**
+ * There is not enough memory.
+ */
+#define VDE_ERR_MEMORY -9
+
+/**
+ * A bug in the library, which was caught. Please report it with `vde_last_error`.
+ */
+#define VDE_ERR_INTERNAL -10
+
+/**
+ * The world is inside another call.
+ */
+#define VDE_ERR_BUSY -11
+
+/**
  * Stands in a triangle or body field that does not apply.
  */
 #define VDE_NO_INDEX UINT32_MAX
 
 /**
- * A vertex starts with three doubles.
+ * For `vde_mesh_options.vertex_type`: a vertex starts with three doubles.
  */
 #define VDE_VERTEX_DOUBLE 0
 
@@ -50,7 +126,7 @@
 #define VDE_VERTEX_FLOAT 1
 
 /**
- * Splits from the top by the surface area heuristic. Its trees are the quickest to query.
+ * For `vde_mesh_options.builder`: splits from the top by the surface area heuristic, for the quickest queries.
  */
 #define VDE_BUILDER_TOP_DOWN 0
 
@@ -65,7 +141,8 @@
 #define VDE_BUILDER_INSERTION 2
 
 /**
- * Refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was when last built.
+ * For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
+ * when last built.
  */
 #define VDE_REBUILD_WHEN_DECAYED 0
 
@@ -74,6 +151,9 @@
  */
 #define VDE_REBUILD_NEVER 1
 
+/**
+ * Build the tree anew.
+ */
 #define VDE_REBUILD_ALWAYS 2
 
 /**
@@ -92,7 +172,7 @@
 #define VDE_BROAD_PHASE_TREE 2
 
 /**
- * The body is one of those whose pairs with each other `VDE_PAIRS_SKIP_STATIC` leaves out. It may still be moved.
+ * For `vde_body_options.flags`: `VDE_PAIRS_SKIP_STATIC` leaves out the pairs of such bodies. They may still be moved.
  */
 #define VDE_BODY_STATIC 1
 
@@ -102,12 +182,13 @@
 #define VDE_BODY_DISABLED 2
 
 /**
- * The box around the shape's own box, as posed. It is the smallest for a box, and for a pose that keeps the axes.
+ * For `vde_body_options.bounds`: the box around the shape's own box, as posed. It is tight for a box, and for a pose
+ * that keeps the axes.
  */
 #define VDE_BOUNDS_QUICK 0
 
 /**
- * The smallest box, at six support queries for each move. A callback shape gets the quick one.
+ * The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
  */
 #define VDE_BOUNDS_TIGHT 1
 
@@ -122,7 +203,7 @@
 #define VDE_PAIRS_SKIP_STATIC 1
 
 /**
- * The list of `vde_world_candidates`.
+ * For `vde_world_changes`: the list of `vde_world_candidates`.
  */
 #define VDE_LIST_CANDIDATES 1
 
@@ -137,7 +218,7 @@
 #define VDE_LIST_CHECK 3
 
 /**
- * The depth is above the tolerance, or the bodies are duplicates.
+ * For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
  */
 #define VDE_CLASH 1
 
@@ -152,7 +233,7 @@
 #define VDE_CLEARANCE 3
 
 /**
- * A clash whose surfaces do not meet.
+ * For `vde_clash.flags`: a clash whose surfaces do not meet.
  */
 #define VDE_FLAG_CONTAINED 1
 
@@ -405,7 +486,7 @@ typedef struct vde_mesh_options {
      */
     uint32_t thread_count;
     /**
-     * How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
+     * How often each triangle is hit, in any unit. None may be negative. Heavy regions come nearer the tree's root.
      */
     const double *weights;
     /**
@@ -415,7 +496,7 @@ typedef struct vde_mesh_options {
 } vde_mesh_options;
 
 /**
- * A triangle of the first mesh and one of the second.
+ * A triangle of the first mesh and one of the second, or two of one mesh.
  */
 typedef struct vde_triangle_pair {
     uint32_t a;
@@ -423,7 +504,7 @@ typedef struct vde_triangle_pair {
 } vde_triangle_pair;
 
 /**
- * Receives some pairs, which last until it returns. It returns 0 to go on, and anything else to stop.
+ * A visitor of pairs of triangles.
  */
 typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
 
@@ -467,6 +548,9 @@ typedef struct vde_overlap {
     struct vde_polygon polygon;
 } vde_overlap;
 
+/**
+ * How to read a mesh's new vertices, and what to do with its tree.
+ */
 typedef struct vde_deform_options {
     uint32_t struct_size;
     /**
@@ -512,7 +596,7 @@ typedef struct vde_mesh_info {
      */
     uint32_t builder;
     /**
-     * Since the tree was last built.
+     * The refits since the tree was last built.
      */
     uint32_t refit_count;
     uint32_t reserved[5];
@@ -523,7 +607,7 @@ typedef struct vde_mesh_info {
  */
 typedef struct vde_counts {
     /**
-     * Boxes of a mesh's tree that were tested against a ray, a point, a plane or another box.
+     * Boxes of a mesh's tree or of a world that were tested against a ray, a point, a plane or another box.
      */
     uint64_t box_tests;
     /**
@@ -535,7 +619,7 @@ typedef struct vde_counts {
      */
     uint64_t exact_fallbacks;
     /**
-     * Boxes that were written by building or refitting a mesh's tree.
+     * Boxes that were written by building or refitting a mesh's tree, or by updating a world's.
      */
     uint64_t updated_boxes;
     uint64_t reserved[4];
@@ -616,7 +700,7 @@ typedef struct vde_manifold {
 } vde_manifold;
 
 /**
- * Receives some manifolds, which last until it returns. It returns 0 to go on, and anything else to stop.
+ * A visitor of manifolds.
  */
 typedef int32_t (*vde_manifold_fn)(void *user, const struct vde_manifold *manifolds, size_t count);
 
@@ -656,7 +740,7 @@ typedef struct vde_body_options {
      */
     uint32_t flags;
     /**
-     * A bit for each of the 64 groups that the body is in. 0 is the first group.
+     * A bit for each of the 64 groups that the body is in. No bit set stands for the lowest alone, and reads back so.
      */
     uint64_t groups;
     /**
@@ -664,7 +748,7 @@ typedef struct vde_body_options {
      */
     uint64_t ignored_groups;
     /**
-     * The host's own. A pointer fits.
+     * The host's own, which the library only keeps. A pointer fits.
      */
     uint64_t user;
     /**
@@ -699,7 +783,7 @@ typedef struct vde_body_info {
 } vde_body_info;
 
 /**
- * Which pairs a world's lists take in. It follows the rules for options.
+ * The options that say which pairs a world's lists take in.
  */
 typedef struct vde_pair_filter {
     uint32_t struct_size;
@@ -728,6 +812,9 @@ typedef struct vde_body_pair {
  */
 typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
 
+/**
+ * What a check reports, and how it runs.
+ */
 typedef struct vde_clash_options {
     uint32_t struct_size;
     /**
@@ -748,7 +835,7 @@ typedef struct vde_clash_options {
     vde_progress_fn progress;
     void *user;
     /**
-     * The most threads for this call. 0 leaves it to the world.
+     * The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
      */
     uint32_t thread_count;
     /**
@@ -783,7 +870,7 @@ typedef struct vde_clash {
      */
     double depth;
     /**
-     * For a clash, the deep point and its nearest point on the other surface. Otherwise the closest points.
+     * On or in A, and on or in B. For a clash they are the two ends of the depth, and otherwise the closest points.
      */
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
@@ -800,7 +887,7 @@ typedef struct vde_clash {
 } vde_clash;
 
 /**
- * Two lists, each sorted by (a, b).
+ * How one of a world's lists has changed. Both arrays are sorted by (a, b).
  */
 typedef struct vde_pair_changes {
     const struct vde_body_pair *began;
@@ -815,7 +902,7 @@ typedef struct vde_pair_changes {
 typedef struct vde_query_options {
     uint32_t struct_size;
     /**
-     * The most threads for a batch. 0 leaves it to the world.
+     * The most threads for a batch of rays. 0 leaves it to the world.
      */
     uint32_t thread_count;
     /**
@@ -830,7 +917,7 @@ typedef struct vde_query_options {
 } vde_query_options;
 
 /**
- * Receives some bodies, which last until it returns. It returns 0 to go on, and anything else to stop.
+ * A visitor of bodies.
  */
 typedef int32_t (*vde_body_fn)(void *user, const vde_body *bodies, size_t count);
 
@@ -855,7 +942,7 @@ typedef struct vde_solid_bsp_options {
  */
 typedef struct vde_trace_hit {
     /**
-     * The share of the motion that is free, from 0 to 1.
+     * The share of the displacement that is free, from 0 to 1.
      */
     double t;
     /**
@@ -915,6 +1002,9 @@ typedef struct vde_impact {
     uint32_t triangle_b;
 } vde_impact;
 
+/**
+ * Where a cast or a slide stops.
+ */
 typedef struct vde_cast_options {
     uint32_t struct_size;
     /**
@@ -945,11 +1035,14 @@ typedef struct vde_probe {
      */
     double lift;
     /**
-     * It ends this far beyond the point. It may be infinite.
+     * The ray ends this far beyond the point, which may be infinitely far.
      */
     double reach;
 } vde_probe;
 
+/**
+ * The first surface that a probe's ray meets.
+ */
 typedef struct vde_probe_hit {
     /**
      * From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
@@ -975,12 +1068,12 @@ typedef struct vde_body_impact {
 } vde_body_impact;
 
 /**
- * Receives some impacts, which last until it returns. It returns 0 to go on, and anything else to stop.
+ * A visitor of impacts.
  */
 typedef int32_t (*vde_body_impact_fn)(void *user, const struct vde_body_impact *impacts, size_t count);
 
 /**
- * Of the centre of mass, and about it in radians.
+ * The velocity of a centre of mass, and that about it in radians.
  */
 typedef struct vde_velocity {
     struct vde_vec3 linear;
@@ -988,7 +1081,7 @@ typedef struct vde_velocity {
 } vde_velocity;
 
 /**
- * All in the world's frame. A body that is all zeros is the ground.
+ * A body for `vde_contact_impulse`, all in the world's frame. One that is all zeros is the ground.
  */
 typedef struct vde_rigid_body {
     /**
@@ -1000,84 +1093,26 @@ typedef struct vde_rigid_body {
      */
     double inertia[3][3];
     /**
-     * Of mass.
+     * The centre of mass.
      */
     struct vde_vec3 center;
     struct vde_velocity velocity;
 } vde_rigid_body;
 
+/**
+ * What a bounce does.
+ */
 typedef struct vde_impulse {
     /**
-     * That on B. Its opposite acts on A.
+     * The impulse on B. Its opposite acts on A.
      */
     struct vde_vec3 impulse;
     /**
-     * After it.
+     * The velocities after the bounce.
      */
     struct vde_velocity velocity_a;
     struct vde_velocity velocity_b;
 } vde_impulse;
-
-#define VDE_OK 0
-
-#define VDE_MISS 0
-
-#define VDE_HIT 1
-
-/**
- * A required pointer is NULL.
- */
-#define VDE_ERR_NULL -1
-
-/**
- * The input holds a NaN or an infinity.
- */
-#define VDE_ERR_NOT_FINITE -2
-
-/**
- * A zero direction, a negative radius, a scaled pose, or the like.
- */
-#define VDE_ERR_INVALID -3
-
-/**
- * A vertex index or a body id does not exist.
- */
-#define VDE_ERR_INDEX -4
-
-/**
- * A size or a coordinate is past a documented limit.
- */
-#define VDE_ERR_LIMIT -5
-
-/**
- * A callback failed, wrote nothing or gave a point that is not finite.
- */
-#define VDE_ERR_CALLBACK -6
-
-/**
- * An iteration ended without an answer. Usually a support callback describes no convex shape.
- */
-#define VDE_ERR_NO_CONVERGENCE -7
-
-/**
- * The host cancelled the call.
- */
-#define VDE_ERR_CANCELLED -8
-
-/**
- * There is not enough memory.
- */
-#define VDE_ERR_MEMORY -9
-
-/**
- * A bug in the library, which was caught. Please report it with `vde_last_error`.
- */
-#define VDE_ERR_INTERNAL -10
-
-/**
- * The world is inside another call.
- */
-#define VDE_ERR_BUSY -11
 
 #ifdef __cplusplus
 extern "C" {
@@ -1090,7 +1125,7 @@ extern "C" {
 VDE_API const char *vde_status_name(vde_status status);
 
 /**
- * This thread's last error, as "argument: cause"; empty if it has had none. Never NULL.
+ * This thread's last error, as "argument: cause" or the cause alone; empty if it has had none. Never NULL.
  *
  * The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
  */
@@ -1325,9 +1360,9 @@ vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
                               struct vde_shape **out);
 
 /**
- * Passes every pair of triangles that meet to `visit`, sorted by (a, b), in one or more batches.
+ * Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
  *
- * `VDE_HIT` if there is any pair, whether or not `visit` stops early. A convex shape is `VDE_ERR_INVALID`.
+ * A convex shape is `VDE_ERR_INVALID`.
  */
 VDE_API
 vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
@@ -1338,8 +1373,8 @@ vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
                                    void *user);
 
 /**
- * The same for the triangles of one mesh that meet anywhere but in the vertices or the edge that they share, with
- * `a < b`. It runs on several threads if the mesh is large.
+ * `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
+ * share, with `a < b`. It runs on several threads if the mesh is large.
  *
  * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
  */
@@ -1359,7 +1394,7 @@ vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
                                         struct vde_curves **out);
 
 /**
- * The same for a posed mesh and the plane through `point`. `normal` need not be of unit length.
+ * `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
  *
  * The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
  */
@@ -1408,11 +1443,11 @@ vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
  * Every query on the new mesh answers as it would on one made afresh.
  */
 VDE_API
-vde_status vde_mesh_deform(const struct vde_shape *mesh,
-                           const struct vde_vec3 *verts,
-                           size_t vert_count,
-                           const struct vde_deform_options *options,
-                           struct vde_shape **out);
+vde_status vde_shape_new_deformed(const struct vde_shape *mesh,
+                                  const struct vde_vec3 *verts,
+                                  size_t vert_count,
+                                  const struct vde_deform_options *options,
+                                  struct vde_shape **out);
 
 /**
  * Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
@@ -1432,7 +1467,7 @@ VDE_API vde_status vde_counting_start(void);
 VDE_API vde_status vde_counting_stop(struct vde_counts *out);
 
 /**
- * Makes a sphere around the origin. Here and below, any size may be 0.
+ * Makes a sphere around the origin. Any size of this or another convex shape may be 0.
  */
 VDE_API vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
 
@@ -1442,7 +1477,7 @@ VDE_API vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
 VDE_API vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
 
 /**
- * Makes the points within `radius` of the z axis from `-half_height` to `half_height`.
+ * Makes a capsule: all that is within `radius` of the segment along z from `-half_height` to `half_height`.
  */
 VDE_API vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
 
@@ -1485,7 +1520,7 @@ vde_status vde_shape_new_support(const struct vde_support *support,
 /**
  * A point of a posed shape that is farthest along `dir`, which has any length but zero.
  *
- * This and the three bounding volumes are `VDE_HIT`, except for an empty mesh.
+ * `VDE_MISS` only for an empty mesh.
  */
 VDE_API
 vde_status vde_shape_support(const struct vde_shape *shape,
@@ -1494,12 +1529,13 @@ vde_status vde_shape_support(const struct vde_shape *shape,
                              struct vde_vec3 *out);
 
 /**
- * The smallest axis-aligned box around a posed shape.
+ * The smallest axis-aligned box around a posed shape. `VDE_MISS` only for an empty mesh.
  */
 VDE_API vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
 
 /**
- * The smallest sphere around a posed shape. For a support callback it is up to 0.1% larger.
+ * The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
+ * mesh.
  */
 VDE_API
 vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
@@ -1508,7 +1544,7 @@ vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
 
 /**
  * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
- * small, though not always the least.
+ * small, though not always the least. `VDE_MISS` only for an empty mesh.
  */
 VDE_API
 vde_status vde_shape_oriented_box(const struct vde_shape *shape,
@@ -1629,9 +1665,9 @@ VDE_API vde_status vde_world_set_enabled(struct vde_world *world, vde_body body,
 VDE_API vde_status vde_world_get_body(const struct vde_world *world, vde_body body, struct vde_body_info *out);
 
 /**
- * Replaces the filter on the pairs of all three lists.
+ * Replaces the filter on the pairs of all three lists. NULL takes in every pair.
  */
-VDE_API vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *options);
+VDE_API vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *filter);
 
 /**
  * Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
@@ -1641,20 +1677,23 @@ VDE_API vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body 
 /**
  * Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
  *
- * This list and the next two are sorted by (a, b). Each belongs to the world, and lasts until the next call of its
- * function, which redoes only the pairs of bodies that have changed meanwhile.
+ * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function, which redoes
+ * only the pairs of bodies that have changed meanwhile.
  */
 VDE_API vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
  * Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
+ *
+ * The list is sorted and kept as that of `vde_world_candidates` is.
  */
 VDE_API vde_status vde_world_collisions(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
  * Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
  *
- * With another tolerance, clearance or flags than the last time, every pair is redone.
+ * The list is sorted and kept as that of `vde_world_candidates` is. With another tolerance, clearance or flags than
+ * the last time, every pair is redone.
  */
 VDE_API
 vde_status vde_world_check(struct vde_world *world,
@@ -1682,7 +1721,7 @@ vde_status vde_world_raycast(const struct vde_world *world,
                              const struct vde_ray *ray,
                              double t_min,
                              double t_max,
-                             const struct vde_query_options *options,
+                             const struct vde_query_options *query,
                              struct vde_ray_hit *out);
 
 /**
@@ -1693,7 +1732,7 @@ vde_status vde_world_raycast_any(const struct vde_world *world,
                                  const struct vde_ray *ray,
                                  double t_min,
                                  double t_max,
-                                 const struct vde_query_options *options);
+                                 const struct vde_query_options *query);
 
 /**
  * `vde_world_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
@@ -1706,7 +1745,7 @@ vde_status vde_world_raycast_batch(const struct vde_world *world,
                                    size_t count,
                                    double t_min,
                                    double t_max,
-                                   const struct vde_query_options *options,
+                                   const struct vde_query_options *query,
                                    struct vde_ray_hit *out);
 
 /**
@@ -1718,28 +1757,28 @@ vde_status vde_world_raycast_any_batch(const struct vde_world *world,
                                        size_t count,
                                        double t_min,
                                        double t_max,
-                                       const struct vde_query_options *options,
+                                       const struct vde_query_options *query,
                                        uint8_t *out);
 
 /**
- * Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
- * batches. `VDE_HIT` if there is any. `visit` may be NULL.
+ * Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order. `VDE_HIT` if there
+ * is any.
  */
 VDE_API
 vde_status vde_world_intersect(const struct vde_world *world,
                                const struct vde_shape *shape,
                                const struct vde_pose *pose,
-                               const struct vde_query_options *options,
+                               const struct vde_query_options *query,
                                vde_body_fn visit,
                                void *user);
 
 /**
- * The same for a solid box. It tests the bodies themselves, not their boxes.
+ * `vde_world_intersect` for a solid box. It tests the bodies themselves, not their boxes.
  */
 VDE_API
 vde_status vde_world_intersect_aabb(const struct vde_world *world,
                                     const struct vde_aabb *box,
-                                    const struct vde_query_options *options,
+                                    const struct vde_query_options *query,
                                     vde_body_fn visit,
                                     void *user);
 
@@ -1752,18 +1791,18 @@ vde_status vde_world_distance(const struct vde_world *world,
                               const struct vde_shape *shape,
                               const struct vde_pose *pose,
                               double max_distance,
-                              const struct vde_query_options *options,
+                              const struct vde_query_options *query,
                               vde_body *body,
                               struct vde_closest *out);
 
 /**
- * The same for a point, as in `vde_shape_closest_point`.
+ * `vde_world_distance` for a point, as in `vde_shape_closest_point`.
  */
 VDE_API
 vde_status vde_world_closest_point(const struct vde_world *world,
                                    const struct vde_vec3 *point,
                                    double max_distance,
-                                   const struct vde_query_options *options,
+                                   const struct vde_query_options *query,
                                    vde_body *body,
                                    struct vde_closest *out);
 
@@ -1771,7 +1810,7 @@ vde_status vde_world_closest_point(const struct vde_world *world,
  * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
  *
  * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
- * winding number is at least 3/4.
+ * winding number is at least 3/4 in magnitude.
  */
 VDE_API
 vde_status vde_shape_contains_point(const struct vde_shape *shape,
@@ -1822,7 +1861,7 @@ vde_status vde_solid_bsp_contains_point(const struct vde_solid_bsp *bsp,
                                         const struct vde_vec3 *point);
 
 /**
- * The least `t` from 0 to 1 at which `start + t * motion` is in the posed solid. `motion` may be zero.
+ * The least `t` from 0 to 1 at which `start + t * displacement` is in the posed solid. `displacement` may be zero.
  *
  * `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
  * end may be a hit too.
@@ -1831,11 +1870,11 @@ VDE_API
 vde_status vde_solid_bsp_trace_segment(const struct vde_solid_bsp *bsp,
                                        const struct vde_pose *pose,
                                        const struct vde_vec3 *start,
-                                       const struct vde_vec3 *motion,
+                                       const struct vde_vec3 *displacement,
                                        struct vde_trace_hit *out);
 
 /**
- * Moves a convex shape from the pose `start` by `motion`, without turning, and tells where the posed solid stops it.
+ * Moves a convex shape from the pose `start` by `displacement`, without turning, until the posed solid stops it.
  *
  * It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
  * left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
@@ -1845,7 +1884,7 @@ vde_status vde_solid_bsp_trace_convex(const struct vde_solid_bsp *bsp,
                                       const struct vde_pose *pose,
                                       const struct vde_shape *shape,
                                       const struct vde_pose *start,
-                                      const struct vde_vec3 *motion,
+                                      const struct vde_vec3 *displacement,
                                       struct vde_trace_hit *out);
 
 /**
@@ -1856,13 +1895,13 @@ vde_status vde_solid_bsp_trace_sphere(const struct vde_solid_bsp *bsp,
                                       const struct vde_pose *pose,
                                       double radius,
                                       const struct vde_vec3 *start,
-                                      const struct vde_vec3 *motion,
+                                      const struct vde_vec3 *displacement,
                                       struct vde_trace_hit *out);
 
 /**
  * `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
  *
- * `up` is in the world's frame, as `start` and `motion` are, and of any length but zero.
+ * `up` is in the world's frame, as `start` and `displacement` are, and of any length but zero.
  */
 VDE_API
 vde_status vde_solid_bsp_trace_cylinder(const struct vde_solid_bsp *bsp,
@@ -1871,7 +1910,7 @@ vde_status vde_solid_bsp_trace_cylinder(const struct vde_solid_bsp *bsp,
                                         double half_height,
                                         const struct vde_vec3 *up,
                                         const struct vde_vec3 *start,
-                                        const struct vde_vec3 *motion,
+                                        const struct vde_vec3 *displacement,
                                         struct vde_trace_hit *out);
 
 /**
@@ -1928,7 +1967,7 @@ vde_status vde_shape_cast(const struct vde_shape *a,
                           struct vde_impact *out);
 
 /**
- * `vde_shape_cast` with options.
+ * `vde_shape_cast` with the margin among options, which also allow a start in contact.
  */
 VDE_API
 vde_status vde_shape_cast_with_options(const struct vde_shape *a,
@@ -1966,14 +2005,14 @@ vde_status vde_shape_probe(const struct vde_shape *shape,
                            struct vde_probe_hit *out);
 
 /**
- * The same against a world's bodies.
+ * `vde_shape_probe` against a world's bodies.
  */
 VDE_API
 vde_status vde_world_probe(const struct vde_world *world,
                            const struct vde_probe *probes,
                            size_t count,
                            const struct vde_pose *probe_pose,
-                           const struct vde_query_options *options,
+                           const struct vde_query_options *query,
                            struct vde_probe_hit *out);
 
 /**
@@ -1991,8 +2030,8 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
  * Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
  * along walls and creases. The world does not change.
  *
- * `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit`, which may be NULL, then gets the
- * impacts in the order that they happened. `VDE_CAST_FROM_CONTACT` always holds.
+ * `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit` then gets the impacts in the order
+ * that they happened. `VDE_CAST_FROM_CONTACT` always holds.
  */
 VDE_API
 vde_status vde_world_move_and_slide(const struct vde_world *world,
@@ -2012,12 +2051,12 @@ vde_status vde_world_move_and_slide(const struct vde_world *world,
  * `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
  */
 VDE_API
-vde_status vde_world_push_free(const struct vde_world *world,
-                               const struct vde_shape *shape,
-                               const struct vde_pose *pose,
-                               double margin,
-                               const struct vde_query_options *options,
-                               struct vde_pose *out);
+vde_status vde_world_push_out(const struct vde_world *world,
+                              const struct vde_shape *shape,
+                              const struct vde_pose *pose,
+                              double margin,
+                              const struct vde_query_options *query,
+                              struct vde_pose *out);
 
 /**
  * The impulse with which two bodies bounce at a point. `normal` goes from A towards B, `restitution` is from 0 to 1,

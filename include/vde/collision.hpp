@@ -2,6 +2,9 @@
 //
 // The rules at the top of <vde/collision.h> hold here too, except that an error is thrown as vde::collision::Error,
 // and that a callback may throw: the exception comes out of the call that ran it.
+//
+// A query that takes any one shape is a member of Shape. One on two shapes, or on meshes or hulls alone, is a free
+// function. Options may gain members at their end. Nothing in a namespace `detail` is for hosts, and it may change.
 // Include this file, not its parts.
 #ifndef VDE_COLLISION_HPP
 #define VDE_COLLISION_HPP
@@ -13,8 +16,9 @@
 #include "cpp/curves.hpp"    // intersection curves and self-intersections
 #include "cpp/error.hpp"     // Error
 #include "cpp/hierarchy.hpp" // deformation and the cost model
-#include "cpp/motion.hpp"    // casts, probes and response
+#include "cpp/motion.hpp"    // casts and response
 #include "cpp/queries.hpp"   // the functions of the original vde::collision
+#include "cpp/rays.hpp"      // rays and probes
 #include "cpp/shape.hpp"     // Shape, its queries, and BVH
 #include "cpp/threads.hpp"   // thread counts and pools
 #include "cpp/traits.hpp"    // conversions from a host's own points and poses

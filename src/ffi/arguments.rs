@@ -103,7 +103,7 @@ pub unsafe fn write_hit<T>(out: *mut T, hit: Option<impl Into<T>>) -> vde_status
 ///
 /// `T` starts with a `u32` that holds its size, has no padding, and is valid for any bytes. NULL and the fields that
 /// the host lacks read as zero.
-pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
+pub unsafe fn read_growable<T>(options: *const T, name: &str) -> Result<T> {
     const MAX_BYTES: usize = 4096;
     // SAFETY: the caller's contract, by which the struct has as many bytes as it says.
     unsafe {
@@ -111,12 +111,12 @@ pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
         if !options.is_null() {
             let size = options.cast::<u32>().read() as usize;
             if !(4..=MAX_BYTES).contains(&size) || !size.is_multiple_of(4) {
-                fail!(Invalid, "options: struct_size is {size}; set it to the size of the struct");
+                fail!(Invalid, "{name}: struct_size is {size}; set it to the size of the struct");
             }
             let (head, tail) =
                 std::slice::from_raw_parts(options.cast::<u8>(), size).split_at(size.min(size_of::<T>()));
             if let Some(at) = tail.iter().position(|&byte| byte != 0) {
-                fail!(Invalid, "options: byte {} sets a field that this version does not have", head.len() + at);
+                fail!(Invalid, "{name}: byte {} sets a field that this version does not have", head.len() + at);
             }
             known.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(head.as_ptr(), head.len());
         }
@@ -124,10 +124,16 @@ pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
     }
 }
 
+/// [`read_growable`] for an argument of the usual name.
+pub unsafe fn read_options<T>(options: *const T) -> Result<T> {
+    // SAFETY: the caller's contract.
+    unsafe { read_growable(options, "options") }
+}
+
 /// Accepts a field of an options struct that has no bits but `known` ones.
 pub fn check_flags(flags: u32, known: u32, name: &str) -> Result<()> {
     if flags & !known != 0 {
-        fail!(Invalid, "options: {name} is {flags:#x}, which has a bit that this version does not know");
+        fail!(Invalid, "{name} is {flags:#x}, which has a bit that this version does not know");
     }
     Ok(())
 }

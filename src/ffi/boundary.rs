@@ -118,7 +118,7 @@ fn record(error: Error) -> vde_status {
     status::of_error(error.kind())
 }
 
-/// This thread's last error, as "argument: cause"; empty if it has had none. Never NULL.
+/// This thread's last error, as "argument: cause" or the cause alone; empty if it has had none. Never NULL.
 ///
 /// The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
 #[unsafe(no_mangle)]

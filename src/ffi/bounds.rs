@@ -43,7 +43,7 @@ impl From<OrientedBox> for vde_oriented_box {
 
 /// A point of a posed shape that is farthest along `dir`, which has any length but zero.
 ///
-/// This and the three bounding volumes are `VDE_HIT`, except for an empty mesh.
+/// `VDE_MISS` only for an empty mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_support(
     shape: *const vde_shape,
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn vde_shape_support(
     })
 }
 
-/// The smallest axis-aligned box around a posed shape.
+/// The smallest axis-aligned box around a posed shape. `VDE_MISS` only for an empty mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_aabb(
     shape: *const vde_shape,
@@ -71,7 +71,8 @@ pub unsafe extern "C" fn vde_shape_aabb(
     boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.aabb()?))) })
 }
 
-/// The smallest sphere around a posed shape. For a support callback it is up to 0.1% larger.
+/// The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
+/// mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_bounding_sphere(
     shape: *const vde_shape,
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn vde_shape_bounding_sphere(
 }
 
 /// An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
-/// small, though not always the least.
+/// small, though not always the least. `VDE_MISS` only for an empty mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_oriented_box(
     shape: *const vde_shape,

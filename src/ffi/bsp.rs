@@ -40,7 +40,7 @@ pub struct vde_axis_bsp_options {
 /// Where a trace is stopped.
 #[repr(C)]
 pub struct vde_trace_hit {
-    /// The share of the motion that is free, from 0 to 1.
+    /// The share of the displacement that is free, from 0 to 1.
     pub t: f64,
     /// On the surface of the solid.
     pub point: vde_vec3,
@@ -79,14 +79,15 @@ unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> vde_
 #[inline(always)]
 unsafe fn trace(
     (bsp, pose): (*const vde_solid_bsp, *const vde_pose),
-    motion: *const vde_vec3,
+    displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
     run: impl FnOnce(PosedSolid, &Vec3) -> Result<Option<Impact>>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
     boundary(|_| unsafe {
-        let (bsp, pose, motion) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(motion, "motion")?);
-        Ok(write_hit(out, run(bsp.0.posed(pose.as_ref()), &motion)?))
+        let (bsp, pose, displacement) =
+            (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(displacement, "displacement")?);
+        Ok(write_hit(out, run(bsp.0.posed(pose.as_ref()), &displacement)?))
     })
 }
 
@@ -132,7 +133,7 @@ pub unsafe extern "C" fn vde_solid_bsp_contains_point(
     })
 }
 
-/// The least `t` from 0 to 1 at which `start + t * motion` is in the posed solid. `motion` may be zero.
+/// The least `t` from 0 to 1 at which `start + t * displacement` is in the posed solid. `displacement` may be zero.
 ///
 /// `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
 /// end may be a hit too.
@@ -141,14 +142,18 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_segment(
     bsp: *const vde_solid_bsp,
     pose: *const vde_pose,
     start: *const vde_vec3,
-    motion: *const vde_vec3,
+    displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { trace((bsp, pose), motion, out, |solid, motion| solid.trace_segment(&read(start, "start")?, motion)) }
+    unsafe {
+        trace((bsp, pose), displacement, out, |solid, displacement| {
+            solid.trace_segment(&read(start, "start")?, displacement)
+        })
+    }
 }
 
-/// Moves a convex shape from the pose `start` by `motion`, without turning, and tells where the posed solid stops it.
+/// Moves a convex shape from the pose `start` by `displacement`, without turning, until the posed solid stops it.
 ///
 /// It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
 /// left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
@@ -158,14 +163,14 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_convex(
     pose: *const vde_pose,
     shape: *const vde_shape,
     start: *const vde_pose,
-    motion: *const vde_vec3,
+    displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        trace((bsp, pose), motion, out, |solid, motion| {
+        trace((bsp, pose), displacement, out, |solid, displacement| {
             let placed = Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
-            solid.trace(as_convex(placed, "shape")?, motion)
+            solid.trace(as_convex(placed, "shape")?, displacement)
         })
     }
 }
@@ -177,18 +182,20 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_sphere(
     pose: *const vde_pose,
     radius: f64,
     start: *const vde_vec3,
-    motion: *const vde_vec3,
+    displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        trace((bsp, pose), motion, out, |solid, motion| solid.trace_sphere(&read(start, "start")?, radius, motion))
+        trace((bsp, pose), displacement, out, |solid, displacement| {
+            solid.trace_sphere(&read(start, "start")?, radius, displacement)
+        })
     }
 }
 
 /// `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
 ///
-/// `up` is in the world's frame, as `start` and `motion` are, and of any length but zero.
+/// `up` is in the world's frame, as `start` and `displacement` are, and of any length but zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_solid_bsp_trace_cylinder(
     bsp: *const vde_solid_bsp,
@@ -197,14 +204,14 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_cylinder(
     half_height: f64,
     up: *const vde_vec3,
     start: *const vde_vec3,
-    motion: *const vde_vec3,
+    displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        trace((bsp, pose), motion, out, |solid, motion| {
+        trace((bsp, pose), displacement, out, |solid, displacement| {
             let up = check_direction(&(*borrow(up, "up")?).into()).about("up")?;
-            solid.trace_cylinder((&read(start, "start")?, &up), radius, half_height, motion)
+            solid.trace_cylinder((&read(start, "start")?, &up), radius, half_height, displacement)
         })
     }
 }

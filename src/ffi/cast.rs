@@ -36,6 +36,7 @@ pub struct vde_impact {
 /// they would come nearer than the margin or, if they start within it, nearer than they were.
 pub const VDE_CAST_FROM_CONTACT: u32 = 1;
 
+/// Where a cast or a slide stops.
 #[repr(C)]
 pub struct vde_cast_options {
     pub struct_size: u32,
@@ -58,7 +59,7 @@ impl Argument for vde_motion {
 pub(super) unsafe fn read_settings(options: *const vde_cast_options, flags: u32) -> Result<Settings> {
     // SAFETY: the caller's contract.
     let options = unsafe { read_options(options) }?;
-    check_flags(options.flags, VDE_CAST_FROM_CONTACT, "flags")?;
+    check_flags(options.flags, VDE_CAST_FROM_CONTACT, "options: flags")?;
     check_size(options.margin).about("options: margin")?;
     check_size(options.tolerance).about("options: tolerance")?;
     Ok(Settings { margin: options.margin, from_contact: (options.flags | flags != 0).then_some(options.tolerance) })
@@ -120,7 +121,7 @@ pub unsafe extern "C" fn vde_shape_cast(
     })
 }
 
-/// `vde_shape_cast` with options.
+/// `vde_shape_cast` with the margin among options, which also allow a start in contact.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_cast_with_options(
     a: *const vde_shape,

@@ -15,14 +15,14 @@ use crate::query::as_mesh;
 use crate::shape::Placed;
 use libc::c_void;
 
-/// The depth is above the tolerance, or the bodies are duplicates.
+/// For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
 pub const VDE_CLASH: i32 = 1;
 /// No clash, and the distance is at most the tolerance.
 pub const VDE_CONTACT: i32 = 2;
 /// Neither of those, and the distance is at most the clearance.
 pub const VDE_CLEARANCE: i32 = 3;
 
-/// A clash whose surfaces do not meet.
+/// For `vde_clash.flags`: a clash whose surfaces do not meet.
 pub const VDE_FLAG_CONTAINED: u32 = 1;
 /// The same triangles in the same place.
 pub const VDE_FLAG_DUPLICATE: u32 = 2;
@@ -50,7 +50,7 @@ pub struct vde_clash {
     pub distance: f64,
     /// For a clash, a lower bound on the depth, which the two points prove by being that far apart. Otherwise 0.
     pub depth: f64,
-    /// For a clash, the deep point and its nearest point on the other surface. Otherwise the closest points.
+    /// On or in A, and on or in B. For a clash they are the two ends of the depth, and otherwise the closest points.
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
     /// Of unit length, from A towards B.
@@ -65,6 +65,7 @@ pub struct vde_clash {
 /// Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
 pub type vde_progress_fn = Option<unsafe extern "C" fn(user: *mut c_void, done: usize, total: usize) -> i32>;
 
+/// What a check reports, and how it runs.
 #[repr(C)]
 pub struct vde_clash_options {
     pub struct_size: u32,
@@ -77,7 +78,7 @@ pub struct vde_clash_options {
     /// May be NULL.
     pub progress: vde_progress_fn,
     pub user: *mut c_void,
-    /// The most threads for this call. 0 leaves it to the world.
+    /// The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
     pub thread_count: u32,
     /// Must be 0.
     pub reserved: u32,
@@ -121,8 +122,8 @@ pub(super) unsafe fn with_options<T>(
         unsafe { read_options(options) }?;
     check_size(tolerance).about("options: tolerance")?;
     check_size(clearance).about("options: clearance")?;
-    check_flags(flags, VDE_CHECK_KINDS_ONLY, "flags")?;
-    check_flags(reserved, 0, "reserved")?;
+    check_flags(flags, VDE_CHECK_KINDS_ONLY, "options: flags")?;
+    check_flags(reserved, 0, "options: reserved")?;
     let host = Host::of_this_call();
     // SAFETY: the host vouches for its function.
     let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
@@ -133,7 +134,7 @@ pub(super) unsafe fn with_options<T>(
 /// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
 ///
 /// For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
-/// winding number is at least 3/4.
+/// winding number is at least 3/4 in magnitude.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_contains_point(
     shape: *const vde_shape,

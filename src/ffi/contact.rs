@@ -8,7 +8,7 @@ use super::status::{self, vde_status};
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Body, Contact, pair};
-use crate::error::{About, Result, fail};
+use crate::error::{About, Result};
 use crate::math::{self, Vec3, check_bound};
 use crate::memory;
 use crate::query::{self, as_convex, as_mesh};
@@ -43,7 +43,7 @@ pub struct vde_manifold {
     pub points: [vde_contact_point; 4],
 }
 
-/// Receives some manifolds, which last until it returns. It returns 0 to go on, and anything else to stop.
+/// A visitor of manifolds.
 pub type vde_manifold_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, manifolds: *const vde_manifold, count: usize) -> i32>;
 
@@ -158,11 +158,10 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;
-            let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
             let found = query::manifold::on_mesh(mesh, body, max_distance)?;
             let found =
                 memory::collect(found.iter().map(|(triangle, manifold)| vde_manifold::new(manifold, *triangle)))?;
-            Ok(visit_all(Some(visit), user, &found))
+            Ok(visit_all(visit, user, &found))
         })
     })
 }

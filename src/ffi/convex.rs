@@ -32,7 +32,7 @@ unsafe fn create_convex(out: *mut *mut vde_shape, build: impl FnOnce() -> Result
     boundary(|_| unsafe { create(out, || build().map(Shape::from)) })
 }
 
-/// Makes a sphere around the origin. Here and below, any size may be 0.
+/// Makes a sphere around the origin. Any size of this or another convex shape may be 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_new_sphere(radius: f64, out: *mut *mut vde_shape) -> vde_status {
     // SAFETY: the header's rules for pointers.
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn vde_shape_new_box(half_extents: *const vde_vec3, out: *
     unsafe { create_convex(out, || Convex::cuboid((*borrow(half_extents, "half_extents")?).into())) }
 }
 
-/// Makes the points within `radius` of the z axis from `-half_height` to `half_height`.
+/// Makes a capsule: all that is within `radius` of the segment along z from `-half_height` to `half_height`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_new_capsule(radius: f64, half_height: f64, out: *mut *mut vde_shape) -> vde_status {
     // SAFETY: the header's rules for pointers.

@@ -104,7 +104,7 @@ pub unsafe extern "C" fn vde_mesh_intersection_curves(
     })
 }
 
-/// The same for a posed mesh and the plane through `point`. `normal` need not be of unit length.
+/// `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
 ///
 /// The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
 #[unsafe(no_mangle)]

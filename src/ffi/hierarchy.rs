@@ -12,12 +12,15 @@ use crate::mesh::{Rebuild, TreeInfo};
 use crate::shape::Shape;
 use crate::stats;
 
-/// Refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was when last built.
+/// For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
+/// when last built.
 pub const VDE_REBUILD_WHEN_DECAYED: u32 = 0;
 /// Only refit, which takes the same short time in every frame.
 pub const VDE_REBUILD_NEVER: u32 = 1;
+/// Build the tree anew.
 pub const VDE_REBUILD_ALWAYS: u32 = 2;
 
+/// How to read a mesh's new vertices, and what to do with its tree.
 #[repr(C)]
 pub struct vde_deform_options {
     pub struct_size: u32,
@@ -46,7 +49,7 @@ pub struct vde_mesh_info {
     pub depth: u32,
     /// `VDE_BUILDER_*`.
     pub builder: u32,
-    /// Since the tree was last built.
+    /// The refits since the tree was last built.
     pub refit_count: u32,
     pub reserved: [u32; 5],
 }
@@ -54,13 +57,13 @@ pub struct vde_mesh_info {
 /// The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
 #[repr(C)]
 pub struct vde_counts {
-    /// Boxes of a mesh's tree that were tested against a ray, a point, a plane or another box.
+    /// Boxes of a mesh's tree or of a world that were tested against a ray, a point, a plane or another box.
     pub box_tests: u64,
     /// Triangles that were tested against one of those or a convex shape, and pairs of triangles.
     pub triangle_tests: u64,
     /// Signs and values that doubles could not settle, so that finer arithmetic ran.
     pub exact_fallbacks: u64,
-    /// Boxes that were written by building or refitting a mesh's tree.
+    /// Boxes that were written by building or refitting a mesh's tree, or by updating a world's.
     pub updated_boxes: u64,
     pub reserved: [u64; 4],
 }
@@ -70,7 +73,7 @@ pub struct vde_counts {
 /// `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
 /// Every query on the new mesh answers as it would on one made afresh.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_mesh_deform(
+pub unsafe extern "C" fn vde_shape_new_deformed(
     mesh: *const vde_shape,
     verts: *const vde_vec3,
     vert_count: usize,

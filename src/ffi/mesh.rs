@@ -17,12 +17,12 @@ use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-/// A vertex starts with three doubles.
+/// For `vde_mesh_options.vertex_type`: a vertex starts with three doubles.
 pub const VDE_VERTEX_DOUBLE: u32 = 0;
 /// A vertex starts with three floats.
 pub const VDE_VERTEX_FLOAT: u32 = 1;
 
-/// Splits from the top by the surface area heuristic. Its trees are the quickest to query.
+/// For `vde_mesh_options.builder`: splits from the top by the surface area heuristic, for the quickest queries.
 pub const VDE_BUILDER_TOP_DOWN: u32 = 0;
 /// Clusters neighbours along a Morton curve. It is the quickest to build.
 pub const VDE_BUILDER_BOTTOM_UP: u32 = 1;
@@ -46,20 +46,20 @@ pub struct vde_mesh_options {
     pub builder: u32,
     /// The most threads for the build. 0 leaves it to `vde_set_thread_count`.
     pub thread_count: u32,
-    /// How often each triangle is hit, in any unit. None is negative. Heavy regions come nearer the tree's root.
+    /// How often each triangle is hit, in any unit. None may be negative. Heavy regions come nearer the tree's root.
     pub weights: *const f64,
     /// The number of triangles, or 0 if `weights` is NULL.
     pub weight_count: usize,
 }
 
-/// A triangle of the first mesh and one of the second.
+/// A triangle of the first mesh and one of the second, or two of one mesh.
 #[repr(C)]
 pub struct vde_triangle_pair {
     pub a: u32,
     pub b: u32,
 }
 
-/// Receives some pairs, which last until it returns. It returns 0 to go on, and anything else to stop.
+/// A visitor of pairs of triangles.
 pub type vde_triangle_pair_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, pairs: *const vde_triangle_pair, count: usize) -> i32>;
 
@@ -87,18 +87,17 @@ pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh>
     as_mesh(placed, "mesh").map(|posed| posed.mesh)
 }
 
-/// The host's visitor, as one of ours.
+/// The host's visitor, as one of ours. NULL stops at once.
 fn pair_visitor(
     host: Host,
     visit: vde_triangle_pair_fn,
     user: *mut c_void,
-) -> Result<impl FnMut(&[TrianglePair]) -> ControlFlow<()>> {
-    let Some(visit) = visit else { fail!(Null, "visit: is NULL") };
+) -> impl FnMut(&[TrianglePair]) -> ControlFlow<()> {
     // SAFETY: the host vouches for its function. A `vde_triangle_pair` is two `u32`.
-    Ok(move |pairs: &[TrianglePair]| match host.call(|| unsafe { visit(user, pairs.as_ptr().cast(), pairs.len()) }) {
-        0 => ControlFlow::Continue(()),
+    move |pairs| match visit.map(|visit| host.call(|| unsafe { visit(user, pairs.as_ptr().cast(), pairs.len()) })) {
+        Some(0) => ControlFlow::Continue(()),
         _ => ControlFlow::Break(()),
-    })
+    }
 }
 
 pub(super) unsafe fn read_vertices<'a>(
@@ -166,9 +165,9 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     })
 }
 
-/// Passes every pair of triangles that meet to `visit`, sorted by (a, b), in one or more batches.
+/// Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
 ///
-/// `VDE_HIT` if there is any pair, whether or not `visit` stops early. A convex shape is `VDE_ERR_INVALID`.
+/// A convex shape is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     a: *const vde_shape,
@@ -182,13 +181,13 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     boundary(|host| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_mesh(a, "a")?, as_mesh(b, "b")?);
-            mesh::triangle_pairs(a, b, pair_visitor(host, visit, user)?).map(status::of_answer)
+            mesh::triangle_pairs(a, b, pair_visitor(host, visit, user)).map(status::of_answer)
         })
     })
 }
 
-/// The same for the triangles of one mesh that meet anywhere but in the vertices or the edge that they share, with
-/// `a < b`. It runs on several threads if the mesh is large.
+/// `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
+/// share, with `a < b`. It runs on several threads if the mesh is large.
 ///
 /// Vertices are shared if their coordinates are equal. Triangles with no area take no part.
 #[unsafe(no_mangle)]
@@ -200,6 +199,6 @@ pub unsafe extern "C" fn vde_mesh_self_intersections(
     boundary(|host| {
         // SAFETY: the header's rules for pointers.
         let mesh = unsafe { borrow_mesh(mesh) }?;
-        mesh::self_intersections(mesh, pair_visitor(host, visit, user)?).map(status::of_answer)
+        mesh::self_intersections(mesh, pair_visitor(host, visit, user)).map(status::of_answer)
     })
 }

@@ -21,10 +21,11 @@ pub struct vde_probe {
     pub dir: vde_vec3,
     /// The ray starts this far behind the point, and so finds a surface that the point has sunk into by up to this.
     pub lift: f64,
-    /// It ends this far beyond the point. It may be infinite.
+    /// The ray ends this far beyond the point, which may be infinitely far.
     pub reach: f64,
 }
 
+/// The first surface that a probe's ray meets.
 #[repr(C)]
 pub struct vde_probe_hit {
     /// From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
@@ -85,19 +86,19 @@ pub unsafe extern "C" fn vde_shape_probe(
     })
 }
 
-/// The same against a world's bodies.
+/// `vde_shape_probe` against a world's bodies.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_probe(
     world: *const vde_world,
     probes: *const vde_probe,
     count: usize,
     probe_pose: *const vde_pose,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     out: *mut vde_probe_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             measure_all((probes, count), probe_pose, out, |ray, t_max| view.raycast(ray, 0.0, t_max))
         })
     }

@@ -1,6 +1,6 @@
 //! What to do about a hit: slide, push free, or bounce.
 
-use super::arguments::{Argument, borrow, read, required, write_hit};
+use super::arguments::{Argument, borrow, read, write, write_hit};
 use super::boundary::{boundary, visit_all};
 use super::cast::{VDE_CAST_FROM_CONTACT, read_settings, vde_cast_options, vde_impact};
 use super::shape::{vde_shape, with_shape};
@@ -22,15 +22,15 @@ pub struct vde_body_impact {
     pub reserved: u32,
 }
 
-/// Receives some impacts, which last until it returns. It returns 0 to go on, and anything else to stop.
+/// A visitor of impacts.
 pub type vde_body_impact_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, impacts: *const vde_body_impact, count: usize) -> i32>;
 
 /// Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
 /// along walls and creases. The world does not change.
 ///
-/// `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit`, which may be NULL, then gets the
-/// impacts in the order that they happened. `VDE_CAST_FROM_CONTACT` always holds.
+/// `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit` then gets the impacts in the order
+/// that they happened. `VDE_CAST_FROM_CONTACT` always holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_move_and_slide(
     world: *const vde_world,
@@ -48,11 +48,10 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
         with_view(world, query, |view| {
             let (shift, settings) =
                 (read(displacement, "displacement")?, read_settings(options, VDE_CAST_FROM_CONTACT)?);
-            let out = required(out).about("out")?;
             let (end, met) = with_shape(shape, pose, |placed| view.slide(placed, &shift, &settings))?;
             let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
             let impacts = memory::collect(met.iter().map(convert))?;
-            out.write((&end).into());
+            write(out, (&end).into());
             Ok(visit_all(visit, user, &impacts))
         })
     }
@@ -63,24 +62,24 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
 ///
 /// `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_world_push_free(
+pub unsafe extern "C" fn vde_world_push_out(
     world: *const vde_world,
     shape: *const vde_shape,
     pose: *const vde_pose,
     margin: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     out: *mut vde_pose,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_size(margin).about("margin")?;
             with_shape(shape, pose, |placed| Ok(write_hit(out, view.push_free(placed, margin)?.as_ref())))
         })
     }
 }
 
-/// Of the centre of mass, and about it in radians.
+/// The velocity of a centre of mass, and that about it in radians.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct vde_velocity {
@@ -88,23 +87,24 @@ pub struct vde_velocity {
     pub angular: vde_vec3,
 }
 
-/// All in the world's frame. A body that is all zeros is the ground.
+/// A body for `vde_contact_impulse`, all in the world's frame. One that is all zeros is the ground.
 #[repr(C)]
 pub struct vde_rigid_body {
     /// 0 for a body that no impulse moves.
     pub mass: f64,
     /// About the centre of mass. All zeros for a body that no impulse turns.
     pub inertia: [[f64; 3]; 3],
-    /// Of mass.
+    /// The centre of mass.
     pub center: vde_vec3,
     pub velocity: vde_velocity,
 }
 
+/// What a bounce does.
 #[repr(C)]
 pub struct vde_impulse {
-    /// That on B. Its opposite acts on A.
+    /// The impulse on B. Its opposite acts on A.
     pub impulse: vde_vec3,
-    /// After it.
+    /// The velocities after the bounce.
     pub velocity_a: vde_velocity,
     pub velocity_b: vde_velocity,
 }

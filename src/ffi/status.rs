@@ -4,31 +4,35 @@ use libc::c_char;
 /// Negative is an error. `VDE_HIT` is "true" or "has a value".
 pub type vde_status = i32;
 
-pub const VDE_OK: vde_status = 0;
-pub const VDE_MISS: vde_status = 0;
-pub const VDE_HIT: vde_status = 1;
+// These are typed as `i32`, since cbindgen would otherwise put them after all the structs.
+/// Done.
+pub const VDE_OK: i32 = 0;
+/// No, or nothing was found.
+pub const VDE_MISS: i32 = 0;
+/// Yes, or something was found.
+pub const VDE_HIT: i32 = 1;
 /// A required pointer is NULL.
-pub const VDE_ERR_NULL: vde_status = -1;
+pub const VDE_ERR_NULL: i32 = -1;
 /// The input holds a NaN or an infinity.
-pub const VDE_ERR_NOT_FINITE: vde_status = -2;
+pub const VDE_ERR_NOT_FINITE: i32 = -2;
 /// A zero direction, a negative radius, a scaled pose, or the like.
-pub const VDE_ERR_INVALID: vde_status = -3;
+pub const VDE_ERR_INVALID: i32 = -3;
 /// A vertex index or a body id does not exist.
-pub const VDE_ERR_INDEX: vde_status = -4;
+pub const VDE_ERR_INDEX: i32 = -4;
 /// A size or a coordinate is past a documented limit.
-pub const VDE_ERR_LIMIT: vde_status = -5;
+pub const VDE_ERR_LIMIT: i32 = -5;
 /// A callback failed, wrote nothing or gave a point that is not finite.
-pub const VDE_ERR_CALLBACK: vde_status = -6;
-/// An iteration ended without an answer. Usually a support callback describes no convex shape.
-pub const VDE_ERR_NO_CONVERGENCE: vde_status = -7;
+pub const VDE_ERR_CALLBACK: i32 = -6;
+/// An iteration ended without an answer: a support callback describes no convex shape, or a shape finds no room.
+pub const VDE_ERR_NO_CONVERGENCE: i32 = -7;
 /// The host cancelled the call.
-pub const VDE_ERR_CANCELLED: vde_status = -8;
+pub const VDE_ERR_CANCELLED: i32 = -8;
 /// There is not enough memory.
-pub const VDE_ERR_MEMORY: vde_status = -9;
+pub const VDE_ERR_MEMORY: i32 = -9;
 /// A bug in the library, which was caught. Please report it with `vde_last_error`.
-pub const VDE_ERR_INTERNAL: vde_status = -10;
+pub const VDE_ERR_INTERNAL: i32 = -10;
 /// The world is inside another call.
-pub const VDE_ERR_BUSY: vde_status = -11;
+pub const VDE_ERR_BUSY: i32 = -11;
 
 pub(super) fn of_error(kind: Kind) -> vde_status {
     match kind {

@@ -34,7 +34,7 @@ pub struct View<'a> {
 
 impl World {
     pub fn view(&self, selection: Selection) -> Result<View<'_>> {
-        let slot = |(at, &id)| self.bodies.slot(id).about_item("options: ignored", at);
+        let slot = |(at, &id)| self.bodies.slot(id).about_item("query: ignored", at);
         let mut ignored = memory::try_collect(selection.ignored.iter().enumerate().map(slot))?;
         ignored.sort_unstable();
         Ok(View { bodies: &self.bodies, tree: self.index.tree(&self.bodies)?, groups: selection.groups, ignored })

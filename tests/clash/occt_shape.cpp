@@ -13,7 +13,7 @@ namespace {
 
 void each_side_of_a_box(const TopoDS_Shape &box, double scale, const Point3D &centre, double half) {
     const OcctShape made(box, 0.05, scale);
-    CHECK(made.shape().is_closed() && made.has_surfaces() && made.missing_faces() == 0);
+    CHECK(is_closed(made.shape()) && made.has_surfaces() && made.missing_faces() == 0);
     unsigned seen = 0;
     for (const Vector3D &way : {Vector3D(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}})
         for (const Vector3D &aside : {Vector3D(0.1, 0.2, 0.4), {0.4, 0.2, 0.1}, {-0.1, -0.2, -0.4}}) {

@@ -53,25 +53,25 @@ public:
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const Point3D &start,
-                                                        const Vector3D &motion) const {
-        return trace(vde_solid_bsp_trace_segment, pose, detail::c(start), detail::c(motion));
+                                                        const Vector3D &displacement) const {
+        return trace(vde_solid_bsp_trace_segment, pose, detail::c(start), detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const Point3D &start,
-                                                       const Vector3D &motion) const {
-        return trace(vde_solid_bsp_trace_sphere, pose, radius, detail::c(start), detail::c(motion));
+                                                       const Vector3D &displacement) const {
+        return trace(vde_solid_bsp_trace_sphere, pose, radius, detail::c(start), detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_cylinder(const Pose &pose, double radius, double half_height,
                                                          const Vector3D &up, const Point3D &start,
-                                                         const Vector3D &motion) const {
+                                                         const Vector3D &displacement) const {
         return trace(vde_solid_bsp_trace_cylinder, pose, radius, half_height, detail::c(up), detail::c(start),
-                     detail::c(motion));
+                     detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_convex(const Pose &pose, const Shape &shape, const Pose &start,
-                                                       const Vector3D &motion) const {
-        return trace(vde_solid_bsp_trace_convex, pose, shape.handle(), detail::c(start), detail::c(motion));
+                                                       const Vector3D &displacement) const {
+        return trace(vde_solid_bsp_trace_convex, pose, shape.handle(), detail::c(start), detail::c(displacement));
     }
 
 private:
@@ -85,8 +85,8 @@ private:
     std::shared_ptr<vde_solid_bsp> handle_;
 };
 
-/// The axis-aligned BSP of any mesh, with the answers of `Shape::raycast`. It is immutable: copies share it, and any
-/// number of threads may query it.
+/// The axis-aligned BSP of any mesh, with the `raycast`, `raycast_batch` and `probe` of a Shape, and their answers. It
+/// is immutable: copies share it, and any number of threads may query it.
 class AxisBsp : public detail::RayTarget<AxisBsp> {
 public:
     explicit AxisBsp(const Shape &mesh, const AxisBspOptions &options = {}) {
@@ -101,7 +101,9 @@ public:
 
 private:
     friend RayTarget;
-    static auto ray_queries() { return std::pair(vde_axis_bsp_raycast, vde_axis_bsp_raycast_batch); }
+    static auto ray_queries() {
+        return std::make_tuple(vde_axis_bsp_raycast, vde_axis_bsp_raycast_batch, vde_axis_bsp_probe);
+    }
 
     std::shared_ptr<vde_axis_bsp> handle_;
 };

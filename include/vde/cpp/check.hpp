@@ -33,7 +33,7 @@ struct ClashOptions {
     bool kinds_only = false;
     /// Returns true to go on. False ends the call with an Error of status `VDE_ERR_CANCELLED`.
     std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
-    /// The most threads for this call. 0 leaves it to the world.
+    /// The most threads for `World::check`. 0 leaves it to the world.
     std::uint32_t thread_count = 0;
 };
 

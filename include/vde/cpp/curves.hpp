@@ -81,13 +81,13 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
 /// Calls `visit` on each pair of a mesh's triangles that meet anywhere but in the vertices or the edge that they share,
 /// in order, while it returns true. Tells whether there is any.
 inline bool visit_self_intersections(const Shape &mesh, const std::function<bool(const TrianglePair &)> &visit) {
-    const auto query = detail::pair_query(bool(visit), vde_mesh_self_intersections, mesh.handle());
-    return detail::visit_each<TrianglePair>(query, std::cref(visit));
+    const auto query = detail::pair_query(vde_mesh_self_intersections, mesh.handle());
+    return detail::visit_pairs(query, visit);
 }
 
 /// All those pairs, sorted, with `a < b`.
 [[nodiscard]] inline std::vector<TrianglePair> self_intersections(const Shape &mesh) {
-    return detail::gathered<TrianglePair>(detail::pair_query(true, vde_mesh_self_intersections, mesh.handle()));
+    return detail::gathered<TrianglePair>(detail::pair_query(vde_mesh_self_intersections, mesh.handle()));
 }
 
 } // namespace abi1

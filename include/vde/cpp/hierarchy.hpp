@@ -27,8 +27,8 @@ using Counts = vde_counts;
 
 /// The same mesh with its vertices moved, from a host's own array. `mesh` stays as it is.
 template <class Real>
-[[nodiscard]] Shape deform(const Shape &mesh, const Real *xyz, std::size_t vertex_count,
-                           const DeformOptions &options = {}) {
+[[nodiscard]] Shape deformed(const Shape &mesh, const Real *xyz, std::size_t vertex_count,
+                             const DeformOptions &options = {}) {
     auto layout = detail::options<vde_deform_options>();
     layout.vertex_type = detail::vertex_type<Real>();
     layout.vertex_stride = options.vertex_stride;
@@ -36,27 +36,27 @@ template <class Real>
     layout.rebuild = std::uint32_t(options.rebuild);
     const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
     vde_shape *handle = nullptr;
-    detail::check(vde_mesh_deform(mesh.handle(), vertices, vertex_count, &layout, &handle));
+    detail::check(vde_shape_new_deformed(mesh.handle(), vertices, vertex_count, &layout, &handle));
     return Shape::adopt(handle);
 }
 
-[[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Point3D> &vertices,
-                                  const DeformOptions &options = {}) {
-    return deform(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(),
-                  {options.rebuild, 0, options.thread_count});
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Point3D> &vertices,
+                                    const DeformOptions &options = {}) {
+    return deformed(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(),
+                    {options.rebuild, 0, options.thread_count});
 }
 
 /// From a host's own points.
 template <class Point>
-[[nodiscard]] Shape deform(const Shape &mesh, const std::vector<Point> &vertices, const DeformOptions &options = {}) {
-    return deform(mesh, std::vector<Point3D>(vertices.begin(), vertices.end()), options);
+[[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Point> &vertices, const DeformOptions &options = {}) {
+    return deformed(mesh, std::vector<Point3D>(vertices.begin(), vertices.end()), options);
 }
 
 /// For a mesh that was made from triangles.
-[[nodiscard]] inline Shape deform(const Shape &mesh, const std::vector<Triangle3D> &triangles,
-                                  const DeformOptions &options = {}) {
-    return deform(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(),
-                  {options.rebuild, 0, options.thread_count});
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Triangle3D> &triangles,
+                                    const DeformOptions &options = {}) {
+    return deformed(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(),
+                    {options.rebuild, 0, options.thread_count});
 }
 
 [[nodiscard]] inline MeshInfo mesh_info(const Shape &mesh) {

@@ -1,8 +1,8 @@
-// Part of <vde/collision.hpp>: casts, probes and response. Those on a World are its members.
+// Part of <vde/collision.hpp>: casts and response. Those on a World are its members.
 #ifndef VDE_CPP_MOTION_HPP
 #define VDE_CPP_MOTION_HPP
 
-#include "bsp.hpp"
+#include "shape.hpp"
 
 namespace vde::collision {
 inline namespace abi1 {
@@ -37,23 +37,6 @@ struct CastOptions {
     double tolerance = 0;
 };
 
-/// As `vde_probe`.
-struct Probe {
-    Point3D point;
-    Vector3D direction;
-    double lift = 0, reach = unlimited;
-};
-
-/// As `vde_probe_hit`.
-struct ProbeHit {
-    double distance = unlimited;
-    Point3D point;
-    Vector3D normal;
-    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
-
-    bool is_hit() const { return distance < unlimited; }
-};
-
 struct Velocity {
     Vector3D linear, angular;
 };
@@ -84,13 +67,6 @@ inline vde_cast_options c(const CastOptions &given) {
     return converted;
 }
 
-/// The hits that `query` writes, given the probes, their count and room for the hits.
-template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &probes, Query query) {
-    std::vector<ProbeHit> hits(probes.size());
-    check(query(as<vde_probe>(probes.data()), probes.size(), as<vde_probe_hit>(hits.data())));
-    return hits;
-}
-
 } // namespace detail
 
 /// Empty if the shapes never come within the margin.
@@ -101,21 +77,6 @@ template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &pr
         vde_shape_cast_with_options(a.handle(), detail::c(motion_a), b.handle(), detail::c(motion_b),
                                     detail::address(detail::c(options)), detail::as<vde_impact>(&impact));
     return detail::found(status, impact);
-}
-
-/// One entry for each of the probes, which `probe_pose` carries.
-[[nodiscard]] inline std::vector<ProbeHit> probe(const Shape &shape, const Pose &pose, const std::vector<Probe> &probes,
-                                                 const Pose &probe_pose = {}) {
-    return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
-        return vde_shape_probe(shape.handle(), detail::c(pose), first, count, detail::c(probe_pose), out);
-    });
-}
-
-[[nodiscard]] inline std::vector<ProbeHit> probe(const AxisBsp &bsp, const Pose &pose, const std::vector<Probe> &probes,
-                                                 const Pose &probe_pose = {}) {
-    return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
-        return vde_axis_bsp_probe(bsp.handle(), detail::c(pose), first, count, detail::c(probe_pose), out);
-    });
 }
 
 /// Empty if the bodies are not approaching at the point. The normal goes from A towards B.

@@ -3,29 +3,15 @@
 #define VDE_CPP_SHAPE_HPP
 
 #include "queries.hpp"
+#include "rays.hpp"
 
 #include <cstdint>
 #include <iterator>
-#include <limits>
 #include <memory>
 #include <utility>
 
 namespace vde::collision {
 inline namespace abi1 {
-
-/// For a `t_max` or a `max_distance`.
-inline constexpr double unlimited = std::numeric_limits<double>::infinity();
-
-/// As `vde_ray_hit`.
-struct RayHit {
-    double t = unlimited, u = 0, v = 0;
-    Point3D point;
-    Vector3D normal;
-    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
-
-    /// False for a miss in a batch.
-    bool is_hit() const { return t < unlimited; }
-};
 
 /// As `vde_closest`.
 struct Closest {
@@ -81,55 +67,21 @@ template <class Real> constexpr std::uint32_t vertex_type() {
     return std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
 }
 
-/// A C query on pairs of triangles with its first arguments, which then takes just a visitor.
-template <class Query, class... Arguments> auto pair_query(bool has_visitor, Query query, Arguments... arguments) {
-    return
-        [=](vde_triangle_pair_fn call, void *user) { return query(arguments..., has_visitor ? call : nullptr, user); };
+/// A C query with its first arguments, which then takes just a visitor.
+template <class Query, class... Arguments> auto pair_query(Query query, Arguments... arguments) {
+    return [=](vde_triangle_pair_fn visit, void *user) { return query(arguments..., visit, user); };
+}
+
+/// Runs such a query. An empty `visit` asks only whether there is any pair.
+template <class Query> bool visit_pairs(Query query, const std::function<bool(const TrianglePair &)> &visit) {
+    return visit ? visit_each<TrianglePair>(query, std::cref(visit)) : check(query(nullptr, nullptr));
 }
 
 } // namespace detail
 
-namespace detail {
-
-/// The ray casts of a class that has `handle()`, and `ray_queries()` for its two C functions.
-template <class Self> class RayTarget {
-public:
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(nullptr, ray, t_max);
-    }
-    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
-        return cast(c(pose), ray, t_max);
-    }
-
-    /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
-        return cast(nullptr, rays, t_max);
-    }
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
-                                                    double t_max = unlimited) const {
-        return cast(c(pose), rays, t_max);
-    }
-
-private:
-    auto target() const { return static_cast<const Self &>(*this).handle(); }
-
-    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
-        RayHit hit;
-        const auto status = Self::ray_queries().first(target(), pose, c(ray), t_max, as<vde_ray_hit>(&hit));
-        return found(status, hit);
-    }
-
-    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
-        std::vector<RayHit> hits(rays.size());
-        detail::check(Self::ray_queries().second(target(), pose, as<vde_ray>(rays.data()), rays.size(), t_max,
-                                                 as<vde_ray_hit>(hits.data())));
-        return hits;
-    }
-};
-
-} // namespace detail
-
 /// An immutable shape. Copies share it, and any number of threads may query it.
+///
+/// It also has `raycast`, `raycast_batch` and `probe`, from rays.hpp.
 class Shape : public detail::RayTarget<Shape> {
 public:
     /// No shape: a query on it throws.
@@ -226,9 +178,6 @@ public:
         return detail::check(vde_shape_contains_point(handle_, detail::c(pose), detail::c(point)));
     }
 
-    /// Throws unless the shape is a mesh.
-    [[nodiscard]] bool is_closed() const { return detail::check(vde_mesh_is_closed(handle_)); }
-
     // These four are empty only for an empty mesh.
     [[nodiscard]] std::optional<Point3D> support(const Pose &pose, const Vector3D &direction) const {
         return ask<Point3D, vde_vec3>(vde_shape_support, pose, detail::c(direction));
@@ -241,16 +190,6 @@ public:
     }
     [[nodiscard]] std::optional<OrientedBox> oriented_box(const Pose &pose = {}) const {
         return ask<OrientedBox, vde_oriented_box>(vde_shape_oriented_box, pose);
-    }
-
-    /// Throws unless the shape came from `hull`.
-    [[nodiscard]] HullGeometry hull_geometry() const {
-        vde_hull_geometry lent;
-        detail::check(vde_hull_get_geometry(handle_, &lent));
-        HullGeometry geometry{std::vector<Point3D>(lent.verts, lent.verts + lent.vert_count), {}};
-        for (const std::uint32_t *i = lent.indices; i != lent.indices + 3 * lent.tri_count; i += 3)
-            geometry.triangles.push_back({i[0], i[1], i[2]});
-        return geometry;
     }
 
 private:
@@ -273,11 +212,25 @@ private:
     }
 
     friend RayTarget;
-    static auto ray_queries() { return std::pair(vde_shape_raycast, vde_shape_raycast_batch); }
+    static auto ray_queries() { return std::make_tuple(vde_shape_raycast, vde_shape_raycast_batch, vde_shape_probe); }
 
     const vde_shape *handle_ = nullptr;
 };
 
+/// Throws unless the shape is a mesh.
+[[nodiscard]] inline bool is_closed(const Shape &mesh) { return detail::check(vde_mesh_is_closed(mesh.handle())); }
+
+/// Throws unless the shape came from `Shape::hull`.
+[[nodiscard]] inline HullGeometry hull_geometry(const Shape &hull) {
+    vde_hull_geometry lent;
+    detail::check(vde_hull_get_geometry(hull.handle(), &lent));
+    HullGeometry geometry{std::vector<Point3D>(lent.verts, lent.verts + lent.vert_count), {}};
+    for (const std::uint32_t *i = lent.indices; i != lent.indices + 3 * lent.tri_count; i += 3)
+        geometry.triangles.push_back({i[0], i[1], i[2]});
+    return geometry;
+}
+
+/// A mesh is a surface here, and a convex shape is a solid.
 [[nodiscard]] inline bool intersect(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b) {
     return detail::check(vde_shape_intersect(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
 }
@@ -294,16 +247,16 @@ private:
 /// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
 inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                  const std::function<bool(const TrianglePair &)> &visit) {
-    const auto query = detail::pair_query(bool(visit), vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a),
-                                          b.handle(), detail::c(pose_b));
-    return detail::visit_each<TrianglePair>(query, std::cref(visit));
+    const auto query =
+        detail::pair_query(vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b));
+    return detail::visit_pairs(query, visit);
 }
 
 /// All pairs of triangles that meet, sorted.
 [[nodiscard]] inline std::vector<TrianglePair> triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b,
                                                               const Pose &pose_b) {
-    return detail::gathered<TrianglePair>(detail::pair_query(true, vde_mesh_triangle_pairs, a.handle(),
-                                                             detail::c(pose_a), b.handle(), detail::c(pose_b)));
+    return detail::gathered<TrianglePair>(
+        detail::pair_query(vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
 }
 
 /// The original API's tree for rays. It is empty until it is built.

@@ -148,55 +148,55 @@ public:
         return {{lent.began, lent.began + lent.began_count}, {lent.ended, lent.ended + lent.ended_count}};
     }
 
-    // Queries. A positive `t_min` skips the hits up to it.
+    // Queries. In each result the body is A.
 
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_min = 0, double t_max = unlimited,
-                                                const QueryOptions &options = {}) const {
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, const RayRange &range = {},
+                                                const QueryOptions &query = {}) const {
         RayHit hit;
-        const auto status = vde_world_raycast(handle(), detail::c(ray), t_min, t_max,
-                                              detail::address(detail::c(options)), detail::as<vde_ray_hit>(&hit));
+        const auto status = vde_world_raycast(handle(), detail::c(ray), range.t_min, range.t_max,
+                                              detail::address(detail::c(query)), detail::as<vde_ray_hit>(&hit));
         return detail::found(status, hit);
     }
 
-    [[nodiscard]] bool raycast_any(const Ray3Dd &ray, double t_min = 0, double t_max = unlimited,
-                                   const QueryOptions &options = {}) const {
-        return detail::check(
-            vde_world_raycast_any(handle(), detail::c(ray), t_min, t_max, detail::address(detail::c(options))));
+    [[nodiscard]] bool raycast_any(const Ray3Dd &ray, const RayRange &range = {},
+                                   const QueryOptions &query = {}) const {
+        return detail::check(vde_world_raycast_any(handle(), detail::c(ray), range.t_min, range.t_max,
+                                                   detail::address(detail::c(query))));
     }
 
     /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_min = 0,
-                                                    double t_max = unlimited, const QueryOptions &options = {}) const {
-        return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, rays, t_min, t_max, options);
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, const RayRange &range = {},
+                                                    const QueryOptions &query = {}) const {
+        return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, rays, range, query);
     }
 
     /// 1 for each ray that hits, and 0 for each other.
-    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<Ray3Dd> &rays, double t_min = 0,
-                                                              double t_max = unlimited,
-                                                              const QueryOptions &options = {}) const {
-        return batch<std::uint8_t, std::uint8_t>(vde_world_raycast_any_batch, rays, t_min, t_max, options);
+    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<Ray3Dd> &rays,
+                                                              const RayRange &range = {},
+                                                              const QueryOptions &query = {}) const {
+        return batch<std::uint8_t, std::uint8_t>(vde_world_raycast_any_batch, rays, range, query);
     }
 
     /// The bodies that meet a posed shape, in order.
     [[nodiscard]] std::vector<Body> intersect(const Shape &shape, const Pose &pose,
-                                              const QueryOptions &options = {}) const {
-        return bodies(vde_world_intersect, options, shape.handle(), detail::c(pose));
+                                              const QueryOptions &query = {}) const {
+        return bodies(vde_world_intersect, query, shape.handle(), detail::c(pose));
     }
 
-    [[nodiscard]] std::vector<Body> intersect(const AABB3D &box, const QueryOptions &options = {}) const {
-        return bodies(vde_world_intersect_aabb, options, detail::c(box));
+    [[nodiscard]] std::vector<Body> intersect(const AABB3D &box, const QueryOptions &query = {}) const {
+        return bodies(vde_world_intersect_aabb, query, detail::c(box));
     }
 
     /// The nearest body. Empty if that is more than `max_distance` away.
     [[nodiscard]] std::optional<BodyClosest> distance(const Shape &shape, const Pose &pose,
                                                       double max_distance = unlimited,
-                                                      const QueryOptions &options = {}) const {
-        return nearest(vde_world_distance, options, shape.handle(), detail::c(pose), max_distance);
+                                                      const QueryOptions &query = {}) const {
+        return nearest(vde_world_distance, query, shape.handle(), detail::c(pose), max_distance);
     }
 
     [[nodiscard]] std::optional<BodyClosest> closest_point(const Point3D &point, double max_distance = unlimited,
-                                                           const QueryOptions &options = {}) const {
-        return nearest(vde_world_closest_point, options, detail::c(point), max_distance);
+                                                           const QueryOptions &query = {}) const {
+        return nearest(vde_world_closest_point, query, detail::c(point), max_distance);
     }
 
     // Motion. None of these changes the world. To move one of its own bodies, have the query ignore that body.
@@ -214,9 +214,9 @@ public:
 
     /// One entry for each of the probes, which `probe_pose` carries.
     [[nodiscard]] std::vector<ProbeHit> probe(const std::vector<Probe> &probes, const Pose &probe_pose = {},
-                                              const QueryOptions &options = {}) const {
+                                              const QueryOptions &query = {}) const {
         return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
-            return vde_world_probe(handle(), first, count, detail::c(probe_pose), detail::address(detail::c(options)),
+            return vde_world_probe(handle(), first, count, detail::c(probe_pose), detail::address(detail::c(query)),
                                    out);
         });
     }
@@ -239,11 +239,11 @@ public:
     }
 
     /// Where a convex shape is clear of all bodies. Empty if it is already.
-    [[nodiscard]] std::optional<Pose> push_free(const Shape &shape, const Pose &pose, double margin = 0,
-                                                const QueryOptions &options = {}) const {
+    [[nodiscard]] std::optional<Pose> push_out(const Shape &shape, const Pose &pose, double margin = 0,
+                                               const QueryOptions &query = {}) const {
         Pose pushed;
-        const auto status = vde_world_push_free(handle(), shape.handle(), detail::c(pose), margin,
-                                                detail::address(detail::c(options)), detail::as<vde_pose>(&pushed));
+        const auto status = vde_world_push_out(handle(), shape.handle(), detail::c(pose), margin,
+                                               detail::address(detail::c(query)), detail::as<vde_pose>(&pushed));
         return detail::found(status, pushed);
     }
 
@@ -255,27 +255,27 @@ private:
         return std::vector<BodyPair>(first, first + count);
     }
 
-    template <class T, class C, class Query>
-    std::vector<T> batch(Query query, const std::vector<Ray3Dd> &rays, double t_min, double t_max,
-                         const QueryOptions &options) const {
+    template <class T, class C, class Call>
+    std::vector<T> batch(Call call, const std::vector<Ray3Dd> &rays, const RayRange &range,
+                         const QueryOptions &query) const {
         std::vector<T> answers(rays.size());
-        detail::check(query(handle(), detail::as<vde_ray>(rays.data()), rays.size(), t_min, t_max,
-                            detail::address(detail::c(options)), detail::as<C>(answers.data())));
+        detail::check(call(handle(), detail::as<vde_ray>(rays.data()), rays.size(), range.t_min, range.t_max,
+                           detail::address(detail::c(query)), detail::as<C>(answers.data())));
         return answers;
     }
 
-    template <class Query, class... Arguments>
-    std::vector<Body> bodies(Query query, const QueryOptions &options, Arguments... arguments) const {
+    template <class Call, class... Arguments>
+    std::vector<Body> bodies(Call call, const QueryOptions &query, Arguments... arguments) const {
         return detail::gathered<Body>([&](vde_body_fn visit, void *user) {
-            return query(handle(), arguments..., detail::address(detail::c(options)), visit, user);
+            return call(handle(), arguments..., detail::address(detail::c(query)), visit, user);
         });
     }
 
-    template <class Query, class... Arguments>
-    std::optional<BodyClosest> nearest(Query query, const QueryOptions &options, Arguments... arguments) const {
+    template <class Call, class... Arguments>
+    std::optional<BodyClosest> nearest(Call call, const QueryOptions &query, Arguments... arguments) const {
         BodyClosest found;
-        const auto status = query(handle(), arguments..., detail::address(detail::c(options)), &found.body,
-                                  detail::as<vde_closest, Closest>(&found));
+        const auto status = call(handle(), arguments..., detail::address(detail::c(query)), &found.body,
+                                 detail::as<vde_closest, Closest>(&found));
         return detail::found(status, found);
     }
 

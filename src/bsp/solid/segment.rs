@@ -19,7 +19,7 @@ fn earlier(t: f64) -> f64 {
 impl PosedSolid<'_> {
     /// The least `t` up to 1 at which `start + t * motion` is in the solid, rounded down.
     pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<Impact>> {
-        let ray = (*motion != Vec3::zeros()).then(|| Ray::new(*start, *motion).about("motion")).transpose()?;
+        let ray = (*motion != Vec3::zeros()).then(|| Ray::new(*start, *motion).about("displacement")).transpose()?;
         if self.contains(start)? {
             return Ok(Some(Impact::AtStart));
         }

@@ -12,14 +12,15 @@ use crate::world::{Fit, Traits};
 /// A body's id: 0, 1, 2, ... in the order added, and never reused.
 pub type vde_body = u32;
 
-/// The body is one of those whose pairs with each other `VDE_PAIRS_SKIP_STATIC` leaves out. It may still be moved.
+/// For `vde_body_options.flags`: `VDE_PAIRS_SKIP_STATIC` leaves out the pairs of such bodies. They may still be moved.
 pub const VDE_BODY_STATIC: u32 = 1;
 /// The body is in no pair, and no query finds it.
 pub const VDE_BODY_DISABLED: u32 = 2;
 
-/// The box around the shape's own box, as posed. It is the smallest for a box, and for a pose that keeps the axes.
+/// For `vde_body_options.bounds`: the box around the shape's own box, as posed. It is tight for a box, and for a pose
+/// that keeps the axes.
 pub const VDE_BOUNDS_QUICK: u32 = 0;
-/// The smallest box, at six support queries for each move. A callback shape gets the quick one.
+/// The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
 pub const VDE_BOUNDS_TIGHT: u32 = 1;
 /// A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
 pub const VDE_BOUNDS_ANY_ROTATION: u32 = 2;
@@ -30,11 +31,11 @@ pub struct vde_body_options {
     pub struct_size: u32,
     /// `VDE_BODY_*`.
     pub flags: u32,
-    /// A bit for each of the 64 groups that the body is in. 0 is the first group.
+    /// A bit for each of the 64 groups that the body is in. No bit set stands for the lowest alone, and reads back so.
     pub groups: u64,
     /// A mask: the body makes no pair with one that is in any of these groups.
     pub ignored_groups: u64,
-    /// The host's own. A pointer fits.
+    /// The host's own, which the library only keeps. A pointer fits.
     pub user: u64,
     /// `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
     pub bounds: u32,
@@ -65,8 +66,8 @@ impl Argument for vde_body_options {
     type Checked = Traits;
     fn check(&self) -> Result<Traits> {
         let Self { flags, groups, ignored_groups, user, bounds, reserved, .. } = *self;
-        check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "flags")?;
-        check_flags(reserved, 0, "reserved")?;
+        check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "options: flags")?;
+        check_flags(reserved, 0, "options: reserved")?;
         let Some(&(_, fit)) = FITS.iter().find(|fit| fit.0 == bounds) else {
             fail!(Invalid, "options: bounds is {bounds}, which is no VDE_BOUNDS_*")
         };

@@ -2,7 +2,7 @@
 
 use super::{State, change, vde_body, vde_world};
 use crate::error::{About, Result, fail};
-use crate::ffi::arguments::{check_flags, read_options, required};
+use crate::ffi::arguments::{check_flags, read_growable, required};
 use crate::ffi::check::{vde_clash, vde_clash_options, with_options};
 use crate::ffi::status::vde_status;
 use crate::world::{BodyPair, Ledger, PairFilter};
@@ -26,7 +26,7 @@ pub struct vde_body_pair {
 /// For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
 pub const VDE_PAIRS_SKIP_STATIC: u32 = 1;
 
-/// Which pairs a world's lists take in. It follows the rules for options.
+/// The options that say which pairs a world's lists take in.
 #[repr(C)]
 pub struct vde_pair_filter {
     pub struct_size: u32,
@@ -37,14 +37,14 @@ pub struct vde_pair_filter {
     pub groups_b: u64,
 }
 
-/// The list of `vde_world_candidates`.
+/// For `vde_world_changes`: the list of `vde_world_candidates`.
 pub const VDE_LIST_CANDIDATES: u32 = 1;
 /// The list of `vde_world_collisions`.
 pub const VDE_LIST_COLLISIONS: u32 = 2;
 /// The list of `vde_world_check`.
 pub const VDE_LIST_CHECK: u32 = 3;
 
-/// Two lists, each sorted by (a, b).
+/// How one of a world's lists has changed. Both arrays are sorted by (a, b).
 #[repr(C)]
 pub struct vde_pair_changes {
     pub began: *const vde_body_pair,
@@ -78,17 +78,17 @@ unsafe fn lend<T, C>(
     }
 }
 
-/// Replaces the filter on the pairs of all three lists.
+/// Replaces the filter on the pairs of all three lists. NULL takes in every pair.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_set_pair_filter(
     world: *mut vde_world,
-    options: *const vde_pair_filter,
+    filter: *const vde_pair_filter,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
         change(world, |state| {
-            let vde_pair_filter { flags, groups_a, groups_b, .. } = read_options(options)?;
-            check_flags(flags, VDE_PAIRS_SKIP_STATIC, "flags")?;
+            let vde_pair_filter { flags, groups_a, groups_b, .. } = read_growable(filter, "filter")?;
+            check_flags(flags, VDE_PAIRS_SKIP_STATIC, "filter: flags")?;
             let sets = [groups_a, groups_b].map(read_groups);
             state.world.set_pair_filter(PairFilter { skips_static: flags != 0, sets });
             Ok(())
@@ -110,8 +110,8 @@ pub unsafe extern "C" fn vde_world_set_pair_ignored(
 
 /// Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
 ///
-/// This list and the next two are sorted by (a, b). Each belongs to the world, and lasts until the next call of its
-/// function, which redoes only the pairs of bodies that have changed meanwhile.
+/// The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function, which redoes
+/// only the pairs of bodies that have changed meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_candidates(
     world: *mut vde_world,
@@ -127,6 +127,8 @@ pub unsafe extern "C" fn vde_world_candidates(
 }
 
 /// Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
+///
+/// The list is sorted and kept as that of `vde_world_candidates` is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_collisions(
     world: *mut vde_world,
@@ -143,7 +145,8 @@ pub unsafe extern "C" fn vde_world_collisions(
 
 /// Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
 ///
-/// With another tolerance, clearance or flags than the last time, every pair is redone.
+/// The list is sorted and kept as that of `vde_world_candidates` is. With another tolerance, clearance or flags than
+/// the last time, every pair is redone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_check(
     world: *mut vde_world,

@@ -3,13 +3,13 @@
 use super::pairs::read_groups;
 use super::{inspect, vde_body, vde_world};
 use crate::error::{About, Result, fail};
-use crate::ffi::arguments::{Argument, check_all, out_slice, read, read_options, slice, write, write_hit};
+use crate::ffi::arguments::{Argument, check_all, out_slice, read, read_growable, slice, write, write_hit};
 use crate::ffi::boundary::visit_all;
 use crate::ffi::shape::{vde_closest, vde_ray_hit, vde_shape, with_shape};
 use crate::ffi::status::{self, VDE_OK, vde_status};
-use crate::ffi::threads::read_crew;
 use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound, check_range};
+use crate::parallel::Crew;
 use crate::world::{Selection, View};
 use libc::c_void;
 
@@ -17,7 +17,7 @@ use libc::c_void;
 #[repr(C)]
 pub struct vde_query_options {
     pub struct_size: u32,
-    /// The most threads for a batch. 0 leaves it to the world.
+    /// The most threads for a batch of rays. 0 leaves it to the world.
     pub thread_count: u32,
     /// Only bodies in one of these groups count. 0 is all.
     pub groups: u64,
@@ -26,22 +26,22 @@ pub struct vde_query_options {
     pub ignored_count: usize,
 }
 
-/// Receives some bodies, which last until it returns. It returns 0 to go on, and anything else to stop.
+/// A visitor of bodies.
 pub type vde_body_fn = Option<unsafe extern "C" fn(user: *mut c_void, bodies: *const vde_body, count: usize) -> i32>;
 
 /// Runs the body of a query.
 pub(in crate::ffi) unsafe fn with_view(
     world: *const vde_world,
-    options: *const vde_query_options,
-    query: impl FnOnce(&View) -> Result<vde_status>,
+    query: *const vde_query_options,
+    answer: impl FnOnce(&View) -> Result<vde_status>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
     unsafe {
         inspect(world, |world| {
-            let vde_query_options { thread_count, groups, ignored, ignored_count, .. } = read_options(options)?;
-            let ignored = slice(ignored, ignored_count, "options: ignored")?;
+            let vde_query_options { thread_count, groups, ignored, ignored_count, .. } = read_growable(query, "query")?;
+            let ignored = slice(ignored, ignored_count, "query: ignored")?;
             let view = world.view(Selection { groups: read_groups(groups), ignored })?;
-            read_crew(thread_count, None)?.run(|| query(&view))
+            Crew::new(thread_count as usize, None).about("query: thread_count")?.run(|| answer(&view))
         })
     }
 }
@@ -91,12 +91,12 @@ pub unsafe extern "C" fn vde_world_raycast(
     ray: *const vde_ray,
     t_min: f64,
     t_max: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
             Ok(write_hit(
                 out,
@@ -113,11 +113,11 @@ pub unsafe extern "C" fn vde_world_raycast_any(
     ray: *const vde_ray,
     t_min: f64,
     t_max: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
             view.raycast_any(&read(ray, "ray")?, t_min, t_max).map(status::of_answer)
         })
@@ -134,12 +134,12 @@ pub unsafe extern "C" fn vde_world_raycast_batch(
     count: usize,
     t_min: f64,
     t_max: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
             answer_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
         })
@@ -154,48 +154,48 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
     count: usize,
     t_min: f64,
     t_max: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     out: *mut u8,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
             answer_batch(view, (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
         })
     }
 }
 
-/// Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order and in one or more
-/// batches. `VDE_HIT` if there is any. `visit` may be NULL.
+/// Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order. `VDE_HIT` if there
+/// is any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_intersect(
     world: *const vde_world,
     shape: *const vde_shape,
     pose: *const vde_pose,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     visit: vde_body_fn,
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             with_shape(shape, pose, |placed| Ok(visit_all(visit, user, &view.meeting(placed)?)))
         })
     }
 }
 
-/// The same for a solid box. It tests the bodies themselves, not their boxes.
+/// `vde_world_intersect` for a solid box. It tests the bodies themselves, not their boxes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_intersect_aabb(
     world: *const vde_world,
     r#box: *const vde_aabb,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     visit: vde_body_fn,
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_view(world, options, |view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
+    unsafe { with_view(world, query, |view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
 }
 
 /// The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
@@ -206,32 +206,32 @@ pub unsafe extern "C" fn vde_world_distance(
     shape: *const vde_shape,
     pose: *const vde_pose,
     max_distance: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     body: *mut vde_body,
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_bound(max_distance).about("max_distance")?;
             with_shape(shape, pose, |placed| Ok(write_body_hit(body, out, view.nearest(placed, max_distance)?)))
         })
     }
 }
 
-/// The same for a point, as in `vde_shape_closest_point`.
+/// `vde_world_distance` for a point, as in `vde_shape_closest_point`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_closest_point(
     world: *const vde_world,
     point: *const vde_vec3,
     max_distance: f64,
-    options: *const vde_query_options,
+    query: *const vde_query_options,
     body: *mut vde_body,
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, options, |view| {
+        with_view(world, query, |view| {
             check_bound(max_distance).about("max_distance")?;
             Ok(write_body_hit(body, out, view.nearest_to_point(&read(point, "point")?, max_distance)?))
         })

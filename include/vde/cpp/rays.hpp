@@ -1,0 +1,107 @@
+// Part of <vde/collision.hpp>: rays and probes, as shapes, axis-aligned BSP trees and worlds take them.
+#ifndef VDE_CPP_RAYS_HPP
+#define VDE_CPP_RAYS_HPP
+
+#include "core.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <tuple>
+
+namespace vde::collision {
+inline namespace abi1 {
+
+/// For a `t_max` or a `max_distance`.
+inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// As `vde_ray_hit`.
+struct RayHit {
+    double t = unlimited, u = 0, v = 0;
+    Point3D point;
+    Vector3D normal;
+    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
+
+    /// False for a miss in a batch.
+    bool is_hit() const { return t < unlimited; }
+};
+
+/// The stretch of a ray that a world looks at. A positive `t_min` skips the hits up to it, and `t_max` is included.
+struct RayRange {
+    double t_min = 0, t_max = unlimited;
+};
+
+/// As `vde_probe`.
+struct Probe {
+    Point3D point;
+    Vector3D direction;
+    double lift = 0, reach = unlimited;
+};
+
+/// As `vde_probe_hit`.
+struct ProbeHit {
+    double distance = unlimited;
+    Point3D point;
+    Vector3D normal;
+    std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
+
+    bool is_hit() const { return distance < unlimited; }
+};
+
+namespace detail {
+
+/// The hits that `query` writes, given the probes, their count and room for the hits.
+template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &probes, Query query) {
+    std::vector<ProbeHit> hits(probes.size());
+    check(query(as<vde_probe>(probes.data()), probes.size(), as<vde_probe_hit>(hits.data())));
+    return hits;
+}
+
+/// The rays and probes of a class that has `handle()`, and `ray_queries()` for its three C functions.
+template <class Self> class RayTarget {
+public:
+    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(nullptr, ray, t_max);
+    }
+    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
+        return cast(c(pose), ray, t_max);
+    }
+
+    /// One entry for each ray.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
+        return cast(nullptr, rays, t_max);
+    }
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
+                                                    double t_max = unlimited) const {
+        return cast(c(pose), rays, t_max);
+    }
+
+    /// One entry for each of the probes, which `probe_pose` carries.
+    [[nodiscard]] std::vector<ProbeHit> probe(const Pose &pose, const std::vector<Probe> &probes,
+                                              const Pose &probe_pose = {}) const {
+        return probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
+            return std::get<2>(Self::ray_queries())(target(), c(pose), first, count, c(probe_pose), out);
+        });
+    }
+
+private:
+    auto target() const { return static_cast<const Self &>(*this).handle(); }
+
+    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
+        RayHit hit;
+        const auto status = std::get<0>(Self::ray_queries())(target(), pose, c(ray), t_max, as<vde_ray_hit>(&hit));
+        return found(status, hit);
+    }
+
+    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
+        std::vector<RayHit> hits(rays.size());
+        detail::check(std::get<1>(Self::ray_queries())(target(), pose, as<vde_ray>(rays.data()), rays.size(), t_max,
+                                                       as<vde_ray_hit>(hits.data())));
+        return hits;
+    }
+};
+
+} // namespace detail
+} // namespace abi1
+} // namespace vde::collision
+
+#endif
