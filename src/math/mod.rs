@@ -88,6 +88,13 @@ pub fn tangents(normal: &Vec3) -> [Vec3; 2] {
     [first, normal.cross(&first)]
 }
 
+/// The normal that a posed triangle's winding gives, flipped under a mirror so that outward stays outward. `None` for
+/// the pose is the identity.
+#[inline(always)]
+pub fn outward(normal: Vec3, pose: Option<&Pose>) -> Vec3 {
+    if pose.is_some_and(Pose::is_mirror) { -normal } else { normal }
+}
+
 /// The middle of a cell on a cube from -1 to 1 whose faces are grids of `cells` by `cells`. The faces are +x, -x, +y
 /// and so on, and rows and columns count along the two axes that follow the face's own.
 pub fn cube_cell(cells: usize, face: usize, row: usize, column: usize) -> Vec3 {

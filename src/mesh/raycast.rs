@@ -3,7 +3,7 @@ use super::leaf::{self, Leaf};
 use crate::bvh::Tree;
 use crate::bvh::ray::Placement;
 use crate::exact::is_degenerate;
-use crate::math::{Pose, Ray, Triangle};
+use crate::math::{Pose, Ray, Triangle, outward};
 use crate::primitive::ray_triangle::Nearest;
 use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
 use crate::simd::*;
@@ -43,7 +43,7 @@ impl<'a> Caster<'a> {
         let crossing = crossing.map(|TriangleHit { t, point, normal, .. }| SurfaceHit { t, point, normal });
         let mut hit = match (first, crossing) {
             (Some((touch, _)), crossing) if crossing.is_none_or(|crossing| touch.t < crossing.t) => {
-                SurfaceHit { normal: if self.is_mirror() { -touch.normal } else { touch.normal }, ..touch }
+                SurfaceHit { normal: outward(touch.normal, self.pose), ..touch }
             }
             _ => crossing?,
         };
@@ -52,11 +52,6 @@ impl<'a> Caster<'a> {
             hit.normal = -hit.normal;
         }
         Some(hit)
-    }
-
-    #[inline(always)]
-    fn is_mirror(&self) -> bool {
-        self.pose.is_some_and(Pose::is_mirror)
     }
 
     #[inline(always)]
@@ -69,11 +64,8 @@ impl<'a> Caster<'a> {
     ) -> Option<TriangleHit> {
         let mut nearest = Nearest::new(ray, t_max);
         self.search(simd, &mut nearest, 0, grazes);
-        let mut hit = nearest.finish()?;
-        if self.is_mirror() {
-            hit.normal = -hit.normal;
-        }
-        Some(hit)
+        let hit = nearest.finish()?;
+        Some(TriangleHit { normal: outward(hit.normal, self.pose), ..hit })
     }
 
     /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to

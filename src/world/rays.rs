@@ -2,7 +2,7 @@
 
 use super::{BodyId, View};
 use crate::error::Result;
-use crate::math::{Aabb, Ray, Vec3, largest, max, min, pow2, unit_scale};
+use crate::math::{Aabb, Ray, Vec3, largest, max, min, outward, pow2, unit_scale};
 use crate::mesh::Caster;
 use crate::primitive::ray_triangle::Nearest;
 use crate::query::raycast::{Hit, Target};
@@ -80,7 +80,7 @@ impl View<'_> {
         )?;
         let Some(hit) = on_meshes.finish() else { return Ok(on_convex) };
         let id = (hit.triangle >> 32) as BodyId;
-        let normal = if self.placed(id)?.pose.is_mirror() { -hit.normal } else { hit.normal };
+        let normal = outward(hit.normal, Some(self.placed(id)?.pose));
         Ok(first(on_convex, Some((id, Hit { normal, ..hit.into() }))))
     }
 }

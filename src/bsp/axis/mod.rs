@@ -7,7 +7,7 @@ mod build;
 
 use super::line::{self, Local};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Ray, Triangle, largest, max, min, pow2, unit_scale};
+use crate::math::{Aabb, Pose, Ray, Triangle, largest, max, min, outward, pow2, unit_scale};
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::primitive::TriangleHit;
@@ -76,7 +76,7 @@ impl PosedAxis<'_> {
             return None;
         }
         let hit = Hit::from(dispatch!(simd => self.kernel(simd, ray, t_max))?);
-        Some(if self.local.pose().is_some_and(Pose::is_mirror) { Hit { normal: -hit.normal, ..hit } } else { hit })
+        Some(Hit { normal: outward(hit.normal, self.local.pose()), ..hit })
     }
 
     #[inline(always)]
