@@ -1,5 +1,5 @@
 vde_add_program(clash main.cpp arguments.cpp built_in.cpp report.cpp terminal.cpp
-  picture/camera.cpp picture/canvas.cpp picture/picture.cpp picture/png.cpp)
+  picture/camera.cpp picture/canvas.cpp picture/numbers.cpp picture/picture.cpp picture/png.cpp)
 set_target_properties(clash PROPERTIES OUTPUT_NAME vde-clash)
 
 find_package(PNG QUIET)

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+constexpr double half_turn = 3.141592653589793, degree = half_turn / 180;
+
 /// One placed part, in millimetres. Instances of the same part share their shape. All text is UTF-8.
 struct Instance {
     std::string name;

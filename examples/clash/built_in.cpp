@@ -7,8 +7,6 @@ using namespace vde::collision;
 
 namespace {
 
-const double half_turn = std::acos(-1.0);
-
 /// The closed surface through rings of equally many points. Each is convex, and anticlockwise as seen from the next.
 Shape loft(const std::vector<std::vector<Point3D>> &rings) {
     std::vector<Triangle3D> triangles;

@@ -23,7 +23,7 @@ bool Crossings::is_on_edge(int x, int y, std::size_t layer) const {
 }
 
 Camera::Camera(const Assembly &assembly, View view) {
-    const double degree = std::acos(-1.0) / 180, turn = view.turn * degree, tilt = view.tilt * degree;
+    const double turn = view.turn * degree, tilt = view.tilt * degree;
     const Vector3D east(1, 0, 0), up = assembly.is_y_up ? Vector3D(0, 1, 0) : Vector3D(0, 0, 1), north = up.cross(east);
     right_ = east * std::cos(turn) + north * std::sin(turn);
     away_ = up.cross(right_) * std::cos(tilt) - up * std::sin(tilt);
@@ -33,8 +33,7 @@ Camera::Camera(const Assembly &assembly, View view) {
     for (const Instance &part : assembly.parts) boxes.push_back(extent(part));
     const AABB3D all = around(boxes);
     const Vector3D size = all.max - all.min;
-    const double most_width = 1600 * Canvas::fineness, most_height = 1100 * Canvas::fineness,
-                 margin = 60 * Canvas::fineness;
+    const double most_width = 1600 * pixel, most_height = 1100 * pixel, margin = 60 * pixel;
     scale_ = std::min((most_width - 2 * margin) / size.x, (most_height - 2 * margin) / size.y);
     if (!std::isfinite(scale_)) scale_ = 1;
     width = int(size.x * scale_ + 2 * margin + 0.5);

@@ -25,7 +25,7 @@ const std::vector<Arc> digits[10] = {
 
 } // namespace
 
-Canvas::Canvas(int width_, int height_, const Colour &background)
+Canvas::Canvas(int width_, int height_)
     : width(width_), height(height_),
       samples_(std::size_t(width) * height, {float(background.x), float(background.y), float(background.z)}) {}
 
@@ -55,7 +55,7 @@ void Canvas::stroke(const Spot &from, const Spot &to, double radius, const Colou
 
 void Canvas::write_number(int number, const Spot &centre, double size, const Colour &colour) {
     const std::string text = std::to_string(number);
-    const double unit = size / 7, advance = 5.8, degree = std::acos(-1.0) / 180;
+    const double unit = size / 7, advance = 5.8;
     double left = -(advance * double(text.size() - 1) + 4) / 2;
     for (const char digit : text) {
         std::optional<Spot> pen;

@@ -10,6 +10,8 @@ constexpr Colour mix(const Colour &under, const Colour &over, double opacity) {
     return under + (over - under) * opacity;
 }
 
+constexpr Colour background = rgb(0xFFFFFF);
+
 /// To the right, down, and away from the viewer.
 using Spot = vde::core::Point3D;
 
@@ -19,7 +21,7 @@ public:
     static constexpr int fineness = 2;
     const int width, height;
 
-    Canvas(int width, int height, const Colour &background);
+    Canvas(int width, int height);
 
     Colour at(int x, int y) const;
     void paint(int x, int y, const Colour &colour, double opacity = 1);
@@ -33,3 +35,5 @@ public:
 private:
     std::vector<std::array<float, 3>> samples_;
 };
+
+constexpr double pixel = Canvas::fineness;

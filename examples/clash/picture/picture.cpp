@@ -2,14 +2,13 @@
 // the glass so that it shows however deep it lies. The curves in which they cross, and the numbers, come last.
 #include "../terminal.hpp"
 #include "camera.hpp"
+#include "numbers.hpp"
 
 using namespace vde::collision;
 
 namespace {
 
-constexpr Colour background = rgb(0xFFFFFF), shared_colour = rgb(0xF0342C), curve_colour = rgb(0x5A0010),
-                 ink = rgb(0x1F2933);
-constexpr double pixel = Canvas::fineness;
+constexpr Colour shared_colour = rgb(0xF0342C), curve_colour = rgb(0x5A0010);
 
 struct Glass {
     Colour colour = rgb(0xB4BFCC), edge = rgb(0x4A5868);
@@ -151,68 +150,12 @@ void draw_curves(const Instance &a, const Instance &b, const Camera &camera, Can
             canvas.stroke(camera.project(line.points[i - 1]), camera.project(line.points[i]), radius, curve_colour);
 }
 
-constexpr double badge_radius = 17 * pixel;
-
-/// A place near `anchor` where a badge hides little, and is clear of the badges so far.
-Spot place_badge(const Spot &anchor, const std::vector<Spot> &taken, const Canvas &canvas) {
-    Spot best = anchor;
-    double least = unlimited;
-    for (int ring = 0; ring < 8; ring++)
-        for (int step = 0; step < 24; step++) {
-            const double reach = (3 + 1.5 * ring) * badge_radius, angle = (step + 0.5) * std::acos(-1.0) / 12;
-            const Spot spot = anchor + Spot(std::cos(angle), -std::sin(angle), 0) * reach;
-            const Rectangle area =
-                Rectangle{int(spot.x), int(spot.y), int(spot.x), int(spot.y)}.grown(int(1.4 * badge_radius));
-            if (area.left < 0 || area.top < 0 || area.right > canvas.width || area.bottom > canvas.height) continue;
-            double hidden = 0;
-            for (int y = area.top; y < area.bottom; y += 2)
-                for (int x = area.left; x < area.right; x += 2) hidden += std::pow(1 - canvas.at(x, y).y, 2);
-            double cost = hidden / (badge_radius * badge_radius) + 0.03 * ring;
-            for (const Spot &other : taken) cost += (other - spot).norm() < 2.6 * badge_radius ? 100 : 0;
-            if (cost < least) least = cost, best = spot;
-        }
-    return best;
-}
-
-/// Of a clash's two points, the one that lies in both parts.
-Point3D deep_point(const Clash &clash, const std::vector<Instance> &parts) {
-    const auto outside = [&](const Point3D &point) {
-        double sum = 0;
-        for (const Instance *part : {&parts[clash.a], &parts[clash.b]})
-            if (!part->shape.contains_point(part->pose, point))
-                sum += part->shape.closest_point(part->pose, point)->distance;
-        return sum;
-    };
-    return outside(clash.point_a) <= outside(clash.point_b) ? clash.point_a : clash.point_b;
-}
-
-/// Gives the worst clashes the numbers that they have in the table.
-void draw_numbers(const std::vector<Clash> &clashes, const std::vector<Instance> &parts, const Camera &camera,
-                  Canvas &canvas) {
-    std::vector<Spot> anchors, badges;
-    for (std::size_t i = 0; i < std::min<std::size_t>(clashes.size(), 20); i++) {
-        const Spot point = camera.project(deep_point(clashes[i], parts));
-        anchors.emplace_back(point.x, point.y, 0);
-        badges.push_back(place_badge(anchors[i], badges, canvas));
-    }
-    for (const auto &[colour, extra] : {std::pair(background, 1.1 * pixel), std::pair(ink, 0.0)})
-        for (std::size_t i = 0; i < badges.size(); i++) {
-            canvas.stroke(anchors[i], badges[i], 0.8 * pixel + extra, colour);
-            canvas.stroke(anchors[i], anchors[i], 3 * pixel + extra, colour);
-        }
-    for (std::size_t i = 0; i < badges.size(); i++) {
-        canvas.stroke(badges[i], badges[i], badge_radius + 1.5 * pixel, background);
-        canvas.stroke(badges[i], badges[i], badge_radius, ink);
-        canvas.write_number(int(i + 1), badges[i], 0.85 * badge_radius, background);
-    }
-}
-
 } // namespace
 
 Image draw(const Report &report, View view) {
     const std::vector<Clash> clashes(report.findings.begin(), report.findings.begin() + report.count(ClashKind::clash));
     const Camera camera(report.assembly, view);
-    Canvas canvas(camera.width, camera.height, background);
+    Canvas canvas(camera.width, camera.height);
     Painter painter(report, clashes, camera, canvas);
     for (int top = 0, rows = 32; top < canvas.height; top += rows) {
         show_progress("drawing", double(top) / canvas.height);

@@ -110,7 +110,7 @@ Assembly read_assembly(const std::vector<std::string> &files, const ReadOptions 
     for (const std::string &file : files) models.push_back(read_model(file, encoding, options.unit));
 
     const auto is_gltf = [](const std::string &file) { return format_of(file) == Format::gltf; };
-    const Assembly assembly{flatten(std::move(models), options.deflection),
+    const Assembly assembly{tessellate(flatten(models), options.deflection),
                             std::all_of(files.begin(), files.end(), is_gltf)};
     // Many programs write millimetres into glTF.
     const vde::core::AABB3D box = assembly.bounds();

@@ -25,8 +25,10 @@ std::string valid_utf8(std::string_view text) {
     return valid.append(text);
 }
 
+bool Source::is_utf16() const { return starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"); }
+
 std::string_view Source::text() const {
-    if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF")) fail("is UTF-16; save it as UTF-8");
+    if (is_utf16()) fail("is UTF-16; save it as UTF-8");
     if (bytes.find('\0') < bytes.find_last_not_of('\0')) fail("is not the text that its extension stands for");
     return std::string_view(bytes.c_str()).substr(starts_with(bytes, "\xEF\xBB\xBF") ? 3 : 0);
 }

@@ -15,6 +15,7 @@ struct Source {
     /// What Open CASCADE has complained of so far.
     const std::vector<std::string> &complaints;
 
+    bool is_utf16() const;
     /// The bytes after any byte-order mark. Throws unless they are text.
     std::string_view text() const;
     /// The lines of the text, without the white space around them.

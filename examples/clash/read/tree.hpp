@@ -32,10 +32,20 @@ struct Model {
     double unit;
 };
 
+/// A body with its full name, and its place in its file.
+struct Placed {
+    std::string name;
+    TopoDS_Shape body;
+    Placement placement;
+    const Model *model;
+};
+
 TopoDS_Shape compound_of(const std::vector<TopoDS_Shape> &shapes);
 
 /// A face that is only triangles, whose nodes are numbered from 1.
 TopoDS_Shape face_of(const std::vector<gp_XYZ> &nodes, const std::vector<Poly_Triangle> &triangles);
 
-/// Names, tessellates and places every body. Each is tessellated once for each scale that it is used at.
-std::vector<Instance> flatten(std::vector<Model> models, std::optional<double> deflection);
+/// Names and places every body. The result points into `models`, each of which has to hold some surface.
+std::vector<Placed> flatten(std::vector<Model> &models);
+/// Each body is tessellated once for each scale that it is used at.
+std::vector<Instance> tessellate(const std::vector<Placed> &all, std::optional<double> deflection);
