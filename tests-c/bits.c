@@ -143,6 +143,15 @@ static void casts(void) {
     }
 }
 
+static void slides(void) {
+    const vde_cast_options options = {.struct_size = sizeof options, .flags = VDE_CAST_FROM_CONTACT, .tolerance = 0.01};
+    for (int i = 0; i < 8 * SHAPES; i++) {
+        vde_motion a, b;
+        a.start = pose(30), a.end = pose(3), b.start = b.end = pose(3);
+        MIX(vde_impact, vde_shape_cast_with_options(shapes[i % 3 ? 0 : 3], &a, shapes[i / 8], &b, &options, &out));
+    }
+}
+
 static void curves(void) {
     for (int i = 0; i < 8; i++) {
         const vde_pose at = pose(3);
@@ -205,6 +214,7 @@ int main(void) {
     print("distances", distances);
     print("contacts", contacts);
     print("casts", casts);
+    print("slides", slides);
     print("curves", curves);
     print("traces", traces);
     print("check", check);
