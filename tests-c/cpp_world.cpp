@@ -17,9 +17,9 @@ World row(int count, const WorldOptions &options = {}) {
 void bodies_and_lists() {
     World world = row(3, {BroadPhase::tree});
     BodyOptions pipe;
-    pipe.groups = 2, pipe.user = 42, pipe.bounds = Bounds::tight;
+    pipe.groups = 2, pipe.user_value = 42, pipe.bounds = Bounds::tight;
     const Body ball = world.add(Shape::sphere(1), Pose::translation({0, 0.5, 1.5}), pipe);
-    CHECK(world.body(ball).options.user == 42 && std::abs(world.body(ball).aabb.max.z - 2.5) < 1e-7);
+    CHECK(world.body(ball).options.user_value == 42 && std::abs(world.body(ball).aabb.max.z - 2.5) < 1e-7);
     CHECK(world.collisions().size() == 3);
     world.set_pair_filter({1, 2});
     CHECK(world.collisions().size() == 1 && world.changes(PairList::collisions).ended.size() == 2);

@@ -81,7 +81,7 @@ static vde_world *new_row(uint32_t broad_phase) {
 
 static void filters(uint32_t broad_phase) {
     vde_world *world = new_row(broad_phase);
-    vde_body_options fixed = {.struct_size = sizeof fixed, .flags = VDE_BODY_STATIC, .groups = 2, .user = 77};
+    vde_body_options fixed = {.struct_size = sizeof fixed, .flags = VDE_BODY_STATIC, .groups = 2, .user_value = 77};
     const vde_body_options shy = {.struct_size = sizeof shy, .ignored_groups = 2, .bounds = VDE_BOUNDS_ANY_ROTATION};
     vde_pair_filter filter = {.struct_size = sizeof filter, .flags = VDE_PAIRS_SKIP_STATIC};
     vde_body_info info;
@@ -96,7 +96,7 @@ static void filters(uint32_t broad_phase) {
     CHECK(vde_world_set_pair_ignored(world, 3, 2, 1) == VDE_OK && collisions_are(world, "0-1 "));
     CHECK(vde_world_set_enabled(world, 1, 0) == VDE_OK && collisions_are(world, ""));
     CHECK(vde_world_get_body(world, 1, &info) == VDE_OK && info.flags == (VDE_BODY_STATIC | VDE_BODY_DISABLED));
-    CHECK(info.user == 77 && info.groups == 2 && info.pose.m[0][3] == 1 && info.aabb.min.x > info.aabb.max.x);
+    CHECK(info.user_value == 77 && info.groups == 2 && info.pose.m[0][3] == 1 && info.aabb.min.x > info.aabb.max.x);
     CHECK(vde_world_set_enabled(world, 1, 1) == VDE_OK && vde_world_set_pair_ignored(world, 2, 3, 0) == VDE_OK);
     CHECK(vde_world_get_body(world, 2, &info) == VDE_OK && info.bounds == VDE_BOUNDS_ANY_ROTATION);
     CHECK(fabs(info.aabb.min.y + sqrt(3)) < 1e-3 && vde_mesh_is_closed(info.shape) == VDE_HIT);

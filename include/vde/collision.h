@@ -750,7 +750,7 @@ typedef struct vde_body_options {
     /**
      * The host's own, which the library only keeps. A pointer fits.
      */
-    uint64_t user;
+    uint64_t user_value;
     /**
      * `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
      */
@@ -776,7 +776,7 @@ typedef struct vde_body_info {
     struct vde_aabb aabb;
     uint64_t groups;
     uint64_t ignored_groups;
-    uint64_t user;
+    uint64_t user_value;
     uint32_t flags;
     uint32_t bounds;
     uint64_t reserved[4];

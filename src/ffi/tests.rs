@@ -67,8 +67,8 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_clash { a, b, kind, flags, distance, depth, point_a, point_b, normal, triangle_a, triangle_b, reserved }
         vde_clash_options { struct_size, flags, tolerance, clearance, progress, user, thread_count, reserved }
         vde_world_options { struct_size, broad_phase, max_pairs, thread_count, parallel_for, user }
-        vde_body_options { struct_size, flags, groups, ignored_groups, user, bounds, reserved }
-        vde_body_info { shape, pose, aabb, groups, ignored_groups, user, flags, bounds, reserved }
+        vde_body_options { struct_size, flags, groups, ignored_groups, user_value, bounds, reserved }
+        vde_body_info { shape, pose, aabb, groups, ignored_groups, user_value, flags, bounds, reserved }
         vde_pair_filter { struct_size, flags, groups_a, groups_b }
         vde_pair_changes { began, began_count, ended, ended_count }
         vde_query_options { struct_size, thread_count, groups, ignored, ignored_count }

@@ -112,7 +112,7 @@ public:
         return {Shape::adopt(info.shape),
                 info.pose,
                 {info.aabb.min, info.aabb.max},
-                {info.groups, info.ignored_groups, info.user, is_static, is_enabled, Bounds(info.bounds)}};
+                {info.groups, info.ignored_groups, info.user_value, is_static, is_enabled, Bounds(info.bounds)}};
     }
 
     // The lists of pairs are sorted by (a, b). Each redoes only the pairs of bodies that have changed.

@@ -34,7 +34,7 @@ enum class Bounds : std::uint32_t {
 
 /// As `vde_body_options`.
 struct BodyOptions {
-    std::uint64_t groups = 1, ignored_groups = 0, user = 0;
+    std::uint64_t groups = 1, ignored_groups = 0, user_value = 0;
     bool is_static = false, is_enabled = true;
     Bounds bounds = Bounds::quick;
 };
@@ -59,7 +59,7 @@ inline vde_body_options c(const BodyOptions &given) {
     converted.flags = (given.is_static ? VDE_BODY_STATIC : 0) | (given.is_enabled ? 0 : VDE_BODY_DISABLED);
     converted.groups = given.groups;
     converted.ignored_groups = given.ignored_groups;
-    converted.user = given.user;
+    converted.user_value = given.user_value;
     converted.bounds = std::uint32_t(given.bounds);
     return converted;
 }

@@ -36,7 +36,7 @@ pub struct vde_body_options {
     /// A mask: the body makes no pair with one that is in any of these groups.
     pub ignored_groups: u64,
     /// The host's own, which the library only keeps. A pointer fits.
-    pub user: u64,
+    pub user_value: u64,
     /// `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
     pub bounds: u32,
     /// Must be 0.
@@ -53,7 +53,7 @@ pub struct vde_body_info {
     pub aabb: vde_aabb,
     pub groups: u64,
     pub ignored_groups: u64,
-    pub user: u64,
+    pub user_value: u64,
     pub flags: u32,
     pub bounds: u32,
     pub reserved: [u64; 4],
@@ -65,7 +65,7 @@ const FITS: [(u32, Fit); 3] =
 impl Argument for vde_body_options {
     type Checked = Traits;
     fn check(&self) -> Result<Traits> {
-        let Self { flags, groups, ignored_groups, user, bounds, reserved, .. } = *self;
+        let Self { flags, groups, ignored_groups, user_value: user, bounds, reserved, .. } = *self;
         check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "options: flags")?;
         check_flags(reserved, 0, "options: reserved")?;
         let Some(&(_, fit)) = FITS.iter().find(|fit| fit.0 == bounds) else {
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn vde_world_get_body(
                 aabb: (*aabb).into(),
                 groups,
                 ignored_groups,
-                user,
+                user_value: user,
                 flags: (u32::from(is_static) * VDE_BODY_STATIC) | (u32::from(!is_enabled) * VDE_BODY_DISABLED),
                 bounds: FITS.iter().find(|known| known.1 == fit).map_or(VDE_BOUNDS_QUICK, |known| known.0),
                 reserved: [0; 4],
