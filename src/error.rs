@@ -26,6 +26,8 @@ pub enum Kind {
 pub struct Error(Option<Box<(Kind, String)>>);
 
 impl Error {
+    pub const OUT_OF_MEMORY: Self = Self(None);
+
     #[cold]
     #[inline(never)]
     pub fn new(kind: Kind, cause: impl Display) -> Self {
@@ -54,7 +56,7 @@ impl Display for Error {
 
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
-        Self(None)
+        Self::OUT_OF_MEMORY
     }
 }
 

@@ -4,6 +4,7 @@
 
 use super::status::{self, vde_status};
 use crate::error::{About, Result, fail};
+use crate::memory;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
@@ -19,6 +20,12 @@ pub fn required<T>(pointer: *const T) -> Result<NonNull<T>> {
         Some(pointer) => Ok(pointer),
         None => fail!(Null, "is NULL"),
     }
+}
+
+/// The argument `out` of a call that makes a handle, if there is memory for one.
+pub fn place_for_handle<T>(out: *mut *mut T) -> Result<NonNull<*mut T>> {
+    let out = required(out).about("out")?;
+    memory::check_room().map(|()| out)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The two BSP trees of a mesh.
 
-use super::arguments::{borrow, read, read_options, required, write_hit};
+use super::arguments::{borrow, place_for_handle, read, read_options, write_hit};
 use super::boundary::{boundary, free};
 use super::shape::{borrow_shape, cast_batch, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
@@ -67,7 +67,7 @@ impl From<Impact> for vde_trace_hit {
 /// Builds a tree, once `out` is known to be there for it.
 unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> vde_status {
     boundary(|_| {
-        let out = required(out).about("out")?;
+        let out = place_for_handle(out)?;
         let handle = Box::into_raw(Box::new(build()?));
         // SAFETY: the caller's contract.
         unsafe { out.write(handle) };

@@ -1,6 +1,6 @@
 //! Where meshes cross each other, or a plane.
 
-use super::arguments::{borrow, read, required, write_hit};
+use super::arguments::{borrow, place_for_handle, read, required, write_hit};
 use super::boundary::{boundary, free};
 use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
@@ -61,7 +61,7 @@ impl From<Polygon> for vde_polygon {
 
 /// Finds curves, once `out` is known to be there for them.
 unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves>) -> Result<vde_status> {
-    let out = required(out).about("out")?;
+    let out = place_for_handle(out)?;
     let Curves { polylines, overlaps } = find()?;
     let view = |polyline: &Polyline| vde_polyline {
         points: polyline.points.as_ptr().cast(),

@@ -1,6 +1,6 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
-use super::arguments::{Argument, borrow, check_all, out_slice, read, required, slice, write_hit};
+use super::arguments::{Argument, borrow, check_all, out_slice, place_for_handle, read, required, slice, write_hit};
 use super::boundary::boundary;
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
@@ -72,7 +72,7 @@ impl From<Separation> for vde_closest {
 
 /// Builds a shape, once `out` is known to be there for it.
 pub(super) unsafe fn create(out: *mut *mut vde_shape, build: impl FnOnce() -> Result<Shape>) -> Result<vde_status> {
-    let out = required(out).about("out")?;
+    let out = place_for_handle(out)?;
     let handle = Arc::into_raw(Arc::new(build()?));
     // SAFETY: the caller's contract.
     unsafe { out.write(handle.cast_mut().cast()) };

@@ -2,6 +2,7 @@
 
 mod crew;
 mod lent;
+mod own;
 mod queue;
 
 pub use crew::{Crew, Pool, Task, set_pool, set_thread_count, threads_for};
@@ -11,7 +12,6 @@ use crate::memory::{self, TryPush};
 use crate::stats::Relay;
 use queue::Queue;
 use std::mem::MaybeUninit;
-use std::thread;
 
 /// Runs `work` on every job, on at most `threads` threads, of which the caller's is one.
 ///
@@ -42,16 +42,9 @@ pub fn share<J>(
         lent::run(pool, threads, &queue, &helper_work, &own_work, &idle)?;
         return queue.outcome();
     }
-    let help = || queue.drain(&helper_work, &|| false);
-    thread::scope(|scope| -> Result<()> {
-        let mut helpers = memory::with_capacity(threads - 1)?;
-        // Where the system refuses a thread, the others do its share.
-        helpers.extend((1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, help).ok()));
+    own::run(threads - 1, &|| queue.drain(&helper_work, &|| false), &|| {
         queue.drain(&own_work, &|| false);
         idle();
-        // The scope would wait only for the closures. Joining waits until the threads have left our code.
-        helpers.into_iter().for_each(|helper| drop(helper.join()));
-        Ok(())
     })?;
     queue.outcome()
 }
@@ -123,6 +116,7 @@ pub fn generate_beside<T: Copy + Send, U: Send>(
 mod tests {
     use super::*;
     use crate::error::fail;
+    use std::thread;
 
     /// Our own threads, then pools that leave the caller idle, that use it alone, and that run nothing.
     fn on_each_crew(test: impl Fn(usize)) {

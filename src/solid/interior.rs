@@ -189,6 +189,8 @@ impl<'a> Search<'a> {
             }
             let (axis, mut low, mut high) = ((cell.max - cell.min).imax(), cell, cell);
             (low.max[axis], high.min[axis]) = (middle[axis], middle[axis]);
+            queue.try_reserve(2)?;
+            cells.try_reserve(2)?;
             queue.extend([0, 1].map(|half| ((height + radius).to_bits(), cells.len() + half)));
             cells.extend([low, high]);
         }

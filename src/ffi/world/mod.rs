@@ -9,11 +9,11 @@ pub use bodies::*;
 pub use pairs::*;
 pub use queries::*;
 
-use super::arguments::{borrow, read_options, required};
+use super::arguments::{borrow, place_for_handle, read_options};
 use super::boundary::{boundary, free};
 use super::status::{VDE_OK, vde_status};
 use super::threads::{pool, read_crew, vde_parallel_for_fn};
-use crate::error::{About, Result, fail};
+use crate::error::{Result, fail};
 use crate::parallel::Crew;
 use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
 use libc::c_void;
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
         let crew = read_crew(options.thread_count, pool(options.parallel_for, options.user))?;
         let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
         let state = RwLock::new(State { world: World::new(broad_phase, max_pairs), lists: Default::default() });
-        required(out).about("out")?.write(Box::into_raw(Box::new(vde_world { state, crew })));
+        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, crew })));
         Ok(VDE_OK)
     })
 }

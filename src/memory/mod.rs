@@ -1,12 +1,27 @@
 //! Allocation that reports failure instead of aborting the host. Every buffer whose size depends on the input
 //! or the output goes through here.
 
-use crate::error::Result;
+mod reserve;
+
+use crate::error::{Error, Result};
 use std::sync::OnceLock;
+
+/// Fails for a vector that has had to be put in the reserve.
+#[inline(always)]
+fn check_on_heap<T>(items: &[T]) -> Result<()> {
+    if reserve::holds(items.as_ptr()) { Err(Error::OUT_OF_MEMORY) } else { Ok(()) }
+}
+
+/// To be called before making a handle. A box cannot fail, so a host could otherwise use up the reserve on them.
+pub fn check_room() -> Result<()> {
+    const MORE_THAN_A_HANDLE: usize = 4096;
+    with_capacity::<u8>(MORE_THAN_A_HANDLE).map(|room| drop(std::hint::black_box(room)))
+}
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     items.try_reserve_exact(capacity)?;
+    check_on_heap(&items)?;
     #[cfg(target_os = "linux")]
     ask_for_huge_pages(&mut items);
     Ok(items)
@@ -20,10 +35,11 @@ pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
 
 /// Makes room for one more item, and for an eighth more when it has to grow. For large vectors that last.
 pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
-    if items.len() == items.capacity() {
-        items.try_reserve_exact(items.len() / 8 + 4)?;
+    // One that an earlier failure has left in the reserve grows too, which takes it out again.
+    if items.len() == items.capacity() || reserve::holds(items.as_ptr()) {
+        items.try_reserve_exact(items.capacity() - items.len() + items.len() / 8 + 4)?;
     }
-    Ok(())
+    check_on_heap(items)
 }
 
 #[inline]
@@ -54,6 +70,7 @@ impl<T> TryPush<T> for Vec<T> {
     fn try_push(&mut self, item: T) -> Result<()> {
         if self.len() == self.capacity() {
             self.try_reserve(1)?;
+            check_on_heap(self)?;
         }
         self.push(item);
         Ok(())
@@ -95,6 +112,10 @@ pub struct Lazy<T>(OnceLock<T>);
 impl<T> Lazy<T> {
     pub const fn new() -> Self {
         Self(OnceLock::new())
+    }
+
+    pub fn is_made(&self) -> bool {
+        self.0.get().is_some()
     }
 
     #[inline(always)]
