@@ -40,6 +40,10 @@ pub struct Slot(u32);
 impl Slot {
     pub const ROOT: Self = Self(0);
 
+    pub fn is_root(self) -> bool {
+        self.0 == Self::ROOT.0
+    }
+
     #[inline(always)]
     pub(super) fn new(node: usize, lane: usize) -> Self {
         Self((node * WIDTH + lane) as u32)

@@ -159,7 +159,7 @@ struct Overlap {
 
 fn overlap(a: Solid, b: Solid, limits: &Limits, pulse: &Pulse) -> Result<Overlap> {
     let is_duplicate = solid::are_duplicates(a, b, limits.goal.noise, pulse)?;
-    let touching = mesh::all_pairs(a.surface(), b.surface(), pulse)?;
+    let touching = mesh::original_pairs(a.surface(), b.surface(), pulse)?;
     let witness = match is_duplicate && limits.goal.is_first_enough {
         true => None,
         // A duplicate is a clash at any depth, so that is measured whatever the tolerance.

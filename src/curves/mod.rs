@@ -48,6 +48,7 @@ pub fn of_meshes(a: Posed, b: Posed) -> Result<Curves> {
     let mut pairs = Vec::new();
     mesh::visit_pairs(a, b, |pair, [of_a, of_b]| pairs.try_push((pair, [outward(a, of_a), outward(b, of_b)])))?;
     pairs.sort_unstable_by_key(|entry| entry.0);
+    pairs.dedup_by_key(|entry| entry.0);
     let meshes = [a, b];
     let mut pieces = Pieces::new(&meshes);
     pairs.iter().try_for_each(|(pair, [a, b])| pieces.add_pair(*pair, a, b))?;

@@ -1,36 +1,130 @@
-use super::Posed;
 use super::leaf::{Corners, Leaf};
-use crate::bvh::pair;
-use crate::math::Pose;
+use super::snug::{self, Snug};
+use super::{Posed, Repeats, TrianglePair};
+use crate::bvh::pair::{self, Goal, Slot};
 use crate::pulse::Pulse;
-use crate::simd::Simd;
+use crate::simd::{Simd, dispatch};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// A leaf, and its posed corners.
+pub type PosedLeaf<'a, S> = (&'a Leaf, Corners<S>);
+
+/// A walk that starts again in the snug trees shows it some pairs twice.
+pub trait Visitor<'a> {
+    const GOAL: Goal;
+
+    /// Pairs that are farther apart no longer matter, among triangles whose sizes sum to less than `extent`.
+    #[inline(always)]
+    fn reach(&self, _extent: f64) -> f64 {
+        0.0
+    }
+
+    /// Whether this pair, or a higher one, may still matter.
+    fn wants_from(&self, _: TrianglePair) -> bool {
+        true
+    }
+
+    /// The work that it has done beyond a quick look at each pair of leaves, in units of such a look.
+    #[inline(always)]
+    fn effort(&self) -> usize {
+        0
+    }
+
+    /// From now on, each triangle stands for its repeats too.
+    fn mind_repeats(&mut self, _: [&'a Repeats; 2]) {}
+
+    fn visit<S: Simd>(&mut self, simd: S, a: PosedLeaf<S>, b: PosedLeaf<S>) -> ControlFlow<()>;
+}
 
 /// Two posed meshes, ready to be walked together.
 pub struct Couple<'a> {
-    pub boxes: pair::Couple<'a>,
+    meshes: [Posed<'a>; 2],
+    boxes: pair::Couple<'a>,
     leaves: [&'a [Leaf]; 2],
-    poses: [&'a Pose; 2],
+    /// The sum of the posed meshes' sizes, along any axis, is below this.
+    pub extent: f64,
     /// A walk that it stops has no answer.
-    pub pulse: &'a Pulse<'a>,
+    pulse: &'a Pulse<'a>,
 }
 
 impl<'a> Couple<'a> {
     /// `None` if either mesh is empty.
     #[inline(always)]
     pub fn new(a: Posed<'a>, b: Posed<'a>, pulse: &'a Pulse<'a>) -> Option<Self> {
-        let (trees, poses) = ([a.mesh.tree.as_ref()?, b.mesh.tree.as_ref()?], [a.pose, b.pose]);
+        let trees = [a.mesh.tree.as_ref()?, b.mesh.tree.as_ref()?];
+        // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
+        let extent = |posed: Posed| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
         Some(Self {
-            boxes: pair::Couple::new(trees.map(|tree| tree.boxes()), poses),
+            meshes: [a, b],
+            boxes: pair::Couple::new(trees.map(|tree| tree.boxes()), [a.pose, b.pose]),
             leaves: trees.map(|tree| tree.leaves()),
-            poses,
+            extent: extent(a) + extent(b),
             pulse,
         })
     }
 
-    /// A leaf of one mesh, and its posed corners.
+    /// Shows `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
+    pub fn walk(&self, start: Slot, visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+        let patience = self.meshes.iter().map(|posed| posed.mesh.standby.patience()).sum();
+        let patience = if start.is_root() { patience } else { usize::MAX };
+        let mut walk = Walk { couple: self, visitor, patience, snug: None };
+        let flow = dispatch!(simd => self.boxes.walk(simd, start, &mut walk));
+        walk.snug.map_or(flow, |trees| self.walk_snugly(trees, visitor))
+    }
+
+    #[cold]
+    fn snug(&self) -> Option<[Snug<'a>; 2]> {
+        Some([self.meshes[0].mesh.snug()?, self.meshes[1].mesh.snug()?])
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn walk_snugly<V: Visitor<'a>>(&self, trees: [Snug<'a>; 2], visitor: &mut V) -> ControlFlow<()> {
+        visitor.mind_repeats(trees.map(|tree| tree.repeats));
+        let mut pairs = snug::Pairs::new(trees, self.meshes.map(|posed| posed.pose), V::GOAL);
+        while let Some(leaves) =
+            pairs.next(&|nodes| nodes.gap <= visitor.reach(nodes.extent) && visitor.wants_from(nodes.first))
+        {
+            dispatch!(simd => self.show(simd, leaves, visitor))?;
+        }
+        Continue(())
+    }
+
     #[inline(always)]
-    pub fn leaf<S: Simd>(&self, simd: S, side: usize, number: usize) -> (&'a Leaf, Corners<S>) {
-        let leaf = &self.leaves[side][number];
-        (leaf, leaf.posed(simd, self.poses[side]))
+    fn show<S: Simd>(&self, simd: S, [a, b]: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+        if self.pulse.beat() {
+            return Break(());
+        }
+        visitor.visit(simd, (a, a.posed(simd, self.meshes[0].pose)), (b, b.posed(simd, self.meshes[1].pose)))
+    }
+}
+
+/// A walk of the BVHs, which gives up when it has run out of patience.
+struct Walk<'w, 'a, V> {
+    couple: &'w Couple<'a>,
+    visitor: &'w mut V,
+    patience: usize,
+    snug: Option<[Snug<'a>; 2]>,
+}
+
+impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
+    const GOAL: Goal = V::GOAL;
+
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        self.visitor.reach(self.couple.extent)
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        let leaves = &self.couple.leaves;
+        if self.patience <= self.visitor.effort() {
+            (self.snug, self.patience) = (self.couple.snug(), usize::MAX);
+            if self.snug.is_some() {
+                return Break(());
+            }
+        }
+        self.patience -= 1;
+        self.couple.show(simd, [&leaves[0][a], &leaves[1][b]], self.visitor)
     }
 }

@@ -1,7 +1,7 @@
 //! A mesh like another, with its vertices moved.
 
 use super::leaf::Leaf;
-use super::{Faces, Mesh, check_vertices};
+use super::{Faces, Mesh, Standby, check_vertices};
 use crate::bvh::{Recipe, prefetch};
 use crate::error::{Result, fail};
 use crate::math::Vec3;
@@ -73,8 +73,8 @@ impl Mesh {
             let first_cost = self.wear.map_or_else(|| old.cost(), |wear| wear.first_cost);
             if rebuild == Rebuild::Never || tree.cost() <= DECAY * first_cost {
                 let wear = Some(Wear { refits: self.refits().saturating_add(1), first_cost });
-                let source = self.source.clone();
-                return Ok(Self { bounds, tree: Some(tree), source, wear, topology: Lazy::new(), ..*self });
+                let (source, standby) = (self.source.clone(), Standby::new(self.triangle_count));
+                return Ok(Self { bounds, tree: Some(tree), source, wear, topology: Lazy::new(), standby, ..*self });
             }
         }
         Self::build(vertices, faces, self.source.clone()).map(|mesh| mesh.with_deflection(self.deflection))

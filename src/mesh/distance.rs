@@ -3,11 +3,11 @@
 //! Doubles find the nearest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
 //! meet, and whether they are within the limit, are exact answers.
 
-use super::couple::Couple;
+use super::couple::{Couple, PosedLeaf, Visitor};
 use super::leaf::{self, Corners};
 use super::overlap::{TrianglePair, first_pair};
 use super::{Posed, Ties};
-use crate::bvh::pair::{Goal, Slot, Visitor};
+use crate::bvh::pair::{Goal, Slot};
 use crate::error::Result;
 use crate::math::ring::{add, sub};
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
@@ -44,10 +44,8 @@ impl Separation {
 pub fn distance(a: Posed, b: Posed, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
     let Some(couple) = Couple::new(a, b, pulse) else { return Ok(None) };
     let limit = min(limit, f64::MAX);
-    // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
-    let extent = |posed: Posed| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
     let mut nearest = Nearest { ties: Ties::new(limit), outcome: Ok(()) };
-    if limit == 0.0 || search(&couple, extent(a) + extent(b), &mut nearest).is_break() {
+    if limit == 0.0 || search(&couple, &mut nearest).is_break() {
         nearest.outcome?;
         let first = first_pair(&couple).map(|(pair, [a, b])| Separation::of_meeting(pair, &a, &b));
         return pulse.check().map(|()| first);
@@ -56,7 +54,7 @@ pub fn distance(a: Posed, b: Posed, limit: f64, pulse: &Pulse) -> Result<Option<
     let found = winner.measure(limit).or_else(|| {
         // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
         let mut within = Within { limit, first: None };
-        let _ = search(&couple, extent(a) + extent(b), &mut within);
+        let _ = search(&couple, &mut within);
         within.first
     });
     pulse.check().map(|()| found)
@@ -82,6 +80,11 @@ impl Candidate {
 trait Judge {
     /// Pairs that are certainly farther apart than this do not matter.
     fn ceiling(&self) -> f64;
+
+    fn wants_from(&self, _: TrianglePair) -> bool {
+        true
+    }
+
     fn take(&mut self, candidate: Candidate) -> ControlFlow<()>;
 }
 
@@ -114,9 +117,13 @@ impl Judge for Within {
         self.limit
     }
 
+    fn wants_from(&self, pair: TrianglePair) -> bool {
+        self.first.is_none_or(|first| pair.map(Some) < first.triangles)
+    }
+
     #[inline(never)]
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
-        if self.first.is_none_or(|first| new.pair.map(Some) < first.triangles) {
+        if self.wants_from(new.pair) {
             self.first = new.measure(self.limit).or(self.first);
         }
         Continue(())
@@ -124,44 +131,51 @@ impl Judge for Within {
 }
 
 /// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
-fn search(couple: &Couple, extent: f64, judge: &mut impl Judge) -> ControlFlow<()> {
-    dispatch!(simd => couple.boxes.walk(simd, Slot::ROOT, &mut Search { couple, extent, judge }))
+fn search(couple: &Couple, judge: &mut impl Judge) -> ControlFlow<()> {
+    couple.walk(Slot::ROOT, &mut Search { extent: couple.extent, judge, measured: 0 })
 }
 
 struct Search<'a, J> {
-    couple: &'a Couple<'a>,
-    /// The sum of the posed meshes' sizes, along any axis, is below this.
     extent: f64,
     judge: &'a mut J,
+    /// Pairs of triangles.
+    measured: usize,
 }
 
-impl<J: Judge> Visitor for Search<'_, J> {
+impl<J: Judge> Visitor<'_> for Search<'_, J> {
     const GOAL: Goal = Goal::Nearest;
 
     /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
     /// that distance. The third is for the rounding of the bounds in `floors`.
     #[inline(always)]
-    fn reach(&self) -> f64 {
+    fn reach(&self, extent: f64) -> f64 {
         let ceiling = self.judge.ceiling();
-        ceiling + 3.0 * closest::ERROR * (self.extent + ceiling) + 3.0 * f64::MIN_POSITIVE
+        ceiling + 3.0 * closest::ERROR * (extent + ceiling) + 3.0 * f64::MIN_POSITIVE
+    }
+
+    fn wants_from(&self, pair: TrianglePair) -> bool {
+        self.judge.wants_from(pair)
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
-        if self.couple.pulse.beat() {
-            return Break(());
-        }
-        let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
-        let (pairs, floors) = floors(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)), self.reach());
+    fn effort(&self) -> usize {
+        2 * self.measured
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
+        let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b));
+        let (pairs, floors) = floors(simd, &a, &b, pairs, self.reach(self.extent));
         for bit in lanes(pairs) {
             let (i, j) = (bit / 4 % 4, bit % 4);
-            if floors[i][j] > self.reach() {
+            if floors[i][j] > self.reach(self.extent) {
                 continue;
             }
             let triangles = [leaf::triangle(&a, i), leaf::triangle(&b, j)];
             if floors[i][j] <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
                 return Break(());
             }
+            self.measured += 1;
             let closest = Closest::of(simd, &triangles[0], &triangles[1]);
             if closest.distance - closest.error <= self.judge.ceiling() {
                 self.judge.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;

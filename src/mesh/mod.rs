@@ -9,8 +9,10 @@ mod near;
 mod overlap;
 mod point;
 mod raycast;
+mod repeats;
 mod rim;
 mod self_intersection;
+mod snug;
 pub mod sweep;
 #[cfg(test)]
 mod tests;
@@ -19,7 +21,7 @@ mod topology;
 
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
-pub use overlap::{TrianglePair, all_pairs, intersect, triangle_pairs, visit_pairs};
+pub use overlap::{TrianglePair, intersect, original_pairs, triangle_pairs, visit_pairs};
 pub use point::{INSIDE, Nearest};
 pub use raycast::Caster;
 pub use self_intersection::self_intersections;
@@ -34,6 +36,8 @@ use crate::parallel;
 use crate::simd::{each3, lanes};
 use deform::{Source, Wear};
 use leaf::Leaf;
+use repeats::Repeats;
+use snug::Standby;
 use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
@@ -52,6 +56,7 @@ pub struct Mesh {
     /// `None` for a tree as it was built.
     wear: Option<Wear>,
     topology: Lazy<Box<Topology>>,
+    standby: Standby,
 }
 
 /// All zero for an empty mesh.
@@ -183,7 +188,8 @@ impl Mesh {
             )
         };
         let tree = (triangle_count > 0).then(build).transpose()?;
-        Ok(Self { bounds, tree, triangle_count, deflection: 0.0, source, wear: None, topology: Lazy::new() })
+        let (topology, standby) = (Lazy::new(), Standby::new(triangle_count));
+        Ok(Self { bounds, tree, triangle_count, deflection: 0.0, source, wear: None, topology, standby })
     }
 
     pub fn with_deflection(self, deflection: f64) -> Self {
@@ -207,7 +213,7 @@ impl Mesh {
         })
     }
 
-    /// Without the topology.
+    /// Without what is made when it is first needed.
     pub fn bytes(&self) -> usize {
         let indices = self.source.indices.as_ref().map_or(0, |(corners, _)| size_of_val(&corners[..]));
         self.tree.as_ref().map_or(0, Tree::bytes)

@@ -1,10 +1,10 @@
 //! The triangles of two posed meshes that meet.
 
-use super::Posed;
-use super::couple::Couple;
+use super::couple::{Couple, PosedLeaf, Visitor};
 use super::leaf::{self, Corners};
 use super::listing::{self, MOST_AT_ONCE};
-use crate::bvh::pair::{Goal, Slot, Visitor};
+use super::{Posed, Repeats};
+use crate::bvh::pair::{Goal, Slot};
 use crate::error::Result;
 use crate::exact::{DET3_ERROR, UNDERFLOW};
 use crate::math::Triangle;
@@ -40,7 +40,8 @@ pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2]
     first
 }
 
-/// Shows `visit` every pair of triangles that meet, and those triangles, posed. The order depends on the trees.
+/// Shows `visit` every pair of triangles that meet, and those triangles, posed. The order depends on the trees,
+/// and so does which pairs come twice.
 pub fn visit_pairs(
     a: Posed,
     b: Posed,
@@ -74,7 +75,7 @@ impl Each<'_> {
 
 impl Sink for Each<'_> {
     #[inline(always)]
-    fn wants(&self, pair: TrianglePair) -> bool {
+    fn wants_from(&self, pair: TrianglePair) -> bool {
         pair < self.below
     }
 
@@ -88,40 +89,49 @@ impl Sink for Each<'_> {
 pub fn triangle_pairs(a: Posed, b: Posed, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let pulse = Pulse::default();
     let (Some(couple), Some(tree)) = (Couple::new(a, b, &pulse), &a.mesh.tree) else { return Ok(false) };
-    let all = Some(Gather::run(&couple, Slot::ROOT, None, MOST_AT_ONCE)?).filter(|all| all.len() <= MOST_AT_ONCE);
-    listing::list(tree, all, |index, slot| Gather::run(&couple, slot, Some(index), usize::MAX), visit)
+    let all = Gather::run(&couple, Slot::ROOT, None, MOST_AT_ONCE)?;
+    let of_one = |index, slot| Gather::run(&couple, slot, Some(&|[a, _]| a == index), usize::MAX);
+    listing::list(tree, all, |index, slot| of_one(index, slot).map(Option::unwrap_or_default), visit)
 }
 
-/// Every pair of triangles that meet, sorted.
-pub fn all_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TrianglePair>> {
-    let gather = |couple| Gather::run(&couple, Slot::ROOT, None, usize::MAX);
-    let mut pairs = Couple::new(a, b, pulse).map_or(Ok(Vec::new()), gather)?;
-    pulse.check()?;
-    listing::sort(&mut pairs);
-    Ok(pairs)
+/// Every pair of triangles that meet and of which neither is a repeat, sorted.
+pub fn original_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TrianglePair>> {
+    let Some(couple) = Couple::new(a, b, pulse) else { return Ok(Vec::new()) };
+    let repeats = [&a.mesh.topology()?.repeats, &b.mesh.topology()?.repeats];
+    let are_originals = |pair: TrianglePair| (0..2).all(|side| repeats[side].original(pair[side]) == pair[side]);
+    let filter = repeats.iter().any(|repeats| !repeats.is_empty()).then_some::<Filter>(&are_originals);
+    let pairs = Gather::run(&couple, Slot::ROOT, filter, usize::MAX)?;
+    pulse.check().map(|()| pairs.unwrap_or_default())
 }
 
-struct Gather {
+type Filter<'a> = &'a dyn Fn(TrianglePair) -> bool;
+
+struct Gather<'a> {
     pairs: Vec<TrianglePair>,
-    /// The one triangle of A to gather for.
-    only: Option<u32>,
+    filter: Option<Filter<'a>>,
     most: usize,
     outcome: Result<()>,
 }
 
-impl Gather {
-    /// Stops once it has more than `most` pairs.
-    fn run(couple: &Couple, start: Slot, only: Option<u32>, most: usize) -> Result<Vec<TrianglePair>> {
-        let mut gather = Self { pairs: Vec::new(), only, most, outcome: Ok(()) };
+impl Gather<'_> {
+    /// The pairs, sorted. `None` once it has been shown more than `most`.
+    fn run(couple: &Couple, start: Slot, filter: Option<Filter>, most: usize) -> Result<Option<Vec<TrianglePair>>> {
+        let mut gather = Gather { pairs: Vec::new(), filter, most, outcome: Ok(()) };
         let _ = search(couple, start, &mut gather);
-        gather.outcome.map(|()| gather.pairs)
+        gather.outcome?;
+        if gather.pairs.len() > most {
+            return Ok(None);
+        }
+        listing::sort(&mut gather.pairs);
+        gather.pairs.dedup();
+        Ok(Some(gather.pairs))
     }
 }
 
-impl Sink for Gather {
+impl Sink for Gather<'_> {
     #[inline(always)]
-    fn wants(&self, [a, _]: TrianglePair) -> bool {
-        self.only.is_none_or(|only| a == only)
+    fn wants(&self, pair: TrianglePair) -> bool {
+        self.filter.is_none_or(|filter| filter(pair))
     }
 
     #[inline(always)]
@@ -135,39 +145,67 @@ impl Sink for Gather {
 trait Sink {
     const GOAL: Goal = Goal::AllOverlaps;
 
-    /// Whether a pair is worth testing.
+    /// Whether this pair, or a higher one, may still matter.
     #[inline(always)]
-    fn wants(&self, _: TrianglePair) -> bool {
+    fn wants_from(&self, _: TrianglePair) -> bool {
         true
+    }
+
+    /// Whether a pair is worth testing. If not, no pair of later repeats of its triangles is.
+    #[inline(always)]
+    fn wants(&self, pair: TrianglePair) -> bool {
+        self.wants_from(pair)
     }
 
     fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()>;
 }
 
 fn search(couple: &Couple, start: Slot, sink: &mut impl Sink) -> ControlFlow<()> {
-    dispatch!(simd => couple.boxes.walk(simd, start, &mut Overlaps { couple, sink }))
+    couple.walk(start, &mut Overlaps { sink, repeats: None })
 }
 
 struct Overlaps<'a, K> {
-    couple: &'a Couple<'a>,
     sink: &'a mut K,
+    repeats: Option<[&'a Repeats; 2]>,
 }
 
-impl<K: Sink> Visitor for Overlaps<'_, K> {
+/// Takes a pair that meets, and those of the repeats of its triangles.
+#[inline(never)]
+fn take_all(sink: &mut impl Sink, of: [&Repeats; 2], [i, j]: TrianglePair, both: [&Triangle; 2]) -> ControlFlow<()> {
+    for a in of[0].all_like(i) {
+        for b in of[1].all_like(j) {
+            match sink.wants([a, b]) {
+                true => sink.take([a, b], both)?,
+                false if b == j => return Continue(()),
+                false => break,
+            }
+        }
+    }
+    Continue(())
+}
+
+impl<'a, 'm: 'a, K: Sink> Visitor<'m> for Overlaps<'a, K> {
     const GOAL: Goal = K::GOAL;
 
+    fn wants_from(&self, pair: TrianglePair) -> bool {
+        self.sink.wants_from(pair)
+    }
+
+    fn mind_repeats(&mut self, repeats: [&'m Repeats; 2]) {
+        self.repeats = Some(repeats);
+    }
+
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
-        if self.couple.pulse.beat() {
-            return Break(());
-        }
-        let ((leaf_a, a), (leaf_b, b)) = (self.couple.leaf(simd, 0, a), self.couple.leaf(simd, 1, b));
+    fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
         for bit in lanes(candidates(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];
             let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));
             if self.sink.wants(pair) && tri_tri::kernel(simd, &a, &b) {
-                self.sink.take(pair, [&a, &b])?;
+                match self.repeats {
+                    None => self.sink.take(pair, [&a, &b])?,
+                    Some(repeats) => take_all(self.sink, repeats, pair, [&a, &b])?,
+                }
             }
         }
         Continue(())

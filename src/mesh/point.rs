@@ -1,8 +1,9 @@
 //! A mesh and a point: the nearest triangle, and the winding number.
 
 use super::Mesh;
-use super::leaf;
+use super::leaf::{self, Leaf};
 use super::rim::Rim;
+use super::snug::{Snug, Watch};
 use crate::bvh::ray::Placement;
 use crate::math::wide;
 use crate::math::{Pose, Ray, Triangle, Vec3, largest, min, pow2, unit_scale};
@@ -30,24 +31,18 @@ impl Mesh {
     #[inline(always)]
     fn find_nearest<S: Simd>(&self, simd: S, point: &Vec3, reach: f64) -> Option<Nearest> {
         let extent = largest(&(self.bounds.max - point)).max(largest(&(self.bounds.min - point)));
-        let (factor, error, points) = (unit_scale(extent), closest::ERROR * extent, wide::splat(simd, point));
-        let mut best = (reach, u32::MAX, Vec3::zeros());
+        let (factor, error) = (unit_scale(extent), closest::ERROR * extent);
+        let (mut best, mut watch) = ((reach, u32::MAX, Vec3::zeros()), Watch::new(self));
         self.tree.as_ref()?.near_point(
             simd,
             point,
             reach + error,
             #[inline(always)]
-            |leaf| {
-                let (squares, offsets) = closest::on_triangles(simd, &points, &leaf.corners(simd), factor);
-                let distances = squares.sqrt() * (1.0 / factor);
-                for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf::tested(leaf.mask)) {
-                    if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
-                        best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
-                    }
-                }
-                best.0 + error
-            },
+            |leaf| if watch.gives_up() { -1.0 } else { improve(simd, &mut best, leaf, point, factor) + error },
         );
+        if let Some(snug) = watch.snug {
+            improve_snugly(snug, &mut best, point, factor);
+        }
         (best.1 != u32::MAX).then(|| Nearest { distance: best.0, point: point + best.2 / factor, index: best.1 })
     }
 
@@ -108,7 +103,7 @@ impl Mesh {
     #[inline(always)]
     fn crossings<S: Simd>(&self, simd: S, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {
         let Some(tree) = &self.tree else { return Ok(0) };
-        let (mut count, mut starts_on, mut grazes) = (0, false, false);
+        let (mut crossings, mut watch) = (Crossings::default(), Watch::new(self));
         tree.cast(
             simd,
             &Placement::new(tree, pose),
@@ -116,20 +111,17 @@ impl Mesh {
             f64::INFINITY,
             #[inline(always)]
             |leaf| {
-                passages(
-                    simd,
-                    ray,
-                    &leaf::in_place(simd, leaf, pose),
-                    leaf::tested(leaf.mask),
-                    |passage| match passage {
-                        Passage::Through(sign) => count += sign as i32,
-                        Passage::Start => starts_on = true,
-                        Passage::Edge => grazes = true,
-                    },
-                );
+                if watch.gives_up() {
+                    return -1.0;
+                }
+                passages(simd, ray, &leaf::in_place(simd, leaf, pose), leaf::tested(leaf.mask), |passage| {
+                    crossings.add(passage, 1)
+                });
                 f64::INFINITY
             },
         );
+        let Crossings { count, starts_on, grazes } =
+            watch.snug.map_or(crossings, |snug| Crossings::snugly(snug, pose, ray));
         if starts_on {
             Err(Passage::Start)
         } else if grazes {
@@ -137,5 +129,59 @@ impl Mesh {
         } else {
             Ok(count)
         }
+    }
+}
+
+/// The nearest so far: its distance, its index, and the way there times a factor.
+type Best = (f64, u32, Vec3);
+
+/// Returns the least distance now. `factor` brings all lengths to below 1.
+#[inline(always)]
+fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor: f64) -> f64 {
+    let (squares, offsets) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);
+    let distances = squares.sqrt() * (1.0 / factor);
+    for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf::tested(leaf.mask)) {
+        if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
+            *best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
+        }
+    }
+    best.0
+}
+
+#[inline(never)]
+fn improve_snugly(snug: Snug, best: &mut Best, point: &Vec3, factor: f64) {
+    // What a distance loses when its square underflows.
+    let error = pow2(-500) / factor;
+    snug.near_point(point, best.0 + error, &mut |leaf| improve(baseline(), best, leaf, point, factor) + error);
+}
+
+#[derive(Default)]
+struct Crossings {
+    count: i32,
+    starts_on: bool,
+    grazes: bool,
+}
+
+impl Crossings {
+    #[inline(always)]
+    fn add(&mut self, passage: Passage, times: i32) {
+        match passage {
+            Passage::Through(sign) => self.count += times * sign as i32,
+            Passage::Start => self.starts_on = true,
+            Passage::Edge => self.grazes = true,
+        }
+    }
+
+    #[inline(never)]
+    fn snugly(snug: Snug, pose: Option<&Pose>, ray: &Ray) -> Self {
+        let mut crossings = Self::default();
+        snug.along(pose, ray, &mut |leaf| {
+            let corners = leaf::in_place(baseline(), leaf, pose);
+            for lane in lanes(leaf::tested(leaf.mask)) {
+                let times = 1 + snug.repeats.of(leaf.indices[lane]).len() as i32;
+                passages(baseline(), ray, &corners, 1 << lane, |passage| crossings.add(passage, times));
+            }
+        });
+        crossings
     }
 }

@@ -5,6 +5,7 @@
 
 use super::leaf::{self, Leaf};
 use super::listing::{self, MOST_AT_ONCE};
+use super::snug::Snug;
 use super::{Mesh, TrianglePair};
 use crate::bvh::Tree;
 use crate::bvh::pair::Slot;
@@ -27,63 +28,121 @@ const NODE_SHARE: usize = 64;
 pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let Some(tree) = &mesh.tree else { return Ok(false) };
     let of_one = |index: u32, slot: Slot| {
-        let mut pairs = Vec::new();
-        search(tree, &[[slot, Slot::ROOT]], Some(index), usize::MAX, &mut pairs).map(|()| pairs)
+        let mut search = Search { only: Some(index), ..Search::UNLIMITED };
+        search.run(tree, &[[slot, Slot::ROOT]]).map(|()| search.pairs)
     };
-    listing::list(tree, all_at_once(tree)?, of_one, visit)
+    let all = match all_at_once(tree, mesh.standby.patience())? {
+        Err(Excess::Visits) => match mesh.snug() {
+            Some(snug) => all_snugly(snug)?,
+            None => all_at_once(tree, usize::MAX)?.ok(),
+        },
+        all => all.ok(),
+    };
+    listing::list(tree, all, of_one, visit)
+}
+
+/// What there were too many of.
+enum Excess {
+    Pairs,
+    Visits,
+}
+
+fn all_at_once(tree: &Tree<Leaf>, patience: usize) -> Result<std::result::Result<Vec<TrianglePair>, Excess>> {
+    let (nodes, total, visits) = (tree.node_count() + 1, AtomicUsize::new(0), AtomicUsize::new(0));
+    let jobs = memory::collect((0..nodes).step_by(NODE_SHARE))?;
+    let lists = parallel::map(parallel::threads_for(nodes, NODE_SHARE), jobs, |first| {
+        let (Some(most_pairs), Some(most_visits)) =
+            (MOST_AT_ONCE.checked_sub(total.load(Relaxed)), patience.checked_sub(visits.load(Relaxed)))
+        else {
+            return Ok(Vec::new());
+        };
+        let mut search = Search { most_pairs, most_visits, ..Search::UNLIMITED };
+        (first..nodes.min(first + NODE_SHARE)).try_for_each(|node| search.run(tree, &tree.partings(node)))?;
+        total.fetch_add(search.pairs.len(), Relaxed);
+        visits.fetch_add(search.visits, Relaxed);
+        Ok(search.pairs)
+    })?;
+    Ok(match (total.into_inner() > MOST_AT_ONCE, visits.into_inner() > patience) {
+        (true, _) => Err(Excess::Pairs),
+        (_, true) => Err(Excess::Visits),
+        _ => Ok(memory::collect(lists.into_iter().flatten())?),
+    })
 }
 
 /// `None` if there are too many.
-fn all_at_once(tree: &Tree<Leaf>) -> Result<Option<Vec<TrianglePair>>> {
-    let (nodes, total) = (tree.node_count() + 1, AtomicUsize::new(0));
-    let jobs = memory::collect((0..nodes).step_by(NODE_SHARE))?;
-    let lists = parallel::map(parallel::threads_for(nodes, NODE_SHARE), jobs, |first| {
-        let mut pairs = Vec::new();
-        for node in first..nodes.min(first + NODE_SHARE) {
-            let Some(room) = MOST_AT_ONCE.checked_sub(total.load(Relaxed)) else { break };
-            let before = pairs.len();
-            search(tree, &tree.partings(node), None, before + room, &mut pairs)?;
-            if pairs.len() > before {
-                total.fetch_add(pairs.len() - before, Relaxed);
-            }
-        }
-        Ok(pairs)
-    })?;
-    (total.into_inner() <= MOST_AT_ONCE).then(|| memory::collect(lists.into_iter().flatten())).transpose()
-}
-
-/// Adds the pairs under `starts` to `pairs`, until that has more than `most`. `only` is the one lower index wanted.
-fn search(
-    tree: &Tree<Leaf>,
-    starts: &[[Slot; 2]],
-    only: Option<u32>,
-    most: usize,
-    pairs: &mut Vec<TrianglePair>,
-) -> Result<()> {
-    let mut outcome = Ok(());
-    let mut decide = |a: &Leaf, b: &Leaf, open: u32| {
-        for (i, j) in lanes(open).map(|bit| (bit / 4 % 4, bit % 4)) {
-            let pair = [a.indices[i].min(b.indices[j]), a.indices[i].max(b.indices[j])];
-            if only.is_none_or(|only| only == pair[0]) && tri_tri_unshared(&a.triangle(i), &b.triangle(j)) {
-                outcome = pairs.try_push(pair);
-                if outcome.is_err() || pairs.len() > most {
-                    return Break(());
+#[cold]
+fn all_snugly(snug: Snug) -> Result<Option<Vec<TrianglePair>>> {
+    let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
+    let flow = snug.within(&mut |a, b| {
+        // A triangle meets its own repeats.
+        let with_itself = if std::ptr::eq(a, b) { leaf::lane_pairs(a, b) & 0x8421 } else { 0 };
+        for (i, j) in lanes(dispatch!(simd => candidates(simd, a, b)) | with_itself).map(|bit| (bit / 4, bit % 4)) {
+            let (first, second) = (a.indices[i], b.indices[j]);
+            if tri_tri_unshared(&a.triangle(i), &b.triangle(j)) {
+                for (before, one) in snug.repeats.all_like(first).enumerate() {
+                    for other in snug.repeats.all_like(second).skip(if first == second { before + 1 } else { 0 }) {
+                        outcome = pairs.try_push([one.min(other), one.max(other)]);
+                        if outcome.is_err() || pairs.len() > MOST_AT_ONCE {
+                            return Break(());
+                        }
+                    }
                 }
             }
         }
         Continue(())
-    };
-    let decide: &mut dyn FnMut(&Leaf, &Leaf, u32) -> ControlFlow<()> = &mut decide;
-    let _ = dispatch!(simd => tree.walk_within(
-        simd,
-        starts,
-        #[inline(always)]
-        |a, b| match candidates(simd, a, b) {
-            0 => Continue(()),
-            open => decide(a, b, open),
-        },
-    ));
-    outcome
+    });
+    outcome.map(|()| flow.is_continue().then_some(pairs))
+}
+
+/// A search of the BVH, which stops once it has more than the most pairs, or visits to pairs of leaves. An exact
+/// test of two triangles counts as a visit too.
+struct Search {
+    /// The one lower index wanted.
+    only: Option<u32>,
+    most_pairs: usize,
+    most_visits: usize,
+    pairs: Vec<TrianglePair>,
+    visits: usize,
+}
+
+impl Search {
+    const UNLIMITED: Self =
+        Self { only: None, most_pairs: usize::MAX, most_visits: usize::MAX, pairs: Vec::new(), visits: 0 };
+
+    /// Adds the pairs under `starts`.
+    fn run(&mut self, tree: &Tree<Leaf>, starts: &[[Slot; 2]]) -> Result<()> {
+        let Self { only, most_pairs, most_visits, ref mut pairs, mut visits } = *self;
+        let mut outcome = Ok(());
+        let mut decide = |a: &Leaf, b: &Leaf, open: u32| {
+            for (i, j) in lanes(open).map(|bit| (bit / 4 % 4, bit % 4)) {
+                let pair = [a.indices[i].min(b.indices[j]), a.indices[i].max(b.indices[j])];
+                if only.is_none_or(|only| only == pair[0]) && tri_tri_unshared(&a.triangle(i), &b.triangle(j)) {
+                    outcome = pairs.try_push(pair);
+                    if outcome.is_err() || pairs.len() > most_pairs {
+                        return Break(());
+                    }
+                }
+            }
+            Continue(())
+        };
+        let decide: &mut dyn FnMut(&Leaf, &Leaf, u32) -> ControlFlow<()> = &mut decide;
+        let _ = dispatch!(simd => tree.walk_within(
+            simd,
+            starts,
+            #[inline(always)]
+            |a, b| {
+                let open = candidates(simd, a, b);
+                visits += 1 + open.count_ones() as usize;
+                match open {
+                    _ if visits > most_visits => Break(()),
+                    0 => Continue(()),
+                    open => decide(a, b, open),
+                }
+            },
+        ));
+        self.visits = visits;
+        outcome
+    }
 }
 
 /// The pairs of lanes, as in [`leaf::lane_pairs`], that the filter cannot rule out.

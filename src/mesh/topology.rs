@@ -1,7 +1,7 @@
 //! How a mesh's triangles join, once equal vertices are merged. It is worked out when first needed.
 
-use super::Mesh;
 use super::rim::Rim;
+use super::{Mesh, Repeats};
 use crate::error::Result;
 use crate::math::{Triangle, Vec3, largest, unit_scale};
 use crate::memory::{self, Groups, TryPush};
@@ -17,6 +17,7 @@ pub struct Topology {
     /// The first triangle of each part that hangs together by its vertices.
     pub shells: Vec<u32>,
     pub rim: Rim,
+    pub repeats: Repeats,
     /// 1 if the triangles face outwards on the whole, and -1 if the mesh is inside out.
     pub facing: f64,
 }
@@ -31,7 +32,8 @@ impl Topology {
         let arms = corners.iter().map(|corners| corners.map(|vertex| (vertices[vertex as usize] - centre) * scale));
         let facing = 1f64.copysign(arms.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() + 0.0);
         let rim = Rim::new(&vertices, &open_edges(&corners, &fans, vertices.len())?)?;
-        Ok(Self { shells: shells(&corners, vertices.len())?, vertices, corners, fans, rim, facing })
+        let repeats = Repeats::new(&corners, &fans, vertices.len())?;
+        Ok(Self { shells: shells(&corners, vertices.len())?, vertices, corners, fans, rim, repeats, facing })
     }
 
     #[inline(always)]

@@ -98,7 +98,7 @@ impl Search<'_> {
                 }
             };
             seen.try_reserve(triangles.len())?;
-            for &index in triangles.iter().filter(|&&index| seen.insert(index)) {
+            for index in triangles.iter().map(|&index| probe.repeats.original(index)).filter(|&at| seen.insert(at)) {
                 if sweep.explore(index, &[])? != Side::Outside {
                     probe.corners[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
                 }

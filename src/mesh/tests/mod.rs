@@ -2,6 +2,7 @@
 
 mod hierarchy;
 mod self_intersection;
+mod snug;
 
 use super::*;
 use crate::bvh::Builder;
@@ -31,8 +32,14 @@ fn built(triangles: &[Triangle], recipe: Recipe) -> Mesh {
     mesh
 }
 
-/// By any builder, perhaps with weights, and perhaps refitted from quite other triangles.
+/// With any BVH, which it may soon give up for the snug tree.
 fn any_tree(random: &mut Random, triangles: &[Triangle]) -> Mesh {
+    let patience = [0, 0, 9, 1 << 40][random.below(4)];
+    Mesh { standby: Standby::with_patience(patience), ..any_bvh(random, triangles) }
+}
+
+/// By any builder, perhaps with weights, and perhaps refitted from quite other triangles.
+fn any_bvh(random: &mut Random, triangles: &[Triangle]) -> Mesh {
     let weights: Vec<f64> = triangles.iter().map(|_| random.between(-9.0, 9.0).max(0.0).powi(9)).collect();
     let recipe = Recipe {
         builder: BUILDERS[random.below(3)],
