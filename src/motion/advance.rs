@@ -13,6 +13,9 @@ use crate::math::{self, Motion, Pose, Vec3, length, max, min, pow2};
 /// Steps go as the root of the size over the band, which is under 2^20, for each radian.
 const MAX_STEPS: usize = 1 << 23;
 
+/// Without turning, each step at least halves the gap or its rate of closing. Only a callback that gives way takes more.
+const MAX_STRAIGHT_STEPS: usize = 1 << 10;
+
 #[derive(Clone, Copy)]
 pub struct Piece<'a> {
     shape: &'a Convex,
@@ -53,6 +56,10 @@ pub struct Stop {
 pub struct Pieces<'a>(pub [Piece<'a>; 2]);
 
 impl Pieces<'_> {
+    fn turns(&self) -> bool {
+        self.0.iter().any(|piece| piece.speed > 0.0)
+    }
+
     fn with_bodies<T>(&self, time: f64, work: impl FnOnce(Body, Body) -> T) -> T {
         let poses: [Pose; 2] = self.0.map(|piece| piece.motion.at(time));
         work(Body { shape: self.0[0].shape, pose: &poses[0] }, Body { shape: self.0[1].shape, pose: &poses[1] })
@@ -72,7 +79,7 @@ impl Pieces<'_> {
         // Clear of the band, so that the next cast can tell which side each is on.
         let limits = limits.at(max(rest, limits.band));
         // Without turning the gap is convex in time, and falls to any level but once.
-        let tries = if self.0.iter().any(|piece| piece.speed > 0.0) { 16 } else { 1 };
+        let tries = if self.turns() { 16 } else { 1 };
         let mut start = 0.0;
         for time in (1..tries).rev().map(|n| stop.time * f64::from(n) / f64::from(tries)) {
             if self.contact(time, None, &limits)?.gap > limits.reach() {
@@ -106,7 +113,8 @@ impl Pieces<'_> {
         let (mut least, band) = (limits.level, limits.band);
         let (mut last, mut trial, mut minds_width) = (None::<(f64, Vec3)>, end - time, limits.minds_thin_pieces);
         let mut level = least;
-        for _ in 0..MAX_STEPS {
+        let steps = if self.turns() { MAX_STEPS } else { MAX_STRAIGHT_STEPS };
+        for _ in 0..steps {
             if time > limit {
                 return Ok(None);
             }
@@ -132,7 +140,7 @@ impl Pieces<'_> {
             }
             let floor = level + band / 2.0;
             let mut next = self.safe_until([time, end], &contact, &contact.normal, floor)?;
-            if next < end && self.0.iter().any(|piece| piece.speed > 0.0) {
+            if next < end && self.turns() {
                 // A shorter chord bends less. A normal that goes on turning as it has follows two edges that cross.
                 let until = min(time + min(trial, (end - time) / 2.0), end);
                 let turned = last.map(|(step, old)| contact.normal + (contact.normal - old) * ((until - time) / step));
@@ -146,7 +154,7 @@ impl Pieces<'_> {
             let next = max(next, time.next_up());
             (last, trial, time) = (Some((next - time, contact.normal)), 3.0 * (next - time), next);
         }
-        fail!(NoConvergence, "a, b: the cast found no answer in {MAX_STEPS} steps; is each shape convex?")
+        fail!(NoConvergence, "a, b: the cast found no answer in {steps} steps; is each shape convex?")
     }
 
     /// A time until which the gap certainly stays above `floor`, judged along a vector that goes linearly from the
