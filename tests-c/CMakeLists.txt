@@ -4,6 +4,13 @@ list(REMOVE_ITEM sources unload.c)
 if(NOT CMAKE_SYSTEM_NAME MATCHES "Linux|Windows")
   list(REMOVE_ITEM sources guest.c)
 endif()
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(REMOVE_ITEM sources concurrent.c)
+endif()
+# These cap the memory, and an emulator keeps such a cap to itself.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR CMAKE_CROSSCOMPILING_EMULATOR)
+  list(REMOVE_ITEM sources limits.c memory.c)
+endif()
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   string(REGEX REPLACE "^cpp_" "" label ${name})
@@ -12,11 +19,6 @@ endforeach()
 
 add_test(NAME mesh_on_baseline_simd COMMAND test_mesh)
 set_tests_properties(mesh_on_baseline_simd PROPERTIES LABELS mesh ENVIRONMENT VDE_SIMD=baseline)
-
-# An emulator keeps a limit on memory to itself.
-if(CMAKE_CROSSCOMPILING_EMULATOR AND TARGET test_guest)
-  target_compile_definitions(test_guest PRIVATE EMULATED)
-endif()
 
 # This one loads the library by hand, so it must not be linked to it.
 find_package(Threads REQUIRED)

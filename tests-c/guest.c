@@ -1,17 +1,9 @@
 /* The library in a host with unusual settings. On Linux each trial runs in a forked child, which also tests fork. */
 #define _GNU_SOURCE
-#include "harness.h"
+#include "confine.h"
 
 #include <fenv.h>
 #include <stdlib.h>
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <pthread.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#endif
 #if defined(__x86_64__) || defined(_M_X64)
 #define X86
 #include <xmmintrin.h>
@@ -115,42 +107,10 @@ static void *check_deep_tree(void *holds) {
     return NULL;
 }
 
-#ifdef _WIN32
-static void *(*thread_work)(void *);
-static DWORD WINAPI start_thread(void *argument) { return thread_work(argument), 0; }
-
-static int on_small_stack(void *(*work)(void *), void *argument) {
-    thread_work = work;
-    const HANDLE thread =
-        CreateThread(NULL, 256 * 1024, start_thread, argument, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
-    return thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread);
-}
-#else
-static int on_small_stack(void *(*work)(void *), void *argument) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 256 * 1024);
-    return !pthread_create(&thread, &attributes, work, argument) && !pthread_join(thread, NULL);
-}
-#endif
-
 static int small_stack(void) {
     int holds = 0;
     return on_small_stack(answer, &found) && is_as_expected() && on_small_stack(check_deep_tree, &holds) && holds;
 }
-
-#if !defined(_WIN32) && !defined(EMULATED)
-/* Ten million triangles need a gigabyte. Their indices are all zero, and take no real memory. */
-static int memory_cap(void) {
-    const struct rlimit cap = {600 << 20, 600 << 20};
-    const size_t count = 10000000;
-    uint32_t *indices = calloc(3 * count, sizeof *indices);
-    vde_shape *mesh = NULL;
-    return indices && !setrlimit(RLIMIT_AS, &cap) &&
-           vde_shape_new_mesh(&soup[0].v0, 3, indices, count, NULL, &mesh) == VDE_ERR_MEMORY && !mesh && same_answers();
-}
-#endif
 
 /* No trial's settings reach the next. */
 static int holds_alone(int (*trial)(void)) {
@@ -161,10 +121,7 @@ static int holds_alone(int (*trial)(void)) {
 #endif
     return !fesetround(host_rounding = FE_TONEAREST) && vde_set_thread_count(0) == VDE_OK && holds;
 #else
-    int status = 1;
-    const pid_t child = fork();
-    if (child == 0) alarm(60), _exit(!trial());
-    return waitpid(child, &status, 0) == child && status == 0;
+    return holds_in_child(trial);
 #endif
 }
 
@@ -188,8 +145,5 @@ int main(void) {
     CHECK(holds_alone(one_thread));
     CHECK(holds_alone(five_threads));
     CHECK(holds_alone(small_stack));
-#if !defined(_WIN32) && !defined(EMULATED)
-    CHECK(holds_alone(memory_cap));
-#endif
     return finish();
 }

@@ -33,6 +33,37 @@ static vde_status check_row(const vde_world_options *world_options, uint32_t thr
     return status;
 }
 
+static int32_t idle(void *user, vde_task_fn run, void *task, size_t count) {
+    return (void)user, (void)run, (void)task, count == 0;
+}
+
+/* It runs far too many tasks, and then fails if it is to. */
+static int32_t eager(void *user, vde_task_fn run, void *task, size_t count) {
+    for (size_t i = 0; i < 10 * count; i++) run(task);
+    return ((Pool *)user)->status;
+}
+
+/* It checks another world first, on itself. */
+static int32_t calling_back(void *user, vde_task_fn run, void *task, size_t count) {
+    const vde_world_options options = {
+        .struct_size = sizeof options, .thread_count = 2, .parallel_for = calling_back, .user = user};
+    if (((Pool *)user)->calls++ < 3) CHECK(check_row(&options, 0) == VDE_OK);
+    return eager(user, run, task, count);
+}
+
+static void unruly_pools(void) {
+    const vde_parallel_for_fn functions[3] = {idle, eager, calling_back};
+    Pool pool = {0, 0, 0};
+    vde_world_options options = {.struct_size = sizeof options, .thread_count = 2, .user = &pool};
+    for (int at = 0; at < 3; at++) {
+        options.parallel_for = functions[at];
+        CHECK(check_row(&options, 0) == VDE_OK);
+    }
+    CHECK(pool.calls == 4);
+    pool.status = -1;
+    CHECK_ERROR(VDE_ERR_CALLBACK, "parallel_for: failed with -1", check_row(&options, 0));
+}
+
 int main(void) {
     Pool of_process = {0, 0, 0}, of_world = {0, 0, 0};
     const vde_world_options options = {
@@ -47,5 +78,6 @@ int main(void) {
     of_world.status = 4;
     CHECK_ERROR(VDE_ERR_CALLBACK, "parallel_for: failed with 4", check_row(&options, 0));
     CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK && check_row(NULL, 0) == VDE_OK && of_process.calls == 1);
+    unruly_pools();
     return finish();
 }
