@@ -10,6 +10,7 @@ mod error;
 mod fpenv;
 mod memory;
 mod parallel;
+mod prefetch;
 mod pulse;
 mod simd;
 mod stats;

@@ -79,6 +79,7 @@ pub fn offer<S: Simd>(
         if let Some(pose) = pose {
             corners = each3!(i => wide::posed(pose, &corners[i]));
         }
-        nearest.offer(simd, &corners, (1 << group.len()) - 1, index, grazes);
+        let member = |lane: usize| (each3!(i => wide::lane(&corners[i], lane % 4)), index(lane));
+        nearest.offer(simd, &corners, (1 << group.len()) - 1, member, grazes);
     }
 }

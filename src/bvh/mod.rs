@@ -7,6 +7,7 @@ mod binary;
 mod bottom_up;
 mod build;
 mod collapse;
+mod descent;
 mod extreme;
 mod frame;
 mod insertion;
@@ -16,7 +17,6 @@ mod node;
 pub mod pair;
 mod plane;
 mod point;
-mod prefetch;
 pub mod ray;
 mod refit;
 mod runs;
@@ -27,8 +27,8 @@ mod validate;
 mod weights;
 mod within;
 
+pub use crate::prefetch::prefetch;
 pub use build::{Builder, Recipe};
-pub use prefetch::prefetch;
 pub use weights::Weights;
 
 use crate::stats::{self, Work};

@@ -1,12 +1,9 @@
 //! The leaves that a ray may meet, nearest first.
 
-use super::node::{Child, Node, WIDTH};
-use super::{Frame, MAX_DEPTH, Tree};
-use crate::math::{Mat3, Pose, Ray, Vec3, largest, max, pow2, unit_scale};
+use super::node::Node;
+use super::{Frame, Tree};
+use crate::math::{Mat3, Pose, Ray, Vec3, max, pow2};
 use crate::simd::*;
-use crate::stats::{Tally, Work};
-use arrayvec::ArrayVec;
-use std::hint::select_unpredictable;
 
 /// What all rays against one posed tree have in common.
 pub struct Placement {
@@ -55,27 +52,28 @@ impl<S: Simd> Slabs<S> {
             None => (*ray.origin(), *ray.dir()),
             Some((inverse, translation)) => (inverse * (ray.origin() - translation), inverse * ray.dir()),
         };
-        let stretch = unit_scale(largest(&dir));
-        let (mut origin, dir) = ((origin - frame.centre) * frame.scale, dir * stretch);
-        let s_per_t = frame.scale / stretch;
+        let wide = |v: Vec3| f64x4::simd_from(simd, [v.x, v.y, v.z, v.z]);
+        let (mut origin, dir) = (wide((origin - frame.centre) * frame.scale), wide(dir));
+        let speed = dir.abs().reduce_max();
+        let s_per_t = frame.scale * speed;
 
         // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over
         // the way to the tree's far side. Flooring its components at 2^-60 adds less than that.
-        let distance = largest(&origin);
+        let distance = origin.abs().reduce_max();
         let mut thickness = placement.drift * frame.scale + pow2(-46) * (distance + 4.0);
 
         // Single precision cannot place a far origin, so move it along the ray, to a point before all boxes.
         let mut t_start = 0.0;
         if distance > 64.0 {
-            let advance = max(0.0, (-origin.dot(&dir) - 4.0 * (1.0 + thickness)) / dir.norm_squared());
+            let (dir, dot) = (dir / speed, |terms: [f64; 4]| terms[0] + terms[1] + terms[2]);
+            let way = -dot((origin * dir).to_array()) - 4.0 * (1.0 + thickness);
+            let advance = max(0.0, way / dot((dir * dir).to_array()));
             origin += dir * advance;
             t_start = advance / s_per_t * (1.0 - pow2(-50));
             thickness *= 2.0;
         }
 
-        let (origin, dir) =
-            (f64x4::simd_from(simd, origin.push(0.0).data.0[0]), f64x4::simd_from(simd, dir.push(1.0).data.0[0]));
-        let slope = dir.abs().max(pow2(-60)).recip().copysign(dir);
+        let slope = f64x4::splat(simd, speed).copysign(dir) / dir.abs().max(speed * pow2(-60));
         let pad = (origin.abs() * SINGLE_ERROR + thickness).copysign(dir);
         let (near_slope, far_slope) = (slope * (1.0 - SINGLE_ERROR), slope * (1.0 + SINGLE_ERROR));
         // An offset may overflow to an infinity, which has the right effect. `face * slope` cannot.
@@ -101,7 +99,7 @@ impl<S: Simd> Slabs<S> {
 
     /// The children that the ray meets by `limit`, and the `s` at which it enters each.
     #[inline(always)]
-    fn test(&self, simd: S, node: &Node, limit: f32) -> (u32, f32x8<S>) {
+    fn test(&self, simd: S, node: &Node, limit: f32) -> (u32, [f32; 8]) {
         let near = each3!(k => {
             let faces = f32x8::simd_from(simd, node.faces[k][self.near_face[k] % 2]);
             faces.mul_sub(self.near_slope[k], self.near_offset[k])
@@ -112,7 +110,7 @@ impl<S: Simd> Slabs<S> {
         });
         let enter = near[0].max(near[1]).max(near[2].max(0.0));
         let leave = far[0].min(far[1]).min(far[2].min(limit));
-        (enter.simd_le(leave).to_bitmask() as u32 & node.mask, enter)
+        (enter.simd_le(leave).to_bitmask() as u32, enter.to_array())
     }
 }
 
@@ -128,53 +126,17 @@ impl<Leaf> Tree<Leaf> {
         mut visit: impl FnMut(&Leaf) -> f64,
     ) {
         let slabs = Slabs::new(simd, &self.frame, placement, ray);
-        let mut limit = slabs.limit(t_max);
-        let mut tests = Tally::new(Work::BoxTests);
-        let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
-        let mut next = self.nodes[0].children[0];
-        loop {
-            if next.is_leaf() {
-                let nearer = visit(&self.leaves[next.number()]);
+        self.descend(
+            slabs.limit(t_max),
+            #[inline(always)]
+            |node, limit| slabs.test(simd, node, limit),
+            #[inline(always)]
+            |leaf, limit| {
+                let nearer = visit(leaf);
                 if nearer < t_max {
-                    (t_max, limit) = (nearer, slabs.limit(nearer));
+                    (t_max, *limit) = (nearer, slabs.limit(nearer));
                 }
-            } else {
-                let node = &self.nodes[next.number()];
-                tests.add_lanes(node.mask);
-                let (mask, enter) = slabs.test(simd, node, limit);
-                let first = mask.trailing_zeros() as usize % WIDTH;
-                next = node.children[first];
-                self.prefetch(next);
-                self.prefetch(node.children[(mask | 1).ilog2() as usize % WIDTH]);
-                if mask != 0 {
-                    let rest = mask & (mask - 1);
-                    if rest != 0 {
-                        // Two children are by far the most common, and are put in order without a branch. No entry is
-                        // negative, so their bits sort as they do.
-                        let (enter, base) = (enter.to_array(), stack.len());
-                        let entry = |lane: usize| (node.children[lane % WIDTH], enter[lane % WIDTH].to_bits());
-                        let ordered =
-                            |a: (Child, u32), b: (Child, u32)| select_unpredictable(b.1 < a.1, (b, a), (a, b));
-                        let (mut nearest, mut farther) = ordered(entry(first), entry(rest.trailing_zeros() as usize));
-                        stack.push((farther.0, f32::from_bits(farther.1)));
-                        for lane in lanes(rest & (rest - 1)) {
-                            (nearest, farther) = ordered(nearest, entry(lane));
-                            super::push_sorted(&mut stack, base, (farther.0, f32::from_bits(farther.1)), |entry| {
-                                entry.1
-                            });
-                        }
-                        next = nearest.0;
-                    }
-                    continue;
-                }
-            }
-            next = loop {
-                match stack.pop() {
-                    Some((child, enter)) if enter <= limit => break child,
-                    Some(_) => {}
-                    None => return,
-                }
-            };
-        }
+            },
+        );
     }
 }

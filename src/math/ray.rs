@@ -1,5 +1,5 @@
-use super::{Vec3, check_direction, check_point, check_range, largest};
-use crate::error::{About, Result, fail};
+use super::{MAX_COORDINATE, Vec3, check_direction, check_point, check_range, largest};
+use crate::error::{About, Error, Kind, Result};
 
 /// The points `origin + t * dir` for `t >= 0`.
 #[derive(Clone, Copy, Debug)]
@@ -16,12 +16,20 @@ impl Ray {
 
     #[inline(always)]
     pub fn new(origin: Vec3, dir: Vec3) -> Result<Self> {
-        check_point(&origin).about("origin")?;
-        check_range(dir.as_slice(), Self::MAX_DIR).about("dir")?;
-        match largest(&dir) {
-            Self::MIN_DIR.. => Ok(Self { origin, dir }),
-            0.0 => fail!(Invalid, "dir: is zero"),
-            _ => fail!(Limit, "dir: is shorter than the limit of {:e}", Self::MIN_DIR),
+        let is_within = |v: &Vec3, limit: f64| (v.x.abs() <= limit) & (v.y.abs() <= limit) & (v.z.abs() <= limit);
+        if is_within(&origin, MAX_COORDINATE) & is_within(&dir, Self::MAX_DIR) & (largest(&dir) >= Self::MIN_DIR) {
+            return Ok(Self { origin, dir });
+        }
+        Err(Self::fault([origin, dir]))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fault([origin, dir]: [Vec3; 2]) -> Error {
+        match check_point(&origin).about("origin").and(check_range(dir.as_slice(), Self::MAX_DIR).about("dir")) {
+            Err(error) => error,
+            Ok(()) if dir == Vec3::zeros() => Error::new(Kind::Invalid, "dir: is zero"),
+            Ok(()) => Error::new(Kind::Limit, format_args!("dir: is shorter than the limit of {:e}", Self::MIN_DIR)),
         }
     }
 

@@ -1,7 +1,7 @@
 use super::Mesh;
 use super::leaf::{self, Leaf};
-use crate::bvh::Tree;
 use crate::bvh::ray::Placement;
+use crate::bvh::{LEAF_SIZE, Tree};
 use crate::exact::is_degenerate;
 use crate::math::{Pose, Ray, Triangle, outward};
 use crate::primitive::ray_triangle::Nearest;
@@ -86,8 +86,18 @@ impl<'a> Caster<'a> {
             #[inline(always)]
             |leaf| {
                 tests.add_lanes(leaf.mask);
-                let corners = leaf::in_place(simd, leaf, self.pose);
-                nearest.offer(simd, &corners, leaf.mask, |lane| first + leaf.indices[lane] as usize, grazes);
+                let index = |lane: usize| first + leaf.indices[lane % LEAF_SIZE] as usize;
+                match self.pose {
+                    None => {
+                        let member = |lane| (leaf.triangle(lane), index(lane));
+                        nearest.offer(simd, &leaf.corners(simd), leaf.mask, member, grazes);
+                    }
+                    Some(pose) => {
+                        let corners = leaf.posed(simd, pose);
+                        let member = |lane| (leaf::triangle(&corners, lane), index(lane));
+                        nearest.offer(simd, &corners, leaf.mask, member, grazes);
+                    }
+                }
                 nearest.bound()
             },
         );

@@ -1,4 +1,4 @@
-//! Asks for memory before it is needed. A large tree is read at random, so waiting for it is much of a query's time.
+//! Asks for memory before it is needed. Waiting for a large tree, or for many poses, is much of a call's time.
 
 const LINE: usize = 64;
 
