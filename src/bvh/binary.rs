@@ -104,11 +104,23 @@ impl Branch {
         Self(Bounds(lanes))
     }
 
+    /// That of a tip.
+    #[inline(always)]
+    pub fn range(&self) -> Range<usize> {
+        let [start, end] = self.spare();
+        start as usize..(end & !Self::TIP) as usize
+    }
+
+    #[inline(always)]
+    fn spare(&self) -> [u32; 2] {
+        [3, 7].map(|lane| self.0.0[lane].to_bits() & !Item::TAG)
+    }
+
     /// `at` is its own place.
     #[inline(always)]
     pub fn content(&self, at: usize) -> Content {
-        match [3, 7].map(|lane| self.0.0[lane].to_bits() & !Item::TAG) {
-            [start, end] if end >= Self::TIP => Content::Tip(start as usize..(end - Self::TIP) as usize),
+        match self.spare() {
+            [_, end] if end >= Self::TIP => Content::Tip(self.range()),
             gaps => Content::Fork(gaps.map(|gap| at - gap as usize)),
         }
     }

@@ -1,13 +1,13 @@
 //! The way from items to a tree, for each builder: to a binary tree first, and from that to the wide one.
 
 use super::binary::{Bounds, Branch, Item};
-use super::collapse::collapse;
+use super::collapse::{Tips, collapse};
 use super::morton::Curve;
-use super::node::{Child, Node};
+use super::node::Node;
 use super::{BUILD_SHARE, Frame, LEAF_SIZE, Tree, Weights, bottom_up, insertion, top_down};
 use crate::error::Result;
 use crate::math::Aabb;
-use crate::memory::{self, TryPush};
+use crate::memory;
 use crate::parallel;
 use std::ops::Range;
 
@@ -61,11 +61,7 @@ impl<Leaf: Copy + Send, B: Fn(usize) -> Aabb + Sync, L: Fn(&[u32]) -> Leaf + Syn
         let mut items = parallel::generate(self.threads, self.count, item)?;
         let binary = top_down::build(&mut items, self.threads)?;
         let chances = self.chances(&binary, |tip| items[tip].iter().map(Item::index))?;
-        let mut tips = memory::with_capacity(binary.len().div_ceil(2))?;
-        let nodes = collapse(&binary, chances, tips.capacity(), |tip, _| {
-            tips.push([tip.start as u32, tip.end as u32]);
-            Ok(Child::leaf(tips.len() - 1))
-        })?;
+        let (nodes, tips) = collapse(&binary, Tips::Items, chances, self.threads)?;
         drop(binary);
         let leaf = |number: usize| self.pack(&items[tips[number][0] as usize..tips[number][1] as usize], Item::index).0;
         Ok((nodes, parallel::generate(self.threads, tips.len(), leaf)?))
@@ -87,15 +83,7 @@ impl<Leaf: Copy + Send, B: Fn(usize) -> Aabb + Sync, L: Fn(&[u32]) -> Leaf + Syn
             _ => bottom_up::build(&boxes, self.threads)?,
         };
         let chances = self.chances(&binary, |tip| curve.stops[runs.span(tip)].iter().map(|stop| stop.index()))?;
-        let nodes = collapse(&binary, chances, boxes.len(), |tip, nodes| {
-            if tip.len() == 1 {
-                return Ok(Child::leaf(tip.start));
-            }
-            let mut node = Node::EMPTY;
-            tip.enumerate().for_each(|(lane, leaf)| node.set(lane, boxes[leaf].corners(), Child::leaf(leaf)));
-            nodes.try_push(node).map(|()| Child::node(nodes.len() - 1))
-        })?;
-        Ok((nodes, leaves))
+        Ok((collapse(&binary, Tips::Leaves(&boxes), chances, self.threads)?.0, leaves))
     }
 
     /// A leaf, and its indices with the last one repeated.

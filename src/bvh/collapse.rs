@@ -3,39 +3,83 @@
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 //! Compressed Wide BVHs" (2017). We keep the builder's tips as they are.
 
-use super::binary::{Branch, Content};
+use super::binary::{Bounds, Branch, Content};
 use super::node::{Child, Node, WIDTH};
 use crate::error::Result;
 use crate::memory::{self, TryPush};
-use arrayvec::ArrayVec;
-use std::ops::Range;
+use crate::parallel;
+use std::hint::select_unpredictable;
 
 /// `costs[i]` is the least sum of chances over the wide nodes that a subtree needs, if it may fill `i + 1` lanes of
 /// its parent.
 type Costs = [f32; WIDTH];
 
-/// The wide nodes. A query opens a branch in proportion to its area, unless there are `chances`.
-///
-/// `tip` gives the child that a tip becomes, and may add a node for it. There will be `leaf_count` leaves in all.
-pub fn collapse(
-    tree: &[Branch],
-    chances: Option<Vec<f32>>,
-    leaf_count: usize,
-    tip: impl FnMut(Range<usize>, &mut Vec<Node>) -> Result<Child>,
-) -> Result<Vec<Node>> {
-    let chance = |at: usize| chances.as_ref().map_or_else(|| tree[at].0.half_area(), |chances| chances[at]);
-    let mut costs: Vec<Costs> = memory::with_capacity(tree.len())?;
-    for (at, branch) in tree.iter().enumerate() {
-        costs.push(match branch.content(at) {
-            Content::Tip(_) => [0.0; WIDTH],
-            Content::Fork([left, right]) => fork_costs(chance(at), &costs[left], &costs[right]),
-        });
-    }
-    let mut wide = Wide { tree, costs: &costs, nodes: memory::with_capacity(leaf_count / 4 + 2)?, tip };
-    wide.add_node(&[tree.len() - 1])?;
-    Ok(wide.nodes)
+/// The top of the tree is laid out level by level, until there are this many subtrees for threads to take.
+const SUBTREES: usize = 128;
+
+/// What the tips of a binary tree are.
+#[derive(Clone, Copy)]
+pub enum Tips<'a> {
+    /// Each is a range of items that will be a leaf.
+    Items,
+    /// Each is a range of the leaves that have these boxes, and several become a node.
+    Leaves(&'a [Bounds]),
 }
 
+/// The wide nodes, and the range that each of their leaves has as a tip.
+///
+/// A query opens a branch in proportion to its area, unless there are `chances`.
+pub fn collapse(
+    tree: &[Branch],
+    tips: Tips,
+    chances: Option<Vec<f32>>,
+    threads: usize,
+) -> Result<(Vec<Node>, Vec<[u32; 2]>)> {
+    let chance = |at: usize| chances.as_ref().map_or_else(|| tree[at].0.half_area(), |chances| chances[at]);
+    let wide = Wide { tree, tips, costs: costs(tree, threads, chance)? };
+    let mut top = Plan::default();
+    wide.add_lane(tree.len() - 1, &mut top);
+    let (mut layout, mut opened) = (Layout::new(top, tree.len())?, 0);
+    while (1..SUBTREES).contains(&(layout.plans.len() - opened)) {
+        wide.open(opened, &mut layout)?;
+        opened += 1;
+    }
+    let subtrees = parallel::map(threads, memory::collect(layout.plans[opened..].iter())?, |root| {
+        let mut subtree = Layout::new(*root, tree.len() / SUBTREES)?;
+        wide.open_all(0, &mut subtree).map(|()| subtree)
+    })?;
+    drop(wide);
+    (opened..).zip(subtrees).try_for_each(|(number, subtree)| layout.graft(number, &subtree))?;
+    let Layout { plans, leaves } = layout;
+    Ok((parallel::generate(threads, plans.len(), |number| plans[number].node(tree, tips))?, leaves))
+}
+
+/// Each thread takes blocks of branches. Those that need another block are done last: a few, where subtrees lie
+/// together.
+fn costs(tree: &[Branch], threads: usize, chance: impl Fn(usize) -> f32 + Sync) -> Result<Vec<Costs>> {
+    const LATER: f32 = -1.0;
+    let mut costs = parallel::generate(threads, tree.len(), |_| [0.0; WIDTH])?;
+    let size = tree.len().div_ceil(if threads == 1 { 1 } else { 4 * threads });
+    let blocks = memory::collect(costs.chunks_mut(size).zip((0..).step_by(size)))?;
+    let postponed = parallel::map(threads, blocks, |(costs, first): (&mut [Costs], usize)| {
+        let mut postponed = Vec::new();
+        for at in first..first + costs.len() {
+            let Content::Fork(children) = tree[at].content(at) else { continue };
+            let known = |child: usize| costs.get(child.wrapping_sub(first)).filter(|costs| costs[0] != LATER);
+            costs[at - first] = match children.map(known) {
+                [Some(left), Some(right)] => fork_costs(chance(at), left, right),
+                _ => postponed.try_push((at, children)).map(|()| [LATER; WIDTH])?,
+            };
+        }
+        Ok(postponed)
+    })?;
+    for (at, [left, right]) in postponed.into_iter().flatten() {
+        costs[at] = fork_costs(chance(at), &costs[left], &costs[right]);
+    }
+    Ok(costs)
+}
+
+#[inline(always)]
 fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
     let least = |a: f32, b: f32| if a < b { a } else { b };
     let mut costs = [f32::INFINITY; WIDTH];
@@ -48,43 +92,129 @@ fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
     costs.map(|cost| least(cost, as_node))
 }
 
-struct Wide<'a, T> {
-    tree: &'a [Branch],
-    costs: &'a [Costs],
-    nodes: Vec<Node>,
-    tip: T,
+/// What will be in a node.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    /// The branch in each lane. With no lanes, the first is a tip whose leaves fill the node.
+    places: [u32; WIDTH],
+    len: u8,
+    /// A bit for each lane that is a leaf.
+    leaves: u8,
+    /// Children of one kind have numbers that follow each other.
+    first_node: u32,
+    first_leaf: u32,
 }
 
-type Lanes = ArrayVec<usize, WIDTH>;
-
-impl<T: FnMut(Range<usize>, &mut Vec<Node>) -> Result<Child>> Wide<'_, T> {
-    fn add_node(&mut self, members: &[usize]) -> Result<Child> {
-        let number = self.nodes.len();
-        self.nodes.try_push(Node::EMPTY)?;
-        for (lane, &at) in members.iter().enumerate() {
-            let child = match self.tree[at].content(at) {
-                Content::Tip(range) => (self.tip)(range, &mut self.nodes)?,
-                Content::Fork(children) => {
-                    let mut members = Lanes::new();
-                    self.share(children, WIDTH, &mut members);
-                    self.add_node(&members)?
-                }
-            };
-            self.nodes[number].set(lane, self.tree[at].0.corners(), child);
-        }
-        Ok(Child::node(number))
+impl Plan {
+    /// Each lane's branch, and whether it is a leaf.
+    fn lanes(&self) -> impl Iterator<Item = (usize, bool)> {
+        (0..usize::from(self.len)).map(|lane| (self.places[lane] as usize, self.leaves >> lane & 1 != 0))
     }
 
-    /// Divides `lanes` lanes between two siblings in the cheapest way, and lists the subtrees that fill them.
-    fn share(&self, [left, right]: [usize; 2], lanes: usize, members: &mut Lanes) {
-        let cost = |to_left: usize| self.costs[left][to_left - 1] + self.costs[right][lanes - to_left - 1];
-        // Ties go to the most even share, so that boxes with no area still give full nodes.
-        let to_left = (1..lanes).fold(lanes / 2, |best, n| if cost(n) < cost(best) { n } else { best });
-        for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
-            match self.tree[at].content(at) {
-                Content::Fork(children) if lanes > 1 => self.share(children, lanes, members),
-                _ => members.push(at),
+    fn node(&self, tree: &[Branch], tips: Tips) -> Node {
+        let (mut node, mut next) = (Node::EMPTY, [self.first_node as usize, self.first_leaf as usize]);
+        if let (0, Tips::Leaves(boxes)) = (self.len, tips) {
+            for (lane, leaf) in tree[self.places[0] as usize].range().enumerate() {
+                node.set(lane, boxes[leaf].corners(), Child::leaf(leaf));
             }
         }
+        for (lane, (at, is_leaf)) in self.lanes().enumerate() {
+            let child = match (is_leaf, tips) {
+                (false, _) => Child::node(next[0]),
+                (true, Tips::Items) => Child::leaf(next[1]),
+                (true, Tips::Leaves(_)) => Child::leaf(tree[at].range().start),
+            };
+            next[usize::from(is_leaf)] += 1;
+            node.set(lane, tree[at].0.corners(), child);
+        }
+        node
+    }
+}
+
+/// Nodes and leaves in the order of their numbers.
+struct Layout {
+    plans: Vec<Plan>,
+    leaves: Vec<[u32; 2]>,
+}
+
+impl Layout {
+    /// With room for about as much as so many branches become.
+    fn new(root: Plan, branches: usize) -> Result<Self> {
+        let mut plans = memory::with_capacity(branches / 7 + 1)?;
+        plans.push(root);
+        Ok(Self { plans, leaves: memory::with_capacity(branches / 2 + 1)? })
+    }
+
+    /// Puts the root of `subtree` in the place of a node, and the rest at the end.
+    fn graft(&mut self, number: usize, subtree: &Self) -> Result<()> {
+        let (nodes, leaves) = (self.plans.len() as u32 - 1, self.leaves.len() as u32);
+        let moved =
+            |plan: &Plan| Plan { first_node: plan.first_node + nodes, first_leaf: plan.first_leaf + leaves, ..*plan };
+        self.plans.try_reserve(subtree.plans.len())?;
+        self.leaves.try_reserve(subtree.leaves.len())?;
+        self.plans[number] = moved(&subtree.plans[0]);
+        self.plans.extend(subtree.plans[1..].iter().map(moved));
+        self.leaves.extend_from_slice(&subtree.leaves);
+        Ok(())
+    }
+}
+
+struct Wide<'a> {
+    tree: &'a [Branch],
+    tips: Tips<'a>,
+    costs: Vec<Costs>,
+}
+
+impl Wide<'_> {
+    /// Adds the children of a node to the layout.
+    fn open(&self, number: usize, Layout { plans, leaves }: &mut Layout) -> Result<()> {
+        (plans[number].first_node, plans[number].first_leaf) = (plans.len() as u32, leaves.len() as u32);
+        let plan = plans[number];
+        plan.lanes().try_for_each(|(at, is_leaf)| match (is_leaf, self.tree[at].range()) {
+            (true, range) => leaves.try_push([range.start as u32, range.end as u32]),
+            (false, _) => plans.try_push(self.plan(at)),
+        })
+    }
+
+    /// The same for all that is beneath it, depth first.
+    fn open_all(&self, number: usize, layout: &mut Layout) -> Result<()> {
+        let first = layout.plans.len();
+        self.open(number, layout)?;
+        (first..layout.plans.len()).try_for_each(|child| self.open_all(child, layout))
+    }
+
+    /// For the node that a branch becomes.
+    fn plan(&self, at: usize) -> Plan {
+        let mut plan = Plan { places: [at as u32; WIDTH], ..Plan::default() };
+        if let Content::Fork(children) = self.tree[at].content(at) {
+            self.share(children, WIDTH, &mut plan);
+        }
+        plan
+    }
+
+    /// Divides `lanes` lanes between two siblings in the cheapest way, and adds the subtrees that fill them.
+    fn share(&self, [left, right]: [usize; 2], lanes: usize, plan: &mut Plan) {
+        let (of_left, of_right) = (&self.costs[left], &self.costs[right]);
+        let cost = |to_left: usize| of_left[(to_left - 1) % WIDTH] + of_right[(lanes - to_left - 1) % WIDTH];
+        // Ties go to the most even share, so that boxes with no area still give full nodes.
+        let cheaper = |best: (f32, usize), n: usize| select_unpredictable(cost(n) < best.0, (cost(n), n), best);
+        let to_left = (1..lanes).fold((cost(lanes / 2), lanes / 2), cheaper).1;
+        for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
+            match self.tree[at].content(at) {
+                Content::Fork(children) if lanes > 1 => self.share(children, lanes, plan),
+                _ => self.add_lane(at, plan),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_lane(&self, at: usize, plan: &mut Plan) {
+        let is_leaf = match self.tree[at].content(at) {
+            Content::Tip(range) => matches!(self.tips, Tips::Items) || range.len() == 1,
+            Content::Fork(_) => false,
+        };
+        plan.places[usize::from(plan.len)] = at as u32;
+        plan.leaves |= u8::from(is_leaf) << plan.len;
+        plan.len += 1;
     }
 }

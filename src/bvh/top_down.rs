@@ -50,19 +50,14 @@ impl<'a> Part<'a> {
         left.grow(tree)?;
         let left_end = tree.len();
         right.grow(tree)?;
-        join(tree, left_end)
+        let children = [left_end - 1, tree.len() - 1];
+        tree.try_push(Branch::fork(tree[children[0]].0.union(&tree[children[1]].0), tree.len(), children))
     }
-}
-
-/// Adds the parent of the last subtree and of the one that ends at `left_end`.
-fn join(tree: &mut Vec<Branch>, left_end: usize) -> Result<()> {
-    let bounds = tree[left_end - 1].0.union(&tree[tree.len() - 1].0);
-    tree.try_push(Branch::fork(bounds, tree.len(), [left_end - 1, tree.len() - 1]))
 }
 
 /// Reorders `items` and returns the tree over them, which is the same for any number of threads.
 pub fn build(items: &mut [Item], threads: usize) -> Result<Vec<Branch>> {
-    let share = items.len() / (4 * threads);
+    let share = items.len() / (12 * threads);
     let mut parts = memory::collect([Part { items, start: 0, depth: 0 }])?;
     if threads == 1 {
         return parts.remove(0).build();
@@ -74,20 +69,31 @@ pub fn build(items: &mut [Item], threads: usize) -> Result<Vec<Branch>> {
         })?;
         parts = memory::collect(split.into_iter().flatten().flatten())?;
     }
-    let subtrees = parallel::map(threads, parts, |part| Ok((part.depth, part.build()?)))?;
+    joined(parallel::map(threads, parts, |part| Ok((part.depth, part.build()?)))?, threads)
+}
 
-    // The subtrees are in order, so two neighbours of equal depth on this stack are siblings.
-    let mut tree = memory::with_capacity(subtrees.iter().map(|(_, subtree)| subtree.len() + 1).sum())?;
-    let mut waiting: Vec<(usize, usize)> = memory::with_capacity(MAX_DEPTH)?;
-    for (mut depth, subtree) in subtrees {
-        tree.extend_from_slice(&subtree);
-        while let Some((_, left_end)) = waiting.pop_if(|left| left.0 == depth) {
-            join(&mut tree, left_end)?;
-            depth -= 1;
+/// One tree from subtrees that are in order, each with its depth. The forks above them come last.
+fn joined(mut subtrees: Vec<(usize, Vec<Branch>)>, threads: usize) -> Result<Vec<Branch>> {
+    let mut starts = memory::collect([0])?;
+    subtrees.iter().try_for_each(|(_, subtree)| starts.try_push(starts[starts.len() - 1] + subtree.len()))?;
+    let (first_fork, mut forks) = (starts[subtrees.len()], memory::with_capacity(subtrees.len())?);
+    // Two neighbours of equal depth on this stack are siblings.
+    let mut waiting: Vec<(usize, usize, Bounds)> = memory::with_capacity(MAX_DEPTH)?;
+    for ((depth, subtree), end) in subtrees.iter().zip(&starts[1..]) {
+        let (mut depth, mut root, mut bounds) = (*depth, end - 1, subtree[subtree.len() - 1].0);
+        while let Some((_, left, beside)) = waiting.pop_if(|left| left.0 == depth) {
+            let children = [left, root];
+            (depth, root, bounds) = (depth - 1, first_fork + forks.len(), beside.union(&bounds));
+            forks.push(Branch::fork(bounds, root, children));
         }
-        waiting.push((depth, tree.len()));
+        waiting.push((depth, root, bounds));
     }
-    Ok(tree)
+    let len = first_fork + forks.len();
+    subtrees.try_push((0, forks))?;
+    parallel::generate(threads, len, |at| {
+        let number = starts.partition_point(|&start| start <= at) - 1;
+        subtrees[number].1[at - starts[number]]
+    })
 }
 
 /// Splits at the median of the widest axis, leaving whole leaves on the left.
