@@ -13,11 +13,11 @@ const MOST_CUTS: usize = 32;
 /// Entering a box in one more column takes about as long as comparing it with this many others.
 const ENTRY_COST: f64 = 32.0;
 
-/// The corners of a box in single precision.
+/// The corners of a box in single precision, each with its last coordinate twice.
 ///
 /// Each step from a coordinate to its narrow form keeps the order of any two, or makes them equal. So narrow boxes meet
 /// whenever the true ones do, with no margin; and if they overlap by more than touching, so do the true ones.
-pub type Narrow = [[f32; 3]; 2];
+pub type Narrow = [[f32; 4]; 2];
 
 pub struct Columns {
     pub axis: usize,
@@ -77,8 +77,11 @@ impl Columns {
     }
 
     #[inline(always)]
-    pub fn narrow(&self, bounds: &Aabb) -> Narrow {
-        [each3!(k => self.narrowed(k, bounds.min[k])), each3!(k => self.narrowed(k, bounds.max[k]))]
+    pub fn narrow<S: Simd>(&self, simd: S, bounds: &Aabb) -> Narrow {
+        let wide = |p: &Vec3| f64x4::simd_from(simd, [p.x, p.y, p.z, p.z]);
+        let local = |p: &Vec3| (wide(p) - wide(&self.centre)) * self.scale;
+        let (low, high) = local(&bounds.min).narrow(local(&bounds.max)).split();
+        [low.to_array(), high.to_array()]
     }
 
     /// The first and last cell of a box on each of the two axes across the sweep.

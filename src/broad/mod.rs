@@ -12,7 +12,7 @@ pub use tree::Tree;
 
 use crate::error::{Result, fail};
 use crate::math::Aabb;
-use crate::memory::{self, TryPush};
+use crate::memory;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The places of two boxes, with the lower first.
@@ -64,6 +64,11 @@ impl<'a> Search<'a> {
         self.sorted([gather.finish()?])
     }
 
+    #[inline(always)]
+    fn meet(&self, [a, b]: [u32; 2]) -> bool {
+        self.boxes[a as usize].meets(&self.boxes[b as usize])
+    }
+
     fn place_bits(&self) -> u32 {
         self.boxes.len().next_power_of_two().ilog2()
     }
@@ -102,18 +107,21 @@ impl<'a> Gather<'a> {
     /// Takes two boxes that may meet.
     #[inline(always)]
     fn offer(&mut self, a: u32, b: u32) -> Result<()> {
-        if self.search.boxes[a as usize].meets(&self.search.boxes[b as usize]) { self.take(a, b) } else { Ok(()) }
+        if self.search.meet([a, b]) { self.take(&[[a, b]]) } else { Ok(()) }
     }
 
-    /// Takes two boxes that meet.
+    /// Takes pairs of boxes that meet, each in either order.
     #[inline(always)]
-    fn take(&mut self, a: u32, b: u32) -> Result<()> {
-        let (a, b) = (a.min(b), a.max(b));
-        if self.search.accepts.is_none_or(|accepts| accepts([a, b])) {
-            self.keys.try_push(u64::from(a) << self.bits | u64::from(b))?;
+    fn take(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
+        self.keys.try_reserve(pairs.len())?;
+        let (ordered, bits) = (pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]), self.bits);
+        let key = |[a, b]: Pair| u64::from(a) << bits | u64::from(b);
+        match self.search.accepts {
+            None => self.keys.extend(ordered.map(key)),
+            Some(accepts) => self.keys.extend(ordered.filter(|&pair| accepts(pair)).map(key)),
         }
-        self.met += 1;
-        if self.met.is_multiple_of(1 << 12) { self.tell() } else { Ok(()) }
+        self.met += pairs.len();
+        if self.met - self.told.0 - self.told.1 >= 1 << 12 { self.tell() } else { Ok(()) }
     }
 
     #[inline(never)]

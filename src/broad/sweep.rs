@@ -16,6 +16,9 @@ const SHARE: usize = 8192;
 /// The most boxes that are compared with one in a step.
 const STEP: usize = 16;
 
+/// Enough to leave a step's worth once the boxes are cut into fours.
+const PADDING: usize = STEP + 3;
+
 /// An entry of a column is a box's place, and a flag for each axis on which the box starts in an earlier cell. Two
 /// boxes may share many columns, but only in one have they no flag in common.
 const EARLIER: [u32; 2] = [1 << 30, 1 << 31];
@@ -45,9 +48,9 @@ impl Sweep {
         memory::resize(&mut self.narrow, boxes.len(), Narrow::default())?;
         memory::resize(&mut self.keys, boxes.len(), 0)?;
         let mut present = 0;
-        dispatch!(_simd => for ((bounds, narrow), key) in boxes.iter().zip(&mut self.narrow).zip(&mut self.keys) {
-            *narrow = columns.narrow(bounds);
-            let bits = narrow[0][columns.axis % 3].to_bits();
+        dispatch!(simd => for ((bounds, narrow), key) in boxes.iter().zip(&mut self.narrow).zip(&mut self.keys) {
+            *narrow = columns.narrow(simd, bounds);
+            let bits = narrow[0][columns.axis % 4].to_bits();
             *key = if bounds.is_empty() { u32::MAX } else { bits ^ ((bits as i32 >> 31) as u32 | 1 << 31) };
             present += usize::from(*key != u32::MAX);
         });
@@ -167,16 +170,21 @@ struct Column {
 
 impl Column {
     fn search(&mut self, entries: &[u32], narrow: &[Narrow], axis: usize, gather: &mut Gather) -> Result<()> {
-        for side in &mut self.sides {
-            memory::resize(side, entries.len() + STEP, 0.0)?;
-            side[entries.len()..].fill(f32::NAN);
-        }
         // A pass of its own, in which the cache misses overlap.
         self.boxes.clear();
-        self.boxes.try_reserve(entries.len())?;
+        self.boxes.try_reserve(entries.len() + PADDING)?;
         self.boxes.extend(entries.iter().map(|entry| narrow[(entry & PLACE) as usize]));
-        for (at, side) in self.sides.iter_mut().enumerate() {
-            side.iter_mut().zip(&self.boxes).for_each(|(x, narrow)| *x = narrow[at / 3][(axis + at) % 3]);
+        self.boxes.extend([[[f32::NAN; 4]; 2]; PADDING]);
+        let groups = self.boxes.as_chunks::<4>().0;
+        for (corner, sides) in self.sides.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+            sides.iter_mut().try_for_each(|side| memory::resize(side, 4 * groups.len(), 0.0))?;
+            let [x, y, z] = sides.each_mut().map(|side| side.as_chunks_mut::<4>().0);
+            for (((group, x), y), z) in groups.iter().zip(x).zip(y).zip(z) {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|i| f32x4::simd_from(baseline(), group[i][corner]));
+                let (ac, bd) = (a.zip_low(c), b.zip_low(d));
+                [*x, *y, *z] = [ac.zip_low(bd), ac.zip_high(bd), a.zip_high(c).zip_low(b.zip_high(d))].map(Into::into);
+            }
+            sides.rotate_left(axis);
         }
         // Where few boxes reach the sixth after them, half a step is nearly always enough.
         let stride = entries.len() / 16 + 1;
@@ -247,13 +255,16 @@ fn offer_hits(boxes: &[Narrow], mut batch: &mut [Hits], entries: &[u32], gather:
             batch[left] = Hits { own, first, mask: mask & (mask - 1) };
             left += usize::from(batch[left].mask != 0);
         }
-        for &[a, b] in &pairs[..found] {
-            let (a, b) = (a as usize, b as usize);
-            let (first, second) = (&boxes[a], &boxes[b]);
-            let overlaps = |k: usize| (first[0][k] < second[1][k]) & (second[0][k] < first[1][k]);
-            let (is_certain, a, b) = (overlaps(0) & overlaps(1) & overlaps(2), entries[a] & PLACE, entries[b] & PLACE);
-            if is_certain { gather.take(a, b) } else { gather.offer(a, b) }?;
+        let mut met = 0;
+        for at in 0..found {
+            let [a, b] = pairs[at].map(|at| at as usize);
+            let corner = |at: usize, side: usize| f32x4::simd_from(baseline(), boxes[at][side]);
+            let is_certain = (corner(a, 0).simd_lt(corner(b, 1)) & corner(b, 0).simd_lt(corner(a, 1))).all_true();
+            let places = [entries[a] & PLACE, entries[b] & PLACE];
+            pairs[met % BATCH] = places;
+            met += usize::from(is_certain || gather.search.meet(places));
         }
+        gather.take(&pairs[..met])?;
         count += batch.len();
         batch = &mut batch[..left];
     }

@@ -1,6 +1,6 @@
 use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min};
 use crate::error::{About, Result, fail};
-use crate::simd::each3;
+use crate::simd::*;
 
 /// A closed axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +90,7 @@ impl Aabb {
 
     /// A box that holds `pose.apply` of every point of this one.
     pub fn posed(&self, pose: &Pose) -> Self {
-        Centred::new(self).posed(pose)
+        Centred::new(self).posed(baseline(), pose)
     }
 }
 
@@ -100,14 +100,15 @@ pub struct Centred {
     pub centre: Vec3,
     /// Rounded up. Negative for an empty box.
     pub half: Vec3,
-    magnitude: f64,
+    /// The part of the room for rounding that does not depend on the pose.
+    slack: f64,
 }
 
 impl Centred {
     #[inline(always)]
     pub fn new(bounds: &Aabb) -> Self {
         let half = (bounds.max - bounds.min) * (0.5 + 4.0 * ROUNDOFF);
-        Self { centre: bounds.centre(), half, magnitude: bounds.magnitude() }
+        Self { centre: bounds.centre(), half, slack: 3.0 * Pose::IDENTITY.rounding(bounds.magnitude()) }
     }
 
     #[inline(always)]
@@ -116,15 +117,17 @@ impl Centred {
     }
 
     #[inline(always)]
-    pub fn posed(&self, pose: &Pose) -> Aabb {
+    pub fn posed<S: Simd>(&self, simd: S, pose: &Pose) -> Aabb {
         if self.is_empty() {
             return Aabb::EMPTY;
         }
-        // Posing a point errs by at most `pose.rounding`. The centre, the half extents and the last sum here
-        // together err by less than twice that again, and by 8 u of the extent.
-        let (half, error) = (&self.half, 3.0 * pose.rounding(self.magnitude));
-        let reach = |r: &[f64; 4]| r[0].abs() * half.x + r[1].abs() * half.y + r[2].abs() * half.z + error;
-        let ([x, y, z], at) = (each3!(k => reach(&pose.rows()[k])), pose.apply(&self.centre));
-        Aabb { min: Vec3::new(at.x - x, at.y - y, at.z - z), max: Vec3::new(at.x + x, at.y + y, at.z + z) }
+        // A coordinate of a posed point errs by at most [`Pose::rounding`] with that axis's translation. The centre,
+        // the half extents and the last sum here together err by less than twice that again, and by 8 u of the extent.
+        let ([x, y, z, shift], Self { centre, half, slack }) = (pose.columns(simd), self);
+        let error = shift.abs() * (6.0 * ROUNDOFF) + *slack;
+        let reach = (x.abs() * half.x + y.abs() * half.y) + (z.abs() * half.z + error);
+        let at = ((x * centre.x + y * centre.y) + z * centre.z) + shift;
+        let (min, max) = (at - reach, at + reach);
+        Aabb { min: Vec3::new(min[0], min[1], min[2]), max: Vec3::new(max[0], max[1], max[2]) }
     }
 }

@@ -1,7 +1,8 @@
 use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max};
 use crate::error::{About, Error, Kind, Result};
 use crate::memory;
-use crate::simd::{dispatch, each3};
+use crate::prefetch::prefetch;
+use crate::simd::*;
 
 /// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::skew`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +21,7 @@ impl Pose {
     /// From the rows of `[R | t]`.
     #[inline(always)]
     pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
-        Self::checked_skew(rows).map(|skew| Self { rows: *rows, skew })
+        Self::checked_skew(baseline(), rows).map(|skew| Self { rows: *rows, skew })
     }
 
     pub fn from_parts(rotation: &Mat3, origin: &Vec3) -> Result<Self> {
@@ -30,24 +31,27 @@ impl Pose {
     /// For a pose between two valid ones, which may be a little more skewed than either.
     pub fn in_range(rotation: &Mat3, origin: &Vec3) -> Self {
         let rows = each3!(i => [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], origin[i]]);
-        Self { skew: Self::skew_of(&rows).0, rows }
+        Self { skew: Self::skew_of(baseline(), &rows).0, rows }
     }
 
-    /// With the sum of the stretches, which any entry of R that is not finite spoils.
+    /// With whether the pose is valid. An entry that is not finite spoils its own stretch.
     #[inline(always)]
-    fn skew_of(rows: &[[f64; 4]; 3]) -> (f64, f64) {
-        let product = |i: usize, j: usize| rows[0][i] * rows[0][j] + rows[1][i] * rows[1][j] + rows[2][i] * rows[2][j];
-        let stretch = Vec3::new(product(0, 0) - 1.0, product(1, 1) - 1.0, product(2, 2) - 1.0);
-        let shear = Vec3::new(product(0, 1), product(1, 2), product(2, 0));
-        (max(largest(&stretch), largest(&shear)), stretch.x + stretch.y + stretch.z)
+    fn skew_of<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> (f64, bool) {
+        let wide = |lanes: [f64; 4]| f64x4::simd_from(simd, lanes);
+        let [x, y, z] = each3!(i => wide(rows[i]));
+        let turned = |row: f64x4<S>| wide([row[1], row[2], row[0], row[3]]);
+        let stretch = (x * x + y * y + z * z - 1.0).abs();
+        let shear = (x * turned(x) + y * turned(y) + z * turned(z)).abs();
+        let skews = shear.max(stretch);
+        let is_rigid = (stretch.simd_le(Self::MAX_SKEW) & shear.simd_le(Self::MAX_SKEW)).to_bitmask() & 7 == 7;
+        let [x, y, z] = each3!(i => rows[i][3].abs() <= MAX_COORDINATE);
+        (max(max(skews[0], skews[1]), skews[2]), is_rigid & x & y & z)
     }
 
     #[inline(always)]
-    fn checked_skew(rows: &[[f64; 4]; 3]) -> Result<f64> {
-        let (skew, stretches) = Self::skew_of(rows);
-        let is_rigid = (skew <= Self::MAX_SKEW) & (stretches <= 1.0);
-        let is_in_range = rows.iter().fold(true, |all, row| all & (row[3].abs() <= MAX_COORDINATE));
-        if is_rigid & is_in_range { Ok(skew) } else { Err(Self::fault(rows, skew)) }
+    fn checked_skew<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> Result<f64> {
+        let (skew, is_valid) = Self::skew_of(simd, rows);
+        if is_valid { Ok(skew) } else { Err(Self::fault(rows, skew)) }
     }
 
     /// The identity, moved to a point that is in range.
@@ -82,15 +86,18 @@ impl Pose {
 
     /// Unlike `==`, this tells 0 from -0.
     #[inline(always)]
-    pub fn has_bits_of(&self, other: &Self) -> bool {
-        // The translations first, since they are the likeliest to differ.
-        for column in [3, 0, 1, 2] {
-            let [x, y, z] = each3!(row => self.rows[row][column].to_bits() ^ other.rows[row][column].to_bits());
-            if x | y | z != 0 {
-                return false;
-            }
-        }
-        true
+    pub fn has_bits_of<S: Simd>(&self, simd: S, other: &Self) -> bool {
+        let bits = |row: [f64; 4]| f64x4::simd_from(simd, row).bitcast::<u64x4<S>>();
+        let [x, y, z] = each3!(i => bits(self.rows[i]) ^ bits(other.rows[i]));
+        (x | y | z).simd_eq(0).all_true()
+    }
+
+    /// The columns of `[R | t]`. Lane 3 repeats lane 2.
+    #[inline(always)]
+    pub fn columns<S: Simd>(&self, simd: S) -> [f64x4<S>; 4] {
+        let [x, y, z] = each3!(i => f64x4::simd_from(simd, self.rows[i]));
+        let column = |j: usize| f64x4::simd_from(simd, [x[j], y[j], z[j], z[j]]);
+        [column(0), column(1), column(2), column(3)]
     }
 
     #[inline(always)]
@@ -149,9 +156,11 @@ pub struct Poses<'a> {
 impl<'a> Poses<'a> {
     pub fn new(rows: &'a [[[f64; 4]; 3]]) -> Result<Self> {
         let mut skews = memory::filled(rows.len(), 0.0)?;
-        dispatch!(_simd => {
+        dispatch!(simd => {
             for (at, (rows, skew)) in rows.iter().zip(&mut skews).enumerate() {
-                *skew = Pose::checked_skew(rows).about_item("poses", at)?;
+                // These are seldom in a cache, and the processor's own look ahead stops at each page.
+                prefetch(std::ptr::from_ref(rows).wrapping_add(32), size_of_val(rows));
+                *skew = Pose::checked_skew(simd, rows).about_item("poses", at)?;
             }
             Ok(())
         })

@@ -2,6 +2,7 @@
 
 use super::{ConvexShape, Placed, Shape};
 use crate::math::{self, Aabb, Centred, Pose, Vec3, pow2};
+use crate::simd::{Simd, baseline};
 
 /// As much of a shape as it takes to find such a box quickly.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl Shape {
 
     #[inline(always)]
     pub fn loose_bounds(&self, pose: &Pose) -> Aabb {
-        self.envelope().posed(pose)
+        self.envelope().posed(baseline(), pose)
     }
 }
 
@@ -49,8 +50,8 @@ impl Envelope {
 
     /// The box around the shape's own box.
     #[inline(always)]
-    pub fn posed(&self, pose: &Pose) -> Aabb {
-        let core = self.core.posed(pose);
+    pub fn posed<S: Simd>(&self, simd: S, pose: &Pose) -> Aabb {
+        let core = self.core.posed(simd, pose);
         // Curved shapes also meet within the noise of their coordinates.
         if self.padding > 0.0 { core.grown(self.padding + pow2(-44) * core.magnitude()) } else { core }
     }

@@ -9,6 +9,7 @@ use crate::error::{Error, Kind, Result, fail};
 use crate::math::{Aabb, Pose, largest, pow2};
 use crate::memory::reserve_sparingly;
 use crate::shape::{Envelope, Placed, Shape};
+use crate::simd::{Simd, baseline};
 use std::sync::Arc;
 
 /// The last id is kept to mean "no body".
@@ -227,19 +228,25 @@ impl Bodies {
 
     /// Returns whether the body's box has changed. The pose that it has already is no change at all.
     #[inline(always)]
-    pub fn set_pose(&mut self, slot: usize, pose: &Pose) -> bool {
+    pub fn set_pose<S: Simd>(&mut self, simd: S, slot: usize, pose: &Pose) -> bool {
         let placing = &mut self.placings[slot];
-        if placing.pose.has_bits_of(pose) {
+        if placing.pose.has_bits_of(simd, pose) {
             return false;
         }
-        if placing.fit == Some(Fit::Quick) {
-            // Before the pose is stored, since reading it back at once would stall.
-            (self.bounds[slot], placing.pose) = (placing.envelope.posed(pose), *pose);
-            self.touch(slot);
-            return true;
+        if placing.fit != Some(Fit::Quick) {
+            return self.set_pose_and_refit(slot, *pose);
         }
-        let is_turn = placing.fit == Some(Fit::AnyRotation) && placing.pose.translation() == pose.translation();
         placing.pose = *pose;
+        self.bounds[slot] = placing.envelope.posed(simd, pose);
+        self.touch(slot);
+        true
+    }
+
+    #[inline(never)]
+    fn set_pose_and_refit(&mut self, slot: usize, pose: Pose) -> bool {
+        let placing = &mut self.placings[slot];
+        let is_turn = placing.fit == Some(Fit::AnyRotation) && placing.pose.translation() == pose.translation();
+        placing.pose = pose;
         self.stamps[slot].any = self.clock;
         if !is_turn {
             self.refit(slot);
@@ -271,7 +278,7 @@ impl Bodies {
         let Placing { pose, envelope, fit } = &self.placings[slot];
         self.bounds[slot] = match fit {
             None => Aabb::EMPTY,
-            Some(Fit::Quick) => envelope.posed(pose),
+            Some(Fit::Quick) => envelope.posed(baseline(), pose),
             Some(Fit::Tight) => self.placed(slot).tight_bounds(),
             Some(Fit::AnyRotation) => envelope.turning_at(&pose.translation()),
         };

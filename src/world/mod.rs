@@ -76,10 +76,10 @@ impl World {
     /// the later holds.
     pub fn set_poses(&mut self, ids: &[BodyId], pose: impl Fn(usize) -> Pose) -> Result<()> {
         ids.iter().enumerate().try_for_each(|(at, &id)| self.bodies.slot(id).map(drop).about_item("bodies", at))?;
-        dispatch!(_simd => {
+        dispatch!(simd => {
             for (at, &id) in ids.iter().enumerate() {
                 let slot = self.bodies.slot(id)?;
-                if self.bodies.set_pose(slot, &pose(at)) {
+                if self.bodies.set_pose(simd, slot, &pose(at)) {
                     self.index.invalidate(slot, self.bodies.len());
                 }
             }
