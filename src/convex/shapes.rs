@@ -169,11 +169,12 @@ impl Convex {
         }
     }
 
-    /// Whether a polytope has no volume.
+    /// Whether the shape has no volume. For one that the host describes, that is known only if its box has none.
     pub fn is_flat(&self) -> bool {
         match &self.core {
             Core::Hull(hull) => hull.is_flat(),
-            _ => (self.bounds.max - self.bounds.min).min() == 0.0,
+            Core::Triangle(_) => true,
+            _ => self.radius == 0.0 && (self.bounds.max - self.bounds.min).min() == 0.0,
         }
     }
 

@@ -74,7 +74,7 @@ impl<'a> Target<'a> {
                 let outward = |normal: Vec3| normal * 1f64.copysign(normal.dot(ray.dir()));
                 Ok(nearest.finish().map(|hit| Hit { triangle: None, normal: outward(hit.normal), ..hit.into() }))
             }
-            Self::Curved(_) if entry.normal.dot(ray.dir()) > 0.0 => Ok(None),
+            Self::Curved(body) if body.shape.is_flat() || entry.normal.dot(ray.dir()) > 0.0 => Ok(None),
             Self::Curved(body) => {
                 // No chord is longer than 2√3 of the size, so this comes back from outside.
                 let (beyond, speed) = (4.0 * body.shape.size(), math::length(ray.dir()));

@@ -203,3 +203,19 @@ fn rays_on_the_borders_of_shapes_have_outward_normals() {
     assert_eq!(cast(Spec::Capsule(1.0, 1.0).twin(), v(1, 0, 0), v(0, 1, 0)).t, 0.0);
     assert!((cast(Spec::Sphere(0.0).twin(), v(2, 2, 0), v(-1, -1, 0)).t - 2.0).abs() < 1e-12);
 }
+
+#[test]
+fn a_ray_that_steps_on_from_a_flat_shape_does_not_hit_it_again() {
+    let mut random = Random::new(74);
+    let disc = Spec::Cylinder(1.0, 0.0);
+    for spec in [Spec::Box(v(1, 1, 0)), Spec::Ellipsoid(v(1, 2, 0)), disc.twin(), disc] {
+        let shape = spec.shape();
+        for _ in 0..100 {
+            let (pose, origin) = (pose(random.rotation(), random.in_cube()), random.in_cube() + v(0, 0, 3));
+            let ray = Ray::new(pose.apply(&origin), pose.rotation() * -origin).unwrap();
+            let target = Target::new(&shape, Some(&pose)).unwrap();
+            let first = target.cast(&ray, 2.0).unwrap().unwrap();
+            assert_eq!(target.cast_after(&ray, first.t, 2.0).unwrap(), None, "{spec:?} {first:?}");
+        }
+    }
+}
