@@ -3,25 +3,16 @@
 use super::LEAF_SIZE;
 use super::runs::Runs;
 use crate::error::Result;
+use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3, pow2};
 use crate::{memory, parallel};
 
 /// For each axis, and for each digit of the sort.
-const BITS: u32 = 10;
+const BITS: u32 = MORTON_BITS;
 const CELLS: usize = 1 << BITS;
 
 /// Fewer stops are sorted by comparing them.
 const LEAST_FOR_RADIX: usize = 512;
-
-/// Bit `i` of the index, at bit `3 i`.
-const SPREAD: [u32; CELLS] = {
-    let (mut table, mut cell) = ([0; CELLS], 1);
-    while cell < CELLS {
-        table[cell] = table[cell / 2] << 3 | cell as u32 & 1;
-        cell += 1;
-    }
-    table
-};
 
 /// An item's index, below a mark. That is its cell until it has its place, and then the bits of a float: the area of
 /// the least cell of any size that holds both it and the item before.
@@ -125,8 +116,8 @@ impl Grid {
     #[inline(always)]
     fn cell(&self, point: &Vec3) -> u32 {
         // Adding 2^52 leaves the nearest whole number in the lowest bits.
-        let along = |k: usize| ((point[k] - self.low[k]) * self.cells_per_length + pow2(52)).to_bits() as usize % CELLS;
-        SPREAD[along(0)] | SPREAD[along(1)] << 1 | SPREAD[along(2)] << 2
+        let along = |k: usize| ((point[k] - self.low[k]) * self.cells_per_length + pow2(52)).to_bits() as usize;
+        morton([along(0), along(1), along(2)])
     }
 
     /// Roughly, for two cells that differ in these bits. Three more bits make four times the area.

@@ -5,6 +5,7 @@
 
 use crate::error::Result;
 use crate::math::min;
+use crate::math::order::ordered;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -20,12 +21,6 @@ pub struct Lowest {
     len: usize,
     /// Removed faces stay in here until they come to the top.
     older: BinaryHeap<Reverse<(i64, usize)>>,
-}
-
-/// Integers in the same order as the doubles.
-fn ordered(height: f64) -> i64 {
-    let bits = height.to_bits() as i64;
-    bits ^ (bits >> 63 & i64::MAX)
 }
 
 impl Lowest {

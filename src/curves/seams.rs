@@ -4,6 +4,7 @@ use super::Segment;
 use crate::error::Result;
 use crate::exact::quotients;
 use crate::math::Vec3;
+use crate::math::order::ordered;
 use crate::math::ring::{Lift, Ring};
 use crate::memory::{self, TryPush};
 
@@ -65,7 +66,7 @@ fn summed(mut seams: Vec<Seam>) -> Vec<Seam> {
 fn split<'a>(seams: &[Seam<'a>], points: &[Vec3]) -> Result<Vec<Seam<'a>>> {
     let stops_of = |seam: &Seam| {
         let (axis, line) = line_through(seam.edge);
-        seam.segment.ends.map(|node| (axis, line, sortable(points[node as usize][axis]), node))
+        seam.segment.ends.map(|node| (axis, line, ordered(points[node as usize][axis]), node))
     };
     let ends = memory::collect(seams.iter().map(stops_of))?;
     let mut stops = memory::collect(ends.as_flattened().iter().copied())?;
@@ -92,11 +93,5 @@ fn line_through([p, q]: [&Vec3; 2]) -> (usize, [i64; 4]) {
         let intercept = |k: usize| T::of(p[k % 3]).times(&slope(axis)).minus(&T::of(p[axis]).times(&slope(k)));
         ([slope(axis + 1), slope(axis + 2), intercept(axis + 1), intercept(axis + 2)], slope(axis))
     });
-    (axis, line.map(sortable))
-}
-
-/// An integer that sorts as the number does.
-fn sortable(x: f64) -> i64 {
-    let magnitude = x.abs().to_bits() as i64;
-    if x < 0.0 { -magnitude } else { magnitude }
+    (axis, line.map(ordered))
 }

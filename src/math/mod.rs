@@ -2,6 +2,7 @@
 
 mod aabb;
 mod motion;
+pub mod order;
 mod pose;
 mod ray;
 pub mod ring;

@@ -9,6 +9,7 @@ use super::Outline;
 use crate::convex::polytope::Polytope;
 use crate::error::Result;
 use crate::exact::{Sign, orient3d};
+use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3, largest, unit_scale};
 use crate::memory::{self, TryPush};
 use std::ops::Range;
@@ -38,15 +39,10 @@ pub(super) fn build(points: &[Vec3]) -> Result<Outline> {
 
 fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     let bounds = Aabb::of_points(points);
-    let scale = 1024.0 * unit_scale(largest(&(bounds.max - bounds.min)));
+    let scale = f64::from(1 << MORTON_BITS) * unit_scale(largest(&(bounds.max - bounds.min)));
     let place = |&number: &u32| {
-        let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as u32);
-        let spread = |x: u32| {
-            [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)]
-                .iter()
-                .fold(x, |x, (by, mask)| (x | x << by) & mask)
-        };
-        (spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2, number)
+        let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as usize);
+        (morton(cell.into()), number)
     };
     fastrand::Rng::with_seed(0).shuffle(order);
     let mut rest = order;
