@@ -48,17 +48,13 @@ impl Trials<'_> {
         if let Some((depth, nearest, other)) =
             depth_at(self.shapes[1 - side], point, 0.0)?.filter(|found| found.0 > self.depth())
         {
-            let mut witness =
-                Witness { depth, points: [*point, nearest], triangles: [triangle, other], is_crossing: false };
-            witness.points.rotate_left(side);
-            witness.triangles.rotate_left(side);
-            self.best = Some(witness);
+            self.best = Some(Witness::inside(side, depth, [*point, nearest], [triangle, other]));
         }
         Ok(())
     }
 
-    /// Tries the witnesses of a contact between `first`, which is the shape `side` or one of its triangles, and the
-    /// other shape. Where two edges cross, both are on the surfaces, and the deep points lie between them.
+    /// Tries the witnesses of a contact between the shape `side`, or one of its triangles, and the other shape. Where
+    /// two edges cross, both are on the surfaces, and the deep points lie between them.
     fn try_contact(&mut self, side: usize, contact: &Contact, triangle: Option<u32>) -> Result<()> {
         if -contact.gap <= self.depth() {
             return Ok(());

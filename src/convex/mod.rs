@@ -12,6 +12,7 @@ mod gjk;
 mod hull;
 mod lowest;
 pub mod manifold;
+mod march;
 mod nearest;
 pub mod pair;
 mod polytope;

@@ -1,7 +1,7 @@
-//! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface.
+//! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface. The native ones have
+//! closed forms.
 
-use super::gjk::{self, Outcome, Wanted};
-use super::{Body, Convex, Core, epa, pair};
+use super::{Body, Core, march};
 use crate::error::Result;
 use crate::math::{self, Pose, Ray, Vec3, largest, max, min, unit_scale};
 use crate::primitive::{SurfaceHit, ray_sphere};
@@ -32,7 +32,7 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
             })
         }
         Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
-        _ => return by_support(body, ray),
+        _ => return march::cast(body, ray),
     })
 }
 
@@ -173,45 +173,4 @@ fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<
     let t = end.t * step * speed + 0.0;
     let normal = math::unit(&inverse.tr_mul(&math::unit(&end.normal)?.component_div(&scale)))?;
     Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
-}
-
-/// Steps along the ray to the plane through the shape's closest point, again and again. That is Newton's method on
-/// the distance, and never overshoots. From inside, the same is done backwards from beyond the shape.
-fn by_support(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
-    let Some(dir) = math::unit(ray.dir()) else { return Ok(None) };
-    let (middle, reach) = ((body.centre() - ray.origin()).dot(&dir), 2.0 * body.shape.size());
-    let point = Body { shape: &Convex::POINT, pose: &Pose::at(&(ray.origin() + dir * middle)) };
-    let mut difference = pair::difference(body, point);
-    let base = difference.b.shift;
-    difference.allow_for(middle.abs());
-    if middle.abs() <= reach + 4.0 * difference.noise() {
-        // Whether the ray starts on the surface. For that, a depth need only be known to within a half.
-        (difference.b.shift, difference.depth_slack) = (base - dir * middle, 0.5);
-        let start = epa::contact(&mut difference, &-dir)?;
-        if start.gap.abs() <= 4.0 * difference.tolerance() {
-            return Ok(Some(SurfaceHit { t: 0.0, point: *ray.origin(), normal: start.normal }));
-        }
-    }
-    for sense in [1.0, -1.0] {
-        // The distance along the ray from `middle`, starting from outside the shape's box.
-        let (mut along, mut normal) = (-sense * (reach + 4.0 * difference.noise()), dir * -sense);
-        loop {
-            difference.b.shift = base + dir * along;
-            let Outcome::Apart(contact) = gjk::run(&mut difference, &normal, Wanted::CONTACT)? else { break };
-            let approach = -sense * contact.normal.dot(&dir);
-            if approach <= 0.0 || contact.gap > 3.0 * reach * approach + 8.0 * difference.noise() {
-                return Ok(None);
-            }
-            (along, normal) = (along + sense * contact.gap / approach, contact.normal);
-            if contact.gap <= 2.0 * difference.tolerance() {
-                break;
-            }
-        }
-        let distance = middle + along;
-        if distance >= -4.0 * difference.tolerance() {
-            let t = max(distance, 0.0) / math::length(ray.dir());
-            return Ok(Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal }));
-        }
-    }
-    Ok(None)
 }

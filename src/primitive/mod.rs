@@ -19,7 +19,7 @@ mod tri_tri_unshared;
 
 pub use ray_aabb::ray_aabb;
 pub use ray_plane::ray_plane;
-pub use ray_sphere::{SurfaceHit, ray_sphere};
+pub use ray_sphere::ray_sphere;
 pub use ray_touch::ray_touch;
 pub use ray_triangle::{TriangleHit, ray_triangles};
 pub use tri_aabb::tri_aabb;
@@ -27,3 +27,14 @@ pub use tri_tri::tri_tri;
 pub use tri_tri_overlap::{Polygon, Side, overlap_sides, tri_tri_overlap};
 pub use tri_tri_segment::{plane_crossing, tri_tri_crossing, tri_tri_segment};
 pub use tri_tri_unshared::tri_tri_unshared;
+
+use crate::math::Vec3;
+
+/// Where a ray meets the surface of a solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SurfaceHit {
+    pub t: f64,
+    pub point: Vec3,
+    /// Outward, of unit length.
+    pub normal: Vec3,
+}

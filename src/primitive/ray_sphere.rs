@@ -1,15 +1,7 @@
+use super::SurfaceHit;
 use crate::exact::{Scaled, Sign, sign, values};
 use crate::math::ring::{Lift, cross, dot, square};
 use crate::math::{Ray, Vec3};
-
-/// Where a ray meets the surface of a solid.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SurfaceHit {
-    pub t: f64,
-    pub point: Vec3,
-    /// Outward, of unit length.
-    pub normal: Vec3,
-}
 
 /// The quadratic `a t² + 2 b t + c` that is zero on the sphere.
 struct Quadratic<'a> {

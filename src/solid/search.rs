@@ -1,0 +1,128 @@
+//! The search for the depth of two solids: what its stages share, and the order in which they run.
+
+use super::seeds::Seeds;
+use super::{Solid, Transfer, crossing};
+use crate::error::Result;
+use crate::math::{self, Vec3, max};
+use crate::memory;
+use crate::mesh::TrianglePair;
+use crate::pulse::Pulse;
+
+/// Two points, one for each solid, that prove a depth by being that far apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Witness {
+    pub depth: f64,
+    pub points: [Vec3; 2],
+    pub triangles: [Option<u32>; 2],
+    /// Whether it comes from two crossing triangles, and not from a point inside.
+    pub is_crossing: bool,
+}
+
+impl Witness {
+    /// For a point of the solid `side` that is inside the other. That point and its triangle are given first.
+    pub fn inside(side: usize, depth: f64, mut points: [Vec3; 2], mut triangles: [Option<u32>; 2]) -> Self {
+        points.rotate_left(side);
+        triangles.rotate_left(side);
+        Self { depth, points, triangles, is_crossing: false }
+    }
+}
+
+/// What a search for depth is after.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// Depths up to this do not matter.
+    pub tolerance: f64,
+    /// Lengths below this are rounding. It is at most the tolerance.
+    pub noise: f64,
+    /// Whether the first witness above the tolerance will do.
+    pub is_first_enough: bool,
+}
+
+/// The deepest point found so far of one solid, the probe, in the other, the host. It is in the host's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub depth: f64,
+    pub point: Vec3,
+    /// The host's nearest point and triangle.
+    pub nearest: (Vec3, u32),
+    /// The probe's triangle, for a point of its surface.
+    pub triangle: Option<u32>,
+}
+
+/// One direction of the search: for points of `probe` in `host`.
+pub(super) struct Search<'a> {
+    pub probe: Solid<'a>,
+    pub host: Solid<'a>,
+    pub to_host: Transfer,
+    pub to_probe: Transfer,
+    pub goal: Goal,
+    /// A depth that is known from elsewhere, and need not be found again.
+    pub known: f64,
+    pub best: Option<Sample>,
+    /// The depth at which the last climb ended.
+    pub climbed: f64,
+    pub pulse: &'a Pulse<'a>,
+}
+
+impl<'a> Search<'a> {
+    fn new(probe: Solid<'a>, host: Solid<'a>, goal: Goal, known: f64, pulse: &'a Pulse<'a>) -> Self {
+        let (to_host, to_probe) = (Transfer::new(probe, host), Transfer::new(host, probe));
+        Self { probe, host, to_host, to_probe, goal, known, best: None, climbed: 0.0, pulse }
+    }
+
+    pub fn depth(&self) -> f64 {
+        self.best.map_or(0.0, |best| best.depth)
+    }
+
+    /// Points that are at most this deep are of no more interest. So a clash is certain from 1.04 tolerances, and its
+    /// depth is within 8%. This is always at least 4% above the best so far, which lets pieces be covered.
+    pub fn threshold(&self) -> f64 {
+        let best = self.depth() * if self.depth() > self.goal.tolerance { 1.08 } else { 1.04 };
+        max(max(1.04 * self.goal.tolerance, self.known), best)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.goal.is_first_enough && self.witness(0).is_some()
+    }
+
+    /// The best sample, if it is deeper than the tolerance. `side` is the probe's place in the pair.
+    fn witness(&self, side: usize) -> Option<Witness> {
+        let best = self.best?;
+        let points = [best.point, best.nearest.0].map(|point| self.host.pose.apply(&point));
+        let (depth, triangles) = (math::length(&(points[1] - points[0])), [best.triangle, Some(best.nearest.1)]);
+        (depth > self.goal.tolerance).then(|| Witness::inside(side, depth, points, triangles))
+    }
+}
+
+/// A witness that two solids are deeper in each other than the tolerance, or `None` if they are not.
+///
+/// `touching` holds all their pairs of triangles that meet, sorted.
+pub fn depth(a: Solid, b: Solid, touching: &[TrianglePair], goal: Goal, pulse: &Pulse) -> Result<Option<Witness>> {
+    let crossing = crossing::deepest(a, b, touching, goal, pulse)?;
+    if crossing.is_some() && goal.is_first_enough {
+        return Ok(crossing);
+    }
+    let mut swapped = memory::collect(touching.iter().map(|&[i, j]| [j, i]))?;
+    swapped.sort_unstable();
+
+    // A point inside is the better witness, so it is sought until it is nearly as deep as the crossing.
+    let known = crossing.map_or(0.0, |crossing| 0.9 * crossing.depth);
+    let mut searches = [Search::new(a, b, goal, known, pulse), Search::new(b, a, goal, known, pulse)];
+    let mut seeds = [Seeds::default(), Seeds::default()];
+    for (side, pairs) in [touching, &swapped].into_iter().enumerate() {
+        searches[side].known = max(known, searches[1 - side].threshold());
+        seeds[side] = searches[side].along_surface(pairs)?;
+        if searches[side].is_done() {
+            return Ok(searches[side].witness(side));
+        }
+    }
+    for side in 0..2 {
+        searches[side].known = max(known, searches[1 - side].threshold());
+        searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
+    }
+    let inside = [0, 1]
+        .into_iter()
+        .filter_map(|side| searches[side].witness(side))
+        .reduce(|x, y| if y.depth > x.depth { y } else { x });
+    Ok(inside.filter(|inside| crossing.is_none_or(|crossing| inside.depth >= 0.99 * crossing.depth)).or(crossing))
+}
