@@ -5,3 +5,5 @@ foreach(source ${sources})
   vde_add_program(bench_${name} ${source})
   include("${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake" OPTIONAL)
 endforeach()
+
+add_subdirectory(compare EXCLUDE_FROM_ALL)

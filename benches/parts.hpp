@@ -60,10 +60,14 @@ public:
 
     double between(double low, double high) { return low + (high - low) * double(engine_() >> 11) * 0x1p-53; }
     Vector3D in_cube() { return {between(-1, 1), between(-1, 1), between(-1, 1)}; }
-    Vector3D direction() { return in_cube().normalized(); }
+    /// Each is as likely as any other, and so is each turn.
+    Vector3D direction() {
+        for (;;)
+            if (const Vector3D v = in_cube(); v.norm() <= 1 && v.norm() > 0.01) return v.normalized();
+    }
     Pose turn() {
-        const Vector3D axis = direction();
-        return Pose::rotation(axis, between(0, pi));
+        const Vector3D x = direction(), y = x.cross(direction()).normalized(), z = x.cross(y);
+        return vde_pose{{{x.x, y.x, z.x, 0}, {x.y, y.y, z.y, 0}, {x.z, y.z, z.z, 0}}};
     }
 
 private:
