@@ -64,6 +64,31 @@ static void unruly_pools(void) {
     CHECK_ERROR(VDE_ERR_CALLBACK, "parallel_for: failed with -1", check_row(&options, 0));
 }
 
+/* A pool that fails after its tasks have run leaves the hits of a batch as they were. */
+static void batches_on_a_failing_pool(void) {
+    enum { COUNT = 4096 };
+    static vde_ray rays[COUNT];
+    static vde_ray_hit hits[COUNT];
+    Pool pool = {0, -1, 0};
+    vde_shape *cube = new_cube();
+    vde_axis_bsp *bsp = NULL;
+    vde_world *world = NULL;
+    for (int i = 0; i < COUNT; i++) rays[i] = (vde_ray){{0.5, 0.25, 3}, {0, 0, -1}};
+    CHECK(vde_axis_bsp_new(cube, NULL, &bsp) == VDE_OK);
+    CHECK(vde_world_new(NULL, &world) == VDE_OK && vde_world_add(world, cube, NULL, NULL) == VDE_OK);
+
+    CHECK(vde_set_thread_count(2) == VDE_OK && vde_set_thread_pool(eager, &pool) == VDE_OK);
+    CHECK(vde_shape_raycast_batch(cube, NULL, rays, COUNT, 9, hits) == VDE_ERR_CALLBACK && hits[0].t == 0);
+    CHECK(vde_axis_bsp_raycast_batch(bsp, NULL, rays, COUNT, 9, hits) == VDE_ERR_CALLBACK && hits[0].t == 0);
+    CHECK(vde_world_raycast_batch(world, rays, COUNT, 0, 9, NULL, hits) == VDE_ERR_CALLBACK && hits[0].t == 0);
+    pool.status = 0;
+    CHECK(vde_shape_raycast_batch(cube, NULL, rays, COUNT, 9, hits) == VDE_OK && hits[COUNT - 1].t == 2);
+    CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK);
+    vde_world_free(world);
+    vde_axis_bsp_free(bsp);
+    vde_shape_release(cube);
+}
+
 int main(void) {
     Pool of_process = {0, 0, 0}, of_world = {0, 0, 0};
     const vde_world_options options = {
@@ -79,5 +104,6 @@ int main(void) {
     CHECK_ERROR(VDE_ERR_CALLBACK, "parallel_for: failed with 4", check_row(&options, 0));
     CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK && check_row(NULL, 0) == VDE_OK && of_process.calls == 1);
     unruly_pools();
+    batches_on_a_failing_pool();
     return finish();
 }

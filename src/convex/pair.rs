@@ -134,7 +134,16 @@ pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
     finish_contact(a, b, difference(a, b), &first)
 }
 
-/// The same, more slowly, with a depth that is good to a millionth of itself however shallow it is.
+/// [`contact`], started from the normal that an earlier call returned beside its contact. That is in A's frame, so it
+/// stays good while the two turn together. Any other numbers cost only time.
+#[inline(always)]
+pub fn contact_after(a: Body, b: Body, last: Option<Vec3>) -> Result<(Contact, Vec3)> {
+    let last = last.filter(|last| math::check_point(last).is_ok());
+    let found = contact(a, b, last.and_then(|last| math::unit(&(a.pose.rotation() * last))))?;
+    Ok((found, a.pose.rotation().tr_mul(&found.normal)))
+}
+
+/// [`contact`], more slowly, with a depth that is good to a millionth of itself however shallow it is.
 pub fn fine_contact(a: Body, b: Body) -> Result<Contact> {
     let mut difference = difference(a, b);
     (difference.slack, difference.depth_slack) = (0.0, pow2(-20));

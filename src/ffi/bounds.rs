@@ -1,12 +1,11 @@
 //! The extreme points and bounding volumes of one shape.
 
-use super::arguments::{borrow, write_hit};
+use super::arguments::write_hit;
 use super::boundary::boundary;
 use super::shape::{vde_shape, with_shape};
 use super::status::vde_status;
-use super::types::{vde_aabb, vde_pose, vde_vec3};
-use crate::error::About;
-use crate::math::{self, Aabb};
+use super::types::{read_direction, vde_aabb, vde_pose, vde_vec3};
+use crate::math::Aabb;
 use crate::shape::{OrientedBox, Sphere};
 
 #[repr(C)]
@@ -53,10 +52,7 @@ pub unsafe extern "C" fn vde_shape_support(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
-        with_shape(shape, pose, |placed| {
-            let dir = math::check_direction(&(*borrow(dir, "dir")?).into()).about("dir")?;
-            Ok(write_hit(out, placed.support(&dir)?))
-        })
+        with_shape(shape, pose, |placed| Ok(write_hit(out, placed.support(&read_direction(dir, "dir")?)?)))
     })
 }
 

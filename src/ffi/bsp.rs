@@ -2,14 +2,16 @@
 
 use super::arguments::{borrow, place_for_handle, read, read_options, write_hit};
 use super::boundary::{boundary, free};
-use super::shape::{borrow_shape, cast_batch, share_shape, vde_ray_hit, vde_shape};
+use super::mesh::borrow_mesh;
+use super::shape::{answer_rays, borrow_shape, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
 use super::threads::read_crew;
-use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
+use super::types::{VDE_NO_INDEX, read_direction, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
 use crate::bsp::{AxisBsp, Impact, PosedSolid, SolidBsp};
 use crate::error::{About, Result};
-use crate::math::{Pose, Vec3, check_bound, check_direction};
-use crate::query::{as_convex, as_mesh};
+use crate::math::{Vec3, check_bound};
+use crate::query::as_convex;
+use crate::query::raycast::batch;
 use crate::shape::Placed;
 
 /// The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
@@ -210,7 +212,7 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_cylinder(
     // SAFETY: the header's rules for pointers.
     unsafe {
         trace((bsp, pose), displacement, out, |solid, displacement| {
-            let up = check_direction(&(*borrow(up, "up")?).into()).about("up")?;
+            let up = read_direction(up, "up")?;
             solid.trace_cylinder((&read(start, "start")?, &up), radius, half_height, displacement)
         })
     }
@@ -227,8 +229,7 @@ pub unsafe extern "C" fn vde_axis_bsp_new(
     unsafe {
         create(out, || {
             let crew = read_crew(read_options(options)?.thread_count, None)?;
-            let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &Pose::IDENTITY };
-            crew.run(|| AxisBsp::new(as_mesh(placed, "mesh")?.mesh)).map(vde_axis_bsp)
+            crew.run(|| AxisBsp::new(borrow_mesh(mesh)?)).map(vde_axis_bsp)
         })
     }
 }
@@ -271,6 +272,7 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
     boundary(|_| unsafe {
         let (bsp, pose) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?);
         let target = bsp.0.posed(pose.as_ref());
-        cast_batch((rays, count), t_max, out, false, |ray| Ok(target.cast(ray, t_max)))
+        check_bound(t_max).about("t_max")?;
+        answer_rays(batch(false), (rays, count), out, |ray| Ok(target.cast(ray, t_max)), vde_ray_hit::or_miss)
     })
 }

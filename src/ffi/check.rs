@@ -2,17 +2,16 @@
 
 use super::arguments::{check_flags, read, read_options, write_hit};
 use super::boundary::{Host, boundary};
-use super::shape::{borrow_shape, vde_shape, with_pair, with_shape};
+use super::mesh::borrow_mesh;
+use super::shape::{vde_shape, with_pair, with_shape};
 use super::status::{self, vde_status};
 use super::threads::read_crew;
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use super::world::vde_body;
 use crate::check::{self, Finding, Settings, Verdict};
 use crate::error::{About, Result};
-use crate::math::{Pose, check_size};
+use crate::math::check_size;
 use crate::pulse::{self, Report};
-use crate::query::as_mesh;
-use crate::shape::Placed;
 use libc::c_void;
 
 /// For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
@@ -153,10 +152,7 @@ pub unsafe extern "C" fn vde_shape_contains_point(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_is_closed(mesh: *const vde_shape) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
-        let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &Pose::IDENTITY };
-        Ok(status::of_answer(as_mesh(placed, "mesh")?.mesh.topology()?.is_closed()))
-    })
+    boundary(|_| unsafe { Ok(status::of_answer(borrow_mesh(mesh)?.topology()?.is_closed())) })
 }
 
 /// Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the

@@ -9,7 +9,7 @@ use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Body, Contact, pair};
 use crate::error::{About, Result};
-use crate::math::{self, Vec3, check_bound};
+use crate::math::{Vec3, check_bound};
 use crate::memory;
 use crate::query::{self, as_convex, as_mesh};
 use libc::c_void;
@@ -56,7 +56,7 @@ impl vde_manifold {
     }
 }
 
-/// The contact of two bodies, started from a cache that may be NULL. The cache holds the last normal, in A's frame.
+/// The contact of two bodies, started from a cache that may be NULL.
 #[inline(always)]
 unsafe fn cached_contact<T>(
     a: Body,
@@ -66,11 +66,9 @@ unsafe fn cached_contact<T>(
 ) -> Result<T> {
     // SAFETY: the caller's contract.
     let last = unsafe { cache.as_ref() }.map(|cache| Vec3::from_column_slice(&cache.state[..3]));
-    let hint =
-        last.filter(|last| math::check_point(last).is_ok()).and_then(|last| math::unit(&(a.pose.rotation() * last)));
-    let contact = pair::contact(a, b, hint)?;
+    let (contact, normal) = pair::contact_after(a, b, last)?;
     let result = finish(&contact)?;
-    let [x, y, z] = a.pose.rotation().tr_mul(&contact.normal).data.0[0];
+    let [x, y, z] = normal.data.0[0];
     // SAFETY: the caller's contract.
     unsafe { write(cache, vde_contact_cache { state: [x, y, z, 0.0, 0.0, 0.0, 0.0, 0.0] }) };
     Ok(result)

@@ -5,10 +5,9 @@ use super::boundary::{boundary, free};
 use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
 use super::status::{VDE_OK, vde_status};
-use super::types::{read_pose, vde_pose, vde_triangle, vde_vec3};
+use super::types::{read_plane, read_pose, vde_pose, vde_triangle, vde_vec3};
 use crate::curves::{self, Curves, Polyline};
 use crate::error::{About, Result};
-use crate::math::Plane;
 use crate::memory;
 use crate::mesh::TrianglePair;
 use crate::primitive::{Polygon, tri_tri_overlap};
@@ -118,7 +117,7 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
-        let plane = Plane::new(read(point, "point")?, (*borrow(normal, "normal")?).into())?;
+        let plane = read_plane(point, normal)?;
         create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
     })
 }

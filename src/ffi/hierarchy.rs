@@ -1,6 +1,6 @@
-//! Deforming a mesh, and what its tree and its queries cost.
+//! Deforming a mesh, and what its tree costs.
 
-use super::arguments::{read_options, required, write};
+use super::arguments::{read_options, required};
 use super::boundary::boundary;
 use super::mesh::{borrow_mesh, read_vertices};
 use super::shape::{create, vde_shape};
@@ -10,7 +10,6 @@ use super::types::vde_vec3;
 use crate::error::{About, fail};
 use crate::mesh::{Rebuild, TreeInfo};
 use crate::shape::Shape;
-use crate::stats;
 
 /// For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
 /// when last built.
@@ -52,20 +51,6 @@ pub struct vde_mesh_info {
     /// The refits since the tree was last built.
     pub refit_count: u32,
     pub reserved: [u32; 5],
-}
-
-/// The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
-#[repr(C)]
-pub struct vde_counts {
-    /// Boxes of a mesh's tree or of a world that were tested against a ray, a point, a plane or another box.
-    pub box_tests: u64,
-    /// Triangles that were tested against one of those or a convex shape, and pairs of triangles.
-    pub triangle_tests: u64,
-    /// Signs and values that doubles could not settle, so that finer arithmetic ran.
-    pub exact_fallbacks: u64,
-    /// Boxes that were written by building or refitting a mesh's tree, or by updating a world's.
-    pub updated_boxes: u64,
-    pub reserved: [u64; 4],
 }
 
 /// Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
@@ -116,27 +101,6 @@ pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde
             refit_count: mesh.refits(),
             reserved: [0; 5],
         });
-        Ok(VDE_OK)
-    })
-}
-
-/// Starts to count the work of this thread's calls, with what other threads do for them.
-///
-/// `VDE_ERR_INVALID` if this thread counts already.
-#[unsafe(no_mangle)]
-pub extern "C" fn vde_counting_start() -> vde_status {
-    boundary(|_| stats::start().map(|()| VDE_OK))
-}
-
-/// Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_counting_stop(out: *mut vde_counts) -> vde_status {
-    boundary(|_| {
-        let [box_tests, triangle_tests, exact_fallbacks, updated_boxes] = stats::stop()?;
-        // SAFETY: the header's rules for pointers.
-        unsafe {
-            write(out, vde_counts { box_tests, triangle_tests, exact_fallbacks, updated_boxes, reserved: [0; 4] })
-        };
         Ok(VDE_OK)
     })
 }

@@ -25,6 +25,8 @@ mod mesh;
 mod curves;
 mod hierarchy;
 
+mod counts;
+
 mod convex;
 
 mod bounds;
@@ -45,7 +47,7 @@ mod response;
 pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
-    pub use super::{bsp::*, cast::*, curves::*, hierarchy::*, probe::*, response::*};
+    pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*};
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! Rays, triangles and boxes.
 
-use super::arguments::{borrow, checked_slice, read, write, write_hit};
+use super::arguments::{checked_slice, read, write, write_hit};
 use super::boundary::boundary;
 use super::status::{self, vde_status};
-use super::types::{vde_aabb, vde_ray, vde_segment, vde_triangle, vde_vec3};
+use super::types::{read_plane, vde_aabb, vde_ray, vde_segment, vde_triangle, vde_vec3};
 use crate::error::About;
-use crate::math::{Plane, check_size};
+use crate::math::check_size;
 use crate::primitive::{self, SurfaceHit, TriangleHit};
 
 /// Where a ray meets a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
@@ -118,8 +118,7 @@ pub unsafe extern "C" fn vde_ray_plane_intersect(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
-        let ray = read(ray, "ray")?;
-        let plane = Plane::new((*borrow(point, "point")?).into(), (*borrow(normal, "normal")?).into())?;
+        let (ray, plane) = (read(ray, "ray")?, read_plane(point, normal)?);
         Ok(write_hit(t, primitive::ray_plane(&ray, &plane).about("ray")?))
     })
 }

@@ -7,10 +7,10 @@ use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ra
 use crate::error::{About, Result};
 use crate::math::{Ray, check_bound};
 use crate::mesh::Separation;
+use crate::parallel::Batch;
 use crate::query;
-use crate::query::raycast::{Hit, Target, cast_all};
+use crate::query::raycast::{Hit, Target, batch};
 use crate::shape::{Placed, Shape};
-use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 /// A shape: immutable, reference counted, and usable from any number of threads at once.
@@ -41,6 +41,11 @@ impl From<Hit> for vde_ray_hit {
 }
 
 impl vde_ray_hit {
+    #[inline(always)]
+    pub(super) fn or_miss(hit: Option<Hit>) -> Self {
+        hit.map_or_else(Self::miss, Self::from)
+    }
+
     /// A hit on a body, or the miss of a batch.
     pub(super) fn on_body(found: Option<(u32, Hit)>) -> Self {
         found.map_or_else(Self::miss, |(body, hit)| Self { body, ..hit.into() })
@@ -176,26 +181,23 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
     boundary(|_| unsafe {
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
         let target = Target::new(shape, pose.as_ref())?;
-        cast_batch((rays, count), t_max, out, shape.calls_host(), |ray| target.cast(ray, t_max))
+        check_bound(t_max).about("t_max")?;
+        answer_rays(batch(shape.calls_host()), (rays, count), out, |ray| target.cast(ray, t_max), vde_ray_hit::or_miss)
     })
 }
 
-/// Reads the arguments that a batch of rays ends with, and writes its hits.
-pub(super) unsafe fn cast_batch(
+/// Reads a batch of rays, and writes what `cast` gives for each: all of them or, on an error, none.
+pub(super) unsafe fn answer_rays<T: Clone + Default + Send, C: Send>(
+    batch: Batch,
     (rays, count): (*const vde_ray, usize),
-    t_max: f64,
-    out: *mut vde_ray_hit,
-    calls_host: bool,
-    cast: impl Fn(&Ray) -> Result<Option<Hit>> + Sync,
+    out: *mut C,
+    cast: impl Fn(&Ray) -> Result<T> + Sync,
+    convert: impl Fn(T) -> C + Sync,
 ) -> Result<vde_status> {
     // SAFETY: the caller's contract.
-    let (rays, hits) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
+    let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
     check_all(rays, "rays")?;
-    check_bound(t_max).about("t_max")?;
-    let store = |slot: &mut MaybeUninit<vde_ray_hit>, hit: Option<Hit>| {
-        slot.write(hit.map_or_else(vde_ray_hit::miss, Into::into));
-    };
-    cast_all(calls_host, |at| cast(&rays[at].check()?), hits, store).map(|()| VDE_OK)
+    batch.run(out, |at| cast(&rays[at].check()?), |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
 }
 
 /// Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh

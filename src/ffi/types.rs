@@ -1,10 +1,10 @@
 //! The value types of the C ABI, and their validated forms in the core.
 
-use super::arguments::{Argument, read};
+use super::arguments::{Argument, borrow, read, required};
 use super::boundary::boundary;
 use super::status::{VDE_OK, vde_status};
 use crate::error::{About, Result, fail};
-use crate::math::{Aabb, MAX_COORDINATE, Pose, Ray, Triangle, Vec3, check_point, check_range};
+use crate::math::{Aabb, MAX_COORDINATE, Plane, Pose, Ray, Triangle, Vec3, check_direction, check_point, check_range};
 
 /// Stands in a triangle or body field that does not apply.
 pub const VDE_NO_INDEX: u32 = u32::MAX;
@@ -135,6 +135,19 @@ pub(super) unsafe fn read_pose(pose: *const vde_pose, name: &str) -> Result<Pose
     if pose.is_null() { Ok(Pose::IDENTITY) } else { unsafe { read(pose, name) } }
 }
 
+/// A direction of any length but zero, at unit length.
+pub(super) unsafe fn read_direction(dir: *const vde_vec3, name: &str) -> Result<Vec3> {
+    // SAFETY: the caller's contract.
+    check_direction(&(*unsafe { borrow(dir, name) }?).into()).about(name)
+}
+
+/// Reads the arguments `point` and `normal`.
+#[inline(always)]
+pub(super) unsafe fn read_plane(point: *const vde_vec3, normal: *const vde_vec3) -> Result<Plane> {
+    // SAFETY: the caller's contract.
+    unsafe { Plane::new((*borrow(point, "point")?).into(), (*borrow(normal, "normal")?).into()) }
+}
+
 impl Argument for [[f64; 4]; 4] {
     type Checked = Pose;
     fn check(&self) -> Result<Pose> {
@@ -156,7 +169,7 @@ pub unsafe extern "C" fn vde_pose_from_column_major(matrix16: *const f64, out: *
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let pose = read(matrix16.cast::<[[f64; 4]; 4]>(), "matrix16")?;
-        super::arguments::required(out).about("out")?.write((&pose).into());
+        required(out).about("out")?.write((&pose).into());
         Ok(VDE_OK)
     })
 }

@@ -1,4 +1,4 @@
-use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min};
+use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min, unit_scale};
 use crate::error::{About, Result, fail};
 use crate::simd::*;
 
@@ -49,6 +49,12 @@ impl Aabb {
         Self { min: self.min.zip_map(&other.min, min), max: self.max.zip_map(&other.max, max) }
     }
 
+    /// Empty if the two do not meet.
+    #[inline(always)]
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self { min: self.min.zip_map(&other.min, max), max: self.max.zip_map(&other.max, min) }
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         (0..3).any(|k| self.min[k] > self.max[k])
@@ -57,6 +63,11 @@ impl Aabb {
     #[inline(always)]
     pub fn meets(&self, other: &Self) -> bool {
         (0..3).fold(true, |all, k| all & (self.min[k] <= other.max[k]) & (other.min[k] <= self.max[k]))
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, other: &Self) -> bool {
+        self.union(other) == *self
     }
 
     #[inline(always)]
@@ -76,10 +87,21 @@ impl Aabb {
         length(&gaps)
     }
 
+    #[inline(always)]
+    pub fn longest_side(&self) -> f64 {
+        (self.max - self.min).max()
+    }
+
     /// The length of the side that is neither the longest nor the shortest.
     pub fn middle_side(&self) -> f64 {
         let sides = self.max - self.min;
         max(min(sides.x, sides.y), min(max(sides.x, sides.y), sides.z))
+    }
+
+    /// The power of two that brings the box to a size of about 1.
+    #[inline(always)]
+    pub fn unit_scale(&self) -> f64 {
+        unit_scale(largest(&(self.max - self.min)))
     }
 
     /// The largest magnitude of a coordinate.

@@ -1,14 +1,16 @@
 //! Threads that live no longer than the call that starts them, so that a host may fork or unload the library.
 
+mod batch;
 mod crew;
 mod lent;
 mod own;
 mod queue;
 
+pub use batch::Batch;
 pub use crew::{Crew, Pool, Task, set_pool, set_thread_count, threads_for};
 
 use crate::error::Result;
-use crate::memory::{self, TryPush};
+use crate::memory;
 use crate::stats::Relay;
 use queue::Queue;
 use std::mem::MaybeUninit;
@@ -50,7 +52,7 @@ pub fn share<J>(
 }
 
 /// Runs `work` on each slot and its number. For items that differ in cost, which threads take `share` at a time.
-pub fn fill<T: Send>(
+fn fill<T: Send>(
     threads: usize,
     slots: &mut [T],
     share: usize,
@@ -80,7 +82,7 @@ pub fn map<J: Send, T: Send>(threads: usize, jobs: Vec<J>, work: impl Fn(J) -> R
         Ok(())
     })?;
     let mut results = memory::with_capacity(slots.len())?;
-    slots.into_iter().flatten().try_for_each(|result| results.try_push(result))?;
+    results.extend(slots.into_iter().flatten());
     Ok(results)
 }
 

@@ -30,7 +30,7 @@ fn margin(mesh: Posed, body: Body) -> f64 {
     let (bounds, shape) = (mesh.mesh.bounds(), body.shape);
     let rounding = mesh.pose.rounding(bounds.magnitude()) + body.rounding();
     let share = if shape.has_flat_core() { pow2(-39) } else { ERROR };
-    share * (shape.size() + (bounds.max - bounds.min).max()) + 128.0 * rounding
+    share * (shape.size() + bounds.longest_side()) + 128.0 * rounding
 }
 
 pub fn intersect(mesh: Posed, body: Body) -> Result<bool> {

@@ -4,13 +4,10 @@ use crate::convex::{self, Body};
 use crate::error::Result;
 use crate::math::{self, Pose, Ray, Vec3};
 use crate::mesh::Caster;
+use crate::parallel::Batch;
 use crate::primitive::ray_triangle::Nearest;
 use crate::primitive::{SurfaceHit, TriangleHit};
 use crate::shape::Shape;
-use crate::{memory, parallel};
-
-/// Rays for each thread of a batch, and for each job that a thread takes.
-const BATCH_SHARE: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -87,18 +84,7 @@ impl<'a> Target<'a> {
     }
 }
 
-/// Stores `cast(i)` in each of `slots`. Only a cast that `calls_host` may fail, and then nothing is stored.
-pub fn cast_all<T: Send>(
-    calls_host: bool,
-    cast: impl Fn(usize) -> Result<Option<Hit>> + Sync,
-    slots: &mut [T],
-    store: impl Fn(&mut T, Option<Hit>) + Sync,
-) -> Result<()> {
-    if calls_host {
-        let hits = memory::try_collect((0..slots.len()).map(cast))?;
-        slots.iter_mut().zip(hits).for_each(|(slot, hit)| store(slot, hit));
-        return Ok(());
-    }
-    let threads = parallel::threads_for(slots.len(), BATCH_SHARE);
-    parallel::fill(threads, slots, BATCH_SHARE, |at, slot| cast(at).map(|hit| store(slot, hit)))
+/// For many rays on one target. Only one that `calls_host` can fail.
+pub fn batch(calls_host: bool) -> Batch {
+    Batch { share: 1024, calls_host, may_fail: calls_host }
 }

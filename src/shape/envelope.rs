@@ -73,6 +73,6 @@ impl Placed<'_> {
         // The allowances of a curved shape, which are more than a support point of any shape is off by.
         let envelope = self.shape.envelope();
         let tight = tight.grown(pow2(-28) * envelope.size() + pow2(-44) * (loose.magnitude() + envelope.radius()));
-        Aabb { min: tight.min.sup(&loose.min), max: tight.max.inf(&loose.max) }
+        loose.intersection(&tight)
     }
 }

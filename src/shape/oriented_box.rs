@@ -8,7 +8,7 @@ use super::{Kind, Placed, directions};
 use crate::convex::{self, Core, Hull};
 use crate::error::Result;
 use crate::exact;
-use crate::math::{self, Aabb, Mat3, Pose, Vec3, largest, pow2, unit_scale};
+use crate::math::{self, Aabb, Mat3, Pose, Vec3, pow2};
 use crate::memory;
 use crate::mesh::Posed;
 
@@ -67,7 +67,7 @@ type Candidate = (Mat3, f64);
 
 fn best_axes(hull: &Hull) -> Result<Mat3> {
     let bounds = Aabb::of_points(hull.vertices());
-    let scale = unit_scale(largest(&(bounds.max - bounds.min)));
+    let scale = bounds.unit_scale();
     let points = memory::collect(hull.vertices().iter().map(|point| (point - bounds.centre()) * scale))?;
 
     let corners = |face: &[u32; 3]| face.map(|corner| points[corner as usize]);

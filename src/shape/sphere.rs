@@ -3,7 +3,7 @@
 use super::{Kind, Placed, directions};
 use crate::convex::{Body, Core};
 use crate::error::Result;
-use crate::math::{self, Aabb, ROUNDOFF, Vec3, largest, max, pow2, unit_scale};
+use crate::math::{self, Aabb, ROUNDOFF, Vec3, max, pow2};
 use crate::memory;
 use crate::simd::lanes;
 use arrayvec::ArrayVec;
@@ -62,7 +62,7 @@ fn around_custom(body: Body) -> Result<Sphere> {
 /// sphere holds every point whatever the rounding.
 fn around(points: &[Vec3]) -> Option<Sphere> {
     let bounds = Aabb::of_points(points);
-    let (first, scale) = (*points.first()?, unit_scale(largest(&(bounds.max - bounds.min))));
+    let (first, scale) = (*points.first()?, bounds.unit_scale());
     let local = |point: &Vec3| (point - first) * scale;
     let mut basis: ArrayVec<Vec3, 5> = [Vec3::zeros()].into_iter().collect();
     let (mut centre, mut squared) = (Vec3::zeros(), 0.0);

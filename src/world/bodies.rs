@@ -72,7 +72,7 @@ fn noise(envelope: &Envelope, pose: &Pose) -> f64 {
 
 /// A box with room for that noise twice, and for the error of any point or distance that a query reports.
 fn roomy(bounds: &Aabb, noise: f64) -> Aabb {
-    let room = 2.0 * noise + pow2(-26) * (bounds.max - bounds.min).max() + pow2(-900);
+    let room = 2.0 * noise + pow2(-26) * bounds.longest_side() + pow2(-900);
     if bounds.is_empty() { *bounds } else { bounds.grown(room) }
 }
 
@@ -93,6 +93,8 @@ pub struct Bodies {
     bounds: Vec<Aabb>,
     stamps: Vec<Stamps>,
     removed: usize,
+    /// How many bodies have a convex shape, and how many of those call the host.
+    convex: usize,
     calling_host: usize,
     clock: u64,
 }
@@ -130,8 +132,12 @@ impl Bodies {
         self.slots.len() == self.len()
     }
 
+    pub fn shape(&self, slot: usize) -> &Arc<Shape> {
+        self.shapes[slot].as_ref().expect("the body is there")
+    }
+
     pub fn placed(&self, slot: usize) -> Placed<'_> {
-        Placed { shape: self.shapes[slot].as_ref().expect("the body is there"), pose: &self.placings[slot].pose }
+        Placed { shape: self.shape(slot), pose: &self.placings[slot].pose }
     }
 
     pub fn traits(&self, slot: usize) -> &Traits {
@@ -150,6 +156,10 @@ impl Bodies {
     /// Whether a query may run the host's code, and so has to stay on the calling thread.
     pub fn calls_host(&self) -> bool {
         self.calling_host > 0
+    }
+
+    pub fn has_convex(&self) -> bool {
+        self.convex > 0
     }
 
     pub fn noise(&self, slot: usize) -> f64 {
@@ -261,8 +271,12 @@ impl Bodies {
     }
 
     fn replace_shape(&mut self, slot: usize, shape: Option<Arc<Shape>>) {
-        let calls_host = |shape: &Option<Arc<Shape>>| usize::from(shape.as_deref().is_some_and(Shape::calls_host));
-        self.calling_host = self.calling_host + calls_host(&shape) - calls_host(&self.shapes[slot]);
+        let recount = |count: usize, test: fn(&Shape) -> bool| {
+            let [new, old] = [&shape, &self.shapes[slot]].map(|shape| usize::from(shape.as_deref().is_some_and(test)));
+            count + new - old
+        };
+        self.convex = recount(self.convex, |shape| shape.convex().is_some());
+        self.calling_host = recount(self.calling_host, Shape::calls_host);
         self.shapes[slot] = shape;
     }
 

@@ -8,6 +8,7 @@ mod motion;
 mod pairs;
 mod queries;
 mod rays;
+mod slabs;
 #[cfg(test)]
 mod tests;
 
@@ -119,6 +120,10 @@ impl World {
         if std::mem::replace(&mut self.filter.pairs, filter) != filter {
             (0..self.bodies.len()).for_each(|slot| self.bodies.touch(slot));
         }
+    }
+
+    pub fn shape(&self, id: BodyId) -> Result<&Arc<Shape>> {
+        self.bodies.slot(id).about("body").map(|slot| self.bodies.shape(slot))
     }
 
     /// With its box, which is empty while it is disabled.

@@ -1,7 +1,7 @@
 //! Moving one shape among a world's bodies. The body is the first shape of each pair.
 
 use super::bodies::roomy_bounds;
-use super::rays::Slabs;
+use super::slabs::Slabs;
 use super::{BodyId, View};
 use crate::convex::{Body, Contact, pair};
 use crate::error::{About, Result, fail};
@@ -28,8 +28,8 @@ impl View<'_> {
         // Its box however far it has turned, with room for the band in which a cast stops.
         let room = 1.01 * settings.margin + pow2(-26) * envelope.size() + pow2(-40) * length(&motion.shift());
         let (turned, any) = (start.grown(motion.turn_rate() * envelope.radius()), envelope.turning_at(&origin));
-        let (low, high) = (turned.min.sup(&any.min).inf(&start.min), turned.max.inf(&any.max).sup(&start.max));
-        let (slabs, own) = (Slabs::new(&Vec3::zeros(), &motion.shift()), Aabb { min: low, max: high }.grown(room));
+        let own = start.union(&any.intersection(&turned)).grown(room);
+        let slabs = Slabs::new(&Vec3::zeros(), &motion.shift());
         let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
 
         let mut first: Option<(BodyId, Impact)> = None;
@@ -96,6 +96,7 @@ impl View<'_> {
     /// The deepest contact among the bodies that are too near, with its gap measured from just beyond the margin.
     fn deepest(&self, shape: Placed, margin: f64) -> Result<Option<Contact>> {
         let solid: Body = as_convex(shape, "shape")?;
+        // The distance decides, since a contact is not exact. It also spares the farther bodies their contact.
         let is_too_near = |body: Placed| {
             let near = query::distance(body.kind(), shape.kind(), margin)?;
             Ok(near.is_some_and(|near| near.distance == 0.0 || near.distance < margin))

@@ -8,11 +8,9 @@ use crate::error::{About, Result};
 use crate::math::{Aabb, Pose, Vec3, min, pow2};
 use crate::memory::{self, TryPush};
 use crate::mesh::Separation;
+use crate::parallel::Batch;
+use crate::query;
 use crate::shape::{Placed, Shape};
-use crate::{parallel, query};
-
-/// Queries for each thread of a batch, and for each job that a thread takes.
-const BATCH_SHARE: usize = 256;
 
 /// The bodies that a query is about.
 #[derive(Clone, Copy)]
@@ -64,14 +62,9 @@ impl<'a> View<'a> {
         self.bodies.slot(id).map(|slot| self.bodies.placed(slot))
     }
 
-    /// The answers of `query(0)` to `query(count - 1)`, on several threads if there are many.
-    pub fn batch<T: Clone + Default + Send>(
-        &self,
-        count: usize,
-        query: impl Fn(usize) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let threads = if self.bodies.calls_host() { 1 } else { parallel::threads_for(count, BATCH_SHARE) };
-        parallel::try_generate(threads, count, BATCH_SHARE, query)
+    /// For many rays. On a convex shape one may fail, since the shape calls the host or has yet to make its surface.
+    pub fn batch(&self) -> Batch {
+        Batch { share: 256, calls_host: self.bodies.calls_host(), may_fail: self.bodies.has_convex() }
     }
 
     /// The bodies whose boxes meet `bounds` and that pass a test, in order.
@@ -93,7 +86,7 @@ impl<'a> View<'a> {
         let shape = Shape::from(Convex::hull(&bounds.corners())?);
         let solid = Placed { shape: &shape, pose: &Pose::IDENTITY };
         self.within(bounds, |body| {
-            Ok(bounds.union(&body.shape.loose_bounds(body.pose)) == *bounds || query::intersect(body, solid)?)
+            Ok(bounds.holds(&body.shape.loose_bounds(body.pose)) || query::intersect(body, solid)?)
         })
     }
 
@@ -119,7 +112,7 @@ impl<'a> View<'a> {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
                 // Well beyond the best, so that a body's answer does not depend on which others came first.
-                let size = (body.shape.envelope().size() + (bounds.max - bounds.min).max()) * pow2(-20);
+                let size = (body.shape.envelope().size() + bounds.longest_side()) * pow2(-20);
                 let reach = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
                 let found = measure(body, reach)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
                 best = found.map(|found| (id, found)).or(best);

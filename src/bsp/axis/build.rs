@@ -4,7 +4,7 @@
 
 use super::{MAX_DEPTH, Node};
 use crate::error::Result;
-use crate::math::{Aabb, ROUNDOFF, Triangle, largest, max, min, unit_scale};
+use crate::math::{Aabb, ROUNDOFF, Triangle, max, min};
 use crate::memory::{self, TryPush};
 use crate::parallel;
 use crate::primitive::tri_aabb;
@@ -166,7 +166,7 @@ impl Cell {
         if count == 0 || self.depth == MAX_DEPTH {
             return None;
         }
-        let scale = unit_scale(largest(&(self.bounds.max - self.bounds.min)));
+        let scale = self.bounds.unit_scale();
         let (extent, weight) = ((self.bounds.max - self.bounds.min) * scale, count as f64 / taken as f64);
         let area = extent.dot(&extent.yzx());
         let filled = self.items.iter().fold(Aabb::EMPTY, |all, item| all.union(&item.bounds));
@@ -219,5 +219,5 @@ fn tightened(triangle: &Triangle, bounds: &Aabb, k: usize) -> Aabb {
     }
     // A crossing has five roundings on a step of at most twice the magnitude, and one on the sum. Growing adds another.
     let hull = hull.grown(16.0 * ROUNDOFF * Aabb::of_triangle(triangle).magnitude() + f64::MIN_POSITIVE);
-    Aabb { min: hull.min.zip_map(&bounds.min, max), max: hull.max.zip_map(&bounds.max, min) }
+    hull.intersection(bounds)
 }

@@ -6,7 +6,7 @@ use super::{BACK, FRONT, Link, MAX_DEPTH, Node, SolidBsp, WITHIN};
 use crate::bsp::line::Local;
 use crate::error::{Result, fail};
 use crate::exact::Sign;
-use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit, unit_scale};
+use crate::math::{Aabb, Vec3, max, min, pow2, unit};
 use crate::memory::{self, TryPush};
 use crate::mesh::{INSIDE, Mesh};
 use crate::parallel;
@@ -70,7 +70,7 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
         witnesses: Vec::new(),
         path: memory::with_capacity(MAX_DEPTH)?,
         turns: [0.0; MAX_DEPTH],
-        scale: unit_scale(largest(&(bounds.max - bounds.min))),
+        scale: bounds.unit_scale(),
         pieces: count,
         max_pieces,
     };

@@ -2,7 +2,7 @@ use super::*;
 use crate::bsp::AxisBsp;
 use crate::math::{Pose, Ray};
 use crate::parallel::Crew;
-use crate::query::raycast::{Hit, Target};
+use crate::query::raycast::{Hit, Target, batch};
 use crate::simd::on_each_level;
 
 /// Tells zeros of either sign apart.
@@ -57,8 +57,7 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
     let rays: Vec<Ray> = (0..3000).map(|_| Ray::new(random.in_cube() * 1.5, random.direction()).unwrap()).collect();
     let (pose, mut hits) = (random.pose(0.1), vec![None; rays.len()]);
     let target = tree.posed(Some(&pose));
-    crate::query::raycast::cast_all(false, |at| Ok(target.cast(&rays[at], 2.0)), &mut hits, |slot, hit| *slot = hit)
-        .unwrap();
+    batch(false).run(&mut hits, |at| Ok(target.cast(&rays[at], 2.0)), |slot, hit| *slot = hit).unwrap();
     let target = Target::new(&shape, Some(&pose)).unwrap();
     rays.iter().zip(hits).for_each(|(ray, hit)| assert_eq!(hit, target.cast(ray, 2.0).unwrap()));
 }

@@ -10,7 +10,7 @@ use crate::convex::polytope::Polytope;
 use crate::error::Result;
 use crate::exact::{Sign, orient3d};
 use crate::math::order::{MORTON_BITS, morton};
-use crate::math::{Aabb, Vec3, largest, unit_scale};
+use crate::math::{Aabb, Vec3};
 use crate::memory::{self, TryPush};
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub(super) fn build(points: &[Vec3]) -> Result<Outline> {
 
 fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     let bounds = Aabb::of_points(points);
-    let scale = f64::from(1 << MORTON_BITS) * unit_scale(largest(&(bounds.max - bounds.min)));
+    let scale = f64::from(1 << MORTON_BITS) * bounds.unit_scale();
     let place = |&number: &u32| {
         let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as usize);
         (morton(cell.into()), number)

@@ -8,6 +8,7 @@ use crate::ffi::status::{VDE_OK, vde_status};
 use crate::ffi::types::{read_pose, vde_aabb, vde_pose};
 use crate::math::Poses;
 use crate::world::{Fit, Traits};
+use std::sync::Arc;
 
 /// A body's id: 0, 1, 2, ... in the order added, and never reused.
 pub type vde_body = u32;
@@ -165,13 +166,13 @@ pub unsafe extern "C" fn vde_world_get_body(
     body: vde_body,
     out: *mut vde_body_info,
 ) -> vde_status {
-    // SAFETY: the header's rules for pointers. A shape's handle is its address.
+    // SAFETY: the header's rules for pointers.
     unsafe {
         inspect(world, |world| {
             let (placed, &Traits { groups, ignored_groups, user, is_static, is_enabled, fit }, aabb) =
                 world.body(body)?;
             required(out).about("out")?.write(vde_body_info {
-                shape: std::ptr::from_ref(placed.shape).cast(),
+                shape: Arc::as_ptr(world.shape(body)?).cast(),
                 pose: placed.pose.into(),
                 aabb: (*aabb).into(),
                 groups,

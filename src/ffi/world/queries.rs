@@ -3,12 +3,12 @@
 use super::pairs::read_groups;
 use super::{inspect, vde_body, vde_world};
 use crate::error::{About, Result, fail};
-use crate::ffi::arguments::{Argument, check_all, out_slice, read, read_growable, slice, write, write_hit};
+use crate::ffi::arguments::{read, read_growable, slice, write, write_hit};
 use crate::ffi::boundary::visit_all;
-use crate::ffi::shape::{vde_closest, vde_ray_hit, vde_shape, with_shape};
-use crate::ffi::status::{self, VDE_OK, vde_status};
+use crate::ffi::shape::{answer_rays, vde_closest, vde_ray_hit, vde_shape, with_shape};
+use crate::ffi::status::{self, vde_status};
 use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
-use crate::math::{Ray, check_bound, check_range};
+use crate::math::{check_bound, check_range};
 use crate::parallel::Crew;
 use crate::world::{Selection, View};
 use libc::c_void;
@@ -63,22 +63,6 @@ fn check_interval(t_min: f64, t_max: f64) -> Result<()> {
         fail!(Invalid, "t_min: {t_min} is above t_max, which is {t_max}");
     }
     Ok(())
-}
-
-unsafe fn answer_batch<T: Clone + Default + Send, C>(
-    view: &View,
-    (rays, count): (*const vde_ray, usize),
-    out: *mut C,
-    cast: impl Fn(&Ray) -> Result<T> + Sync,
-    convert: impl Fn(T) -> C,
-) -> Result<vde_status> {
-    // SAFETY: the caller's contract.
-    let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
-    check_all(rays, "rays")?;
-    for (slot, answer) in out.iter_mut().zip(view.batch(count, |at| cast(&rays[at].check()?))?) {
-        slot.write(convert(answer));
-    }
-    Ok(VDE_OK)
 }
 
 /// The nearest hit of a ray on any body, by the rules of `vde_shape_raycast`. Ties go to the lowest body.
@@ -141,7 +125,7 @@ pub unsafe extern "C" fn vde_world_raycast_batch(
     unsafe {
         with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
-            answer_batch(view, (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
+            answer_rays(view.batch(), (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
         })
     }
 }
@@ -161,7 +145,7 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
     unsafe {
         with_view(world, query, |view| {
             check_interval(t_min, t_max)?;
-            answer_batch(view, (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
+            answer_rays(view.batch(), (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
         })
     }
 }

@@ -1,0 +1,36 @@
+//! When a ray, or a moving box, enters the boxes of a world's tree.
+
+use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
+
+/// A ray, ready for boxes.
+pub struct Slabs {
+    origin: Vec3,
+    /// The reciprocals of the direction, after it has been multiplied by `scale`.
+    slopes: Vec3,
+    scale: f64,
+}
+
+impl Slabs {
+    /// A direction of zero stays at its origin.
+    pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
+        let scale = unit_scale(largest(dir));
+        Self { origin: *origin, slopes: (dir * scale).map(f64::recip), scale }
+    }
+
+    /// A `t`, not after that at which the ray enters a box. It is infinite if the ray is not in the box after `t_min`.
+    ///
+    /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range
+    /// of coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.
+    #[inline(always)]
+    pub fn entry(&self, bounds: &Aabb, t_min: f64) -> f64 {
+        let (mut enter, mut leave) = (0.0, f64::INFINITY);
+        for k in 0..3 {
+            let (near, far) =
+                if self.slopes[k] < 0.0 { (bounds.max[k], bounds.min[k]) } else { (bounds.min[k], bounds.max[k]) };
+            enter = max((near - self.origin[k]) * self.slopes[k], enter);
+            leave = min((far - self.origin[k]) * self.slopes[k], leave);
+        }
+        let (enter, leave) = (enter * (1.0 - pow2(-50)) * self.scale, leave * (1.0 + pow2(-50)) * self.scale);
+        if max(enter, t_min) <= leave { enter } else { f64::INFINITY }
+    }
+}
