@@ -12,6 +12,7 @@ mod memory;
 mod parallel;
 mod prefetch;
 mod pulse;
+mod radix;
 mod simd;
 mod stats;
 

@@ -1,7 +1,6 @@
 //! The broad phase: which of many boxes meet. A box is known by its place in a slice, and an empty one meets nothing.
 
 mod columns;
-mod radix;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -12,7 +11,7 @@ pub use tree::Tree;
 
 use crate::error::{Result, fail};
 use crate::math::Aabb;
-use crate::memory;
+use crate::radix;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The places of two boxes, with the lower first.
@@ -50,7 +49,7 @@ impl<'a> Search<'a> {
     pub fn in_tree(&self, tree: &Tree, reach: f64) -> Result<Vec<Pair>> {
         let mut gather = Gather::new(self);
         tree.pairs(reach, |a, b| gather.offer(a, b))?;
-        self.sorted([gather.finish()?])
+        sorted([gather.finish()?])
     }
 
     /// Those of them that have a box in `seeds`, which are in order.
@@ -61,38 +60,29 @@ impl<'a> Search<'a> {
                 if other > seed || seeds.binary_search(&other).is_err() { gather.offer(seed, other) } else { Ok(()) }
             })?;
         }
-        self.sorted([gather.finish()?])
+        sorted([gather.finish()?])
     }
 
     #[inline(always)]
     fn meet(&self, [a, b]: [u32; 2]) -> bool {
         self.boxes[a as usize].meets(&self.boxes[b as usize])
     }
+}
 
-    fn place_bits(&self) -> u32 {
-        self.boxes.len().next_power_of_two().ilog2()
+fn sorted(parts: impl IntoIterator<Item = Vec<Pair>>) -> Result<Vec<Pair>> {
+    let mut parts = parts.into_iter();
+    let mut pairs = parts.next().unwrap_or_default();
+    for part in parts {
+        pairs.try_reserve(part.len())?;
+        pairs.extend(part);
     }
-
-    fn sorted(&self, parts: impl IntoIterator<Item = Vec<u64>>) -> Result<Vec<Pair>> {
-        let (mut parts, bits) = (parts.into_iter(), self.place_bits());
-        let mut keys = parts.next().unwrap_or_default();
-        for part in parts {
-            keys.try_reserve(part.len())?;
-            keys.extend(part);
-        }
-        radix::sort(&mut keys, &mut Vec::new(), 0..2 * bits)?;
-        let mut pairs = memory::with_capacity(keys.len())?;
-        pairs.extend(keys.iter().map(|key| [(key >> bits) as u32, (key & ((1 << bits) - 1)) as u32]));
-        Ok(pairs)
-    }
+    radix::sort_pairs(&mut pairs).map(|()| pairs)
 }
 
 /// One thread's part of a search.
 struct Gather<'a> {
     search: &'a Search<'a>,
-    bits: u32,
-    /// Pairs, each as one number that sorts as they do.
-    keys: Vec<u64>,
+    pairs: Vec<Pair>,
     /// How many pairs of boxes met, accepted or not.
     met: usize,
     /// The two counts when the search was last told of them.
@@ -101,7 +91,7 @@ struct Gather<'a> {
 
 impl<'a> Gather<'a> {
     fn new(search: &'a Search<'a>) -> Self {
-        Self { search, bits: search.place_bits(), keys: Vec::new(), met: 0, told: (0, 0) }
+        Self { search, pairs: Vec::new(), met: 0, told: (0, 0) }
     }
 
     /// Takes two boxes that may meet.
@@ -113,12 +103,11 @@ impl<'a> Gather<'a> {
     /// Takes pairs of boxes that meet, each in either order.
     #[inline(always)]
     fn take(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
-        self.keys.try_reserve(pairs.len())?;
-        let (ordered, bits) = (pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]), self.bits);
-        let key = |[a, b]: Pair| u64::from(a) << bits | u64::from(b);
+        self.pairs.try_reserve(pairs.len())?;
+        let ordered = pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]);
         match self.search.accepts {
-            None => self.keys.extend(ordered.map(key)),
-            Some(accepts) => self.keys.extend(ordered.filter(|&pair| accepts(pair)).map(key)),
+            None => self.pairs.extend(ordered),
+            Some(accepts) => self.pairs.extend(ordered.filter(|&pair| accepts(pair))),
         }
         self.met += pairs.len();
         if self.met - self.told.0 - self.told.1 >= 1 << 12 { self.tell() } else { Ok(()) }
@@ -128,7 +117,7 @@ impl<'a> Gather<'a> {
     fn tell(&mut self) -> Result<()> {
         let Search { accepted, refused, limit, .. } = self.search;
         let add = |total: &AtomicUsize, more: usize| total.fetch_add(more, Ordering::Relaxed) + more;
-        let counts = (self.keys.len(), self.met - self.keys.len());
+        let counts = (self.pairs.len(), self.met - self.pairs.len());
         let told = std::mem::replace(&mut self.told, counts);
         check_pair_count(add(accepted, counts.0 - told.0), *limit)?;
         let most = limit.saturating_mul(REFUSED_SHARE);
@@ -138,7 +127,7 @@ impl<'a> Gather<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Vec<u64>> {
-        self.tell().map(|()| self.keys)
+    fn finish(mut self) -> Result<Vec<Pair>> {
+        self.tell().map(|()| self.pairs)
     }
 }

@@ -2,11 +2,12 @@
 //! a grid of columns, and compared eight or sixteen at a time with those that follow them in a column.
 
 use super::columns::{Columns, Narrow};
-use super::{Gather, Pair, Search, Tree, radix};
+use super::{Gather, Pair, Search, Tree, sorted};
 use crate::error::Result;
 use crate::math::Aabb;
 use crate::memory;
 use crate::parallel;
+use crate::radix;
 use crate::simd::*;
 use crate::stats::{Tally, Work};
 
@@ -66,7 +67,7 @@ impl Sweep {
             }
             gather.finish()
         })?;
-        search.sorted(parts)
+        sorted(parts)
     }
 
     /// Brings the order up to date with the keys.
@@ -80,7 +81,10 @@ impl Sweep {
         for entry in &mut self.order {
             *entry = u64::from(self.keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
         }
-        if radix::mend(&mut self.order) { Ok(()) } else { radix::sort(&mut self.order, &mut self.spare, 32..64) }
+        if radix::mend(&mut self.order) {
+            return Ok(());
+        }
+        radix::sort(&mut self.order, &mut self.spare, 32, |entry| entry >> 32)
     }
 
     /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.

@@ -27,10 +27,10 @@ mod validate;
 mod weights;
 mod within;
 
-pub use crate::prefetch::prefetch;
 pub use build::{Builder, Recipe};
 pub use weights::Weights;
 
+use crate::prefetch::prefetch;
 use crate::stats::{self, Work};
 use arrayvec::ArrayVec;
 use frame::Frame;

@@ -5,14 +5,9 @@ use super::runs::Runs;
 use crate::error::Result;
 use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3, pow2};
-use crate::{memory, parallel};
+use crate::{parallel, radix};
 
-/// For each axis, and for each digit of the sort.
-const BITS: u32 = MORTON_BITS;
-const CELLS: usize = 1 << BITS;
-
-/// Fewer stops are sorted by comparing them.
-const LEAST_FOR_RADIX: usize = 512;
+const CELLS: usize = 1 << MORTON_BITS;
 
 /// An item's index, below a mark. That is its cell until it has its place, and then the bits of a float: the area of
 /// the least cell of any size that holds both it and the item before.
@@ -72,7 +67,7 @@ impl Curve {
 /// times finer, so there are at most six levels.
 fn arrange(stops: &mut [Stop], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
     const CROWD: usize = 2 * LEAF_SIZE;
-    sort(stops)?;
+    radix::sort(stops, &mut Vec::new(), 3 * MORTON_BITS, |stop| stop.mark().into())?;
     let (mut at, mut previous) = (0, stops[0].mark());
     while at < stops.len() {
         let (cell, mut len) = (stops[at].mark(), 1);
@@ -125,27 +120,4 @@ impl Grid {
     fn area_bits(&self, difference: u32) -> u32 {
         self.cell_area.to_bits() + (2 * difference + 1).ilog2() * ((2 << 23) / 3)
     }
-}
-
-/// For stops that are in the order of their indices. Not inlined, which keeps the counts out of the recursion.
-#[inline(never)]
-fn sort(stops: &mut [Stop]) -> Result<()> {
-    if stops.len() < LEAST_FOR_RADIX {
-        stops.sort_unstable();
-        return Ok(());
-    }
-    let digit = |stop: Stop, pass: usize| (stop.mark() >> (BITS * pass as u32)) as usize % CELLS;
-    let (mut starts, mut spare) = ([[0u32; CELLS]; 3], memory::with_capacity(stops.len())?);
-    spare.extend(stops.iter().copied().inspect(|&stop| (0..3).for_each(|pass| starts[pass][digit(stop, pass)] += 1)));
-    let (mut from, mut to) = (&mut spare[..], stops);
-    for (pass, starts) in starts.iter_mut().enumerate() {
-        starts.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
-        for &stop in from.iter() {
-            let start = &mut starts[digit(stop, pass)];
-            to[*start as usize] = stop;
-            *start += 1;
-        }
-        std::mem::swap(&mut from, &mut to);
-    }
-    Ok(())
 }

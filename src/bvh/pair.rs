@@ -6,6 +6,7 @@
 use super::node::{Child, Node, WIDTH};
 use super::{Frame, MAX_DEPTH, Tree};
 use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
+use crate::prefetch::prefetch;
 use crate::simd::*;
 use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
@@ -28,6 +29,10 @@ pub trait Visitor {
     fn reach(&self) -> f64 {
         0.0
     }
+
+    /// Hears of a leaf of one tree that it may soon be shown.
+    #[inline(always)]
+    fn expect(&self, _side: usize, _leaf: usize) {}
 
     /// Takes the numbers of two leaves.
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()>;
@@ -165,7 +170,13 @@ impl<'a> Couple<'a> {
             for lane in lanes(mask) {
                 let lane = lane % WIDTH;
                 let slot = Slot::new(number, lane);
-                let size = if node.children[lane].is_leaf() { LEAF } else { child_sizes[lane] };
+                let child = node.children[lane];
+                let size = if child.is_leaf() { LEAF } else { child_sizes[lane] };
+                if child.is_leaf() {
+                    visitor.expect(own, child.number());
+                } else {
+                    prefetch(self.trees[own].nodes.as_ptr().wrapping_add(child.number()), size_of::<Node>());
+                }
                 let entry = Entry {
                     slots: if own == 0 { [slot, slots[1]] } else { [slots[0], slot] },
                     sizes: if own == 0 { [size, sizes[1]] } else { [sizes[0], size] },

@@ -215,3 +215,31 @@ fn a_mesh_inside_a_sphere_is_contained() {
     );
     assert!(run(&ball, &Pose::IDENTITY, &ball, &Pose::IDENTITY, 0.1, 0.0).unwrap().is_duplicate);
 }
+
+#[test]
+fn shells_that_are_both_inside_out_still_share_their_material() {
+    // The larger shell decides which way each mesh is taken to face.
+    let with_shell = |x: f64, cuts| {
+        solid(&[cuboid(v(x, 0, 0), v(x + 20.0, 20, 20), 1), cuboid(v(4, 4, 4), v(0, 0, 0), cuts)].concat())
+    };
+    let found = run(&with_shell(50.0, 2), &Pose::IDENTITY, &with_shell(-70.0, 3), &Pose::IDENTITY, 0.1, 0.0).unwrap();
+    assert!(found.verdict == Verdict::Clash && (1.8..=2.0).contains(&found.depth), "{found:?}");
+}
+
+#[test]
+fn a_flush_face_hides_no_boss_and_no_thin_wall() {
+    let (mut random, slab) = (Random::new(104), solid(&cuboid(v(-9, -9, -5), v(9, 9, 0), 3)));
+    for (sunk, verdict) in [(0.0, Verdict::Contact), (0.09, Verdict::Contact), (0.11, Verdict::Clash)] {
+        for thickness in [0.02, 0.1, 3.0] {
+            // One vertex of the face that rests on the slab is pushed into it.
+            let push = |p: Vec3| if p == Vec3::zeros() { v(0, 0, -sunk) } else { p };
+            let plate: Vec<Triangle> =
+                cuboid(v(-4, -4, 0), v(4, 4, thickness), 8).iter().map(|triangle| triangle.map(push)).collect();
+            let (plate, place) = (solid(&plate), random.pose(100.0));
+            for [a, b] in [[&slab, &plate], [&plate, &slab]] {
+                let found = on_each_level(|| run(a, &place, b, &place, 0.1, 0.0)).unwrap();
+                assert_eq!(found.verdict, verdict, "{sunk} of {thickness}");
+            }
+        }
+    }
+}

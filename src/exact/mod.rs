@@ -14,7 +14,7 @@ mod tests;
 
 pub use ball::{Ball, FineBall};
 pub use dyadic::Dyadic;
-pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d};
+pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d, orient3d_each};
 pub use quotient::nearest_quotients;
 pub use scaled::Scaled;
 

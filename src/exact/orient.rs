@@ -8,6 +8,7 @@ use super::{Sign, count_fallback, fine_sign};
 use crate::math::ring::Ring;
 use crate::math::ring::{self, Lift};
 use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, max, pow2};
+use crate::simd::each3;
 
 /// What underflow can add to the error of a determinant: 2^-1075 for each inner product, times an outer factor of
 /// at most 2^200, with room to spare.
@@ -60,11 +61,19 @@ pub fn is_degenerate([a, b, c]: &Triangle) -> bool {
 /// Positive when `d` lies on the side of the plane through `a`, `b`, `c` to which its right-hand normal points.
 #[inline]
 pub fn orient3d(a: &Vec3, b: &Vec3, c: &Vec3, d: &Vec3) -> Sign {
-    match filter(&(b - a), &(c - a), &(d - a)) {
-        Some(sign) => sign,
-        None if d == b || d == c || b == c => Sign::Zero,
-        None => det3_near_tie([(a, b), (a, c), (a, d)]),
-    }
+    filter(&(b - a), &(c - a), &(d - a)).unwrap_or_else(|| orient3d_near_tie(a, b, c, d))
+}
+
+/// The same for three points, whose determinants share their minors.
+#[inline(always)]
+pub fn orient3d_each([a, b, c]: &Triangle, points: &[Vec3; 3]) -> [Sign; 3] {
+    let (u, v) = (b - a, c - a);
+    each3!(i => filter(&(points[i] - a), &u, &v).unwrap_or_else(|| orient3d_near_tie(a, b, c, &points[i])))
+}
+
+#[inline(always)]
+fn orient3d_near_tie(a: &Vec3, b: &Vec3, c: &Vec3, d: &Vec3) -> Sign {
+    if d == b || d == c || b == c { Sign::Zero } else { det3_near_tie([(a, b), (a, c), (a, d)]) }
 }
 
 /// The sign of the determinant of three vectors, each given as `(from, to)`.

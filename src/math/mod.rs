@@ -73,9 +73,21 @@ pub fn length(v: &Vec3) -> f64 {
 /// The unit vector along a vector of any size but zero.
 #[inline(always)]
 pub fn unit(v: &Vec3) -> Option<Vec3> {
+    // Scaling would change no bit where the square is this far from the ends of the range.
+    let square = v.norm_squared();
+    if (pow2(-400)..pow2(400)).contains(&square) {
+        return Some(v / square.sqrt());
+    }
     let scaled = v * unit_scale(largest(v));
     let norm = scaled.norm();
     (norm > 0.0).then(|| scaled / norm)
+}
+
+/// A triangle's unit normal in plain doubles, which for a sliver may be anything.
+#[inline(always)]
+pub fn rough_normal([a, b, c]: &Triangle) -> Option<Vec3> {
+    let scale = unit_scale(largest(&(b - a)));
+    unit(&((b - a) * scale).cross(&((c - a) * scale)))
 }
 
 /// Some non-zero vector at right angles to a non-zero one.

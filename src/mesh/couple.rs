@@ -2,6 +2,7 @@ use super::leaf::{Corners, Leaf};
 use super::snug::{self, Snug};
 use super::{Posed, Repeats, TrianglePair};
 use crate::bvh::pair::{self, Goal, Slot};
+use crate::prefetch::prefetch;
 use crate::pulse::Pulse;
 use crate::simd::{Simd, dispatch};
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -113,6 +114,11 @@ impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
     #[inline(always)]
     fn reach(&self) -> f64 {
         self.visitor.reach(self.couple.extent)
+    }
+
+    #[inline(always)]
+    fn expect(&self, side: usize, leaf: usize) {
+        prefetch(self.couple.leaves[side].as_ptr().wrapping_add(leaf), size_of::<Leaf>());
     }
 
     #[inline(always)]

@@ -2,10 +2,11 @@
 
 use super::leaf::Leaf;
 use super::{Faces, Mesh, Standby, check_vertices};
-use crate::bvh::{Recipe, prefetch};
+use crate::bvh::Recipe;
 use crate::error::{Result, fail};
 use crate::math::Vec3;
 use crate::memory::Lazy;
+use crate::prefetch::prefetch;
 use std::sync::Arc;
 
 /// A tree has decayed when its cost is this many times what it was when built.

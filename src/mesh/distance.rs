@@ -17,6 +17,7 @@ use crate::primitive::span::Span;
 use crate::primitive::{tri_tri, tri_tri_segment};
 use crate::pulse::Pulse;
 use crate::simd::*;
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,14 +166,17 @@ impl<J: Judge> Visitor<'_> for Search<'_, J> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
         let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b));
-        let (pairs, floors) = floors(simd, &a, &b, pairs, self.reach(self.extent));
-        for bit in lanes(pairs) {
+        let (mut pairs, floors) = floors(simd, &a, &b, pairs, self.reach(self.extent));
+        let floors = [floors[0].to_array(), floors[1].to_array(), floors[2].to_array(), floors[3].to_array()];
+        // The lowest first, which mostly puts the others out of reach.
+        let lower = |x: (f64, usize), y: (f64, usize)| select_unpredictable(y.0 < x.0, y, x);
+        while let Some((floor, bit)) = lanes(pairs).map(|bit| (floors[bit / 4 % 4][bit % 4], bit)).reduce(lower)
+            && floor <= self.reach(self.extent)
+        {
+            pairs ^= 1 << bit;
             let (i, j) = (bit / 4 % 4, bit % 4);
-            if floors[i][j] > self.reach(self.extent) {
-                continue;
-            }
             let triangles = [leaf::triangle(&a, i), leaf::triangle(&b, j)];
-            if floors[i][j] <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
+            if floor <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
                 return Break(());
             }
             self.measured += 1;

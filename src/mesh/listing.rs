@@ -5,17 +5,13 @@ use super::leaf::Leaf;
 use crate::bvh::Tree;
 use crate::bvh::pair::Slot;
 use crate::error::Result;
-use crate::memory;
 use crate::simd::lanes;
+use crate::{memory, radix};
 use std::ops::ControlFlow;
 
 /// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is
 /// slower but lets a visitor stop early.
 pub const MOST_AT_ONCE: usize = if cfg!(any(test, feature = "fuzz")) { 1 << 10 } else { 1 << 22 };
-
-pub fn sort(pairs: &mut [TrianglePair]) {
-    pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
-}
 
 /// Returns whether there is any pair. `all` is `None` if there were too many; `of_one` then gives those of one
 /// triangle of `tree`, from its index and its leaf's slot.
@@ -26,19 +22,18 @@ pub fn list(
     mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>,
 ) -> Result<bool> {
     let mut show = |pairs: &mut [TrianglePair]| {
-        sort(pairs);
-        if pairs.is_empty() { ControlFlow::Continue(()) } else { visit(pairs) }
+        radix::sort_pairs(pairs)?;
+        Result::Ok(if pairs.is_empty() { ControlFlow::Continue(()) } else { visit(pairs) })
     };
     if let Some(mut pairs) = all {
-        let _ = show(&mut pairs);
-        return Ok(!pairs.is_empty());
+        return show(&mut pairs).map(|_| !pairs.is_empty());
     }
     let mut members = memory::collect(
         tree.leaf_slots().flat_map(|(leaf, slot)| lanes(leaf.mask).map(move |lane| (leaf.indices[lane], slot))),
     )?;
     members.sort_unstable_by_key(|member| member.0);
     for (index, slot) in members {
-        if show(&mut of_one(index, slot)?).is_break() {
+        if show(&mut of_one(index, slot)?)?.is_break() {
             break;
         }
     }

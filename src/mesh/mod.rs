@@ -3,6 +3,7 @@
 mod couple;
 mod deform;
 mod distance;
+mod inwards;
 mod leaf;
 mod listing;
 mod near;
@@ -21,12 +22,12 @@ mod topology;
 
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
-pub use overlap::{TrianglePair, intersect, original_pairs, triangle_pairs, visit_pairs};
+pub use overlap::{TrianglePair, intersect, meeting_triangles, original_pairs, triangle_pairs, visit_pairs};
 pub use point::{INSIDE, Nearest};
 pub use raycast::Caster;
 pub use self_intersection::self_intersections;
 pub use ties::Ties;
-pub use topology::Topology;
+pub use topology::{Topology, parts};
 
 use crate::bvh::{self, Recipe, Tree, Weights};
 use crate::error::{About, Result, fail};
@@ -35,6 +36,7 @@ use crate::memory::{self, Lazy};
 use crate::parallel;
 use crate::simd::{each3, lanes};
 use deform::{Source, Wear};
+use inwards::Inwards;
 use leaf::Leaf;
 use repeats::Repeats;
 use snug::Standby;
@@ -42,8 +44,8 @@ use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
 
-/// Triangles for each thread that finds their box, and for each job that it takes.
-const BOUNDS_SHARE: usize = 1 << 16;
+/// Vertices or triangles for each thread that makes one pass over them, and for each job that it takes.
+const SCAN_SHARE: usize = 1 << 16;
 
 pub struct Mesh {
     bounds: Aabb,
@@ -134,7 +136,10 @@ pub fn check_triangle_count(count: usize) -> Result<()> {
 }
 
 fn check_vertices(vertices: &[Vec3]) -> Result<()> {
-    vertices.iter().enumerate().try_for_each(|(at, vertex)| check_point(vertex).about_item("verts", at))
+    let blocks = vertices.chunks(SCAN_SHARE).zip((0..).step_by(SCAN_SHARE));
+    parallel::for_each(parallel::threads_for(vertices.len(), SCAN_SHARE), blocks, |(block, first)| {
+        block.iter().zip(first..).try_for_each(|(vertex, at)| check_point(vertex).about_item("verts", at))
+    })
 }
 
 impl Mesh {
@@ -150,9 +155,8 @@ impl Mesh {
         let indices = match faces {
             Faces::Soup(_) => None,
             Faces::Indexed { corners, base } => {
-                let mut copy = memory::with_capacity(corners.len())?;
-                copy.extend_from_slice(corners);
-                Some((Arc::new(copy), base))
+                let threads = parallel::threads_for(corners.len(), SCAN_SHARE);
+                Some((Arc::new(parallel::generate(threads, corners.len(), |index| corners[index])?), base))
             }
         };
         Self::build(vertices, faces, Source { vertex_count: vertices.len(), recipe, indices })
@@ -165,9 +169,9 @@ impl Mesh {
             |index: usize| Aabb::of_triangle(&faces.triangle(vertices, index))
         };
         // Of the triangles, since a host may pass one vertex array for many parts.
-        let blocks = memory::collect((0..triangle_count).step_by(BOUNDS_SHARE))?;
-        let blocks = parallel::map(parallel::threads_for(triangle_count, BOUNDS_SHARE), blocks, |first| {
-            Ok((first..triangle_count.min(first + BOUNDS_SHARE))
+        let blocks = memory::collect((0..triangle_count).step_by(SCAN_SHARE))?;
+        let blocks = parallel::map(parallel::threads_for(triangle_count, SCAN_SHARE), blocks, |first| {
+            Ok((first..triangle_count.min(first + SCAN_SHARE))
                 .fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index))))
         })?;
         let bounds = blocks.iter().fold(Aabb::EMPTY, |all, block| all.union(block));
@@ -198,6 +202,10 @@ impl Mesh {
 
     pub fn topology(&self) -> Result<&Topology> {
         self.topology.get_or_try(|| Topology::new(self).map(Box::new)).map(|topology| &**topology)
+    }
+
+    pub fn has_topology(&self) -> bool {
+        self.topology.is_made()
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -10,9 +10,10 @@ use crate::exact::{DET3_ERROR, UNDERFLOW};
 use crate::math::Triangle;
 use crate::math::ring::sub;
 use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::memory::TryPush;
+use crate::memory::{self, TryPush};
 use crate::primitive::tri_tri;
 use crate::pulse::Pulse;
+use crate::radix;
 use crate::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -104,6 +105,18 @@ pub fn original_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TriangleP
     pulse.check().map(|()| pairs.unwrap_or_default())
 }
 
+/// For each triangle of A, whether it meets B.
+pub fn meeting_triangles(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<bool>> {
+    let mut meets = memory::filled(a.mesh.triangle_count, false)?;
+    if let Some(couple) = Couple::new(a, b, pulse) {
+        Each::run(&couple, &mut |[index, _], _| {
+            meets[index as usize] = true;
+            Continue(ABOVE_ALL)
+        });
+    }
+    pulse.check().map(|()| meets)
+}
+
 type Filter<'a> = &'a dyn Fn(TrianglePair) -> bool;
 
 struct Gather<'a> {
@@ -122,7 +135,7 @@ impl Gather<'_> {
         if gather.pairs.len() > most {
             return Ok(None);
         }
-        listing::sort(&mut gather.pairs);
+        radix::sort_pairs(&mut gather.pairs)?;
         gather.pairs.dedup();
         Ok(Some(gather.pairs))
     }

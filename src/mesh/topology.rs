@@ -1,7 +1,7 @@
 //! How a mesh's triangles join, once equal vertices are merged. It is worked out when first needed.
 
 use super::rim::Rim;
-use super::{Mesh, Repeats};
+use super::{Inwards, Mesh, Repeats};
 use crate::error::Result;
 use crate::math::{Triangle, Vec3, largest, unit_scale};
 use crate::memory::{self, Groups, TryPush};
@@ -20,6 +20,7 @@ pub struct Topology {
     pub repeats: Repeats,
     /// 1 if the triangles face outwards on the whole, and -1 if the mesh is inside out.
     pub facing: f64,
+    pub(super) inwards: Inwards,
 }
 
 impl Topology {
@@ -33,7 +34,8 @@ impl Topology {
         let facing = 1f64.copysign(arms.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() + 0.0);
         let rim = Rim::new(&vertices, &open_edges(&corners, &fans, vertices.len())?)?;
         let repeats = Repeats::new(&corners, &fans, vertices.len())?;
-        Ok(Self { shells: shells(&corners, vertices.len())?, vertices, corners, fans, rim, repeats, facing })
+        let (shells, inwards) = (shells(&corners, vertices.len())?, Inwards::new(vertices.len())?);
+        Ok(Self { vertices, corners, fans, shells, rim, repeats, facing, inwards })
     }
 
     #[inline(always)]
@@ -106,7 +108,8 @@ fn open_edges(corners: &[[u32; 3]], fans: &Groups<u32>, vertex_count: usize) -> 
     Ok(edges)
 }
 
-fn shells(corners: &[[u32; 3]], vertex_count: usize) -> Result<Vec<u32>> {
+/// For each vertex, the lowest one that the triangles join it to.
+pub fn parts<'a>(corners: impl Iterator<Item = &'a [u32; 3]>, vertex_count: usize) -> Result<Vec<u32>> {
     fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
         while parents[vertex as usize] != vertex {
             parents[vertex as usize] = parents[parents[vertex as usize] as usize];
@@ -119,11 +122,17 @@ fn shells(corners: &[[u32; 3]], vertex_count: usize) -> Result<Vec<u32>> {
         let roots = triangle.map(|vertex| root(&mut parents, vertex));
         roots.iter().for_each(|&old| parents[old as usize] = roots[0].min(roots[1]).min(roots[2]));
     }
-    // A shell's root is its lowest vertex, which is the first corner of its first triangle.
-    let mut next = 0;
+    // No parent is above its child.
+    (0..vertex_count).for_each(|vertex| parents[vertex] = parents[parents[vertex] as usize]);
+    Ok(parents)
+}
+
+fn shells(corners: &[[u32; 3]], vertex_count: usize) -> Result<Vec<u32>> {
+    // A shell's lowest vertex is the first corner of its first triangle.
+    let (parts, mut next) = (parts(corners.iter(), vertex_count)?, 0);
     memory::collect((0..corners.len() as u32).filter(|&triangle| {
         let first = corners[triangle as usize][0];
-        let is_first = first >= next && parents[first as usize] == first;
+        let is_first = first >= next && parts[first as usize] == first;
         next = if is_first { first + 1 } else { next };
         is_first
     }))

@@ -24,8 +24,12 @@ pub fn faithful_axis(a: &Triangle, b: &Triangle) -> Option<usize> {
 
 pub fn meet(a: &Triangle, b: &Triangle) -> bool {
     // Sets on one line have no separating edge, but then their boxes decide.
-    Aabb::of_triangle(a).meets(&Aabb::of_triangle(b))
-        && faithful_axis(a, b).is_none_or(|axis| !has_separating_edge(axis, a, b) && !has_separating_edge(axis, b, a))
+    Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && faithful_axis(a, b).is_none_or(|axis| has_no_gap(axis, a, b))
+}
+
+/// Whether no edge of either keeps the other out, seen along an axis.
+pub fn has_no_gap(axis: usize, a: &Triangle, b: &Triangle) -> bool {
+    !has_separating_edge(axis, a, b) && !has_separating_edge(axis, b, a)
 }
 
 pub fn holds(axis: Option<usize>, triangle: &Triangle, point: &Vec3) -> bool {

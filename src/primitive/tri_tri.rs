@@ -6,7 +6,7 @@
 //! edges that rise and fall through the plane, where they permute the corners, and we accept degenerate triangles.
 
 use super::coplanar;
-use crate::exact::{DET3_ERROR, Sign, UNDERFLOW, orient3d};
+use crate::exact::{DET3_ERROR, Sign, UNDERFLOW, orient2d, orient3d, orient3d_each};
 use crate::math::ring::sub;
 use crate::math::wide::{self, quick_cross, quick_dot};
 use crate::math::{Aabb, Triangle, Vec3};
@@ -67,10 +67,28 @@ fn signs<S: Simd>(values: f64x4<S>, error: f64) -> (u32, bool) {
 
 #[inline(never)]
 pub fn exactly(a: &Triangle, b: &Triangle) -> bool {
+    if let Some(axis) = level_axis(a).filter(|&k| b.iter().all(|corner| corner[k] == a[0][k])) {
+        return Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && coplanar::has_no_gap(axis, a, b);
+    }
     match Meeting::of(a, b) {
         Meeting::Apart => false,
         Meeting::Across { .. } | Meeting::Pierced(_) => true,
         Meeting::Coplanar => coplanar::meet(a, b),
+    }
+}
+
+/// An axis on which all corners have one coordinate, as those of most mating faces do.
+#[inline(always)]
+fn level_axis([p, q, r]: &Triangle) -> Option<usize> {
+    lanes((0..3).map(|k| u32::from((p[k] == q[k]) & (p[k] == r[k])) << k).sum()).next()
+}
+
+/// On which side of a triangle's plane the corners of another are.
+#[inline(always)]
+fn sides(of: &Triangle, plane @ [p, q, r]: &Triangle) -> [Sign; 3] {
+    match level_axis(plane).map(|k| (k % 3, orient2d(k, p, q, r))) {
+        Some((k, turn)) => each3!(i => Sign::of_difference(of[i][k], p[k]) * turn),
+        None => orient3d_each(plane, of),
     }
 }
 
@@ -125,7 +143,6 @@ pub(super) enum Meeting<'a> {
 impl<'a> Meeting<'a> {
     pub fn of(a: &'a Triangle, b: &'a Triangle) -> Self {
         const FLAT: [Sign; 3] = [Sign::Zero; 3];
-        let sides = |of: &Triangle, [p, q, r]: &Triangle| each3!(i => orient3d(p, q, r, &of[i]));
         let is_clear = |sides: [Sign; 3]| sides != FLAT && sides == [sides[0]; 3];
         if !Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) {
             return Self::Apart;

@@ -21,12 +21,20 @@ pub(super) fn deepest(
     pulse: &Pulse,
 ) -> Result<Option<Witness>> {
     let mut best = (goal.tolerance, None);
-    for &[i, j] in touching {
-        pulse.check()?;
-        if let Some(depth) = depth_above(&a.posed_triangle(i), &b.posed_triangle(j), best.0) {
-            best = (depth, Some([i, j]));
-            if goal.is_first_enough && depth > 1.01 * goal.tolerance {
-                break;
+    'search: for pairs in touching.chunk_by(|x, y| x[0] == y[0]) {
+        let own = a.posed_triangle(pairs[0][0]);
+        let slab = Slab::new(&own, b.pose);
+        for &[i, j] in pairs {
+            pulse.check()?;
+            // The rounding of the overlap is far below the noise.
+            if slab.as_ref().is_some_and(|slab| slab.overlap(&b.topology.triangle(j)) <= best.0 - 0.5 * goal.noise) {
+                continue;
+            }
+            if let Some(depth) = depth_above(&own, &b.posed_triangle(j), best.0) {
+                best = (depth, Some([i, j]));
+                if goal.is_first_enough && depth > 1.01 * goal.tolerance {
+                    break 'search;
+                }
             }
         }
     }
@@ -39,6 +47,28 @@ pub(super) fn deepest(
         triangles: [Some(i), Some(j)],
         is_crossing: true,
     }))
+}
+
+/// A posed triangle's extent along its normal, as the unposed triangles of another mesh see it.
+struct Slab {
+    axis: Vec3,
+    low: f64,
+    high: f64,
+}
+
+impl Slab {
+    fn new(triangle: &Triangle, other: &Pose) -> Option<Self> {
+        let normal = math::rough_normal(triangle)?;
+        let [p, q, r] = triangle.map(|corner| normal.dot(&(corner - other.translation())));
+        Some(Self { axis: other.rotation().tr_mul(&normal), low: min(min(p, q), r), high: max(max(p, q), r) })
+    }
+
+    /// How far the triangles have to move along the normal to come apart.
+    #[inline(always)]
+    fn overlap(&self, [a, b, c]: &Triangle) -> f64 {
+        let (p, q, r) = (self.axis.dot(a), self.axis.dot(b), self.axis.dot(c));
+        min(self.high - min(min(p, q), r), max(max(p, q), r) - self.low)
+    }
 }
 
 /// The least overlap along the two normals and the nine products of edges, if it is above `floor`.

@@ -35,8 +35,8 @@ impl<'a> Search<'a> {
 
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
     pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
-        // With no seed, neither surface comes near the other solid.
-        let are_apart = own.widest.is_empty() && theirs.widest.is_empty() && self.best.is_none();
+        // With no seed, neither solid has material just beneath the other's surface.
+        let are_apart = own.is_empty() && theirs.is_empty() && self.best.is_none();
         if are_apart || self.host.mesh.bounds().grown(-self.threshold()).is_empty() {
             return self.finish();
         }
@@ -58,7 +58,7 @@ impl<'a> Search<'a> {
         self.finish()
     }
 
-    fn is_clash(&self) -> bool {
+    pub(super) fn is_clash(&self) -> bool {
         self.depth() > self.goal.tolerance || self.known > 1.05 * self.goal.tolerance
     }
 

@@ -7,6 +7,7 @@ mod crossing;
 mod duplicate;
 mod interior;
 mod piece;
+mod retreat;
 mod search;
 mod seeds;
 mod surface;
@@ -21,6 +22,10 @@ use crate::error::Result;
 use crate::math::{self, Mat3, Pose, Triangle, Vec3};
 use crate::mesh::{INSIDE, Mesh, Posed, Topology};
 use search::{Sample, Search};
+
+/// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
+/// taken to be outside all over.
+const OUTSIDE: f64 = 0.25;
 
 /// A mesh in its place, with its topology.
 #[derive(Clone, Copy)]
@@ -61,6 +66,12 @@ impl<'a> Solid<'a> {
     /// no depth.
     fn likely_winding(self, local: &Vec3) -> f64 {
         self.topology.rim.is_long().then(|| self.mesh.vote(local)).flatten().unwrap_or_else(|| self.winding(local))
+    }
+
+    /// Whether what hangs together, and does not touch the surface, is taken to be on one side of it. That is not so at
+    /// the holes of an open mesh, so it is relied on only where the rim is too long to ask each time.
+    fn keeps_sides_apart(self) -> bool {
+        self.topology.is_closed() || self.topology.rim.is_long()
     }
 
     /// The winding number around a point in the mesh's own frame. On the surface it is 1.

@@ -23,17 +23,16 @@ pub struct Seeds {
     pub twins: Vec<Seed>,
 }
 
-fn normal([a, b, c]: &Triangle) -> Option<Vec3> {
-    let scale = math::unit_scale(math::largest(&(b - a)));
-    math::unit(&((b - a) * scale).cross(&((c - a) * scale)))
-}
-
 impl Seeds {
+    pub fn is_empty(&self) -> bool {
+        self.widest.is_empty() && self.twins.is_empty()
+    }
+
     /// Offers a piece of `triangle`, by its corners.
     pub fn offer_piece(&mut self, corners: &[Vec3], triangle: &Triangle) -> Result<()> {
         let width = Aabb::of_points(corners).middle_side();
         let place = self.widest.partition_point(|seed| seed.width >= width);
-        if let Some(normal) = (place < WIDEST).then(|| normal(triangle)).flatten() {
+        if let Some(normal) = (place < WIDEST).then(|| math::rough_normal(triangle)).flatten() {
             self.widest.try_push(Seed { point: corners.iter().sum::<Vec3>() / corners.len() as f64, normal, width })?;
             self.widest[place..].rotate_right(1);
             self.widest.truncate(WIDEST);
@@ -43,7 +42,7 @@ impl Seeds {
 
     /// Offers a triangle with the host's that are beside it. `sense` is -1 if their windings mean opposite things.
     pub fn offer_twin(&mut self, own: &Triangle, mut others: impl Iterator<Item = Triangle>, sense: f64) -> Result<()> {
-        let Some(facing) = normal(own) else { return Ok(()) };
+        let Some(facing) = math::rough_normal(own) else { return Ok(()) };
         let is_twin = |[a, b, c]: &Triangle| {
             let area = ((b - a) * math::unit_scale(math::largest(&(b - a)))).cross(&(c - a));
             sense * facing.dot(&area) > 0.5 * area.abs().sum()

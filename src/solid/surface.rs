@@ -7,7 +7,7 @@
 
 use super::piece::{Beyond, Piece, Prism};
 use super::seeds::Seeds;
-use super::{Sample, Search};
+use super::{OUTSIDE, Sample, Search};
 use crate::error::Result;
 use crate::math::{self, Triangle, Vec3, max};
 use crate::memory::{self, TryPush};
@@ -22,10 +22,6 @@ enum Side {
     /// Too near the host's surface to tell, or not asked.
     Unknown,
 }
-
-/// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
-/// taken to be outside all over.
-const OUTSIDE: f64 = 0.25;
 
 /// Triangles of the probe that are tried against an open host, which they might enter through a hole.
 const OPEN_SAMPLES: usize = 64;
@@ -58,6 +54,8 @@ impl Search<'_> {
         let (probe, host) = (self.probe.topology, self.host.topology);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let noise = self.goal.noise / 8.0;
+        let by_triangle = || touching.chunk_by(|x, y| x[0] == y[0]);
+        let cleared = self.clear_by_retreat(&memory::collect(by_triangle().map(|pairs| pairs[0][0]))?)?;
         let mut sweep = Sweep {
             search: self,
             tasks: Vec::new(),
@@ -71,10 +69,14 @@ impl Search<'_> {
         // Vertices whose triangles are yet to be seen.
         let mut frontier = Vec::new();
 
-        seen.try_reserve(touching.len())?;
-        for pairs in touching.chunk_by(|x, y| x[0] == y[0]) {
+        seen.try_reserve(cleared.len())?;
+        for (pairs, is_clear) in by_triangle().zip(cleared) {
             seen.insert(pairs[0][0]);
-            sweep.explore(pairs[0][0], pairs)?;
+            match is_clear {
+                // Two shells that are both inside out retreat from the material that they share, so twins still count.
+                true => sweep.offer_twin(&sweep.triangle(pairs[0][0]), pairs.iter().map(|pair| pair[1]))?,
+                false => _ = sweep.explore(pairs[0][0], pairs)?,
+            }
             probe.corners[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
         }
         let count = probe.corners.len();
@@ -111,9 +113,14 @@ impl Search<'_> {
 }
 
 impl Sweep<'_, '_> {
+    /// One of the probe's, in the host's frame.
+    fn triangle(&self, index: u32) -> Triangle {
+        self.search.probe.topology.triangle(index).map(|corner| self.search.to_host.apply(&corner))
+    }
+
     /// Searches one triangle of the probe. If it touches nothing, returns its side.
     fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<Side> {
-        let triangle = self.search.probe.topology.triangle(index).map(|corner| self.search.to_host.apply(&corner));
+        let triangle = self.triangle(index);
         let (piece, host) = (Piece::new(&triangle), self.search.host);
         let bounds = host.mesh.bounds().grown(self.noise);
         if touching.is_empty()
@@ -155,15 +162,14 @@ impl Sweep<'_, '_> {
             let cutter = task.cutters.remove(task.cutters.len() / 2);
             return self.cut_around(task, cutter, triangle).map(|()| Side::Unknown);
         }
-        // A piece that touches nothing is on the same side as any vertex of the probe that it has kept. That is not so
-        // at the holes of an open host, so it is relied on only where the rim is too long to ask each time.
+        // A piece that touches nothing is on the same side as any vertex of the probe that it has kept.
         let mut kept = ArrayVec::<u32, 3>::new();
         for (vertex, at) in self.search.probe.topology.corners[index as usize].into_iter().zip(triangle) {
             if is_whole || task.piece.corners().contains(at) {
                 kept.push(vertex);
             }
         }
-        if task.side == Side::Unknown && (host.topology.is_closed() || host.topology.rim.is_long()) {
+        if task.side == Side::Unknown && host.keeps_sides_apart() {
             task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(Side::Unknown);
         }
         if task.side != Side::Unknown && kept.len() > 1 {

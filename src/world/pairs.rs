@@ -7,11 +7,13 @@ use crate::broad::{Pair, Search};
 use crate::check::{self, Finding, Settings};
 use crate::error::Result;
 use crate::math::{Aabb, max, pow2};
+use crate::mesh::Mesh;
 use crate::pulse::{self, Report};
-use crate::shape::Placed;
+use crate::shape::{Placed, Shape};
 use crate::simd::dispatch;
 use crate::{memory, parallel, query};
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 /// Pairs for each thread of `collisions`, and for each job that a thread takes.
 const PAIR_SHARE: usize = 16;
@@ -58,12 +60,33 @@ impl World {
     ) -> Result<()> {
         let changed = self.changed(|stamps| stamps.any >= ledger.time || ledger.settings != *settings)?;
         let pairs = self.near_pairs(&changed, Some(max(settings.tolerance, settings.clearance)))?;
-        let values = pulse::map(self.pair_threads(&pairs, 1), &pairs, report, |&pair, pulse| {
+        let threads = self.pair_threads(&pairs, 1);
+        if threads > 1 {
+            self.prepare_solids(threads, &pairs, report)?;
+        }
+        let values = pulse::map(threads, &pairs, report, |&pair, pulse| {
             let [a, b] = self.shapes(pair);
             Ok(check::check(a, b, settings, pulse)?.map(|finding| value(self.ids(pair), &finding)))
         })?;
         let fresh = List::new(pairs.iter().zip(&values).filter_map(|(&pair, &value)| Some((self.ids(pair), value?))))?;
         self.record(ledger, &changed, fresh).map(|()| ledger.settings = *settings)
+    }
+
+    /// Gives each mesh its topology. Neighbouring pairs share meshes, so threads would otherwise do that twice.
+    fn prepare_solids(&self, threads: usize, pairs: &[Pair], report: Option<Report>) -> Result<()> {
+        let shapes = pairs.iter().flat_map(|&pair| self.shapes(pair));
+        let mut meshes: Vec<&Mesh> = memory::collect(shapes.filter_map(|placed| match placed.shape {
+            Shape::Mesh(mesh) if !mesh.has_topology() => Some(mesh),
+            _ => None,
+        }))?;
+        meshes.sort_unstable_by_key(|&mesh| (Reverse(mesh.triangle_count()), std::ptr::from_ref(mesh)));
+        meshes.dedup_by_key(|mesh| std::ptr::from_ref(*mesh));
+        if meshes.is_empty() {
+            return Ok(());
+        }
+        let no_progress = |_, _| report.is_some_and(|report| report(0, pairs.len()));
+        let report = report.map(|_| &no_progress as Report);
+        pulse::map(threads.min(meshes.len()), &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
     }
 
     fn changed(&self, has_changed: impl Fn(&Stamps) -> bool) -> Result<Changed> {
