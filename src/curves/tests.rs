@@ -1,8 +1,8 @@
 use super::*;
-use crate::math::{Mat3, Pose, pow2};
+use crate::math::{Pose, pow2};
 use crate::primitive::spot::{Level, Spot};
 use crate::primitive::{tri_tri, tri_tri_overlap, tri_tri_segment};
-use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::meshes::{cuboid, grid, mesh, sphere, tetrahedron};
 use crate::testing::rational::{self, Q, Signed, ToPrimitive, Zero};
 use crate::testing::{Random, moved, pose, posed, v};
 use std::f64::consts::{PI, TAU};
@@ -38,13 +38,6 @@ fn area(corners: &[Vec3]) -> Vec3 {
 
 fn are_loops(curves: &Curves) -> bool {
     curves.polylines.iter().all(|line| line.is_closed && line.points.first() == line.points.last())
-}
-
-/// One of the 48 turns and mirrors that keep the lattice.
-fn lattice_turn(random: &mut Random) -> Mat3 {
-    let mut axes = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| if random.0.bool() { axis } else { -axis });
-    random.0.shuffle(&mut axes);
-    Mat3::from_columns(&axes)
 }
 
 /// The same surface with T-junctions, which triangles of no area close.
@@ -93,7 +86,7 @@ fn lattice_boxes_give_the_outline_of_what_is_inside() {
             [low, low + random.on_lattice(1).add_scalar(2.0)]
         });
         let [(a, pose_a), (b, pose_b)] = boxes.map(|[low, high]| {
-            let turn = lattice_turn(&mut random);
+            let turn = random.lattice_turn();
             let (p, q) = (turn.tr_mul(&low), turn.tr_mul(&high));
             let triangles = cuboid(p.inf(&q), p.sup(&q), 1 + random.below(2));
             (if round % 3 == 0 { with_needles(&mut random, &triangles) } else { triangles }, pose(turn, v(0, 0, 0)))
@@ -139,11 +132,7 @@ fn any_closed_soups_give_loops() {
         // Tetrahedra that may be flat, inside out, repeated, or in each other.
         let points: [Vec3; 12] = random.hard_points();
         let [a, b] = [(); 2].map(|()| {
-            let tetrahedron = |_| {
-                let [p, q, r, s] = [(); 4].map(|()| points[random.below(12)]);
-                [[p, q, r], [p, s, q], [q, s, r], [r, s, p]]
-            };
-            (0..1 + round % 3).flat_map(tetrahedron).collect::<Vec<_>>()
+            (0..1 + round % 3).flat_map(|_| tetrahedron([(); 4].map(|()| points[random.below(12)]))).collect::<Vec<_>>()
         });
         let found = curves(&a, &b);
         assert!(are_loops(&found), "round {round}");
@@ -180,7 +169,7 @@ fn a_section_is_anticlockwise_and_includes_faces_in_the_plane() {
     let mut random = Random::new(74);
     for round in 0..200 {
         let block = with_needles(&mut random, &cuboid(v(-1, -1, -1), v(1, 1, 1), 2));
-        let (pose, up) = (pose(lattice_turn(&mut random), v(0, 0, 0)), lattice_turn(&mut random) * Vec3::z());
+        let (pose, up) = (pose(random.lattice_turn(), v(0, 0, 0)), random.lattice_turn() * Vec3::z());
         let height = [-1.0, 0.0, 0.25, 1.0][round % 4];
         let found = cut(&block, &pose, up * height, up);
         assert!(found.polylines.len() == 1 && are_loops(&found), "round {round}");
@@ -198,7 +187,7 @@ fn an_open_sheet_gives_an_open_curve_also_along_its_rim() {
     for round in 0..200 {
         let (y, bottom) = ([0.0, 0.25][round % 2], [0.0, -1.0, -0.5, -2.0][round / 2 % 4]);
         let wall = grid(2, 2, |i, j| v(i as f64 - 1.0, y, bottom + j as f64));
-        let pose = pose(lattice_turn(&mut random), v(0, 0, 0));
+        let pose = pose(random.lattice_turn(), v(0, 0, 0));
         let up = pose.rotation() * Vec3::z();
         for found in [
             placed_curves(&wall, &pose, &floor, &pose),

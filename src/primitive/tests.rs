@@ -3,19 +3,11 @@ use super::span::Span;
 use super::*;
 use crate::math::{self, Aabb, Plane, Ray, Triangle, Vec3, pow2};
 use crate::simd::{dispatch, on_each_level};
-use crate::testing::rational::{self as oracle, Q, Signed, ToPrimitive, Zero, hulls_meet, q};
-use crate::testing::{Random, v};
+use crate::testing::rational::{self as oracle, hulls_meet, q};
+use crate::testing::{Random, judge, v};
 
 fn ray(origin: Vec3, dir: Vec3) -> Ray {
     Ray::new(origin, dir).unwrap()
-}
-
-fn box_corners(min: &Vec3, max: &Vec3) -> Vec<Vec3> {
-    (0..8).map(|n| Vec3::from_fn(|k, _| if n >> k & 1 == 1 { max[k] } else { min[k] })).collect()
-}
-
-fn assert_near(found: f64, exact: &Q, tolerance: f64) {
-    assert!((q(found) - exact).abs() <= q(tolerance + 1e-320), "{found} is not {:?}", exact.to_f64());
 }
 
 /// Runs `check` on hard inputs, and makes sure that it saw plenty of both answers.
@@ -47,20 +39,9 @@ fn the_filter_never_contradicts_the_exact_test() {
 
 #[test]
 fn a_common_segment_lies_in_both_triangles_and_cannot_be_longer() {
-    on_hard_points(4, 600, |points @ [p, q, r, s, t, u]| {
+    on_hard_points(4, 600, |[p, q, r, s, t, u]| {
         let (a, b) = ([p, q, r], [s, t, u]);
-        let Some([start, end]) = tri_tri_segment(&a, &b) else { return false };
-        let slack = Vec3::repeat(pow2(-48) * points.iter().map(math::largest).fold(0.0, f64::max));
-        for point in [start, end] {
-            let around = box_corners(&(point - slack), &(point + slack));
-            assert!(hulls_meet(&a, &around) && hulls_meet(&b, &around), "{a:?} {b:?}");
-        }
-        if math::length(&(end - start)) > 1e6 * slack.x {
-            for past in [end + (end - start) / 1024.0, start + (start - end) / 1024.0] {
-                assert!(!(hulls_meet(&a, &[past]) && hulls_meet(&b, &[past])), "{a:?} {b:?}");
-            }
-        }
-        true
+        tri_tri_segment(&a, &b).inspect(|ends| judge::common_segment(&a, &b, ends)).is_some()
     });
 }
 
@@ -83,7 +64,7 @@ fn known_common_segments() {
 fn triangle_and_box_agree_with_linear_programming() {
     on_hard_points(5, 1500, |[a, b, c, p, q]| {
         let aabb = Aabb::new(p.inf(&q), p.sup(&q)).unwrap();
-        let expected = hulls_meet(&[a, b, c], &box_corners(&aabb.min, &aabb.max));
+        let expected = hulls_meet(&[a, b, c], &aabb.corners());
         assert_eq!(tri_aabb(&[a, b, c], &aabb), expected, "{:?}", [a, b, c, p, q]);
         expected
     });
@@ -94,16 +75,10 @@ fn rays_on_triangles_agree_with_rationals() {
     on_hard_points::<17>(6, 1500, |points| {
         let Ok(ray) = Ray::new(points[15], points[16] - points[15]) else { return false };
         let triangles = points[..15].as_chunks::<3>().0;
-        let hits = triangles.iter().enumerate().filter_map(|(i, t)| Some((oracle::ray_triangle(&ray, t)?, i)));
-        let expected = hits.min_by_key(|([t, ..], i)| (t.clone(), *i));
         let found = on_each_level(|| ray_triangles(&ray, triangles));
-        assert_eq!(found.map(|hit| hit.triangle), expected.as_ref().map(|hit| hit.1), "{points:?}");
-        if let (Some(hit), Some(([t, u, v], i))) = (found, expected) {
-            let [a, b, c] = triangles[i];
-            let size = math::length(&(b - a)).max(math::length(&(c - a)));
-            assert_near(hit.t, &t, 1e-9 * size / math::length(ray.dir()) + pow2(-46) * hit.t);
-            assert_near(hit.u, &u, 1e-9);
-            assert_near(hit.v, &v, 1e-9);
+        judge::ray_triangles(&ray, triangles, found.map(|hit| (hit.triangle, [hit.t, hit.u, hit.v], hit.point)));
+        if let Some(hit) = found {
+            let [a, b, c] = triangles[hit.triangle];
             assert!((hit.normal - crate::exact::unit_normal(&a, &b, &c).unwrap()).norm() < 1e-9);
         }
         found.is_some()
@@ -115,23 +90,8 @@ fn rays_on_boxes_agree_with_rationals() {
     on_hard_points(7, 5000, |[origin, target, p, r]| {
         let Ok(ray) = Ray::new(origin, target - origin) else { return false };
         let aabb = Aabb::new(p.inf(&r), p.sup(&r)).unwrap();
-        let (mut enters, mut leaves, mut is_in_slabs) = (vec![], vec![], true);
-        for k in 0..3 {
-            if ray.dir()[k] == 0.0 {
-                is_in_slabs &= aabb.min[k] <= origin[k] && origin[k] <= aabb.max[k];
-            } else {
-                let [s, t] = [aabb.min[k], aabb.max[k]].map(|face| (q(face) - q(origin[k])) / q(ray.dir()[k]));
-                enters.push(s.clone().min(t.clone()));
-                leaves.push(s.max(t));
-            }
-        }
-        let (enter, leave) = (enters.into_iter().max().unwrap(), leaves.into_iter().min().unwrap());
         let found = ray_aabb(&ray, &aabb);
-        assert_eq!(found.is_some(), is_in_slabs && enter <= leave && !leave.is_negative(), "{ray:?} {aabb:?}");
-        if let Some((tmin, tmax)) = found {
-            assert_near(tmin, &enter, pow2(-50) * tmin.abs());
-            assert_near(tmax, &leave, pow2(-50) * tmax);
-        }
+        judge::ray_aabb(&ray, &aabb, found);
         found.is_some()
     });
 }
@@ -140,17 +100,9 @@ fn rays_on_boxes_agree_with_rationals() {
 fn rays_on_planes_agree_with_rationals() {
     on_hard_points(8, 3000, |[origin, dir, point, normal]| {
         let (Ok(ray), Ok(plane)) = (Ray::new(origin, dir), Plane::new(point, normal)) else { return false };
-        let normal = oracle::point(&normal);
-        let (gap, approach) =
-            (oracle::dot(&oracle::arrow(&origin, &point), &normal), oracle::dot(&oracle::point(&dir), &normal));
-        let expected = (!approach.is_zero()).then(|| gap / approach).filter(|t| !t.is_negative());
-        match (ray_plane(&ray, &plane), &expected) {
-            (Ok(Some(found)), Some(t)) => assert_near(found, t, pow2(-50) * found),
-            (Ok(None), None) => {}
-            (Err(_), Some(t)) => assert!(*t > q(f64::MAX)),
-            (found, _) => panic!("{found:?} for {ray:?} {plane:?}"),
-        }
-        expected.is_some()
+        let found = ray_plane(&ray, &plane).unwrap_or(Some(f64::INFINITY));
+        judge::ray_plane(&ray, &plane, found);
+        found.is_some()
     });
 }
 
@@ -159,28 +111,8 @@ fn rays_on_spheres_agree_with_rationals() {
     on_hard_points(9, 3000, |[origin, target, centre, other]| {
         let Ok(ray) = Ray::new(origin, target - origin) else { return false };
         let radius = (other.x - centre.x).abs();
-        let (offset, dir) = (oracle::arrow(&centre, &origin), oracle::point(ray.dir()));
-        let excess = |t: &Q| {
-            let at = [0, 1, 2].map(|k| &offset[k] + t * &dir[k]);
-            oracle::dot(&at, &at) - q(radius) * q(radius)
-        };
-        let nearest = (-oracle::dot(&offset, &dir) / oracle::dot(&dir, &dir)).max(Q::zero());
         let found = ray_sphere(&ray, &centre, radius);
-        assert_eq!(found.is_some(), !excess(&nearest).is_positive(), "{ray:?} {centre:?} {radius}");
-        if let Some(hit) = found {
-            // The root lies between these, and is the entry unless the ray starts inside.
-            let (before, after) = (q(hit.t * (1.0 - 1e-14) - 1e-320).max(Q::zero()), q(hit.t * (1.0 + 1e-14) + 1e-320));
-            if excess(&Q::zero()).is_negative() {
-                assert!(!excess(&before).is_positive() && !excess(&after).is_negative());
-            } else {
-                assert!(
-                    !excess(&before).is_negative() && before <= nearest && !excess(&after.min(nearest)).is_positive()
-                );
-            }
-            let scale = math::largest(&origin) + math::largest(&centre) + radius;
-            assert!(math::length(&(origin + ray.dir() * hit.t - hit.point)) <= 1e-14 * scale);
-            assert!(math::length(&(centre + hit.normal * radius - hit.point)) <= 1e-14 * scale);
-        }
+        judge::ray_sphere(&ray, &centre, radius, found.map(|hit| (hit.t, hit.point, hit.normal)));
         found.is_some()
     });
 }

@@ -1,20 +1,6 @@
 use super::*;
-use crate::testing::meshes::{cuboid, grid, mesh, sphere};
+use crate::testing::meshes::{cuboid, flipped, grid, mesh, sphere, winding};
 use crate::testing::{Random, moved, posed, v};
-use std::f64::consts::PI;
-
-fn flipped(triangles: &[Triangle]) -> Vec<Triangle> {
-    triangles.iter().map(|&[a, b, c]| [a, c, b]).collect()
-}
-
-/// The sum of the triangles' solid angles.
-fn winding(triangles: &[Triangle], point: &Vec3) -> f64 {
-    let angle = |triangle: &Triangle| {
-        let [a, b, c] = triangle.map(|corner| (corner - point).normalize());
-        a.dot(&b.cross(&c)).atan2(1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a)) / (2.0 * PI)
-    };
-    triangles.iter().map(angle).sum::<f64>().abs()
-}
 
 #[test]
 fn a_closed_mesh_holds_its_points_exactly() {

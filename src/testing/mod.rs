@@ -1,22 +1,23 @@
 //! What the tests share: seeded inputs, and oracles that have no code in common with the library.
 
+pub mod judge;
 pub mod meshes;
 pub mod rational;
 pub mod shapes;
 
-use crate::math::{Pose, Triangle, Vec3, pow2};
+use crate::math::{Mat3, Pose, Triangle, Vec3, pow2};
 use nalgebra::{Quaternion, UnitQuaternion};
 
 pub fn v(x: impl Into<f64>, y: impl Into<f64>, z: impl Into<f64>) -> Vec3 {
     Vec3::new(x.into(), y.into(), z.into())
 }
 
-pub fn pose(rotation: crate::math::Mat3, translation: Vec3) -> Pose {
+pub fn pose(rotation: Mat3, translation: Vec3) -> Pose {
     Pose::from_parts(&rotation, &translation).unwrap()
 }
 
 pub fn moved(translation: Vec3) -> Pose {
-    pose(crate::math::Mat3::identity(), translation)
+    pose(Mat3::identity(), translation)
 }
 
 pub fn posed(pose: &Pose, triangles: &[Triangle]) -> Vec<Triangle> {
@@ -50,9 +51,16 @@ impl Random {
         Vec3::from_fn(|_, _| self.0.i32(-reach..=reach).into())
     }
 
-    pub fn rotation(&mut self) -> crate::math::Mat3 {
+    pub fn rotation(&mut self) -> Mat3 {
         let turn = UnitQuaternion::new_normalize(Quaternion::from_parts(self.between(-1.0, 1.0), self.in_cube()));
         turn.to_rotation_matrix().into_inner()
+    }
+
+    /// One of the 48 turns and mirrors that keep the lattice.
+    pub fn lattice_turn(&mut self) -> Mat3 {
+        let mut axes = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| if self.0.bool() { axis } else { -axis });
+        self.0.shuffle(&mut axes);
+        Mat3::from_columns(&axes)
     }
 
     /// Any valid pose: also mirrors, and matrices that are only as orthonormal as the library demands.
@@ -77,7 +85,7 @@ impl Random {
                 points
             }
             2 => {
-                let skew = crate::math::Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
+                let skew = Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
                 points.map(|p| skew * p)
             }
             3 => {

@@ -22,6 +22,10 @@ pub fn dot(a: &Point, b: &Point) -> Q {
     (0..3).map(|k| &a[k] * &b[k]).sum()
 }
 
+pub fn cross(a: &Point, b: &Point) -> Point {
+    [0, 1, 2].map(|k| &a[(k + 1) % 3] * &b[(k + 2) % 3] - &a[(k + 2) % 3] * &b[(k + 1) % 3])
+}
+
 fn pivot(rows: &mut [Vec<Q>], row: usize, column: usize) {
     let lead: Vec<Q> = rows[row].iter().map(|x| x / &rows[row][column]).collect();
     for other in rows.iter_mut() {
@@ -86,4 +90,35 @@ pub fn ray_triangle(ray: &Ray, [a, b, c]: &Triangle) -> Option<[Q; 3]> {
     let [t, u, v]: [Q; 3] =
         solve((0..3).map(|k| columns.iter().map(|c| c[k].clone()).collect()).collect())?.try_into().ok()?;
     (t.is_positive() && !u.is_negative() && !v.is_negative() && &u + &v <= q(1.0)).then_some([t, u, v])
+}
+
+/// Whether two triangles of one mesh intersect. What they have in common is convex, and its corners are where the
+/// planes that bound them meet in threes. They do if one of those lies outside the hull of the shared vertices.
+pub fn meet_unshared(a: &Triangle, b: &Triangle) -> bool {
+    let is_zero = |p: &Point| p.iter().all(Q::is_zero);
+    let shared: Vec<&Vec3> = a.iter().filter(|corner| b.contains(corner)).collect();
+    let normals = [a, b].map(|t| cross(&arrow(&t[0], &t[1]), &arrow(&t[0], &t[2])));
+    if normals.iter().any(is_zero) {
+        return false;
+    }
+    // Each triangle's plane, and then its three walls, which look inwards.
+    let through = |normal: Point, at: &Vec3| (dot(&normal, &point(at)), normal);
+    let mut planes = vec![through(normals[0].clone(), &a[0]), through(normals[1].clone(), &b[0])];
+    for (t, normal) in [a, b].into_iter().zip(&normals) {
+        planes.extend((0..3).map(|i| through(cross(normal, &arrow(&t[i], &t[(i + 1) % 3])), &t[i])));
+    }
+    let last_second = if is_zero(&cross(&normals[0], &normals[1])) { 7 } else { 1 };
+    (1..=last_second).flat_map(|i| (i + 1..8).map(move |j| [0, i, j])).any(|three| {
+        let rows = three.map(|at| planes[at].1.iter().chain([&planes[at].0]).cloned().collect());
+        let Some(Ok::<Point, _>(corner)) = solve(rows.into()).map(TryInto::try_into) else { return false };
+        let height = |at: usize| dot(&planes[at].1, &corner) - &planes[at].0;
+        let from = |p: &Vec3| [0, 1, 2].map(|k| &corner[k] - q(p[k]));
+        height(1).is_zero()
+            && (2..8).all(|at| !height(at).is_negative())
+            && match shared[..] {
+                [p] => !is_zero(&from(p)),
+                [p, q] => !is_zero(&cross(&from(p), &from(q))),
+                _ => true,
+            }
+    })
 }

@@ -78,10 +78,10 @@ impl Spec {
         match self {
             Self::Sphere(r) => *r,
             Self::Capsule(r, h) => r + h,
-            Self::Box(half) => half.norm(),
+            Self::Box(half) => math::length(half),
             Self::Cylinder(r, h) | Self::Cone(r, h) => r.hypot(*h),
             Self::Ellipsoid(radii) => radii.max(),
-            Self::Hull(points) => points.iter().map(Vec3::norm).fold(0.0, f64::max),
+            Self::Hull(points) => points.iter().map(math::length).fold(0.0, f64::max),
             Self::Callback(inner) => inner.radius(),
         }
     }
@@ -92,6 +92,19 @@ impl Spec {
 
     pub fn is_cone(&self) -> bool {
         matches!(self, Self::Cone(..)) || matches!(self, Self::Callback(inner) if inner.is_cone())
+    }
+
+    /// The promised accuracy of a gap to another shape, but for the rounding of coordinates.
+    pub fn accuracy(&self, other: &Self, gap: f64) -> f64 {
+        let size = self.radius() + other.radius() + gap.max(0.0);
+        let share = match gap / size {
+            _ if self.has_flat_core() && other.has_flat_core() => 1e-12,
+            ratio if ratio > 0.0 => 1e-9,
+            // Under the apex of a cone a whole ring of directions ties, and the promise is that for deep contacts.
+            -0.01..=0.0 if !self.is_cone() && !other.is_cone() => 1e-7,
+            _ => 1e-4,
+        };
+        share * size
     }
 
     pub fn convex(&self) -> Convex {
@@ -122,7 +135,7 @@ impl Spec {
             Self::Box(half) => half.component_mul(&dir.map(f64::signum)),
             Self::Cylinder(r, h) => rim * *r + end * *h,
             Self::Cone(r, h) => best(&[v(0, 0, *h), rim * *r - v(0, 0, *h)]),
-            Self::Ellipsoid(radii) => radii.component_mul(&unit(radii.component_mul(dir))),
+            Self::Ellipsoid(radii) => radii.component_mul(&unit(unit(*radii).component_mul(dir))),
             Self::Hull(points) => best(points),
             Self::Callback(inner) => inner.farthest(dir),
         }

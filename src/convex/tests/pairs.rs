@@ -50,15 +50,7 @@ impl Pair {
 
     /// The promised accuracy of a gap, for coordinates of a few units.
     fn tolerance(&self, gap: f64) -> f64 {
-        let size = self.specs[0].radius() + self.specs[1].radius() + gap.max(0.0);
-        let share = match gap / size {
-            _ if self.specs.iter().all(Spec::has_flat_core) => 1e-12,
-            ratio if ratio > 0.0 => 1e-9,
-            // Under the apex of a cone a whole ring of directions ties, and the promise is that for deep contacts.
-            -0.01..=0.0 if !self.specs.iter().any(Spec::is_cone) => 1e-7,
-            _ => 1e-4,
-        };
-        share * size + pow2(-46) * 16.0
+        self.specs[0].accuracy(&self.specs[1], gap) + pow2(-46) * 16.0
     }
 
     fn check_gap(&self, random: &mut Random) -> Contact {

@@ -1,39 +1,6 @@
 use super::*;
 use crate::primitive::tri_tri_unshared;
-use crate::testing::rational::{self, Point, Q, Signed, Zero};
-
-/// By the definition. What two triangles have in common is convex, and its corners are where the planes that bound
-/// them meet in threes. They intersect if one of those lies outside the hull of the shared vertices.
-fn meet_unshared(a: &Triangle, b: &Triangle) -> bool {
-    let cross =
-        |p: &Point, q: &Point| [0, 1, 2].map(|k| &p[(k + 1) % 3] * &q[(k + 2) % 3] - &p[(k + 2) % 3] * &q[(k + 1) % 3]);
-    let is_zero = |p: &Point| p.iter().all(Q::is_zero);
-    let shared: Vec<&Vec3> = a.iter().filter(|corner| b.contains(corner)).collect();
-    let normals = [a, b].map(|t| cross(&rational::arrow(&t[0], &t[1]), &rational::arrow(&t[0], &t[2])));
-    if normals.iter().any(is_zero) {
-        return false;
-    }
-    // Each triangle's plane, and then its three walls, which look inwards.
-    let through = |normal: Point, point: &Vec3| (rational::dot(&normal, &rational::point(point)), normal);
-    let mut planes = vec![through(normals[0].clone(), &a[0]), through(normals[1].clone(), &b[0])];
-    for (t, normal) in [a, b].into_iter().zip(&normals) {
-        planes.extend((0..3).map(|i| through(cross(normal, &rational::arrow(&t[i], &t[(i + 1) % 3])), &t[i])));
-    }
-    let last_second = if is_zero(&cross(&normals[0], &normals[1])) { 7 } else { 1 };
-    (1..=last_second).flat_map(|i| (i + 1..8).map(move |j| [0, i, j])).any(|three| {
-        let rows = three.map(|at| planes[at].1.iter().chain([&planes[at].0]).cloned().collect());
-        let Some(Ok::<Point, _>(corner)) = rational::solve(rows.into()).map(TryInto::try_into) else { return false };
-        let height = |at: usize| rational::dot(&planes[at].1, &corner) - &planes[at].0;
-        let from = |p: &Vec3| [0, 1, 2].map(|k| &corner[k] - rational::q(p[k]));
-        height(1).is_zero()
-            && (2..8).all(|at| !height(at).is_negative())
-            && match shared[..] {
-                [p] => !is_zero(&from(p)),
-                [p, q] => !is_zero(&cross(&from(p), &from(q))),
-                _ => true,
-            }
-    })
-}
+use crate::testing::rational::meet_unshared;
 
 fn brute_force(triangles: &[Triangle], meet: impl Fn(&Triangle, &Triangle) -> bool) -> Vec<TrianglePair> {
     let is_found = |&[i, j]: &TrianglePair| {
