@@ -76,13 +76,13 @@ impl Mesh {
                 Err(_) => dir = Vec3::from_fn(|_, _| random.f64_inclusive() - 0.5 + pow2(-60)),
                 Ok(count) if rim.is_empty() => return Some(f64::from(count.abs())),
                 Ok(count) => {
-                    const ROUGH: f64 = 0.1;
                     let (count, dir) =
                         (f64::from(if pose.is_some_and(Pose::is_mirror) { -count } else { count }), dir.normalize());
                     let within =
                         |accuracy: f64| (count + dispatch!(simd => rim.winding(simd, &local, &dir, accuracy))).abs();
-                    let rough = within(ROUGH);
-                    return Some(if (rough - INSIDE).abs() > ROUGH { rough } else { within(0.0) });
+                    let is_clear = |&(accuracy, winding): &(f64, f64)| (winding - INSIDE).abs() >= accuracy;
+                    let mut tries = [pow2(-5), pow2(-10), 0.0].into_iter().map(|accuracy| (accuracy, within(accuracy)));
+                    return Some(tries.find(is_clear).map_or(0.0, |found| found.1));
                 }
             }
         }
