@@ -9,6 +9,7 @@ mod planes;
 pub mod probe;
 #[cfg(test)]
 mod tests;
+mod thrust;
 
 pub use cast::{Impact, Settings, cast};
 pub use limits::least_overlap;

@@ -3,9 +3,9 @@
 //! Each pair of pieces is advanced by itself from time 0, so its stop does not depend on the tree or on the other
 //! pairs.
 
-use super::Moving;
 use super::advance::{Piece, Pieces, Stop};
 use super::limits::{Limits, least_overlap};
+use super::{Moving, thrust};
 use crate::convex::Convex;
 use crate::error::Result;
 use crate::exact;
@@ -133,6 +133,7 @@ pub fn first_stop(shapes: [Moving; 2], limits: &Limits, limit: f64) -> Result<Op
         [Shape::Mesh(a), Shape::Convex(b)] => race.against_convex(moving(a, 0), 0, &b.convex)?,
         [Shape::Convex(a), Shape::Mesh(b)] => race.against_convex(moving(b, 1), 1, &a.convex)?,
         [Shape::Convex(_), Shape::Convex(_)] => _ = race.enter([None; 2], [0.0, 1.0])?,
+        [Shape::Mesh(a), Shape::Mesh(b)] if thrust::rules_out_stop(shapes, [a, b], limits)? => {}
         [Shape::Mesh(a), Shape::Mesh(b)] => {
             let meshes = [moving(a, 0), moving(b, 1)];
             race.among_triangles(meshes)?;
