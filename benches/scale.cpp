@@ -61,23 +61,26 @@ void ordinary() {
 }
 
 /// Each query has meshes of its own, so that it pays for whatever is made when first needed.
-double time_awkward(int kind, int query, std::size_t count) {
+double time_awkward(int kind, bool is_closed, int query, std::size_t count) {
     vde_shape *meshes[2];
-    const double build = busy_seconds([&] { awkward_pair(kind, count, VDE_BUILDER_TOP_DOWN, meshes); });
+    const double build = busy_seconds([&] { awkward_pair(kind, is_closed, count, VDE_BUILDER_TOP_DOWN, meshes); });
     const double time = query < 0 ? build : busy_seconds([&] { awkward_query(query, kind, meshes); });
     for (vde_shape *mesh : meshes) vde_shape_release(mesh);
     return time;
 }
 
 void awkward(std::size_t count) {
-    std::printf("\n%-32s %9zu %9zu triangles; quadratic would be 16 times\n", "ms for", count, 4 * count);
+    std::printf("\n%-39s %9zu %9zu triangles; quadratic would be 16 times\n", "ms for", count, 4 * count);
     for (int kind = 0; kind < AWKWARD_KINDS; kind++)
-        for (int query = -1; query < AWKWARD_QUERIES; query++) {
-            const double small = time_awkward(kind, query, count), large = time_awkward(kind, query, 4 * count);
-            std::printf("%-12s %-19s %9.3f %9.3f %7.1f times\n", awkward_kinds[kind],
-                        query < 0 ? "two builds" : awkward_queries[query], small * 1e3, large * 1e3, large / small);
-            std::fflush(stdout);
-        }
+        for (const bool is_closed : {true, false})
+            for (int query = -1; query < AWKWARD_QUERIES; query++) {
+                if (!is_closed && !awkward_minds_holes(query)) continue;
+                const double small = time_awkward(kind, is_closed, query, count);
+                const double large = time_awkward(kind, is_closed, query, 4 * count);
+                std::printf("%-12s %-6s %-19s %9.3f %9.3f %7.1f times\n", awkward_kinds[kind], is_closed ? "closed" : "open",
+                            query < 0 ? "two builds" : awkward_queries[query], small * 1e3, large * 1e3, large / small);
+                std::fflush(stdout);
+            }
 }
 
 } // namespace
@@ -86,5 +89,5 @@ void awkward(std::size_t count) {
 int main(int count, char **arguments) {
     vde_set_thread_count(1);
     if (count == 1) ordinary();
-    awkward(count == 1 ? 16000 : std::stoul(arguments[1]));
+    awkward(count == 1 ? 8000 : std::stoul(arguments[1]));
 }

@@ -16,6 +16,8 @@ static const char *const awkward_queries[] = {
     "100 rays", "100 points inside", "intersect",   "distance", "pairs",    "curves",
     "self",     "check, apart",      "check, sunk", "axis BSP", "solid BSP"};
 
+static inline int awkward_minds_holes(int query) { return query == POINTS || query == CHECK_APART || query == CHECK_SUNK; }
+
 /* Askew to every axis. */
 static inline vde_vec3 awkward_point(double x, double y, double z) {
     const vde_vec3 point = {(2 * x - y + 2 * z) / 3, (2 * x + 2 * y - z) / 3, (2 * y + 2 * z - x) / 3};
@@ -41,11 +43,11 @@ static inline vde_vec3 awkward_corner(int kind, int side, size_t i, size_t count
     }
 }
 
-/* Two closed meshes of `count` triangles each. */
-static inline void awkward_pair(int kind, size_t count, uint32_t builder, vde_shape *meshes[2]) {
-    /* A fan has only the first two, since the faces between its tetrahedra cancel. */
-    static const int faces[12] = {0, 2, 1, 1, 2, 3, 0, 1, 3, 0, 3, 2};
-    const size_t each = kind == FANS ? 6 : 12;
+/* Two meshes of `count` triangles each. An open one has one face of each tetrahedron. */
+static inline void awkward_pair(int kind, int is_closed, size_t count, uint32_t builder, vde_shape *meshes[2]) {
+    /* A closed fan has only the first two, since the faces between its tetrahedra cancel. */
+    static const int faces[12] = {1, 2, 3, 0, 2, 1, 0, 1, 3, 0, 3, 2};
+    const size_t each = !is_closed ? 3 : kind == FANS ? 6 : 12;
     const vde_mesh_options options = {sizeof options, 0, 0, 0, 0, builder, 0, NULL, 0};
     vde_vec3 *corners = (vde_vec3 *)malloc(3 * count * sizeof *corners);
     for (int side = 0; side < 2; side++) {

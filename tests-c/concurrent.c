@@ -76,7 +76,7 @@ static void *ask(void *user) {
 static void ask_anew(Asker *askers, int count) {
     pthread_t threads[THREADS];
     ring = new_ring(20);
-    awkward_pair(IDENTICAL, 400, VDE_BUILDER_TOP_DOWN, heaps);
+    awkward_pair(IDENTICAL, 1, 400, VDE_BUILDER_TOP_DOWN, heaps);
     CHECK(vde_shape_new_cylinder(0.9, 0.2, &rod) == VDE_OK &&
           vde_shape_new_box(&(vde_vec3){1, 1, 0.1}, &box) == VDE_OK);
     CHECK(vde_world_new(NULL, &world) == VDE_OK && !pthread_barrier_init(&start, NULL, (unsigned)count));

@@ -222,7 +222,7 @@ static void set_scene(void) {
     scene.cube = new_cube();
     CHECK(vde_shape_new_cylinder(0.9, 0.2, &scene.ball) == VDE_OK && vde_world_new(NULL, &scene.world) == VDE_OK);
     if (job->needs == RING) vde_shape_new_mesh(scene.corners, 3 * scene.count, NULL, scene.count, NULL, &scene.ring);
-    if (job->needs == TWO_NEEDLES) awkward_pair(NEEDLES, scene.count, VDE_BUILDER_TOP_DOWN, scene.needles);
+    if (job->needs == TWO_NEEDLES) awkward_pair(NEEDLES, 1, scene.count, VDE_BUILDER_TOP_DOWN, scene.needles);
     if (job->needs >= NEW_WORLD) CHECK(bodies() == VDE_OK);
     if (job->needs == MOVED_WORLD) {
         const vde_body first = 0;

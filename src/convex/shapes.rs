@@ -1,7 +1,7 @@
 //! The native convex shapes, in their own frames and posed.
 
 use super::Hull;
-use crate::error::{About, Result};
+use crate::error::{About, Result, fail};
 use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, largest, max, pow2};
 use std::borrow::Cow;
 
@@ -146,6 +146,16 @@ impl Convex {
         })
     }
 
+    /// Queries cull by the box, so a shape that has left it would get wrong answers, and could draw a search on and on.
+    fn check_in_bounds(&self, point: Vec3) -> Result<Vec3> {
+        // Room for a function that only approximates, or works in single precision.
+        let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
+        if !self.bounds.grown(room).meets(&Aabb::of_point(&point)) {
+            fail!(Callback, "support: gave a point beyond those it gave at first; is the shape convex, and unchanged?");
+        }
+        Ok(point)
+    }
+
     pub fn is_custom(&self) -> bool {
         matches!(self.core, Core::Custom(_))
     }
@@ -240,7 +250,7 @@ impl Convex {
                     c
                 })
             }
-            Core::Custom(custom) => custom.support(&(dir * math::unit_scale(largest(dir))))?,
+            Core::Custom(custom) => self.check_in_bounds(custom.support(&(dir * math::unit_scale(largest(dir))))?)?,
         })
     }
 }
