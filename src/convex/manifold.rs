@@ -28,7 +28,9 @@ pub fn along(a: Body, b: Body, normal: &Vec3, max_gap: f64) -> Result<Manifold> 
 fn build(a: Body, b: Body, normal: &Vec3, known: Option<&Contact>, max_gap: f64) -> Result<Manifold> {
     let faces = [facing(a, normal)?, facing(b, &-normal)?];
     let (origin, [x, y]) = (faces[0][0], math::tangents(normal));
-    let scale = unit_scale(a.shape.size() + b.shape.size());
+    // Shapes may have no size at all, and neither their gap nor their coordinates may overflow.
+    let least_size = pow2(-50) * max(largest(&origin), largest(&faces[1][0]));
+    let scale = unit_scale(max(a.shape.size() + b.shape.size(), least_size));
     let to_plane = Mat3::from_rows(&[x.transpose(), y.transpose(), normal.transpose()]) * scale;
     let [outline_a, outline_b] = [(0, 1.0), (1, -1.0)].map(|(side, sense): (usize, f64)| {
         Outline::new(faces[side].iter().map(|point| to_plane * (point - origin)).collect(), sense)

@@ -1,6 +1,7 @@
 //! Geometry in rational arithmetic, by general methods that know nothing of triangles.
 
 use crate::math::{Ray, Triangle, Vec3};
+use num_bigint::BigInt;
 pub use num_rational::BigRational as Q;
 pub use num_traits::{Signed, ToPrimitive, Zero};
 
@@ -26,39 +27,51 @@ pub fn cross(a: &Point, b: &Point) -> Point {
     [0, 1, 2].map(|k| &a[(k + 1) % 3] * &b[(k + 2) % 3] - &a[(k + 2) % 3] * &b[(k + 1) % 3])
 }
 
-fn pivot(rows: &mut [Vec<Q>], row: usize, column: usize) {
-    let lead: Vec<Q> = rows[row].iter().map(|x| x / &rows[row][column]).collect();
-    for other in rows.iter_mut() {
+/// An equation, times a positive number that makes it whole.
+fn whole(row: &[Q]) -> Vec<BigInt> {
+    let widen =
+        |scale: BigInt, x: &Q| if (&scale % x.denom()).is_zero() { scale } else { (x * &scale).denom() * scale };
+    let scale = row.iter().fold(row.iter().map(Q::denom).max().unwrap().clone(), widen);
+    row.iter().map(|x| x.numer() * (&scale / x.denom())).collect()
+}
+
+/// Eliminates with no fractions, after Bareiss (1968): all rows share the `denominator`, which is the last pivot.
+fn pivot(rows: &mut [Vec<BigInt>], row: usize, column: usize, denominator: &mut BigInt) {
+    let lead = std::mem::take(&mut rows[row]);
+    for other in rows.iter_mut().filter(|other| !other.is_empty()) {
         let factor = other[column].clone();
-        other.iter_mut().zip(&lead).for_each(|(x, y)| *x -= &factor * y);
+        other.iter_mut().zip(&lead).for_each(|(x, y)| *x = (&*x * &lead[column] - &factor * y) / &*denominator);
     }
+    *denominator = lead[column].clone();
     rows[row] = lead;
 }
 
 /// Solves a square system whose rows end in their right-hand side. `None` if it is singular.
-pub fn solve(mut rows: Vec<Vec<Q>>) -> Option<Vec<Q>> {
+pub fn solve(rows: Vec<Vec<Q>>) -> Option<Vec<Q>> {
+    let (mut rows, mut denominator) = (Vec::from_iter(rows.iter().map(|row| whole(row))), BigInt::from(1));
     for i in 0..rows.len() {
         let usable = (i..rows.len()).find(|&row| !rows[row][i].is_zero())?;
         rows.swap(i, usable);
-        pivot(&mut rows, i, i);
+        pivot(&mut rows, i, i, &mut denominator);
     }
-    Some(rows.into_iter().map(|mut row| row.pop().unwrap()).collect())
+    Some(rows.into_iter().map(|mut row| Q::new(row.pop().unwrap(), denominator.clone())).collect())
 }
 
 /// Whether some convex combination of `a` equals one of `b`: phase one of the simplex method, with Bland's rule.
 pub fn hulls_meet(a: &[Vec3], b: &[Vec3]) -> bool {
-    let row = |of_a: &dyn Fn(&Vec3) -> f64, of_b: &dyn Fn(&Vec3) -> f64, total: f64| -> Vec<Q> {
-        a.iter().map(of_a).chain(b.iter().map(of_b)).chain([total]).map(q).collect()
+    let row = |of_a: &dyn Fn(&Vec3) -> f64, of_b: &dyn Fn(&Vec3) -> f64, total: f64| -> Vec<BigInt> {
+        whole(&Vec::from_iter(a.iter().map(of_a).chain(b.iter().map(of_b)).chain([total]).map(q)))
     };
-    let mut rows: Vec<Vec<Q>> = (0..3).map(|k| row(&|p| p[k], &|p| -p[k], 0.0)).collect();
+    let mut rows: Vec<Vec<BigInt>> = (0..3).map(|k| row(&|p| p[k], &|p| -p[k], 0.0)).collect();
     rows.extend([row(&|_| 1.0, &|_| 0.0, 1.0), row(&|_| 0.0, &|_| 1.0, 1.0)]);
     let last = a.len() + b.len();
     rows.push((0..=last).map(|column| rows.iter().map(|row| &row[column]).sum()).collect());
-    let mut basis: Vec<usize> = (last..last + 5).collect();
+    let (mut basis, mut denominator) = (Vec::from_iter(last..last + 5), BigInt::from(1));
     while let Some(column) = (0..last).find(|&column| rows[5][column].is_positive()) {
         let bounded = (0..5).filter(|&row| rows[row][column].is_positive());
-        let row = bounded.min_by_key(|&row| (&rows[row][last] / &rows[row][column], basis[row])).unwrap();
-        pivot(&mut rows, row, column);
+        let key = |row: usize, other: usize| (&rows[row][last] * &rows[other][column], basis[row]);
+        let row = bounded.min_by(|&i, &j| key(i, j).cmp(&key(j, i))).unwrap();
+        pivot(&mut rows, row, column, &mut denominator);
         basis[row] = column;
     }
     rows[5][last].is_zero()

@@ -6,7 +6,7 @@ use crate::bsp::line;
 use crate::error::{About, Result};
 use crate::exact::{Sign, values};
 use crate::math::ring::{self, Lift, dot};
-use crate::math::{Aabb, ROUNDOFF, Ray, Triangle, Vec3, largest, max, min};
+use crate::math::{Aabb, ROUNDOFF, Ray, Triangle, Vec3, largest, max, min, pow2};
 use crate::primitive::ray_triangle::Nearest;
 use crate::primitive::{SurfaceHit, ray_touch};
 use crate::simd::*;
@@ -19,20 +19,25 @@ fn earlier(t: f64) -> f64 {
 impl PosedSolid<'_> {
     /// The least `t` up to 1 at which `start + t * motion` is in the solid, rounded down.
     pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<Impact>> {
-        let ray = (*motion != Vec3::zeros()).then(|| Ray::new(*start, *motion).about("displacement")).transpose()?;
         if self.contains(start)? {
             return Ok(Some(Impact::AtStart));
         }
-        ray.map_or(Ok(None), |ray| dispatch!(simd => self.first_meeting(simd, &ray)))
+        if *motion == Vec3::zeros() {
+            return Ok(None);
+        }
+        // A motion may be shorter than any ray's direction. Then it ends early on a longer one.
+        let end = if largest(motion) < pow2(-800) { pow2(-200) } else { 1.0 };
+        let ray = Ray::new(*start, motion / end).about("displacement")?;
+        dispatch!(simd => self.first_meeting(simd, &ray, end))
     }
 
     #[inline(always)]
-    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray) -> Result<Option<Impact>> {
+    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray, end: f64) -> Result<Option<Impact>> {
         let Self { tree, local } = self;
         let slack = 2.0 * local.slack(largest(ray.origin()));
         let bounds = Aabb::of_point(&Vec3::zeros()).grown(slack);
-        let path = Path { start: local.point(ray.origin()), motion: local.vector(ray.dir()), bounds };
-        let (mut nearest, mut touch) = (Nearest::new(ray, 1.0), None);
+        let path = Path { start: local.point(ray.origin()), motion: local.vector(ray.dir()) * end, bounds };
+        let (mut nearest, mut touch) = (Nearest::new(ray, end), None);
         tree.walk(
             &path,
             |_| Ok([-slack, slack]),
@@ -41,9 +46,9 @@ impl PosedSolid<'_> {
                 let mut is_grazed = false;
                 line::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), &mut |_| is_grazed = true);
                 if is_grazed {
-                    self.find_touch(ray, list, &mut touch);
+                    self.find_touch(ray, end, list, &mut touch);
                 }
-                Ok(nearest.bound())
+                Ok(nearest.bound() / end)
             },
         )?;
 
@@ -59,19 +64,24 @@ impl PosedSolid<'_> {
             }
             _ => touch.or(crossing),
         };
-        Ok(first.map(|(SurfaceHit { t, point, normal }, triangle)| Impact::Surface { t, point, normal, triangle }))
+        Ok(first.map(|(SurfaceHit { t, point, normal }, triangle)| Impact::Surface {
+            t: t / end,
+            point,
+            normal,
+            triangle,
+        }))
     }
 
     /// Keeps the first meeting with an edge or a corner. Only so can a segment meet a sheet edge-on, or a triangle
     /// with no area.
     #[cold]
     #[inline(never)]
-    fn find_touch(&self, ray: &Ray, list: &[u32], first: &mut Option<(SurfaceHit, u32)>) {
+    fn find_touch(&self, ray: &Ray, end: f64, list: &[u32], first: &mut Option<(SurfaceHit, u32)>) {
         for &index in list {
             let triangle = self.local.triangle_to_world(&self.tree.triangles[index as usize]);
             let Some(touch) = ray_touch(ray, &triangle) else { continue };
             let t = earlier(touch.t);
-            if t <= 1.0 && first.is_none_or(|(first, lowest)| (t, index) < (first.t, lowest)) {
+            if t <= end && first.is_none_or(|(first, lowest)| (t, index) < (first.t, lowest)) {
                 *first = Some((SurfaceHit { t, ..touch }, index));
             }
         }
