@@ -3,6 +3,7 @@
 //! Its boxes are in single precision, so it only ever culls. Each traversal widens its tests by all the rounding
 //! between them and the posed items, and leaves the deciding to its caller.
 
+mod agenda;
 mod binary;
 mod bottom_up;
 mod build;

@@ -3,13 +3,13 @@
 //! Each step opens the larger of two boxes and tests the other against its eight children, in the children's own
 //! frame, along the six face normals.
 
+use super::agenda::{Agenda, Entry, LEAF};
 use super::node::{Child, Node, WIDTH};
-use super::{Frame, MAX_DEPTH, Tree};
+use super::{Frame, Tree};
 use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
 use crate::prefetch::prefetch;
 use crate::simd::*;
 use crate::stats::{Tally, Work};
-use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +18,7 @@ pub enum Goal {
     AllOverlaps,
     /// The same, with the likeliest first.
     AnyOverlap,
-    /// Every pair within [`Visitor::reach`], nearest first.
+    /// Every pair within [`Visitor::reach`], roughly nearest first.
     Nearest,
 }
 
@@ -146,10 +146,10 @@ impl<'a> Couple<'a> {
     pub fn walk<S: Simd, V: Visitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let mut reach = (visitor.reach() * self.to_common) as f32;
         let mut tests = Tally::new(Work::BoxTests);
-        let mut stack = ArrayVec::<Entry, { 2 * WIDTH * MAX_DEPTH }>::new();
-        let slots = [start, Slot::ROOT];
-        stack.push(Entry { slots, sizes: [self.first_size(0, start), self.first_size(1, Slot::ROOT)], gap: 0.0 });
-        while let Some(Entry { slots, sizes, gap }) = stack.pop() {
+        let mut agenda = Agenda::new();
+        let sizes = [self.first_size(0, start), self.first_size(1, Slot::ROOT)];
+        agenda.stack.push(Entry { slots: [start, Slot::ROOT], sizes, gap: 0.0 });
+        while let Some(Entry { slots, sizes, gap }) = agenda.next(V::GOAL, reach) {
             if V::GOAL == Goal::Nearest && gap > reach {
                 continue;
             }
@@ -166,7 +166,7 @@ impl<'a> Couple<'a> {
             let other = slots[1 - own].find(self.trees[1 - own].nodes);
             let (gaps, child_sizes) = self.views[own].gaps(simd, V::GOAL, node, other);
             let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;
-            let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), stack.len());
+            let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), agenda.stack.len());
             for lane in lanes(mask) {
                 let lane = lane % WIDTH;
                 let slot = Slot::new(number, lane);
@@ -183,9 +183,12 @@ impl<'a> Couple<'a> {
                     gap: gaps[lane],
                 };
                 match V::GOAL {
-                    Goal::AllOverlaps => stack.push(entry),
-                    _ => super::push_sorted(&mut stack, base, entry, |entry| entry.gap),
+                    Goal::AllOverlaps => agenda.stack.push(entry),
+                    _ => super::push_sorted(&mut agenda.stack, base, entry, |entry| entry.gap),
                 }
+            }
+            if V::GOAL == Goal::Nearest {
+                agenda.postpone_from(base);
             }
         }
         ControlFlow::Continue(())
@@ -200,16 +203,6 @@ impl<'a> Couple<'a> {
     fn first_size(&self, side: usize, slot: Slot) -> f32 {
         if self.child(side, slot).is_leaf() { LEAF } else { self.views[side].half_own }
     }
-}
-
-/// The size of a box that cannot be opened.
-const LEAF: f32 = -1.0;
-
-#[derive(Clone, Copy)]
-struct Entry {
-    slots: [Slot; 2],
-    sizes: [f32; 2],
-    gap: f32,
 }
 
 #[inline(always)]

@@ -4,14 +4,13 @@
 //! meet, and whether they are within the limit, are exact answers.
 
 use super::couple::{Couple, PosedLeaf, Visitor};
-use super::leaf::{self, Corners};
+use super::floors::Floors;
+use super::leaf;
 use super::overlap::{TrianglePair, first_pair};
 use super::{Posed, Ties};
 use crate::bvh::pair::{Goal, Slot};
 use crate::error::Result;
-use crate::math::ring::{add, sub};
-use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::math::{Triangle, Vec3, min, pow2};
+use crate::math::{Triangle, Vec3, min, unit};
 use crate::primitive::closest::{self, Closest};
 use crate::primitive::span::Span;
 use crate::primitive::{tri_tri, tri_tri_segment};
@@ -133,7 +132,7 @@ impl Judge for Within {
 
 /// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
 fn search(couple: &Couple, judge: &mut impl Judge) -> ControlFlow<()> {
-    couple.walk(Slot::ROOT, &mut Search { extent: couple.extent, judge, measured: 0 })
+    couple.walk(Slot::ROOT, &mut Search { extent: couple.extent, judge, measured: 0, axis: Vec3::zeros() })
 }
 
 struct Search<'a, J> {
@@ -141,6 +140,8 @@ struct Search<'a, J> {
     judge: &'a mut J,
     /// Pairs of triangles.
     measured: usize,
+    /// The direction between the closest points of the last of those, along which most of its neighbours are farther.
+    axis: Vec3,
 }
 
 impl<J: Judge> Visitor<'_> for Search<'_, J> {
@@ -165,8 +166,12 @@ impl<J: Judge> Visitor<'_> for Search<'_, J> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
-        let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b));
-        let (mut pairs, floors) = floors(simd, &a, &b, pairs, self.reach(self.extent));
+        let (leaves, reach) = (Floors::new(simd, &a, &b), self.reach(self.extent));
+        let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)) & leaves.open_along(&self.axis, reach);
+        if pairs == 0 {
+            return Continue(());
+        }
+        let (mut pairs, floors) = leaves.of_each(pairs, reach);
         let floors = [floors[0].to_array(), floors[1].to_array(), floors[2].to_array(), floors[3].to_array()];
         // The lowest first, which mostly puts the others out of reach.
         let lower = |x: (f64, usize), y: (f64, usize)| select_unpredictable(y.0 < x.0, y, x);
@@ -184,67 +189,10 @@ impl<J: Judge> Visitor<'_> for Search<'_, J> {
             if closest.distance - closest.error <= self.judge.ceiling() {
                 self.judge.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;
             }
+            let [from, to] = closest.points(&triangles[0], &triangles[1]);
+            self.axis = unit(&(to - from)).unwrap_or_default();
+            pairs &= leaves.open_along(&self.axis, self.reach(self.extent));
         }
         Continue(())
     }
-}
-
-/// Lower bounds on the distances of 16 pairs of triangles, and those of `pairs` whose bound is at most `reach`.
-///
-/// The gap along any axis is such a bound, however the axis was rounded. Projecting costs under `32 u` of the
-/// leaves' extent and distance. We try each pair's line of centres, then the two normals.
-#[inline(always)]
-fn floors<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32, reach: f64) -> (u32, [f64x4<S>; 4]) {
-    let origin = wide::splat(simd, &wide::lane(&a[0], 0));
-    let (a, b) = (each3!(i => sub(&a[i], &origin)), each3!(i => sub(&b[i], &origin)));
-    let (sums_a, sums_b) = (add(&add(&a[0], &a[1]), &a[2]), add(&add(&b[0], &b[1]), &b[2]));
-    let mut floors = [f64x4::splat(simd, 0.0); 4];
-    let mut open = 0;
-    for i in 0..4 {
-        let axes = shrunk(&sub(&sums_b, &wide::splat(simd, &wide::lane(&sums_a, i))));
-        let ([_, top_a], [bottom_b, _]) = (range(&axes, &one(simd, &a, i)), range(&axes, &b));
-        floors[i] = bottom_b - top_a;
-        open |= floors[i].simd_le(reach).to_bitmask() << (4 * i);
-    }
-    pairs &= open as u32;
-    if pairs == 0 {
-        return (0, floors);
-    }
-    let (normals_a, normals_b) = (normals(&a), normals(&b));
-    let (levels_a, levels_b) = (range(&normals_a, &a), range(&normals_b, &b));
-    open = 0;
-    for i in 0..4 {
-        let by_a = range(&wide::splat(simd, &wide::lane(&normals_a, i)), &b);
-        let by_b = range(&normals_b, &one(simd, &a, i));
-        let gap_a = (by_a[0] - levels_a[1][i]).max(-by_a[1] + levels_a[0][i]);
-        let gap_b = (by_b[0] - levels_b[1]).max(levels_b[0] - by_b[1]);
-        floors[i] = floors[i].max(gap_a).max(gap_b);
-        open |= floors[i].simd_le(reach).to_bitmask() << (4 * i);
-    }
-    (pairs & open as u32, floors)
-}
-
-/// One lane's triangle in every lane.
-#[inline(always)]
-pub(super) fn one<S: Simd>(simd: S, corners: &Corners<S>, lane: usize) -> Corners<S> {
-    each3!(corner => wide::splat(simd, &wide::lane(&corners[corner], lane)))
-}
-
-/// Each vector at unit length, or shorter where its square underflows.
-#[inline(always)]
-fn shrunk<S: Simd>(v: &Wide3<S>) -> Wide3<S> {
-    let factor = (quick_dot(v, v) + pow2(-1000)).sqrt().recip();
-    each3!(k => v[k] * factor)
-}
-
-#[inline(always)]
-pub(super) fn normals<S: Simd>([p, q, r]: &Corners<S>) -> Wide3<S> {
-    shrunk(&quick_cross(&sub(q, p), &sub(r, p)))
-}
-
-/// The least and greatest projection of each triangle on its lane's axis.
-#[inline(always)]
-pub(super) fn range<S: Simd>(axes: &Wide3<S>, corners: &Corners<S>) -> [f64x4<S>; 2] {
-    let [p, q, r] = each3!(corner => quick_dot(axes, &corners[corner]));
-    [p.min(q).min(r), p.max(q).max(r)]
 }

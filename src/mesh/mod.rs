@@ -3,6 +3,7 @@
 mod couple;
 mod deform;
 mod distance;
+mod floors;
 mod inwards;
 mod leaf;
 mod listing;

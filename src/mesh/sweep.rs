@@ -1,7 +1,7 @@
 //! The triangles of moving meshes that may come near each other, roughly earliest first.
 
 use super::Mesh;
-use super::distance::{normals, one, range};
+use super::floors::{normals, one, range};
 use super::leaf::{self, Corners, Leaf};
 use crate::bvh::pair::LoneBox;
 use crate::bvh::sweep::Sweep;
