@@ -1,4 +1,5 @@
 use super::leaf::{Corners, Leaf};
+use super::slabs::Slabs;
 use super::snug::{self, Snug};
 use super::{Posed, Repeats, TrianglePair};
 use crate::bvh::pair::{self, Goal, Slot};
@@ -65,10 +66,12 @@ impl<'a> Couple<'a> {
     }
 
     /// Shows `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
-    pub fn walk(&self, start: Slot, visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+    pub fn walk<V: Visitor<'a>>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let patience = self.meshes.iter().map(|posed| posed.mesh.standby.patience()).sum();
         let patience = if start.is_root() { patience } else { usize::MAX };
-        let mut walk = Walk { couple: self, visitor, patience, snug: None };
+        // They repay their cost only where few of the leaves meet.
+        let slabs = (V::GOAL == Goal::AnyOverlap).then(|| Slabs::new(self.meshes));
+        let mut walk = Walk { couple: self, visitor, patience, snug: None, slabs };
         let flow = dispatch!(simd => self.boxes.walk(simd, start, &mut walk));
         walk.snug.map_or(flow, |trees| self.walk_snugly(trees, visitor))
     }
@@ -106,6 +109,7 @@ struct Walk<'w, 'a, V> {
     visitor: &'w mut V,
     patience: usize,
     snug: Option<[Snug<'a>; 2]>,
+    slabs: Option<Slabs>,
 }
 
 impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
@@ -131,6 +135,10 @@ impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
             }
         }
         self.patience -= 1;
-        self.couple.show(simd, [&leaves[0][a], &leaves[1][b]], self.visitor)
+        let leaves = [&leaves[0][a], &leaves[1][b]];
+        if V::GOAL == Goal::AnyOverlap && self.slabs.as_ref().is_some_and(|slabs| slabs.are_apart(simd, leaves)) {
+            return Continue(());
+        }
+        self.couple.show(simd, leaves, self.visitor)
     }
 }

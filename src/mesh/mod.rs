@@ -14,6 +14,7 @@ mod raycast;
 mod repeats;
 mod rim;
 mod self_intersection;
+mod slabs;
 mod snug;
 pub mod sweep;
 #[cfg(test)]

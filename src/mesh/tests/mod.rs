@@ -172,6 +172,26 @@ fn pairs_equal_brute_force() {
 }
 
 #[test]
+fn flat_leaves_that_only_rounding_joins_are_not_parted() {
+    let (mut random, mut hits) = (Random::new(24), 0);
+    for round in 0..3000 {
+        let (scale, place) = scene(&mut random);
+        let turn = random.pose(0.0).rotation().map(|x| if round % 2 == 0 { x } else { f64::from(x as f32) });
+        // Both lie in one plane, and each is far from its own origin in its own way.
+        let [(a, pose_a), (b, pose_b)] = [(); 2].map(|()| {
+            let home = random.in_cube() * [0.0, 10.0, 1e6][random.below(3)] * scale;
+            let corner = |random: &mut Random| home + random.in_cube().component_mul(&v(1, 1, 0)) * scale;
+            ([[(); 3].map(|()| corner(&mut random))], pose(turn, place - turn * home))
+        });
+        let expected = tri_tri(&posed(&pose_a, &a)[0], &posed(&pose_b, &b)[0]);
+        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        assert_eq!(on_each_level(|| intersect(a, b)), expected, "round {round}");
+        hits += usize::from(expected);
+    }
+    assert!((300..2700).contains(&hits), "{hits}");
+}
+
+#[test]
 fn distances_equal_brute_force() {
     let mut random = Random::new(22);
     let mut apart = 0;
