@@ -77,8 +77,9 @@ void awkward(std::size_t count) {
                 if (!is_closed && !awkward_minds_holes(query)) continue;
                 const double small = time_awkward(kind, is_closed, query, count);
                 const double large = time_awkward(kind, is_closed, query, 4 * count);
-                std::printf("%-12s %-6s %-19s %9.3f %9.3f %7.1f times\n", awkward_kinds[kind], is_closed ? "closed" : "open",
-                            query < 0 ? "two builds" : awkward_queries[query], small * 1e3, large * 1e3, large / small);
+                std::printf("%-12s %-6s %-19s %9.3f %9.3f %7.1f times\n", awkward_kinds[kind],
+                            is_closed ? "closed" : "open", query < 0 ? "two builds" : awkward_queries[query],
+                            small * 1e3, large * 1e3, large / small);
                 std::fflush(stdout);
             }
 }

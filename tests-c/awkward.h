@@ -16,7 +16,9 @@ static const char *const awkward_queries[] = {
     "100 rays", "100 points inside", "intersect",   "distance", "pairs",    "curves",
     "self",     "check, apart",      "check, sunk", "axis BSP", "solid BSP"};
 
-static inline int awkward_minds_holes(int query) { return query == POINTS || query == CHECK_APART || query == CHECK_SUNK; }
+static inline int awkward_minds_holes(int query) {
+    return query == POINTS || query == CHECK_APART || query == CHECK_SUNK;
+}
 
 /* Askew to every axis. */
 static inline vde_vec3 awkward_point(double x, double y, double z) {

@@ -233,7 +233,7 @@ static void try_liar(int entry, Liar liar) {
                       (!has_lied             ? status >= 0
                        : liar.fault < RANDOM ? is_refusal && liar.calls == liar.onset + 1
                                              : is_refusal || status == VDE_ERR_NO_CONVERGENCE || status >= 0);
-    if (!holds || getenv("V"))
+    if (!holds)
         printf("entry %d, fault %d from call %ld: %s after %ld calls\n", entry, liar.fault, liar.onset,
                vde_status_name(status), liar.calls);
     CHECK(holds);
