@@ -2,12 +2,16 @@
 
 use super::gjk::{self, Outcome, Wanted};
 use super::support::{Difference, Support};
-use super::{Contact, FIRST_DIRECTION, epa};
+use super::{Contact, FIRST_DIRECTION, epa, inverted};
 use crate::error::Result;
+use crate::simd::dispatch;
 
 pub fn intersect(a: impl Support, b: impl Support) -> Result<bool> {
-    let outcome = gjk::run(&mut Difference::new(a, b), &FIRST_DIRECTION, Wanted::side_of(0.0))?;
-    Ok(matches!(outcome, Outcome::Touching(_)))
+    let (mut difference, mut dir) = (Difference::new(a, b), FIRST_DIRECTION);
+    match dispatch!(simd => inverted::meet(simd, &mut difference, &mut dir))? {
+        Some(answer) => Ok(answer),
+        None => Ok(matches!(gjk::run(&mut difference, &dir, Wanted::side_of(0.0))?, Outcome::Touching(_))),
+    }
 }
 
 /// Zero for shapes that meet.

@@ -62,6 +62,12 @@ impl<S: Simd> Descent<S> {
         Simplex::of_first(vertices, [0, 1, 1, 2, 1, 2, 2, 3][self.mask as usize % 8])
     }
 
+    /// Scales the points of the difference about the origin.
+    #[inline(always)]
+    pub fn scale(&mut self, factor: f64) {
+        self.w = each3!(k => self.w[k] * factor);
+    }
+
     /// Adds a vertex that lies nearer the origin's level than the others, and drops those no longer needed.
     #[inline(always)]
     pub fn advance(&mut self, simd: S, new: &Vertex) -> Step {

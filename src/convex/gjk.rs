@@ -45,7 +45,7 @@ impl Wanted {
 }
 
 /// Below this squared distance the products of a step in doubles could underflow.
-const SMALLEST_SQUARE: f64 = pow2(-400);
+pub const SMALLEST_SQUARE: f64 = pow2(-400);
 
 #[inline(always)]
 pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3, wanted: Wanted) -> Result<Outcome> {

@@ -10,6 +10,7 @@ mod epa;
 mod face;
 mod gjk;
 mod hull;
+mod inverted;
 mod lowest;
 pub mod manifold;
 mod march;
