@@ -111,7 +111,9 @@ pub(super) fn check(
     let is_settled =
         ceiling <= 0.0 || trials.best.is_some_and(|best| limits.goal.is_first_enough || best.depth >= 0.95 * ceiling);
     if !is_settled || super::could_be_twins(a, b, limits.goal.noise)? {
-        let found: Overlap = overlap(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, limits, pulse)?;
+        // Shapes that are smaller than the noise have no depth to find, and posing makes all their triangles meet.
+        let may_be_deep = ceiling > 0.5 * limits.goal.noise;
+        let found: Overlap = overlap(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, may_be_deep, limits, pulse)?;
         is_duplicate = found.is_duplicate;
         trials.best =
             found.witness.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);

@@ -157,10 +157,11 @@ struct Overlap {
     first: Option<mesh::TrianglePair>,
 }
 
-fn overlap(a: Solid, b: Solid, limits: &Limits, pulse: &Pulse) -> Result<Overlap> {
+/// Unless they `may_be_deep`, this only finds whether they are duplicates.
+fn overlap(a: Solid, b: Solid, may_be_deep: bool, limits: &Limits, pulse: &Pulse) -> Result<Overlap> {
     let is_duplicate = solid::are_duplicates(a, b, limits.goal.noise, pulse)?;
-    let touching = mesh::original_pairs(a.surface(), b.surface(), pulse)?;
-    let witness = match is_duplicate && limits.goal.is_first_enough {
+    let touching = if may_be_deep { mesh::original_pairs(a.surface(), b.surface(), pulse)? } else { Vec::new() };
+    let witness = match !may_be_deep || is_duplicate && limits.goal.is_first_enough {
         true => None,
         // A duplicate is a clash at any depth, so that is measured whatever the tolerance.
         false if is_duplicate => {
@@ -174,7 +175,7 @@ fn overlap(a: Solid, b: Solid, limits: &Limits, pulse: &Pulse) -> Result<Overlap
 }
 
 fn of_meshes(a: Solid, b: Solid, limits: &Limits, pulse: &Pulse) -> Result<Option<Finding>> {
-    let Overlap { witness, is_duplicate, first } = overlap(a, b, limits, pulse)?;
+    let Overlap { witness, is_duplicate, first } = overlap(a, b, true, limits, pulse)?;
     let near = match first {
         Some([i, j]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
         None => mesh::distance(

@@ -243,3 +243,12 @@ fn a_flush_face_hides_no_boss_and_no_thin_wall() {
         }
     }
 }
+
+#[test]
+fn curved_shapes_that_are_smaller_than_their_rounding_are_checked_in_linear_time() {
+    let (shape, at) = (Spec::Cylinder(1e-9, 1e-9).shape(), moved(v(1e9, 1e9, 1e9)));
+    crate::stats::start().unwrap();
+    assert!(run(&shape, &at, &shape, &at, 0.0, 0.0).is_some());
+    let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
+    assert!(triangle_tests < 100_000, "{triangle_tests}");
+}

@@ -26,22 +26,32 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
     for sense in [1.0, -1.0] {
         // The distance along the ray from `middle`, starting from outside the shape's box.
         let (mut along, mut normal) = (-sense * (reach + 4.0 * difference.noise()), dir * -sense);
+        // The place and the gap before a last step that was long, as that of a grazing ray is.
+        let mut before: Option<(f64, f64)> = None;
         loop {
             difference.b.shift = base + dir * along;
             let Outcome::Apart(contact) = gjk::run(&mut difference, &normal, Wanted::CONTACT)? else { break };
+            if let Some((place, gap)) = before {
+                // It may have led past the shape.
+                along = if contact.gap > gap { place } else { along };
+                break;
+            }
             let approach = -sense * contact.normal.dot(&dir);
             if approach <= 0.0 || contact.gap > 3.0 * reach * approach + 8.0 * difference.noise() {
                 return Ok(None);
             }
+            before = (contact.gap <= 2.0 * difference.tolerance()).then_some((along, contact.gap));
             (along, normal) = (along + sense * contact.gap / approach, contact.normal);
-            if contact.gap <= 2.0 * difference.tolerance() {
+            // A step with an approach above √½ ends nearer to the closest point than it began.
+            if before.is_some() && approach > 0.75 {
                 break;
             }
         }
         let distance = middle + along;
         if distance >= -4.0 * difference.tolerance() {
-            let t = max(distance, 0.0) / math::length(ray.dir());
-            return Ok(Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal }));
+            let distance = max(distance, 0.0);
+            let (t, point) = (distance / math::length(ray.dir()), ray.origin() + dir * distance);
+            return Ok(Some(SurfaceHit { t, point, normal }));
         }
     }
     Ok(None)

@@ -4,7 +4,7 @@ use super::gjk::{self, Outcome, Wanted};
 use super::support::{CURVED_SLACK, Difference, Support};
 use super::{Body, Contact, Convex, FIRST_DIRECTION, boxes, epa, hulls_intersect};
 use crate::error::Result;
-use crate::math::{self, Mat3, Vec3, largest, max, min, pow2, unit_scale};
+use crate::math::{self, Mat3, ROUNDOFF, Vec3, largest, max, min, pow2, unit_scale};
 use crate::memory;
 
 /// A posed core, measured from A's origin so that a pair far from the world's keeps its precision.
@@ -35,8 +35,12 @@ pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>,
     };
     // Once for the posed corners that exact answers are about, and once for our own arithmetic.
     let rounding = |body: Body| 2.0 * body.rounding();
-    let size = a.shape.size() + b.shape.size() + largest(&(b.centre() - a.centre()));
-    let mut difference = Difference::of_known_scale(framed(a), framed(b), size, rounding(a) + rounding(b));
+    let (sizes, between) = (a.shape.size() + b.shape.size(), largest(&(b.centre() - a.centre())));
+    // Accuracy is promised against the shapes' size, so the rest of a long way between them counts only as rounding.
+    // It enters each of the two bounds by a dot product with a unit vector, which errs by `3 √3 u` of it.
+    let near = min(between, 2.0 * sizes);
+    let rounding = rounding(a) + rounding(b) + 12.0 * ROUNDOFF * (between - near);
+    let mut difference = Difference::of_known_scale(framed(a), framed(b), sizes + near, rounding);
     // A callback may well describe a polytope, so it has to show that it does not.
     let is_known_round = |body: Body| !body.shape.has_flat_core() && !body.shape.is_custom();
     difference.is_polytope = a.shape.has_flat_core() && b.shape.has_flat_core();

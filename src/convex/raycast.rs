@@ -3,7 +3,7 @@
 
 use super::{Body, Core, march};
 use crate::error::Result;
-use crate::math::{self, Pose, Ray, Vec3, largest, max, min, unit_scale};
+use crate::math::{self, Mat3, Pose, Ray, Vec3, largest, max, min, unit_scale};
 use crate::primitive::{SurfaceHit, ray_sphere};
 
 pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
@@ -11,18 +11,7 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
     let axial = |radii: Vec3| radii.map(|radius| if radius == 0.0 { 1.0 } else { radius });
     Ok(match body.shape.core {
         Core::Point => ray_sphere(ray, &body.pose.translation(), radius),
-        Core::Segment { half_height } => stretched(body.pose, Vec3::repeat(radius), ray, |line| {
-            let ends = [-half_height, half_height].map(|z| line.shifted(z / radius).in_ball(Vec3::repeat(1.0)));
-            let barrel = line
-                .in_ball(Vec3::new(1.0, 1.0, 0.0))
-                .and_then(|side| side.within(line.in_slab(2, half_height / radius)?));
-            // A line along the barrel's surface only touches the ends.
-            if line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0 {
-                let side = |end: End| End { normal: line.origin.xy().push(0.0), ..end };
-                return barrel.map(|span| Span { enter: side(span.enter), leave: side(span.leave) });
-            }
-            ends.into_iter().chain([barrel]).flatten().reduce(Span::joined)
-        }),
+        Core::Segment { half_height } => on_capsule(body.pose, radius, half_height, ray),
         Core::Cylinder { radii, half_height } => stretched(body.pose, axial(radii), ray, |line| {
             line.in_ball(radii.map(|radius| f64::from(radius > 0.0)))?.within(line.in_slab(radii.imin(), half_height)?)
         }),
@@ -33,6 +22,44 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
         }
         Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
         _ => return march::cast(body, ray),
+    })
+}
+
+fn on_capsule(pose: &Pose, radius: f64, half_height: f64, ray: &Ray) -> Option<SurfaceHit> {
+    // A pose's skew moves the ends of the axis, but leaves the radius as it is.
+    let (mut pose, mut half_height) = (*pose, half_height);
+    if pose.skew() > 0.0 {
+        let axis: Vec3 = pose.rotation().column(2).into();
+        let ([x, y], stretch) = (math::tangents(&axis.normalize()), axis.norm());
+        pose = Pose::in_range(&Mat3::from_columns(&[x, y, axis / stretch]), &pose.translation());
+        half_height *= stretch;
+    }
+    stretched(&pose, Vec3::repeat(radius), ray, |line| {
+        // Where the parts join, rounding may put an end on a side of one that lies inside another.
+        let half = half_height / radius;
+        let ends = [-1.0, 1.0].map(|sense: f64| {
+            let span = line.shifted(sense * half).in_ball(Vec3::repeat(1.0))?;
+            Some(span.with_normals(|End { normal, .. }| {
+                // How far the capsule reaches beyond the point along the ball's normal, and along the barrel's.
+                let unit = math::unit(&normal).unwrap_or_default();
+                match -2.0 * half * sense * unit.z > 1.0 - unit.xy().norm() {
+                    true => math::unit(&unit.xy().push(0.0)).unwrap_or(Vec3::x()),
+                    false => normal,
+                }
+            }))
+        });
+        let barrel = line.in_ball(Vec3::new(1.0, 1.0, 0.0)).and_then(|side| side.within(line.in_slab(2, half)?));
+        let barrel = barrel.map(|span| {
+            span.with_normals(|End { t, normal }| {
+                let radial = (line.origin + line.dir * t).xy();
+                if normal.z != 0.0 && radial.norm_squared() > 0.5 { radial.push(0.0) } else { normal }
+            })
+        });
+        // A line along the barrel's surface only touches the ends.
+        if line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0 {
+            return barrel.map(|span| span.with_normals(|_| line.origin.xy().push(0.0)));
+        }
+        ends.into_iter().chain([barrel]).flatten().reduce(Span::joined)
     })
 }
 
@@ -60,6 +87,11 @@ impl Span {
         let enter = if other.enter.t >= self.enter.t { other.enter } else { self.enter };
         let leave = if other.leave.t <= self.leave.t { other.leave } else { self.leave };
         (enter.t <= leave.t).then_some(Self { enter, leave })
+    }
+
+    fn with_normals(self, normal: impl Fn(End) -> Vec3) -> Self {
+        let [enter, leave] = [self.enter, self.leave].map(|end| End { normal: normal(end), ..end });
+        Self { enter, leave }
     }
 
     fn joined(self, other: Self) -> Self {
@@ -158,6 +190,8 @@ impl Line {
 fn roots(a: f64, b: f64, c: f64, root: f64) -> Option<[f64; 2]> {
     let q = -(b + root.copysign(b));
     let (x, y) = if q == 0.0 { (0.0, 0.0) } else { (q / a, c / q) };
+    // The second is the nearer to 0, unless `c` and `q` are mere rounding, as on a tangent from the surface.
+    let y = min(max(y, -x.abs()), x.abs());
     (!root.is_nan()).then(|| [min(x, y), max(x, y)])
 }
 
@@ -170,7 +204,8 @@ fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<
     let line = Line { origin: (inverse * (ray.origin() - pose.translation())).component_div(&scale), dir: dir * step };
     let Span { enter, leave } = span(line)?;
     let end = [enter, leave].into_iter().find(|end| end.t >= 0.0 && end.t.is_finite())?;
-    let t = end.t * step * speed + 0.0;
+    // The point does not come from `t`, which may underflow.
+    let (t, point) = (end.t * step * speed + 0.0, ray.origin() + ray.dir() * speed * (end.t * step));
     let normal = math::unit(&inverse.tr_mul(&math::unit(&end.normal)?.component_div(&scale)))?;
-    Some(SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
+    Some(SurfaceHit { t, point, normal })
 }

@@ -22,7 +22,8 @@ pub struct Difference<A, B> {
     a: A,
     pub b: B,
     steps: usize,
-    /// About the largest coordinate of a point of the difference, and at most twice the radii plus the distance.
+    /// About the largest coordinate of a point of the difference, and at most twice the radii plus the distance. For
+    /// shapes of known size that are far apart, `magnitude` stands for most of the distance.
     size: f64,
     /// What the support points are rounded against.
     magnitude: f64,

@@ -7,7 +7,7 @@
 use super::{Sign, count_fallback, fine_sign};
 use crate::math::ring::Ring;
 use crate::math::ring::{self, Lift};
-use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, max, pow2};
+use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, largest, max, pow2, unit_scale};
 use crate::simd::each3;
 
 /// What underflow can add to the error of a determinant: 2^-1075 for each inner product, times an outer factor of
@@ -108,6 +108,15 @@ fn det3_near_tie(rows: [(&Vec3, &Vec3); 3]) -> Sign {
     };
     if let (Some(x), Some(y), Some(z)) = (column(0), column(1), column(2)) {
         return integer_det3(x, y, z);
+    }
+    // It may be no tie, but so small that the filter's products underflow. Scaling a row up is exact, so the filter's
+    // bound holds for the scaled rows too.
+    let steps = rows.map(|(from, to)| to - from);
+    if steps.iter().map(largest).product::<f64>() < pow2(60) * UNDERFLOW {
+        let [u, v, w] = steps.map(|step| step * max(unit_scale(largest(&step)), 1.0));
+        if let Some(sign) = filter(&u, &v, &w) {
+            return sign;
+        }
     }
     fine_sign!(T => {
         let [u, v, w] = rows.map(|(from, to)| T::arrow(from, to));

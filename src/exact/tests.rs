@@ -58,3 +58,12 @@ fn a_sliver_has_an_accurate_normal() {
     assert!((normal - v(2, -1, 0).normalize()).norm() < 1e-15);
     assert_eq!(unit_normal(&a, &b, &v(0.4, 0.8, 1.2)), None);
 }
+
+#[test]
+fn volumes_whose_products_underflow_keep_their_sign() {
+    let (mut random, zero) = (Random::new(2), Vec3::zeros());
+    for _ in 0..3000 {
+        let [a, b, c] = random.hard_points::<3>().map(|row| row * pow2(-(random.below(700) as i32)));
+        assert_eq!(orient3d(&zero, &a, &b, &c), volume::<Dyadic>(&[zero, a, b, c]).sign(), "{a:?} {b:?} {c:?}");
+    }
+}

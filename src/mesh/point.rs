@@ -1,4 +1,4 @@
-//! A mesh and a point: the nearest triangle, and the winding number.
+//! A mesh and a point: the nearest triangle, the way to the surface, and the winding number.
 
 use super::Mesh;
 use super::leaf::{self, Leaf};
@@ -8,7 +8,7 @@ use crate::bvh::ray::Placement;
 use crate::math::wide;
 use crate::math::{Pose, Ray, Triangle, Vec3, largest, min, pow2, unit_scale};
 use crate::primitive::closest;
-use crate::primitive::ray_triangle::{Passage, passages};
+use crate::primitive::ray_triangle::{self, Passage, passages};
 use crate::simd::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +56,25 @@ impl Mesh {
             });
         }
         is_found
+    }
+
+    /// The `t` of a ray's first hit on the unposed surface. This is for a query that casts many, and so cannot afford
+    /// to try most triangles for each.
+    pub fn first_hit(&self, ray: &Ray) -> Option<f64> {
+        let (tree, mut nearest) = (self.tree.as_ref()?, ray_triangle::Nearest::new(ray, f64::INFINITY));
+        let mut watch = Watch::new(self);
+        dispatch!(simd => tree.cast(
+            simd,
+            &Placement::new(tree, None),
+            ray,
+            f64::INFINITY,
+            #[inline(always)]
+            |leaf| if watch.gives_up() { -1.0 } else { offer(simd, &mut nearest, leaf) },
+        ));
+        if let Some(snug) = watch.snug {
+            snug.along(None, ray, &mut |leaf| _ = offer(baseline(), &mut nearest, leaf));
+        }
+        nearest.finish().map(|hit| hit.t)
     }
 
     /// The magnitude of the winding number around a point: exact for a closed mesh, and for an open one accurate
@@ -153,6 +172,14 @@ fn improve_snugly(snug: Snug, best: &mut Best, point: &Vec3, factor: f64) {
     // What a distance loses when its square underflows.
     let error = pow2(-500) / factor;
     snug.near_point(point, best.0 + error, &mut |leaf| improve(baseline(), best, leaf, point, factor) + error);
+}
+
+/// Returns the `t` beyond which no hit matters now.
+#[inline(always)]
+fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::Nearest, leaf: &Leaf) -> f64 {
+    let member = |lane: usize| (leaf.triangle(lane), leaf.indices[lane % 4] as usize);
+    nearest.offer(simd, &leaf.corners(simd), leaf::tested(leaf.mask), member, &mut |_| {});
+    nearest.bound()
 }
 
 #[derive(Default)]

@@ -45,9 +45,12 @@ pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Opti
         return Ok(None);
     }
     let margin = settings.margin;
-    match (closest(shapes, 0.0, margin)?, settings.from_contact) {
+    let drift = drift(shapes);
+    // Shapes that move as one are not followed, so they stop at once if their drift could bring them to the margin.
+    let reach = margin + drift.filter(|_| settings.from_contact.is_none()).unwrap_or(0.0);
+    match (closest(shapes, 0.0, reach)?, settings.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
-        _ if move_as_one(shapes) => Ok(None),
+        _ if drift.is_some() => Ok(None),
         (start, Some(tolerance)) => sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance),
         (None, None) => {
             let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), None);
@@ -73,14 +76,20 @@ fn sliding(shapes: [Moving; 2], margin: f64, rest: f64, tolerance: f64) -> Resul
     Ok(first.map(|First { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
 }
 
-/// Whether neither shape moves against the other by more than rounding: they share their shift, and a turn about one
-/// axis.
-fn move_as_one(shapes: [Moving; 2]) -> bool {
+/// The most that their gap changes, if neither shape moves against the other by more than rounding: they share their
+/// shift, and a turn about one axis. It is at most half of the least band.
+fn drift(shapes: [Moving; 2]) -> Option<f64> {
     let [a, b] = shapes.map(|moving| moving.motion);
+    if a.start() == a.end() && b.start() == b.end() {
+        return Some(0.0);
+    }
     let radii: f64 = shapes.iter().map(|moving| moving.shape.envelope().radius()).sum();
     let orbit = a.spin().cross(&(b.start().translation() - a.start().translation()));
     let turn = length(&(a.spin() - b.spin())) + a.blend_rate() + b.blend_rate();
-    a == b || length(&(a.shift() - b.shift())) + length(&orbit) + turn * radii <= least_band(shapes) / 4.0
+    let own = if a == b { 0.0 } else { length(&(a.shift() - b.shift())) + length(&orbit) + turn * radii };
+    // That is `64 u` of the coordinates, and posing both shapes at two times rounds by at most `4 * 13 u`.
+    let rounding = least_band(shapes) / 4.0;
+    (own <= rounding).then_some(own + rounding)
 }
 
 fn closest(shapes: [Moving; 2], time: f64, limit: f64) -> Result<Option<Separation>> {

@@ -18,6 +18,10 @@ use crate::simd::*;
 /// distance between the two points adds less than `40 u`.
 pub const ERROR: f64 = pow2(-46);
 
+/// A distance that underflows loses up to 2^-1075 more. [`ERROR`] has `18 u` to spare for that, which is enough unless
+/// the whole error is below this, 2^-1070.
+const LEAST_ERROR: f64 = f64::from_bits(16);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Closest {
     pub distance: f64,
@@ -126,7 +130,7 @@ impl Closest {
         let (group, lane) = (ties.trailing_zeros() as usize / 4, ties.trailing_zeros() as usize % 4);
         Self {
             distance: least.sqrt() / factor,
-            error: max(ERROR * size, f64::MIN_POSITIVE),
+            error: max(ERROR * size, LEAST_ERROR),
             case: match group {
                 3 => Case::CornerOfA(lane),
                 4 => Case::CornerOfB(lane),

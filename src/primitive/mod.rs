@@ -20,7 +20,7 @@ mod tri_tri_unshared;
 pub use ray_aabb::ray_aabb;
 pub use ray_plane::ray_plane;
 pub use ray_sphere::ray_sphere;
-pub use ray_touch::ray_touch;
+pub use ray_touch::{edge_normal, ray_touch};
 pub use ray_triangle::{TriangleHit, ray_triangles};
 pub use tri_aabb::tri_aabb;
 pub use tri_tri::tri_tri;

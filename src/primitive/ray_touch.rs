@@ -1,7 +1,7 @@
 //! The meetings of a ray and a triangle that are no crossings: it starts on the triangle, or runs in its plane.
 
 use super::{SurfaceHit, coplanar, tri_tri};
-use crate::exact::{self, Sign, det3, direction, sign, values};
+use crate::exact::{self, Scaled, Sign, det3, direction, sign, values};
 use crate::math::ring::{Lift, cross, dot, square};
 use crate::math::{self, Ray, Triangle, Vec3};
 
@@ -11,9 +11,7 @@ pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
     let backwards = -math::unit(ray.dir())?;
     if tri_tri::exactly(triangle, &[*origin; 3]) {
         let (p, q) = coplanar::ends(triangle);
-        let normal = exact::unit_normal(a, b, c)
-            .or_else(|| facing(ray, p, q))
-            .or_else(|| math::unit(&math::perpendicular(&(q - p))));
+        let normal = exact::unit_normal(a, b, c).or_else(|| edge_normal(ray, p, q));
         return Some(SurfaceHit { t: 0.0, point: *origin, normal: normal.unwrap_or(backwards) });
     }
     let corners =
@@ -38,6 +36,11 @@ fn facing(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
     direction!(T => cross(&cross(&T::vector(ray.dir()), &T::arrow(p, q)), &T::arrow(p, q)))
 }
 
+/// The same, or any normal of an edge that is parallel to the ray. `None` if it has no length.
+pub fn edge_normal(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
+    facing(ray, p, q).or_else(|| math::unit(&math::perpendicular(&(q - p))))
+}
+
 fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
     if det3([(ray.origin(), p), (p, q), (&Vec3::zeros(), ray.dir())]) != Sign::Zero
         || sign!(T => dot(&moment::<T>(ray, p), &moment(ray, q))) != Sign::Negative
@@ -50,6 +53,8 @@ fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
         [dot(&cross(&T::arrow(ray.origin(), p), &edge), &across), square(&across)]
     });
     let normal = facing(ray, p, q)?;
-    let t = (reach / approach).to_f64();
-    (reach.sign() == Sign::Positive).then(|| SurfaceHit { t, point: ray.origin() + ray.dir() * t, normal })
+    // `t` itself may underflow.
+    let t = reach / approach;
+    let point = ray.origin() + ray.dir().map(|x| (Scaled::from(x) * t).to_f64());
+    (reach.sign() == Sign::Positive).then(|| SurfaceHit { t: t.to_f64(), point, normal })
 }

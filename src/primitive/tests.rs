@@ -226,3 +226,12 @@ mod reported {
         }
     }
 }
+
+#[test]
+fn the_error_of_a_distance_stays_in_proportion_down_to_the_least_doubles() {
+    let mut random = Random::new(12);
+    for exponent in [-980, -1000, -1020] {
+        let [a, b] = [0.0, 3.0].map(|z| [(); 3].map(|()| (random.in_cube() + v(0, 0, z)) * pow2(exponent)));
+        assert!(check_distance(a, b) && Closest::of(crate::simd::baseline(), &a, &b).error < 1e-12 * pow2(exponent));
+    }
+}

@@ -2,11 +2,12 @@
 
 use crate::convex::{self, Body};
 use crate::error::Result;
-use crate::math::{self, Pose, Ray, Vec3};
+use crate::exact;
+use crate::math::{self, Pose, Ray, Vec3, pow2};
 use crate::mesh::Caster;
 use crate::parallel::Batch;
 use crate::primitive::ray_triangle::Nearest;
-use crate::primitive::{SurfaceHit, TriangleHit};
+use crate::primitive::{SurfaceHit, TriangleHit, edge_normal};
 use crate::shape::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,12 @@ impl From<TriangleHit> for Hit {
 /// A posed shape, ready for any number of rays.
 pub enum Target<'a> {
     Mesh(Caster<'a>),
-    Polytope { surface: Caster<'a>, is_flat: bool },
+    /// It is `doubtful` if the normal of a posed triangle need not be one of the shape.
+    Polytope {
+        surface: Caster<'a>,
+        is_flat: bool,
+        doubtful: Option<Body<'a>>,
+    },
     Curved(Body<'a>),
 }
 
@@ -36,12 +42,20 @@ impl<'a> Target<'a> {
     /// `None` for the pose is the identity.
     #[inline(always)]
     pub fn new(shape: &'a Shape, pose: Option<&'a Pose>) -> Result<Self> {
+        let body = |shape| Body { shape, pose: pose.unwrap_or(&Pose::IDENTITY) };
         Ok(match shape {
             Shape::Mesh(mesh) => Self::Mesh(Caster::new(mesh, pose)),
             Shape::Convex(shape) if shape.convex.is_polytope() => {
-                Self::Polytope { surface: Caster::new(shape.surface()?, pose), is_flat: shape.convex.is_flat() }
+                let (body, is_flat) = (body(&shape.convex), shape.convex.is_flat());
+                // Posing tilts a face by at most twice its rounding over its least height.
+                let is_doubtful = is_flat || pose.is_some() && body.rounding() > pow2(-30) * shape.least_height()?;
+                Self::Polytope {
+                    surface: Caster::new(shape.surface()?, pose),
+                    is_flat,
+                    doubtful: is_doubtful.then_some(body),
+                }
             }
-            Shape::Convex(shape) => Self::Curved(Body { shape: &shape.convex, pose: pose.unwrap_or(&Pose::IDENTITY) }),
+            Shape::Convex(shape) => Self::Curved(body(&shape.convex)),
         })
     }
 
@@ -50,7 +64,12 @@ impl<'a> Target<'a> {
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
         let hit = match self {
             Self::Mesh(caster) => return Ok(caster.cast(ray, t_max).map(Hit::from)),
-            Self::Polytope { surface, is_flat } => surface.cast_on_polytope(ray, t_max, *is_flat),
+            Self::Polytope { surface, is_flat, doubtful } => {
+                match (surface.cast_on_polytope(ray, t_max, *is_flat), doubtful) {
+                    (Some(hit), Some(body)) => Some(made_outward(*body, ray, hit)?),
+                    (hit, _) => hit,
+                }
+            }
             Self::Curved(body) => convex::raycast::cast(*body, ray)?.filter(|hit| hit.t <= t_max),
         };
         Ok(hit.map(|SurfaceHit { t, point, normal }| Hit { t, point, normal, triangle: None }))
@@ -82,6 +101,30 @@ impl<'a> Target<'a> {
             }
         }
     }
+}
+
+/// The normal of a hit on a polytope comes from one posed triangle. The shape may reach beyond it, if that is a sliver
+/// or on the border of a flat shape. Then the normal of the unposed face that is nearest takes its place.
+#[inline(never)]
+fn made_outward(body: Body, ray: &Ray, hit: SurfaceHit) -> Result<SurfaceHit> {
+    // Both normals are outward to this much: the 1e-9 of a hit's point and normal, and the rounding of two points.
+    let slack = pow2(-28) * body.shape.size() + 4.0 * body.rounding() + pow2(-50) * math::largest(ray.origin());
+    if hit.normal.dot(&(body.support(&hit.normal)? - hit.point)) <= slack {
+        return Ok(hit);
+    }
+    let (corners, faces) = (body.shape.corners().unwrap_or_default(), body.shape.faces());
+    let to_world = body.pose.inverse_rotation().transpose();
+    let planes = faces.iter().filter_map(|face| {
+        let [a, b, c] = face.map(|corner| &corners[corner as usize]);
+        let normal = math::unit(&(to_world * exact::unit_normal(a, b, c)?))?;
+        Some((normal.dot(&(hit.point - body.pose.apply(a))), normal))
+    });
+    let normal = planes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|plane| plane.1).or_else(|| {
+        let [p, q] = [corners[0], corners[corners.len() - 1]].map(|end| body.pose.apply(&end));
+        edge_normal(ray, &p, &q)
+    });
+    let facing = |normal: Vec3| if body.shape.is_flat() && normal.dot(ray.dir()) > 0.0 { -normal } else { normal };
+    Ok(SurfaceHit { normal: normal.map_or(hit.normal, facing), ..hit })
 }
 
 /// For many rays on one target. Only one that `calls_host` can fail.

@@ -14,7 +14,7 @@ pub use sphere::Sphere;
 
 use crate::convex::{Body, Convex};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, Vec3, cube_cell};
+use crate::math::{Aabb, Pose, Vec3, cube_cell, length, unit};
 use crate::memory::Lazy;
 use crate::mesh::{Faces, Mesh, Posed};
 use inscribed::inscribed;
@@ -28,11 +28,12 @@ pub enum Shape {
 pub struct ConvexShape {
     pub convex: Convex,
     surface: Lazy<Box<Mesh>>,
+    least_height: Lazy<f64>,
 }
 
 impl From<Convex> for Shape {
     fn from(convex: Convex) -> Self {
-        Self::Convex(ConvexShape { convex, surface: Lazy::new() })
+        Self::Convex(ConvexShape { convex, surface: Lazy::new(), least_height: Lazy::new() })
     }
 }
 
@@ -45,6 +46,20 @@ impl ConvexShape {
         let build =
             || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
         self.surface.get_or_try(|| build().map(Box::new)).map(|mesh| &**mesh)
+    }
+
+    /// The least height of a triangle of a polytope, to within the rounding of its corners.
+    pub fn least_height(&self) -> Result<f64> {
+        let find = || {
+            let corners = self.convex.corners().unwrap_or_default();
+            let heights = self.convex.faces().iter().flat_map(|face| {
+                let [a, b, c] = face.map(|corner| corners[corner as usize]);
+                [(b - a, c - a), (c - b, a - b), (a - c, b - c)]
+                    .map(|(base, side)| length(&unit(&base).unwrap_or_default().cross(&side)))
+            });
+            Ok(heights.fold(f64::INFINITY, f64::min))
+        };
+        self.least_height.get_or_try(find).copied()
     }
 }
 

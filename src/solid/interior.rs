@@ -8,7 +8,7 @@ use super::{Sample, Search, Solid};
 use crate::error::Result;
 use crate::math::{self, Aabb, Ray, Vec3, max, min};
 use crate::memory::TryPush;
-use crate::mesh::{Caster, INSIDE};
+use crate::mesh::INSIDE;
 use std::collections::BinaryHeap;
 
 const CLIMB_STEPS: usize = 32;
@@ -135,8 +135,7 @@ impl<'a> Search<'a> {
     /// Halfway to the host's next surface, unless that is too near to leave room for a deeper point.
     fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Vec3> {
         let lead = self.goal.tolerance;
-        let through =
-            lead + Caster::new(self.host.mesh, None).cast(&Ray::in_range(point + dir * lead, *dir), f64::INFINITY)?.t;
+        let through = lead + self.host.mesh.first_hit(&Ray::in_range(point + dir * lead, *dir))?;
         (through > 1.9 * self.threshold()).then(|| point + dir * (through / 2.0))
     }
 

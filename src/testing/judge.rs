@@ -102,7 +102,8 @@ pub fn ray_sphere(ray: &Ray, centre: &Vec3, radius: f64, found: Option<(f64, Vec
             assert!(!excess(&before).is_negative() && before <= nearest && !excess(&after.min(nearest)).is_positive());
         }
         let scale = largest(origin) + largest(centre) + radius;
-        assert!(length(&(origin + ray.dir() * t - at)) <= 1e-14 * scale + UNDERFLOW);
+        // What `t` loses to underflow is in units of the direction.
+        assert!(length(&(origin + ray.dir() * t - at)) <= 1e-14 * scale + UNDERFLOW * (1.0 + length(ray.dir())));
         assert!(length(&(centre + normal * radius - at)) <= 1e-14 * scale + UNDERFLOW);
     }
 }

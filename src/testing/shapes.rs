@@ -143,6 +143,7 @@ impl Spec {
 
     /// The posed point that is farthest along a unit vector.
     pub fn tip(&self, pose: &Pose, dir: &Vec3) -> Vec3 {
-        pose.apply(&self.farthest(&pose.rotation().tr_mul(dir)))
+        // A pose that is only nearly orthonormal stretches the direction.
+        pose.apply(&self.farthest(&math::unit(&pose.rotation().tr_mul(dir)).unwrap_or_default()))
     }
 }

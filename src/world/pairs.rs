@@ -41,7 +41,8 @@ impl World {
     /// The pairs whose shapes meet.
     pub fn collisions(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
         let changed = self.changed(|stamps| stamps.any >= ledger.time)?;
-        let pairs = self.near_pairs(&changed, None)?;
+        // A curved shape also meets what is within the noise of the larger of the two.
+        let pairs = self.near_pairs(&changed, self.bodies.has_convex().then_some(0.0))?;
         let verdicts = parallel::try_generate(self.pair_threads(&pairs, PAIR_SHARE), pairs.len(), PAIR_SHARE, |at| {
             let [a, b] = self.shapes(pairs[at]);
             query::intersect(a, b)
@@ -107,7 +108,7 @@ impl World {
         Ok(())
     }
 
-    /// The slots of the accepted pairs with a changed body whose boxes meet or, for a check, are within its reach.
+    /// The slots of the accepted pairs with a changed body whose boxes meet, or are within `reach` and the noise.
     fn near_pairs(&mut self, changed: &Changed, reach: Option<f64>) -> Result<Vec<Pair>> {
         let seeds = self.seeds(changed)?;
         if seeds.as_ref().is_some_and(Vec::is_empty) {

@@ -66,6 +66,16 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
     assert!(hits > 1500, "{hits}");
 }
 
+#[test]
+fn a_segment_may_be_shorter_than_any_ray() {
+    let (_, tree) = solid_of(&crate::testing::meshes::cuboid(v(0, -1, -1), v(1, 1, 1), 1));
+    for step in [1e-271, 1e-300, f64::from_bits(4)] {
+        let trace = |gap: f64| tree.posed(None).trace_segment(&v(-gap * step, 0.1, 0.2), &v(2.0 * step, 0, 0)).unwrap();
+        let (t, _, normal, _) = on_surface(trace(1.0));
+        assert!((0.5 - 1e-14..=0.5).contains(&t) && normal == -Vec3::x() && trace(3.0).is_none(), "{t} for {step:e}");
+    }
+}
+
 /// All that a turned shape covers on its way from the origin by a motion.
 struct Swept(Convex, Pose, Vec3);
 

@@ -210,3 +210,26 @@ fn resting_shapes_get_the_points_that_hold_them() {
         }
     }
 }
+
+#[test]
+fn shapes_that_are_far_apart_keep_the_accuracy_of_their_size() {
+    let mut random = Random::new(65);
+    for round in 0..4000 {
+        let mut pair = Pair::random(&mut random, round);
+        let away = [1e3, 1e5, 1e8][random.below(3)];
+        pair.poses[1] = pose(pair.poses[1].rotation(), random.direction() * away);
+        let (found, tolerance) = (pair.contact(), pair.tolerance(0.0).min(4e-9) + pow2(-46) * away);
+        assert!((pair.gap_along(&found.normal) - found.gap).abs() <= tolerance, "{found:?} {pair:?}");
+    }
+}
+
+#[test]
+fn shapes_of_no_size_have_a_manifold_anywhere() {
+    for spec in [Spec::Sphere(0.0), Spec::Box(Vec3::zeros()), Spec::Cone(0.0, 0.0), Spec::Sphere(0.0).twin()] {
+        for (at, gap) in [(0.0, 0.0), (0.0, 1e20), (1e25, 0.0), (1.0, 0.5)] {
+            let pair = Pair { specs: [spec.clone(), spec.clone()], poses: [0.0, gap].map(|z| moved(v(at, at, z))) };
+            let points = pair.with(|a, b| manifold::of_contact(a, b, &pair.contact(), gap)).unwrap();
+            assert_eq!((points.len(), points[0].point_a, points[0].gap), (1, v(at, at, 0), gap), "{pair:?}");
+        }
+    }
+}

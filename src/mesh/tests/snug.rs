@@ -72,3 +72,18 @@ fn points_get_the_same_answers_from_either_tree() {
     }
     assert!(snug_walks > 400, "{snug_walks}");
 }
+
+#[test]
+fn many_rays_do_not_each_try_all_of_a_mesh_that_is_too_small_for_its_bvh() {
+    let (mut random, radius) = (Random::new(32), pow2(-850));
+    let ball = mesh(&crate::testing::meshes::sphere(radius, 24));
+    let mut rays = std::iter::repeat_with(|| Ray::in_range(random.in_cube() * radius / 2.0, random.direction()));
+    rays.by_ref().take(400).for_each(|ray| assert!(ball.first_hit(&ray).is_some()));
+    for ray in rays.take(20) {
+        crate::stats::start().unwrap();
+        let found = ball.first_hit(&ray);
+        let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
+        assert!(triangle_tests < 700, "{triangle_tests}");
+        assert_eq!(found, Caster::new(&ball, None).cast(&ray, f64::INFINITY).map(|hit| hit.t));
+    }
+}

@@ -239,3 +239,21 @@ fn parts_that_turn_as_one_and_a_shaft_that_spins_are_no_hit() {
     let (shaft, motion) = (Convex::cylinder(1.0, 0.5).unwrap().into(), spinning(v(2, 0, 0)));
     assert_eq!(against(&part, &shaft, [*motion.start(), *motion.end()], settings), None);
 }
+
+#[test]
+fn shapes_that_move_as_one_and_that_rounding_joins_on_the_way_stop_before_it() {
+    let (mut random, mut joined, shape) = (Random::new(69), 0, block(v(0.5, 0.5, 0.5), 1));
+    for _ in 0..200 {
+        let (at, shift) = (random.in_cube() * 0.01, random.in_cube() * 100.0);
+        let starts = [at, at + v(1.0 + 1e-15, 0, 0)];
+        let motions = starts.map(|start| Motion::new(&moved(start), &moved(start + shift)).unwrap());
+        let shapes = motions.each_ref().map(|motion| Moving { shape: &shape, motion });
+        let poses = motions.each_ref().map(|motion| motion.at(1.0));
+        let [a, b] = poses.each_ref().map(|pose| Placed { shape: &shape, pose });
+        if query::intersect(a, b).unwrap() {
+            assert!(cast(shapes, &with_margin(0.0), 1.0).unwrap().is_some_and(|found| found.time < 1.0));
+            joined += 1;
+        }
+    }
+    assert!(joined > 50, "{joined}");
+}

@@ -284,3 +284,19 @@ fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
     assert_eq!(check(&mut world, 999), Ok(((2, 2), 99)));
     assert_eq!(check(&mut world, 999), Ok(((0, 0), 99)));
 }
+
+#[test]
+fn a_speck_within_the_noise_of_a_curved_shape_collides_as_it_does_alone() {
+    let shapes = [Convex::cylinder(1.0, 1.0), Convex::sphere(0.0)].map(|shape| Arc::new(Shape::from(shape.unwrap())));
+    let mut hits = 0;
+    for gap in (36..54).map(|bits| crate::math::pow2(-bits)) {
+        let (mut world, mut ledger, poses) =
+            (new_world(), Ledger::default(), [Pose::IDENTITY, moved(v(0, 0, 1.0 + gap))]);
+        (0..2).for_each(|k| _ = world.add(shapes[k].clone(), &poses[k]).unwrap());
+        world.collisions(&mut ledger).unwrap();
+        let [a, b] = [0, 1].map(|k| Placed { shape: &shapes[k], pose: &poses[k] });
+        assert_eq!(ledger.pairs().len(), usize::from(meet(a, b)), "{gap:e}");
+        hits += ledger.pairs().len();
+    }
+    assert!((2..18).contains(&hits));
+}

@@ -1,6 +1,7 @@
-use super::raycast::{Hit, Target};
+mod rays;
+
 use super::*;
-use crate::math::{Mat3, Ray, Triangle};
+use crate::math::{Mat3, Triangle};
 use crate::shape::Shape;
 use crate::simd::on_each_level;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
@@ -57,70 +58,6 @@ fn the_closest_point_of_a_box_is_the_clamped_point() {
         assert!((closest(&solid).points[0] - pose.apply(&clamped)).norm() < 1e-12);
         let to_skin = if local == clamped { (v(1, 2, 3) - local.abs()).min() } else { (local - clamped).norm() };
         assert!((closest(&skin).distance - to_skin).abs() < 1e-12);
-    }
-}
-
-fn cast(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> {
-    Target::new(&spec.shape(), Some(pose)).unwrap().cast(&Ray::new(origin, dir).unwrap(), f64::INFINITY).unwrap()
-}
-
-#[test]
-fn rays_on_native_shapes_agree_with_their_callback_twins() {
-    let mut random = Random::new(72);
-    let mut hits = 0;
-    for round in 0..4000 {
-        let (spec, pose) = (
-            Spec::random(&mut random, round % (KINDS - 1)),
-            pose(random.rotation() * [1.0, -1.0][round % 2], random.in_cube()),
-        );
-        let origin = pose.apply(&(random.in_cube() * [0.3, 2.0, 1e3][random.below(3)]));
-        let dir = (pose.apply(&(random.in_cube() * 0.6)) - origin) * random.between(0.1, 10.0);
-        let (native, twin) = (cast(&spec, &pose, origin, dir), cast(&spec.twin(), &pose, origin, dir));
-        assert_eq!(native.is_some(), twin.is_some(), "{spec:?} {pose:?} {origin:?} {dir:?}");
-        if let (Some(native), Some(twin)) = (native, twin) {
-            assert!(
-                (native.point - twin.point).norm() < 1e-7 && (native.normal - twin.normal).norm() < 1e-3,
-                "{spec:?} {native:?} {twin:?}"
-            );
-            assert!((origin + dir * native.t - native.point).norm() < 1e-9);
-            assert!(
-                native.normal.dot(&(spec.tip(&pose, &native.normal) - native.point)).abs() < 1e-9,
-                "{spec:?} {native:?}"
-            );
-            hits += 1;
-        }
-    }
-    assert!(hits > 1500);
-}
-
-#[test]
-fn rays_that_start_on_a_shape_or_run_along_it_hit() {
-    let (cube, sheet) = (Spec::Box(v(1, 1, 1)), Spec::Box(v(1, 1, 0)));
-    for (spec, origin, dir, t) in [
-        (&cube, v(1, 0, 0), v(1, 0, 0), Some(0.0)),
-        (&cube, v(1, 0, 0), v(-1, 0, 0), Some(0.0)),
-        (&cube, v(1, 0, 0), v(0, 1, 0), Some(0.0)),
-        (&cube, v(1, -3, 0), v(0, 1, 0), Some(2.0)),
-        (&cube, v(0, 0, 0), v(0, 0, 2), Some(0.5)),
-        (&cube, v(1, 2, 0), v(0, 1, 0), None),
-        (&sheet, v(-3, 0.5, 0), v(1, 0, 0), Some(2.0)),
-        (&Spec::Hull(vec![v(0, 0, 1), v(0, 0, 2)]), v(0, 0, -1), v(0, 0, 1), Some(2.0)),
-        (&Spec::Hull(vec![v(1, 2, 3)]), v(0, 0, 0), v(2, 4, 6), Some(0.5)),
-        (&Spec::Capsule(0.0, 1.0), v(-2, 0, 0.5), v(1, 0, 0), Some(2.0)),
-        (&Spec::Capsule(1.0, 1.0), v(0, 0, 5), v(0, 0, -1), Some(3.0)),
-        (&Spec::Capsule(1.0, 1.0), v(1, 0, 5), v(0, 0, -1), Some(4.0)),
-        (&Spec::Capsule(1.0, 1.0), v(1, 0, 0), v(0, 0, -1), Some(0.0)),
-        (&Spec::Cylinder(1.0, 1.0), v(1, 0, 0), v(-1, 0, 0), Some(0.0)),
-        (&Spec::Cylinder(1.0, 1.0), v(0, 0, 1), v(1, 0, 0), Some(0.0)),
-        (&Spec::Cylinder(1.0, 0.0), v(-3, 0, 0), v(1, 0, 0), Some(2.0)),
-        (&Spec::Cone(1.0, 1.0), v(0, 0, 5), v(0, 0, -1), Some(4.0)),
-        (&Spec::Cone(1.0, 1.0), v(0, 0, 0), v(0, 0, 1), Some(1.0)),
-        (&Spec::Cone(1.0, 1.0), v(-1, 0, 3), v(1, 0, -2), Some(1.0)),
-        (&Spec::Cone(1.0, 1.0), v(0, 0, -1), v(1, 0, 2), Some(0.0)),
-        (&Spec::Cone(1.0, 1.0), v(-3, 0, 2), v(1, 0, 0), None),
-        (&Spec::Ellipsoid(v(0, 2, 1)), v(0, -5, 0), v(0, 1, 0), Some(3.0)),
-    ] {
-        assert_eq!(cast(spec, &Pose::IDENTITY, origin, dir).map(|hit| hit.t), t, "{spec:?} {origin:?} {dir:?}");
     }
 }
 
@@ -188,34 +125,5 @@ fn steps_and_table_edges_give_no_deep_or_inward_contacts() {
             !found.is_empty() && found.iter().flat_map(|m| &m.1).all(|c| c.normal.z > 0.999 && c.gap > -0.0101),
             "{found:?}"
         );
-    }
-}
-
-#[test]
-fn rays_on_the_borders_of_shapes_have_outward_normals() {
-    let cast = |spec: Spec, origin, dir| cast(&spec, &Pose::IDENTITY, origin, dir).unwrap();
-    assert_eq!(cast(Spec::Capsule(1.0, 1.0), v(0, 1, 2), v(0, 0, -1)).normal, v(0, 1, 0));
-    assert_eq!(cast(Spec::Box(v(1, 2, 0)), v(-1, 0, 0), v(2, 2, 1)).normal, v(0, 0, -1));
-    assert_eq!(cast(Spec::Capsule(0.0, 1.0), v(0, 0, 0), v(1, 0, 1)).normal, v(-1, 0, 0));
-    let [near, far] = [-5.0, -1e20].map(|x| cast(Spec::Cone(1.0, 1.0), v(x, 0.1, 0), v(1, 0, 0)).normal);
-    assert!((near - far).norm() < 1e-12);
-    assert_eq!(cast(Spec::Box(v(1, 2, 1)).twin(), v(-0.5, 0.5, 1), v(-2, 1, 0)).t, 0.0);
-    assert_eq!(cast(Spec::Capsule(1.0, 1.0).twin(), v(1, 0, 0), v(0, 1, 0)).t, 0.0);
-    assert!((cast(Spec::Sphere(0.0).twin(), v(2, 2, 0), v(-1, -1, 0)).t - 2.0).abs() < 1e-12);
-}
-
-#[test]
-fn a_ray_that_steps_on_from_a_flat_shape_does_not_hit_it_again() {
-    let mut random = Random::new(74);
-    let disc = Spec::Cylinder(1.0, 0.0);
-    for spec in [Spec::Box(v(1, 1, 0)), Spec::Ellipsoid(v(1, 2, 0)), disc.twin(), disc] {
-        let shape = spec.shape();
-        for _ in 0..100 {
-            let (pose, origin) = (pose(random.rotation(), random.in_cube()), random.in_cube() + v(0, 0, 3));
-            let ray = Ray::new(pose.apply(&origin), pose.rotation() * -origin).unwrap();
-            let target = Target::new(&shape, Some(&pose)).unwrap();
-            let first = target.cast(&ray, 2.0).unwrap().unwrap();
-            assert_eq!(target.cast_after(&ray, first.t, 2.0).unwrap(), None, "{spec:?} {first:?}");
-        }
     }
 }
