@@ -191,7 +191,11 @@ impl Part {
         let own = match &*self.form {
             Form::Mesh(triangles) => triangles.concat(),
             Form::Convex(Spec::Box(half)) => Aabb { min: -half, max: *half }.corners().into(),
-            Form::Convex(Spec::Hull(points)) => points.clone(),
+            // Posing could round one of its other points out of it. The target for shapes judges these.
+            Form::Convex(Spec::Hull(_)) => {
+                let hull = ask(|out| unsafe { vde_hull_get_geometry(self.shape(), out) }).value();
+                unsafe { call::copied(hull.verts.cast(), hull.vert_count) }
+            }
             Form::Convex(_) => return None,
         };
         Some(own.iter().map(|point| self.pose.apply(point)).collect())

@@ -112,7 +112,7 @@ impl<'a> View<'a> {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
                 // Well beyond the best, so that a body's answer does not depend on which others came first.
-                let size = (body.shape.envelope().size() + bounds.longest_side()) * pow2(-20);
+                let size = (body.shape.envelope().size() + bounds.longest_side()) * pow2(-20) + pow2(-1000);
                 let reach = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
                 let found = measure(body, reach)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
                 best = found.map(|found| (id, found)).or(best);

@@ -4,7 +4,8 @@ use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
 
 /// A ray, ready for boxes.
 pub struct Slabs {
-    origin: Vec3,
+    /// The origin, moved a little on for the faces by which the ray enters, and back for those by which it leaves.
+    origins: [Vec3; 2],
     /// The reciprocals of the direction, after it has been multiplied by `scale`.
     slopes: Vec3,
     scale: f64,
@@ -14,7 +15,9 @@ impl Slabs {
     /// A direction of zero stays at its origin.
     pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
         let scale = unit_scale(largest(dir));
-        Self { origin: *origin, slopes: (dir * scale).map(f64::recip), scale }
+        // A curved shape may be hit by a ray that misses it by the rounding of a far origin, which is below this.
+        let thickness = dir.map(|x| (pow2(-40) * largest(origin)).copysign(x));
+        Self { origins: [origin + thickness, origin - thickness], slopes: (dir * scale).map(f64::recip), scale }
     }
 
     /// A `t`, not after that at which the ray enters a box. It is infinite if the ray is not in the box after `t_min`.
@@ -27,8 +30,8 @@ impl Slabs {
         for k in 0..3 {
             let (near, far) =
                 if self.slopes[k] < 0.0 { (bounds.max[k], bounds.min[k]) } else { (bounds.min[k], bounds.max[k]) };
-            enter = max((near - self.origin[k]) * self.slopes[k], enter);
-            leave = min((far - self.origin[k]) * self.slopes[k], leave);
+            enter = max((near - self.origins[0][k]) * self.slopes[k], enter);
+            leave = min((far - self.origins[1][k]) * self.slopes[k], leave);
         }
         let (enter, leave) = (enter * (1.0 - pow2(-50)) * self.scale, leave * (1.0 + pow2(-50)) * self.scale);
         if max(enter, t_min) <= leave { enter } else { f64::INFINITY }

@@ -168,7 +168,7 @@ fn distance(input: &mut Input, twins @ [a, _]: Twins) {
     let Some(found) = measure(f64::INFINITY).hit() else { return assert!(a.is_empty() || b.is_empty()) };
     let [of_a, of_b] = [a, b].map(one_by_one);
     let within = |limit: f64| pairs_where(&of_a, &of_b, |a, b| a.distance(b, limit).hit().is_some());
-    let slack = 1e-13 * a.size().max(b.size()) + a.rounding().max(b.rounding());
+    let slack = 1e-13 * (a.size().max(b.size()) + found.distance) + a.rounding().max(b.rounding());
     let pair = [found.triangle_a, found.triangle_b];
     let near = within(found.distance);
     assert!(near.contains(&pair), "{:e} {a:?} {b:?}", found.distance);

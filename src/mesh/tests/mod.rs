@@ -192,6 +192,21 @@ fn flat_leaves_that_only_rounding_joins_are_not_parted() {
 }
 
 #[test]
+fn far_meshes_are_measured_to_a_share_of_their_distance() {
+    let mut random = Random::new(26);
+    for _ in 0..100 {
+        let [a, b] = [(); 2].map(|()| [(); 5].map(|()| [(); 3].map(|()| random.in_cube())));
+        let pose = moved(random.direction() * 1e13);
+        let world_b = posed(&pose, &b);
+        let pairs = a.iter().flat_map(|a| world_b.iter().map(move |b| (a, b)));
+        let exact = pairs.fold(f64::MAX, |least, (a, b)| Span::shortest(a, b, least).unwrap_or(least));
+        let (a, b) = (Posed { mesh: &mesh(&a), pose: &Pose::IDENTITY }, Posed { mesh: &mesh(&b), pose: &pose });
+        let found = distance(a, b, f64::INFINITY).unwrap().unwrap().distance;
+        assert!(exact <= found && found <= exact * (1.0 + 1e-13), "{found} for {exact}");
+    }
+}
+
+#[test]
 fn distances_equal_brute_force() {
     let mut random = Random::new(22);
     let mut apart = 0;

@@ -1,11 +1,12 @@
 mod motion;
+mod queries;
 
 use super::*;
 use crate::check::{self, Finding, Settings};
 use crate::convex::Convex;
 use crate::error::Kind;
-use crate::math::{Ray, Vec3};
-use crate::query::{self, raycast::Target};
+use crate::math::Vec3;
+use crate::query;
 use crate::testing::meshes::{cuboid, mesh, sphere};
 use crate::testing::{Random, moved, pose, v};
 use std::cell::Cell;
@@ -172,69 +173,6 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
 }
 
 #[test]
-fn queries_equal_a_loop_over_the_bodies() {
-    let (mut random, mut model, shapes) = (Random::new(32), Model::default(), shapes());
-    let (mut worlds, mut hits) = ([new_world()], 0);
-    for _ in 0..700 {
-        model.change(&mut worlds, &shapes, &mut random);
-        let ignored: Vec<BodyId> = model.bodies.keys().copied().filter(|_| random.below(9) == 0).rev().collect();
-        let groups = [u64::MAX, 1, 6][random.below(3)];
-        let view = worlds[0].view(Selection { groups, ignored: &ignored }).unwrap();
-        let is_seen = |(id, body): &(&BodyId, &(_, _, Traits))| {
-            body.2.is_enabled && body.2.groups & groups != 0 && !ignored.contains(id)
-        };
-        let seen = || model.bodies.iter().filter(is_seen).map(|(&id, _)| (id, model.placed(id)));
-
-        let shape = Placed { shape: &shapes[random.below(shapes.len())], pose: &any_pose(&mut random) };
-        let meeting = |shape| seen().filter(|body| meet(body.1, shape)).map(|body| body.0).collect::<Vec<_>>();
-        assert_eq!(view.meeting(shape).unwrap(), meeting(shape));
-        let (centre, half) = (random.on_lattice(3), random.on_lattice(3).abs());
-        let solid = Placed { shape: &Convex::cuboid(half).unwrap().into(), pose: &moved(centre) };
-        assert_eq!(view.meeting_box(&Aabb { min: centre - half, max: centre + half }).unwrap(), meeting(solid));
-
-        let limit = [f64::INFINITY, 1.0, 0.0][random.below(3)];
-        let nearest = |measure: &dyn Fn(Placed) -> Result<Option<crate::mesh::Separation>>| {
-            let all = seen().filter_map(|(id, body)| Some((id, measure(body).unwrap()?)));
-            all.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
-        };
-        let to_shape = nearest(&|body| query::distance(body.kind(), shape.kind(), limit));
-        assert_eq!(view.nearest(shape, limit).unwrap(), to_shape);
-        let to_point = nearest(&|body| query::closest_point(body.kind(), &centre, limit));
-        assert_eq!(view.nearest_to_point(&centre, limit).unwrap(), to_point);
-
-        for dir in [random.direction(), Vec3::ith(random.below(3), -2.0)] {
-            let ray = Ray::new(random.on_lattice(8) / 2.0, dir).unwrap();
-            let cast = |body: Placed| Target::new(body.shape, Some(body.pose)).unwrap().cast(&ray, limit).unwrap();
-            let all: Vec<_> = seen().filter_map(|(id, body)| Some((id, cast(body)?))).collect();
-            let found = view.raycast(&ray, 0.0, limit).unwrap();
-            assert_eq!([found.is_none(), !view.raycast_any(&ray, 0.0, limit).unwrap()], [all.is_empty(); 2]);
-            // Rounding may put two faces that mate in either order.
-            assert!(
-                found.is_none_or(|found| all.contains(&found) && all.iter().all(|hit| found.1.t <= hit.1.t + 1e-13))
-            );
-            hits += usize::from(found.is_some());
-        }
-    }
-    assert!(hits > 150, "{hits}");
-}
-
-#[test]
-fn a_ray_steps_through_every_surface_and_mating_faces_go_to_the_lower_body() {
-    let (mut world, shapes) = (new_world(), shapes());
-    for (shape, x) in [(5, 1.0), (5, 0.0), (2, 3.5), (3, 5.5), (4, 7.5)] {
-        world.add(shapes[shape].clone(), &moved(if shape == 5 { v(x, -0.3, -0.4) } else { v(x, 0, 0) })).unwrap();
-    }
-    let (view, ray) = (world.view(ALL).unwrap(), Ray::new(v(-1, 0, 0), v(0.3, 0, 0)).unwrap());
-    let next = |t_min| view.raycast(&ray, t_min, f64::INFINITY).unwrap();
-    let hits: Vec<_> = std::iter::successors(next(0.0), |last| next(last.1.t)).take(20).collect();
-    let rounded: Vec<_> = hits.iter().map(|(id, hit)| (*id, (hit.point.x * 1e6).round() / 1e6, hit.normal.x)).collect();
-    let meshes = [(1, 0.0, -1.0), (0, 1.0, -1.0), (0, 2.0, 1.0)];
-    let convex = (2..5).flat_map(|id| [(id, f64::from(2 * id - 1), -1.0), (id, f64::from(2 * id), 1.0)]);
-    assert_eq!(rounded, meshes.into_iter().chain(convex).collect::<Vec<_>>());
-    assert!(!view.raycast_any(&ray, 11.0, 13.0).unwrap() && view.raycast_any(&ray, 14.0, 17.0).unwrap());
-}
-
-#[test]
 fn bounds_are_as_tight_or_as_still_as_asked() {
     let (mut random, mut world) = (Random::new(33), new_world());
     for shape in shapes().into_iter().filter(|shape| !shape.loose_bounds(&Pose::IDENTITY).is_empty()) {
@@ -286,17 +224,18 @@ fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
 }
 
 #[test]
-fn a_speck_within_the_noise_of_a_curved_shape_collides_as_it_does_alone() {
-    let shapes = [Convex::cylinder(1.0, 1.0), Convex::sphere(0.0)].map(|shape| Arc::new(Shape::from(shape.unwrap())));
-    let mut hits = 0;
-    for gap in (36..54).map(|bits| crate::math::pow2(-bits)) {
-        let (mut world, mut ledger, poses) =
-            (new_world(), Ledger::default(), [Pose::IDENTITY, moved(v(0, 0, 1.0 + gap))]);
+fn a_curved_speck_within_the_noise_of_a_box_collides_as_it_does_alone() {
+    let (mut random, mut hits) = (Random::new(36), 0);
+    for round in 0..200 {
+        let speck = if round % 2 == 0 { Convex::sphere(0.0) } else { Convex::cylinder(1e-30, 1e-30) };
+        let shapes = [Convex::cuboid(v(1, 1, 1)), speck].map(|shape| Arc::new(Shape::from(shape.unwrap())));
+        let poses = [moved(v(0, 0, -1)), moved(v(0, 0, 2f64.powf(-random.between(30.0, 60.0))))];
+        let (mut world, mut ledger) = (new_world(), Ledger::default());
         (0..2).for_each(|k| _ = world.add(shapes[k].clone(), &poses[k]).unwrap());
         world.collisions(&mut ledger).unwrap();
         let [a, b] = [0, 1].map(|k| Placed { shape: &shapes[k], pose: &poses[k] });
-        assert_eq!(ledger.pairs().len(), usize::from(meet(a, b)), "{gap:e}");
+        assert_eq!(ledger.pairs().len(), usize::from(meet(a, b)), "round {round}");
         hits += ledger.pairs().len();
     }
-    assert!((2..18).contains(&hits));
+    assert!((20..180).contains(&hits));
 }
