@@ -6,44 +6,74 @@ use crate::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::hint::select_unpredictable;
 
+/// Where a descent stands. Its stack is kept apart, so that this can stay in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    next: Child,
+    limit: f32,
+}
+
 impl<Leaf> Tree<Leaf> {
     /// `test` gives the lanes of a node that are within the limit, and how far each is, which is never negative.
     /// `visit` may lower the limit.
     #[inline(always)]
     pub(super) fn descend(
         &self,
-        mut limit: f32,
+        limit: f32,
         test: impl Fn(&Node, f32) -> (u32, [f32; WIDTH]),
         mut visit: impl FnMut(&Leaf, &mut f32),
     ) {
-        let mut tests = Tally::new(Work::BoxTests);
-        let mut stack = Stack::new();
-        let mut next = self.nodes[0].children[0];
-        loop {
-            if next.is_leaf() {
-                visit(&self.leaves[next.number()], &mut limit);
-            } else {
-                let node = &self.nodes[next.number()];
-                tests.add_lanes(node.mask);
-                let (mask, distances) = test(node, limit);
-                let mask = mask & node.mask;
-                next = select_unpredictable(mask != 0, node.children[mask.trailing_zeros() as usize % WIDTH], next);
-                self.prefetch(next);
-                if mask != 0 {
-                    if mask & (mask - 1) != 0 {
-                        next = self.nearest_of(node, mask, &distances, &mut stack);
-                    }
-                    continue;
+        let (mut cursor, mut stack, mut tests) = (self.at_root(limit), Stack::new(), Tally::new(Work::BoxTests));
+        while self.step(
+            &mut cursor,
+            &mut stack,
+            &mut tests,
+            #[inline(always)]
+            |node, limit| test(node, limit),
+            #[inline(always)]
+            |leaf, limit| visit(leaf, limit),
+        ) {}
+    }
+
+    #[inline(always)]
+    pub(super) fn at_root(&self, limit: f32) -> Cursor {
+        Cursor { next: self.nodes[0].children[0], limit }
+    }
+
+    /// One node or leaf of a descent, which asks for the memory of the next. After the last the stack is empty, and
+    /// this returns `false`.
+    #[inline(always)]
+    pub(super) fn step(
+        &self,
+        Cursor { next, limit }: &mut Cursor,
+        stack: &mut Stack,
+        tests: &mut Tally,
+        test: impl FnOnce(&Node, f32) -> (u32, [f32; WIDTH]),
+        visit: impl FnOnce(&Leaf, &mut f32),
+    ) -> bool {
+        if next.is_leaf() {
+            visit(&self.leaves[next.number()], limit);
+        } else {
+            let node = &self.nodes[next.number()];
+            tests.add_lanes(node.mask);
+            let (mask, distances) = test(node, *limit);
+            let mask = mask & node.mask;
+            *next = select_unpredictable(mask != 0, node.children[mask.trailing_zeros() as usize % WIDTH], *next);
+            self.prefetch(*next);
+            if mask != 0 {
+                if mask & (mask - 1) != 0 {
+                    *next = self.nearest_of(node, mask, &distances, stack);
                 }
+                return true;
             }
-            next = loop {
-                match stack.pop() {
-                    Some(entry) if entry.distance() <= limit => break entry.child(),
-                    Some(_) => {}
-                    None => return,
-                }
-            };
         }
+        while let Some(entry) = stack.pop() {
+            if entry.distance() <= *limit {
+                *next = entry.child();
+                return true;
+            }
+        }
+        false
     }
 
     /// Of the two or more children in `mask`. The rest go on the stack, farthest first, and no branch depends on their
@@ -75,11 +105,11 @@ impl<Leaf> Tree<Leaf> {
     }
 }
 
-type Stack = ArrayVec<Entry, { WIDTH * MAX_DEPTH }>;
+pub(super) type Stack = ArrayVec<Entry, { WIDTH * MAX_DEPTH }>;
 
 /// A child, and how far it is. Entries sort as their bits do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Entry(u64);
+pub(super) struct Entry(u64);
 
 impl Entry {
     #[inline(always)]

@@ -1,9 +1,12 @@
 //! The leaves that a ray may meet, nearest first.
 
+use super::descent::{Cursor, Stack};
 use super::node::Node;
 use super::{Frame, Tree};
 use crate::math::{Mat3, Pose, Ray, Vec3, max, pow2};
 use crate::simd::*;
+use crate::stats::{Tally, Work};
+use arrayvec::ArrayVec;
 
 /// What all rays against one posed tree have in common.
 pub struct Placement {
@@ -108,9 +111,12 @@ impl<S: Simd> Slabs<S> {
             let faces = f32x8::simd_from(simd, node.faces[k][(self.near_face[k] ^ 1) % 2]);
             faces.mul_sub(self.far_slope[k], self.far_offset[k])
         });
-        let enter = near[0].max(near[1]).max(near[2].max(0.0));
-        let leave = far[0].min(far[1]).min(far[2].min(limit));
-        (enter.simd_le(leave).to_bitmask() as u32, enter.to_array())
+        // As integers, which on many processors takes a quarter of the time. Those order the floats that are not
+        // negative, and put the others before them. That includes -0, but the thickness keeps a true exit above 0.
+        let [near, far]: [[i32x8<S>; 3]; 2] = [each3!(k => near[k].bitcast()), each3!(k => far[k].bitcast())];
+        let enter = near[0].max(near[1]).max(near[2].max(0));
+        let leave = far[0].min(far[1]).min(far[2].min(limit.to_bits() as i32));
+        (!enter.simd_gt(leave).to_bitmask() as u32, enter.bitcast::<f32x8<S>>().to_array())
     }
 }
 
@@ -138,5 +144,84 @@ impl<Leaf> Tree<Leaf> {
                 }
             },
         );
+    }
+}
+
+/// What a search keeps for one of many rays, and does with the leaves that it meets.
+pub trait Searches<Leaf> {
+    type State;
+
+    fn begin(&mut self, ray: usize) -> Self::State;
+
+    /// Returns the `t` beyond which nothing matters now.
+    fn visit<S: Simd>(&mut self, simd: S, state: &mut Self::State, leaf: &Leaf) -> f64;
+
+    fn end(&mut self, ray: usize, state: &Self::State);
+}
+
+/// Rays that take turns.
+const FLIGHTS: usize = 8;
+
+/// A ray on its way down.
+struct Flight<S: Simd, State> {
+    ray: usize,
+    slabs: Slabs<S>,
+    cursor: Cursor,
+    state: State,
+}
+
+impl<Leaf> Tree<Leaf> {
+    /// [`Self::cast`] for each of `rays`. They take turns step by step, so that none waits for its memory.
+    #[inline(always)]
+    pub fn cast_each<S: Simd, T: Searches<Leaf>>(
+        &self,
+        simd: S,
+        placement: &Placement,
+        rays: &[Ray],
+        t_max: f64,
+        searches: &mut T,
+    ) {
+        let mut tests = Tally::new(Work::BoxTests);
+        let mut stacks = [const { Stack::new_const() }; FLIGHTS];
+        let mut flights = ArrayVec::<_, FLIGHTS>::new();
+        for ray in 0..rays.len().min(FLIGHTS) {
+            flights.push(self.launch(simd, placement, rays, ray, t_max, searches));
+        }
+        let (mut waiting, mut flying) = (flights.len()..rays.len(), (1u32 << flights.len()) - 1);
+        while flying != 0 {
+            for lane in lanes(flying) {
+                let Flight { ray, slabs, cursor, state } = &mut flights[lane];
+                let goes_on = self.step(
+                    cursor,
+                    &mut stacks[lane],
+                    &mut tests,
+                    #[inline(always)]
+                    |node, limit| slabs.test(simd, node, limit),
+                    #[inline(always)]
+                    |leaf, limit| *limit = slabs.limit(searches.visit(simd, state, leaf)),
+                );
+                if !goes_on {
+                    searches.end(*ray, state);
+                    match waiting.next() {
+                        Some(ray) => flights[lane] = self.launch(simd, placement, rays, ray, t_max, searches),
+                        None => flying ^= 1 << lane,
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn launch<S: Simd, T: Searches<Leaf>>(
+        &self,
+        simd: S,
+        placement: &Placement,
+        rays: &[Ray],
+        ray: usize,
+        t_max: f64,
+        searches: &mut T,
+    ) -> Flight<S, T::State> {
+        let slabs = Slabs::new(simd, &self.frame, placement, &rays[ray]);
+        Flight { ray, cursor: self.at_root(slabs.limit(t_max)), slabs, state: searches.begin(ray) }
     }
 }

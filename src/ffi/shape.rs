@@ -11,6 +11,8 @@ use crate::parallel::Batch;
 use crate::query;
 use crate::query::raycast::{Hit, Target, batch};
 use crate::shape::{Placed, Shape};
+use arrayvec::ArrayVec;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A shape: immutable, reference counted, and usable from any number of threads at once.
@@ -182,22 +184,49 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
         let target = Target::new(shape, pose.as_ref())?;
         check_bound(t_max).about("t_max")?;
-        answer_rays(batch(shape.calls_host()), (rays, count), out, |ray| target.cast(ray, t_max), vde_ray_hit::or_miss)
+        let batch = batch(shape.calls_host());
+        answer_groups(
+            batch,
+            (rays, count),
+            out,
+            |rays, answer| target.cast_each(rays, t_max, answer),
+            vde_ray_hit::or_miss,
+        )
     })
 }
 
 /// Reads a batch of rays, and writes what `cast` gives for each: all of them or, on an error, none.
 pub(super) unsafe fn answer_rays<T: Clone + Default + Send, C: Send>(
     batch: Batch,
-    (rays, count): (*const vde_ray, usize),
+    rays: (*const vde_ray, usize),
     out: *mut C,
     cast: impl Fn(&Ray) -> Result<T> + Sync,
+    convert: impl Fn(T) -> C + Sync,
+) -> Result<vde_status> {
+    let each = |rays: &[Ray], answer: &mut dyn FnMut(usize, T)| {
+        rays.iter().enumerate().try_for_each(|(at, ray)| cast(ray).map(|found| answer(at, found)))
+    };
+    // SAFETY: the caller's contract.
+    unsafe { answer_groups(batch, rays, out, each, convert) }
+}
+
+/// The same, where `cast` takes several rays at once.
+unsafe fn answer_groups<T: Clone + Default + Send, C: Send>(
+    batch: Batch,
+    (rays, count): (*const vde_ray, usize),
+    out: *mut C,
+    cast: impl Fn(&[Ray], &mut dyn FnMut(usize, T)) -> Result<()> + Sync,
     convert: impl Fn(T) -> C + Sync,
 ) -> Result<vde_status> {
     // SAFETY: the caller's contract.
     let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
     check_all(rays, "rays")?;
-    batch.run(out, |at| cast(&rays[at].check()?), |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
+    let query = |numbers: Range<usize>, answer: &mut dyn FnMut(usize, T)| {
+        let mut group = ArrayVec::<Ray, { Batch::GROUP }>::new();
+        rays[numbers].iter().try_for_each(|ray| ray.check().map(|ray| group.push(ray)))?;
+        cast(&group, answer)
+    };
+    batch.run(out, query, |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
 }
 
 /// Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh

@@ -1,9 +1,9 @@
 //! A mesh and a point: the nearest triangle, the way to the surface, and the winding number.
 
-use super::Mesh;
 use super::leaf::{self, Leaf};
 use super::rim::Rim;
 use super::snug::{Snug, Watch};
+use super::{Mesh, raycast};
 use crate::bvh::ray::Placement;
 use crate::math::wide;
 use crate::math::{Pose, Ray, Triangle, Vec3, largest, min, pow2, unit_scale};
@@ -177,9 +177,8 @@ fn improve_snugly(snug: Snug, best: &mut Best, point: &Vec3, factor: f64) {
 /// Returns the `t` beyond which no hit matters now.
 #[inline(always)]
 fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::Nearest, leaf: &Leaf) -> f64 {
-    let member = |lane: usize| (leaf.triangle(lane), leaf.indices[lane % 4] as usize);
-    nearest.offer(simd, &leaf.corners(simd), leaf::tested(leaf.mask), member, &mut |_| {});
-    nearest.bound()
+    leaf::tested(leaf.mask);
+    raycast::offer(simd, nearest, (leaf, None), 0, &mut |_| {})
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 use super::Mesh;
 use super::leaf::{self, Leaf};
-use crate::bvh::ray::Placement;
+use crate::bvh::ray::{Placement, Searches};
 use crate::bvh::{LEAF_SIZE, Tree};
 use crate::exact::is_degenerate;
 use crate::math::{Pose, Ray, Triangle, outward};
@@ -26,6 +26,13 @@ impl<'a> Caster<'a> {
     #[inline]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
         dispatch!(simd => self.kernel(simd, ray, t_max, &mut |_| {}))
+    }
+
+    /// The same for many rays, whose numbers and hits go to `answer` in any order.
+    pub fn cast_each(&self, rays: &[Ray], t_max: f64, mut answer: impl FnMut(usize, Option<TriangleHit>)) {
+        let Some((tree, placement)) = &self.tree else { return (0..rays.len()).for_each(|ray| answer(ray, None)) };
+        let mut volley = Volley { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
+        dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut volley));
     }
 
     /// The same for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
@@ -64,8 +71,7 @@ impl<'a> Caster<'a> {
     ) -> Option<TriangleHit> {
         let mut nearest = Nearest::new(ray, t_max);
         self.search(simd, &mut nearest, 0, grazes);
-        let hit = nearest.finish()?;
-        Some(TriangleHit { normal: outward(hit.normal, self.pose), ..hit })
+        outcome(&nearest, self.pose)
     }
 
     /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to
@@ -86,20 +92,63 @@ impl<'a> Caster<'a> {
             #[inline(always)]
             |leaf| {
                 tests.add_lanes(leaf.mask);
-                let index = |lane: usize| first + leaf.indices[lane % LEAF_SIZE] as usize;
-                match self.pose {
-                    None => {
-                        let member = |lane| (leaf.triangle(lane), index(lane));
-                        nearest.offer(simd, &leaf.corners(simd), leaf.mask, member, grazes);
-                    }
-                    Some(pose) => {
-                        let corners = leaf.posed(simd, pose);
-                        let member = |lane| (leaf::triangle(&corners, lane), index(lane));
-                        nearest.offer(simd, &corners, leaf.mask, member, grazes);
-                    }
-                }
-                nearest.bound()
+                offer(simd, nearest, (leaf, self.pose), first, grazes)
             },
         );
+    }
+}
+
+/// Offers a leaf's triangles, numbered from `first`. Returns the `t` beyond which no hit matters now.
+#[inline(always)]
+pub(super) fn offer<S: Simd>(
+    simd: S,
+    nearest: &mut Nearest,
+    (leaf, pose): (&Leaf, Option<&Pose>),
+    first: usize,
+    grazes: &mut impl FnMut(&Triangle),
+) -> f64 {
+    let index = |lane: usize| first + leaf.indices[lane % LEAF_SIZE] as usize;
+    match pose {
+        None => nearest.offer(simd, &leaf.corners(simd), leaf.mask, |lane| (leaf.triangle(lane), index(lane)), grazes),
+        Some(pose) => {
+            let corners = leaf.posed(simd, pose);
+            nearest.offer(simd, &corners, leaf.mask, |lane| (leaf::triangle(&corners, lane), index(lane)), grazes);
+        }
+    }
+    nearest.bound()
+}
+
+#[inline(always)]
+fn outcome(nearest: &Nearest, pose: Option<&Pose>) -> Option<TriangleHit> {
+    let hit = nearest.finish()?;
+    Some(TriangleHit { normal: outward(hit.normal, pose), ..hit })
+}
+
+/// The searches of many rays on one posed mesh.
+struct Volley<'a, F> {
+    rays: &'a [Ray],
+    t_max: f64,
+    pose: Option<&'a Pose>,
+    tests: Tally,
+    answer: F,
+}
+
+impl<'a, F: FnMut(usize, Option<TriangleHit>)> Searches<Leaf> for Volley<'a, F> {
+    type State = Nearest<'a>;
+
+    #[inline(always)]
+    fn begin(&mut self, ray: usize) -> Nearest<'a> {
+        Nearest::new(&self.rays[ray], self.t_max)
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, nearest: &mut Nearest<'a>, leaf: &Leaf) -> f64 {
+        self.tests.add_lanes(leaf.mask);
+        offer(simd, nearest, (leaf, self.pose), 0, &mut |_| {})
+    }
+
+    #[inline(always)]
+    fn end(&mut self, ray: usize, nearest: &Nearest<'a>) {
+        (self.answer)(ray, outcome(nearest, self.pose));
     }
 }

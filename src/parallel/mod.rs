@@ -51,19 +51,7 @@ pub fn share<J>(
     queue.outcome()
 }
 
-/// Runs `work` on each slot and its number. For items that differ in cost, which threads take `share` at a time.
-fn fill<T: Send>(
-    threads: usize,
-    slots: &mut [T],
-    share: usize,
-    work: impl Fn(usize, &mut T) -> Result<()> + Sync,
-) -> Result<()> {
-    for_each(threads, slots.chunks_mut(share).enumerate(), |(job, slots)| {
-        (job * share..).zip(slots).try_for_each(|(at, slot)| work(at, slot))
-    })
-}
-
-/// The same for the vector of `item(0)` to `item(len - 1)`.
+/// The vector of `item(0)` to `item(len - 1)`. For items that differ in cost, which threads take `share` at a time.
 pub fn try_generate<T: Clone + Default + Send>(
     threads: usize,
     len: usize,
@@ -71,7 +59,10 @@ pub fn try_generate<T: Clone + Default + Send>(
     item: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let mut items = memory::filled(len, T::default())?;
-    fill(threads, &mut items, share, |at, slot| item(at).map(|value| *slot = value)).map(|()| items)
+    for_each(threads, items.chunks_mut(share).enumerate(), |(job, slots)| {
+        (job * share..).zip(slots).try_for_each(|(at, slot)| item(at).map(|value| *slot = value))
+    })?;
+    Ok(items)
 }
 
 /// The results of `work` on each job, in order. For jobs that are each worth handing to a thread.

@@ -75,6 +75,15 @@ impl<'a> Target<'a> {
         Ok(hit.map(|SurfaceHit { t, point, normal }| Hit { t, point, normal, triangle: None }))
     }
 
+    /// The same for many rays, whose numbers and hits go to `answer` in any order.
+    pub fn cast_each(&self, rays: &[Ray], t_max: f64, answer: &mut dyn FnMut(usize, Option<Hit>)) -> Result<()> {
+        if let Self::Mesh(caster) = self {
+            caster.cast_each(rays, t_max, |at, hit| answer(at, hit.map(Hit::from)));
+            return Ok(());
+        }
+        rays.iter().enumerate().try_for_each(|(at, ray)| self.cast(ray, t_max).map(|hit| answer(at, hit)))
+    }
+
     /// The same for a convex shape, skipping a hit at or before a positive `t_min`. What is left then is the exit.
     pub fn cast_after(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<Hit>> {
         let entry = match self.cast(ray, t_max)? {

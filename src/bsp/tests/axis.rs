@@ -57,7 +57,12 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
     let rays: Vec<Ray> = (0..3000).map(|_| Ray::new(random.in_cube() * 1.5, random.direction()).unwrap()).collect();
     let (pose, mut hits) = (random.pose(0.1), vec![None; rays.len()]);
     let target = tree.posed(Some(&pose));
-    batch(false).run(&mut hits, |at| Ok(target.cast(&rays[at], 2.0)), |slot, hit| *slot = hit).unwrap();
+    let query = |numbers, answer: &mut dyn FnMut(usize, _)| {
+        let group: &[Ray] = &rays[numbers];
+        group.iter().enumerate().for_each(|(at, ray)| answer(at, target.cast(ray, 2.0)));
+        Ok(())
+    };
+    batch(false).run(&mut hits, query, |slot, hit| *slot = hit).unwrap();
     let target = Target::new(&shape, Some(&pose)).unwrap();
     rays.iter().zip(hits).for_each(|(ray, hit)| assert_eq!(hit, target.cast(ray, 2.0).unwrap()));
 }

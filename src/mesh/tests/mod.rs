@@ -148,6 +148,26 @@ fn rays_equal_brute_force() {
 }
 
 #[test]
+fn rays_that_take_turns_get_the_hits_that_they_get_alone() {
+    let (mut random, mut hits) = (Random::new(27), 0);
+    for count in 0..60 {
+        let (triangles, pose) = (sphere(1.0, 3 + count % 20), random.pose(0.3));
+        let mesh = if count == 9 { mesh(&[]) } else { any_tree(&mut random, &triangles) };
+        let (caster, t_max) = (Caster::new(&mesh, Some(&pose).filter(|_| count % 3 > 0)), [1.0, 9.0][count % 2]);
+        let rays: Vec<_> = (0..count).map(|_| Ray::in_range(random.on_lattice(2) / 2.0, random.direction())).collect();
+        let found = on_each_level(|| {
+            let mut found = Vec::new();
+            caster.cast_each(&rays, t_max, |at, hit| found.push((at, hit)));
+            found.sort_by_key(|answer| answer.0);
+            found
+        });
+        assert_eq!(found, rays.iter().map(|ray| caster.cast(ray, t_max)).enumerate().collect::<Vec<_>>());
+        hits += found.iter().filter(|answer| answer.1.is_some()).count();
+    }
+    assert!(hits > 400, "{hits}");
+}
+
+#[test]
 fn pairs_equal_brute_force() {
     let mut random = Random::new(21);
     let mut most = 0;
