@@ -252,3 +252,19 @@ fn curved_shapes_that_are_smaller_than_their_rounding_are_checked_in_linear_time
     let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
     assert!(triangle_tests < 100_000, "{triangle_tests}");
 }
+
+/// Beside an open sheet the winding number is just short of a half, as it is in the mouth of a hole.
+#[test]
+fn what_stands_on_an_open_sheet_or_hovers_over_it_takes_bounded_work_at_any_tolerance() {
+    let ramp = solid(&grid(1, 1, |i, j| v(8.0 * i as f64, 8.0 * j as f64, 8.0 * i as f64)));
+    let standing = [v(3, 3, 3), v(5, 5, 5), v(3, 4, 4)];
+    let hovering = [v(3, 3, 3), v(5, 5, 5), v(3, 5, 3)].map(|corner| corner + v(0, 0, 1e-7));
+    for (triangle, verdict) in [(standing, Verdict::Contact), (hovering, Verdict::Clearance)] {
+        for pose in [Pose::IDENTITY, pose(-Mat3::identity(), v(8, 8, 8))] {
+            crate::stats::start().unwrap();
+            let found = run(&ramp, &Pose::IDENTITY, &solid(&[triangle]), &pose, 0.0, 1.0).unwrap();
+            let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
+            assert!(found.verdict == verdict && triangle_tests < 100_000, "{triangle_tests} for {found:?}");
+        }
+    }
+}

@@ -9,7 +9,7 @@ use super::piece::{Beyond, Piece, Prism};
 use super::seeds::Seeds;
 use super::{OUTSIDE, Sample, Search};
 use crate::error::Result;
-use crate::math::{self, Triangle, Vec3, max};
+use crate::math::{self, Aabb, Triangle, Vec3, max, min};
 use crate::memory::{self, TryPush};
 use crate::mesh::{INSIDE, Nearest, TrianglePair};
 use arrayvec::ArrayVec;
@@ -25,6 +25,10 @@ enum Side {
 
 /// Triangles of the probe that are tried against an open host, which they might enter through a hole.
 const OPEN_SAMPLES: usize = 64;
+
+/// In the mouth of a hole, pieces are halved down to this share of their triangle or of the host, whichever is smaller.
+/// Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
+const LEAST_SHARE: f64 = 1.0 / 32.0;
 
 struct Task {
     piece: Piece,
@@ -214,7 +218,7 @@ impl Sweep<'_, '_> {
         let side = task.side;
         if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
             self.cover(task, &middle, &nearest)?;
-        } else if winding >= OUTSIDE && math::length(&(bounds.max - bounds.min)) > nearest.distance {
+        } else if winding >= OUTSIDE && self.is_worth_halving(&bounds, triangle, nearest.distance) {
             // In the mouth of a hole, where another part of the piece may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
             if self.split(task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })? {
@@ -222,6 +226,13 @@ impl Sweep<'_, '_> {
             }
         }
         Ok(if winding < OUTSIDE { Side::Outside } else { side })
+    }
+
+    /// For a piece of `triangle` with this box, whose middle is `distance` from the host.
+    fn is_worth_halving(&self, bounds: &Aabb, triangle: &Triangle, distance: f64) -> bool {
+        let [piece, whole, host] = [bounds, &Aabb::of_triangle(triangle), self.search.host.mesh.bounds()]
+            .map(|b| math::length(&(b.max - b.min)));
+        piece > max(distance, LEAST_SHARE * min(whole, host))
     }
 
     fn offer_twin(&mut self, triangle: &Triangle, beside: impl Iterator<Item = u32>) -> Result<()> {

@@ -96,13 +96,14 @@ fn first_hit(ray: &Ray, triangles: &[Triangle]) -> Option<vde_ray_tri_result> {
 
 fn rays(input: &mut Input, twins @ [part, _]: Twins) {
     let triangles = part.triangles();
-    for _ in 0..=input.below(6) {
-        let ray = input.ray();
+    let rays: Vec<Ray> = (0..=input.below(12)).map(|_| input.ray()).collect();
+    let c_rays: Vec<vde_ray> = rays.iter().map(|ray| c_ray(ray.origin(), ray.dir())).collect();
+    let mut batch: Vec<vde_ray_hit> = rays.iter().map(|_| call::zeroed()).collect();
+    let (count, out) = (rays.len(), batch.as_mut_ptr());
+    yes(unsafe { vde_shape_raycast_batch(part.shape(), part.c_pose(), c_rays.as_ptr(), count, f64::INFINITY, out) });
+    for (ray, in_batch) in rays.into_iter().zip(batch) {
         let (found, expected) = (agreed(twins, |part| part.raycast(&ray, f64::INFINITY)), first_hit(&ray, &triangles));
-        let c_ray = c_ray(ray.origin(), ray.dir());
-        let batch =
-            ask(|out| unsafe { vde_shape_raycast_batch(part.shape(), part.c_pose(), &c_ray, 1, f64::INFINITY, out) });
-        assert_eq!(found, Some(batch.value()).filter(|hit| hit.t < f64::INFINITY).into());
+        assert_eq!(found, Some(in_batch).filter(|hit| hit.t < f64::INFINITY).into());
         let found = found.hit();
         assert_eq!(
             found.as_ref().map(|hit| (hit.triangle.into(), hit.t, hit.u, hit.v, Vec3::from(hit.point))),
