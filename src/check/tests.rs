@@ -268,3 +268,16 @@ fn what_stands_on_an_open_sheet_or_hovers_over_it_takes_bounded_work_at_any_tole
         }
     }
 }
+
+#[test]
+fn slivers_that_touch_hide_no_crossing() {
+    let mut random = Random::new(108);
+    let (sheet, blade) = ([v(-9, -9, 20), v(9, -9, 20), v(0, 9, 20)], [v(-1, 0, 21), v(1, 0, 21), v(0, 0, 19.75)]);
+    for round in 0..500 {
+        let (start, end) = (random.in_cube(), random.in_cube() * 9.0);
+        let [own, other] = [end, v(end.x.next_up(), end.y, end.z)].map(|end| [end, start, start]);
+        let [a, b] = [[own, sheet], [other, blade]].map(|triangles| solid(&triangles));
+        let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, 0.1, 0.0).unwrap();
+        assert!(found.verdict == Verdict::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
+    }
+}

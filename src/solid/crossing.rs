@@ -20,6 +20,29 @@ pub(super) fn deepest(
     goal: Goal,
     pulse: &Pulse,
 ) -> Result<Option<Witness>> {
+    let measure = |[i, j]: TrianglePair| contact(&a.posed_triangle(i), &b.posed_triangle(j));
+    let Some((bound, mut pair)) = highest(a, b, touching, goal, pulse, |_, bound| Ok(bound))? else { return Ok(None) };
+    let mut found = measure(pair)?;
+    // The axes of a sliver are mostly rounding, so its bound may be far too high, and hide the others.
+    if -found.gap < bound - goal.noise || -found.gap <= goal.tolerance {
+        let Some(best) = highest(a, b, touching, goal, pulse, |pair, _| Ok(-measure(pair)?.gap))? else {
+            return Ok(None);
+        };
+        (pair, found) = (best.1, measure(best.1)?);
+    }
+    let points = [found.point_a, found.point_b()];
+    Ok(Some(Witness { depth: -found.gap, points, triangles: pair.map(Some), is_crossing: true }))
+}
+
+/// The greatest `depth` above the tolerance. That is given a pair with an upper bound on its depth.
+fn highest(
+    a: Solid,
+    b: Solid,
+    touching: &[TrianglePair],
+    goal: Goal,
+    pulse: &Pulse,
+    depth: impl Fn(TrianglePair, f64) -> Result<f64>,
+) -> Result<Option<(f64, TrianglePair)>> {
     let mut best = (goal.tolerance, None);
     'search: for pairs in touching.chunk_by(|x, y| x[0] == y[0]) {
         let own = a.posed_triangle(pairs[0][0]);
@@ -30,7 +53,9 @@ pub(super) fn deepest(
             if slab.as_ref().is_some_and(|slab| slab.overlap(&b.topology.triangle(j)) <= best.0 - 0.5 * goal.noise) {
                 continue;
             }
-            if let Some(depth) = depth_above(&own, &b.posed_triangle(j), best.0) {
+            let Some(bound) = depth_above(&own, &b.posed_triangle(j), best.0) else { continue };
+            let depth = depth([i, j], bound)?;
+            if depth > best.0 {
                 best = (depth, Some([i, j]));
                 if goal.is_first_enough && depth > 1.01 * goal.tolerance {
                     break 'search;
@@ -38,15 +63,7 @@ pub(super) fn deepest(
             }
         }
     }
-    let Some([i, j]) = best.1 else { return Ok(None) };
-    let found = contact(&a.posed_triangle(i), &b.posed_triangle(j))?;
-    let points = [found.point_a, found.point_b()];
-    Ok((-found.gap > goal.tolerance).then_some(Witness {
-        depth: -found.gap,
-        points,
-        triangles: [Some(i), Some(j)],
-        is_crossing: true,
-    }))
+    Ok(best.1.map(|pair| (best.0, pair)))
 }
 
 /// A posed triangle's extent along its normal, as the unposed triangles of another mesh see it.
