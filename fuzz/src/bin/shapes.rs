@@ -186,11 +186,14 @@ fn mesh_and_convex(input: &mut Input) {
 }
 
 fn any_pair(input: &mut Input) -> [Part; 2] {
-    let a = Part::any(input, 50);
+    // A curved shape takes a hundred times as long, and would leave no time for the rest.
+    let may_be_curved = input.one_in(32);
+    let allowed = |part: &Part| may_be_curved || part.corners().is_some();
+    let a = Some(Part::any(input, 50)).filter(allowed).unwrap_or_else(|| Part::mesh(input, 50));
     let b = match input.below(4) {
         0 => Part::mesh(input, 30),
         1 => a.moved(input),
-        _ => convex_near(input, &a),
+        _ => Some(convex_near(input, &a)).filter(allowed).unwrap_or_else(|| a.moved(input)),
     };
     [a, b]
 }

@@ -297,7 +297,7 @@ impl Model {
         unsafe extern "C" fn cancel(_: *mut c_void, done: usize, total: usize) -> i32 {
             (2 * done >= total).into()
         }
-        // A pair takes a millisecond, or a hundred if it is curved, and the target for shapes judges what is found for one.
+        // A pair takes a millisecond, or a hundred if it is curved. The target for shapes judges each finding.
         if self.bodies.len() > 8 || self.bodies.values().filter(|body| body.part.corners().is_none()).count() > 2 {
             return;
         }
