@@ -21,6 +21,7 @@ pub mod sweep;
 mod tests;
 mod ties;
 mod topology;
+mod weld;
 
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};

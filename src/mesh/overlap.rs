@@ -225,7 +225,10 @@ impl<'a, 'm: 'a, K: Sink> Visitor<'m> for Overlaps<'a, K> {
     }
 }
 
-/// Of the pairs of lanes in `pairs`, those that neither a plane of theirs nor their boxes keep apart.
+/// Trying the edges of two leaves costs about as much as testing this many pairs.
+const FEW_PAIRS: u32 = 3;
+
+/// Of the pairs of lanes in `pairs`, those that no plane or edge of theirs, nor their boxes, keep apart.
 #[inline(always)]
 fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) -> u32 {
     let origin = wide::splat(simd, &wide::lane(&a[0], 0));
@@ -241,6 +244,11 @@ fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) 
     }
     if pairs != 0 {
         pairs &= leaf::boxes_meet(a, b);
+    }
+    // So many are left only by faces that are flush.
+    if pairs.count_ones() > FEW_PAIRS {
+        pairs &=
+            !(leaf::transposed(beyond_edges(simd, &near_a, &near_b, far)) | beyond_edges(simd, &near_b, &near_a, far));
     }
     pairs
 }
@@ -262,4 +270,24 @@ fn clear_of_planes<S: Simd>(simd: S, planes: &Corners<S>, anchors: &Wide3<S>, ot
         clear |= (p.min(q).min(r).simd_gt(above) | p.max(q).max(r).simd_lt(below)).to_bitmask() << (4 * i);
     }
     clear as u32
+}
+
+/// Bit `4 i + j` is set if triangle `i` of `others` is certainly beyond an edge of triangle `j`, as seen along that
+/// one's normal. Both are measured from one point, and are at most `far` from it.
+#[inline(always)]
+fn beyond_edges<S: Simd>(simd: S, own: &Corners<S>, others: &Corners<S>, far: f64) -> u32 {
+    let edges = each3!(i => sub(&own[(i + 1) % 3], &own[i]));
+    let (normals, mut beyond) = (quick_cross(&edges[0], &edges[1]), 0);
+    for edge in &edges {
+        // Any direction will do, so its own rounding does not count.
+        let outward = quick_cross(edge, &normals);
+        let [p, q, r] = each3!(corner => quick_dot(&outward, &own[corner]));
+        // A height has three terms of four roundings each. Two heights make `24 u`, and this sum `3 u` more.
+        let top = p.max(q).max(r) + wide::largest(&outward).mul_add(DET3_ERROR * far, UNDERFLOW);
+        for i in 0..4 {
+            let [p, q, r] = each3!(corner => quick_dot(&outward, &wide::splat(simd, &wide::lane(&others[corner], i))));
+            beyond |= p.min(q).min(r).simd_gt(top).to_bitmask() << (4 * i);
+        }
+    }
+    beyond as u32
 }

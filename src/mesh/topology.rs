@@ -1,11 +1,11 @@
 //! How a mesh's triangles join, once equal vertices are merged. It is worked out when first needed.
 
 use super::rim::Rim;
+use super::weld::weld;
 use super::{Inwards, Mesh, Repeats};
 use crate::error::Result;
 use crate::math::{Triangle, Vec3, largest, unit_scale};
 use crate::memory::{self, Groups, TryPush};
-use rustc_hash::FxHashMap;
 
 pub struct Topology {
     /// In the order of their first use.
@@ -25,7 +25,7 @@ pub struct Topology {
 
 impl Topology {
     pub(super) fn new(mesh: &Mesh) -> Result<Self> {
-        let (vertices, corners) = weld(mesh)?;
+        let (vertices, corners) = weld(mesh.triangles_in_order()?, mesh.triangle_count)?;
         let incidences =
             || corners.iter().zip(0..).flat_map(|(corners, triangle)| corners.map(|vertex| (vertex, triangle)));
         let fans = Groups::new(vertices.len(), incidences)?;
@@ -56,26 +56,6 @@ impl Topology {
     pub fn is_closed(&self) -> bool {
         self.rim.is_empty()
     }
-}
-
-fn weld(mesh: &Mesh) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
-    let (mut vertices, mut corners) = (Vec::new(), memory::with_capacity(mesh.triangle_count)?);
-    let mut numbers = FxHashMap::<(u64, u64, u64), u32>::default();
-    // A closed surface has half as many vertices as triangles, and one with cracks somewhat more.
-    numbers.try_reserve(mesh.triangle_count * 2 / 3 + 3)?;
-    vertices.try_reserve(mesh.triangle_count * 2 / 3 + 3)?;
-    for triangle in mesh.triangles_in_order()? {
-        numbers.try_reserve(3)?;
-        vertices.try_reserve(3)?;
-        // Adding zero turns -0 into 0. The rotation brings a short number's bits down to where the hash looks.
-        corners.push(triangle.map(|point| {
-            *numbers.entry(point.data.0[0].map(|x| (x + 0.0).to_bits().rotate_left(32)).into()).or_insert_with(|| {
-                vertices.push(point);
-                vertices.len() as u32 - 1
-            })
-        }));
-    }
-    Ok((vertices, corners))
 }
 
 /// The edges that no opposite one cancels, sorted by their start.
