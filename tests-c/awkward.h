@@ -10,14 +10,14 @@
 enum { IDENTICAL, COLLAPSED, NEEDLES, FANS, SHRINKING, AWKWARD_KINDS };
 static const char *const awkward_kinds[] = {"identical", "collapsed", "needles", "fans", "shrinking"};
 
-enum { RAYS, POINTS, INTERSECT, DISTANCE, PAIRS, CURVES, SELF, CHECK_APART, CHECK_SUNK, AXIS_BSP, SOLID_BSP };
+enum { RAYS, INSIDE, INTERSECT, DISTANCE, PAIRS, CURVES, SELF, CHECK_APART, CHECK_SUNK, AXIS_BSP, SOLID_BSP };
 enum { AWKWARD_QUERIES = SOLID_BSP + 1 };
 static const char *const awkward_queries[] = {
     "100 rays", "100 points inside", "intersect",   "distance", "pairs",    "curves",
     "self",     "check, apart",      "check, sunk", "axis BSP", "solid BSP"};
 
 static inline int awkward_minds_holes(int query) {
-    return query == POINTS || query == CHECK_APART || query == CHECK_SUNK;
+    return query == INSIDE || query == CHECK_APART || query == CHECK_SUNK;
 }
 
 /* Askew to every axis. */
