@@ -12,8 +12,8 @@ mod memory;
 mod parallel;
 mod prefetch;
 mod pulse;
-mod radix;
 mod simd;
+mod sort;
 mod stats;
 
 mod math;

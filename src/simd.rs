@@ -12,6 +12,8 @@ mod level {
     use fearless_simd::x86::{Avx2, Sse2};
     use std::sync::LazyLock;
 
+    pub type Baseline = Sse2;
+
     pub const NAMES: (&std::ffi::CStr, &std::ffi::CStr) = (c"avx2", c"sse2");
 
     static WIDE: LazyLock<Option<Avx2>> = LazyLock::new(|| {
@@ -34,6 +36,8 @@ mod level {
 mod level {
     use fearless_simd::Level;
     use fearless_simd::aarch64::Neon;
+
+    pub type Baseline = Neon;
 
     pub const NAMES: (&std::ffi::CStr, &std::ffi::CStr) = (c"neon", c"neon");
 
@@ -65,30 +69,30 @@ pub fn level_name() -> &'static std::ffi::CStr {
 }
 
 /// Evaluates the expression, compiled once for each level, with `$simd` bound to the level in use.
+///
+/// Each use is compiled again wherever its function is inlined, so large kernels go in `#[inline(never)]` functions.
 macro_rules! dispatch {
     ($simd:ident => $kernel:expr) => {
         match $crate::simd::wide() {
-            Some($simd) => $crate::simd::outlined!($simd => $kernel),
-            None => {
-                let $simd = $crate::simd::baseline();
-                $crate::simd::outlined!($simd => $kernel)
-            }
+            Some($simd) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $kernel,
+            ),
+            None => $crate::simd::at_baseline(
+                #[inline(always)]
+                |$simd| $kernel,
+            ),
         }
     };
 }
 pub(crate) use dispatch;
 
-/// Evaluates the expression in a function that is compiled for the level `$simd`.
-macro_rules! outlined {
-    ($simd:ident => $kernel:expr) => {
-        fearless_simd::Simd::vectorize(
-            $simd,
-            #[inline(always)]
-            || $kernel,
-        )
-    };
+/// Keeps the baseline copy of a kernel out of its caller, where LLVM would optimise it a second time.
+#[inline(never)]
+pub fn at_baseline<R>(kernel: impl FnOnce(level::Baseline) -> R) -> R {
+    kernel(baseline())
 }
-pub(crate) use outlined;
 
 /// `[f(0), f(1), f(2)]`, spelt out so that it is certain to be inlined into a kernel.
 macro_rules! each3 {

@@ -11,7 +11,7 @@ pub use tree::Tree;
 
 use crate::error::{Result, fail};
 use crate::math::Aabb;
-use crate::radix;
+use crate::sort;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The places of two boxes, with the lower first.
@@ -76,7 +76,7 @@ fn sorted(parts: impl IntoIterator<Item = Vec<Pair>>) -> Result<Vec<Pair>> {
         pairs.try_reserve(part.len())?;
         pairs.extend(part);
     }
-    radix::sort_pairs(&mut pairs).map(|()| pairs)
+    sort::pairs(&mut pairs).map(|()| pairs)
 }
 
 /// One thread's part of a search.

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::math::Aabb;
 use crate::memory;
 use crate::parallel;
-use crate::radix;
 use crate::simd::*;
+use crate::sort;
 use crate::stats::{Tally, Work};
 
 /// Boxes for each thread.
@@ -81,10 +81,10 @@ impl Sweep {
         for entry in &mut self.order {
             *entry = u64::from(self.keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
         }
-        if radix::mend(&mut self.order) {
+        if sort::if_nearly_sorted(&mut self.order) {
             return Ok(());
         }
-        radix::sort(&mut self.order, &mut self.spare, 32, |entry| entry >> 32)
+        sort::radix(&mut self.order, &mut self.spare, 32, |entry| entry >> 32)
     }
 
     /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.

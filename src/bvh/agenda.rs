@@ -5,8 +5,7 @@
 //! it has passed by.
 
 use super::MAX_DEPTH;
-use super::node::WIDTH;
-use super::pair::{Goal, Slot};
+use super::node::{Slot, WIDTH};
 use arrayvec::ArrayVec;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -36,11 +35,12 @@ impl Agenda {
         Self { stack: ArrayVec::new(), postponed: BinaryHeap::new() }
     }
 
+    /// The top of the stack. Once that is empty, the nearest postponed pair, if its gap is at most `max_gap`.
     #[inline(always)]
-    pub fn next(&mut self, goal: Goal, reach: f32) -> Option<Entry> {
-        match self.stack.pop() {
-            None if goal == Goal::Nearest => self.postponed.pop().filter(|entry| entry.gap <= reach),
-            entry => entry,
+    pub fn next(&mut self, max_gap: Option<f32>) -> Option<Entry> {
+        match (self.stack.pop(), max_gap) {
+            (None, Some(max_gap)) => self.postponed.pop().filter(|entry| entry.gap <= max_gap),
+            (entry, _) => entry,
         }
     }
 

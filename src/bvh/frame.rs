@@ -1,4 +1,5 @@
 use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
+use crate::sort;
 use arrayvec::ArrayVec;
 
 /// The coordinates of a tree's boxes: `(p - centre) * scale`, which lie within [-1, 1].
@@ -19,7 +20,10 @@ impl Frame {
         const SAMPLE: usize = 15;
         let taken = count.min(SAMPLE);
         let mut sample: ArrayVec<Vec3, SAMPLE> = (0..taken).map(|i| bounds(i * count / taken).centre()).collect();
-        let centre = Vec3::from_fn(|k, _| sample.select_nth_unstable_by(taken / 2, |a, b| a[k].total_cmp(&b[k])).1[k]);
+        let centre = Vec3::from_fn(|k, _| {
+            sort::few_by(&mut sample, |a, b| a[k].total_cmp(&b[k]));
+            sample[taken / 2][k]
+        });
         Self::centred(centre, all)
     }
 

@@ -29,6 +29,7 @@ mod weights;
 mod within;
 
 pub use build::{Builder, Recipe};
+pub use node::Slot;
 pub use weights::Weights;
 
 use crate::prefetch::prefetch;

@@ -5,7 +5,7 @@ use super::runs::Runs;
 use crate::error::Result;
 use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3, pow2};
-use crate::{parallel, radix};
+use crate::{parallel, sort};
 
 const CELLS: usize = 1 << MORTON_BITS;
 
@@ -67,7 +67,7 @@ impl Curve {
 /// times finer, so there are at most six levels.
 fn arrange(stops: &mut [Stop], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
     const CROWD: usize = 2 * LEAF_SIZE;
-    radix::sort(stops, &mut Vec::new(), 3 * MORTON_BITS, |stop| stop.mark().into())?;
+    sort::radix(stops, &mut Vec::new(), 3 * MORTON_BITS, |stop| stop.mark().into())?;
     let (mut at, mut previous) = (0, stops[0].mark());
     while at < stops.len() {
         let (cell, mut len) = (stops[at].mark(), 1);

@@ -72,3 +72,25 @@ impl Node {
         (0..3).map(|k| dir[k] * f64::from(self.faces[k][usize::from(dir[k] > 0.0)][lane])).sum()
     }
 }
+
+/// A box in a tree: a lane of a node.
+#[derive(Clone, Copy)]
+pub struct Slot(u32);
+
+impl Slot {
+    pub const ROOT: Self = Self(0);
+
+    pub fn is_root(self) -> bool {
+        self.0 == Self::ROOT.0
+    }
+
+    #[inline(always)]
+    pub(super) fn new(node: usize, lane: usize) -> Self {
+        Self((node * WIDTH + lane) as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn find(self, nodes: &[Node]) -> (&Node, usize) {
+        (&nodes[self.0 as usize / WIDTH], self.0 as usize % WIDTH)
+    }
+}

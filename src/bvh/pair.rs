@@ -4,7 +4,7 @@
 //! frame, along the six face normals.
 
 use super::agenda::{Agenda, Entry, LEAF};
-use super::node::{Child, Node, WIDTH};
+use super::node::{Child, Node, Slot, WIDTH};
 use super::{Frame, Tree};
 use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
 use crate::prefetch::prefetch;
@@ -22,6 +22,11 @@ pub enum Goal {
     Nearest,
 }
 
+impl Goal {
+    /// By discriminant, which is how a const parameter names a mode.
+    pub const ALL: [Self; 3] = [Self::AllOverlaps, Self::AnyOverlap, Self::Nearest];
+}
+
 pub trait Visitor {
     const GOAL: Goal;
 
@@ -36,28 +41,6 @@ pub trait Visitor {
 
     /// Takes the numbers of two leaves.
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()>;
-}
-
-/// A box in a tree: a lane of a node.
-#[derive(Clone, Copy)]
-pub struct Slot(u32);
-
-impl Slot {
-    pub const ROOT: Self = Self(0);
-
-    pub fn is_root(self) -> bool {
-        self.0 == Self::ROOT.0
-    }
-
-    #[inline(always)]
-    pub(super) fn new(node: usize, lane: usize) -> Self {
-        Self((node * WIDTH + lane) as u32)
-    }
-
-    #[inline(always)]
-    pub(super) fn find(self, nodes: &[Node]) -> (&Node, usize) {
-        (&nodes[self.0 as usize / WIDTH], self.0 as usize % WIDTH)
-    }
 }
 
 /// The error of a gap, as a fraction of the sum of all the coordinates and extents that it is made from.
@@ -133,7 +116,7 @@ impl<'a> Couple<'a> {
                 half_other: (0.5 * unit / frames[1 - own].scale) as f32,
                 // The floor covers underflow, and the cap, at which everything meets, prevents overflow.
                 fixed_error: min(max(drift * unit, pow2(-50)), 64.0) as f32
-                    + SINGLE_ERROR * translation.lp_norm(1) as f32,
+                    + SINGLE_ERROR * translation.abs().sum() as f32,
                 size_error: SINGLE_ERROR + skew as f32,
             }
         };
@@ -149,7 +132,7 @@ impl<'a> Couple<'a> {
         let mut agenda = Agenda::new();
         let sizes = [self.first_size(0, start), self.first_size(1, Slot::ROOT)];
         agenda.stack.push(Entry { slots: [start, Slot::ROOT], sizes, gap: 0.0 });
-        while let Some(Entry { slots, sizes, gap }) = agenda.next(V::GOAL, reach) {
+        while let Some(Entry { slots, sizes, gap }) = agenda.next((V::GOAL == Goal::Nearest).then_some(reach)) {
             if V::GOAL == Goal::Nearest && gap > reach {
                 continue;
             }

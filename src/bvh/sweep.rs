@@ -4,8 +4,8 @@
 //! of the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
 //! interval in which they may be near. Their children are tested within that interval alone.
 
-use super::node::{Node, WIDTH};
-use super::pair::{Boxes, Slot};
+use super::node::{Node, Slot, WIDTH};
+use super::pair::Boxes;
 use super::{MAX_DEPTH, push_sorted};
 use crate::error::Result;
 use crate::math::wide::quick_dot;

@@ -1,7 +1,6 @@
 //! The pairs of leaves of one tree whose boxes meet. All boxes are in one frame, so they are compared as they are.
 
-use super::node::{Node, WIDTH};
-use super::pair::Slot;
+use super::node::{Node, Slot, WIDTH};
 use super::{MAX_DEPTH, Tree};
 use crate::simd::*;
 use crate::stats::{Tally, Work};

@@ -13,6 +13,7 @@ use crate::pulse::Pulse;
 use crate::query;
 use crate::shape::{Kind, Placed, directions, sag};
 use crate::solid::{Solid, Witness};
+use crate::sort;
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
 fn against_point(body: Body, point: &Vec3) -> Result<Contact> {
@@ -202,7 +203,7 @@ fn surface_distance(a: Placed, b: Placed, pulse: &Pulse) -> Result<f64> {
 fn room(inner: Body, outer: Body, pulse: &Pulse) -> Result<f64> {
     let margin = |dir: &Vec3| -> Result<f64> { Ok(dir.dot(&(outer.support(dir)? - inner.support(dir)?))) };
     let mut starts: Vec<(f64, Vec3)> = memory::try_collect(directions(5).map(|dir| Ok((margin(&dir)?, dir))))?;
-    starts.sort_by(|x, y| x.0.total_cmp(&y.0));
+    sort::by(&mut starts, |x, y| x.0.total_cmp(&y.0))?;
     let mut least = starts[0].0;
     for &(mut last, mut dir) in &starts[..8] {
         for _ in 0..64 {

@@ -40,7 +40,7 @@ fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex:
     difference.slack = max(difference.slack, of_size);
     while simplex.vertices().len() < 4 {
         let dir = across(simplex.vertices());
-        let vertex = difference.support(&dir)?;
+        let vertex = difference.support_outlined(&dir)?;
         if dir.dot(&(vertex.w - simplex.vertices()[0].w)) <= difference.noise() {
             // A support plane passes through the origin, so the depth is nil.
             return Ok(Contact { gap: 0.0, point_a: simplex.exactly_toward(&Vec3::zeros()).a, normal: dir });
@@ -113,7 +113,7 @@ impl Plane {
         const BASE_TILT: f64 = 64.0 * ROUNDOFF;
         let (p, q) = (b - a, c - a);
         let product = p.cross(&q);
-        let over_length = product.norm() * (1.0 / product.norm_squared());
+        let over_length = math::norm(&product) * (1.0 / product.norm_squared());
         let tilt = 15.0 * ROUNDOFF * p.abs().sum() * q.abs().sum() * over_length + BASE_TILT;
         let (normal, tilt) = if (tilt * size <= tolerance) & (over_length < pow2(400)) {
             (product * over_length, tilt)

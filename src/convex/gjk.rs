@@ -9,7 +9,7 @@ use super::descent::{Descent, Step};
 use super::simplex::Simplex;
 use super::support::{Difference, Support};
 use crate::error::Result;
-use crate::math::{Vec3, max, pow2};
+use crate::math::{Vec3, max, norm, pow2};
 use crate::simd::{Simd, dispatch};
 
 pub enum Outcome {
@@ -47,7 +47,7 @@ impl Wanted {
 /// Below this squared distance the products of a step in doubles could underflow.
 pub const SMALLEST_SQUARE: f64 = pow2(-400);
 
-#[inline(always)]
+#[inline(never)]
 pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3, wanted: Wanted) -> Result<Outcome> {
     dispatch!(simd => descend(simd, difference, first, wanted))
 }
@@ -67,7 +67,7 @@ fn descend<S: Simd, A: Support, B: Support>(
         let upper = squared.sqrt();
         if upper <= max(2.0 * difference.noise(), wanted.least) {
             let simplex = descent.simplex();
-            match simplex.toward(&Vec3::zeros()).w.norm() {
+            match norm(&simplex.toward(&Vec3::zeros()).w) {
                 reached if reached <= 2.0 * difference.noise() => return Ok(Outcome::Touching(simplex)),
                 reached if reached <= wanted.least => return Ok(Outcome::Within),
                 _ => break,
@@ -83,7 +83,7 @@ fn descend<S: Simd, A: Support, B: Support>(
         }
         if upper - lower <= difference.tolerance() {
             let witness = descent.simplex().toward(&Vec3::zeros());
-            if (witness.w - nearest).norm() <= difference.tolerance() && lower > difference.noise() {
+            if norm(&(witness.w - nearest)) <= difference.tolerance() && lower > difference.noise() {
                 return Ok(Outcome::Apart(Contact {
                     gap: upper,
                     point_a: witness.a,
@@ -124,7 +124,7 @@ fn run_exactly<A: Support, B: Support>(
         if upper <= 2.0 * difference.noise() {
             return Ok(Outcome::Touching(simplex));
         }
-        let vertex = difference.support(&dir)?;
+        let vertex = difference.support_outlined(&dir)?;
         let lower = -dir.dot(&vertex.w);
         if lower > wanted.most + 2.0 * difference.noise() {
             return Ok(Outcome::Beyond);

@@ -32,7 +32,7 @@ pub fn meet<S: Simd, A: Support, B: Support>(
         }
         *dir = -away;
         let vertex = difference.support(dir)?;
-        let (level, doubt) = (away.dot(&vertex.w), 2.0 * difference.noise() * away.lp_norm(1));
+        let (level, doubt) = (away.dot(&vertex.w), 2.0 * difference.noise() * away.abs().sum());
         if level >= -doubt {
             return Ok((level > doubt).then_some(false));
         }

@@ -6,6 +6,7 @@ use super::face::{Face, facing};
 use super::{Body, Contact};
 use crate::error::Result;
 use crate::math::{self, Mat3, Vec3, largest, max, pow2, unit_scale};
+use crate::sort;
 use arrayvec::ArrayVec;
 
 /// Contacts that share one normal, the deepest first.
@@ -113,7 +114,7 @@ impl Outline {
             return Self { corners, area };
         }
         // A face that stands on its edge, or has no area, meets with its foremost edge.
-        corners.sort_unstable_by(|p, q| (q.z * sense).total_cmp(&(p.z * sense)));
+        sort::few_by(&mut corners, |p, q| (q.z * sense).total_cmp(&(p.z * sense)));
         let top = corners[0];
         let next = corners.iter().find(|p| p.xy() != top.xy()).copied();
         Self { corners: [top].into_iter().chain(next).collect(), area: Vec3::zeros() }

@@ -20,8 +20,11 @@ impl Support for Framed<'_> {
     #[inline(always)]
     fn support(&mut self, dir: &Vec3) -> Result<Vec3> {
         let m = &self.rotation;
-        let local =
-            self.shape.core_support(&Vec3::new(m.column(0).dot(dir), m.column(1).dot(dir), m.column(2).dot(dir)))?;
+        let local = self.shape.core_support_inlined(&Vec3::new(
+            m.column(0).dot(dir),
+            m.column(1).dot(dir),
+            m.column(2).dot(dir),
+        ))?;
         Ok(m.column(0) * local.x + m.column(1) * local.y + (m.column(2) * local.z + self.shift))
     }
 }
@@ -126,7 +129,7 @@ pub fn parting(a: Body, b: Body, hint: Option<Vec3>, is_fine: bool) -> Result<Op
 
 /// The width of the slab between two shapes that is normal to a unit vector from A towards B. No gap is less.
 pub fn gap_along(a: Body, b: Body, normal: &Vec3) -> Result<f64> {
-    Ok(-normal.dot(&difference(a, b).support(normal)?.w) - a.shape.radius - b.shape.radius)
+    Ok(-normal.dot(&difference(a, b).support_outlined(normal)?.w) - a.shape.radius - b.shape.radius)
 }
 
 /// The distance or the depth. `hint` is a guess at the normal, of unit length.

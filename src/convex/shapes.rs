@@ -146,8 +146,11 @@ impl Convex {
         })
     }
 
-    /// Queries cull by the box, so a shape that has left it would get wrong answers, and could draw a search on and on.
-    fn check_in_bounds(&self, point: Vec3) -> Result<Vec3> {
+    /// Refuses a support point outside the shape's box. Queries cull by that box, so they would give wrong answers, or
+    /// fail to converge.
+    #[inline(never)]
+    fn custom_support(&self, custom: &dyn Custom, dir: &Vec3) -> Result<Vec3> {
+        let point = custom.support(&(dir * math::unit_scale(largest(dir))))?;
         // Room for a function that only approximates, or works in single precision.
         let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
         if !self.bounds.grown(room).meets(&Aabb::of_point(&point)) {
@@ -224,8 +227,14 @@ impl Convex {
     }
 
     /// A point of the core that is farthest along `dir`, whose length is from 2^-750 to 2^310.
-    #[inline(always)]
+    #[inline(never)]
     pub fn core_support(&self, dir: &Vec3) -> Result<Vec3> {
+        self.core_support_inlined(dir)
+    }
+
+    /// [`Self::core_support`] for the inner loops of GJK and EPA.
+    #[inline(always)]
+    pub(super) fn core_support_inlined(&self, dir: &Vec3) -> Result<Vec3> {
         Ok(match &self.core {
             Core::Point => Vec3::zeros(),
             Core::Segment { half_height } => Vec3::new(0.0, 0.0, half_height.copysign(dir.z)),
@@ -250,7 +259,7 @@ impl Convex {
                     c
                 })
             }
-            Core::Custom(custom) => self.check_in_bounds(custom.support(&(dir * math::unit_scale(largest(dir))))?)?,
+            Core::Custom(custom) => self.custom_support(&**custom, dir)?,
         })
     }
 }
@@ -264,6 +273,12 @@ pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
         // The root and the division run side by side.
         return radii.component_mul(&stretched) * (squared.sqrt() * (1.0 / squared));
     }
+    on_tiny_ellipsoid(radii, dir)
+}
+
+/// [`on_ellipsoid`] where its square underflows or is zero.
+#[inline(never)]
+fn on_tiny_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
     let stretched = (radii * math::unit_scale(largest(radii))).component_mul(dir);
     math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
 }

@@ -80,7 +80,7 @@ impl Simplex {
             && (0..4).all(|i| {
                 let (p, q) = (w[(i + 1) % 4] - w[i], w[(i + 2) % 4] - w[i]);
                 let error = DET3_ERROR * largest(&p) * largest(&q) * (largest(&w[i]) + margin) + UNDERFLOW;
-                p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).lp_norm(1) + error
+                p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).abs().sum() + error
             })
     }
 

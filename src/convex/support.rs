@@ -87,6 +87,12 @@ impl<A: Support, B: Support> Difference<A, B> {
         Ok(Vertex { w, a })
     }
 
+    /// [`Self::support`] as a call, for all but the inner loops.
+    #[inline(never)]
+    pub fn support_outlined(&mut self, dir: &Vec3) -> Result<Vertex> {
+        self.support(dir)
+    }
+
     #[inline(always)]
     pub fn is_exhausted(&self) -> bool {
         self.steps >= MAX_STEPS && !self.is_polytope

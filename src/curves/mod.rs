@@ -15,6 +15,7 @@ use crate::math::{Plane, Triangle, Vec3};
 use crate::memory::TryPush;
 use crate::mesh::{self, Posed, TrianglePair};
 use crate::primitive::Polygon;
+use crate::sort;
 use pieces::Pieces;
 
 /// Stands for the plane in a pair of triangles.
@@ -47,7 +48,7 @@ struct Segment {
 pub fn of_meshes(a: Posed, b: Posed) -> Result<Curves> {
     let mut pairs = Vec::new();
     mesh::visit_pairs(a, b, |pair, [of_a, of_b]| pairs.try_push((pair, [outward(a, of_a), outward(b, of_b)])))?;
-    pairs.sort_unstable_by_key(|entry| entry.0);
+    sort::by_key(&mut pairs, |entry| entry.0)?;
     pairs.dedup_by_key(|entry| entry.0);
     let meshes = [a, b];
     let mut pieces = Pieces::new(&meshes);
@@ -59,7 +60,7 @@ pub fn of_meshes(a: Posed, b: Posed) -> Result<Curves> {
 pub fn of_plane(mesh: Posed, plane: &Plane) -> Result<Curves> {
     let mut near = Vec::new();
     mesh.visit_near_plane(plane, |index, triangle| near.try_push((index, outward(mesh, triangle))))?;
-    near.sort_unstable_by_key(|entry| entry.0);
+    sort::by_key(&mut near, |entry| entry.0)?;
     let mut pieces = Pieces::new(std::slice::from_ref(&mesh));
     near.iter().try_for_each(|(index, triangle)| pieces.add_cut(*index, triangle, plane))?;
     pieces.into_curves()

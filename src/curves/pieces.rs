@@ -17,6 +17,7 @@ use crate::mesh::{Posed, TrianglePair};
 use crate::parallel;
 use crate::primitive::spot::{Level, Spot};
 use crate::primitive::{Polygon, Side, overlap_sides, plane_crossing, tri_tri_crossing};
+use crate::sort;
 
 /// Spots for each thread that rounds them.
 const ROUNDING_SHARE: usize = 1024;
@@ -140,7 +141,7 @@ impl<'a> Pieces<'a> {
         let are_closed = || meshes.iter().try_fold(true, |all, posed| Ok(all && posed.mesh.topology()?.is_closed()));
         seams::settle(seams, &points, are_closed, &mut segments)?;
         let key = |segment: &Segment| (segment.ends[0].min(segment.ends[1]), segment.ends[0].max(segment.ends[1]));
-        segments.sort_unstable_by_key(|segment| (key(segment), segment.pair, segment.ends));
+        sort::by_key(&mut segments, |segment| (key(segment), segment.pair, segment.ends))?;
         if segments.windows(2).any(|two| key(&two[0]) == key(&two[1])) && !are_closed()? {
             segments.dedup_by_key(|segment| key(segment));
         }
@@ -157,7 +158,7 @@ fn number(spots: &[Spot]) -> Result<(Vec<u32>, Vec<Vec3>)> {
         let roughly = p.x.total_cmp(&q.x).then(p.y.total_cmp(&q.y)).then(p.z.total_cmp(&q.z));
         roughly.then_with(|| spots[*i].compare(&spots[*j]).cmp(&Sign::Zero))
     };
-    order.sort_unstable_by(compare);
+    sort::by(&mut order, compare)?;
     let (mut nodes, mut points) = (memory::filled(spots.len(), 0)?, Vec::new());
     for same in order.chunk_by(|a, b| compare(a, b).is_eq()) {
         same.iter().for_each(|&(_, spot)| nodes[spot] = points.len() as u32);

@@ -7,6 +7,7 @@ use crate::math::Vec3;
 use crate::math::order::ordered;
 use crate::math::ring::{Lift, Ring};
 use crate::memory::{self, TryPush};
+use crate::sort;
 
 #[derive(Clone, Copy)]
 pub struct Seam<'a> {
@@ -29,7 +30,7 @@ pub fn settle(
     segments: &mut Vec<Segment>,
 ) -> Result<()> {
     // The first sum only spares the splitting the inner edges of flush faces.
-    for Seam { mut segment, weight, rim, is_flush, .. } in summed(split(&summed(seams), points)?) {
+    for Seam { mut segment, weight, rim, is_flush, .. } in summed(split(&summed(seams)?, points)?)? {
         // Where an open mesh ends while it lies flush, the overlaps say all.
         if is_flush && !are_closed()? {
             continue;
@@ -44,12 +45,12 @@ pub fn settle(
 }
 
 /// One seam for each two nodes, with the lowest pair of triangles that are not coplanar.
-fn summed(mut seams: Vec<Seam>) -> Vec<Seam> {
+fn summed(mut seams: Vec<Seam>) -> Result<Vec<Seam>> {
     for seam in seams.iter_mut().filter(|seam| seam.segment.ends[0] > seam.segment.ends[1]) {
         seam.segment.ends.reverse();
         (seam.weight, seam.rim) = (-seam.weight, -seam.rim);
     }
-    seams.sort_unstable_by_key(|seam| (seam.segment.ends, seam.is_flush, seam.segment.pair));
+    sort::by_key(&mut seams, |seam| (seam.segment.ends, seam.is_flush, seam.segment.pair))?;
     seams.dedup_by(|next, sum| {
         let is_same = next.segment.ends == sum.segment.ends;
         if is_same {
@@ -59,7 +60,7 @@ fn summed(mut seams: Vec<Seam>) -> Vec<Seam> {
         is_same
     });
     seams.retain(|seam| !seam.is_flush || seam.weight != 0);
-    seams
+    Ok(seams)
 }
 
 /// Splits each seam where another on its line ends, so that the two sides of a T-junction can be summed.
@@ -70,7 +71,7 @@ fn split<'a>(seams: &[Seam<'a>], points: &[Vec3]) -> Result<Vec<Seam<'a>>> {
     };
     let ends = memory::collect(seams.iter().map(stops_of))?;
     let mut stops = memory::collect(ends.as_flattened().iter().copied())?;
-    stops.sort_unstable();
+    sort::by(&mut stops, Ord::cmp)?;
     stops.dedup();
     let mut parts = memory::with_capacity(seams.len())?;
     for (seam, ends) in seams.iter().zip(&ends) {

@@ -133,6 +133,11 @@ impl FineBall {
 }
 
 impl Ring for FineBall {
+    #[inline(never)]
+    fn vector_operation<R>(operation: impl FnOnce() -> R) -> R {
+        operation()
+    }
+
     #[inline]
     fn plus(&self, other: &Self) -> Self {
         let (high, tail) = two_sum(self.high, other.high);

@@ -63,11 +63,17 @@ pub fn largest(v: &Vec3) -> f64 {
     max(max(v.x.abs(), v.y.abs()), v.z.abs())
 }
 
+/// The same bits as nalgebra's `norm`, whose square root is a call to `libm`. For inner loops.
+#[inline(always)]
+pub fn norm(v: &Vec3) -> f64 {
+    v.norm_squared().sqrt()
+}
+
 /// The length of a vector of any size, with no overflow or underflow on the way.
 #[inline(always)]
 pub fn length(v: &Vec3) -> f64 {
     let scale = unit_scale(largest(v));
-    (v * scale).norm() / scale
+    norm(&(v * scale)) / scale
 }
 
 /// The unit vector along a vector of any size but zero.
@@ -79,8 +85,8 @@ pub fn unit(v: &Vec3) -> Option<Vec3> {
         return Some(v / square.sqrt());
     }
     let scaled = v * unit_scale(largest(v));
-    let norm = scaled.norm();
-    (norm > 0.0).then(|| scaled / norm)
+    let length = norm(&scaled);
+    (length > 0.0).then(|| scaled / length)
 }
 
 /// A triangle's unit normal in plain doubles, which for a sliver may be anything.

@@ -7,6 +7,13 @@ pub trait Ring: Sized {
     fn plus(&self, other: &Self) -> Self;
     fn minus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
+
+    /// Where the vector operations below are compiled: by default in their caller. The multi-word number types make
+    /// each a call, since a formula in them would otherwise be tens of kilobytes of code.
+    #[inline(always)]
+    fn vector_operation<R>(operation: impl FnOnce() -> R) -> R {
+        operation()
+    }
 }
 
 /// A kind of number that holds any double exactly.
@@ -20,34 +27,52 @@ pub trait Lift: Ring {
 
     #[inline(always)]
     fn vector(v: &Vec3) -> [Self; 3] {
-        each3!(k => Self::of(v[k]))
+        Self::vector_operation(
+            #[inline(always)]
+            || each3!(k => Self::of(v[k])),
+        )
     }
 
     /// The vector from `from` to `to`.
     #[inline(always)]
     fn arrow(from: &Vec3, to: &Vec3) -> [Self; 3] {
-        each3!(k => Self::difference(to[k], from[k]))
+        Self::vector_operation(
+            #[inline(always)]
+            || each3!(k => Self::difference(to[k], from[k])),
+        )
     }
 }
 
 #[inline(always)]
 pub fn add<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
-    each3!(k => a[k].plus(&b[k]))
+    T::vector_operation(
+        #[inline(always)]
+        || each3!(k => a[k].plus(&b[k])),
+    )
 }
 
 #[inline(always)]
 pub fn sub<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
-    each3!(k => a[k].minus(&b[k]))
+    T::vector_operation(
+        #[inline(always)]
+        || each3!(k => a[k].minus(&b[k])),
+    )
 }
 
 #[inline(always)]
 pub fn scale<T: Ring>(a: &[T; 3], factor: &T) -> [T; 3] {
-    each3!(k => a[k].times(factor))
+    T::vector_operation(
+        #[inline(always)]
+        || each3!(k => a[k].times(factor)),
+    )
 }
 
 #[inline(always)]
 pub fn dot<T: Ring>(a: &[T; 3], b: &[T; 3]) -> T {
-    a[0].times(&b[0]).plus(&a[1].times(&b[1])).plus(&a[2].times(&b[2]))
+    T::vector_operation(
+        #[inline(always)]
+        || a[0].times(&b[0]).plus(&a[1].times(&b[1])).plus(&a[2].times(&b[2])),
+    )
 }
 
 #[inline(always)]
@@ -57,10 +82,15 @@ pub fn square<T: Ring>(a: &[T; 3]) -> T {
 
 #[inline(always)]
 pub fn cross<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
-    each3!(k => {
-        let (i, j) = ((k + 1) % 3, (k + 2) % 3);
-        a[i].times(&b[j]).minus(&a[j].times(&b[i]))
-    })
+    T::vector_operation(
+        #[inline(always)]
+        || {
+            each3!(k => {
+                let (i, j) = ((k + 1) % 3, (k + 2) % 3);
+                a[i].times(&b[j]).minus(&a[j].times(&b[i]))
+            })
+        },
+    )
 }
 
 /// The normal of a triangle by the right-hand rule, twice as long as its area.

@@ -1,8 +1,11 @@
+//! Simultaneous traversal of two posed meshes: in their BVHs, or in their OBB trees once those have wasted too much work.
+
 use super::leaf::{Corners, Leaf};
 use super::slabs::Slabs;
 use super::snug::{self, Snug};
 use super::{Posed, Repeats, TrianglePair};
-use crate::bvh::pair::{self, Goal, Slot};
+use crate::bvh::Slot;
+use crate::bvh::pair::{self, Goal};
 use crate::prefetch::prefetch;
 use crate::pulse::Pulse;
 use crate::simd::{Simd, dispatch};
@@ -11,10 +14,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// A leaf, and its posed corners.
 pub type PosedLeaf<'a, S> = (&'a Leaf, Corners<S>);
 
-/// A walk that starts again in the snug trees shows it some pairs twice.
+/// Receives pairs of leaves. It must accept a pair twice, because the traversal may restart in the OBB trees.
 pub trait Visitor<'a> {
-    const GOAL: Goal;
-
     /// Pairs that are farther apart no longer matter, among triangles whose sizes sum to less than `extent`.
     #[inline(always)]
     fn reach(&self, _extent: f64) -> f64 {
@@ -66,14 +67,15 @@ impl<'a> Couple<'a> {
     }
 
     /// Shows `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
-    pub fn walk<V: Visitor<'a>>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+    #[inline(never)]
+    pub fn walk<V: Visitor<'a>, const GOAL: u8>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let patience = self.meshes.iter().map(|posed| posed.mesh.standby.patience()).sum();
         let patience = if start.is_root() { patience } else { usize::MAX };
         // They repay their cost only where few of the leaves meet.
-        let slabs = (V::GOAL == Goal::AnyOverlap).then(|| Slabs::new(self.meshes));
-        let mut walk = Walk { couple: self, visitor, patience, snug: None, slabs };
+        let slabs = (Goal::ALL[GOAL as usize] == Goal::AnyOverlap).then(|| Slabs::new(self.meshes));
+        let mut walk = Walk::<V, GOAL> { couple: self, visitor, patience, snug: None, slabs };
         let flow = dispatch!(simd => self.boxes.walk(simd, start, &mut walk));
-        walk.snug.map_or(flow, |trees| self.walk_snugly(trees, visitor))
+        walk.snug.map_or(flow, |trees| self.walk_snugly(trees, Goal::ALL[GOAL as usize], visitor))
     }
 
     #[cold]
@@ -83,28 +85,30 @@ impl<'a> Couple<'a> {
 
     #[cold]
     #[inline(never)]
-    fn walk_snugly<V: Visitor<'a>>(&self, trees: [Snug<'a>; 2], visitor: &mut V) -> ControlFlow<()> {
+    fn walk_snugly<V: Visitor<'a>>(&self, trees: [Snug<'a>; 2], goal: Goal, visitor: &mut V) -> ControlFlow<()> {
         visitor.mind_repeats(trees.map(|tree| tree.repeats));
-        let mut pairs = snug::Pairs::new(trees, self.meshes.map(|posed| posed.pose), V::GOAL);
+        let mut pairs = snug::Pairs::new(trees, self.meshes.map(|posed| posed.pose), goal);
         while let Some(leaves) =
             pairs.next(&|nodes| nodes.gap <= visitor.reach(nodes.extent) && visitor.wants_from(nodes.first))
         {
-            dispatch!(simd => self.show(simd, leaves, visitor))?;
+            self.show(leaves, visitor)?;
         }
         Continue(())
     }
 
-    #[inline(always)]
-    fn show<S: Simd>(&self, simd: S, [a, b]: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+    /// Not inlined, so that all traversals share one copy of a visitor's kernel.
+    #[inline(never)]
+    fn show(&self, [a, b]: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
         if self.pulse.beat() {
             return Break(());
         }
-        visitor.visit(simd, (a, a.posed(simd, self.meshes[0].pose)), (b, b.posed(simd, self.meshes[1].pose)))
+        let poses = [self.meshes[0].pose, self.meshes[1].pose];
+        dispatch!(simd => visitor.visit(simd, (a, a.posed(simd, poses[0])), (b, b.posed(simd, poses[1]))))
     }
 }
 
 /// A walk of the BVHs, which gives up when it has run out of patience.
-struct Walk<'w, 'a, V> {
+struct Walk<'w, 'a, V, const GOAL: u8> {
     couple: &'w Couple<'a>,
     visitor: &'w mut V,
     patience: usize,
@@ -112,8 +116,8 @@ struct Walk<'w, 'a, V> {
     slabs: Option<Slabs>,
 }
 
-impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
-    const GOAL: Goal = V::GOAL;
+impl<'a, V: Visitor<'a>, const GOAL: u8> pair::Visitor for Walk<'_, 'a, V, GOAL> {
+    const GOAL: Goal = Goal::ALL[GOAL as usize];
 
     #[inline(always)]
     fn reach(&self) -> f64 {
@@ -136,9 +140,9 @@ impl<'a, V: Visitor<'a>> pair::Visitor for Walk<'_, 'a, V> {
         }
         self.patience -= 1;
         let leaves = [&leaves[0][a], &leaves[1][b]];
-        if V::GOAL == Goal::AnyOverlap && self.slabs.as_ref().is_some_and(|slabs| slabs.are_apart(simd, leaves)) {
+        if Self::GOAL == Goal::AnyOverlap && self.slabs.as_ref().is_some_and(|slabs| slabs.are_apart(simd, leaves)) {
             return Continue(());
         }
-        self.couple.show(simd, leaves, self.visitor)
+        self.couple.show(leaves, self.visitor)
     }
 }

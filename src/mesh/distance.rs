@@ -8,7 +8,8 @@ use super::floors::Floors;
 use super::leaf;
 use super::overlap::{TrianglePair, first_pair};
 use super::{Posed, Ties};
-use crate::bvh::pair::{Goal, Slot};
+use crate::bvh::Slot;
+use crate::bvh::pair::Goal;
 use crate::error::Result;
 use crate::math::{Triangle, Vec3, min, unit};
 use crate::primitive::closest::{self, Closest};
@@ -94,12 +95,10 @@ struct Nearest {
 }
 
 impl Judge for Nearest {
-    #[inline(always)]
     fn ceiling(&self) -> f64 {
         self.ties.ceiling()
     }
 
-    #[inline(never)]
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
         self.outcome = self.ties.offer(new.closest.distance, new.closest.error, new.pair, new);
         if self.outcome.is_ok() { Continue(()) } else { Break(()) }
@@ -121,7 +120,6 @@ impl Judge for Within {
         self.first.is_none_or(|first| pair.map(Some) < first.triangles)
     }
 
-    #[inline(never)]
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
         if self.wants_from(new.pair) {
             self.first = new.measure(self.limit).or(self.first);
@@ -131,28 +129,29 @@ impl Judge for Within {
 }
 
 /// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
-fn search(couple: &Couple, judge: &mut impl Judge) -> ControlFlow<()> {
-    couple.walk(Slot::ROOT, &mut Search { extent: couple.extent, judge, measured: 0, axis: Vec3::zeros() })
+fn search(couple: &Couple, judge: &mut dyn Judge) -> ControlFlow<()> {
+    let mut search =
+        Search { extent: couple.extent, ceiling: judge.ceiling(), judge, measured: 0, axis: Vec3::zeros() };
+    couple.walk::<_, { Goal::Nearest as u8 }>(Slot::ROOT, &mut search)
 }
 
-struct Search<'a, J> {
+struct Search<'a> {
     extent: f64,
-    judge: &'a mut J,
+    judge: &'a mut dyn Judge,
+    /// A copy of [`Judge::ceiling`].
+    ceiling: f64,
     /// Pairs of triangles.
     measured: usize,
     /// The direction between the closest points of the last of those, along which most of its neighbours are farther.
     axis: Vec3,
 }
 
-impl<J: Judge> Visitor<'_> for Search<'_, J> {
-    const GOAL: Goal = Goal::Nearest;
-
+impl Visitor<'_> for Search<'_> {
     /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
     /// that distance. The third is for the rounding of the bounds in `floors`.
     #[inline(always)]
     fn reach(&self, extent: f64) -> f64 {
-        let ceiling = self.judge.ceiling();
-        ceiling + 3.0 * closest::ERROR * (extent + ceiling) + 3.0 * f64::MIN_POSITIVE
+        self.ceiling + 3.0 * closest::ERROR * (extent + self.ceiling) + 3.0 * f64::MIN_POSITIVE
     }
 
     fn wants_from(&self, pair: TrianglePair) -> bool {
@@ -186,8 +185,9 @@ impl<J: Judge> Visitor<'_> for Search<'_, J> {
             }
             self.measured += 1;
             let closest = Closest::of(simd, &triangles[0], &triangles[1]);
-            if closest.distance - closest.error <= self.judge.ceiling() {
+            if closest.distance - closest.error <= self.ceiling {
                 self.judge.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;
+                self.ceiling = self.judge.ceiling();
             }
             let [from, to] = closest.points(&triangles[0], &triangles[1]);
             self.axis = unit(&(to - from)).unwrap_or_default();

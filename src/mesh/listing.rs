@@ -2,11 +2,10 @@
 
 use super::TrianglePair;
 use super::leaf::Leaf;
-use crate::bvh::Tree;
-use crate::bvh::pair::Slot;
+use crate::bvh::{Slot, Tree};
 use crate::error::Result;
 use crate::simd::lanes;
-use crate::{memory, radix};
+use crate::{memory, sort};
 use std::ops::ControlFlow;
 
 /// Pairs that are gathered and sorted in one go. With more, the triangles of A are taken one by one, which is
@@ -22,7 +21,7 @@ pub fn list(
     mut visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>,
 ) -> Result<bool> {
     let mut show = |pairs: &mut [TrianglePair]| {
-        radix::sort_pairs(pairs)?;
+        sort::pairs(pairs)?;
         Result::Ok(if pairs.is_empty() { ControlFlow::Continue(()) } else { visit(pairs) })
     };
     if let Some(mut pairs) = all {
@@ -31,7 +30,7 @@ pub fn list(
     let mut members = memory::collect(
         tree.leaf_slots().flat_map(|(leaf, slot)| lanes(leaf.mask).map(move |lane| (leaf.indices[lane], slot))),
     )?;
-    members.sort_unstable_by_key(|member| member.0);
+    sort::by_key(&mut members, |member| member.0)?;
     for (index, slot) in members {
         if show(&mut of_one(index, slot)?)?.is_break() {
             break;

@@ -2,7 +2,8 @@
 
 use super::Posed;
 use super::leaf;
-use crate::bvh::pair::{Couple, Goal, LoneBox, Slot, Visitor};
+use crate::bvh::Slot;
+use crate::bvh::pair::{Couple, Goal, LoneBox, Visitor};
 use crate::error::Result;
 use crate::math::{Aabb, Plane, Pose, Triangle, Vec3};
 use crate::simd::*;

@@ -4,7 +4,8 @@ use super::couple::{Couple, PosedLeaf, Visitor};
 use super::leaf::{self, Corners};
 use super::listing::{self, MOST_AT_ONCE};
 use super::{Posed, Repeats};
-use crate::bvh::pair::{Goal, Slot};
+use crate::bvh::Slot;
+use crate::bvh::pair::Goal;
 use crate::error::Result;
 use crate::exact::{DET3_ERROR, UNDERFLOW};
 use crate::math::Triangle;
@@ -13,28 +14,24 @@ use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
 use crate::memory::{self, TryPush};
 use crate::primitive::tri_tri;
 use crate::pulse::Pulse;
-use crate::radix;
 use crate::simd::*;
+use crate::sort;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The index of a triangle of A and of one of B.
 pub type TrianglePair = [u32; 2];
 
 pub fn intersect(a: Posed, b: Posed) -> bool {
-    struct Any;
-    impl Sink for Any {
-        const GOAL: Goal = Goal::AnyOverlap;
-        fn take(&mut self, _: TrianglePair, _: [&Triangle; 2]) -> ControlFlow<()> {
-            Break(())
-        }
-    }
-    Couple::new(a, b, &Pulse::default()).is_some_and(|couple| search(&couple, Slot::ROOT, &mut Any).is_break())
+    Couple::new(a, b, &Pulse::default()).is_some_and(|couple| {
+        let mut overlaps = Overlaps { take: &mut |_, _| Break(()), below: ABOVE_ALL, filter: None, repeats: None };
+        couple.walk::<_, { Goal::AnyOverlap as u8 }>(Slot::ROOT, &mut overlaps).is_break()
+    })
 }
 
 /// The least pair of indices whose triangles meet, and those triangles, posed.
 pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2])> {
     let mut first = None;
-    Each::run(couple, &mut |pair, [a, b]| {
+    search(couple, Slot::ROOT, None, &mut |pair, [a, b]| {
         first = Some((pair, [*a, *b]));
         Continue(pair)
     });
@@ -50,7 +47,7 @@ pub fn visit_pairs(
 ) -> Result<()> {
     let mut outcome = Ok(());
     if let Some(couple) = Couple::new(a, b, &Pulse::default()) {
-        Each::run(&couple, &mut |pair, triangles| {
+        search(&couple, Slot::ROOT, None, &mut |pair, triangles| {
             outcome = visit(pair, triangles);
             if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
         });
@@ -58,40 +55,12 @@ pub fn visit_pairs(
     outcome
 }
 
-const ABOVE_ALL: TrianglePair = [u32::MAX; 2];
-
-/// Takes a pair, and gives the one from which on no more are wanted.
-type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(), TrianglePair>;
-
-struct Each<'a> {
-    below: TrianglePair,
-    take: Take<'a>,
-}
-
-impl Each<'_> {
-    fn run(couple: &Couple, take: Take) {
-        let _ = search(couple, Slot::ROOT, &mut Each { below: ABOVE_ALL, take });
-    }
-}
-
-impl Sink for Each<'_> {
-    #[inline(always)]
-    fn wants_from(&self, pair: TrianglePair) -> bool {
-        pair < self.below
-    }
-
-    fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()> {
-        self.below = (self.take)(pair, triangles)?;
-        Continue(())
-    }
-}
-
 /// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
 pub fn triangle_pairs(a: Posed, b: Posed, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let pulse = Pulse::default();
     let (Some(couple), Some(tree)) = (Couple::new(a, b, &pulse), &a.mesh.tree) else { return Ok(false) };
-    let all = Gather::run(&couple, Slot::ROOT, None, MOST_AT_ONCE)?;
-    let of_one = |index, slot| Gather::run(&couple, slot, Some(&|[a, _]| a == index), usize::MAX);
+    let all = gather(&couple, Slot::ROOT, None, MOST_AT_ONCE)?;
+    let of_one = |index, slot| gather(&couple, slot, Some(&|[a, _]| a == index), usize::MAX);
     listing::list(tree, all, |index, slot| of_one(index, slot).map(Option::unwrap_or_default), visit)
 }
 
@@ -101,7 +70,7 @@ pub fn original_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TriangleP
     let repeats = [&a.mesh.topology()?.repeats, &b.mesh.topology()?.repeats];
     let are_originals = |pair: TrianglePair| (0..2).all(|side| repeats[side].original(pair[side]) == pair[side]);
     let filter = repeats.iter().any(|repeats| !repeats.is_empty()).then_some::<Filter>(&are_originals);
-    let pairs = Gather::run(&couple, Slot::ROOT, filter, usize::MAX)?;
+    let pairs = gather(&couple, Slot::ROOT, filter, usize::MAX)?;
     pulse.check().map(|()| pairs.unwrap_or_default())
 }
 
@@ -109,7 +78,7 @@ pub fn original_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TriangleP
 pub fn meeting_triangles(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<bool>> {
     let mut meets = memory::filled(a.mesh.triangle_count, false)?;
     if let Some(couple) = Couple::new(a, b, pulse) {
-        Each::run(&couple, &mut |[index, _], _| {
+        search(&couple, Slot::ROOT, None, &mut |[index, _], _| {
             meets[index as usize] = true;
             Continue(ABOVE_ALL)
         });
@@ -117,91 +86,70 @@ pub fn meeting_triangles(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<bool>>
     pulse.check().map(|()| meets)
 }
 
+/// The pairs, sorted. `None` once there have been more than `most`.
+fn gather(couple: &Couple, start: Slot, filter: Option<Filter>, most: usize) -> Result<Option<Vec<TrianglePair>>> {
+    let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
+    search(couple, start, filter, &mut |pair, _| {
+        outcome = pairs.try_push(pair);
+        if outcome.is_err() || pairs.len() > most { Break(()) } else { Continue(ABOVE_ALL) }
+    });
+    outcome?;
+    if pairs.len() > most {
+        return Ok(None);
+    }
+    sort::pairs(&mut pairs)?;
+    pairs.dedup();
+    Ok(Some(pairs))
+}
+
+const ABOVE_ALL: TrianglePair = [u32::MAX; 2];
+
+/// Receives an intersecting pair with its posed triangles. Returns a bound: only lower pairs are wanted from now on.
+type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(), TrianglePair>;
+
+/// Whether a pair is worth testing. If it is not, no pair of later duplicates of its triangles is.
 type Filter<'a> = &'a dyn Fn(TrianglePair) -> bool;
 
-struct Gather<'a> {
-    pairs: Vec<TrianglePair>,
+fn search<'a>(couple: &Couple<'a>, start: Slot, filter: Option<Filter<'a>>, take: Take<'a>) {
+    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, repeats: None };
+    let _ = couple.walk::<_, { Goal::AllOverlaps as u8 }>(start, &mut overlaps);
+}
+
+/// Tests the triangles of each pair of leaves, and passes on those that intersect.
+struct Overlaps<'a> {
+    take: Take<'a>,
+    below: TrianglePair,
     filter: Option<Filter<'a>>,
-    most: usize,
-    outcome: Result<()>,
-}
-
-impl Gather<'_> {
-    /// The pairs, sorted. `None` once it has been shown more than `most`.
-    fn run(couple: &Couple, start: Slot, filter: Option<Filter>, most: usize) -> Result<Option<Vec<TrianglePair>>> {
-        let mut gather = Gather { pairs: Vec::new(), filter, most, outcome: Ok(()) };
-        let _ = search(couple, start, &mut gather);
-        gather.outcome?;
-        if gather.pairs.len() > most {
-            return Ok(None);
-        }
-        radix::sort_pairs(&mut gather.pairs)?;
-        gather.pairs.dedup();
-        Ok(Some(gather.pairs))
-    }
-}
-
-impl Sink for Gather<'_> {
-    #[inline(always)]
-    fn wants(&self, pair: TrianglePair) -> bool {
-        self.filter.is_none_or(|filter| filter(pair))
-    }
-
-    #[inline(always)]
-    fn take(&mut self, pair: TrianglePair, _: [&Triangle; 2]) -> ControlFlow<()> {
-        self.outcome = self.pairs.try_push(pair);
-        if self.outcome.is_err() || self.pairs.len() > self.most { Break(()) } else { Continue(()) }
-    }
-}
-
-/// What becomes of the pairs that meet.
-trait Sink {
-    const GOAL: Goal = Goal::AllOverlaps;
-
-    /// Whether this pair, or a higher one, may still matter.
-    #[inline(always)]
-    fn wants_from(&self, _: TrianglePair) -> bool {
-        true
-    }
-
-    /// Whether a pair is worth testing. If not, no pair of later repeats of its triangles is.
-    #[inline(always)]
-    fn wants(&self, pair: TrianglePair) -> bool {
-        self.wants_from(pair)
-    }
-
-    fn take(&mut self, pair: TrianglePair, triangles: [&Triangle; 2]) -> ControlFlow<()>;
-}
-
-fn search(couple: &Couple, start: Slot, sink: &mut impl Sink) -> ControlFlow<()> {
-    couple.walk(start, &mut Overlaps { sink, repeats: None })
-}
-
-struct Overlaps<'a, K> {
-    sink: &'a mut K,
     repeats: Option<[&'a Repeats; 2]>,
 }
 
-/// Takes a pair that meets, and those of the repeats of its triangles.
-#[inline(never)]
-fn take_all(sink: &mut impl Sink, of: [&Repeats; 2], [i, j]: TrianglePair, both: [&Triangle; 2]) -> ControlFlow<()> {
-    for a in of[0].all_like(i) {
-        for b in of[1].all_like(j) {
-            match sink.wants([a, b]) {
-                true => sink.take([a, b], both)?,
-                false if b == j => return Continue(()),
-                false => break,
+impl Overlaps<'_> {
+    #[inline(always)]
+    fn wants(&self, pair: TrianglePair) -> bool {
+        pair < self.below && self.filter.is_none_or(|filter| filter(pair))
+    }
+
+    /// Passes on an intersecting pair, and the pairs of the duplicates of its triangles.
+    #[inline(never)]
+    fn take_with_repeats(&mut self, of: [&Repeats; 2], [i, j]: TrianglePair, both: [&Triangle; 2]) -> ControlFlow<()> {
+        for a in of[0].all_like(i) {
+            for b in of[1].all_like(j) {
+                if self.wants([a, b]) {
+                    self.below = (self.take)([a, b], both)?;
+                } else if b == j {
+                    return Continue(());
+                } else {
+                    break;
+                }
             }
         }
+        Continue(())
     }
-    Continue(())
 }
 
-impl<'a, 'm: 'a, K: Sink> Visitor<'m> for Overlaps<'a, K> {
-    const GOAL: Goal = K::GOAL;
-
+impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
     fn wants_from(&self, pair: TrianglePair) -> bool {
-        self.sink.wants_from(pair)
+        pair < self.below
     }
 
     fn mind_repeats(&mut self, repeats: [&'m Repeats; 2]) {
@@ -214,10 +162,10 @@ impl<'a, 'm: 'a, K: Sink> Visitor<'m> for Overlaps<'a, K> {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];
             let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));
-            if self.sink.wants(pair) && tri_tri::kernel(simd, &a, &b) {
+            if self.wants(pair) && tri_tri::kernel(simd, &a, &b) {
                 match self.repeats {
-                    None => self.sink.take(pair, [&a, &b])?,
-                    Some(repeats) => take_all(self.sink, repeats, pair, [&a, &b])?,
+                    None => self.below = (self.take)(pair, [&a, &b])?,
+                    Some(repeats) => self.take_with_repeats(repeats, pair, [&a, &b])?,
                 }
             }
         }

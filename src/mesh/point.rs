@@ -47,7 +47,7 @@ impl Mesh {
     }
 
     /// Whether some unposed triangle that may be within `reach` of `point` passes `test`.
-    pub fn any_near(&self, point: &Vec3, reach: f64, test: impl Fn(&Triangle) -> bool) -> bool {
+    pub fn any_near(&self, point: &Vec3, reach: f64, test: &dyn Fn(&Triangle) -> bool) -> bool {
         let mut is_found = false;
         if let Some(tree) = &self.tree {
             tree.near_point(baseline(), point, reach, |leaf| {
@@ -89,7 +89,7 @@ impl Mesh {
         let mut random = fastrand::Rng::with_seed(0);
         loop {
             let ray = Ray::in_range(*point, pose.map_or(dir, |pose| pose.rotation() * dir));
-            match dispatch!(simd => self.crossings(simd, pose, &ray)) {
+            match self.crossings(pose, &ray) {
                 Err(Passage::Start) => return None,
                 // The ray grazed an edge, which almost no other will.
                 Err(_) => dir = Vec3::from_fn(|_, _| random.f64_inclusive() - 0.5 + pow2(-60)),
@@ -112,18 +112,17 @@ impl Mesh {
     pub fn vote(&self, point: &Vec3) -> Option<f64> {
         const DIRECTIONS: [[f64; 3]; 3] =
             [[1.0, 0.3271, 0.1353], [-0.5772, 0.7129, -0.4421], [-0.3679, -0.9159, 0.2897]];
-        let count =
-            |dir: [f64; 3]| dispatch!(simd => self.crossings(simd, None, &Ray::in_range(*point, dir.into()))).ok();
+        let count = |dir: [f64; 3]| self.crossings(None, &Ray::in_range(*point, dir.into())).ok();
         let first = count(DIRECTIONS[0])?;
         DIRECTIONS[1..].iter().all(|&dir| count(dir) == Some(first)).then_some(f64::from(first.abs()))
     }
 
     /// How many more times the ray leaves through a triangle's front than it enters.
-    #[inline(always)]
-    fn crossings<S: Simd>(&self, simd: S, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {
+    #[inline(never)]
+    fn crossings(&self, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {
         let Some(tree) = &self.tree else { return Ok(0) };
         let (mut crossings, mut watch) = (Crossings::default(), Watch::new(self));
-        tree.cast(
+        dispatch!(simd => tree.cast(
             simd,
             &Placement::new(tree, pose),
             ray,
@@ -138,7 +137,7 @@ impl Mesh {
                 });
                 f64::INFINITY
             },
-        );
+        ));
         let Crossings { count, starts_on, grazes } =
             watch.snug.map_or(crossings, |snug| Crossings::snugly(snug, pose, ray));
         if starts_on {

@@ -23,9 +23,13 @@ impl<'a> Caster<'a> {
     }
 
     /// The nearest hit with `0 < t <= t_max`. Under a mirror the normal is flipped, so that outward stays outward.
-    #[inline]
+    #[inline(never)]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
-        dispatch!(simd => self.kernel(simd, ray, t_max, &mut |_| {}))
+        dispatch!(simd => {
+            let mut nearest = Nearest::new(ray, t_max);
+            self.search(simd, &mut nearest, 0, &mut |_| {});
+            outcome(&nearest, self.pose)
+        })
     }
 
     /// The same for many rays, whose numbers and hits go to `answer` in any order.
@@ -46,7 +50,9 @@ impl<'a> Caster<'a> {
             let touch = touch.map(|touch| (touch, is_degenerate(triangle)));
             first = touch.filter(|touch| first.is_none_or(|first| order(touch) < order(&first))).or(first);
         };
-        let crossing = dispatch!(simd => self.kernel(simd, ray, t_max, &mut grazes));
+        let mut nearest = Nearest::new(ray, t_max);
+        self.offer_with_grazes(&mut nearest, 0, &mut grazes);
+        let crossing = outcome(&nearest, self.pose);
         let crossing = crossing.map(|TriangleHit { t, point, normal, .. }| SurfaceHit { t, point, normal });
         let mut hit = match (first, crossing) {
             (Some((touch, _)), crossing) if crossing.is_none_or(|crossing| touch.t < crossing.t) => {
@@ -61,23 +67,15 @@ impl<'a> Caster<'a> {
         Some(hit)
     }
 
-    #[inline(always)]
-    fn kernel<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        t_max: f64,
-        grazes: &mut impl FnMut(&Triangle),
-    ) -> Option<TriangleHit> {
-        let mut nearest = Nearest::new(ray, t_max);
-        self.search(simd, &mut nearest, 0, grazes);
-        outcome(&nearest, self.pose)
-    }
-
     /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to
     /// the normal under a mirror.
     pub fn offer(&self, nearest: &mut Nearest, first: usize) {
-        dispatch!(simd => self.search(simd, nearest, first, &mut |_| {}));
+        self.offer_with_grazes(nearest, first, &mut |_| {});
+    }
+
+    #[inline(never)]
+    fn offer_with_grazes(&self, nearest: &mut Nearest, first: usize, mut grazes: &mut dyn FnMut(&Triangle)) {
+        dispatch!(simd => self.search(simd, nearest, first, &mut grazes));
     }
 
     #[inline(always)]

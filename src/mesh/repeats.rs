@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{self, Groups, TryPush};
+use crate::sort;
 
 /// Only a vertex with more triangles is searched. A few repeats cost a query too little to be worth finding.
 const FEW: usize = 16;
@@ -19,15 +20,15 @@ impl Repeats {
         for vertex in (0..vertex_count).filter(|&vertex| fans.at(vertex).len() > FEW) {
             let fan = fans.at(vertex).iter().map(|&index| (corners[index as usize], index));
             let mut starting = memory::collect(fan.filter(|(corners, _)| corners[0] as usize == vertex))?;
-            starting.sort_unstable();
+            sort::by(&mut starting, Ord::cmp)?;
             starting.dedup();
             for alike in starting.chunk_by(|a, b| a.0 == b.0) {
                 alike[1..].iter().try_for_each(|repeat| by_repeat.try_push([repeat.1, alike[0].1]))?;
             }
         }
-        by_repeat.sort_unstable();
+        sort::pairs(&mut by_repeat)?;
         let mut by_original = memory::collect(by_repeat.iter().map(|&[repeat, original]| [original, repeat]))?;
-        by_original.sort_unstable();
+        sort::pairs(&mut by_original)?;
         Ok(Self { by_repeat, by_original })
     }
 

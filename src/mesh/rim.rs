@@ -10,7 +10,7 @@
 use crate::error::Result;
 use crate::math::ring::{cross, dot, scale, square, sub};
 use crate::math::wide::{self, Wide3};
-use crate::math::{Aabb, Vec3, largest, pow2, unit_scale};
+use crate::math::{Aabb, Vec3, largest, norm, pow2, unit_scale};
 use crate::memory::{self, TryPush};
 use crate::simd::*;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
@@ -150,7 +150,7 @@ impl Rim {
             // If the ray misses a part's sphere, its chord leaves out just the solid angle of the surface between
             // them: at most area / gap².
             let offset = (part.centre - point) * self.scale;
-            let (squared, along, gap) = (offset.norm_squared(), offset.dot(dir), offset.norm() - part.radius);
+            let (squared, along, gap) = (offset.norm_squared(), offset.dot(dir), norm(&offset) - part.radius);
             let is_missed =
                 gap > 0.0 && (along < 0.0 || squared - along * along > part.radius * part.radius + pow2(-48) * squared);
             let edges = &self.edges[part.edges.clone()];

@@ -56,7 +56,7 @@ impl Slabs {
         let for_other = quick_dot(&each3!(k => f64x4::simd_from(simd, view[1][k])), &weights);
         let [low, high] = range(&each3!(k => f64x4::splat(simd, for_own[k])), &own);
         let [bottom, top] = range(&each3!(k => f64x4::splat(simd, for_other[k])), &other);
-        let error = self.slack * normal.lp_norm(1) + UNDERFLOW;
+        let error = self.slack * normal.abs().sum() + UNDERFLOW;
         let (above, below) = (high.reduce_max() - for_other[3] + error, low.reduce_min() - for_other[3] - error);
         bottom.simd_gt(above).all_true() | top.simd_lt(below).all_true()
     }

@@ -12,7 +12,6 @@ use crate::math::wide::{self, quick_cross, quick_dot};
 use crate::math::{Aabb, Triangle, Vec3};
 use crate::simd::*;
 
-#[inline]
 pub fn tri_tri(a: &Triangle, b: &Triangle) -> bool {
     dispatch!(simd => kernel(simd, a, b))
 }

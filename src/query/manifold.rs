@@ -12,6 +12,7 @@ use crate::exact;
 use crate::math::{self, Pose, Ray, Triangle, Vec3, largest, pow2};
 use crate::memory::TryPush;
 use crate::mesh::{Caster, Posed};
+use crate::sort;
 
 /// Surfaces that meet at less than this angle are one flat surface. It is above the error of a curved shape's normal.
 const FLAT: f64 = pow2(-10);
@@ -89,7 +90,7 @@ fn touches(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<Touch>> {
         }
         Ok(Some(max_gap))
     })?;
-    touches.sort_unstable_by_key(|touch| touch.index);
+    sort::by_key(&mut touches, |touch| touch.index)?;
     Ok(touches)
 }
 

@@ -11,6 +11,7 @@ use crate::exact;
 use crate::math::{self, Aabb, Mat3, Pose, Vec3, pow2};
 use crate::memory;
 use crate::mesh::Posed;
+use crate::sort;
 
 #[derive(Clone, Copy, Debug)]
 pub struct OrientedBox {
@@ -73,7 +74,7 @@ fn best_axes(hull: &Hull) -> Result<Mat3> {
     let corners = |face: &[u32; 3]| face.map(|corner| points[corner as usize]);
     let mut faces =
         memory::collect(hull.faces().iter().map(corners).map(|[a, b, c]| ((b - a).cross(&(c - a)).norm(), [a, b, c])))?;
-    faces.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    sort::by(&mut faces, |a, b| b.0.total_cmp(&a.0))?;
     let mut normals = vec![Vec3::x(), Vec3::y(), Vec3::z()];
     normals.extend(math::unit(&(points[points.len() - 1] - points[0])));
     for normal in faces.iter().filter_map(|(_, [a, b, c])| exact::unit_normal(a, b, c)) {
@@ -83,7 +84,7 @@ fn best_axes(hull: &Hull) -> Result<Mat3> {
     }
 
     let mut candidates = memory::try_collect(normals.iter().map(|normal| best_about(&points, normal)))?;
-    candidates.sort_by(|a, b| a.1.total_cmp(&b.1));
+    sort::few_by(&mut candidates, |a, b| a.1.total_cmp(&b.1));
     candidates.truncate(BOXES_REFINED);
     for candidate in &mut candidates {
         // It is already the best about its last axis.

@@ -17,7 +17,7 @@ pub fn are_duplicates(a: Solid, b: Solid, noise: f64, pulse: &Pulse) -> Result<b
             let own = one.topology.triangle(index).map(|corner| transfer.apply(&corner));
             let is_twin = |triangle: &Triangle| is_within(&own, triangle) && is_within(triangle, &own);
             let middle = (own[0] + own[1] + own[2]) / 3.0;
-            if !is_twin(&other.topology.triangle(index)) && !other.mesh.any_near(&middle, 2.0 * noise, is_twin) {
+            if !is_twin(&other.topology.triangle(index)) && !other.mesh.any_near(&middle, 2.0 * noise, &is_twin) {
                 return Ok(false);
             }
         }

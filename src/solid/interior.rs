@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::math::{self, Aabb, Ray, Vec3, max, min};
 use crate::memory::TryPush;
 use crate::mesh::INSIDE;
+use crate::sort;
 use std::collections::BinaryHeap;
 
 const CLIMB_STEPS: usize = 32;
@@ -94,7 +95,7 @@ impl<'a> Search<'a> {
 
     /// Climbs from the deepest few samples that are not close to each other.
     fn climb_best(&mut self, mut starts: Vec<Sample>) -> Result<()> {
-        starts.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth));
+        sort::by(&mut starts, |a, b| b.depth.total_cmp(&a.depth))?;
         let mut climbed: Vec<Sample> = Vec::new();
         for start in starts {
             if climbed.len() >= self.effort().climbs

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::math::{self, Vec3, max};
 use crate::mesh::TrianglePair;
 use crate::pulse::Pulse;
-use crate::{memory, radix};
+use crate::{memory, sort};
 
 /// Two points, one for each solid, that prove a depth by being that far apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,7 +103,7 @@ pub fn depth(a: Solid, b: Solid, touching: &[TrianglePair], goal: Goal, pulse: &
         return Ok(crossing);
     }
     let mut swapped = memory::collect(touching.iter().map(|&[i, j]| [j, i]))?;
-    radix::sort_pairs(&mut swapped)?;
+    sort::pairs(&mut swapped)?;
 
     // A point inside is the better witness, so it is sought until it is nearly as deep as the crossing.
     let known = crossing.map_or(0.0, |crossing| 0.9 * crossing.depth);

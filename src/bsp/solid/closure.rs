@@ -3,6 +3,7 @@
 use crate::error::{Result, fail};
 use crate::memory;
 use crate::mesh::Topology;
+use crate::sort;
 
 /// Accepts a closed mesh. For an open one, the error names the first edge that is not cancelled, and the likely cause.
 pub fn check(topology: &Topology) -> Result<()> {
@@ -17,7 +18,7 @@ pub fn check(topology: &Topology) -> Result<()> {
         })
     });
     let mut uses = memory::collect(uses)?;
-    uses.sort_unstable();
+    sort::by(&mut uses, Ord::cmp)?;
     let open =
         || uses.chunk_by(|a, b| a.0 == b.0).filter(|edge| edge.iter().map(|one| i64::from(one.3)).sum::<i64>() != 0);
     let first = open().min_by_key(|edge| (edge[0].1, edge[0].2)).expect("an open mesh has an open edge");

@@ -5,13 +5,14 @@ use crate::error::Result;
 use crate::exact::{Sign, orient2d};
 use crate::math::Vec3;
 use crate::memory::{self, TryPush};
+use crate::sort;
 
 /// The corners of the points' outline seen along `axis`, anticlockwise.
 pub fn outline(points: &[Vec3], axis: usize) -> Result<Vec<u32>> {
     let at = |number: u32| &points[number as usize];
     let key = |number: &u32| [at(*number)[(axis + 1) % 3], at(*number)[(axis + 2) % 3]];
     let mut sorted = memory::collect(0..points.len() as u32)?;
-    sorted.sort_unstable_by(|a, b| (key(a), a).partial_cmp(&(key(b), b)).expect("coordinates are finite"));
+    sort::by(&mut sorted, |a, b| key(a).partial_cmp(&key(b)).expect("coordinates are finite"))?;
     sorted.dedup_by_key(|number| key(number));
     let mut ring: Vec<u32> = Vec::new();
     for _ in 0..2 {

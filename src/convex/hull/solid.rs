@@ -12,6 +12,7 @@ use crate::exact::{Sign, orient3d};
 use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3};
 use crate::memory::{self, TryPush};
+use crate::sort;
 use std::ops::Range;
 
 const NONE: u32 = u32::MAX;
@@ -42,7 +43,7 @@ fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     let scale = f64::from(1 << MORTON_BITS) * bounds.unit_scale();
     let place = |&number: &u32| {
         let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as usize);
-        (morton(cell.into()), number)
+        [morton(cell.into()), number]
     };
     fastrand::Rng::with_seed(0).shuffle(order);
     let mut rest = order;
@@ -50,8 +51,8 @@ fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
         let round;
         (rest, round) = rest.split_at_mut(rest.len() / 2);
         let mut places = memory::collect(round.iter().map(place))?;
-        places.sort_unstable();
-        round.iter_mut().zip(places).for_each(|(slot, (_, number))| *slot = number);
+        sort::pairs(&mut places)?;
+        round.iter_mut().zip(places).for_each(|(slot, [_, number])| *slot = number);
     }
     Ok(())
 }

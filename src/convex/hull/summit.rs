@@ -110,7 +110,7 @@ impl Paths {
         Ok(paths)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn find(&self, vertices: &[Vec3], dir: &Vec3) -> usize {
         let ([x, y, z], size) = (dir.data.0[0], dir.abs());
         let shrink = 1.0 / largest(dir);

@@ -145,8 +145,18 @@ fn split(items: &mut [Item], keeps_fans: bool) -> usize {
     }
     // The fan at the middle joins the smaller side.
     let (left, right) = items.split_at_mut(middle);
-    left.sort_unstable_by_key(|item| item.hub == hub);
-    right.sort_unstable_by_key(|item| item.hub != hub);
-    let (before, after) = (left.partition_point(|item| item.hub != hub), right.partition_point(|item| item.hub == hub));
+    let (before, after) = (partition(left, |item| item.hub != hub), partition(right, |item| item.hub == hub));
     if before >= right.len() - after { before } else { middle + after }
+}
+
+/// Moves the items that pass `test` to the front, and returns their count.
+fn partition(items: &mut [Item], test: impl Fn(&Item) -> bool) -> usize {
+    let mut count = 0;
+    for at in 0..items.len() {
+        if test(&items[at]) {
+            items.swap(at, count);
+            count += 1;
+        }
+    }
+    count
 }

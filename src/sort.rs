@@ -1,7 +1,11 @@
-//! Sorting by whole numbers, in linear time.
+//! Sorting: by integer keys in linear time, and by comparison with little code.
+//!
+//! The standard sort is compiled again for each item type and comparison, at about half a second each. Slices of plain
+//! integers and floats use it directly. All else goes through [`by`], which compiles it once.
 
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::memory;
+use std::cmp::Ordering;
 
 const MOST_DIGIT_BITS: u32 = 11;
 
@@ -11,7 +15,7 @@ const FEW: usize = 256;
 /// Sorts by a key of so many bits, which has to agree with the items' own order. Those that tie in it stay as they
 /// were, or are put in that order. Not inlined, which keeps the counters out of any recursion.
 #[inline(never)]
-pub fn sort<T: Copy + Ord>(items: &mut [T], spare: &mut Vec<T>, bits: u32, key: impl Fn(T) -> u64) -> Result<()> {
+pub fn radix<T: Copy + Ord>(items: &mut [T], spare: &mut Vec<T>, bits: u32, key: impl Fn(T) -> u64) -> Result<()> {
     if items.len() < FEW || u32::try_from(items.len()).is_err() {
         items.sort_unstable();
         return Ok(());
@@ -45,17 +49,17 @@ pub fn sort<T: Copy + Ord>(items: &mut [T], spare: &mut Vec<T>, bits: u32, key: 
     Ok(())
 }
 
-pub fn sort_pairs(pairs: &mut [[u32; 2]]) -> Result<()> {
+pub fn pairs(pairs: &mut [[u32; 2]]) -> Result<()> {
     if pairs.is_sorted() {
         return Ok(());
     }
     let [high, low] = pairs.iter().fold([0; 2], |all, pair| [all[0] | pair[0], all[1] | pair[1]]);
     let [high, low] = [high, low].map(|all| u32::BITS - all.leading_zeros());
-    sort(pairs, &mut Vec::new(), high + low, |[a, b]| u64::from(a) << low | u64::from(b))
+    radix(pairs, &mut Vec::new(), high + low, |[a, b]| u64::from(a) << low | u64::from(b))
 }
 
 /// Sorts keys that are nearly in order by insertion. Gives up, and says so, once that is the slower way.
-pub fn mend(keys: &mut [u64]) -> bool {
+pub fn if_nearly_sorted(keys: &mut [u64]) -> bool {
     let mut moves = 0;
     for next in 1..keys.len() {
         let (key, mut at) = (keys[next], next);
@@ -73,9 +77,62 @@ pub fn mend(keys: &mut [u64]) -> bool {
     true
 }
 
+/// A stable sort of fewer than 2^32 items.
+pub fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
+    let mut sources = sorted_indices(items.len(), &|a, b| compare(&items[a], &items[b]))?;
+    // Follows each cycle of the permutation, and marks a finished slot as its own source.
+    for start in 0..items.len() {
+        let mut slot = start;
+        loop {
+            let source = std::mem::replace(&mut sources[slot], slot as u32) as usize;
+            if source == start {
+                break;
+            }
+            items.swap(slot, source);
+            slot = source;
+        }
+    }
+    Ok(())
+}
+
+pub fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) -> Result<()> {
+    by(items, |a, b| key(a).cmp(&key(b)))
+}
+
+#[inline(never)]
+fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Result<Vec<u32>> {
+    let Ok(count) = u32::try_from(count) else { fail!(Limit, "{count} items are more than can be sorted") };
+    let mut indices = memory::collect(0..count)?;
+    indices.sort_unstable_by(|&a, &b| compare(a as usize, b as usize).then(a.cmp(&b)));
+    Ok(indices)
+}
+
+/// A stable insertion sort, for a few items. It allocates nothing.
+pub fn few_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    for mut at in 1..items.len() {
+        while at > 0 && compare(&items[at - 1], &items[at]).is_gt() {
+            items.swap(at - 1, at);
+            at -= 1;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn comparison_sorts_agree_with_the_standard_stable_sort() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for count in 0..100 {
+            let mut items: Vec<(u8, usize)> = (0..count).map(|at| (random.u8(..12), at)).collect();
+            let (mut few, mut expected) = (items.clone(), items.clone());
+            expected.sort_by_key(|item| item.0);
+            by_key(&mut items, |item| item.0).unwrap();
+            few_by(&mut few, |a, b| a.0.cmp(&b.0));
+            assert_eq!([&items, &few], [&expected; 2]);
+        }
+    }
 
     #[test]
     fn pairs_of_any_width_come_out_in_order() {
@@ -86,7 +143,7 @@ mod tests {
                 (0..FEW - 20 + 3 * high as usize).map(|_| [number(high), number(low)]).collect();
             let mut expected = pairs.clone();
             expected.sort();
-            sort_pairs(&mut pairs).unwrap();
+            super::pairs(&mut pairs).unwrap();
             assert_eq!(pairs, expected, "{high} and {low} bits");
         }
     }
