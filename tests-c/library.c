@@ -34,7 +34,15 @@ static void poses(void) {
     CHECK(!memcmp(&pose, &expected, sizeof pose));
 }
 
+static void failures(void) {
+    vde_status status = VDE_ERR_NULL;
+    CHECK(!VDE_FAILED(VDE_OK) && !VDE_FAILED(VDE_MISS) && !VDE_FAILED(VDE_HIT) && VDE_FAILED(VDE_ERR_BUSY));
+    /* The macro evaluates its argument once, and as a whole. */
+    CHECK(VDE_FAILED(status++) && status == VDE_OK && !VDE_FAILED(1 ? VDE_HIT : VDE_ERR_NULL));
+}
+
 int main(void) {
+    failures();
     messages();
     names();
     poses();

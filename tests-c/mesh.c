@@ -142,6 +142,49 @@ static void pairs(const vde_shape *cube) {
     CHECK_ERROR(VDE_ERR_NULL, "b: is NULL", vde_shape_distance(cube, NULL, NULL, NULL, 1, &closest));
 }
 
+typedef struct {
+    vde_triangle items[3000];
+    size_t count, calls;
+    int32_t answer;
+} Collected;
+
+static int32_t collect(void *user, const vde_triangle *items, size_t count) {
+    Collected *all = user;
+    memcpy(all->items + all->count, items, count * sizeof *items);
+    return all->count += count, all->calls++, all->answer;
+}
+
+static void reading_back(const vde_shape *cube) {
+    static vde_triangle given[3000];
+    static Collected all;
+    vde_shape *mesh = NULL, *ball = NULL;
+    CHECK(vde_mesh_visit_triangles(cube, collect, &all) == VDE_HIT && all.count == 12);
+    for (int at = 0; at < 12; at++) {
+        const uint32_t *of = cube_indices + 3 * at;
+        const vde_triangle expected = {cube_vertices[of[0]], cube_vertices[of[1]], cube_vertices[of[2]]};
+        CHECK(!memcmp(all.items + at, &expected, sizeof expected));
+    }
+    /* Scattered, with repeats and with some that have no area. */
+    for (int at = 0; at < 3000; at++)
+        given[at] = (vde_triangle){{at * 37 % 101, 0, -0.0}, {at % 7, 0, 0}, {0, at % 3, 0}};
+    for (uint32_t builder = VDE_BUILDER_TOP_DOWN; builder <= VDE_BUILDER_INSERTION; builder++) {
+        const vde_mesh_options options = {.struct_size = sizeof options, .builder = builder};
+        CHECK(vde_shape_new_mesh(&given[0].v0, 9000, NULL, 3000, &options, &mesh) == VDE_OK);
+        all.count = 0, all.answer = 0;
+        CHECK(vde_mesh_visit_triangles(mesh, collect, &all) == VDE_HIT && all.count == 3000);
+        CHECK(!memcmp(all.items, given, sizeof given));
+        all.count = all.calls = 0, all.answer = 1;
+        CHECK(vde_mesh_visit_triangles(mesh, collect, &all) == VDE_HIT && all.calls == 1 && all.count < 3000);
+        vde_shape_release(mesh);
+    }
+    CHECK(vde_shape_new_mesh(NULL, 0, NULL, 0, NULL, &mesh) == VDE_OK && vde_shape_new_sphere(1, &ball) == VDE_OK);
+    CHECK(vde_mesh_visit_triangles(mesh, collect, &all) == VDE_MISS && all.calls == 1);
+    CHECK(vde_mesh_visit_triangles(cube, NULL, NULL) == VDE_HIT);
+    CHECK_ERROR(VDE_ERR_INVALID, "mesh", vde_mesh_visit_triangles(ball, collect, &all));
+    CHECK_ERROR(VDE_ERR_NULL, "mesh", vde_mesh_visit_triangles(NULL, collect, &all));
+    vde_shape_release(mesh), vde_shape_release(ball);
+}
+
 static void emptiness(const vde_shape *cube) {
     vde_shape *empty = NULL;
     CHECK(vde_shape_new_mesh(NULL, 0, NULL, 0, NULL, &empty) == VDE_OK);
@@ -158,6 +201,7 @@ int main(void) {
     options_of_other_versions();
     rays(cube);
     pairs(cube);
+    reading_back(cube);
     emptiness(cube);
     vde_shape_retain(cube);
     vde_shape_release(cube);

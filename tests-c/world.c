@@ -226,7 +226,36 @@ static void volumes(void) {
     vde_world_free(found.world);
 }
 
+static void adding_with_options(void) {
+    vde_body_options options = {.struct_size = sizeof options, .groups = 2, .ignored_groups = 1, .user_value = 42};
+    const vde_pose pose = moved(0.5, 0, 0);
+    const vde_body_pair *list;
+    vde_shape *cube = new_cube();
+    vde_world *world = NULL;
+    vde_body body = 99;
+    vde_body_info info;
+    size_t count;
+    CHECK(vde_world_new(NULL, &world) == VDE_OK);
+    options.bounds = 77;
+    CHECK_ERROR(VDE_ERR_INVALID, "options: bounds", vde_world_add_with_options(world, cube, &pose, &options, &body));
+    options.bounds = VDE_BOUNDS_TIGHT;
+    CHECK_ERROR(VDE_ERR_NULL, "shape", vde_world_add_with_options(world, NULL, &pose, &options, &body));
+    CHECK_ERROR(VDE_ERR_NULL, "world", vde_world_add_with_options(NULL, cube, &pose, &options, &body));
+    CHECK(body == 99 && vde_world_get_body(world, 0, &info) == VDE_ERR_INDEX);
+
+    CHECK(vde_world_add_with_options(world, cube, &pose, &options, &body) == VDE_OK && body == 0);
+    CHECK(vde_world_get_body(world, 0, &info) == VDE_OK && info.groups == 2 && info.ignored_groups == 1);
+    CHECK(info.user_value == 42 && info.bounds == VDE_BOUNDS_TIGHT && is_at(info.aabb.min, 0.5, 0, 0));
+    CHECK(vde_world_add_with_options(world, cube, NULL, NULL, NULL) == VDE_OK);
+    CHECK(vde_world_collisions(world, &list, &count) == VDE_OK && count == 0);
+    CHECK(vde_world_add_with_options(world, cube, NULL, &options, &body) == VDE_OK && body == 2);
+    CHECK(vde_world_collisions(world, &list, &count) == VDE_OK && count == 1 && list[0].a == 0 && list[0].b == 2);
+    vde_world_free(world);
+    vde_shape_release(cube);
+}
+
 int main(void) {
+    adding_with_options();
     creation();
     bodies();
     for (uint32_t broad_phase = VDE_BROAD_PHASE_AUTO; broad_phase <= VDE_BROAD_PHASE_TREE; broad_phase++) {

@@ -71,8 +71,11 @@ fn entries(header: &str) -> Vec<Entry> {
     let header = without_comments(header);
     let (directives, code): (Vec<&str>, Vec<&str>) = header.lines().partition(|line| line.starts_with('#'));
     let defined = directives.iter().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
-    let constants = defined.filter(|&name| name != "VDE_API");
-    let mut entries: Vec<_> = constants.map(|name| entry(format!("constant {name}: %lld"), [name.into()])).collect();
+    let of_definition = |name: &str| match name.split_once('(') {
+        Some((name, _)) => entry(format!("macro {name}: takes arguments"), []),
+        None => entry(format!("constant {name}: %lld"), [name.into()]),
+    };
+    let mut entries: Vec<_> = defined.filter(|&name| name != "VDE_API").map(of_definition).collect();
 
     let words = code.iter().filter(|line| !line.contains("extern \"C\"")).flat_map(|line| line.split_whitespace());
     let code = words.filter(|&word| word != "struct").collect::<Vec<_>>().join(" ").replace("(struct ", "(");

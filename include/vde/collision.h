@@ -40,6 +40,9 @@
 #define VDE_API
 #endif
 
+/* Whether a status is an error. VDE_OK and VDE_MISS are both 0 and VDE_HIT is 1, so `if (status)` is no such test. */
+#define VDE_FAILED(status) ((status) < 0)
+
 /**
  * Done.
  */
@@ -319,6 +322,16 @@ typedef struct vde_pose {
 } vde_pose;
 
 /**
+ * The rotation `w + xi + yj + zk`, of any length but zero. `w` comes first, where Eigen and glm store it last.
+ */
+typedef struct vde_quaternion {
+    double w;
+    double x;
+    double y;
+    double z;
+} vde_quaternion;
+
+/**
  * A point or a direction.
  */
 typedef struct vde_vec3 {
@@ -494,6 +507,11 @@ typedef struct vde_mesh_options {
      */
     size_t weight_count;
 } vde_mesh_options;
+
+/**
+ * A visitor of triangles.
+ */
+typedef int32_t (*vde_triangle_fn)(void *user, const struct vde_triangle *items, size_t count);
 
 /**
  * A triangle of the first mesh and one of the second, or two of one mesh.
@@ -731,7 +749,7 @@ typedef struct vde_world_options {
 typedef uint32_t vde_body;
 
 /**
- * All of a body but its shape and pose. A new body has the defaults.
+ * All of a body but its shape and pose. `vde_world_add` gives a body the defaults.
  */
 typedef struct vde_body_options {
     uint32_t struct_size;
@@ -1168,6 +1186,30 @@ VDE_API vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *u
 VDE_API vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
 
 /**
+ * Makes the pose that rotates by a quaternion, which it normalises, and then translates.
+ */
+VDE_API
+vde_status vde_pose_from_quaternion(const struct vde_quaternion *rotation,
+                                    const struct vde_vec3 *translation,
+                                    struct vde_pose *out);
+
+/**
+ * The product `a * b`: the pose that applies `b` first, and then `a`. `out` may be `a` or `b`.
+ *
+ * The product is not orthonormalised. One that is no valid pose, because the errors of `a` and `b` add up to more than
+ * 1e-5 or it translates too far, is an error.
+ */
+VDE_API vde_status vde_pose_multiply(const struct vde_pose *a, const struct vde_pose *b, struct vde_pose *out);
+
+/**
+ * The pose that undoes `pose`. `out` may be `pose`.
+ *
+ * It inverts the matrix, and does not just transpose it, so a single-precision pose is undone to double precision. An
+ * inverse that is no valid pose is an error, as in `vde_pose_multiply`.
+ */
+VDE_API vde_status vde_pose_invert(const struct vde_pose *pose, struct vde_pose *out);
+
+/**
  * Intersects a ray with a triangle, from either side, at `t > 0`.
  *
  * Edges and corners count. A ray parallel to the triangle's plane misses, and so does a triangle with no area.
@@ -1358,6 +1400,13 @@ vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
                               size_t tri_count,
                               const struct vde_mesh_options *options,
                               struct vde_shape **out);
+
+/**
+ * Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
 
 /**
  * Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
@@ -1624,6 +1673,16 @@ vde_status vde_world_add(struct vde_world *world,
                          const struct vde_shape *shape,
                          const struct vde_pose *pose,
                          vde_body *out);
+
+/**
+ * `vde_world_add` and `vde_world_set_body_options` in one call. On an error no body is added, and no id is used up.
+ */
+VDE_API
+vde_status vde_world_add_with_options(struct vde_world *world,
+                                      const struct vde_shape *shape,
+                                      const struct vde_pose *pose,
+                                      const struct vde_body_options *options,
+                                      vde_body *out);
 
 /**
  * Removes a body. Its id is `VDE_ERR_INDEX` from then on.

@@ -5,7 +5,7 @@ use super::boundary::{Host, boundary};
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::threads::read_crew;
-use super::types::{vde_pose, vde_vec3};
+use super::types::{vde_pose, vde_triangle, vde_vec3};
 use crate::bvh::{Builder, Recipe, Weights};
 use crate::error::{About, Result, fail};
 use crate::math::{Pose, Vec3, check_size};
@@ -62,6 +62,10 @@ pub struct vde_triangle_pair {
 /// A visitor of pairs of triangles.
 pub type vde_triangle_pair_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, pairs: *const vde_triangle_pair, count: usize) -> i32>;
+
+/// A visitor of triangles.
+pub type vde_triangle_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, items: *const vde_triangle, count: usize) -> i32>;
 
 impl vde_mesh_options {
     unsafe fn recipe(&self, tri_count: usize) -> Result<Recipe> {
@@ -162,6 +166,35 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
                 .run(|| Mesh::by_recipe(&vertices, faces, recipe))
                 .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
+    })
+}
+
+/// Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
+///
+/// A convex shape is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_visit_triangles(
+    mesh: *const vde_shape,
+    visit: vde_triangle_fn,
+    user: *mut c_void,
+) -> vde_status {
+    const BATCH: usize = 1024;
+    // SAFETY: the header's rules for pointers. The host vouches for its function.
+    boundary(|host| unsafe {
+        let mesh = borrow_mesh(mesh)?;
+        if let Some(visit) = visit {
+            let mut batch = memory::with_capacity(BATCH.min(mesh.triangle_count()))?;
+            let mut triangles =
+                mesh.triangles_in_order()?.map(|[a, b, c]| vde_triangle { v0: a.into(), v1: b.into(), v2: c.into() });
+            loop {
+                batch.clear();
+                batch.extend(triangles.by_ref().take(BATCH));
+                if batch.is_empty() || host.call(|| visit(user, batch.as_ptr(), batch.len())) != 0 {
+                    break;
+                }
+            }
+        }
+        Ok(status::of_answer(mesh.triangle_count() > 0))
     })
 }
 

@@ -14,6 +14,8 @@ mod library;
 mod threads;
 mod types;
 
+mod pose;
+
 mod primitives;
 
 mod gjk;
@@ -45,7 +47,7 @@ mod response;
 #[cfg(any(test, feature = "fuzz"))]
 #[allow(unused_imports)]
 pub mod abi {
-    pub use super::{boundary::vde_last_error, library::*, status::*, threads::*, types::*};
+    pub use super::{boundary::vde_last_error, library::*, pose::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
     pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*};
 }

@@ -22,6 +22,28 @@ fn a_refused_allocation_becomes_a_status() {
     assert_eq!(last_error(), "out of memory");
 }
 
+#[test]
+fn a_mesh_gives_back_its_triangles_bit_for_bit() {
+    unsafe extern "C" fn append(user: *mut libc::c_void, items: *const vde_triangle, count: usize) -> i32 {
+        // SAFETY: `user` is the test's vector, and a triangle is nine doubles.
+        unsafe { (*user.cast::<Vec<u64>>()).extend(std::slice::from_raw_parts(items.cast::<u64>(), 9 * count)) };
+        0
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    for count in [0, 1, 1024, 2500] {
+        let given: Vec<u64> = (0..9 * count).map(|_| [-0.0, 1.0, random.f64()][random.usize(..3)].to_bits()).collect();
+        let (mut mesh, mut found) = (std::ptr::null_mut(), Vec::<u64>::new());
+        // SAFETY: the header's rules for pointers.
+        unsafe {
+            let (vertices, no_indices) = (given.as_ptr().cast(), std::ptr::null());
+            assert_eq!(vde_shape_new_mesh(vertices, 3 * count, no_indices, count, std::ptr::null(), &mut mesh), VDE_OK);
+            assert_eq!(vde_mesh_visit_triangles(mesh, Some(append), (&raw mut found).cast()), i32::from(count > 0));
+            vde_shape_release(mesh);
+        }
+        assert_eq!(found, given);
+    }
+}
+
 /// C declarations that compile only if each struct has Rust's size, alignment and offsets.
 macro_rules! layout_checks {
     ($($name:ident { $($field:ident),* })*) => {{
@@ -50,6 +72,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_aabb { min, max }
         vde_ray { origin, dir }
         vde_pose { m }
+        vde_quaternion { w, x, y, z }
         vde_support { support, user }
         vde_gjk_result { distance, depth, point_a, point_b, normal }
         vde_ray_tri_result { t, u, v, point, triangle }

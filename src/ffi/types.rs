@@ -1,9 +1,7 @@
 //! The value types of the C ABI, and their validated forms in the core.
 
-use super::arguments::{Argument, borrow, read, required};
-use super::boundary::boundary;
-use super::status::{VDE_OK, vde_status};
-use crate::error::{About, Result, fail};
+use super::arguments::{Argument, borrow, read};
+use crate::error::{About, Result};
 use crate::math::{Aabb, MAX_COORDINATE, Plane, Pose, Ray, Triangle, Vec3, check_direction, check_point, check_range};
 
 /// Stands in a triangle or body field that does not apply.
@@ -146,30 +144,4 @@ pub(super) unsafe fn read_direction(dir: *const vde_vec3, name: &str) -> Result<
 pub(super) unsafe fn read_plane(point: *const vde_vec3, normal: *const vde_vec3) -> Result<Plane> {
     // SAFETY: the caller's contract.
     unsafe { Plane::new((*borrow(point, "point")?).into(), (*borrow(normal, "normal")?).into()) }
-}
-
-impl Argument for [[f64; 4]; 4] {
-    type Checked = Pose;
-    fn check(&self) -> Result<Pose> {
-        check_range(self.as_flattened(), MAX_COORDINATE)?;
-        let row = |i: usize| self.map(|column| column[i]);
-        // A matrix that was inverted in single precision has such a last row only to within its rounding.
-        if row(3).iter().zip([0.0, 0.0, 0.0, 1.0]).any(|(entry, wanted)| (entry - wanted).abs() > Pose::MAX_SKEW) {
-            fail!(Invalid, "the last row is {:?}, not [0, 0, 0, 1]; is the matrix row-major?", row(3));
-        }
-        Pose::new(&[row(0), row(1), row(2)])
-    }
-}
-
-/// Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
-///
-/// The matrix must be a valid pose with a last row of 0, 0, 0, 1.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_pose_from_column_major(matrix16: *const f64, out: *mut vde_pose) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
-        let pose = read(matrix16.cast::<[[f64; 4]; 4]>(), "matrix16")?;
-        required(out).about("out")?.write((&pose).into());
-        Ok(VDE_OK)
-    })
 }

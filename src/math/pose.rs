@@ -1,5 +1,5 @@
-use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max};
-use crate::error::{About, Error, Kind, Result};
+use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max, unit_scale};
+use crate::error::{About, Error, Kind, Result, fail};
 use crate::memory;
 use crate::prefetch::prefetch;
 use crate::simd::*;
@@ -26,6 +26,39 @@ impl Pose {
 
     pub fn from_parts(rotation: &Mat3, origin: &Vec3) -> Result<Self> {
         Self::new(&Self::in_range(rotation, origin).rows)
+    }
+
+    /// The rotation by the quaternion `[w, x, y, z]`, of any length but zero.
+    pub fn from_quaternion(quaternion: [f64; 4]) -> Result<Self> {
+        check_range(&quaternion, f64::MAX)?;
+        let magnitude = quaternion.iter().fold(0.0, |most, part| max(most, part.abs()));
+        if magnitude == 0.0 {
+            fail!(Invalid, "is zero");
+        }
+        // A power of two keeps the squares in range. With no square root, quarter turns about an axis are exact.
+        let [w, x, y, z] = quaternion.map(|part| part * unit_scale(magnitude));
+        let [ww, xx, yy, zz] = [w * w, x * x, y * y, z * z];
+        let rows = [
+            [(ww + xx) - (yy + zz), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y), 0.0],
+            [2.0 * (x * y + w * z), (ww + yy) - (xx + zz), 2.0 * (y * z - w * x), 0.0],
+            [2.0 * (x * z - w * y), 2.0 * (y * z + w * x), (ww + zz) - (xx + yy), 0.0],
+        ];
+        Self::new(&rows.map(|row| row.map(|entry| entry / ((ww + xx) + (yy + zz)))))
+    }
+
+    /// The pose that applies `first`, and then this one. It fails if that product is not a valid pose.
+    pub fn after(&self, first: &Self) -> Result<Self> {
+        let entry = |i: usize, j: usize| {
+            let row = &self.rows[i];
+            (row[0] * first.rows[0][j] + row[1] * first.rows[1][j]) + row[2] * first.rows[2][j]
+        };
+        Self::from_parts(&Mat3::from_fn(entry), &self.apply(&first.translation()))
+    }
+
+    /// The pose that undoes this one. It fails if that inverse is not a valid pose.
+    pub fn inverse(&self) -> Result<Self> {
+        let turned = Self::in_range(&self.inverse_rotation(), &Vec3::zeros());
+        Self::new(&turned.moved_to(&turned.apply(&-self.translation())).rows)
     }
 
     /// For a pose between two valid ones, which may be a little more skewed than either.
@@ -170,5 +203,47 @@ impl<'a> Poses<'a> {
     #[inline(always)]
     pub fn at(&self, at: usize) -> Pose {
         Pose { rows: self.rows[at], skew: self.skews[at] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Random, moved, pose, v};
+    use nalgebra::{Quaternion, UnitQuaternion};
+
+    #[test]
+    fn a_quaternion_of_any_length_turns_as_in_nalgebra() {
+        let mut random = Random::new(1);
+        for scale in [1.0, -3.0, 1e-300, 1e300].repeat(100) {
+            let [w, x, y, z] = [(); 4].map(|()| random.between(-1.0, 1.0));
+            let expected = UnitQuaternion::from_quaternion(Quaternion::new(w, x, y, z)).to_rotation_matrix();
+            let found = Pose::from_quaternion([w, x, y, z].map(|part| part * scale)).unwrap();
+            assert!((found.rotation() - expected.matrix()).amax() < 2e-15);
+        }
+        for part in [5e-324, 0.5f64.sqrt(), f64::MAX] {
+            let quarter_turn = Pose::from_quaternion([part, 0.0, 0.0, part]).unwrap();
+            assert_eq!(quarter_turn.apply(&v(1, 2, 3)), v(-2, 1, 3));
+        }
+    }
+
+    #[test]
+    fn a_product_applies_both_and_an_inverse_undoes_a_single_precision_pose() {
+        let mut random = Random::new(2);
+        for sign in [1.0, -1.0].repeat(200) {
+            let single = random.rotation().map(|entry| sign * f64::from(entry as f32));
+            let (a, b, point) = (pose(single, random.in_cube()), random.pose(1.0), random.in_cube());
+            assert!((a.after(&b).unwrap().apply(&point) - a.apply(&b.apply(&point))).amax() < 1e-14);
+            assert!((a.inverse().unwrap().apply(&a.apply(&point)) - point).amax() < 1e-14);
+        }
+    }
+
+    #[test]
+    fn a_result_that_is_no_pose_is_refused() {
+        let (stretched, far) = (pose(Mat3::identity() * 1.000004, v(0, 0, 0)), moved(v(1e30, 1e30, 0)));
+        assert_eq!(stretched.after(&stretched).unwrap_err().kind(), Kind::Invalid);
+        assert_eq!(far.after(&far).unwrap_err().kind(), Kind::Limit);
+        let turned = Pose::from_quaternion([2.0, 0.0, 0.0, 1.0]).unwrap().moved_to(&far.translation());
+        assert_eq!(turned.inverse().unwrap_err().kind(), Kind::Limit);
     }
 }

@@ -64,6 +64,15 @@ impl World {
         Ok(self.bodies.id(slot))
     }
 
+    /// Adds a body with these traits or, on an error, changes nothing.
+    pub fn add_with_traits(&mut self, shape: Arc<Shape>, pose: &Pose, traits: Traits) -> Result<BodyId> {
+        let id = self.add(shape, pose)?;
+        // The new body has the last slot.
+        self.bodies.set_traits(self.bodies.len() - 1, traits);
+        self.filter.note(&traits);
+        Ok(id)
+    }
+
     pub fn remove(&mut self, id: BodyId) -> Result<()> {
         self.change(id, Bodies::remove)?;
         if self.bodies.compact() {

@@ -26,7 +26,7 @@ pub const VDE_BOUNDS_TIGHT: u32 = 1;
 /// A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
 pub const VDE_BOUNDS_ANY_ROTATION: u32 = 2;
 
-/// All of a body but its shape and pose. A new body has the defaults.
+/// All of a body but its shape and pose. `vde_world_add` gives a body the defaults.
 #[repr(C)]
 pub struct vde_body_options {
     pub struct_size: u32,
@@ -91,6 +91,25 @@ pub unsafe extern "C" fn vde_world_add(
     unsafe {
         change(world, |state| {
             write(out, state.world.add(share_shape(shape, "shape")?, &read_pose(pose, "pose")?)?);
+            Ok(())
+        })
+    }
+}
+
+/// `vde_world_add` and `vde_world_set_body_options` in one call. On an error no body is added, and no id is used up.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_add_with_options(
+    world: *mut vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    options: *const vde_body_options,
+    out: *mut vde_body,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, |state| {
+            let (shape, pose) = (share_shape(shape, "shape")?, read_pose(pose, "pose")?);
+            write(out, state.world.add_with_traits(shape, &pose, read_options(options)?.check()?)?);
             Ok(())
         })
     }

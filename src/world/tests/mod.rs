@@ -193,6 +193,25 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
 }
 
 #[test]
+fn adding_with_traits_equals_adding_and_then_setting_them() {
+    let (mut random, shapes) = (Random::new(9), shapes());
+    let (mut at_once, mut in_steps) = (new_world(), new_world());
+    let mut lists = [Ledger::default(), Ledger::default()];
+    for _ in 0..200 {
+        let (shape, pose, traits) =
+            (&shapes[random.below(shapes.len())], any_pose(&mut random), any_traits(&mut random));
+        let id = in_steps.add(shape.clone(), &pose).unwrap();
+        in_steps.set_traits(id, traits).unwrap();
+        assert_eq!(at_once.add_with_traits(shape.clone(), &pose, traits).unwrap(), id);
+        let [found, expected] = [&at_once, &in_steps].map(|world| world.body(id).unwrap());
+        assert_eq!((found.1, found.2), (expected.1, expected.2));
+        at_once.candidates(&mut lists[0]).unwrap();
+        in_steps.candidates(&mut lists[1]).unwrap();
+        assert_eq!(lists[0].pairs(), lists[1].pairs());
+    }
+}
+
+#[test]
 fn a_batch_with_a_removed_body_moves_nothing() {
     let (mut world, mut ledger) = (new_world(), Ledger::default());
     for x in 0..3 {
