@@ -15,6 +15,7 @@ mod pulse;
 mod radix;
 mod simd;
 mod stats;
+mod unwind;
 
 mod math;
 

@@ -8,20 +8,29 @@ pub use fearless_simd::{f32x4, f32x8, f64x4, i32x4, i32x8, mask64x4, u64x4};
 
 #[cfg(target_arch = "x86_64")]
 mod level {
+    use crate::parallel::LockOwner;
     use fearless_simd::Level;
     use fearless_simd::x86::{Avx2, Sse2};
-    use std::sync::LazyLock;
+    use std::sync::OnceLock;
 
     pub const NAMES: (&std::ffi::CStr, &std::ffi::CStr) = (c"avx2", c"sse2");
 
-    static WIDE: LazyLock<Option<Avx2>> = LazyLock::new(|| {
-        let held_back = std::env::var_os("VDE_SIMD").is_some_and(|value| value == "baseline");
-        Level::new().as_avx2().filter(|_| !held_back)
-    });
+    static WIDE: OnceLock<Option<Avx2>> = OnceLock::new();
 
     #[inline(always)]
     pub fn wide() -> Option<Avx2> {
-        *WIDE
+        WIDE.get().copied().unwrap_or_else(detect)
+    }
+
+    /// A child that was forked while another thread was in here keeps to the baseline, which gives the same results.
+    #[cold]
+    fn detect() -> Option<Avx2> {
+        static OWNER: LockOwner = LockOwner::new();
+        let ask = || {
+            let held_back = std::env::var_os("VDE_SIMD").is_some_and(|value| value == "baseline");
+            Level::new().as_avx2().filter(|_| !held_back)
+        };
+        if OWNER.claim() { *WIDE.get_or_init(ask) } else { None }
     }
 
     #[inline(always)]

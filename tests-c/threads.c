@@ -89,6 +89,55 @@ static void batches_on_a_failing_pool(void) {
     vde_shape_release(cube);
 }
 
+enum { BATCH = 2048 };
+static struct {
+    vde_world *world, *other;
+    vde_ray rays[BATCH];
+    int depth, stolen, failures;
+} stealing;
+
+static vde_status cast_batch(const vde_world *world) {
+    uint8_t hits[BATCH];
+    const vde_status status = vde_world_raycast_any_batch(world, stealing.rays, BATCH, 0, 9, NULL, hits);
+    return status == VDE_OK && !hits[BATCH - 1] ? VDE_ERR_INTERNAL : status;
+}
+
+/* While it waits, the calling thread takes another task of the host's, which queries two worlds. */
+static int32_t work_stealing(void *user, vde_task_fn run, void *task, size_t count) {
+    run(task);
+    if (stealing.depth++ < 2) {
+        stealing.stolen++;
+        stealing.failures += VDE_FAILED(cast_batch(stealing.world)) + VDE_FAILED(cast_batch(stealing.other));
+    }
+    return (void)user, (void)count, stealing.depth--, 0;
+}
+
+static int32_t query_from_visitor(void *status, const vde_body *bodies, size_t count) {
+    /* The other world's pool comes and goes first, and must leave this callback known as one. */
+    *(vde_status *)status = VDE_FAILED(cast_batch(stealing.other)) ? VDE_ERR_INTERNAL : cast_batch(stealing.world);
+    return (void)bodies, (void)count, 0;
+}
+
+static void queries_under_work_stealing(void) {
+    const vde_world_options options = {.struct_size = sizeof options, .thread_count = 2, .parallel_for = work_stealing};
+    Pool of_process = {0, 0, 0};
+    vde_shape *cube = new_cube();
+    vde_status from_visitor = VDE_OK;
+    for (int at = 0; at < BATCH; at++) stealing.rays[at] = (vde_ray){{0.5, 0.25, 3}, {0, 0, -1}};
+    CHECK(vde_world_new(&options, &stealing.world) == VDE_OK && vde_world_new(NULL, &stealing.other) == VDE_OK);
+    CHECK(!vde_world_add(stealing.world, cube, NULL, NULL) && !vde_world_add(stealing.other, cube, NULL, NULL));
+    CHECK(vde_set_thread_count(3) == VDE_OK && vde_set_thread_pool(in_turn, &of_process) == VDE_OK);
+
+    CHECK(cast_batch(stealing.world) == VDE_OK && stealing.stolen == 2 && stealing.failures == 0);
+    /* A stolen task inherits neither the pool nor the thread count of the call that it interrupts. */
+    CHECK(of_process.calls == 2 && of_process.most == 3);
+    CHECK(vde_world_intersect(stealing.world, cube, NULL, NULL, query_from_visitor, &from_visitor) == VDE_HIT);
+    CHECK(from_visitor == VDE_ERR_BUSY);
+    CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK);
+    vde_world_free(stealing.world), vde_world_free(stealing.other);
+    vde_shape_release(cube);
+}
+
 int main(void) {
     Pool of_process = {0, 0, 0}, of_world = {0, 0, 0};
     const vde_world_options options = {
@@ -105,5 +154,6 @@ int main(void) {
     CHECK(vde_set_thread_pool(NULL, NULL) == VDE_OK && check_row(NULL, 0) == VDE_OK && of_process.calls == 1);
     unruly_pools();
     batches_on_a_failing_pool();
+    queries_under_work_stealing();
     return finish();
 }

@@ -9,12 +9,14 @@
 #define LOAD(path) LoadLibraryA(path)
 #define LOOK_UP GetProcAddress
 #define UNLOAD(library) FreeLibrary(library)
+#define IS_LOADED(path) (GetModuleHandleA(path) != NULL)
 #else
 #include <dlfcn.h>
 #include <pthread.h>
 #define LOAD(path) dlopen(path, RTLD_NOW | RTLD_LOCAL)
 #define LOOK_UP dlsym
 #define UNLOAD(library) (dlclose(library) == 0)
+#define IS_LOADED(path) (dlopen(path, RTLD_NOW | RTLD_NOLOAD) != NULL)
 #endif
 
 enum { TRIANGLES = 50000 };
@@ -41,7 +43,8 @@ static void *use_and_unload(void *path) {
                       new_mesh(soup, 3 * TRIANGLES, NULL, TRIANGLES, NULL, &mesh) == VDE_OK &&
                       new_mesh(soup, 3, NULL, 1, NULL, NULL) == VDE_ERR_NULL;
     release(mesh);
-    passed += UNLOAD(library) && works;
+    /* A destructor that is left on any thread would keep the library in memory. */
+    passed += UNLOAD(library) && !IS_LOADED(path) && works;
     return NULL;
 }
 

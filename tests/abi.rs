@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::{generated_header, in_project};
+use common::{generated_header, in_project, without_comments};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
@@ -18,15 +18,6 @@ struct Entry {
 
 fn entry<const N: usize>(text: String, numbers: [String; N]) -> Entry {
     Entry { text, numbers: numbers.into() }
-}
-
-fn without_comments(mut text: &str) -> String {
-    let mut kept = String::new();
-    while let Some((before, rest)) = text.split_once("/*") {
-        kept += before;
-        text = rest.split_once("*/").unwrap().1;
-    }
-    kept + text
 }
 
 /// Splits `const double *m[3]` into its name and its type, `const double *[3]`.

@@ -1,19 +1,49 @@
-//! The committed C header is what cbindgen makes of the source, and the C tests call all that it declares.
+//! The committed C header and its preprocessed form are current, and the C tests call all that they declare.
 
 mod common;
 
-use common::{generated_header, in_project};
+use common::{generated_header, in_project, without_comments};
 use std::collections::BTreeSet;
 use std::{env, fs};
 
-#[test]
-fn the_committed_header_is_current() {
-    let (path, generated) = (in_project("include/vde/collision.h"), generated_header());
+fn assert_current(path: &str, generated: &str) {
     if env::var_os("VDE_UPDATE_HEADER").is_some() {
-        fs::write(&path, &generated).unwrap();
+        fs::write(in_project(path), generated).unwrap();
     }
-    let committed = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(committed == generated, "collision.h is stale: run VDE_UPDATE_HEADER=1 cargo test --test header");
+    let committed = fs::read_to_string(in_project(path)).unwrap().replace("\r\n", "\n");
+    assert!(committed == generated, "{path} is stale: run VDE_UPDATE_HEADER=1 cargo test --test header");
+}
+
+/// The header's declarations and integer constants, with no other directive and no attribute.
+fn preprocessed(header: &str) -> String {
+    let mut text = String::from(
+        "/* collision.h, preprocessed for cffi's cdef() and other tools that have no C preprocessor.\n \
+         * Generated from src/ffi/. Do not edit. SPDX-License-Identifier: MIT OR Apache-2.0 */\n",
+    );
+    for line in without_comments(header).replace("UINT32_MAX", "0xFFFFFFFF").lines() {
+        let is_constant = line.starts_with("#define ") && !line.contains('(') && line.split(' ').count() == 3;
+        let code = line.strip_prefix("VDE_API").map_or(line, str::trim_start).trim_end();
+        if is_constant || !(code.is_empty() || code.starts_with('#') || code.contains("extern \"C\"")) {
+            text += &format!("{code}\n");
+        }
+    }
+    text
+}
+
+#[test]
+fn the_committed_headers_are_current() {
+    let header = generated_header();
+    assert_current("include/vde/collision.h", &header);
+    assert_current("include/vde/collision.cdef", &preprocessed(&header));
+}
+
+#[test]
+fn the_index_names_every_function_once() {
+    let header = generated_header();
+    let index = header.split_once("/* Index.").unwrap().1.split_once("*/").unwrap().0;
+    let mut listed: Vec<_> = index.split_whitespace().filter(|word| word.starts_with("vde_")).collect();
+    listed.sort_unstable();
+    assert_eq!(listed, Vec::from_iter(&function_names(&without_comments(&header))));
 }
 
 /// The names in `text` that start with `vde_` and are followed by an opening bracket.

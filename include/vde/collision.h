@@ -43,6 +43,78 @@
 /* Whether a status is an error. VDE_OK and VDE_MISS are both 0 and VDE_HIT is 1, so `if (status)` is no such test. */
 #define VDE_FAILED(status) ((status) < 0)
 
+/* Index. To go to a section, search for its number, as in "== 7."
+ *
+ *  1. Statuses and errors
+ *       vde_status_name  vde_last_error
+ *
+ *  2. Version and threads
+ *       vde_version  vde_version_number  vde_simd_name  vde_set_thread_count  vde_set_thread_pool
+ *
+ *  3. Points, rays, boxes and poses
+ *       vde_pose_from_column_major  vde_pose_from_quaternion  vde_pose_multiply  vde_pose_invert
+ *
+ *  4. Queries on primitives
+ *       vde_ray_triangle_intersect  vde_ray_mesh_intersect  vde_ray_aabb_intersect  vde_ray_sphere_intersect
+ *       vde_ray_plane_intersect  vde_tri_tri_intersect  vde_tri_tri_intersect_detailed  vde_tri_aabb_overlap
+ *
+ *  5. GJK and EPA on support callbacks
+ *       vde_gjk_intersect  vde_gjk_distance  vde_gjk_full  vde_sat_intersect
+ *
+ *  6. Queries on any shape
+ *       vde_shape_retain  vde_shape_release  vde_shape_raycast  vde_shape_raycast_batch  vde_shape_intersect
+ *       vde_shape_distance  vde_shape_closest_point
+ *
+ *  7. Meshes
+ *       vde_shape_new_mesh  vde_mesh_visit_triangles  vde_mesh_triangle_pairs  vde_mesh_self_intersections
+ *
+ *  8. Intersection curves
+ *       vde_mesh_intersection_curves  vde_mesh_plane_curves  vde_curves_get_polylines  vde_curves_get_overlaps
+ *       vde_curves_free  vde_tri_tri_overlap_polygon
+ *
+ *  9. Deformed meshes, tree statistics and counters
+ *       vde_shape_new_deformed  vde_mesh_get_info  vde_counting_start  vde_counting_stop
+ *
+ * 10. Convex shapes
+ *       vde_shape_new_sphere  vde_shape_new_box  vde_shape_new_capsule  vde_shape_new_cylinder  vde_shape_new_cone
+ *       vde_shape_new_ellipsoid  vde_shape_new_hull  vde_hull_get_geometry  vde_shape_new_support
+ *
+ * 11. Bounding volumes
+ *       vde_shape_support  vde_shape_aabb  vde_shape_bounding_sphere  vde_shape_oriented_box
+ *
+ * 12. Contacts and manifolds
+ *       vde_convex_contact  vde_convex_contact_cached  vde_convex_manifold  vde_mesh_manifolds
+ *
+ * 13. The check: clash, contact and clearance
+ *       vde_shape_contains_point  vde_mesh_is_closed  vde_shape_check
+ *
+ * 14. The world: bodies, pairs and queries
+ *       vde_world_new  vde_world_free  vde_world_add  vde_world_add_with_options  vde_world_remove  vde_world_set_poses
+ *       vde_world_set_shape  vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body
+ *       vde_world_set_pair_filter  vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions
+ *       vde_world_check  vde_world_changes  vde_world_raycast  vde_world_raycast_any  vde_world_raycast_batch
+ *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
+ *       vde_world_closest_point
+ *
+ * 15. BSP trees
+ *       vde_solid_bsp_new  vde_solid_bsp_free  vde_solid_bsp_contains_point  vde_solid_bsp_trace_segment
+ *       vde_solid_bsp_trace_convex  vde_solid_bsp_trace_sphere  vde_solid_bsp_trace_cylinder  vde_axis_bsp_new
+ *       vde_axis_bsp_free  vde_axis_bsp_raycast  vde_axis_bsp_raycast_batch
+ *
+ * 16. Shape casts and probes
+ *       vde_motion_pose  vde_shape_cast  vde_shape_cast_with_options  vde_world_cast  vde_shape_probe  vde_world_probe
+ *       vde_axis_bsp_probe
+ *
+ * 17. Collision response
+ *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
+ */
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/* == 1. Statuses and errors ======================================================================================== */
+
 /**
  * Done.
  */
@@ -114,191 +186,24 @@
 #define VDE_ERR_BUSY -11
 
 /**
- * Stands in a triangle or body field that does not apply.
- */
-#define VDE_NO_INDEX UINT32_MAX
-
-/**
- * For `vde_mesh_options.vertex_type`: a vertex starts with three doubles.
- */
-#define VDE_VERTEX_DOUBLE 0
-
-/**
- * A vertex starts with three floats.
- */
-#define VDE_VERTEX_FLOAT 1
-
-/**
- * For `vde_mesh_options.builder`: splits from the top by the surface area heuristic, for the quickest queries.
- */
-#define VDE_BUILDER_TOP_DOWN 0
-
-/**
- * Clusters neighbours along a Morton curve. It is the quickest to build.
- */
-#define VDE_BUILDER_BOTTOM_UP 1
-
-/**
- * Inserts leaf after leaf into a balanced tree.
- */
-#define VDE_BUILDER_INSERTION 2
-
-/**
- * For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
- * when last built.
- */
-#define VDE_REBUILD_WHEN_DECAYED 0
-
-/**
- * Only refit, which takes the same short time in every frame.
- */
-#define VDE_REBUILD_NEVER 1
-
-/**
- * Build the tree anew.
- */
-#define VDE_REBUILD_ALWAYS 2
-
-/**
- * The tree when few bodies have changed, and otherwise the sweep.
- */
-#define VDE_BROAD_PHASE_AUTO 0
-
-/**
- * Sweep and prune, for scenes in which most bodies move.
- */
-#define VDE_BROAD_PHASE_SWEEP 1
-
-/**
- * A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
- */
-#define VDE_BROAD_PHASE_TREE 2
-
-/**
- * For `vde_body_options.flags`: `VDE_PAIRS_SKIP_STATIC` leaves out the pairs of such bodies. They may still be moved.
- */
-#define VDE_BODY_STATIC 1
-
-/**
- * The body is in no pair, and no query finds it.
- */
-#define VDE_BODY_DISABLED 2
-
-/**
- * For `vde_body_options.bounds`: the box around the shape's own box, as posed. It is tight for a box, and for a pose
- * that keeps the axes.
- */
-#define VDE_BOUNDS_QUICK 0
-
-/**
- * The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
- */
-#define VDE_BOUNDS_TIGHT 1
-
-/**
- * A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
- */
-#define VDE_BOUNDS_ANY_ROTATION 2
-
-/**
- * For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
- */
-#define VDE_PAIRS_SKIP_STATIC 1
-
-/**
- * For `vde_world_changes`: the list of `vde_world_candidates`.
- */
-#define VDE_LIST_CANDIDATES 1
-
-/**
- * The list of `vde_world_collisions`.
- */
-#define VDE_LIST_COLLISIONS 2
-
-/**
- * The list of `vde_world_check`.
- */
-#define VDE_LIST_CHECK 3
-
-/**
- * For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
- */
-#define VDE_CLASH 1
-
-/**
- * No clash, and the distance is at most the tolerance.
- */
-#define VDE_CONTACT 2
-
-/**
- * Neither of those, and the distance is at most the clearance.
- */
-#define VDE_CLEARANCE 3
-
-/**
- * For `vde_clash.flags`: a clash whose surfaces do not meet.
- */
-#define VDE_FLAG_CONTAINED 1
-
-/**
- * The same triangles in the same place.
- */
-#define VDE_FLAG_DUPLICATE 2
-
-/**
- * The depth comes from two crossing triangles, not from a point inside.
- */
-#define VDE_FLAG_CROSSING 4
-
-/**
- * A body is not closed, so its inside is an estimate.
- */
-#define VDE_FLAG_OPEN_MESH 8
-
-/**
- * For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
- * some value above the tolerance.
- */
-#define VDE_CHECK_KINDS_ONLY 1
-
-/**
- * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
- * they would come nearer than the margin or, if they start within it, nearer than they were.
- */
-#define VDE_CAST_FROM_CONTACT 1
-
-/**
- * The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
- */
-typedef struct vde_axis_bsp vde_axis_bsp;
-
-/**
- * The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
- */
-typedef struct vde_curves vde_curves;
-
-/**
- * A shape: immutable, reference counted, and usable from any number of threads at once.
- */
-typedef struct vde_shape vde_shape;
-
-/**
- * The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
- */
-typedef struct vde_solid_bsp vde_solid_bsp;
-
-/**
- * A set of posed shapes.
- *
- * Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
- * A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
- */
-typedef struct vde_world vde_world;
-
-/**
  * Negative is an error. `VDE_HIT` is "true" or "has a value".
  */
 typedef int32_t vde_status;
+
+/**
+ * The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
+ * is "VDE_UNKNOWN_STATUS".
+ */
+VDE_API const char *vde_status_name(vde_status status);
+
+/**
+ * This thread's last error, as "argument: cause" or the cause alone; empty if it has had none. Never NULL.
+ *
+ * The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
+ */
+VDE_API const char *vde_last_error(void);
+
+/* == 2. Version and threads ======================================================================================== */
 
 /**
  * One task for a host's pool. It may run on any thread, in any floating-point mode.
@@ -307,9 +212,46 @@ typedef void (*vde_task_fn)(void *task);
 
 /**
  * Lends a host's thread pool: calls `run(task)` `count` times, at once where it can, and returns when all those calls
- * have. It returns 0, or anything else for `VDE_ERR_CALLBACK`.
+ * have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
+ * calls the library.
  */
 typedef int32_t (*vde_parallel_for_fn)(void *user, vde_task_fn run, void *task, size_t count);
+
+/**
+ * The library's version, such as "0.1.0", as a static string.
+ */
+VDE_API const char *vde_version(void);
+
+/**
+ * The library's version as major * 10000 + minor * 100 + patch.
+ */
+VDE_API uint32_t vde_version_number(void);
+
+/**
+ * The instruction set in use, such as "avx2", "sse2" or "neon", as a static string. Results do not depend on it.
+ */
+VDE_API const char *vde_simd_name(void);
+
+/**
+ * Sets the most threads that one call may use, for the whole process. A world or a call may have its own count.
+ *
+ * 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
+ */
+VDE_API vde_status vde_set_thread_count(uint32_t count);
+
+/**
+ * Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
+ *
+ * NULL takes the pool back. It must stay valid until calls that have already begun have returned.
+ */
+VDE_API vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
+
+/* == 3. Points, rays, boxes and poses ============================================================================== */
+
+/**
+ * Stands in a triangle or body field that does not apply.
+ */
+#define VDE_NO_INDEX UINT32_MAX
 
 /**
  * The rows of [R | t]. A NULL pose is the identity.
@@ -358,6 +300,52 @@ typedef struct vde_triangle {
 } vde_triangle;
 
 /**
+ * A solid axis-aligned box. It may be flat, but not inverted.
+ */
+typedef struct vde_aabb {
+    struct vde_vec3 min;
+    struct vde_vec3 max;
+} vde_aabb;
+
+typedef struct vde_segment {
+    struct vde_vec3 p0;
+    struct vde_vec3 p1;
+} vde_segment;
+
+/**
+ * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
+ *
+ * The matrix must be a valid pose with a last row of 0, 0, 0, 1.
+ */
+VDE_API vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
+
+/**
+ * Makes the pose that rotates by a quaternion, which it normalises, and then translates.
+ */
+VDE_API
+vde_status vde_pose_from_quaternion(const struct vde_quaternion *rotation,
+                                    const struct vde_vec3 *translation,
+                                    struct vde_pose *out);
+
+/**
+ * The product `a * b`: the pose that applies `b` first, and then `a`. `out` may be `a` or `b`.
+ *
+ * The product is not orthonormalised. One that is no valid pose, because the errors of `a` and `b` add up to more than
+ * 1e-5 or it translates too far, is an error.
+ */
+VDE_API vde_status vde_pose_multiply(const struct vde_pose *a, const struct vde_pose *b, struct vde_pose *out);
+
+/**
+ * The pose that undoes `pose`. `out` may be `pose`.
+ *
+ * It inverts the matrix, and does not just transpose it, so a single-precision pose is undone to double precision. An
+ * inverse that is no valid pose is an error, as in `vde_pose_multiply`.
+ */
+VDE_API vde_status vde_pose_invert(const struct vde_pose *pose, struct vde_pose *out);
+
+/* == 4. Queries on primitives ====================================================================================== */
+
+/**
  * Where a ray meets a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
  */
 typedef struct vde_ray_tri_result {
@@ -371,14 +359,6 @@ typedef struct vde_ray_tri_result {
     uint64_t triangle;
 } vde_ray_tri_result;
 
-/**
- * A solid axis-aligned box. It may be flat, but not inverted.
- */
-typedef struct vde_aabb {
-    struct vde_vec3 min;
-    struct vde_vec3 max;
-} vde_aabb;
-
 typedef struct vde_ray_sphere_result {
     double t;
     struct vde_vec3 point;
@@ -388,10 +368,79 @@ typedef struct vde_ray_sphere_result {
     struct vde_vec3 normal;
 } vde_ray_sphere_result;
 
-typedef struct vde_segment {
-    struct vde_vec3 p0;
-    struct vde_vec3 p1;
-} vde_segment;
+/**
+ * Intersects a ray with a triangle, from either side, at `t > 0`.
+ *
+ * Edges and corners count. A ray parallel to the triangle's plane misses, and so does a triangle with no area.
+ */
+VDE_API
+vde_status vde_ray_triangle_intersect(const struct vde_ray *ray,
+                                      const struct vde_triangle *tri,
+                                      struct vde_ray_tri_result *out);
+
+/**
+ * The nearest hit of a ray on a list of triangles, by the rules of `vde_ray_triangle_intersect`.
+ *
+ * It tests every triangle. For more than a few rays, make a mesh shape.
+ */
+VDE_API
+vde_status vde_ray_mesh_intersect(const struct vde_ray *ray,
+                                  const struct vde_triangle *tris,
+                                  size_t count,
+                                  struct vde_ray_tri_result *out);
+
+/**
+ * Intersects a ray with a box, and gives the `t` at which its line enters and leaves.
+ *
+ * It is a hit when `tmin <= tmax` and `tmax >= 0`, so `tmin` is negative from inside.
+ */
+VDE_API
+vde_status vde_ray_aabb_intersect(const struct vde_ray *ray,
+                                  const struct vde_aabb *box,
+                                  double *tmin,
+                                  double *tmax);
+
+/**
+ * The least `t >= 0` at which a ray is on a sphere, which from inside is the exit. Radius 0 is a point.
+ */
+VDE_API
+vde_status vde_ray_sphere_intersect(const struct vde_ray *ray,
+                                    const struct vde_vec3 *center,
+                                    double radius,
+                                    struct vde_ray_sphere_result *out);
+
+/**
+ * The `t >= 0` at which a ray meets a plane. `normal` has any length but zero.
+ *
+ * A parallel ray misses, even one that lies in the plane.
+ */
+VDE_API
+vde_status vde_ray_plane_intersect(const struct vde_ray *ray,
+                                   const struct vde_vec3 *point,
+                                   const struct vde_vec3 *normal,
+                                   double *t);
+
+/**
+ * Whether two triangles meet. Coplanar and degenerate triangles are ordinary input.
+ */
+VDE_API vde_status vde_tri_tri_intersect(const struct vde_triangle *a, const struct vde_triangle *b);
+
+/**
+ * The ends of the segment that two triangles have in common, which are equal for a point.
+ *
+ * For a coplanar overlap with an area, they are the two corners of the overlap that are farthest apart.
+ */
+VDE_API
+vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
+                                          const struct vde_triangle *b,
+                                          struct vde_segment *out);
+
+/**
+ * Whether a triangle meets a solid box.
+ */
+VDE_API vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
+
+/* == 5. GJK and EPA on support callbacks =========================================================================== */
 
 /**
  * Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
@@ -428,6 +477,47 @@ typedef struct vde_gjk_result {
      */
     struct vde_vec3 normal;
 } vde_gjk_result;
+
+/**
+ * Whether two convex shapes meet.
+ *
+ * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
+ * shapes) may give either answer. Shapes that touch exactly are a hit.
+ */
+VDE_API vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
+
+/**
+ * As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
+ */
+VDE_API vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
+
+/**
+ * As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
+ */
+VDE_API vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
+
+/**
+ * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
+ *
+ * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
+ * order and winding do not matter.
+ */
+VDE_API
+vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
+                             size_t vert_count_a,
+                             const int32_t *faces_a,
+                             size_t face_count_a,
+                             const struct vde_vec3 *verts_b,
+                             size_t vert_count_b,
+                             const int32_t *faces_b,
+                             size_t face_count_b);
+
+/* == 6. Queries on any shape ======================================================================================= */
+
+/**
+ * A shape: immutable, reference counted, and usable from any number of threads at once.
+ */
+typedef struct vde_shape vde_shape;
 
 /**
  * The hit of a ray on a shape.
@@ -467,6 +557,105 @@ typedef struct vde_closest {
     uint32_t triangle_a;
     uint32_t triangle_b;
 } vde_closest;
+
+/**
+ * Adds a reference to a shape. NULL is ignored.
+ */
+VDE_API void vde_shape_retain(const struct vde_shape *shape);
+
+/**
+ * Drops a reference to a shape, and frees it with the last. NULL is ignored.
+ */
+VDE_API void vde_shape_release(const struct vde_shape *shape);
+
+/**
+ * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
+ *
+ * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
+ * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
+ */
+VDE_API
+vde_status vde_shape_raycast(const struct vde_shape *shape,
+                             const struct vde_pose *pose,
+                             const struct vde_ray *ray,
+                             double t_max,
+                             struct vde_ray_hit *out);
+
+/**
+ * `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
+ *
+ * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
+ */
+VDE_API
+vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
+                                   const struct vde_pose *pose,
+                                   const struct vde_ray *rays,
+                                   size_t count,
+                                   double t_max,
+                                   struct vde_ray_hit *out);
+
+/**
+ * Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
+ * does not meet it.
+ *
+ * The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
+ */
+VDE_API
+vde_status vde_shape_intersect(const struct vde_shape *a,
+                               const struct vde_pose *pose_a,
+                               const struct vde_shape *b,
+                               const struct vde_pose *pose_b);
+
+/**
+ * The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
+ *
+ * `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
+ */
+VDE_API
+vde_status vde_shape_distance(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              double max_distance,
+                              struct vde_closest *out);
+
+/**
+ * `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
+ * inside a convex shape.
+ */
+VDE_API
+vde_status vde_shape_closest_point(const struct vde_shape *shape,
+                                   const struct vde_pose *pose,
+                                   const struct vde_vec3 *point,
+                                   double max_distance,
+                                   struct vde_closest *out);
+
+/* == 7. Meshes ===================================================================================================== */
+
+/**
+ * For `vde_mesh_options.vertex_type`: a vertex starts with three doubles.
+ */
+#define VDE_VERTEX_DOUBLE 0
+
+/**
+ * A vertex starts with three floats.
+ */
+#define VDE_VERTEX_FLOAT 1
+
+/**
+ * For `vde_mesh_options.builder`: splits from the top by the surface area heuristic, for the quickest queries.
+ */
+#define VDE_BUILDER_TOP_DOWN 0
+
+/**
+ * Clusters neighbours along a Morton curve. It is the quickest to build.
+ */
+#define VDE_BUILDER_BOTTOM_UP 1
+
+/**
+ * Inserts leaf after leaf into a balanced tree.
+ */
+#define VDE_BUILDER_INSERTION 2
 
 /**
  * How to read a host's arrays, how exact they are, and how to build their tree.
@@ -527,6 +716,55 @@ typedef struct vde_triangle_pair {
 typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
 
 /**
+ * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
+ *
+ * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
+ * interleaved vertices, cast the pointer and describe them in `options`.
+ */
+VDE_API
+vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
+                              size_t vert_count,
+                              const uint32_t *indices,
+                              size_t tri_count,
+                              const struct vde_mesh_options *options,
+                              struct vde_shape **out);
+
+/**
+ * Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
+
+/**
+ * Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
+                                   const struct vde_pose *pose_a,
+                                   const struct vde_shape *b,
+                                   const struct vde_pose *pose_b,
+                                   vde_triangle_pair_fn visit,
+                                   void *user);
+
+/**
+ * `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
+ * share, with `a < b`. It runs on several threads if the mesh is large.
+ *
+ * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
+ */
+VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
+
+/* == 8. Intersection curves ======================================================================================== */
+
+/**
+ * The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
+ */
+typedef struct vde_curves vde_curves;
+
+/**
  * A curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a plane, seen from
  * the side that the plane's normal points to.
  */
@@ -565,6 +803,80 @@ typedef struct vde_overlap {
     struct vde_triangle_pair triangles;
     struct vde_polygon polygon;
 } vde_overlap;
+
+/**
+ * The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
+ *
+ * The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
+ * that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
+                                        const struct vde_pose *pose_a,
+                                        const struct vde_shape *b,
+                                        const struct vde_pose *pose_b,
+                                        struct vde_curves **out);
+
+/**
+ * `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
+ *
+ * The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
+ */
+VDE_API
+vde_status vde_mesh_plane_curves(const struct vde_shape *mesh,
+                                 const struct vde_pose *pose,
+                                 const struct vde_vec3 *point,
+                                 const struct vde_vec3 *normal,
+                                 struct vde_curves **out);
+
+/**
+ * Lists the polylines. They last until the curves are freed. Returns `VDE_OK`.
+ */
+VDE_API
+vde_status vde_curves_get_polylines(const struct vde_curves *curves,
+                                    const struct vde_polyline **items,
+                                    size_t *count);
+
+/**
+ * Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
+ */
+VDE_API
+vde_status vde_curves_get_overlaps(const struct vde_curves *curves,
+                                   const struct vde_overlap **items,
+                                   size_t *count);
+
+/**
+ * Frees curves. NULL is ignored.
+ */
+VDE_API void vde_curves_free(struct vde_curves *curves);
+
+/**
+ * The polygon that two triangles have in common, wound as `a` is.
+ *
+ * `VDE_MISS` unless they lie exactly in one plane and share an area there.
+ */
+VDE_API
+vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
+                                       const struct vde_triangle *b,
+                                       struct vde_polygon *out);
+
+/* == 9. Deformed meshes, tree statistics and counters ============================================================== */
+
+/**
+ * For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
+ * when last built.
+ */
+#define VDE_REBUILD_WHEN_DECAYED 0
+
+/**
+ * Only refit, which takes the same short time in every frame.
+ */
+#define VDE_REBUILD_NEVER 1
+
+/**
+ * Build the tree anew.
+ */
+#define VDE_REBUILD_ALWAYS 2
 
 /**
  * How to read a mesh's new vertices, and what to do with its tree.
@@ -644,6 +956,38 @@ typedef struct vde_counts {
 } vde_counts;
 
 /**
+ * Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
+ *
+ * `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
+ * Every query on the new mesh answers as it would on one made afresh.
+ */
+VDE_API
+vde_status vde_shape_new_deformed(const struct vde_shape *mesh,
+                                  const struct vde_vec3 *verts,
+                                  size_t vert_count,
+                                  const struct vde_deform_options *options,
+                                  struct vde_shape **out);
+
+/**
+ * Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_get_info(const struct vde_shape *mesh, struct vde_mesh_info *out);
+
+/**
+ * Starts to count the work of this thread's calls, with what other threads do for them.
+ *
+ * `VDE_ERR_INVALID` if this thread counts already.
+ */
+VDE_API vde_status vde_counting_start(void);
+
+/**
+ * Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
+ */
+VDE_API vde_status vde_counting_stop(struct vde_counts *out);
+
+/* == 10. Convex shapes ============================================================================================= */
+
+/**
  * The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
  */
 typedef struct vde_hull_geometry {
@@ -667,6 +1011,59 @@ typedef struct vde_hull_geometry {
  */
 typedef void (*vde_release_fn)(void *user);
 
+/**
+ * Makes a sphere around the origin. Any size of this or another convex shape may be 0.
+ */
+VDE_API vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
+
+/**
+ * Makes a box around the origin.
+ */
+VDE_API vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
+
+/**
+ * Makes a capsule: all that is within `radius` of the segment along z from `-half_height` to `half_height`.
+ */
+VDE_API vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes a cylinder along z, from `-half_height` to `half_height`.
+ */
+VDE_API vde_status vde_shape_new_cylinder(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes a cone along z, with its base at `-half_height` and its apex at `half_height`.
+ */
+VDE_API vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
+
+/**
+ * Makes an ellipsoid around the origin.
+ */
+VDE_API vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
+
+/**
+ * Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
+ */
+VDE_API vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
+
+/**
+ * Reads back a shape that `vde_shape_new_hull` made. Any other is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_geometry *out);
+
+/**
+ * Makes a convex shape from a support callback, which works in the shape's own frame.
+ *
+ * The shape keeps the callback, and calls it here and in each query, on the thread that makes the query. `release`
+ * may be NULL. Otherwise it is called once with `support->user` when the shape is freed, but not if this call fails.
+ */
+VDE_API
+vde_status vde_shape_new_support(const struct vde_support *support,
+                                 vde_release_fn release,
+                                 struct vde_shape **out);
+
+/* == 11. Bounding volumes ========================================================================================== */
+
 typedef struct vde_sphere {
     struct vde_vec3 center;
     double radius;
@@ -679,6 +1076,42 @@ typedef struct vde_oriented_box {
     struct vde_pose pose;
     struct vde_vec3 half_extents;
 } vde_oriented_box;
+
+/**
+ * A point of a posed shape that is farthest along `dir`, which has any length but zero.
+ *
+ * `VDE_MISS` only for an empty mesh.
+ */
+VDE_API
+vde_status vde_shape_support(const struct vde_shape *shape,
+                             const struct vde_pose *pose,
+                             const struct vde_vec3 *dir,
+                             struct vde_vec3 *out);
+
+/**
+ * The smallest axis-aligned box around a posed shape. `VDE_MISS` only for an empty mesh.
+ */
+VDE_API vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
+
+/**
+ * The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
+ * mesh.
+ */
+VDE_API
+vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
+                                     const struct vde_pose *pose,
+                                     struct vde_sphere *out);
+
+/**
+ * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
+ * small, though not always the least. `VDE_MISS` only for an empty mesh.
+ */
+VDE_API
+vde_status vde_shape_oriented_box(const struct vde_shape *shape,
+                                  const struct vde_pose *pose,
+                                  struct vde_oriented_box *out);
+
+/* == 12. Contacts and manifolds ==================================================================================== */
 
 /**
  * What one pair of convex shapes remembers from its last query, to start the next one near the answer.
@@ -722,6 +1155,288 @@ typedef struct vde_manifold {
  */
 typedef int32_t (*vde_manifold_fn)(void *user, const struct vde_manifold *manifolds, size_t count);
 
+/**
+ * The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
+ *
+ * As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_convex_contact(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              struct vde_gjk_result *out);
+
+/**
+ * `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
+ */
+VDE_API
+vde_status vde_convex_contact_cached(const struct vde_shape *a,
+                                     const struct vde_pose *pose_a,
+                                     const struct vde_shape *b,
+                                     const struct vde_pose *pose_b,
+                                     struct vde_contact_cache *cache,
+                                     struct vde_gjk_result *out);
+
+/**
+ * The manifold of two convex shapes. `VDE_HIT` when they are at most `max_distance` apart.
+ *
+ * No point has a gap above `max_distance`. `cache` may be NULL, and is updated also on a miss.
+ */
+VDE_API
+vde_status vde_convex_manifold(const struct vde_shape *a,
+                               const struct vde_pose *pose_a,
+                               const struct vde_shape *b,
+                               const struct vde_pose *pose_b,
+                               double max_distance,
+                               struct vde_contact_cache *cache,
+                               struct vde_manifold *out);
+
+/**
+ * Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
+ * up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
+ *
+ * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
+ * shape slides freely over a flat floor, welded or not.
+ */
+VDE_API
+vde_status vde_mesh_manifolds(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              double max_distance,
+                              vde_manifold_fn visit,
+                              void *user);
+
+/* == 13. The check: clash, contact and clearance =================================================================== */
+
+/**
+ * For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
+ */
+#define VDE_CLASH 1
+
+/**
+ * No clash, and the distance is at most the tolerance.
+ */
+#define VDE_CONTACT 2
+
+/**
+ * Neither of those, and the distance is at most the clearance.
+ */
+#define VDE_CLEARANCE 3
+
+/**
+ * For `vde_clash.flags`: a clash whose surfaces do not meet.
+ */
+#define VDE_FLAG_CONTAINED 1
+
+/**
+ * The same triangles in the same place.
+ */
+#define VDE_FLAG_DUPLICATE 2
+
+/**
+ * The depth comes from two crossing triangles, not from a point inside.
+ */
+#define VDE_FLAG_CROSSING 4
+
+/**
+ * A body is not closed, so its inside is an estimate.
+ */
+#define VDE_FLAG_OPEN_MESH 8
+
+/**
+ * For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
+ * some value above the tolerance.
+ */
+#define VDE_CHECK_KINDS_ONLY 1
+
+/**
+ * Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
+ * Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
+ */
+typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
+
+/**
+ * What a check reports, and how it runs.
+ */
+typedef struct vde_clash_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_CHECK_*`.
+     */
+    uint32_t flags;
+    /**
+     * Overlaps and gaps up to this are contacts. It is never taken as less than 2^-40 of a pair's coordinates.
+     */
+    double tolerance;
+    /**
+     * Gaps up to this are reported too.
+     */
+    double clearance;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+    /**
+     * The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
+     */
+    uint32_t thread_count;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} vde_clash_options;
+
+/**
+ * A body's id: 0, 1, 2, ... in the order added, and never reused.
+ */
+typedef uint32_t vde_body;
+
+/**
+ * What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
+ */
+typedef struct vde_clash {
+    /**
+     * `VDE_NO_INDEX` from `vde_shape_check`.
+     */
+    vde_body a;
+    vde_body b;
+    /**
+     * `VDE_CLASH`, `VDE_CONTACT` or `VDE_CLEARANCE`.
+     */
+    int32_t kind;
+    /**
+     * `VDE_FLAG_*`.
+     */
+    uint32_t flags;
+    /**
+     * Between the surfaces, so it is positive for a contained body.
+     */
+    double distance;
+    /**
+     * For a clash, a lower bound on the depth, which the two points prove by being that far apart. Otherwise 0.
+     */
+    double depth;
+    /**
+     * On or in A, and on or in B. For a clash they are the two ends of the depth, and otherwise the closest points.
+     */
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` for a convex shape, and for a point that is not on its body's surface.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+    uint64_t reserved[2];
+} vde_clash;
+
+/**
+ * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
+ *
+ * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
+ * winding number is at least 3/4 in magnitude.
+ */
+VDE_API
+vde_status vde_shape_contains_point(const struct vde_shape *shape,
+                                    const struct vde_pose *pose,
+                                    const struct vde_vec3 *point);
+
+/**
+ * Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
+
+/**
+ * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
+ * clearance.
+ */
+VDE_API
+vde_status vde_shape_check(const struct vde_shape *a,
+                           const struct vde_pose *pose_a,
+                           const struct vde_shape *b,
+                           const struct vde_pose *pose_b,
+                           const struct vde_clash_options *options,
+                           struct vde_clash *out);
+
+/* == 14. The world: bodies, pairs and queries ====================================================================== */
+
+/**
+ * The tree when few bodies have changed, and otherwise the sweep.
+ */
+#define VDE_BROAD_PHASE_AUTO 0
+
+/**
+ * Sweep and prune, for scenes in which most bodies move.
+ */
+#define VDE_BROAD_PHASE_SWEEP 1
+
+/**
+ * A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
+ */
+#define VDE_BROAD_PHASE_TREE 2
+
+/**
+ * For `vde_body_options.flags`: `VDE_PAIRS_SKIP_STATIC` leaves out the pairs of such bodies. They may still be moved.
+ */
+#define VDE_BODY_STATIC 1
+
+/**
+ * The body is in no pair, and no query finds it.
+ */
+#define VDE_BODY_DISABLED 2
+
+/**
+ * For `vde_body_options.bounds`: the box around the shape's own box, as posed. It is tight for a box, and for a pose
+ * that keeps the axes.
+ */
+#define VDE_BOUNDS_QUICK 0
+
+/**
+ * The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
+ */
+#define VDE_BOUNDS_TIGHT 1
+
+/**
+ * A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
+ */
+#define VDE_BOUNDS_ANY_ROTATION 2
+
+/**
+ * For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
+ */
+#define VDE_PAIRS_SKIP_STATIC 1
+
+/**
+ * For `vde_world_changes`: the list of `vde_world_candidates`.
+ */
+#define VDE_LIST_CANDIDATES 1
+
+/**
+ * The list of `vde_world_collisions`.
+ */
+#define VDE_LIST_COLLISIONS 2
+
+/**
+ * The list of `vde_world_check`.
+ */
+#define VDE_LIST_CHECK 3
+
+/**
+ * A set of posed shapes.
+ *
+ * Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
+ * A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
+ */
+typedef struct vde_world vde_world;
+
 typedef struct vde_world_options {
     uint32_t struct_size;
     /**
@@ -742,11 +1457,6 @@ typedef struct vde_world_options {
     vde_parallel_for_fn parallel_for;
     void *user;
 } vde_world_options;
-
-/**
- * A body's id: 0, 1, 2, ... in the order added, and never reused.
- */
-typedef uint32_t vde_body;
 
 /**
  * All of a body but its shape and pose. `vde_world_add` gives a body the defaults.
@@ -825,86 +1535,6 @@ typedef struct vde_body_pair {
 } vde_body_pair;
 
 /**
- * Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
- * Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
- */
-typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
-
-/**
- * What a check reports, and how it runs.
- */
-typedef struct vde_clash_options {
-    uint32_t struct_size;
-    /**
-     * `VDE_CHECK_*`.
-     */
-    uint32_t flags;
-    /**
-     * Overlaps and gaps up to this are contacts. It is never taken as less than 2^-40 of a pair's coordinates.
-     */
-    double tolerance;
-    /**
-     * Gaps up to this are reported too.
-     */
-    double clearance;
-    /**
-     * May be NULL.
-     */
-    vde_progress_fn progress;
-    void *user;
-    /**
-     * The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
-     */
-    uint32_t thread_count;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-} vde_clash_options;
-
-/**
- * What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
- */
-typedef struct vde_clash {
-    /**
-     * `VDE_NO_INDEX` from `vde_shape_check`.
-     */
-    vde_body a;
-    vde_body b;
-    /**
-     * `VDE_CLASH`, `VDE_CONTACT` or `VDE_CLEARANCE`.
-     */
-    int32_t kind;
-    /**
-     * `VDE_FLAG_*`.
-     */
-    uint32_t flags;
-    /**
-     * Between the surfaces, so it is positive for a contained body.
-     */
-    double distance;
-    /**
-     * For a clash, a lower bound on the depth, which the two points prove by being that far apart. Otherwise 0.
-     */
-    double depth;
-    /**
-     * On or in A, and on or in B. For a clash they are the two ends of the depth, and otherwise the closest points.
-     */
-    struct vde_vec3 point_a;
-    struct vde_vec3 point_b;
-    /**
-     * Of unit length, from A towards B.
-     */
-    struct vde_vec3 normal;
-    /**
-     * `VDE_NO_INDEX` for a convex shape, and for a point that is not on its body's surface.
-     */
-    uint32_t triangle_a;
-    uint32_t triangle_b;
-    uint64_t reserved[2];
-} vde_clash;
-
-/**
  * How one of a world's lists has changed. Both arrays are sorted by (a, b).
  */
 typedef struct vde_pair_changes {
@@ -938,720 +1568,6 @@ typedef struct vde_query_options {
  * A visitor of bodies.
  */
 typedef int32_t (*vde_body_fn)(void *user, const vde_body *bodies, size_t count);
-
-/**
- * How to build a solid BSP.
- */
-typedef struct vde_solid_bsp_options {
-    uint32_t struct_size;
-    /**
-     * The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
-     * triangle, but at most 2^21.
-     */
-    uint32_t max_pieces;
-    /**
-     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
-     */
-    uint32_t thread_count;
-} vde_solid_bsp_options;
-
-/**
- * Where a trace is stopped.
- */
-typedef struct vde_trace_hit {
-    /**
-     * The share of the displacement that is free, from 0 to 1.
-     */
-    double t;
-    /**
-     * On the surface of the solid.
-     */
-    struct vde_vec3 point;
-    /**
-     * Of unit length, from the solid towards what moves.
-     */
-    struct vde_vec3 normal;
-    uint32_t triangle;
-    /**
-     * 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
-     * `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
-     */
-    uint32_t starts_in_contact;
-} vde_trace_hit;
-
-/**
- * How to build an axis-aligned BSP.
- */
-typedef struct vde_axis_bsp_options {
-    uint32_t struct_size;
-    /**
-     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
-     */
-    uint32_t thread_count;
-} vde_axis_bsp_options;
-
-/**
- * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
- * short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
- */
-typedef struct vde_motion {
-    struct vde_pose start;
-    struct vde_pose end;
-} vde_motion;
-
-/**
- * Where a cast stops: the closest points at that time.
- */
-typedef struct vde_impact {
-    /**
-     * From 0 to 1.
-     */
-    double time;
-    struct vde_vec3 point_a;
-    struct vde_vec3 point_b;
-    /**
-     * Of unit length, from A towards B.
-     */
-    struct vde_vec3 normal;
-    /**
-     * `VDE_NO_INDEX` for a convex shape.
-     */
-    uint32_t triangle_a;
-    uint32_t triangle_b;
-} vde_impact;
-
-/**
- * Where a cast or a slide stops.
- */
-typedef struct vde_cast_options {
-    uint32_t struct_size;
-    /**
-     * `VDE_CAST_*`.
-     */
-    uint32_t flags;
-    /**
-     * The distance at which the shapes stop.
-     */
-    double margin;
-    /**
-     * With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
-     */
-    double tolerance;
-} vde_cast_options;
-
-/**
- * A point of a body that feels for a surface, as the foot of a wheel does for the ground.
- */
-typedef struct vde_probe {
-    struct vde_vec3 point;
-    /**
-     * Towards the surface, of any length but zero.
-     */
-    struct vde_vec3 dir;
-    /**
-     * The ray starts this far behind the point, and so finds a surface that the point has sunk into by up to this.
-     */
-    double lift;
-    /**
-     * The ray ends this far beyond the point, which may be infinitely far.
-     */
-    double reach;
-} vde_probe;
-
-/**
- * The first surface that a probe's ray meets.
- */
-typedef struct vde_probe_hit {
-    /**
-     * From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
-     * +infinity for a miss.
-     */
-    double distance;
-    /**
-     * These four are as in `vde_ray_hit`.
-     */
-    struct vde_vec3 point;
-    struct vde_vec3 normal;
-    uint32_t triangle;
-    vde_body body;
-} vde_probe_hit;
-
-/**
- * A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
- */
-typedef struct vde_body_impact {
-    struct vde_impact impact;
-    vde_body body;
-    uint32_t reserved;
-} vde_body_impact;
-
-/**
- * A visitor of impacts.
- */
-typedef int32_t (*vde_body_impact_fn)(void *user, const struct vde_body_impact *impacts, size_t count);
-
-/**
- * The velocity of a centre of mass, and that about it in radians.
- */
-typedef struct vde_velocity {
-    struct vde_vec3 linear;
-    struct vde_vec3 angular;
-} vde_velocity;
-
-/**
- * A body for `vde_contact_impulse`, all in the world's frame. One that is all zeros is the ground.
- */
-typedef struct vde_rigid_body {
-    /**
-     * 0 for a body that no impulse moves.
-     */
-    double mass;
-    /**
-     * About the centre of mass. All zeros for a body that no impulse turns.
-     */
-    double inertia[3][3];
-    /**
-     * The centre of mass.
-     */
-    struct vde_vec3 center;
-    struct vde_velocity velocity;
-} vde_rigid_body;
-
-/**
- * What a bounce does.
- */
-typedef struct vde_impulse {
-    /**
-     * The impulse on B. Its opposite acts on A.
-     */
-    struct vde_vec3 impulse;
-    /**
-     * The velocities after the bounce.
-     */
-    struct vde_velocity velocity_a;
-    struct vde_velocity velocity_b;
-} vde_impulse;
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/**
- * The name of a status, such as "VDE_ERR_NULL", as a static string. 0 is "VDE_OK", and a number that is no status
- * is "VDE_UNKNOWN_STATUS".
- */
-VDE_API const char *vde_status_name(vde_status status);
-
-/**
- * This thread's last error, as "argument: cause" or the cause alone; empty if it has had none. Never NULL.
- *
- * The text belongs to the thread, and stays until its next error. A call that succeeds does not clear it.
- */
-VDE_API const char *vde_last_error(void);
-
-/**
- * The library's version, such as "0.1.0", as a static string.
- */
-VDE_API const char *vde_version(void);
-
-/**
- * The library's version as major * 10000 + minor * 100 + patch.
- */
-VDE_API uint32_t vde_version_number(void);
-
-/**
- * The instruction set in use, such as "avx2", "sse2" or "neon", as a static string. Results do not depend on it.
- */
-VDE_API const char *vde_simd_name(void);
-
-/**
- * Sets the most threads that one call may use, for the whole process. A world or a call may have its own count.
- *
- * 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
- */
-VDE_API vde_status vde_set_thread_count(uint32_t count);
-
-/**
- * Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
- *
- * NULL takes the pool back. It must stay valid until calls that have already begun have returned.
- */
-VDE_API vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
-
-/**
- * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
- *
- * The matrix must be a valid pose with a last row of 0, 0, 0, 1.
- */
-VDE_API vde_status vde_pose_from_column_major(const double *matrix16, struct vde_pose *out);
-
-/**
- * Makes the pose that rotates by a quaternion, which it normalises, and then translates.
- */
-VDE_API
-vde_status vde_pose_from_quaternion(const struct vde_quaternion *rotation,
-                                    const struct vde_vec3 *translation,
-                                    struct vde_pose *out);
-
-/**
- * The product `a * b`: the pose that applies `b` first, and then `a`. `out` may be `a` or `b`.
- *
- * The product is not orthonormalised. One that is no valid pose, because the errors of `a` and `b` add up to more than
- * 1e-5 or it translates too far, is an error.
- */
-VDE_API vde_status vde_pose_multiply(const struct vde_pose *a, const struct vde_pose *b, struct vde_pose *out);
-
-/**
- * The pose that undoes `pose`. `out` may be `pose`.
- *
- * It inverts the matrix, and does not just transpose it, so a single-precision pose is undone to double precision. An
- * inverse that is no valid pose is an error, as in `vde_pose_multiply`.
- */
-VDE_API vde_status vde_pose_invert(const struct vde_pose *pose, struct vde_pose *out);
-
-/**
- * Intersects a ray with a triangle, from either side, at `t > 0`.
- *
- * Edges and corners count. A ray parallel to the triangle's plane misses, and so does a triangle with no area.
- */
-VDE_API
-vde_status vde_ray_triangle_intersect(const struct vde_ray *ray,
-                                      const struct vde_triangle *tri,
-                                      struct vde_ray_tri_result *out);
-
-/**
- * The nearest hit of a ray on a list of triangles, by the rules of `vde_ray_triangle_intersect`.
- *
- * It tests every triangle. For more than a few rays, make a mesh shape.
- */
-VDE_API
-vde_status vde_ray_mesh_intersect(const struct vde_ray *ray,
-                                  const struct vde_triangle *tris,
-                                  size_t count,
-                                  struct vde_ray_tri_result *out);
-
-/**
- * Intersects a ray with a box, and gives the `t` at which its line enters and leaves.
- *
- * It is a hit when `tmin <= tmax` and `tmax >= 0`, so `tmin` is negative from inside.
- */
-VDE_API
-vde_status vde_ray_aabb_intersect(const struct vde_ray *ray,
-                                  const struct vde_aabb *box,
-                                  double *tmin,
-                                  double *tmax);
-
-/**
- * The least `t >= 0` at which a ray is on a sphere, which from inside is the exit. Radius 0 is a point.
- */
-VDE_API
-vde_status vde_ray_sphere_intersect(const struct vde_ray *ray,
-                                    const struct vde_vec3 *center,
-                                    double radius,
-                                    struct vde_ray_sphere_result *out);
-
-/**
- * The `t >= 0` at which a ray meets a plane. `normal` has any length but zero.
- *
- * A parallel ray misses, even one that lies in the plane.
- */
-VDE_API
-vde_status vde_ray_plane_intersect(const struct vde_ray *ray,
-                                   const struct vde_vec3 *point,
-                                   const struct vde_vec3 *normal,
-                                   double *t);
-
-/**
- * Whether two triangles meet. Coplanar and degenerate triangles are ordinary input.
- */
-VDE_API vde_status vde_tri_tri_intersect(const struct vde_triangle *a, const struct vde_triangle *b);
-
-/**
- * The ends of the segment that two triangles have in common, which are equal for a point.
- *
- * For a coplanar overlap with an area, they are the two corners of the overlap that are farthest apart.
- */
-VDE_API
-vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
-                                          const struct vde_triangle *b,
-                                          struct vde_segment *out);
-
-/**
- * Whether a triangle meets a solid box.
- */
-VDE_API vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
-
-/**
- * Whether two convex shapes meet.
- *
- * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
- * shapes) may give either answer. Shapes that touch exactly are a hit.
- */
-VDE_API vde_status vde_gjk_intersect(const struct vde_support *a, const struct vde_support *b);
-
-/**
- * As `vde_gjk_intersect`, and writes the distance for a hit (0) and for a miss (above 0) alike.
- */
-VDE_API vde_status vde_gjk_distance(const struct vde_support *a, const struct vde_support *b, double *distance);
-
-/**
- * As `vde_gjk_intersect`, and writes the distance or depth, the witness points and the normal, also for a miss.
- */
-VDE_API vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
-
-/**
- * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
- *
- * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
- * order and winding do not matter.
- */
-VDE_API
-vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
-                             size_t vert_count_a,
-                             const int32_t *faces_a,
-                             size_t face_count_a,
-                             const struct vde_vec3 *verts_b,
-                             size_t vert_count_b,
-                             const int32_t *faces_b,
-                             size_t face_count_b);
-
-/**
- * Adds a reference to a shape. NULL is ignored.
- */
-VDE_API void vde_shape_retain(const struct vde_shape *shape);
-
-/**
- * Drops a reference to a shape, and frees it with the last. NULL is ignored.
- */
-VDE_API void vde_shape_release(const struct vde_shape *shape);
-
-/**
- * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
- *
- * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
- * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
- */
-VDE_API
-vde_status vde_shape_raycast(const struct vde_shape *shape,
-                             const struct vde_pose *pose,
-                             const struct vde_ray *ray,
-                             double t_max,
-                             struct vde_ray_hit *out);
-
-/**
- * `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
- *
- * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
- */
-VDE_API
-vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
-                                   const struct vde_pose *pose,
-                                   const struct vde_ray *rays,
-                                   size_t count,
-                                   double t_max,
-                                   struct vde_ray_hit *out);
-
-/**
- * Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
- * does not meet it.
- *
- * The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
- */
-VDE_API
-vde_status vde_shape_intersect(const struct vde_shape *a,
-                               const struct vde_pose *pose_a,
-                               const struct vde_shape *b,
-                               const struct vde_pose *pose_b);
-
-/**
- * The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
- *
- * `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
- */
-VDE_API
-vde_status vde_shape_distance(const struct vde_shape *a,
-                              const struct vde_pose *pose_a,
-                              const struct vde_shape *b,
-                              const struct vde_pose *pose_b,
-                              double max_distance,
-                              struct vde_closest *out);
-
-/**
- * `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
- * inside a convex shape.
- */
-VDE_API
-vde_status vde_shape_closest_point(const struct vde_shape *shape,
-                                   const struct vde_pose *pose,
-                                   const struct vde_vec3 *point,
-                                   double max_distance,
-                                   struct vde_closest *out);
-
-/**
- * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
- *
- * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
- * interleaved vertices, cast the pointer and describe them in `options`.
- */
-VDE_API
-vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
-                              size_t vert_count,
-                              const uint32_t *indices,
-                              size_t tri_count,
-                              const struct vde_mesh_options *options,
-                              struct vde_shape **out);
-
-/**
- * Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
- *
- * A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
-
-/**
- * Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
- *
- * A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API
-vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
-                                   const struct vde_pose *pose_a,
-                                   const struct vde_shape *b,
-                                   const struct vde_pose *pose_b,
-                                   vde_triangle_pair_fn visit,
-                                   void *user);
-
-/**
- * `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
- * share, with `a < b`. It runs on several threads if the mesh is large.
- *
- * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
- */
-VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
-
-/**
- * The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
- *
- * The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
- * that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API
-vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
-                                        const struct vde_pose *pose_a,
-                                        const struct vde_shape *b,
-                                        const struct vde_pose *pose_b,
-                                        struct vde_curves **out);
-
-/**
- * `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
- *
- * The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
- */
-VDE_API
-vde_status vde_mesh_plane_curves(const struct vde_shape *mesh,
-                                 const struct vde_pose *pose,
-                                 const struct vde_vec3 *point,
-                                 const struct vde_vec3 *normal,
-                                 struct vde_curves **out);
-
-/**
- * Lists the polylines. They last until the curves are freed. Returns `VDE_OK`.
- */
-VDE_API
-vde_status vde_curves_get_polylines(const struct vde_curves *curves,
-                                    const struct vde_polyline **items,
-                                    size_t *count);
-
-/**
- * Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
- */
-VDE_API
-vde_status vde_curves_get_overlaps(const struct vde_curves *curves,
-                                   const struct vde_overlap **items,
-                                   size_t *count);
-
-/**
- * Frees curves. NULL is ignored.
- */
-VDE_API void vde_curves_free(struct vde_curves *curves);
-
-/**
- * The polygon that two triangles have in common, wound as `a` is.
- *
- * `VDE_MISS` unless they lie exactly in one plane and share an area there.
- */
-VDE_API
-vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
-                                       const struct vde_triangle *b,
-                                       struct vde_polygon *out);
-
-/**
- * Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
- *
- * `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
- * Every query on the new mesh answers as it would on one made afresh.
- */
-VDE_API
-vde_status vde_shape_new_deformed(const struct vde_shape *mesh,
-                                  const struct vde_vec3 *verts,
-                                  size_t vert_count,
-                                  const struct vde_deform_options *options,
-                                  struct vde_shape **out);
-
-/**
- * Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API vde_status vde_mesh_get_info(const struct vde_shape *mesh, struct vde_mesh_info *out);
-
-/**
- * Starts to count the work of this thread's calls, with what other threads do for them.
- *
- * `VDE_ERR_INVALID` if this thread counts already.
- */
-VDE_API vde_status vde_counting_start(void);
-
-/**
- * Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
- */
-VDE_API vde_status vde_counting_stop(struct vde_counts *out);
-
-/**
- * Makes a sphere around the origin. Any size of this or another convex shape may be 0.
- */
-VDE_API vde_status vde_shape_new_sphere(double radius, struct vde_shape **out);
-
-/**
- * Makes a box around the origin.
- */
-VDE_API vde_status vde_shape_new_box(const struct vde_vec3 *half_extents, struct vde_shape **out);
-
-/**
- * Makes a capsule: all that is within `radius` of the segment along z from `-half_height` to `half_height`.
- */
-VDE_API vde_status vde_shape_new_capsule(double radius, double half_height, struct vde_shape **out);
-
-/**
- * Makes a cylinder along z, from `-half_height` to `half_height`.
- */
-VDE_API vde_status vde_shape_new_cylinder(double radius, double half_height, struct vde_shape **out);
-
-/**
- * Makes a cone along z, with its base at `-half_height` and its apex at `half_height`.
- */
-VDE_API vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
-
-/**
- * Makes an ellipsoid around the origin.
- */
-VDE_API vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
-
-/**
- * Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
- */
-VDE_API vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
-
-/**
- * Reads back a shape that `vde_shape_new_hull` made. Any other is `VDE_ERR_INVALID`.
- */
-VDE_API vde_status vde_hull_get_geometry(const struct vde_shape *hull, struct vde_hull_geometry *out);
-
-/**
- * Makes a convex shape from a support callback, which works in the shape's own frame.
- *
- * The shape keeps the callback, and calls it here and in each query, on the thread that makes the query. `release`
- * may be NULL. Otherwise it is called once with `support->user` when the shape is freed, but not if this call fails.
- */
-VDE_API
-vde_status vde_shape_new_support(const struct vde_support *support,
-                                 vde_release_fn release,
-                                 struct vde_shape **out);
-
-/**
- * A point of a posed shape that is farthest along `dir`, which has any length but zero.
- *
- * `VDE_MISS` only for an empty mesh.
- */
-VDE_API
-vde_status vde_shape_support(const struct vde_shape *shape,
-                             const struct vde_pose *pose,
-                             const struct vde_vec3 *dir,
-                             struct vde_vec3 *out);
-
-/**
- * The smallest axis-aligned box around a posed shape. `VDE_MISS` only for an empty mesh.
- */
-VDE_API vde_status vde_shape_aabb(const struct vde_shape *shape, const struct vde_pose *pose, struct vde_aabb *out);
-
-/**
- * The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
- * mesh.
- */
-VDE_API
-vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
-                                     const struct vde_pose *pose,
-                                     struct vde_sphere *out);
-
-/**
- * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
- * small, though not always the least. `VDE_MISS` only for an empty mesh.
- */
-VDE_API
-vde_status vde_shape_oriented_box(const struct vde_shape *shape,
-                                  const struct vde_pose *pose,
-                                  struct vde_oriented_box *out);
-
-/**
- * The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
- *
- * As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
- */
-VDE_API
-vde_status vde_convex_contact(const struct vde_shape *a,
-                              const struct vde_pose *pose_a,
-                              const struct vde_shape *b,
-                              const struct vde_pose *pose_b,
-                              struct vde_gjk_result *out);
-
-/**
- * `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
- */
-VDE_API
-vde_status vde_convex_contact_cached(const struct vde_shape *a,
-                                     const struct vde_pose *pose_a,
-                                     const struct vde_shape *b,
-                                     const struct vde_pose *pose_b,
-                                     struct vde_contact_cache *cache,
-                                     struct vde_gjk_result *out);
-
-/**
- * The manifold of two convex shapes. `VDE_HIT` when they are at most `max_distance` apart.
- *
- * No point has a gap above `max_distance`. `cache` may be NULL, and is updated also on a miss.
- */
-VDE_API
-vde_status vde_convex_manifold(const struct vde_shape *a,
-                               const struct vde_pose *pose_a,
-                               const struct vde_shape *b,
-                               const struct vde_pose *pose_b,
-                               double max_distance,
-                               struct vde_contact_cache *cache,
-                               struct vde_manifold *out);
-
-/**
- * Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
- * up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
- *
- * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
- * shape slides freely over a flat floor, welded or not.
- */
-VDE_API
-vde_status vde_mesh_manifolds(const struct vde_shape *a,
-                              const struct vde_pose *pose_a,
-                              const struct vde_shape *b,
-                              const struct vde_pose *pose_b,
-                              double max_distance,
-                              vde_manifold_fn visit,
-                              void *user);
 
 /**
  * Makes an empty world.
@@ -1865,35 +1781,68 @@ vde_status vde_world_closest_point(const struct vde_world *world,
                                    vde_body *body,
                                    struct vde_closest *out);
 
-/**
- * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
- *
- * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
- * winding number is at least 3/4 in magnitude.
- */
-VDE_API
-vde_status vde_shape_contains_point(const struct vde_shape *shape,
-                                    const struct vde_pose *pose,
-                                    const struct vde_vec3 *point);
+/* == 15. BSP trees ================================================================================================= */
 
 /**
- * Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
- *
- * A convex shape is `VDE_ERR_INVALID`.
+ * The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
  */
-VDE_API vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
+typedef struct vde_axis_bsp vde_axis_bsp;
 
 /**
- * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
- * clearance.
+ * The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
  */
-VDE_API
-vde_status vde_shape_check(const struct vde_shape *a,
-                           const struct vde_pose *pose_a,
-                           const struct vde_shape *b,
-                           const struct vde_pose *pose_b,
-                           const struct vde_clash_options *options,
-                           struct vde_clash *out);
+typedef struct vde_solid_bsp vde_solid_bsp;
+
+/**
+ * How to build a solid BSP.
+ */
+typedef struct vde_solid_bsp_options {
+    uint32_t struct_size;
+    /**
+     * The most pieces into which the planes may cut the triangles, up to 2^28. The default is 65,536 plus 16 for each
+     * triangle, but at most 2^21.
+     */
+    uint32_t max_pieces;
+    /**
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+} vde_solid_bsp_options;
+
+/**
+ * Where a trace is stopped.
+ */
+typedef struct vde_trace_hit {
+    /**
+     * The share of the displacement that is free, from 0 to 1.
+     */
+    double t;
+    /**
+     * On the surface of the solid.
+     */
+    struct vde_vec3 point;
+    /**
+     * Of unit length, from the solid towards what moves.
+     */
+    struct vde_vec3 normal;
+    uint32_t triangle;
+    /**
+     * 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
+     * `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
+     */
+    uint32_t starts_in_contact;
+} vde_trace_hit;
+
+/**
+ * How to build an axis-aligned BSP.
+ */
+typedef struct vde_axis_bsp_options {
+    uint32_t struct_size;
+    /**
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+} vde_axis_bsp_options;
 
 /**
  * Builds the solid BSP of a closed mesh, to which it takes a reference of its own.
@@ -2006,6 +1955,100 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
                                       double t_max,
                                       struct vde_ray_hit *out);
 
+/* == 16. Shape casts and probes ==================================================================================== */
+
+/**
+ * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
+ * they would come nearer than the margin or, if they start within it, nearer than they were.
+ */
+#define VDE_CAST_FROM_CONTACT 1
+
+/**
+ * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
+ * short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+ */
+typedef struct vde_motion {
+    struct vde_pose start;
+    struct vde_pose end;
+} vde_motion;
+
+/**
+ * Where a cast stops: the closest points at that time.
+ */
+typedef struct vde_impact {
+    /**
+     * From 0 to 1.
+     */
+    double time;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * Of unit length, from A towards B.
+     */
+    struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` for a convex shape.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+} vde_impact;
+
+/**
+ * Where a cast or a slide stops.
+ */
+typedef struct vde_cast_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_CAST_*`.
+     */
+    uint32_t flags;
+    /**
+     * The distance at which the shapes stop.
+     */
+    double margin;
+    /**
+     * With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
+     */
+    double tolerance;
+} vde_cast_options;
+
+/**
+ * A point of a body that feels for a surface, as the foot of a wheel does for the ground.
+ */
+typedef struct vde_probe {
+    struct vde_vec3 point;
+    /**
+     * Towards the surface, of any length but zero.
+     */
+    struct vde_vec3 dir;
+    /**
+     * The ray starts this far behind the point, and so finds a surface that the point has sunk into by up to this.
+     */
+    double lift;
+    /**
+     * The ray ends this far beyond the point, which may be infinitely far.
+     */
+    double reach;
+} vde_probe;
+
+/**
+ * The first surface that a probe's ray meets.
+ */
+typedef struct vde_probe_hit {
+    /**
+     * From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
+     * +infinity for a miss.
+     */
+    double distance;
+    /**
+     * These four are as in `vde_ray_hit`.
+     */
+    struct vde_vec3 point;
+    struct vde_vec3 normal;
+    uint32_t triangle;
+    vde_body body;
+} vde_probe_hit;
+
 /**
  * The pose of a motion at a time from 0 to 1, as a cast has it.
  */
@@ -2084,6 +2127,64 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
                               size_t count,
                               const struct vde_pose *probe_pose,
                               struct vde_probe_hit *out);
+
+/* == 17. Collision response ======================================================================================== */
+
+/**
+ * A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
+ */
+typedef struct vde_body_impact {
+    struct vde_impact impact;
+    vde_body body;
+    uint32_t reserved;
+} vde_body_impact;
+
+/**
+ * A visitor of impacts.
+ */
+typedef int32_t (*vde_body_impact_fn)(void *user, const struct vde_body_impact *impacts, size_t count);
+
+/**
+ * The velocity of a centre of mass, and that about it in radians.
+ */
+typedef struct vde_velocity {
+    struct vde_vec3 linear;
+    struct vde_vec3 angular;
+} vde_velocity;
+
+/**
+ * A body for `vde_contact_impulse`, all in the world's frame. One that is all zeros is the ground.
+ */
+typedef struct vde_rigid_body {
+    /**
+     * 0 for a body that no impulse moves.
+     */
+    double mass;
+    /**
+     * About the centre of mass. All zeros for a body that no impulse turns.
+     */
+    double inertia[3][3];
+    /**
+     * The centre of mass.
+     */
+    struct vde_vec3 center;
+    struct vde_velocity velocity;
+} vde_rigid_body;
+
+/**
+ * What a bounce does.
+ */
+typedef struct vde_impulse {
+    /**
+     * The impulse on B. Its opposite acts on A.
+     */
+    struct vde_vec3 impulse;
+    /**
+     * The velocities after the bounce.
+     */
+    struct vde_velocity velocity_a;
+    struct vde_velocity velocity_b;
+} vde_impulse;
 
 /**
  * Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on

@@ -1,14 +1,12 @@
 //! The wrapper around every entry: the floating-point mode, panics, and the error message.
 
 use super::status::{self, VDE_OK, vde_status};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 use crate::fpenv::Mode;
+use crate::unwind;
 use libc::{c_char, c_void};
-use std::any::Any;
 use std::cell::Cell;
 use std::io::Write;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 /// The host's side of a call.
 #[derive(Clone, Copy)]
@@ -59,11 +57,7 @@ fn in_mode<T>(mode: Mode, host: Mode, work: impl FnOnce() -> T) -> T {
 /// Runs the body of an entry point.
 #[inline(always)]
 pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
-    // The library carries its own copy of Rust's runtime, so this silences nobody else's panics.
-    static SILENCE: Once = Once::new();
-    if !cfg!(test) {
-        SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
-    }
+    unwind::install_hook();
     in_our_mode(|host| guarded(host, body))
 }
 
@@ -88,17 +82,7 @@ pub fn in_our_mode<T>(work: impl FnOnce(Host) -> T) -> T {
 /// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
 #[inline(never)]
 fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
-    match panic::catch_unwind(AssertUnwindSafe(|| body(host))) {
-        Ok(Ok(status)) => status,
-        Ok(Err(error)) => record(error),
-        Err(payload) => record(of_panic(payload)),
-    }
-}
-
-#[cold]
-fn of_panic(payload: Box<dyn Any + Send>) -> Error {
-    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    Error::new(Kind::Internal, format_args!("a bug in vde-collision: {}", text.unwrap_or("unknown")))
+    unwind::catch(|| body(host)).unwrap_or_else(record)
 }
 
 const MESSAGE_BYTES: usize = 256;

@@ -5,42 +5,68 @@
 
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
 
-// The header follows this order.
+mod arguments;
+mod reentry;
+
+// The header has these sections, in this order. Each holds what its modules export.
+
+// Section: Statuses and errors
 mod status;
 
-mod arguments;
 mod boundary;
+
+// Section: Version and threads
 mod library;
 mod threads;
+
+// Section: Points, rays, boxes and poses
 mod types;
 
 mod pose;
 
+// Section: Queries on primitives
 mod primitives;
 
+// Section: GJK and EPA on support callbacks
 mod gjk;
 
+// Section: Queries on any shape
 mod shape;
 
+// Section: Meshes
 mod mesh;
 
+// Section: Intersection curves
 mod curves;
+
+// Section: Deformed meshes, tree statistics and counters
 mod hierarchy;
 
 mod counts;
 
+// Section: Convex shapes
 mod convex;
 
+// Section: Bounding volumes
 mod bounds;
+
+// Section: Contacts and manifolds
 mod contact;
 
-mod world;
-
+// Section: The check: clash, contact and clearance
 mod check;
 
+// Section: The world: bodies, pairs and queries
+mod world;
+
+// Section: BSP trees
 mod bsp;
+
+// Section: Shape casts and probes
 mod cast;
 mod probe;
+
+// Section: Collision response
 mod response;
 
 /// All that the header declares, for callers in Rust.

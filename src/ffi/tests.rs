@@ -11,9 +11,26 @@ fn last_error() -> String {
 }
 
 #[test]
-fn a_panic_becomes_a_status() {
-    assert_eq!(boundary(|_| panic!("lane {} is out of range", 9)), VDE_ERR_INTERNAL);
-    assert_eq!(last_error(), "a bug in vde-collision: lane 9 is out of range");
+fn a_panic_becomes_a_status_with_its_location() {
+    let (line, status) = (line!(), boundary(|_| panic!("lane {} is out of range", 9)));
+    assert_eq!(status, VDE_ERR_INTERNAL);
+    assert_eq!(last_error(), format!("a bug in vde-collision at {}:{line}: lane 9 is out of range", file!()));
+}
+
+#[test]
+fn a_big_integer_that_cannot_be_allocated_is_no_bug() {
+    use dashu_int::UBig;
+    let status_of = |compute: fn() -> UBig| boundary(|_| Ok(i32::from(compute().is_zero())));
+    assert_eq!(status_of(|| UBig::ONE << (1 << 62)), VDE_ERR_MEMORY);
+    // Growing in place fails with another message.
+    let grown = || {
+        let mut number = UBig::ONE << 1000;
+        number.set_bit(1 << 62);
+        number
+    };
+    assert_eq!(status_of(grown), VDE_ERR_MEMORY);
+    assert_eq!(status_of(|| UBig::ONE / UBig::ZERO), VDE_ERR_INTERNAL);
+    assert!(last_error().starts_with("a bug in vde-collision at dashu-int"), "{}", last_error());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Thread counts, and the hook for a host's pool.
 
 use super::boundary::{Host, boundary, in_our_mode};
+use super::reentry::QueryStack;
 use super::status::{VDE_OK, vde_status};
 use crate::error::{About, Result, fail};
 use crate::parallel::{self, Crew, Pool, Task};
@@ -10,20 +11,35 @@ use libc::c_void;
 pub type vde_task_fn = Option<unsafe extern "C" fn(task: *mut c_void)>;
 
 /// Lends a host's thread pool: calls `run(task)` `count` times, at once where it can, and returns when all those calls
-/// have. It returns 0, or anything else for `VDE_ERR_CALLBACK`.
+/// have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
+/// calls the library.
 pub type vde_parallel_for_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, run: vde_task_fn, task: *mut c_void, count: usize) -> i32>;
 
-unsafe extern "C" fn run_task(task: *mut c_void) {
-    // SAFETY: the host passes back what `run_on_pool` gave it, before that returns.
-    in_our_mode(|_| unsafe { (*task.cast::<Task>())() });
+/// What a host's pool passes back to `run_task`.
+struct PoolTask<'a> {
+    task: Task<'a>,
+    /// The queries that the calling thread is inside.
+    queries: QueryStack,
 }
 
-fn run_on_pool([function, user]: [usize; 2], count: usize, mut task: Task) -> Result<()> {
+unsafe extern "C" fn run_task(task: *mut c_void) {
+    // SAFETY: the host passes back what `run_on_pool` gave it, before that returns.
+    in_our_mode(|_| unsafe {
+        let PoolTask { task, queries } = &*task.cast();
+        queries.run(task);
+    });
+}
+
+fn run_on_pool([function, user]: [usize; 2], count: usize, task: Task) -> Result<()> {
+    let mut task = PoolTask { task, queries: QueryStack::current() };
     // SAFETY: the state comes from `pool`, and the host vouches for its function.
     let status = Host::of_this_call().call(|| unsafe {
         let function = std::mem::transmute::<*const (), vde_parallel_for_fn>(function as *const ());
-        function.map_or(0, |function| function(user as *mut c_void, Some(run_task), (&raw mut task).cast(), count))
+        // While it waits, a work-stealing pool may run the host's other tasks here, which are no callbacks.
+        QueryStack::EMPTY.run(|| {
+            function.map_or(0, |function| function(user as *mut c_void, Some(run_task), (&raw mut task).cast(), count))
+        })
     });
     if status != 0 {
         fail!(Callback, "parallel_for: failed with {status}");

@@ -1,10 +1,15 @@
 //! Allocation that reports failure instead of aborting the host. Every buffer whose size depends on the input
 //! or the output goes through here.
 
+#[cfg(target_os = "linux")]
+mod huge_pages;
+mod lazy;
 mod reserve;
 
+pub use lazy::Lazy;
+pub use reserve::take_refusal;
+
 use crate::error::{Error, Result};
-use std::sync::OnceLock;
 
 /// Fails for a vector that has had to be put in the reserve.
 #[inline(always)]
@@ -22,8 +27,6 @@ pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     items.try_reserve_exact(capacity)?;
     check_on_heap(&items)?;
-    #[cfg(target_os = "linux")]
-    ask_for_huge_pages(&mut items);
     Ok(items)
 }
 
@@ -42,9 +45,21 @@ pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
     check_on_heap(items)
 }
 
+/// `Vec::try_reserve`, but it fails where the room would be in the emergency reserve.
+#[inline]
+pub fn reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
+    if reserve::holds(items.as_ptr()) {
+        // An earlier failure has left the vector there. Growing takes it out again.
+        items.try_reserve_exact(additional.max(items.capacity() - items.len() + 1))?;
+    } else {
+        items.try_reserve(additional)?;
+    }
+    check_on_heap(items)
+}
+
 #[inline]
 pub fn resize<T: Clone>(items: &mut Vec<T>, len: usize, value: T) -> Result<()> {
-    items.try_reserve(len.saturating_sub(items.len()))?;
+    reserve(items, len.saturating_sub(items.len()))?;
     items.resize(len, value);
     Ok(())
 }
@@ -101,43 +116,5 @@ impl<T: Copy + Default> Groups<T> {
     #[inline(always)]
     pub fn at(&self, key: usize) -> &[T] {
         &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
-    }
-}
-
-/// A value that is made when it is first needed.
-///
-/// No thread waits for another: if two race, both make it and one is kept. So a `fork` in between leaves no lock held.
-pub struct Lazy<T>(OnceLock<T>);
-
-impl<T> Lazy<T> {
-    pub const fn new() -> Self {
-        Self(OnceLock::new())
-    }
-
-    pub fn is_made(&self) -> bool {
-        self.0.get().is_some()
-    }
-
-    #[inline(always)]
-    pub fn get_or_try(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        match self.0.get() {
-            Some(value) => Ok(value),
-            None => make().map(|value| self.0.get_or_init(|| value)),
-        }
-    }
-}
-
-/// A large tree is filled once and then read at random, so page faults and TLB misses are much of its cost.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-#[inline]
-fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let (start, bytes) = (items.as_mut_ptr().cast::<u8>(), items.capacity() * size_of::<T>());
-    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
-    if bytes >= skipped + HUGE_PAGE {
-        let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range lies inside the vector's allocation, and the advice does not change its contents.
-        unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
     }
 }

@@ -1,12 +1,18 @@
 //! Memory for when the heap has run out.
 //!
-//! Rust aborts if a box, a message or a big integer cannot be had. Those are small and few, so the allocator serves them
-//! from a fixed reserve until the call has got to its next fallible allocation. That refuses the reserve, and fails.
+//! Rust aborts if a `Box` or a message cannot be allocated, and dashu panics if a big integer cannot. Those are small
+//! and few, so the allocator serves them from a fixed reserve until the call has got to its next fallible allocation.
+//! That refuses the reserve, and fails. If a big integer does not fit here either, `unwind` reports the panic as a lack
+//! of memory, provided that the reserve has room for the few small blocks that unwinding takes.
 
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::UnsafeCell;
+#[cfg(target_os = "linux")]
+use super::huge_pages::HugePages as Heap;
+#[cfg(not(target_os = "linux"))]
+use std::alloc::System as Heap;
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const CELL: usize = 256;
@@ -60,7 +66,15 @@ fn take(layout: Layout) -> *mut u8 {
             }
         }
     }
+    HAS_REFUSED.set(true);
     std::ptr::null_mut()
+}
+
+thread_local!(static HAS_REFUSED: Cell<bool> = const { Cell::new(false) });
+
+/// Whether the allocator has returned null on this thread since the last call of this function.
+pub fn take_refusal() -> bool {
+    HAS_REFUSED.replace(false)
 }
 
 #[cold]
@@ -80,39 +94,69 @@ static ALLOCATOR: HeapThenReserve = HeapThenReserve;
 unsafe impl GlobalAlloc for HeapThenReserve {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        #[cfg(test)]
+        if tests::IS_HEAP_SPENT.get() {
+            return take(layout);
+        }
         // SAFETY: the caller's contract.
-        let block = unsafe { System.alloc(layout) };
+        let block = unsafe { Heap.alloc(layout) };
         if block.is_null() { take(layout) } else { block }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's contract.
-        if holds(block) { give_back(block, layout) } else { unsafe { System.dealloc(block, layout) } }
+        if holds(block) { give_back(block, layout) } else { unsafe { Heap.dealloc(block, layout) } }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller's contract, by which the new size makes a valid layout.
+        // SAFETY: the caller's contract.
         unsafe {
-            let mut moved = if holds(block) { std::ptr::null_mut() } else { System.realloc(block, layout, size) };
-            if moved.is_null() {
-                moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-                if !moved.is_null() {
-                    moved.copy_from_nonoverlapping(block, size.min(layout.size()));
-                    self.dealloc(block, layout);
-                }
-            }
-            moved
+            let moved = if holds(block) { std::ptr::null_mut() } else { Heap.realloc(block, layout, size) };
+            if moved.is_null() { move_block(self, block, layout, size) } else { moved }
         }
+    }
+}
+
+/// `GlobalAlloc::realloc`, with its contract, by way of a new block.
+pub(super) unsafe fn move_block(allocator: &impl GlobalAlloc, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+    // SAFETY: the caller's contract, by which the new size makes a valid layout.
+    unsafe {
+        let moved = allocator.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+        if !moved.is_null() {
+            moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+            allocator.dealloc(block, layout);
+        }
+        moved
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Kind;
+    use crate::memory;
+    use std::sync::Mutex;
+
+    thread_local!(pub static IS_HEAP_SPENT: Cell<bool> = const { Cell::new(false) });
+
+    /// The tests share the one reserve.
+    static TURN: Mutex<()> = Mutex::new(());
+
+    #[test]
+    fn resizing_refuses_the_reserve_until_the_heap_is_back() {
+        let (_turn, mut items) = (TURN.lock(), Vec::new());
+        IS_HEAP_SPENT.set(true);
+        let refusals = [10, 5].map(|len| memory::resize(&mut items, len, 7u64).map_err(|error| error.kind()));
+        IS_HEAP_SPENT.set(false);
+        assert_eq!((refusals, items.len()), ([Err(Kind::Memory); 2], 0));
+        memory::resize(&mut items, 3, 7).unwrap();
+        assert!(items == [7; 3] && !holds(items.as_ptr()));
+    }
 
     #[test]
     fn blocks_do_not_overlap_and_all_come_back() {
+        let _turn = TURN.lock();
         let (mut random, mut blocks) = (fastrand::Rng::with_seed(1), Vec::new());
         let layout = |size: usize| Layout::from_size_align(size, 64).unwrap();
         assert!(take(layout(ROW + 1)).is_null());

@@ -60,7 +60,7 @@ pub struct Mesh {
     source: Source,
     /// `None` for a tree as it was built.
     wear: Option<Wear>,
-    topology: Lazy<Box<Topology>>,
+    topology: Lazy<Topology>,
     standby: Standby,
 }
 
@@ -204,7 +204,7 @@ impl Mesh {
     }
 
     pub fn topology(&self) -> Result<&Topology> {
-        self.topology.get_or_try(|| Topology::new(self).map(Box::new)).map(|topology| &**topology)
+        self.topology.get_or_try(|| Topology::new(self))
     }
 
     pub fn has_topology(&self) -> bool {

@@ -3,8 +3,8 @@
 //! Only the calling thread may run the host's callbacks, and a pool may or may not give that thread a task. If it does,
 //! that task is the caller's share. If not, the helpers come back now and then, so that the caller gets a turn.
 
-use super::Pool;
 use super::queue::Queue;
+use super::{Crew, Pool};
 use crate::error::Result;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -35,7 +35,8 @@ pub fn run<I: Iterator + Send>(
             Some(own_share) => own_share(),
             None => queue.drain(helper_work, &|| !has_joined.load(Ordering::Relaxed) && start.elapsed() > ROUND),
         };
-        (pool.run)(pool.state, threads, &task)?;
+        // While it waits, a work-stealing pool may give this thread tasks of the host's that call the library.
+        Crew::suspend(|| (pool.run)(pool.state, threads, &task))?;
         // One job, which reports progress, and which gets the work done even if the pool runs nothing.
         queue.drain(own_work, &|| true);
     }

@@ -1,13 +1,18 @@
 //! Threads that live no longer than the call that starts them, so that a host may fork or unload the library.
 
+mod atomic_pool;
 mod batch;
+mod cost;
 mod crew;
+mod fork;
 mod lent;
 mod own;
 mod queue;
 
 pub use batch::Batch;
+pub use cost::{JobCost, JobTimer};
 pub use crew::{Crew, Pool, Task, set_pool, set_thread_count, threads_for};
+pub use fork::LockOwner;
 
 use crate::error::Result;
 use crate::memory;
@@ -49,20 +54,6 @@ pub fn share<J>(
         idle();
     })?;
     queue.outcome()
-}
-
-/// The vector of `item(0)` to `item(len - 1)`. For items that differ in cost, which threads take `share` at a time.
-pub fn try_generate<T: Clone + Default + Send>(
-    threads: usize,
-    len: usize,
-    share: usize,
-    item: impl Fn(usize) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let mut items = memory::filled(len, T::default())?;
-    for_each(threads, items.chunks_mut(share).enumerate(), |(job, slots)| {
-        (job * share..).zip(slots).try_for_each(|(at, slot)| item(at).map(|value| *slot = value))
-    })?;
-    Ok(items)
 }
 
 /// The results of `work` on each job, in order. For jobs that are each worth handing to a thread.
@@ -140,6 +131,16 @@ mod tests {
     fn the_earliest_failure_is_reported() {
         let work = |job: usize| if job >= 40 { fail!(Invalid, "job {job}") } else { Ok(()) };
         on_each_crew(|threads| assert_eq!(for_each(threads, 0..1000, work).unwrap_err().to_string(), "job 40"));
+    }
+
+    #[test]
+    fn a_panic_in_a_job_is_an_error_with_its_location() {
+        crate::unwind::install_hook();
+        let (line, work) = (line!(), |job: usize| if job == 40 { panic!("job {job}") } else { Ok(()) });
+        on_each_crew(|threads| {
+            let error = crate::unwind::catch(|| for_each(threads, 0..1000, work)).unwrap_err();
+            assert_eq!(error.to_string(), format!("a bug in vde-collision at {}:{line}: job 40", file!()));
+        });
     }
 
     #[test]

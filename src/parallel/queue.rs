@@ -2,9 +2,8 @@
 
 use super::Crew;
 use crate::error::{Error, Result};
-use std::any::Any;
+use crate::unwind;
 use std::iter::Enumerate;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub struct Queue<I>(Mutex<State<I>>);
@@ -14,12 +13,11 @@ struct State<I> {
     jobs: Option<Enumerate<I>>,
     /// That of the earliest job, with its number.
     failure: Option<(usize, Error)>,
-    panic: Option<Box<dyn Any + Send>>,
 }
 
 impl<I: Iterator> Queue<I> {
     pub fn new(jobs: I) -> Self {
-        Self(Mutex::new(State { jobs: Some(jobs.enumerate()), failure: None, panic: None }))
+        Self(Mutex::new(State { jobs: Some(jobs.enumerate()), failure: None }))
     }
 
     fn lock(&self) -> MutexGuard<'_, State<I>> {
@@ -42,29 +40,30 @@ impl<I: Iterator> Queue<I> {
         let take_jobs = || {
             while let Some((number, job)) = self.next() {
                 if let Err(error) = work(job) {
-                    let mut state = self.lock();
-                    state.jobs = None;
-                    if state.failure.as_ref().is_none_or(|first| number < first.0) {
-                        state.failure = Some((number, error));
-                    }
+                    self.fail(number, error);
                 }
                 if has_had_enough() {
                     break;
                 }
             }
+            Ok(())
         };
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| Crew::ALONE.run(take_jobs))) {
-            let mut state = self.lock();
-            (state.jobs, state.panic) = (None, Some(payload));
+        // A panic is caught on its own thread, which alone knows its location. It ranks with the first job's error.
+        if let Err(error) = unwind::catch(|| Crew::ALONE.run(take_jobs)) {
+            self.fail(0, error);
         }
     }
 
-    /// A job's panic goes on from here, on the calling thread.
-    pub fn outcome(self) -> Result<()> {
-        let State { failure, panic, .. } = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if let Some(payload) = panic {
-            panic::resume_unwind(payload);
+    fn fail(&self, number: usize, error: Error) {
+        let mut state = self.lock();
+        state.jobs = None;
+        if state.failure.as_ref().is_none_or(|first| number < first.0) {
+            state.failure = Some((number, error));
         }
+    }
+
+    pub fn outcome(self) -> Result<()> {
+        let State { failure, .. } = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         failure.map_or(Ok(()), |failure| Err(failure.1))
     }
 }

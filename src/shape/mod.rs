@@ -27,7 +27,7 @@ pub enum Shape {
 
 pub struct ConvexShape {
     pub convex: Convex,
-    surface: Lazy<Box<Mesh>>,
+    surface: Lazy<Mesh>,
     least_height: Lazy<f64>,
 }
 
@@ -45,7 +45,7 @@ impl ConvexShape {
         };
         let build =
             || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
-        self.surface.get_or_try(|| build().map(Box::new)).map(|mesh| &**mesh)
+        self.surface.get_or_try(build)
     }
 
     /// The least height of a triangle of a polytope, to within the rounding of its corners.

@@ -4,24 +4,28 @@
 use super::bodies::Bodies;
 use crate::broad::Tree;
 use crate::error::Result;
-use crate::memory::TryPush;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use crate::memory::{Lazy, TryPush};
+use crate::parallel::LockOwner;
+use std::sync::{Mutex, PoisonError};
 
 /// Moving a box in the tree costs about as much as this many boxes of a new one.
 const MOVE_COST: usize = 6;
 
 #[derive(Default)]
 pub struct Index {
-    current: OnceLock<Tree>,
+    current: Lazy<Tree>,
     /// A tree that is worth mending, and the slots that have changed since.
     outdated: Mutex<Option<(Tree, Vec<u32>)>>,
+    /// The process that has locked `outdated` since the tree was last current.
+    owner: LockOwner,
 }
 
 impl Index {
     #[inline(always)]
     pub fn invalidate(&mut self, slot: usize, slot_count: usize) {
         let outdated = self.outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if self.current.get().is_some() {
+        if self.current.is_made() {
+            self.owner = LockOwner::new();
             *outdated = self.current.take().map(|tree| (tree, Vec::new()));
         }
         // With no memory for the list, the tree can still be built anew.
@@ -32,24 +36,21 @@ impl Index {
         }
     }
 
-    /// Of several threads that ask at once, one does the work and the rest wait for it.
+    /// Of several threads that ask at once, one does the work and the rest wait for it. A child that was forked
+    /// meanwhile does not have that thread, and builds a tree of its own.
     #[inline(always)]
     pub fn tree(&self, bodies: &Bodies) -> Result<&Tree> {
         self.current.get().map_or_else(|| self.catch_up(bodies), Ok)
     }
 
     fn catch_up(&self, bodies: &Bodies) -> Result<&Tree> {
-        let mut outdated = self.outdated.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(tree) = self.current.get() {
-            return Ok(tree);
-        }
-        let tree = match outdated.take() {
+        let mut outdated = self.owner.claim().then(|| self.outdated.lock().unwrap_or_else(PoisonError::into_inner));
+        self.current.get_or_try(|| match outdated.as_mut().and_then(|outdated| outdated.take()) {
             Some((mut tree, slots)) => {
                 slots.iter().try_for_each(|&slot| tree.set(slot as usize, &bodies.roomy_bounds(slot as usize)))?;
-                tree
+                Ok(tree)
             }
-            None => Tree::build(bodies.len(), |slot| bodies.roomy_bounds(slot))?,
-        };
-        Ok(self.current.get_or_init(|| tree))
+            None => Tree::build(bodies.len(), |slot| bodies.roomy_bounds(slot)),
+        })
     }
 }

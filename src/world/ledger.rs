@@ -5,6 +5,7 @@ use crate::broad::check_pair_count;
 use crate::check::Settings;
 use crate::error::Result;
 use crate::memory;
+use crate::parallel::{JobCost, JobTimer};
 
 /// Pairs in order, and their values.
 pub struct List<V> {
@@ -73,11 +74,20 @@ pub struct Ledger<V> {
     pub(super) time: u64,
     /// For a check, those that it was made with.
     pub(super) settings: Settings,
+    /// What one pair has lately taken to test. It decides the thread count, and no answer.
+    pub(super) pair_cost: Option<JobCost>,
 }
 
 impl<V> Default for Ledger<V> {
     fn default() -> Self {
-        Self { list: List::default(), dropped: List::default(), added: None, time: 0, settings: Settings::default() }
+        Self {
+            list: List::default(),
+            dropped: List::default(),
+            added: None,
+            time: 0,
+            settings: Settings::default(),
+            pair_cost: None,
+        }
     }
 }
 
@@ -94,6 +104,11 @@ impl<V: Copy> Ledger<V> {
     pub fn changes(&self, are_alike: impl Fn(&V, &V) -> bool) -> Result<[Vec<BodyPair>; 2]> {
         let added = self.added.as_ref().unwrap_or(&self.list);
         Ok([added.without(&self.dropped, &are_alike)?, self.dropped.without(added, &are_alike)?])
+    }
+
+    /// Records the time of `count` pairs, which were each `expected` to take so long.
+    pub(super) fn note_cost(&mut self, expected: JobCost, timer: JobTimer, count: usize) {
+        self.pair_cost = if count == 0 { self.pair_cost } else { Some(expected.updated(timer, count)) };
     }
 
     pub(super) fn replace_all(&mut self, fresh: List<V>) {

@@ -8,6 +8,7 @@ use crate::check::{self, Finding, Settings};
 use crate::error::Result;
 use crate::math::{Aabb, max, pow2};
 use crate::mesh::Mesh;
+use crate::parallel::{JobCost, JobTimer};
 use crate::pulse::{self, Report};
 use crate::shape::{Placed, Shape};
 use crate::simd::dispatch;
@@ -15,8 +16,18 @@ use crate::{memory, parallel, query};
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-/// Pairs for each thread of `collisions`, and for each job that a thread takes.
-const PAIR_SHARE: usize = 16;
+/// The most pairs in one job of `collisions`.
+const MAX_PAIRS_PER_JOB: usize = 16;
+
+/// Guesses at the nanoseconds for each triangle of a pair, until pairs have been timed.
+const COLLISION_COST: u64 = 10;
+const CHECK_COST: u64 = 1000;
+
+/// A convex shape counts as this many triangles in such a guess.
+const CONVEX_TRIANGLES: usize = 12;
+
+/// Triangles whose topology is worth a thread.
+const TOPOLOGY_GRAIN: usize = 1024;
 
 /// Finding one body's pairs in the tree costs about as much as this many bodies of a sweep.
 const SEED_COST: usize = 24;
@@ -43,10 +54,19 @@ impl World {
         let changed = self.changed(|stamps| stamps.any >= ledger.time)?;
         // A curved shape also meets what is within the noise of the larger of the two.
         let pairs = self.near_pairs(&changed, self.bodies.has_convex().then_some(0.0))?;
-        let verdicts = parallel::try_generate(self.pair_threads(&pairs, PAIR_SHARE), pairs.len(), PAIR_SHARE, |at| {
-            let [a, b] = self.shapes(pairs[at]);
-            query::intersect(a, b)
+        let cost = ledger.pair_cost.unwrap_or_else(|| self.guess_cost(&pairs, COLLISION_COST));
+        let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
+        let per_job = (pairs.len() / (4 * threads)).clamp(1, MAX_PAIRS_PER_JOB);
+        let mut verdicts = memory::filled(pairs.len(), false)?;
+        parallel::for_each(threads, pairs.chunks(per_job).zip(verdicts.chunks_mut(per_job)), |(pairs, verdicts)| {
+            timer.time(|| {
+                pairs.iter().zip(verdicts).try_for_each(|(&pair, verdict)| {
+                    let [a, b] = self.shapes(pair);
+                    query::intersect(a, b).map(|meets| *verdict = meets)
+                })
+            })
         })?;
+        ledger.note_cost(cost, timer, pairs.len());
         let fresh = List::new(pairs.iter().zip(&verdicts).filter(|item| *item.1).map(|item| (self.ids(*item.0), ())))?;
         self.record(ledger, &changed, fresh)
     }
@@ -61,14 +81,18 @@ impl World {
     ) -> Result<()> {
         let changed = self.changed(|stamps| stamps.any >= ledger.time || ledger.settings != *settings)?;
         let pairs = self.near_pairs(&changed, Some(max(settings.tolerance, settings.clearance)))?;
-        let threads = self.pair_threads(&pairs, 1);
+        let timed = ledger.pair_cost.filter(|_| ledger.settings == *settings);
+        let cost = timed.unwrap_or_else(|| self.guess_cost(&pairs, CHECK_COST));
+        let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
         if threads > 1 {
             self.prepare_solids(threads, &pairs, report)?;
         }
         let values = pulse::map(threads, &pairs, report, |&pair, pulse| {
             let [a, b] = self.shapes(pair);
-            Ok(check::check(a, b, settings, pulse)?.map(|finding| value(self.ids(pair), &finding)))
+            let finding = timer.time(|| check::check(a, b, settings, pulse))?;
+            Ok(finding.map(|finding| value(self.ids(pair), &finding)))
         })?;
+        ledger.note_cost(cost, timer, pairs.len());
         let fresh = List::new(pairs.iter().zip(&values).filter_map(|(&pair, &value)| Some((self.ids(pair), value?))))?;
         self.record(ledger, &changed, fresh).map(|()| ledger.settings = *settings)
     }
@@ -87,7 +111,9 @@ impl World {
         }
         let no_progress = |_, _| report.is_some_and(|report| report(0, pairs.len()));
         let report = report.map(|_| &no_progress as Report);
-        pulse::map(threads.min(meshes.len()), &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
+        let triangles: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
+        let threads = threads.min(meshes.len()).min(parallel::threads_for(triangles, TOPOLOGY_GRAIN));
+        pulse::map(threads, &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
     }
 
     fn changed(&self, has_changed: impl Fn(&Stamps) -> bool) -> Result<Changed> {
@@ -169,12 +195,17 @@ impl World {
         slots.map(|slot| self.bodies.placed(slot as usize))
     }
 
-    fn pair_threads(&self, pairs: &[Pair], share: usize) -> usize {
+    /// The mean cost of these pairs, at `per_triangle` nanoseconds for each triangle of both shapes.
+    fn guess_cost(&self, pairs: &[Pair], per_triangle: u64) -> JobCost {
+        let triangles = pairs.iter().flat_map(|&pair| self.shapes(pair)).map(|placed| match placed.shape {
+            Shape::Mesh(mesh) => mesh.triangle_count(),
+            Shape::Convex(_) => CONVEX_TRIANGLES,
+        });
+        JobCost(per_triangle * (triangles.sum::<usize>() / pairs.len().max(1)) as u64)
+    }
+
+    fn pair_threads(&self, pairs: &[Pair], cost: JobCost) -> usize {
         let calls_host = |&pair: &Pair| self.shapes(pair).iter().any(|placed| placed.shape.calls_host());
-        if self.bodies.calls_host() && pairs.iter().any(calls_host) {
-            1
-        } else {
-            parallel::threads_for(pairs.len(), share)
-        }
+        if self.bodies.calls_host() && pairs.iter().any(calls_host) { 1 } else { cost.threads_for(pairs.len()) }
     }
 }

@@ -1,16 +1,27 @@
 //! What the tests of the C header share.
 
+mod sections;
+
 use std::path::{Path, PathBuf};
 
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The C header, as cbindgen makes it of today's source.
+/// The C header of today's source: what cbindgen makes of it, arranged in sections.
 pub fn generated_header() -> String {
     let config = cbindgen::Config::from_file(in_project("cbindgen.toml")).unwrap();
     let bindings = cbindgen::Builder::new().with_config(config).with_src(in_project("src/ffi/mod.rs")).generate();
     let mut text = Vec::new();
     bindings.unwrap().write(&mut text);
-    String::from_utf8(text).unwrap()
+    sections::arranged(&String::from_utf8(text).unwrap(), &in_project("src/ffi"))
+}
+
+pub fn without_comments(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, rest)) = text.split_once("/*") {
+        kept += before;
+        text = rest.split_once("*/").unwrap().1;
+    }
+    kept + text
 }

@@ -11,13 +11,13 @@ pub use queries::*;
 
 use super::arguments::{borrow, place_for_handle, read_options};
 use super::boundary::{boundary, free};
+use super::reentry;
 use super::status::{VDE_OK, vde_status};
 use super::threads::{pool, read_crew, vde_parallel_for_fn};
 use crate::error::{Result, fail};
 use crate::parallel::Crew;
 use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
 use libc::c_void;
-use std::cell::Cell;
 use std::sync::{RwLock, TryLockError, TryLockResult};
 
 /// A set of posed shapes.
@@ -74,32 +74,16 @@ unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<
     })
 }
 
-/// A query that this thread is inside, and the one from whose callback that was made.
-struct Visit {
-    world: *const vde_world,
-    outer: *const Visit,
-}
-
-thread_local!(static VISIT: Cell<*const Visit> = const { Cell::new(std::ptr::null()) });
-
-impl Drop for Visit {
-    fn drop(&mut self) {
-        VISIT.set(self.outer);
-    }
-}
-
 /// Runs the body of an entry point that shares the world with other threads, but not with its own callbacks.
 unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<vde_status>) -> vde_status {
-    // SAFETY: the caller's contract. A visit is on the chain only while its frame is on this thread's stack.
-    boundary(|_| unsafe {
-        let handle = borrow(world, "world")?;
-        if std::iter::successors(VISIT.get().as_ref(), |visit| visit.outer.as_ref()).any(|visit| visit.world == world) {
+    boundary(|_| {
+        // SAFETY: the caller's contract.
+        let handle = unsafe { borrow(world, "world") }?;
+        if reentry::is_inside(world.cast()) {
             return admitted(Err(TryLockError::WouldBlock));
         }
         let state = admitted(handle.state.try_read())?;
-        let visit = Visit { world, outer: VISIT.get() };
-        VISIT.set(&visit);
-        handle.crew.run(|| body(&state.world))
+        reentry::inside(world.cast(), || handle.crew.run(|| body(&state.world)))
     })
 }
 

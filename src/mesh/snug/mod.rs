@@ -52,7 +52,7 @@ pub struct Snug<'a> {
 
 /// What a mesh keeps of that.
 pub struct Standby {
-    tree: Lazy<Box<Tree>>,
+    tree: Lazy<Tree>,
     /// How many leaves, or pairs of them, the BVH visits in the time of a build.
     patience: usize,
     /// The leaves that long walks for one point have visited.
@@ -107,7 +107,7 @@ impl Mesh {
     #[cold]
     pub(super) fn snug(&self) -> Option<Snug<'_>> {
         let topology = self.topology().ok()?;
-        let tree = self.standby.tree.get_or_try(|| build::build(self, topology).map(Box::new)).ok()?;
+        let tree = self.standby.tree.get_or_try(|| build::build(self, topology)).ok()?;
         Some(Snug { tree, repeats: &topology.repeats })
     }
 
