@@ -4,6 +4,7 @@
 #   vde_loaded_file   the name that the loader looks for, as build.rs sets it; vde_soname is that name as recorded
 #   vde_import_file   the import library, on Windows
 #   vde_static_file   the static library, and vde_system_libraries for what it needs
+#   vde_is_elf        whether the objects are ELF, as on Linux
 
 file(STRINGS "${PROJECT_SOURCE_DIR}/Cargo.toml" vde_version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9.]+" vde_version "${vde_version}")
@@ -33,6 +34,7 @@ endif()
 set(vde_static_file libvde_collision.a)
 set(vde_import_file "")
 set(vde_soname "")
+set(vde_is_elf FALSE)
 if(vde_triple MATCHES "windows")
   set(vde_shared_file vde_collision.dll)
   set(vde_loaded_file ${vde_shared_file})
@@ -49,6 +51,7 @@ else()
   set(vde_shared_file libvde_collision.so)
   set(vde_loaded_file libvde_collision.so.1)
   set(vde_soname ${vde_loaded_file})
+  set(vde_is_elf TRUE)
 endif()
 
 # Our static library needs what an empty one does, and rustc can list that.

@@ -17,6 +17,19 @@ foreach(source ${sources})
   vde_add_test_program(${name} ${label} ${source})
 endforeach()
 
+# These watch the process through Linux and glibc, or depend on its speed.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  foreach(name fork huge_pages small_work)
+    vde_add_test_program(${name} guest linux/${name}.c)
+  endforeach()
+  find_package(Threads REQUIRED)
+  add_executable(test_static_math linux/static_math.c)
+  vde_set_flags(test_static_math)
+  target_link_libraries(test_static_math PRIVATE vde::collision_static m Threads::Threads ${CMAKE_DL_LIBS})
+  add_test(NAME static_math COMMAND test_static_math)
+  set_tests_properties(static_math PROPERTIES LABELS guest)
+endif()
+
 add_test(NAME mesh_on_baseline_simd COMMAND test_mesh)
 set_tests_properties(mesh_on_baseline_simd PROPERTIES LABELS mesh ENVIRONMENT VDE_SIMD=baseline)
 

@@ -3,7 +3,9 @@
 if(CMAKE_OBJDUMP AND NOT APPLE)
   add_test(NAME exports COMMAND "${CMAKE_COMMAND}"
     "-DOBJDUMP=${CMAKE_OBJDUMP}" "-DHEADER=${PROJECT_SOURCE_DIR}/include/vde/collision.h"
-    "-DSHARED=$<TARGET_FILE:vde::collision>" "-DSONAME=${vde_soname}" -P "${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake")
+    "-DSHARED=$<TARGET_FILE:vde::collision>" "-DSONAME=${vde_soname}"
+    "-DSTATIC=$<$<BOOL:${vde_is_elf}>:$<TARGET_FILE:vde::collision_static>>" "-DNM=${CMAKE_NM}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake")
   set_tests_properties(exports PROPERTIES LABELS abi)
 endif()
 
