@@ -15,6 +15,7 @@ mod pulse;
 mod simd;
 mod sort;
 mod stats;
+mod unwind;
 
 mod math;
 
