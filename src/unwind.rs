@@ -1,7 +1,7 @@
 //! Turning a panic into an error that says where it happened.
 
 use crate::error::{Error, Kind, Result};
-use crate::memory;
+
 use crate::parallel::LockOwner;
 use std::any::Any;
 use std::cell::Cell;
@@ -60,6 +60,14 @@ fn record(location: &Location) {
     LOCATION.set(text);
 }
 
+struct OutOfMemory;
+
+/// Unwinds to [`catch`], which reports a lack of memory. For code that cannot return an error.
+#[cold]
+pub fn out_of_memory() -> ! {
+    panic::resume_unwind(Box::new(OutOfMemory))
+}
+
 /// Runs `work`, and turns its panic into an error.
 #[inline(always)]
 pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -69,13 +77,12 @@ pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 #[cold]
 #[inline(never)]
 fn error_of(payload: Box<dyn Any + Send>) -> Error {
-    let location = LOCATION.replace([0; LOCATION_BYTES]);
-    let location = String::from_utf8_lossy(&location);
+    if payload.is::<OutOfMemory>() {
+return Error::OUT_OF_MEMORY;
+}
+let location = LOCATION.replace([0; LOCATION_BYTES]);
+let location = String::from_utf8_lossy(&location);
     let location = location.trim_end_matches('\0');
-    // dashu has no fallible allocation: it panics when the allocator refuses it, with one of several messages.
-    if memory::take_refusal() && location.starts_with("dashu") {
-        return Error::OUT_OF_MEMORY;
-    }
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
     Error::new(Kind::Internal, format_args!("a bug in vde-collision at {location}: {}", text.unwrap_or("unknown")))
 }

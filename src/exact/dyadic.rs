@@ -4,6 +4,7 @@
 //! the numbers of a predicate on ordinary coordinates stay on the stack. A general big-integer library allocates for
 //! each of them, and takes a sixth of our whole build to compile.
 
+use crate::unwind;
 use super::{Scaled, Sign};
 use crate::math::exponent;
 use crate::math::ring::{Lift, Ring};
@@ -19,10 +20,10 @@ pub struct Dyadic {
     sign: Sign,
 }
 
-/// Ring operations cannot return an error. `unwind::catch` reports this panic as a lack of memory.
+
 fn zeros(len: usize) -> Digits {
     let mut digits = Digits::new();
-    digits.try_reserve_exact(len).expect("there is memory for a big integer");
+    digits.try_reserve_exact(len).unwrap_or_else(|_| unwind::out_of_memory());
     digits.resize(len, 0);
     digits
 }
@@ -153,7 +154,13 @@ mod tests {
     }
 
     #[test]
-    fn random_formulas_agree_with_big_integers() {
+fn digits_that_cannot_be_allocated_are_a_lack_of_memory() {
+    let error = unwind::catch(|| Ok(zeros(1 << 58))).unwrap_err();
+    assert_eq!(error.kind(), crate::error::Kind::Memory);
+}
+
+#[test]
+fn random_formulas_agree_with_big_integers() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             // Runs of ones and powers of two carry and borrow through whole digits.

@@ -18,22 +18,6 @@ fn a_panic_becomes_a_status_with_its_location() {
 }
 
 #[test]
-fn a_big_integer_that_cannot_be_allocated_is_no_bug() {
-    use dashu_int::UBig;
-    let status_of = |compute: fn() -> UBig| boundary(|_| Ok(i32::from(compute().is_zero())));
-    assert_eq!(status_of(|| UBig::ONE << (1 << 62)), VDE_ERR_MEMORY);
-    // Growing in place fails with another message.
-    let grown = || {
-        let mut number = UBig::ONE << 1000;
-        number.set_bit(1 << 62);
-        number
-    };
-    assert_eq!(status_of(grown), VDE_ERR_MEMORY);
-    assert_eq!(status_of(|| UBig::ONE / UBig::ZERO), VDE_ERR_INTERNAL);
-    assert!(last_error().starts_with("a bug in vde-collision at dashu-int"), "{}", last_error());
-}
-
-#[test]
 fn a_refused_allocation_becomes_a_status() {
     assert_eq!(boundary(|_| crate::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
     assert_eq!(last_error(), "out of memory");
