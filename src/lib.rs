@@ -6,16 +6,7 @@
 #[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("vde-collision supports 64-bit x86 and Arm only");
 
-mod error;
-mod fpenv;
-mod memory;
-mod parallel;
-mod prefetch;
-mod pulse;
-mod simd;
-mod sort;
-mod stats;
-mod unwind;
+mod runtime;
 
 mod math;
 
@@ -28,16 +19,17 @@ mod convex;
 
 mod mesh;
 
-mod curves;
-mod shape;
 mod solid;
+
+mod shape;
 
 mod query;
 
 mod broad;
 mod bsp;
-mod check;
 mod motion;
+
+mod check;
 
 mod world;
 
@@ -50,6 +42,6 @@ mod testing;
 #[cfg(feature = "fuzz")]
 pub mod fuzz {
     pub use crate::ffi::abi;
-    pub use crate::math::{Aabb, Mat3, Plane, Pose, Ray, Triangle, Vec3, largest, length, pow2, unit};
+    pub use crate::math::{Aabb, Mat3, Plane, Pose, Ray, Triangle, Vec3, length, max_abs, pow2, unit};
     pub use crate::testing::*;
 }

@@ -233,7 +233,7 @@ impl Part {
     /// The largest coordinate, before or after posing, or a little more.
     pub fn magnitude(&self) -> f64 {
         let own = self.spec().map_or(judge::magnitude(self.own_triangles().as_flattened()), Spec::radius);
-        own + largest(&self.pose.translation())
+        own + max_abs(&self.pose.translation())
     }
 
     /// What every promise of accuracy allows for the coordinates.

@@ -3,8 +3,8 @@
 //! Sweeping a grid of columns is from Tracy, Buss and Woods, "Efficient Large-Scale Sweep and Prune Methods with AABB
 //! Insertion and Removal" (2009). Our grid lines lie at quantiles, so that they follow the boxes wherever they gather.
 
-use crate::math::{Aabb, Vec3, largest, unit_scale};
-use crate::simd::*;
+use crate::math::{Aabb, Vec3, max_abs, unit_scale};
+use crate::runtime::simd::*;
 use arrayvec::ArrayVec;
 
 const SAMPLE: usize = 192;
@@ -58,7 +58,7 @@ impl Columns {
         let mut columns = Self {
             axis,
             centre: Vec3::from_fn(|k, _| quantile(k, taken / 2)),
-            scale: unit_scale(largest(&spread)),
+            scale: unit_scale(max_abs(&spread)),
             cuts: [[f32::NAN; MOST_CUTS]; 2],
             cells: cheapest_grid(boxes.len() * taken / stretches, each3!(k => overlaps[(axis + k) % 3])),
         };

@@ -1,17 +1,17 @@
 //! The broad phase: which of many boxes meet. A box is known by its place in a slice, and an empty one meets nothing.
 
 mod columns;
-mod sweep;
+mod sweep_and_prune;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub use sweep::Sweep;
-pub use tree::Tree;
+pub use sweep_and_prune::SweepAndPrune;
+pub use tree::DynamicAabbTree;
 
-use crate::error::{Result, fail};
 use crate::math::Aabb;
-use crate::sort;
+use crate::runtime::error::{Result, fail};
+use crate::runtime::sort;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The places of two boxes, with the lower first.
@@ -21,10 +21,10 @@ pub type Pair = [u32; 2];
 pub const MAX_BOXES: usize = 1 << 28;
 
 /// Pairs that a filter turns down take time too, so there may be only this many times the limit of them.
-const REFUSED_SHARE: usize = 16;
+const REFUSED_FACTOR: usize = 16;
 
 /// One search for pairs. Any number of threads may gather for it.
-pub struct Search<'a> {
+pub struct PairSearch<'a> {
     boxes: &'a [Aabb],
     accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
     limit: usize,
@@ -39,25 +39,29 @@ pub fn check_pair_count(count: usize, limit: usize) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Search<'a> {
+impl<'a> PairSearch<'a> {
     /// For the pairs of `boxes` that meet and that `accepts`, if given, lets pass.
     pub fn new(boxes: &'a [Aabb], accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>, limit: usize) -> Self {
         Self { boxes, accepts, limit, accepted: AtomicUsize::new(0), refused: AtomicUsize::new(0) }
     }
 
     /// The pairs in `tree`, whose boxes hold ours once `reach` is added between them.
-    pub fn in_tree(&self, tree: &Tree, reach: f64) -> Result<Vec<Pair>> {
+    pub fn in_tree(&self, tree: &DynamicAabbTree, reach: f64) -> Result<Vec<Pair>> {
         let mut gather = Gather::new(self);
         tree.pairs(reach, |a, b| gather.offer(a, b))?;
         sorted([gather.finish()?])
     }
 
-    /// Those of them that have a box in `seeds`, which are in order.
-    pub fn around(&self, tree: &Tree, reach: f64, seeds: &[u32]) -> Result<Vec<Pair>> {
+    /// Those of them that have a box in `queried`, which are in order.
+    pub fn around(&self, tree: &DynamicAabbTree, reach: f64, queried: &[u32]) -> Result<Vec<Pair>> {
         let mut gather = Gather::new(self);
-        for &seed in seeds {
-            tree.meeting(&self.boxes[seed as usize].grown(reach), |other| {
-                if other > seed || seeds.binary_search(&other).is_err() { gather.offer(seed, other) } else { Ok(()) }
+        for &query in queried {
+            tree.meeting(&self.boxes[query as usize].grown(reach), |other| {
+                if other > query || queried.binary_search(&other).is_err() {
+                    gather.offer(query, other)
+                } else {
+                    Ok(())
+                }
             })?;
         }
         sorted([gather.finish()?])
@@ -81,7 +85,7 @@ fn sorted(parts: impl IntoIterator<Item = Vec<Pair>>) -> Result<Vec<Pair>> {
 
 /// One thread's part of a search.
 struct Gather<'a> {
-    search: &'a Search<'a>,
+    search: &'a PairSearch<'a>,
     pairs: Vec<Pair>,
     /// How many pairs of boxes met, accepted or not.
     met: usize,
@@ -90,7 +94,7 @@ struct Gather<'a> {
 }
 
 impl<'a> Gather<'a> {
-    fn new(search: &'a Search<'a>) -> Self {
+    fn new(search: &'a PairSearch<'a>) -> Self {
         Self { search, pairs: Vec::new(), met: 0, told: (0, 0) }
     }
 
@@ -115,12 +119,12 @@ impl<'a> Gather<'a> {
 
     #[inline(never)]
     fn tell(&mut self) -> Result<()> {
-        let Search { accepted, refused, limit, .. } = self.search;
+        let PairSearch { accepted, refused, limit, .. } = self.search;
         let add = |total: &AtomicUsize, more: usize| total.fetch_add(more, Ordering::Relaxed) + more;
         let counts = (self.pairs.len(), self.met - self.pairs.len());
         let told = std::mem::replace(&mut self.told, counts);
         check_pair_count(add(accepted, counts.0 - told.0), *limit)?;
-        let most = limit.saturating_mul(REFUSED_SHARE);
+        let most = limit.saturating_mul(REFUSED_FACTOR);
         if add(refused, counts.1 - told.1) > most {
             fail!(Limit, "world: has over {most} pairs that its filters leave out; are many bodies in one place?");
         }

@@ -1,8 +1,8 @@
 use super::*;
-use crate::error::Kind;
 use crate::math::Vec3;
-use crate::parallel::Crew;
-use crate::simd::on_each_level;
+use crate::runtime::error::ErrorKind;
+use crate::runtime::parallel::ThreadConfig;
+use crate::runtime::simd::on_each_level;
 use crate::testing::{Random, v};
 
 const SCENES: usize = 11;
@@ -39,17 +39,17 @@ fn brute_force(boxes: &[Aabb]) -> Vec<Pair> {
     pairs.filter(|&[a, b]| boxes[a].meets(&boxes[b])).map(|pair| pair.map(|place| place as u32)).collect()
 }
 
-fn search(boxes: &[Aabb]) -> Search<'_> {
-    Search::new(boxes, None, 1 << 24)
+fn search(boxes: &[Aabb]) -> PairSearch<'_> {
+    PairSearch::new(boxes, None, 1 << 24)
 }
 
-fn built(boxes: &[Aabb]) -> Tree {
-    Tree::build(boxes.len(), |place| boxes[place]).unwrap()
+fn built(boxes: &[Aabb]) -> DynamicAabbTree {
+    DynamicAabbTree::build(boxes.len(), |place| boxes[place]).unwrap()
 }
 
 #[test]
 fn the_sweep_and_the_tree_equal_brute_force_from_frame_to_frame() {
-    let (mut random, mut sweep, mut tree) = (Random::new(50), Sweep::default(), Tree::default());
+    let (mut random, mut sweep, mut tree) = (Random::new(50), SweepAndPrune::default(), DynamicAabbTree::default());
     let mut all = vec![Aabb::EMPTY; 1500];
     for (kind, count) in (0..SCENES).flat_map(|kind| [0, 1, 2, 40, 1500].map(|count| (kind, count))) {
         let mut boxes = scene(kind, count, &mut random);
@@ -57,7 +57,7 @@ fn the_sweep_and_the_tree_equal_brute_force_from_frame_to_frame() {
             let expected = brute_force(&boxes);
             assert!(count < 1500 || expected.len() > 50, "scene {kind}");
             assert_eq!(sweep.pairs(&search(&boxes)).unwrap(), expected, "scene {kind}");
-            assert_eq!(on_each_level(|| Sweep::default().pairs(&search(&boxes)).unwrap()), expected);
+            assert_eq!(on_each_level(|| SweepAndPrune::default().pairs(&search(&boxes)).unwrap()), expected);
             assert_eq!(search(&boxes).in_tree(&built(&boxes), 0.0).unwrap(), expected);
             for place in 0..all.len() {
                 all[place] = boxes.get(place).copied().unwrap_or(Aabb::EMPTY);
@@ -82,7 +82,8 @@ fn large_scenes_agree_on_any_thread_count() {
         let boxes = scene(kind, 40_000, &mut random);
         let expected = search(&boxes).in_tree(&built(&boxes), 0.0).unwrap();
         for threads in [1, 3] {
-            let found = Crew::new(threads, None).unwrap().run(|| Sweep::default().pairs(&search(&boxes)));
+            let found =
+                ThreadConfig::new(threads, None).unwrap().run(|| SweepAndPrune::default().pairs(&search(&boxes)));
             assert!(found.unwrap() == expected, "scene {kind}");
         }
     }
@@ -92,7 +93,7 @@ fn large_scenes_agree_on_any_thread_count() {
 fn the_tree_stays_low_when_boxes_come_in_order_or_coincide() {
     for position in [|n: f64| n, |_| 1.0, |n: f64| 1.01f64.powf(n), |n: f64| n * (n * 3.0).sin()] {
         let boxes: Vec<Aabb> = (0..4096).map(|n| Aabb::of_point(&v(position(n.into()), 0, 0))).collect();
-        let mut tree = Tree::default();
+        let mut tree = DynamicAabbTree::default();
         boxes.iter().enumerate().for_each(|(place, bounds)| tree.set(place, bounds).unwrap());
         assert!(tree.validate(&boxes) <= 36 && built(&boxes).validate(&boxes) <= 52);
     }
@@ -102,11 +103,12 @@ fn the_tree_stays_low_when_boxes_come_in_order_or_coincide() {
 fn too_many_pairs_are_refused_whether_or_not_a_filter_passes_them() {
     let boxes = vec![Aabb { min: v(0, 0, 0), max: v(1, 1, 1) }; 100];
     let (tree, none) = (built(&boxes), |_: Pair| false);
-    for (accepts, least) in [(None, 4950), (Some(&none as _), 4950usize.div_ceil(REFUSED_SHARE))] {
+    for (accepts, least) in [(None, 4950), (Some(&none as _), 4950usize.div_ceil(REFUSED_FACTOR))] {
         let outcomes = |limit| {
-            let search = || Search::new(&boxes, accepts, limit);
-            [Sweep::default().pairs(&search()), search().in_tree(&tree, 0.0)].map(|found| Some(found.err()?.kind()))
+            let search = || PairSearch::new(&boxes, accepts, limit);
+            [SweepAndPrune::default().pairs(&search()), search().in_tree(&tree, 0.0)]
+                .map(|found| Some(found.err()?.kind()))
         };
-        assert_eq!((outcomes(least), outcomes(least - 1)), ([None; 2], [Some(Kind::Limit); 2]));
+        assert_eq!((outcomes(least), outcomes(least - 1)), ([None; 2], [Some(ErrorKind::Limit); 2]));
     }
 }

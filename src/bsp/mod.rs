@@ -3,10 +3,10 @@
 //! Both work in the mesh's own frame, and like the BVH they widen each test by the rounding on the way there.
 
 mod axis;
-mod line;
+mod common;
 mod solid;
 #[cfg(test)]
 mod tests;
 
 pub use axis::AxisBsp;
-pub use solid::{Impact, PosedSolid, SolidBsp};
+pub use solid::{BspImpact, PosedSolidBsp, SolidBsp};

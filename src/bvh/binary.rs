@@ -1,6 +1,6 @@
 //! What a builder works on, and the binary tree that it hands to `collapse`.
 
-use crate::simd::*;
+use crate::runtime::simd::*;
 use std::ops::Range;
 
 /// A box as `[min, _, -max, _]`, so that a union is one SIMD minimum.
@@ -40,9 +40,9 @@ impl Bounds {
 
 /// An item's box, with its index in a spare lane.
 #[derive(Clone, Copy)]
-pub struct Item(pub Bounds);
+pub struct BuildItem(pub Bounds);
 
-impl Item {
+impl BuildItem {
     /// With this bit set, any index reads as a normal float, which no SIMD operation is slow on.
     const TAG: u32 = 1 << 30;
 
@@ -72,19 +72,19 @@ impl Item {
 
 /// A node of a binary tree that is stored children first, and so with its root last.
 ///
-/// The two spare lanes of its box hold the rest, each tagged as an [`Item`]'s index is. A fork has how far before it
+/// The two spare lanes of its box hold the rest, each tagged as an [`BuildItem`]'s index is. A fork has how far before it
 /// its children stand, so that a subtree can be moved.
 #[derive(Clone, Copy)]
-pub struct Branch(pub Bounds);
+pub struct BinaryNode(pub Bounds);
 
 pub enum Content {
     /// A range of what the builder was given.
     Tip(Range<usize>),
     /// The places of the children.
-    Fork([usize; 2]),
+    Internal([usize; 2]),
 }
 
-impl Branch {
+impl BinaryNode {
     const TIP: u32 = 1 << 31;
 
     #[inline(always)]
@@ -94,13 +94,13 @@ impl Branch {
 
     /// For the place `at`.
     #[inline(always)]
-    pub fn fork(bounds: Bounds, at: usize, children: [usize; 2]) -> Self {
+    pub fn internal(bounds: Bounds, at: usize, children: [usize; 2]) -> Self {
         Self::new(bounds, children.map(|child| (at - child) as u32))
     }
 
     #[inline(always)]
     fn new(Bounds(mut lanes): Bounds, spare: [u32; 2]) -> Self {
-        [lanes[3], lanes[7]] = spare.map(|bits| f32::from_bits(bits | Item::TAG));
+        [lanes[3], lanes[7]] = spare.map(|bits| f32::from_bits(bits | BuildItem::TAG));
         Self(Bounds(lanes))
     }
 
@@ -113,7 +113,7 @@ impl Branch {
 
     #[inline(always)]
     fn spare(&self) -> [u32; 2] {
-        [3, 7].map(|lane| self.0.0[lane].to_bits() & !Item::TAG)
+        [3, 7].map(|lane| self.0.0[lane].to_bits() & !BuildItem::TAG)
     }
 
     /// `at` is its own place.
@@ -121,7 +121,7 @@ impl Branch {
     pub fn content(&self, at: usize) -> Content {
         match self.spare() {
             [_, end] if end >= Self::TIP => Content::Tip(self.range()),
-            gaps => Content::Fork(gaps.map(|gap| at - gap as usize)),
+            gaps => Content::Internal(gaps.map(|gap| at - gap as usize)),
         }
     }
 }

@@ -6,11 +6,11 @@
 //! all neighbours instead.
 
 use super::MAX_DEPTH;
-use super::binary::{Bounds, Branch, Item};
+use super::binary::{BinaryNode, Bounds, BuildItem};
+use super::leaf_partition::Runs;
 use super::node::WIDTH;
-use super::runs::Runs;
-use crate::error::Result;
-use crate::memory;
+use crate::runtime::error::Result;
+use crate::runtime::memory;
 
 /// How many clusters to each side are tried.
 const RADIUS: usize = 4;
@@ -19,7 +19,7 @@ const RADIUS: usize = 4;
 const FEWEST: usize = 5;
 
 /// `leaves` are in the order of the curve.
-pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<Branch>> {
+pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<BinaryNode>> {
     let runs = Runs::cheapest(leaves.len(), FEWEST, threads, |at| {
         let leaf = |ahead: usize| &leaves[(at + ahead).min(leaves.len() - 1)];
         let mut around = (1..FEWEST - 1).fold(leaves[at], |all, ahead| all.union(leaf(ahead)));
@@ -30,9 +30,12 @@ pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<Branch>> {
     })?;
     let mut tree = memory::with_capacity(2 * runs.count())?;
     for range in (0..runs.count()).map(|run| runs.span(run..run + 1)) {
-        tree.push(Branch::tip(leaves[range.clone()].iter().fold(Bounds::EMPTY, |all, leaf| all.union(leaf)), range));
+        tree.push(BinaryNode::tip(
+            leaves[range.clone()].iter().fold(Bounds::EMPTY, |all, leaf| all.union(leaf)),
+            range,
+        ));
     }
-    let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, tip)| Item::new(tip.0, at)))?;
+    let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, tip)| BuildItem::new(tip.0, at)))?;
     for rounds_left in (0..MAX_DEPTH - 1).rev() {
         let must_halve = clusters.len() as u128 > 1 << rounds_left;
         round(&mut clusters, &mut tree, must_halve)?;
@@ -41,7 +44,7 @@ pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<Branch>> {
 }
 
 /// A cluster's index is the place of its root in `tree`.
-fn round(clusters: &mut Vec<Item>, tree: &mut Vec<Branch>, must_halve: bool) -> Result<()> {
+fn round(clusters: &mut Vec<BuildItem>, tree: &mut Vec<BinaryNode>, must_halve: bool) -> Result<()> {
     let count = clusters.len();
     if count == 1 {
         return Ok(());
@@ -63,8 +66,8 @@ fn round(clusters: &mut Vec<Item>, tree: &mut Vec<Branch>, must_halve: bool) -> 
     for &at in &firsts[..first_count] {
         let [a, b] = [at, partners[at as usize]].map(|at| clusters[at as usize]);
         let bounds = a.0.union(&b.0);
-        clusters[at as usize] = Item::new(bounds, tree.len());
-        tree.push(Branch::fork(bounds, tree.len(), [a.index() as usize, b.index() as usize]));
+        clusters[at as usize] = BuildItem::new(bounds, tree.len());
+        tree.push(BinaryNode::internal(bounds, tree.len(), [a.index() as usize, b.index() as usize]));
     }
     (0..kept_count).for_each(|at| clusters[at] = clusters[kept[at] as usize]);
     clusters.truncate(kept_count);
@@ -72,7 +75,7 @@ fn round(clusters: &mut Vec<Item>, tree: &mut Vec<Branch>, must_halve: bool) -> 
 }
 
 /// For each of two or more clusters, the place of the one that makes the least box with it.
-fn best_neighbours(clusters: &[Item]) -> Result<Vec<u32>> {
+fn best_neighbours(clusters: &[BuildItem]) -> Result<Vec<u32>> {
     // A pair's rank is its area, whose lowest bits give way to the gap, to the parity of the pair's first cluster, and
     // to whether the other one comes first. So equal boxes pair off.
     const TIE_BITS: u32 = RADIUS.ilog2() + 2;

@@ -3,11 +3,11 @@
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 //! Compressed Wide BVHs" (2017). We keep the builder's tips as they are.
 
-use super::binary::{Bounds, Branch, Content};
+use super::binary::{BinaryNode, Bounds, Content};
 use super::node::{Child, Node, WIDTH};
-use crate::error::Result;
-use crate::memory::{self, TryPush};
-use crate::parallel;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel;
 use std::hint::select_unpredictable;
 
 /// `costs[i]` is the least sum of chances over the wide nodes that a subtree needs, if it may fill `i + 1` lanes of
@@ -19,7 +19,7 @@ const SUBTREES: usize = 128;
 
 /// What the tips of a binary tree are.
 #[derive(Clone, Copy)]
-pub enum Tips<'a> {
+pub enum LeafKind<'a> {
     /// Each is a range of items that will be a leaf.
     Items,
     /// Each is a range of the leaves that have these boxes, and several become a node.
@@ -28,14 +28,16 @@ pub enum Tips<'a> {
 
 /// The wide nodes, and the range that each of their leaves has as a tip.
 ///
-/// A query opens a branch in proportion to its area, unless there are `chances`.
+/// A query opens a branch in proportion to its area, unless there are `hit_probabilities`.
 pub fn collapse(
-    tree: &[Branch],
-    tips: Tips,
-    chances: Option<Vec<f32>>,
+    tree: &[BinaryNode],
+    tips: LeafKind,
+    hit_probabilities: Option<Vec<f32>>,
     threads: usize,
 ) -> Result<(Vec<Node>, Vec<[u32; 2]>)> {
-    let chance = |at: usize| chances.as_ref().map_or_else(|| tree[at].0.half_area(), |chances| chances[at]);
+    let chance = |at: usize| {
+        hit_probabilities.as_ref().map_or_else(|| tree[at].0.half_area(), |hit_probabilities| hit_probabilities[at])
+    };
     let wide = Wide { tree, tips, costs: costs(tree, threads, chance)? };
     let mut top = Plan::default();
     wide.add_lane(tree.len() - 1, &mut top);
@@ -56,7 +58,7 @@ pub fn collapse(
 
 /// Each thread takes blocks of branches. Those that need another block are done last: a few, where subtrees lie
 /// together.
-fn costs(tree: &[Branch], threads: usize, chance: impl Fn(usize) -> f32 + Sync) -> Result<Vec<Costs>> {
+fn costs(tree: &[BinaryNode], threads: usize, chance: impl Fn(usize) -> f32 + Sync) -> Result<Vec<Costs>> {
     const LATER: f32 = -1.0;
     let mut costs = parallel::generate(threads, tree.len(), |_| [0.0; WIDTH])?;
     let size = tree.len().div_ceil(if threads == 1 { 1 } else { 4 * threads });
@@ -64,23 +66,23 @@ fn costs(tree: &[Branch], threads: usize, chance: impl Fn(usize) -> f32 + Sync) 
     let postponed = parallel::map(threads, blocks, |(costs, first): (&mut [Costs], usize)| {
         let mut postponed = Vec::new();
         for at in first..first + costs.len() {
-            let Content::Fork(children) = tree[at].content(at) else { continue };
+            let Content::Internal(children) = tree[at].content(at) else { continue };
             let known = |child: usize| costs.get(child.wrapping_sub(first)).filter(|costs| costs[0] != LATER);
             costs[at - first] = match children.map(known) {
-                [Some(left), Some(right)] => fork_costs(chance(at), left, right),
+                [Some(left), Some(right)] => internal_costs(chance(at), left, right),
                 _ => postponed.try_push((at, children)).map(|()| [LATER; WIDTH])?,
             };
         }
         Ok(postponed)
     })?;
     for (at, [left, right]) in postponed.into_iter().flatten() {
-        costs[at] = fork_costs(chance(at), &costs[left], &costs[right]);
+        costs[at] = internal_costs(chance(at), &costs[left], &costs[right]);
     }
     Ok(costs)
 }
 
 #[inline(always)]
-fn fork_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
+fn internal_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
     let least = |a: f32, b: f32| if a < b { a } else { b };
     let mut costs = [f32::INFINITY; WIDTH];
     for i in 0..WIDTH - 1 {
@@ -111,9 +113,9 @@ impl Plan {
         (0..usize::from(self.len)).map(|lane| (self.places[lane] as usize, self.leaves >> lane & 1 != 0))
     }
 
-    fn node(&self, tree: &[Branch], tips: Tips) -> Node {
+    fn node(&self, tree: &[BinaryNode], tips: LeafKind) -> Node {
         let (mut node, mut next) = (Node::EMPTY, [self.first_node as usize, self.first_leaf as usize]);
-        if let (0, Tips::Leaves(boxes)) = (self.len, tips) {
+        if let (0, LeafKind::Leaves(boxes)) = (self.len, tips) {
             for (lane, leaf) in tree[self.places[0] as usize].range().enumerate() {
                 node.set(lane, boxes[leaf].corners(), Child::leaf(leaf));
             }
@@ -121,8 +123,8 @@ impl Plan {
         for (lane, (at, is_leaf)) in self.lanes().enumerate() {
             let child = match (is_leaf, tips) {
                 (false, _) => Child::node(next[0]),
-                (true, Tips::Items) => Child::leaf(next[1]),
-                (true, Tips::Leaves(_)) => Child::leaf(tree[at].range().start),
+                (true, LeafKind::Items) => Child::leaf(next[1]),
+                (true, LeafKind::Leaves(_)) => Child::leaf(tree[at].range().start),
             };
             next[usize::from(is_leaf)] += 1;
             node.set(lane, tree[at].0.corners(), child);
@@ -160,8 +162,8 @@ impl Layout {
 }
 
 struct Wide<'a> {
-    tree: &'a [Branch],
-    tips: Tips<'a>,
+    tree: &'a [BinaryNode],
+    tips: LeafKind<'a>,
     costs: Vec<Costs>,
 }
 
@@ -186,7 +188,7 @@ impl Wide<'_> {
     /// For the node that a branch becomes.
     fn plan(&self, at: usize) -> Plan {
         let mut plan = Plan { places: [at as u32; WIDTH], ..Plan::default() };
-        if let Content::Fork(children) = self.tree[at].content(at) {
+        if let Content::Internal(children) = self.tree[at].content(at) {
             self.share(children, WIDTH, &mut plan);
         }
         plan
@@ -201,7 +203,7 @@ impl Wide<'_> {
         let to_left = (1..lanes).fold((cost(lanes / 2), lanes / 2), cheaper).1;
         for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
             match self.tree[at].content(at) {
-                Content::Fork(children) if lanes > 1 => self.share(children, lanes, plan),
+                Content::Internal(children) if lanes > 1 => self.share(children, lanes, plan),
                 _ => self.add_lane(at, plan),
             }
         }
@@ -210,8 +212,8 @@ impl Wide<'_> {
     #[inline(always)]
     fn add_lane(&self, at: usize, plan: &mut Plan) {
         let is_leaf = match self.tree[at].content(at) {
-            Content::Tip(range) => matches!(self.tips, Tips::Items) || range.len() == 1,
-            Content::Fork(_) => false,
+            Content::Tip(range) => matches!(self.tips, LeafKind::Items) || range.len() == 1,
+            Content::Internal(_) => false,
         };
         plan.places[usize::from(plan.len)] = at as u32;
         plan.leaves |= u8::from(is_leaf) << plan.len;

@@ -1,5 +1,5 @@
-use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
-use crate::sort;
+use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
+use crate::runtime::sort;
 use arrayvec::ArrayVec;
 
 /// The coordinates of a tree's boxes: `(p - centre) * scale`, which lie within [-1, 1].
@@ -28,7 +28,7 @@ impl Frame {
     }
 
     pub(super) fn centred(centre: Vec3, all: &Aabb) -> Self {
-        let radius = max(largest(&(all.max - centre)), largest(&(all.min - centre)));
+        let radius = max(max_abs(&(all.max - centre)), max_abs(&(all.min - centre)));
         // The cap keeps any coordinate in range finite after scaling.
         Self { centre, scale: min(unit_scale(radius), pow2(800)), magnitude: all.magnitude() }
     }

@@ -4,28 +4,28 @@
 //! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than
 //! [`SLACK`], so that no input makes a chain.
 
-use super::binary::{Bounds, Branch};
-use crate::error::Result;
-use crate::memory;
+use super::binary::{BinaryNode, Bounds};
+use crate::runtime::error::Result;
+use crate::runtime::memory;
 
 /// A tree of height `h` then has at least `1.38^(h - 3)` leaves, so none is higher than 63.
 const SLACK: u32 = 3;
 
 /// A leaf has the height 0, and the place that it has among the leaves.
 #[derive(Clone, Copy)]
-struct Link {
+struct InsertionNode {
     bounds: Bounds,
     children: [u32; 2],
     height: u32,
 }
 
-struct Links(Vec<Link>);
+struct InsertionTree(Vec<InsertionNode>);
 
-pub fn build(leaves: &[Bounds]) -> Result<Vec<Branch>> {
+pub fn build(leaves: &[Bounds]) -> Result<Vec<BinaryNode>> {
     let (mut links, mut tree) =
-        (Links(memory::with_capacity(2 * leaves.len())?), memory::with_capacity(2 * leaves.len())?);
-    links.0.extend(leaves.iter().map(|&bounds| Link { bounds, children: [0; 2], height: 0 }));
-    tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| Branch::tip(bounds, at..at + 1)));
+        (InsertionTree(memory::with_capacity(2 * leaves.len())?), memory::with_capacity(2 * leaves.len())?);
+    links.0.extend(leaves.iter().map(|&bounds| InsertionNode { bounds, children: [0; 2], height: 0 }));
+    tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| BinaryNode::tip(bounds, at..at + 1)));
     let mut order = memory::collect(0..leaves.len() as u32)?;
     fastrand::Rng::with_seed(0).shuffle(&mut order);
     let root = order[1..].iter().fold(order[0], |root, &leaf| links.insert(root, leaf));
@@ -33,19 +33,19 @@ pub fn build(leaves: &[Bounds]) -> Result<Vec<Branch>> {
     Ok(tree)
 }
 
-impl Links {
-    fn at(&self, number: u32) -> &Link {
+impl InsertionTree {
+    fn at(&self, number: u32) -> &InsertionNode {
         &self.0[number as usize]
     }
 
-    fn joined(&self, children: [u32; 2]) -> Link {
+    fn joined(&self, children: [u32; 2]) -> InsertionNode {
         let [a, b] = children.map(|child| self.at(child));
-        Link { bounds: a.bounds.union(&b.bounds), children, height: 1 + a.height.max(b.height) }
+        InsertionNode { bounds: a.bounds.union(&b.bounds), children, height: 1 + a.height.max(b.height) }
     }
 
     /// Returns the subtree's new root.
     fn insert(&mut self, root: u32, leaf: u32) -> u32 {
-        let (Link { bounds, mut children, height }, new) = (*self.at(root), self.at(leaf).bounds);
+        let (InsertionNode { bounds, mut children, height }, new) = (*self.at(root), self.at(leaf).bounds);
         // What going down to a child adds at least: its growth, and a new parent for the leaf.
         let costs = children.map(|child| {
             let child = self.at(child);
@@ -90,13 +90,13 @@ impl Links {
     }
 
     /// Adds the forks of a subtree to the leaves in `tree`, and returns the place of its root.
-    fn store(&self, root: u32, tree: &mut Vec<Branch>) -> usize {
+    fn store(&self, root: u32, tree: &mut Vec<BinaryNode>) -> usize {
         let link = self.at(root);
         if link.height == 0 {
             return root as usize;
         }
         let children = link.children.map(|child| self.store(child, tree));
-        tree.push(Branch::fork(link.bounds, tree.len(), children));
+        tree.push(BinaryNode::internal(link.bounds, tree.len(), children));
         tree.len() - 1
     }
 }

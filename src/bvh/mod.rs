@@ -3,37 +3,37 @@
 //! Its boxes are in single precision, so it only ever culls. Each traversal widens its tests by all the rounding
 //! between them and the posed items, and leaves the deciding to its caller.
 
-mod agenda;
 mod binary;
 mod bottom_up;
 mod build;
 mod collapse;
-mod descent;
-mod extreme;
 mod frame;
 mod insertion;
-mod measure;
+mod leaf_partition;
+mod metrics;
 mod morton;
 mod node;
+mod ordered_traversal;
 pub mod pair;
+mod pair_queue;
 mod plane;
 mod point;
 pub mod ray;
 mod refit;
-mod runs;
-pub mod sweep;
+mod self_pairs;
+pub mod shape_cast;
+mod support;
 mod top_down;
 #[cfg(test)]
 mod validate;
 mod weights;
-mod within;
 
-pub use build::{Builder, Recipe};
+pub use build::{BuildOptions, Builder};
 pub use node::Slot;
 pub use weights::Weights;
 
-use crate::prefetch::prefetch;
-use crate::stats::{self, Work};
+use crate::runtime::prefetch::prefetch;
+use crate::runtime::stats::{self, Work};
 use arrayvec::ArrayVec;
 use frame::Frame;
 use node::{Child, Node};
@@ -41,23 +41,23 @@ use std::hint::select_unpredictable;
 
 pub const LEAF_SIZE: usize = 4;
 
-/// An item's index has to fit [`binary::Item`], and a node's number times eight has to fit 32 bits.
+/// An item's index has to fit [`binary::BuildItem`], and a node's number times eight has to fit 32 bits.
 pub const MAX_ITEMS: usize = 1 << 29;
 
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a traversal.
 const MAX_DEPTH: usize = 72;
 
 /// Items for each thread of a build. Fewer are done before a thread has started.
-const BUILD_SHARE: usize = 8192;
+const BUILD_GRAIN: usize = 8192;
 
-pub struct Tree<Leaf> {
+pub struct Bvh<Leaf> {
     frame: Frame,
     /// Node 0 has the root as its only child, so that every box, the root's too, is a lane of some node.
     nodes: Vec<Node>,
     leaves: Vec<Leaf>,
 }
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     #[inline(always)]
     pub fn leaves(&self) -> &[Leaf] {
         &self.leaves

@@ -1,20 +1,20 @@
 //! Puts items in order along a Morton curve, and cuts that order into leaves.
 
 use super::LEAF_SIZE;
-use super::runs::Runs;
-use crate::error::Result;
+use super::leaf_partition::Runs;
 use crate::math::order::{MORTON_BITS, morton};
 use crate::math::{Aabb, Vec3, pow2};
-use crate::{parallel, sort};
+use crate::runtime::error::Result;
+use crate::runtime::{parallel, sort};
 
 const CELLS: usize = 1 << MORTON_BITS;
 
 /// An item's index, below a mark. That is its cell until it has its place, and then the bits of a float: the area of
 /// the least cell of any size that holds both it and the item before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stop(u64);
+pub struct MortonEntry(u64);
 
-impl Stop {
+impl MortonEntry {
     #[inline(always)]
     fn new(mark: u32, index: u32) -> Self {
         Self(u64::from(mark) << 32 | u64::from(index))
@@ -31,11 +31,11 @@ impl Stop {
     }
 }
 
-pub struct Curve {
-    pub stops: Vec<Stop>,
+pub struct MortonOrder {
+    pub entries: Vec<MortonEntry>,
 }
 
-impl Curve {
+impl MortonOrder {
     /// Through the centres of `count` items, which lie within `all`. `unit` brings that to a size of about 1.
     pub fn new(
         count: usize,
@@ -45,16 +45,16 @@ impl Curve {
         bounds: &(impl Fn(usize) -> Aabb + Sync),
     ) -> Result<Self> {
         let grid = Grid::over(all, unit);
-        let stop = |index: usize| Stop::new(grid.cell(&(*bounds)(index).centre()), index as u32);
-        let mut stops = parallel::generate(threads, count, stop)?;
-        arrange(&mut stops, &grid, &|index| bounds(index).centre())?;
-        Ok(Self { stops })
+        let entry = |index: usize| MortonEntry::new(grid.cell(&(*bounds)(index).centre()), index as u32);
+        let mut entries = parallel::generate(threads, count, entry)?;
+        arrange(&mut entries, &grid, &|index| bounds(index).centre())?;
+        Ok(Self { entries })
     }
 
     /// Runs of three or four items, which keeps the tree small, in the least cells.
     pub fn leaves(&self, threads: usize) -> Result<Runs> {
-        Runs::cheapest(self.stops.len(), LEAF_SIZE - 1, threads, |at| {
-            let step = |ahead: usize| self.stops.get(at + ahead).map_or(0, |stop| stop.mark());
+        Runs::cheapest(self.entries.len(), LEAF_SIZE - 1, threads, |at| {
+            let step = |ahead: usize| self.entries.get(at + ahead).map_or(0, |entry| entry.mark());
             let short = step(1).max(step(2));
             [short, short.max(step(3))].map(f32::from_bits)
         })
@@ -65,21 +65,21 @@ impl Curve {
 ///
 /// A crowded cell gets a grid of its own, so that a stray item does not cost the rest their order. Each is a thousand
 /// times finer, so there are at most six levels.
-fn arrange(stops: &mut [Stop], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
+fn arrange(entries: &mut [MortonEntry], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
     const CROWD: usize = 2 * LEAF_SIZE;
-    sort::radix(stops, &mut Vec::new(), 3 * MORTON_BITS, |stop| stop.mark().into())?;
-    let (mut at, mut previous) = (0, stops[0].mark());
-    while at < stops.len() {
-        let (cell, mut len) = (stops[at].mark(), 1);
-        if stops.get(at + CROWD).is_some_and(|stop| stop.mark() == cell) && !grid.is_finest {
-            len = stops[at..].iter().take_while(|stop| stop.mark() == cell).count();
-            let (crowd, centre_of) = (&mut stops[at..at + len], |stop: &Stop| centre(stop.index() as usize));
-            let all = crowd.iter().fold(Aabb::EMPTY, |all, stop| all.union(&Aabb::of_point(&centre_of(stop))));
+    sort::radix(entries, &mut Vec::new(), 3 * MORTON_BITS, |entry| entry.mark().into())?;
+    let (mut at, mut previous) = (0, entries[0].mark());
+    while at < entries.len() {
+        let (cell, mut len) = (entries[at].mark(), 1);
+        if entries.get(at + CROWD).is_some_and(|entry| entry.mark() == cell) && !grid.is_finest {
+            len = entries[at..].iter().take_while(|entry| entry.mark() == cell).count();
+            let (crowd, centre_of) = (&mut entries[at..at + len], |entry: &MortonEntry| centre(entry.index() as usize));
+            let all = crowd.iter().fold(Aabb::EMPTY, |all, entry| all.union(&Aabb::of_point(&centre_of(entry))));
             let finer = Grid::over(&all, grid.unit);
-            crowd.iter_mut().for_each(|stop| *stop = Stop::new(finer.cell(&centre_of(stop)), stop.index()));
+            crowd.iter_mut().for_each(|entry| *entry = MortonEntry::new(finer.cell(&centre_of(entry)), entry.index()));
             arrange(crowd, &finer, centre)?;
         }
-        stops[at] = Stop::new(grid.area_bits(cell ^ previous), stops[at].index());
+        entries[at] = MortonEntry::new(grid.area_bits(cell ^ previous), entries[at].index());
         (at, previous) = (at + len, cell);
     }
     Ok(())

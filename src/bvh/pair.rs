@@ -3,32 +3,32 @@
 //! Each step opens the larger of two boxes and tests the other against its eight children, in the children's own
 //! frame, along the six face normals.
 
-use super::agenda::{Agenda, Entry, LEAF};
 use super::node::{Child, Node, Slot, WIDTH};
-use super::{Frame, Tree};
-use crate::math::{Aabb, Pose, Vec3, largest, max, min, pow2, unit_scale};
-use crate::prefetch::prefetch;
-use crate::simd::*;
-use crate::stats::{Tally, Work};
+use super::pair_queue::{LEAF, NodePair, PairQueue};
+use super::{Bvh, Frame};
+use crate::math::{Aabb, Pose, Vec3, max, max_abs, min, pow2, unit_scale};
+use crate::runtime::prefetch::prefetch;
+use crate::runtime::simd::*;
+use crate::runtime::stats::{Tally, Work};
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Goal {
+pub enum TraversalMode {
     /// Every pair whose boxes meet, in any order.
     AllOverlaps,
     /// The same, with the likeliest first.
     AnyOverlap,
-    /// Every pair within [`Visitor::reach`], roughly nearest first.
+    /// Every pair within [`LeafPairVisitor::reach`], roughly nearest first.
     Nearest,
 }
 
-impl Goal {
+impl TraversalMode {
     /// By discriminant, which is how a const parameter names a mode.
     pub const ALL: [Self; 3] = [Self::AllOverlaps, Self::AnyOverlap, Self::Nearest];
 }
 
-pub trait Visitor {
-    const GOAL: Goal;
+pub trait LeafPairVisitor {
+    const MODE: TraversalMode;
 
     /// Pairs that are farther apart no longer matter.
     fn reach(&self) -> f64 {
@@ -37,7 +37,7 @@ pub trait Visitor {
 
     /// Hears of a leaf of one tree that it may soon be shown.
     #[inline(always)]
-    fn expect(&self, _side: usize, _leaf: usize) {}
+    fn prefetch_leaf(&self, _side: usize, _leaf: usize) {}
 
     /// Takes the numbers of two leaves.
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()>;
@@ -50,7 +50,7 @@ pub trait Visitor {
 const SINGLE_ERROR: f32 = pow2(-19) as f32;
 
 /// How the other tree lies in one tree's frame. Lengths are in a unit common to both, in which they are below 1.
-struct View {
+struct RelativeTransform {
     rotation: [[f32; 3]; 3],
     abs_rotation: [[f32; 3]; 3],
     translation: [f32; 3],
@@ -65,7 +65,7 @@ struct View {
 
 /// A tree without its leaves' contents.
 #[derive(Clone, Copy)]
-pub struct Boxes<'a> {
+pub struct BvhNodes<'a> {
     pub(super) frame: &'a Frame,
     pub(super) nodes: &'a [Node],
 }
@@ -80,35 +80,35 @@ impl LoneBox {
         Self(frame, [node])
     }
 
-    pub fn boxes(&self) -> Boxes<'_> {
-        Boxes { frame: &self.0, nodes: &self.1 }
+    pub fn boxes(&self) -> BvhNodes<'_> {
+        BvhNodes { frame: &self.0, nodes: &self.1 }
     }
 }
 
 /// Two posed trees, ready to be walked together.
-pub struct Couple<'a> {
-    trees: [Boxes<'a>; 2],
-    views: [View; 2],
+pub struct BvhPair<'a> {
+    trees: [BvhNodes<'a>; 2],
+    views: [RelativeTransform; 2],
     /// Turns a distance between posed items into one in the common unit that is certainly no shorter.
     to_common: f64,
 }
 
-impl<'a> Couple<'a> {
+impl<'a> BvhPair<'a> {
     #[inline(always)]
-    pub fn new(trees: [Boxes<'a>; 2], poses: [&Pose; 2]) -> Self {
+    pub fn new(trees: [BvhNodes<'a>; 2], poses: [&Pose; 2]) -> Self {
         let frames = [trees[0].frame, trees[1].frame];
         let apart = poses[1].apply(&frames[1].centre) - poses[0].apply(&frames[0].centre);
-        let unit = min(unit_scale(largest(&apart)), min(frames[0].scale, frames[1].scale));
+        let unit = min(unit_scale(max_abs(&apart)), min(frames[0].scale, frames[1].scale));
         // Once for the items and once for the centres.
         let drift = 2.5 * (poses[0].rounding(frames[0].magnitude) + poses[1].rounding(frames[1].magnitude));
         // An entry of `MᵀM - I`, for the rotation M from one frame to the other, is below this.
-        let skew = 4.0 * (poses[0].skew() + poses[1].skew());
+        let orthonormality_error = 4.0 * (poses[0].orthonormality_error() + poses[1].orthonormality_error());
         let view = |own: usize, apart| {
             let inverse = poses[own].inverse_rotation();
             let rotation = (inverse * poses[1 - own].rotation()).cast::<f32>();
             let translation: Vec3 = inverse * apart * unit;
             let rotation = each3!(i => each3!(j => rotation[(i, j)]));
-            View {
+            RelativeTransform {
                 rotation,
                 abs_rotation: each3!(i => each3!(j => rotation[i][j].abs())),
                 translation: each3!(k => translation[k] as f32),
@@ -117,23 +117,25 @@ impl<'a> Couple<'a> {
                 // The floor covers underflow, and the cap, at which everything meets, prevents overflow.
                 fixed_error: min(max(drift * unit, pow2(-50)), 64.0) as f32
                     + SINGLE_ERROR * translation.abs().sum() as f32,
-                size_error: SINGLE_ERROR + skew as f32,
+                size_error: SINGLE_ERROR + orthonormality_error as f32,
             }
         };
-        let to_common = unit * (1.0 + 2.0 * skew + 4.0 * f64::from(SINGLE_ERROR));
+        let to_common = unit * (1.0 + 2.0 * orthonormality_error + 4.0 * f64::from(SINGLE_ERROR));
         Self { trees, views: [view(0, apart), view(1, -apart)], to_common }
     }
 
     /// Shows `visitor` the pairs of a leaf under `start` in the first tree and any leaf of the second.
     #[inline(always)]
-    pub fn walk<S: Simd, V: Visitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+    pub fn walk<S: Simd, V: LeafPairVisitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let mut reach = (visitor.reach() * self.to_common) as f32;
         let mut tests = Tally::new(Work::BoxTests);
-        let mut agenda = Agenda::new();
+        let mut queue = PairQueue::new();
         let sizes = [self.first_size(0, start), self.first_size(1, Slot::ROOT)];
-        agenda.stack.push(Entry { slots: [start, Slot::ROOT], sizes, gap: 0.0 });
-        while let Some(Entry { slots, sizes, gap }) = agenda.next((V::GOAL == Goal::Nearest).then_some(reach)) {
-            if V::GOAL == Goal::Nearest && gap > reach {
+        queue.stack.push(NodePair { slots: [start, Slot::ROOT], sizes, gap: 0.0 });
+        while let Some(NodePair { slots, sizes, gap }) =
+            queue.next((V::MODE == TraversalMode::Nearest).then_some(reach))
+        {
+            if V::MODE == TraversalMode::Nearest && gap > reach {
                 continue;
             }
             let own = usize::from(sizes[1] > sizes[0]);
@@ -147,31 +149,31 @@ impl<'a> Couple<'a> {
             let node = &self.trees[own].nodes[number];
             tests.add_lanes(node.mask);
             let other = slots[1 - own].find(self.trees[1 - own].nodes);
-            let (gaps, child_sizes) = self.views[own].gaps(simd, V::GOAL, node, other);
+            let (gaps, child_sizes) = self.views[own].gaps(simd, V::MODE, node, other);
             let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;
-            let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), agenda.stack.len());
+            let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), queue.stack.len());
             for lane in lanes(mask) {
                 let lane = lane % WIDTH;
                 let slot = Slot::new(number, lane);
                 let child = node.children[lane];
                 let size = if child.is_leaf() { LEAF } else { child_sizes[lane] };
                 if child.is_leaf() {
-                    visitor.expect(own, child.number());
+                    visitor.prefetch_leaf(own, child.number());
                 } else {
                     prefetch(self.trees[own].nodes.as_ptr().wrapping_add(child.number()), size_of::<Node>());
                 }
-                let entry = Entry {
+                let entry = NodePair {
                     slots: if own == 0 { [slot, slots[1]] } else { [slots[0], slot] },
                     sizes: if own == 0 { [size, sizes[1]] } else { [sizes[0], size] },
                     gap: gaps[lane],
                 };
-                match V::GOAL {
-                    Goal::AllOverlaps => agenda.stack.push(entry),
-                    _ => super::push_sorted(&mut agenda.stack, base, entry, |entry| entry.gap),
+                match V::MODE {
+                    TraversalMode::AllOverlaps => queue.stack.push(entry),
+                    _ => super::push_sorted(&mut queue.stack, base, entry, |entry| entry.gap),
                 }
             }
-            if V::GOAL == Goal::Nearest {
-                agenda.postpone_from(base);
+            if V::MODE == TraversalMode::Nearest {
+                queue.postpone_from(base);
             }
         }
         ControlFlow::Continue(())
@@ -198,11 +200,17 @@ fn dot<S: Simd>(a: &[f32x8<S>; 3], b: &[f32x8<S>; 3]) -> f32x8<S> {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
-impl View {
+impl RelativeTransform {
     /// For each child of `node`: a lower bound on its distance from the other tree's box, which is not positive if
     /// they may meet; and its size.
     #[inline(always)]
-    fn gaps<S: Simd>(&self, simd: S, goal: Goal, node: &Node, (other, lane): (&Node, usize)) -> (f32x8<S>, f32x8<S>) {
+    fn gaps<S: Simd>(
+        &self,
+        simd: S,
+        mode: TraversalMode,
+        node: &Node,
+        (other, lane): (&Node, usize),
+    ) -> (f32x8<S>, f32x8<S>) {
         let (m, abs_m) = (&self.rotation, &self.abs_rotation);
         let centre = each3!(k => (other.faces[k][1][lane] + other.faces[k][0][lane]) * self.half_other);
         let half = each3!(k => (other.faces[k][1][lane] - other.faces[k][0][lane]) * self.half_other);
@@ -222,7 +230,7 @@ impl View {
         let own = each3!(k => offsets[k].abs() - halves[k] - row(&abs_m[k], &half));
         let turned = each3!(j => offsets[2].mul_add(m[2][j], offsets[1].mul_add(m[1][j], offsets[0] * m[0][j])).abs());
         let theirs = each3!(j => turned[j] - combine(&halves, each3!(k => abs_m[k][j]), f32x8::splat(simd, half[j])));
-        if goal != Goal::Nearest {
+        if mode != TraversalMode::Nearest {
             let widest = own[0].max(own[1]).max(own[2]).max(theirs[0].max(theirs[1]).max(theirs[2]));
             return (widest - error, sizes);
         }
@@ -237,10 +245,10 @@ impl View {
     }
 }
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     #[inline(always)]
-    pub fn boxes(&self) -> Boxes<'_> {
-        Boxes { frame: &self.frame, nodes: &self.nodes }
+    pub fn boxes(&self) -> BvhNodes<'_> {
+        BvhNodes { frame: &self.frame, nodes: &self.nodes }
     }
 
     /// Each leaf, with the slot from which a walk visits it alone.

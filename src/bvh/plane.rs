@@ -1,14 +1,14 @@
 //! The leaves that a plane may pass through.
 
 use super::node::{Child, WIDTH};
-use super::{MAX_DEPTH, Tree};
-use crate::error::Result;
-use crate::math::{Plane, Pose, largest, pow2, unit};
-use crate::simd::lanes;
-use crate::stats::{Tally, Work};
+use super::{Bvh, MAX_DEPTH};
+use crate::math::{Plane, Pose, max_abs, pow2, unit};
+use crate::runtime::error::Result;
+use crate::runtime::simd::lanes;
+use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     /// Offers `visit` each leaf whose posed items may meet the plane.
     pub fn along_plane(&self, pose: &Pose, plane: &Plane, mut visit: impl FnMut(&Leaf) -> Result<()>) -> Result<()> {
         let (frame, up) = (&self.frame, unit(plane.normal()).expect("a plane has a normal"));
@@ -16,7 +16,7 @@ impl<Leaf> Tree<Leaf> {
         let level = up.dot(&offset) * frame.scale;
         // Posing moves the items and the centre. Each of a height's terms then has under 12 roundings, those of `up`
         // included, and their magnitudes sum to under 4 in the tree, or to twice the offset's largest component.
-        let margin = (4.0 * pose.rounding(frame.magnitude) + pow2(-47) * largest(&offset)) * frame.scale + pow2(-46);
+        let margin = (4.0 * pose.rounding(frame.magnitude) + pow2(-47) * max_abs(&offset)) * frame.scale + pow2(-46);
         let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<Child, { WIDTH * MAX_DEPTH }>::new();
         stack.push(self.nodes[0].children[0]);

@@ -1,10 +1,10 @@
 //! The leaves near a point, nearest first. The point is in the items' own coordinates.
 
-use super::Tree;
-use crate::math::{Vec3, largest, min, pow2};
-use crate::simd::*;
+use super::Bvh;
+use crate::math::{Vec3, max_abs, min, pow2};
+use crate::runtime::simd::*;
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     /// Offers `visit` each leaf that may be within `reach` of `point`. It returns the new reach, or a negative one.
     #[inline(always)]
     pub fn near_point<S: Simd>(&self, simd: S, point: &Vec3, reach: f64, mut visit: impl FnMut(&Leaf) -> f64) {
@@ -12,7 +12,7 @@ impl<Leaf> Tree<Leaf> {
         let local = ((point - self.frame.centre) * self.frame.scale).map(|x| x.clamp(-pow2(60), pow2(60)));
         // Narrowing moves the point by 2^-24 of itself, and a distance has under eight more such roundings.
         let limit_for = |reach: f64| {
-            let local_reach = min(reach * self.frame.scale * (1.0 + pow2(-20)) + pow2(-22) * largest(&local), pow2(63));
+            let local_reach = min(reach * self.frame.scale * (1.0 + pow2(-20)) + pow2(-22) * max_abs(&local), pow2(63));
             if reach < 0.0 { -1.0 } else { (local_reach * local_reach + pow2(-120)) as f32 }
         };
         let at = each3!(k => local[k] as f32);

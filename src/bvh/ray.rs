@@ -1,11 +1,11 @@
 //! The leaves that a ray may meet, nearest first.
 
-use super::descent::{Cursor, Stack};
 use super::node::Node;
-use super::{Frame, Tree};
+use super::ordered_traversal::{Cursor, Stack};
+use super::{Bvh, Frame};
 use crate::math::{Mat3, Pose, Ray, Vec3, max, pow2};
-use crate::simd::*;
-use crate::stats::{Tally, Work};
+use crate::runtime::simd::*;
+use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 /// What all rays against one posed tree have in common.
@@ -18,7 +18,7 @@ pub struct Placement {
 
 impl Placement {
     #[inline(always)]
-    pub fn new<Leaf>(tree: &Tree<Leaf>, pose: Option<&Pose>) -> Self {
+    pub fn new<Leaf>(tree: &Bvh<Leaf>, pose: Option<&Pose>) -> Self {
         match pose {
             None => Self { to_local: None, drift: 0.0 },
             // The second rounding is for our own trip back through the pose.
@@ -33,7 +33,7 @@ impl Placement {
 /// A ray in a tree's coordinates, thickened so that it meets every box whose posed items the true ray meets.
 ///
 /// It has a parameter `s` of its own, with `s = (t - t_start) * s_per_t`.
-struct Slabs<S: Simd> {
+struct RaySlabs<S: Simd> {
     /// For each axis, which of a box's faces the ray meets first.
     near_face: [usize; 3],
     /// `s` at a face is `face * slope - offset`.
@@ -48,7 +48,7 @@ struct Slabs<S: Simd> {
 /// Four single-precision roundings, with room to spare. A slope, an offset, their product and its sum have no more.
 const SINGLE_ERROR: f64 = pow2(-21);
 
-impl<S: Simd> Slabs<S> {
+impl<S: Simd> RaySlabs<S> {
     #[inline(always)]
     fn new(simd: S, frame: &Frame, placement: &Placement, ray: &Ray) -> Self {
         let (origin, dir) = match &placement.to_local {
@@ -120,7 +120,7 @@ impl<S: Simd> Slabs<S> {
     }
 }
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     /// Offers `visit` each leaf that `ray` may meet by `t_max`. It returns the `t` beyond which nothing matters now.
     #[inline(always)]
     pub fn cast<S: Simd>(
@@ -131,7 +131,7 @@ impl<Leaf> Tree<Leaf> {
         mut t_max: f64,
         mut visit: impl FnMut(&Leaf) -> f64,
     ) {
-        let slabs = Slabs::new(simd, &self.frame, placement, ray);
+        let slabs = RaySlabs::new(simd, &self.frame, placement, ray);
         self.descend(
             slabs.limit(t_max),
             #[inline(always)]
@@ -160,17 +160,17 @@ pub trait Searches<Leaf> {
 }
 
 /// Rays that take turns.
-const FLIGHTS: usize = 8;
+const ACTIVE_RAYS: usize = 8;
 
 /// A ray on its way down.
-struct Flight<S: Simd, State> {
+struct ActiveRay<S: Simd, State> {
     ray: usize,
-    slabs: Slabs<S>,
+    slabs: RaySlabs<S>,
     cursor: Cursor,
     state: State,
 }
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     /// [`Self::cast`] for each of `rays`. They take turns step by step, so that none waits for its memory.
     #[inline(always)]
     pub fn cast_each<S: Simd, T: Searches<Leaf>>(
@@ -182,15 +182,15 @@ impl<Leaf> Tree<Leaf> {
         searches: &mut T,
     ) {
         let mut tests = Tally::new(Work::BoxTests);
-        let mut stacks = [const { Stack::new_const() }; FLIGHTS];
-        let mut flights = ArrayVec::<_, FLIGHTS>::new();
-        for ray in 0..rays.len().min(FLIGHTS) {
-            flights.push(self.launch(simd, placement, rays, ray, t_max, searches));
+        let mut stacks = [const { Stack::new_const() }; ACTIVE_RAYS];
+        let mut active_rays = ArrayVec::<_, ACTIVE_RAYS>::new();
+        for ray in 0..rays.len().min(ACTIVE_RAYS) {
+            active_rays.push(self.launch(simd, placement, rays, ray, t_max, searches));
         }
-        let (mut waiting, mut flying) = (flights.len()..rays.len(), (1u32 << flights.len()) - 1);
-        while flying != 0 {
-            for lane in lanes(flying) {
-                let Flight { ray, slabs, cursor, state } = &mut flights[lane];
+        let (mut waiting, mut active_mask) = (active_rays.len()..rays.len(), (1u32 << active_rays.len()) - 1);
+        while active_mask != 0 {
+            for lane in lanes(active_mask) {
+                let ActiveRay { ray, slabs, cursor, state } = &mut active_rays[lane];
                 let goes_on = self.step(
                     cursor,
                     &mut stacks[lane],
@@ -203,8 +203,8 @@ impl<Leaf> Tree<Leaf> {
                 if !goes_on {
                     searches.end(*ray, state);
                     match waiting.next() {
-                        Some(ray) => flights[lane] = self.launch(simd, placement, rays, ray, t_max, searches),
-                        None => flying ^= 1 << lane,
+                        Some(ray) => active_rays[lane] = self.launch(simd, placement, rays, ray, t_max, searches),
+                        None => active_mask ^= 1 << lane,
                     }
                 }
             }
@@ -220,8 +220,8 @@ impl<Leaf> Tree<Leaf> {
         ray: usize,
         t_max: f64,
         searches: &mut T,
-    ) -> Flight<S, T::State> {
-        let slabs = Slabs::new(simd, &self.frame, placement, &rays[ray]);
-        Flight { ray, cursor: self.at_root(slabs.limit(t_max)), slabs, state: searches.begin(ray) }
+    ) -> ActiveRay<S, T::State> {
+        let slabs = RaySlabs::new(simd, &self.frame, placement, &rays[ray]);
+        ActiveRay { ray, cursor: self.at_root(slabs.limit(t_max)), slabs, state: searches.begin(ray) }
     }
 }

@@ -1,16 +1,16 @@
 //! The same tree around items that have moved.
 
 use super::binary::Bounds;
-use super::{BUILD_SHARE, Frame, LEAF_SIZE, Tree};
-use crate::error::Result;
+use super::{BUILD_GRAIN, Bvh, Frame, LEAF_SIZE};
 use crate::math::Aabb;
-use crate::simd::lanes;
-use crate::{memory, parallel};
+use crate::runtime::error::Result;
+use crate::runtime::simd::lanes;
+use crate::runtime::{memory, parallel};
 
-impl<Leaf: Copy + Send + Sync> Tree<Leaf> {
+impl<Leaf: Copy + Send + Sync> Bvh<Leaf> {
     /// `moved` gives the leaf with a number anew, and its box. Also returns the box of them all.
     pub fn refitted(&self, moved: impl Fn(usize) -> (Leaf, Aabb) + Sync) -> Result<(Self, Aabb)> {
-        let threads = parallel::threads_for(LEAF_SIZE * self.leaves.len(), BUILD_SHARE);
+        let threads = parallel::threads_for(LEAF_SIZE * self.leaves.len(), BUILD_GRAIN);
         let mut boxes = memory::filled(self.leaves.len(), Aabb::EMPTY)?;
         let leaves = parallel::generate_beside(threads, &mut boxes, |number, bounds| {
             let leaf;

@@ -3,12 +3,12 @@
 //! Our departures: a side costs its area times the leaves that it needs, not its items, which keeps leaves full;
 //! a large node bins only a sample; and boxes are found on the way back up, so that splitting just moves items.
 
-use super::binary::{Bounds, Branch, Item};
+use super::binary::{BinaryNode, Bounds, BuildItem};
 use super::{LEAF_SIZE, MAX_DEPTH, MAX_ITEMS};
-use crate::error::Result;
-use crate::memory::{self, TryPush};
-use crate::parallel;
-use crate::simd::*;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel;
+use crate::runtime::simd::*;
 
 const MAX_BINS: usize = 32;
 const SAMPLE: usize = 1024;
@@ -17,13 +17,13 @@ const SAMPLE: usize = 1024;
 const MAX_SAH_DEPTH: usize = MAX_DEPTH - MAX_ITEMS.ilog2() as usize;
 
 /// Items that will be one subtree.
-struct Part<'a> {
-    items: &'a mut [Item],
+struct Subrange<'a> {
+    items: &'a mut [BuildItem],
     start: usize,
     depth: usize,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Subrange<'a> {
     /// Not inlined, which keeps the bins out of each frame of the recursion.
     #[inline(never)]
     fn split(self) -> [Self; 2] {
@@ -34,35 +34,35 @@ impl<'a> Part<'a> {
         [Self { items: left, start, depth: depth + 1 }, Self { items: right, start: start + middle, depth: depth + 1 }]
     }
 
-    fn build(self) -> Result<Vec<Branch>> {
+    fn build(self) -> Result<Vec<BinaryNode>> {
         // Enough for leaves that are three quarters full.
         let mut tree = memory::with_capacity(2 * self.items.len() / 3 + 1)?;
         self.grow(&mut tree).map(|()| tree)
     }
 
-    fn grow(self, tree: &mut Vec<Branch>) -> Result<()> {
+    fn grow(self, tree: &mut Vec<BinaryNode>) -> Result<()> {
         if self.items.len() <= LEAF_SIZE {
             let last = self.items.len() - 1;
             let bounds = (1..LEAF_SIZE).fold(self.items[0].0, |all, i| all.union(&self.items[i.min(last)].0));
-            return tree.try_push(Branch::tip(bounds, self.start..self.start + self.items.len()));
+            return tree.try_push(BinaryNode::tip(bounds, self.start..self.start + self.items.len()));
         }
         let [left, right] = self.split();
         left.grow(tree)?;
         let left_end = tree.len();
         right.grow(tree)?;
         let children = [left_end - 1, tree.len() - 1];
-        tree.try_push(Branch::fork(tree[children[0]].0.union(&tree[children[1]].0), tree.len(), children))
+        tree.try_push(BinaryNode::internal(tree[children[0]].0.union(&tree[children[1]].0), tree.len(), children))
     }
 }
 
 /// Reorders `items` and returns the tree over them, which is the same for any number of threads.
-pub fn build(items: &mut [Item], threads: usize) -> Result<Vec<Branch>> {
+pub fn build(items: &mut [BuildItem], threads: usize) -> Result<Vec<BinaryNode>> {
     let share = items.len() / (12 * threads);
-    let mut parts = memory::collect([Part { items, start: 0, depth: 0 }])?;
+    let mut parts = memory::collect([Subrange { items, start: 0, depth: 0 }])?;
     if threads == 1 {
         return parts.remove(0).build();
     }
-    let is_large = |part: &Part| part.items.len() > share.max(LEAF_SIZE);
+    let is_large = |part: &Subrange| part.items.len() > share.max(LEAF_SIZE);
     while parts.iter().any(is_large) {
         let split = parallel::map(threads.min(parts.len()), parts, |part| {
             Ok(if is_large(&part) { part.split().map(Some) } else { [Some(part), None] })
@@ -73,23 +73,23 @@ pub fn build(items: &mut [Item], threads: usize) -> Result<Vec<Branch>> {
 }
 
 /// One tree from subtrees that are in order, each with its depth. The forks above them come last.
-fn joined(mut subtrees: Vec<(usize, Vec<Branch>)>, threads: usize) -> Result<Vec<Branch>> {
+fn joined(mut subtrees: Vec<(usize, Vec<BinaryNode>)>, threads: usize) -> Result<Vec<BinaryNode>> {
     let mut starts = memory::collect([0])?;
     subtrees.iter().try_for_each(|(_, subtree)| starts.try_push(starts[starts.len() - 1] + subtree.len()))?;
-    let (first_fork, mut forks) = (starts[subtrees.len()], memory::with_capacity(subtrees.len())?);
+    let (first_internal, mut internals) = (starts[subtrees.len()], memory::with_capacity(subtrees.len())?);
     // Two neighbours of equal depth on this stack are siblings.
     let mut waiting: Vec<(usize, usize, Bounds)> = memory::with_capacity(MAX_DEPTH)?;
     for ((depth, subtree), end) in subtrees.iter().zip(&starts[1..]) {
         let (mut depth, mut root, mut bounds) = (*depth, end - 1, subtree[subtree.len() - 1].0);
         while let Some((_, left, beside)) = waiting.pop_if(|left| left.0 == depth) {
             let children = [left, root];
-            (depth, root, bounds) = (depth - 1, first_fork + forks.len(), beside.union(&bounds));
-            forks.push(Branch::fork(bounds, root, children));
+            (depth, root, bounds) = (depth - 1, first_internal + internals.len(), beside.union(&bounds));
+            internals.push(BinaryNode::internal(bounds, root, children));
         }
         waiting.push((depth, root, bounds));
     }
-    let len = first_fork + forks.len();
-    subtrees.try_push((0, forks))?;
+    let len = first_internal + internals.len();
+    subtrees.try_push((0, internals))?;
     parallel::generate(threads, len, |at| {
         let number = starts.partition_point(|&start| start <= at) - 1;
         subtrees[number].1[at - starts[number]]
@@ -98,7 +98,7 @@ fn joined(mut subtrees: Vec<(usize, Vec<Branch>)>, threads: usize) -> Result<Vec
 
 /// Splits at the median of the widest axis, leaving whole leaves on the left.
 #[inline(never)]
-fn halve(items: &mut [Item]) -> usize {
+fn halve(items: &mut [BuildItem]) -> usize {
     let [min, max] = items.iter().fold(Bounds::EMPTY, |all, item| all.union(&item.0)).corners();
     let axis = (0..3).max_by(|&i, &j| (max[i] - min[i]).total_cmp(&(max[j] - min[j]))).unwrap_or(0);
     let middle = (items.len() / 2).next_multiple_of(LEAF_SIZE);
@@ -108,7 +108,7 @@ fn halve(items: &mut [Item]) -> usize {
 
 /// Partitions at the cheapest plane between bins. `None` when no plane has items on both sides.
 #[inline(always)]
-fn split_by_area<S: Simd>(simd: S, items: &mut [Item]) -> Option<usize> {
+fn split_by_area<S: Simd>(simd: S, items: &mut [BuildItem]) -> Option<usize> {
     match items.len() {
         0..=12 => split_with_bins::<S, 4>(simd, items),
         13..=48 => split_with_bins::<S, 8>(simd, items),
@@ -118,7 +118,7 @@ fn split_by_area<S: Simd>(simd: S, items: &mut [Item]) -> Option<usize> {
 }
 
 #[inline(always)]
-fn split_with_bins<S: Simd, const BINS: usize>(simd: S, items: &mut [Item]) -> Option<usize> {
+fn split_with_bins<S: Simd, const BINS: usize>(simd: S, items: &mut [BuildItem]) -> Option<usize> {
     let step = if BINS < MAX_BINS { 1 } else { (items.len() / SAMPLE) | 1 };
     let (mut low, mut high) = (items[0].position(simd), items[0].position(simd));
     for item in items.iter().step_by(step) {
@@ -139,13 +139,13 @@ fn split_with_bins<S: Simd, const BINS: usize>(simd: S, items: &mut [Item]) -> O
     }
 
     let mut right_costs = [f32x4::splat(simd, 0.0); BINS];
-    let mut side = Side::new(simd);
+    let mut side = BinAccumulator::new(simd);
     for bin in (1..BINS).rev() {
         right_costs[bin] = side.take(simd, &bins[bin], counts[bin]);
     }
     // An empty side costs NaN, which is never cheaper.
     let (mut costs, mut planes) = (f32x4::splat(simd, f32::INFINITY), f32x4::splat(simd, 0.0));
-    let mut side = Side::new(simd);
+    let mut side = BinAccumulator::new(simd);
     for bin in 1..BINS {
         let cost = side.take(simd, &bins[bin - 1], counts[bin - 1]) + right_costs[bin];
         let is_cheaper = cost.simd_lt(costs);
@@ -168,12 +168,12 @@ fn split_with_bins<S: Simd, const BINS: usize>(simd: S, items: &mut [Item]) -> O
 }
 
 /// The items on one side of a plane, for each of the three axes.
-struct Side<S: Simd> {
+struct BinAccumulator<S: Simd> {
     bounds: [f32x8<S>; 3],
     counts: i32x4<S>,
 }
 
-impl<S: Simd> Side<S> {
+impl<S: Simd> BinAccumulator<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         Self { bounds: [Bounds::EMPTY.load(simd); 3], counts: i32x4::splat(simd, 0) }

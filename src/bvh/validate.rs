@@ -1,11 +1,11 @@
 //! What every tree must be, however it was made.
 
 use super::node::Child;
-use super::{LEAF_SIZE, MAX_DEPTH, Tree};
+use super::{Bvh, LEAF_SIZE, MAX_DEPTH};
 use crate::math::Aabb;
-use crate::simd::lanes;
+use crate::runtime::simd::lanes;
 
-impl<Leaf> Tree<Leaf> {
+impl<Leaf> Bvh<Leaf> {
     /// Panics unless the tree is sound. `members` gives a leaf's items, each with its index and its box.
     pub fn validate(&self, count: usize, members: impl Fn(&Leaf) -> Vec<(u32, Aabb)>) {
         assert_eq!(self.nodes[0].mask, 1, "the first node holds the root alone");

@@ -1,14 +1,14 @@
 //! How often each item is hit, as the host knows it.
 
-use super::binary::{Bounds, Branch, Content};
-use crate::error::{About, Result};
+use super::binary::{BinaryNode, Bounds, Content};
 use crate::math::{check_bound, check_range, max};
-use crate::memory;
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// How often a query comes from anywhere, for each one that goes where the weights say.
-const STRAY_SHARE: f32 = 1.0 / 8.0;
+const STRAY_FRACTION: f32 = 1.0 / 8.0;
 
 const SAMPLES: u8 = 128;
 
@@ -35,40 +35,40 @@ impl Weights {
     }
 
     /// For each branch, how likely a query is to open it. `indices` gives the items under a tip.
-    pub(super) fn chances<I: Iterator<Item = u32>>(
+    pub(super) fn hit_probabilities<I: Iterator<Item = u32>>(
         &self,
-        tree: &[Branch],
+        tree: &[BinaryNode],
         indices: impl Fn(Range<usize>) -> I,
     ) -> Result<Vec<f32>> {
-        let mut chances: Vec<f32> = memory::with_capacity(tree.len())?;
+        let mut hit_probabilities: Vec<f32> = memory::with_capacity(tree.len())?;
         for (at, branch) in tree.iter().enumerate() {
-            chances.push(match branch.content(at) {
+            hit_probabilities.push(match branch.content(at) {
                 Content::Tip(range) => indices(range).map(|index| self.0[index as usize]).sum(),
-                Content::Fork([left, right]) => chances[left] + chances[right],
+                Content::Internal([left, right]) => hit_probabilities[left] + hit_probabilities[right],
             });
         }
         // A query that ends on an item also opens the other boxes around it. Evenly spread samples show which.
         let (mut visits, mut passed) = (memory::filled(tree.len(), 0u8)?, 0.5);
         for at in (0..tree.len()).filter(|&at| matches!(tree[at].content(at), Content::Tip(_))) {
             let before = passed as u8;
-            passed += f64::from(chances[at]) * f64::from(SAMPLES);
+            passed += f64::from(hit_probabilities[at]) * f64::from(SAMPLES);
             if passed as u8 > before {
                 add_visits(tree, tree.len() - 1, &tree[at].0, passed as u8 - before, &mut visits);
             }
         }
         let whole = tree[tree.len() - 1].0.half_area();
-        for (at, chance) in chances.iter_mut().enumerate() {
+        for (at, chance) in hit_probabilities.iter_mut().enumerate() {
             let sampled = f32::from(visits[at]) / f32::from(SAMPLES);
-            *chance = chance.max(sampled) + tree[at].0.half_area() / whole * STRAY_SHARE;
+            *chance = chance.max(sampled) + tree[at].0.half_area() / whole * STRAY_FRACTION;
         }
-        Ok(chances)
+        Ok(hit_probabilities)
     }
 }
 
 /// Adds `count` for each branch from `at` down whose box meets `target`.
-fn add_visits(tree: &[Branch], at: usize, target: &Bounds, count: u8, visits: &mut [u8]) {
+fn add_visits(tree: &[BinaryNode], at: usize, target: &Bounds, count: u8, visits: &mut [u8]) {
     let ([low, high], [min, max]) = (tree[at].0.corners(), target.corners());
-    if let Content::Fork(children) = tree[at].content(at)
+    if let Content::Internal(children) = tree[at].content(at)
         && (0..3).all(|k| low[k] <= max[k] && min[k] <= high[k])
     {
         visits[at] += count;

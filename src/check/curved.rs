@@ -3,45 +3,45 @@
 //! The search for depth runs on a polytope inscribed in it, so whatever that finds is really there. The polytope is
 //! too coarse for a shallow clash, but then the deepest point is where the true shapes' contact says it is.
 
-use super::{Finding, Limits, Overlap, apart, clash, overlap};
-use crate::convex::{Body, Contact, Convex, pair};
-use crate::error::Result;
+use super::{CheckTolerances, Finding, Overlap, apart, clash, overlap};
+use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Pose, Vec3, max, min};
-use crate::memory::{self, TryPush};
 use crate::mesh::Separation;
-use crate::pulse::Pulse;
 use crate::query;
-use crate::shape::{Kind, Placed, directions, sag};
-use crate::solid::{Solid, Witness};
-use crate::sort;
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
+use crate::shape::{PosedShape, PosedShapeKind, deflection, directions};
+use crate::solid::{PosedSolidMesh, Witness};
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
-fn against_point(body: Body, point: &Vec3) -> Result<Contact> {
-    pair::fine_contact(body, Body { shape: &Convex::POINT, pose: &Pose::at(point) })
+fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
+    pair::fine_contact(body, PosedConvex { shape: &Convex::POINT, pose: &Pose::at(point) })
 }
 
-/// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `noise`.
-fn depth_at(placed: Placed, point: &Vec3, noise: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
+/// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `rounding_tolerance`.
+fn depth_at(placed: PosedShape, point: &Vec3, rounding_tolerance: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
     Ok(match placed.kind() {
-        Kind::Mesh(posed) => {
-            Solid::new(posed)?.depth_at(point).map(|(depth, nearest, index)| (depth, nearest, Some(index)))
+        PosedShapeKind::Mesh(posed) => {
+            PosedSolidMesh::new(posed)?.depth_at(point).map(|(depth, nearest, index)| (depth, nearest, Some(index)))
         }
-        Kind::Convex(body) => Some(against_point(body, point)?)
-            .filter(|c| c.gap <= noise)
+        PosedShapeKind::Convex(body) => Some(against_point(body, point)?)
+            .filter(|c| c.gap <= rounding_tolerance)
             .map(|c| (math::length(&(c.point_a - point)).copysign(-c.gap), c.point_a, None)),
     })
 }
 
 /// The deepest of some points of each shape in the other.
 struct Trials<'a> {
-    shapes: [Placed<'a>; 2],
-    limits: &'a Limits,
+    shapes: [PosedShape<'a>; 2],
+    tolerances: &'a CheckTolerances,
     best: Option<Witness>,
 }
 
 impl Trials<'_> {
     fn depth(&self) -> f64 {
-        self.best.map_or(self.limits.goal.tolerance, |best| best.depth)
+        self.best.map_or(self.tolerances.depth.tolerance, |best| best.depth)
     }
 
     /// Tries a point of the shape `side`, which may be on one of its triangles.
@@ -65,7 +65,7 @@ impl Trials<'_> {
         let middle = contact.point_a + contact.normal * (contact.gap / 2.0);
         for side in 0..2 {
             if -contact.gap / 2.0 > self.depth()
-                && depth_at(self.shapes[side], &middle, self.limits.goal.noise)?.is_some()
+                && depth_at(self.shapes[side], &middle, self.tolerances.depth.rounding_tolerance)?.is_some()
             {
                 self.try_point(side, &middle, None)?;
             }
@@ -76,45 +76,53 @@ impl Trials<'_> {
 
 /// `near` is their distance, if that is within reach.
 pub(super) fn check(
-    a: Placed,
-    b: Placed,
+    a: PosedShape,
+    b: PosedShape,
     near: Option<Separation>,
-    limits: &Limits,
-    pulse: &Pulse,
+    tolerances: &CheckTolerances,
+    context: &Context,
 ) -> Result<Option<Finding>> {
-    let mut trials = Trials { shapes: [a, b], limits, best: None };
+    let mut trials = Trials { shapes: [a, b], tolerances, best: None };
     let meets = near.is_some_and(|near| near.distance == 0.0);
     // An upper bound on the depth.
-    let mut ceiling = f64::INFINITY;
+    let mut upper_bound = f64::INFINITY;
     let mut normal = None;
     match (a.kind(), b.kind()) {
-        (Kind::Convex(a), Kind::Convex(b)) => {
+        (PosedShapeKind::Convex(a), PosedShapeKind::Convex(b)) => {
             let contact = pair::fine_contact(a, b)?;
             trials.try_contact(0, &contact, None)?;
-            (ceiling, normal) = (-contact.gap, Some(contact.normal));
+            (upper_bound, normal) = (-contact.gap, Some(contact.normal));
         }
-        (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
-            let side = usize::from(matches!(a.kind(), Kind::Convex(_)));
-            let solid = Solid::new(mesh)?;
+        (PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body))
+        | (PosedShapeKind::Convex(body), PosedShapeKind::Mesh(mesh)) => {
+            let side = usize::from(matches!(a.kind(), PosedShapeKind::Convex(_)));
+            let solid = PosedSolidMesh::new(mesh)?;
             // A shape that does not touch a closed mesh is wholly on one side of it.
             if !meets && solid.topology.is_closed() && !solid.contains(&body.support(&Vec3::x())?) {
-                ceiling = 0.0;
+                upper_bound = 0.0;
             }
             if let Some(index) = near.and_then(|near| near.triangles[side]) {
-                let triangle = Body { shape: &Convex::triangle(&solid.posed_triangle(index)), pose: &Pose::IDENTITY };
+                let triangle =
+                    PosedConvex { shape: &Convex::triangle(&solid.posed_triangle(index)), pose: &Pose::IDENTITY };
                 normal = Some(pair::contact(triangle, body, None)?.normal * [1.0, -1.0][side]);
             }
         }
-        (Kind::Mesh(_), Kind::Mesh(_)) => unreachable!("a mesh is not curved"),
+        (PosedShapeKind::Mesh(_), PosedShapeKind::Mesh(_)) => unreachable!("a mesh is not curved"),
     }
 
     let mut is_duplicate = false;
-    let is_settled =
-        ceiling <= 0.0 || trials.best.is_some_and(|best| limits.goal.is_first_enough || best.depth >= 0.95 * ceiling);
-    if !is_settled || super::could_be_twins(a, b, limits.goal.noise)? {
+    let is_settled = upper_bound <= 0.0
+        || trials.best.is_some_and(|best| tolerances.depth.is_first_enough || best.depth >= 0.95 * upper_bound);
+    if !is_settled || super::could_be_duplicates(a, b, tolerances.depth.rounding_tolerance)? {
         // Shapes that are smaller than the noise have no depth to find, and posing makes all their triangles meet.
-        let may_be_deep = ceiling > 0.5 * limits.goal.noise;
-        let found: Overlap = overlap(Solid::new(a.surface()?)?, Solid::new(b.surface()?)?, may_be_deep, limits, pulse)?;
+        let may_be_deep = upper_bound > 0.5 * tolerances.depth.rounding_tolerance;
+        let found: Overlap = overlap(
+            PosedSolidMesh::new(a.surface()?)?,
+            PosedSolidMesh::new(b.surface()?)?,
+            may_be_deep,
+            tolerances,
+            context,
+        )?;
         is_duplicate = found.is_duplicate;
         trials.best =
             found.witness.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);
@@ -126,14 +134,14 @@ pub(super) fn check(
                 if is_deep_one { trials.try_point(side, &best.points[side], best.triangles[side]) } else { Ok(()) }
             })?;
         }
-        on_triangles(&mut trials, pulse)?;
+        on_triangles(&mut trials, context)?;
     }
     Ok(match (trials.best, near) {
         (Some(witness), _) => {
-            Some(clash(&witness, if is_duplicate { 0.0 } else { surface_distance(a, b, pulse)? }, is_duplicate))
+            Some(clash(&witness, if is_duplicate { 0.0 } else { surface_distance(a, b, context)? }, is_duplicate))
         }
         (None, near) => near.map(|near: Separation| {
-            let finding = apart(&near, limits);
+            let finding = apart(&near, tolerances);
             Finding {
                 normal: if finding.normal == Vec3::zeros() { normal.unwrap_or(Vec3::z()) } else { finding.normal },
                 ..finding
@@ -143,19 +151,20 @@ pub(super) fn check(
 }
 
 /// Tries the contact of the curved shape with each triangle that it meets, unless the polytope was fine enough.
-fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
+fn on_triangles(trials: &mut Trials, context: &Context) -> Result<()> {
     for side in 0..2 {
-        let (Kind::Mesh(mesh), Kind::Convex(body)) = (trials.shapes[side].kind(), trials.shapes[1 - side].kind())
+        let (PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body)) =
+            (trials.shapes[side].kind(), trials.shapes[1 - side].kind())
         else {
             continue;
         };
-        if trials.depth() >= 100.0 * sag(body.shape) {
+        if trials.depth() >= 100.0 * deflection(body.shape) {
             continue;
         }
         // In the order of the triangles, so that the tree has no say in a tie.
         let mut met = Vec::new();
         query::visit_near(mesh, body, 0.0, |index, _, triangle| {
-            pulse.check_now()?;
+            context.check_now()?;
             if pair::intersect(body, triangle)? {
                 met.try_push(index)?;
             }
@@ -163,9 +172,11 @@ fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
         })?;
         met.sort_unstable();
         for index in met {
-            pulse.check_now()?;
-            let triangle =
-                Body { shape: &Convex::triangle(&Solid::new(mesh)?.posed_triangle(index)), pose: &Pose::IDENTITY };
+            context.check_now()?;
+            let triangle = PosedConvex {
+                shape: &Convex::triangle(&PosedSolidMesh::new(mesh)?.posed_triangle(index)),
+                pose: &Pose::IDENTITY,
+            };
             if -pair::contact(triangle, body, None)?.gap > 1.02 * trials.depth() {
                 trials.try_contact(side, &pair::fine_contact(triangle, body)?, Some(index))?;
             }
@@ -175,14 +186,17 @@ fn on_triangles(trials: &mut Trials, pulse: &Pulse) -> Result<()> {
 }
 
 /// The distance between the surfaces of two shapes that clash, which is positive if one is inside the other.
-fn surface_distance(a: Placed, b: Placed, pulse: &Pulse) -> Result<f64> {
+fn surface_distance(a: PosedShape, b: PosedShape, context: &Context) -> Result<f64> {
     match (a.kind(), b.kind()) {
-        (Kind::Convex(a), Kind::Convex(b)) => Ok(max(room(a, b, pulse)?, room(b, a, pulse)?)),
-        (Kind::Mesh(mesh), Kind::Convex(body)) | (Kind::Convex(body), Kind::Mesh(mesh)) => {
+        (PosedShapeKind::Convex(a), PosedShapeKind::Convex(b)) => {
+            Ok(max(containment_clearance(a, b, context)?, containment_clearance(b, a, context)?))
+        }
+        (PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body))
+        | (PosedShapeKind::Convex(body), PosedShapeKind::Mesh(mesh)) => {
             // Depth in a convex shape is concave, so a triangle inside one is shallowest at a corner.
             let mut least = f64::INFINITY;
             query::visit_near(mesh, body, least, |_, corners, triangle| {
-                pulse.check_now()?;
+                context.check_now()?;
                 match pair::proximity(body, triangle, f64::INFINITY)? {
                     Some(near) if near.distance > 0.0 => least = min(least, near.distance),
                     _ => corners
@@ -193,21 +207,21 @@ fn surface_distance(a: Placed, b: Placed, pulse: &Pulse) -> Result<f64> {
             })?;
             Ok(max(least, 0.0))
         }
-        (Kind::Mesh(_), Kind::Mesh(_)) => unreachable!("a mesh is not curved"),
+        (PosedShapeKind::Mesh(_), PosedShapeKind::Mesh(_)) => unreachable!("a mesh is not curved"),
     }
 }
 
 /// How far `inner` is from getting out of `outer`, or 0: the least, over all directions, by which `outer` reaches
 /// farther. From each of the best few directions of a grid, the point of `inner` and the normal of `outer` improve
 /// each other in turn.
-fn room(inner: Body, outer: Body, pulse: &Pulse) -> Result<f64> {
+fn containment_clearance(inner: PosedConvex, outer: PosedConvex, context: &Context) -> Result<f64> {
     let margin = |dir: &Vec3| -> Result<f64> { Ok(dir.dot(&(outer.support(dir)? - inner.support(dir)?))) };
     let mut starts: Vec<(f64, Vec3)> = memory::try_collect(directions(5).map(|dir| Ok((margin(&dir)?, dir))))?;
     sort::by(&mut starts, |x, y| x.0.total_cmp(&y.0))?;
     let mut least = starts[0].0;
     for &(mut last, mut dir) in &starts[..8] {
         for _ in 0..64 {
-            pulse.check_now()?;
+            context.check_now()?;
             if least <= 0.0 {
                 return Ok(0.0);
             }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::math::{Mat3, Pose, Triangle};
+use crate::runtime::simd::on_each_level;
 use crate::shape::Shape;
-use crate::simd::on_each_level;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, v};
@@ -11,15 +11,17 @@ fn solid(triangles: &[Triangle]) -> Shape {
 }
 
 fn run(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, tolerance: f64, clearance: f64) -> Option<Finding> {
-    let (a, b) = (Placed { shape: a, pose: pose_a }, Placed { shape: b, pose: pose_b });
-    let with = |kinds_only| check(a, b, &Settings { tolerance, clearance, kinds_only }, &Pulse::default()).unwrap();
+    let (a, b) = (PosedShape { shape: a, pose: pose_a }, PosedShape { shape: b, pose: pose_b });
+    let with =
+        |kinds_only| check(a, b, &CheckOptions { tolerance, clearance, kinds_only }, &Context::default()).unwrap();
     let (full, quick) = (with(false), with(true));
     assert_eq!(full.map(|f| (f.verdict, f.is_duplicate)), quick.map(|f| (f.verdict, f.is_duplicate)));
     for found in [full, quick].into_iter().flatten() {
-        let between = found.normal * if found.verdict == Verdict::Clash { -found.depth } else { found.distance };
-        let noise = 1e-9 * (1.0 + found.points[0].norm() * 1e-3);
+        let between = found.normal * if found.verdict == ClashKind::Clash { -found.depth } else { found.distance };
+        let rounding_tolerance = 1e-9 * (1.0 + found.points[0].norm() * 1e-3);
         assert!(
-            (found.normal.norm() - 1.0).abs() < 1e-12 && (found.points[1] - found.points[0] - between).norm() < noise,
+            (found.normal.norm() - 1.0).abs() < 1e-12
+                && (found.points[1] - found.points[0] - between).norm() < rounding_tolerance,
             "{found:?}"
         );
     }
@@ -57,18 +59,18 @@ fn boxes_have_their_known_depth_however_they_are_made_and_placed() {
         for [i, j] in [[0, 1], [1, 0]] {
             let found = run(&shapes[i], &poses[i], &shapes[j], &poses[j], 0.1, 1.2);
             let expected = match () {
-                _ if inside > 0.1 => Some(Verdict::Clash),
-                _ if distance <= 0.1 => Some(Verdict::Contact),
-                _ => (distance <= 1.2).then_some(Verdict::Clearance),
+                _ if inside > 0.1 => Some(ClashKind::Clash),
+                _ if distance <= 0.1 => Some(ClashKind::Contact),
+                _ => (distance <= 1.2).then_some(ClashKind::Clearance),
             };
             assert_eq!(found.map(|found| found.verdict), expected, "round {round}: {half:?} {offset:?} {found:?}");
             let Some(found) = found else { continue };
             verdicts[found.verdict as usize] += 1;
             match found.verdict {
-                Verdict::Clash if found.is_crossing => {
+                ClashKind::Clash if found.is_crossing => {
                     assert!(0.92 * inside <= found.depth && found.depth <= -gaps.max() + 1e-8, "round {round}")
                 }
-                Verdict::Clash => assert!(
+                ClashKind::Clash => assert!(
                     0.92 * inside <= found.depth && found.depth <= inside + 1e-8,
                     "round {round}: {found:?} for {inside}"
                 ),
@@ -86,7 +88,7 @@ fn flush_faces_are_a_contact_down_to_no_tolerance() {
     let base = pose(random.rotation(), random.in_cube());
     let turn = nalgebra::Rotation3::new(Vec3::z() * 0.3).into_inner();
     for (tolerance, sunk, verdict) in
-        [(0.0, 0.0, Verdict::Contact), (1e-6, 0.9e-6, Verdict::Contact), (1e-6, 1.1e-6, Verdict::Clash)]
+        [(0.0, 0.0, ClashKind::Contact), (1e-6, 0.9e-6, ClashKind::Contact), (1e-6, 1.1e-6, ClashKind::Clash)]
     {
         let top = pose(base.rotation() * turn, base.apply(&v(500, 0, -sunk)));
         assert_eq!(on_each_level(|| run(&slab, &base, &other, &top, tolerance, 0.0)).unwrap().verdict, verdict);
@@ -107,20 +109,20 @@ fn the_flags_name_the_special_clashes() {
     let reordered: Vec<Triangle> = block.iter().rev().map(|&[a, b, c]| [b, c, a]).collect();
     let hollow = [&block[..], &cuboid(v(7, 7, 7), v(2, 2, 2), 1)].concat();
     let small = cuboid(v(2.5, 2.5, 2.5), v(4, 4, 4), 1);
-    assert_eq!(flags(&block, &small), (Verdict::Clash, [true, false, false, false]));
-    assert_eq!(flags(&block[1..], &small), (Verdict::Clash, [true, false, false, true]));
-    assert_eq!(flags(&hollow, &small), (Verdict::Clearance, [false; 4]));
-    assert_eq!(flags(&block, &reordered), (Verdict::Clash, [false, true, false, false]));
-    assert_eq!(flags(&block, &cuboid(v(0, 0, 0), v(9, 9, 9), 3)), (Verdict::Clash, [false; 4]));
-    assert_eq!(flags(&flat, &flat), (Verdict::Clash, [false, true, false, true]));
-    assert_eq!(flags(&flat, &upright), (Verdict::Clash, [false, false, true, true]));
+    assert_eq!(flags(&block, &small), (ClashKind::Clash, [true, false, false, false]));
+    assert_eq!(flags(&block[1..], &small), (ClashKind::Clash, [true, false, false, true]));
+    assert_eq!(flags(&hollow, &small), (ClashKind::Clearance, [false; 4]));
+    assert_eq!(flags(&block, &reordered), (ClashKind::Clash, [false, true, false, false]));
+    assert_eq!(flags(&block, &cuboid(v(0, 0, 0), v(9, 9, 9), 3)), (ClashKind::Clash, [false; 4]));
+    assert_eq!(flags(&flat, &flat), (ClashKind::Clash, [false, true, false, true]));
+    assert_eq!(flags(&flat, &upright), (ClashKind::Clash, [false, false, true, true]));
 }
 
 #[test]
 fn a_stated_deflection_widens_the_tolerance_on_depth_alone() {
     let coarse = Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(9, 9, 9), 1)).with_deflection(0.2));
     let verdict = |z: f64| run(&coarse, &Pose::IDENTITY, &coarse, &moved(v(1, 1, 9.0 + z)), 0.1, 1.0).unwrap().verdict;
-    assert_eq!([-0.55, -0.45, 0.2].map(verdict), [Verdict::Clash, Verdict::Contact, Verdict::Clearance]);
+    assert_eq!([-0.55, -0.45, 0.2].map(verdict), [ClashKind::Clash, ClashKind::Contact, ClashKind::Clearance]);
 }
 
 #[test]
@@ -151,12 +153,18 @@ fn every_convex_shape_is_judged_on_a_slab_and_inside_one() {
         let (shape, low) = (spec.shape(), spec.tip(&pose(turn, Vec3::zeros()), &-Vec3::z()).z);
         let at = |height: f64| pose(turn, v(0.3, 0.4, height - low));
         for tolerance in [1e-6, 0.01] {
-            for (gap, verdict) in
-                [(-1.06, Verdict::Clash), (-0.94, Verdict::Contact), (0.9, Verdict::Contact), (1.1, Verdict::Clearance)]
-            {
+            for (gap, verdict) in [
+                (-1.06, ClashKind::Clash),
+                (-0.94, ClashKind::Contact),
+                (0.9, ClashKind::Contact),
+                (1.1, ClashKind::Clearance),
+            ] {
                 let found = run(slab, &Pose::IDENTITY, &shape, &at(9.0 + gap * tolerance), tolerance, 1.0).unwrap();
                 assert_eq!(found.verdict, verdict, "round {round}: {spec:?} {found:?}");
-                assert!(found.normal.z > 0.99 || gap < 0.0 && verdict == Verdict::Contact, "round {round}: {found:?}");
+                assert!(
+                    found.normal.z > 0.99 || gap < 0.0 && verdict == ClashKind::Contact,
+                    "round {round}: {found:?}"
+                );
             }
         }
         let found = run(&shape, &at(-8.0), slab, &Pose::IDENTITY, 0.01, 0.0).unwrap();
@@ -176,7 +184,7 @@ fn a_thick_part_of_a_remeshed_duplicate_is_found() {
     };
     for tolerance in [0.0, 0.1, 0.3, 1.0, 2.8] {
         let found = run(&part(1), &Pose::IDENTITY, &part(2), &Pose::IDENTITY, tolerance, 0.0).unwrap();
-        assert!(found.verdict == Verdict::Clash && found.depth > 2.76, "{found:?}");
+        assert!(found.verdict == ClashKind::Clash && found.depth > 2.76, "{found:?}");
     }
 }
 
@@ -189,7 +197,7 @@ fn a_clash_is_certain_at_any_tolerance_below_its_depth() {
         let tolerance = box_depth(a, b).max(box_depth(b, a)) / 1.051;
         let [a, b] = [a, b].map(|[min, max]| solid(&cuboid(min, max, 1 + round % 2)));
         let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, tolerance, 0.0);
-        assert_eq!(found.unwrap().verdict, Verdict::Clash, "round {round}: {half:?} {offset:?}");
+        assert_eq!(found.unwrap().verdict, ClashKind::Clash, "round {round}: {half:?} {offset:?}");
     }
 }
 
@@ -199,7 +207,7 @@ fn a_rod_that_enters_through_a_hole_is_a_clash() {
     cup.retain(|triangle| triangle.iter().any(|corner| corner.z < 20.0));
     for rod in [Spec::Cylinder(0.2, 20.0), Spec::Capsule(0.2, 20.0), Spec::Box(v(0.2, 0.2, 20))] {
         let found = run(&solid(&cup), &Pose::IDENTITY, &rod.shape(), &moved(v(0, 0, 20)), 0.1, 0.0).unwrap();
-        assert!(found.verdict == Verdict::Clash && found.has_open_mesh && found.depth > 0.9, "{found:?}");
+        assert!(found.verdict == ClashKind::Clash && found.has_open_mesh && found.depth > 0.9, "{found:?}");
     }
 }
 
@@ -223,13 +231,13 @@ fn shells_that_are_both_inside_out_still_share_their_material() {
         solid(&[cuboid(v(x, 0, 0), v(x + 20.0, 20, 20), 1), cuboid(v(4, 4, 4), v(0, 0, 0), cuts)].concat())
     };
     let found = run(&with_shell(50.0, 2), &Pose::IDENTITY, &with_shell(-70.0, 3), &Pose::IDENTITY, 0.1, 0.0).unwrap();
-    assert!(found.verdict == Verdict::Clash && (1.8..=2.0).contains(&found.depth), "{found:?}");
+    assert!(found.verdict == ClashKind::Clash && (1.8..=2.0).contains(&found.depth), "{found:?}");
 }
 
 #[test]
 fn a_flush_face_hides_no_boss_and_no_thin_wall() {
     let (mut random, slab) = (Random::new(104), solid(&cuboid(v(-9, -9, -5), v(9, 9, 0), 3)));
-    for (sunk, verdict) in [(0.0, Verdict::Contact), (0.09, Verdict::Contact), (0.11, Verdict::Clash)] {
+    for (sunk, verdict) in [(0.0, ClashKind::Contact), (0.09, ClashKind::Contact), (0.11, ClashKind::Clash)] {
         for thickness in [0.02, 0.1, 3.0] {
             // One vertex of the face that rests on the slab is pushed into it.
             let push = |p: Vec3| if p == Vec3::zeros() { v(0, 0, -sunk) } else { p };
@@ -247,9 +255,9 @@ fn a_flush_face_hides_no_boss_and_no_thin_wall() {
 #[test]
 fn curved_shapes_that_are_smaller_than_their_rounding_are_checked_in_linear_time() {
     let (shape, at) = (Spec::Cylinder(1e-9, 1e-9).shape(), moved(v(1e9, 1e9, 1e9)));
-    crate::stats::start().unwrap();
+    crate::runtime::stats::start().unwrap();
     assert!(run(&shape, &at, &shape, &at, 0.0, 0.0).is_some());
-    let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
+    let [_, triangle_tests, ..] = crate::runtime::stats::stop().unwrap();
     assert!(triangle_tests < 100_000, "{triangle_tests}");
 }
 
@@ -259,11 +267,11 @@ fn what_stands_on_an_open_sheet_or_hovers_over_it_takes_bounded_work_at_any_tole
     let ramp = solid(&grid(1, 1, |i, j| v(8.0 * i as f64, 8.0 * j as f64, 8.0 * i as f64)));
     let standing = [v(3, 3, 3), v(5, 5, 5), v(3, 4, 4)];
     let hovering = [v(3, 3, 3), v(5, 5, 5), v(3, 5, 3)].map(|corner| corner + v(0, 0, 1e-7));
-    for (triangle, verdict) in [(standing, Verdict::Contact), (hovering, Verdict::Clearance)] {
+    for (triangle, verdict) in [(standing, ClashKind::Contact), (hovering, ClashKind::Clearance)] {
         for pose in [Pose::IDENTITY, pose(-Mat3::identity(), v(8, 8, 8))] {
-            crate::stats::start().unwrap();
+            crate::runtime::stats::start().unwrap();
             let found = run(&ramp, &Pose::IDENTITY, &solid(&[triangle]), &pose, 0.0, 1.0).unwrap();
-            let [_, triangle_tests, ..] = crate::stats::stop().unwrap();
+            let [_, triangle_tests, ..] = crate::runtime::stats::stop().unwrap();
             assert!(found.verdict == verdict && triangle_tests < 100_000, "{triangle_tests} for {found:?}");
         }
     }
@@ -278,6 +286,6 @@ fn slivers_that_touch_hide_no_crossing() {
         let [own, other] = [end, v(end.x.next_up(), end.y, end.z)].map(|end| [end, start, start]);
         let [a, b] = [[own, sheet], [other, blade]].map(|triangles| solid(&triangles));
         let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, 0.1, 0.0).unwrap();
-        assert!(found.verdict == Verdict::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
+        assert!(found.verdict == ClashKind::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
     }
 }

@@ -3,24 +3,24 @@
 //! Their shortcut for the extent along the cross product of two edges fails when those are nearly parallel. We
 //! project both boxes on each axis as it was computed, so that even a badly rounded axis gives a true overlap.
 
-use super::gjk::{self, Outcome, Wanted};
-use super::{Body, Contact, Core, pair};
-use crate::error::Result;
-use crate::math::{Mat3, Vec3, largest, pow2};
-use crate::simd::each3;
+use super::gjk::{self, DistanceRange, Outcome};
+use super::{Contact, Core, PosedConvex, pair};
+use crate::math::{Mat3, Vec3, max_abs, pow2};
+use crate::runtime::error::Result;
+use crate::runtime::simd::each3;
 use std::hint::select_unpredictable;
 
-pub enum Overlap {
+pub enum BoxOverlap {
     Found(Contact),
     /// The shapes are not two boxes that overlap. For two that are apart, here is an axis between them.
     Unknown(Option<Vec3>),
 }
 
 /// The work is in A's frame, which has to be orthonormal to well within the promised 1e-12.
-const MAX_SKEW: f64 = pow2(-46);
+const MAX_ORTHONORMALITY_ERROR: f64 = pow2(-46);
 
 /// B in A's frame.
-struct Boxes {
+struct BoxPair {
     half_a: Vec3,
     half_b: Vec3,
     axes_b: Mat3,
@@ -28,20 +28,22 @@ struct Boxes {
 }
 
 #[inline(always)]
-pub fn overlap(a: Body, b: Body) -> Result<Overlap> {
+pub fn overlap(a: PosedConvex, b: PosedConvex) -> Result<BoxOverlap> {
     match (&a.shape.core, &b.shape.core) {
-        (&Core::Box { half: half_a }, &Core::Box { half: half_b }) if a.pose.skew() + b.pose.skew() <= MAX_SKEW => {
+        (&Core::Box { half: half_a }, &Core::Box { half: half_b })
+            if a.pose.orthonormality_error() + b.pose.orthonormality_error() <= MAX_ORTHONORMALITY_ERROR =>
+        {
             let to_a = a.pose.rotation().transpose();
             let centre_b = to_a * (b.pose.translation() - a.pose.translation());
-            Boxes { half_a, half_b, axes_b: to_a * b.pose.rotation(), centre_b }.overlap(a, b)
+            BoxPair { half_a, half_b, axes_b: to_a * b.pose.rotation(), centre_b }.overlap(a, b)
         }
-        _ => Ok(Overlap::Unknown(None)),
+        _ => Ok(BoxOverlap::Unknown(None)),
     }
 }
 
-impl Boxes {
+impl BoxPair {
     #[inline(always)]
-    fn overlap(&self, a: Body, b: Body) -> Result<Overlap> {
+    fn overlap(&self, a: PosedConvex, b: PosedConvex) -> Result<BoxOverlap> {
         let (depth, number) = self.shallowest();
         let axis = match number {
             0..3 => Vec3::ith(number, 1.0),
@@ -51,16 +53,16 @@ impl Boxes {
         let axis = axis * 1f64.copysign(axis.dot(&self.centre_b));
         let normal = a.pose.rotation() * axis;
         if depth < 0.0 {
-            return Ok(Overlap::Unknown(Some(normal)));
+            return Ok(BoxOverlap::Unknown(Some(normal)));
         }
         let point_a = match self.witness(number, &axis, depth) {
             Some(point) => a.pose.apply(&point),
             None => match where_they_touch(a, b, &normal, depth)? {
                 Some(point) => point,
-                None => return Ok(Overlap::Unknown(Some(normal))),
+                None => return Ok(BoxOverlap::Unknown(Some(normal))),
             },
         };
-        Ok(Overlap::Found(Contact { gap: 0.0 - depth, point_a, normal }))
+        Ok(BoxOverlap::Found(Contact { gap: 0.0 - depth, point_a, normal }))
     }
 
     /// The least overlap, and its axis: 0 to 2 for A's, 3 to 5 for B's, and `6 + 3 i + j` for a pair of edges.
@@ -101,19 +103,21 @@ impl Boxes {
             }
         };
         // The same allowance as GJK's for the rounding of a point on a face.
-        let noise = pow2(-44) * (largest(half_a) + largest(half_b));
-        let is_in = |point: Vec3, half: &Vec3| (0..3).fold(true, |all, k| all & (point[k].abs() <= half[k] + noise));
+        let rounding_tolerance = pow2(-44) * (max_abs(half_a) + max_abs(half_b));
+        let is_in = |point: Vec3, half: &Vec3| {
+            (0..3).fold(true, |all, k| all & (point[k].abs() <= half[k] + rounding_tolerance))
+        };
         (is_in(point, half_a) & is_in(axes_b.tr_mul(&(point - centre_b - axis * depth)), half_b)).then_some(point)
     }
 }
 
 /// A witness on A for parallel faces or edges: its closest point to B, once B has been pushed just clear.
 #[inline(never)]
-fn where_they_touch(a: Body, b: Body, normal: &Vec3, depth: f64) -> Result<Option<Vec3>> {
+fn where_they_touch(a: PosedConvex, b: PosedConvex, normal: &Vec3, depth: f64) -> Result<Option<Vec3>> {
     let mut difference = pair::difference(a, b);
-    let clearance = pow2(-16) * difference.size() + 4.0 * difference.noise();
+    let clearance = pow2(-16) * difference.size() + 4.0 * difference.rounding_tolerance();
     difference.b.shift += normal * (depth + clearance);
-    Ok(match gjk::run(&mut difference, normal, Wanted::CONTACT)? {
+    Ok(match gjk::run(&mut difference, normal, DistanceRange::CONTACT)? {
         Outcome::Apart(contact) => Some(contact.point_a + a.pose.translation()),
         _ => None,
     })

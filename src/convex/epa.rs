@@ -5,15 +5,15 @@
 //! fold over. The origin may lie on it, or outside by the noise, which is how touching shapes get their normal.
 
 use super::Contact;
-use super::gjk::{self, Outcome, Wanted};
-use super::lowest::Lowest;
+use super::face_queue::FaceQueue;
+use super::gjk::{self, DistanceRange, Outcome};
 use super::polytope::{Face, Polytope};
 use super::simplex::Simplex;
-use super::support::{Difference, Support, Vertex};
-use crate::error::{Result, fail};
+use super::support::{MinkowskiDifference, Support, Vertex};
 use crate::exact::{self, Sign, orient3d};
-use crate::math::{self, ROUNDOFF, Vec3, largest, max, min, pow2};
-use crate::memory::{self, TryPush};
+use crate::math::{self, ROUNDOFF, Vec3, max, max_abs, min, pow2};
+use crate::runtime::error::{Result, fail};
+use crate::runtime::memory::{self, TryPush};
 use std::ops::Range;
 
 /// The depth of curved shapes is found to these shares of their size and of itself. That keeps the promise of 1e-7
@@ -26,29 +26,29 @@ const TIED_DEPTH_SLACK: f64 = pow2(-15);
 
 /// The distance or the depth, starting from the direction `first`.
 #[inline(always)]
-pub fn contact<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3) -> Result<Contact> {
-    match gjk::run(difference, first, Wanted::CONTACT)? {
+pub fn contact<A: Support, B: Support>(difference: &mut MinkowskiDifference<A, B>, first: &Vec3) -> Result<Contact> {
+    match gjk::run(difference, first, DistanceRange::CONTACT)? {
         Outcome::Apart(contact) => Ok(contact),
         Outcome::Touching(simplex) => depth(difference, simplex),
         Outcome::Beyond | Outcome::Within => unreachable!("every distance was wanted"),
     }
 }
 
-fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex: Simplex) -> Result<Contact> {
+fn depth<A: Support, B: Support>(difference: &mut MinkowskiDifference<A, B>, mut simplex: Simplex) -> Result<Contact> {
     let (of_size, of_depth) = if difference.slack > 0.0 { CURVED_DEPTH_SLACK } else { (0.0, 0.0) };
     let of_depth = max(of_depth, difference.depth_slack);
     difference.slack = max(difference.slack, of_size);
     while simplex.vertices().len() < 4 {
         let dir = across(simplex.vertices());
         let vertex = difference.support_outlined(&dir)?;
-        if dir.dot(&(vertex.w - simplex.vertices()[0].w)) <= difference.noise() {
+        if dir.dot(&(vertex.w - simplex.vertices()[0].w)) <= difference.rounding_tolerance() {
             // A support plane passes through the origin, so the depth is nil.
             return Ok(Contact { gap: 0.0, point_a: simplex.exactly_toward(&Vec3::zeros()).a, normal: dir });
         }
         simplex.push(vertex);
     }
-    let mut hull = Hull::new(simplex.vertices(), difference.tolerance())?;
-    let mut best = Plane { normal: Vec3::zeros(), height: f64::INFINITY, tilt: 0.0 };
+    let mut hull = ExpandingPolytope::new(simplex.vertices(), difference.tolerance())?;
+    let mut best = FacePlane { normal: Vec3::zeros(), height: f64::INFINITY, tilt: 0.0 };
     loop {
         let (face, plane) = hull.nearest_face();
         if difference.is_exhausted() {
@@ -66,8 +66,8 @@ fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex:
         }
         let vertex = difference.support(&plane.normal)?;
         let height = plane.normal.dot(&vertex.w);
-        hull.size = max(hull.size, largest(&vertex.w));
-        let is_tied = difference.is_lengthy() && plane.height > pow2(-5) * difference.size();
+        hull.size = max(hull.size, max_abs(&vertex.w));
+        let is_tied = difference.has_many_iterations() && plane.height > pow2(-5) * difference.size();
         let share = if is_tied { max(of_depth, TIED_DEPTH_SLACK) } else { of_depth };
         if height - plane.height <= difference.tolerance() + share * height || !hull.sees(&vertex.w, face) {
             if is_tied && best.height < height {
@@ -77,7 +77,7 @@ fn depth<A: Support, B: Support>(difference: &mut Difference<A, B>, mut simplex:
             return Ok(Contact { gap: min(-max(height, plane.height), 0.0), point_a, normal: plane.normal });
         }
         if height < best.height {
-            best = Plane { height, ..plane };
+            best = FacePlane { height, ..plane };
         }
         hull.add(vertex, face, difference.tolerance())?;
     }
@@ -96,14 +96,14 @@ fn across(vertices: &[Vertex]) -> Vec3 {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Plane {
+struct FacePlane {
     normal: Vec3,
     height: f64,
     /// The height of a point above the plane errs by at most this times the hull's size.
     tilt: f64,
 }
 
-impl Plane {
+impl FacePlane {
     /// It places any point of the difference to within `tolerance`.
     #[inline(always)]
     fn through(a: &Vec3, b: &Vec3, c: &Vec3, tolerance: f64, size: f64) -> Self {
@@ -126,7 +126,7 @@ impl Plane {
 
 /// Whether a face is strictly below `point`.
 #[inline(always)]
-fn is_below(face: &Face<Plane>, point: &Vec3, vertices: &[Vertex], size: f64) -> bool {
+fn is_below(face: &Face<FacePlane>, point: &Vec3, vertices: &[Vertex], size: f64) -> bool {
     let above = face.data.normal.dot(point) - face.data.height;
     if above.abs() > face.data.tilt * size + f64::MIN_POSITIVE {
         return above > 0.0;
@@ -137,23 +137,23 @@ fn is_below(face: &Face<Plane>, point: &Vec3, vertices: &[Vertex], size: f64) ->
 
 const USUAL_VERTICES: usize = 21;
 
-struct Hull {
+struct ExpandingPolytope {
     vertices: Vec<Vertex>,
-    polytope: Polytope<Plane>,
-    lowest: Lowest,
+    polytope: Polytope<FacePlane>,
+    queue: FaceQueue,
     /// The largest coordinate of any point so far.
     size: f64,
 }
 
-impl Hull {
+impl ExpandingPolytope {
     #[inline(always)]
     fn new(corners: &[Vertex], tolerance: f64) -> Result<Self> {
         let is_below = orient3d(&corners[0].w, &corners[1].w, &corners[2].w, &corners[3].w) == Sign::Negative;
         let mut hull = Self {
             vertices: memory::with_capacity(USUAL_VERTICES)?,
             polytope: Polytope::tetrahedron(if is_below { [0, 1, 2, 3] } else { [1, 0, 2, 3] }, 6 * USUAL_VERTICES)?,
-            lowest: Lowest::new(),
-            size: corners.iter().fold(0.0, |size, corner| max(size, largest(&corner.w))),
+            queue: FaceQueue::new(),
+            size: corners.iter().fold(0.0, |size, corner| max(size, max_abs(&corner.w))),
         };
         hull.vertices.extend(corners);
         hull.add_planes(0..4, tolerance)?;
@@ -170,16 +170,16 @@ impl Hull {
     fn add_planes(&mut self, faces: Range<usize>, tolerance: f64) -> Result<()> {
         for face in faces {
             let [a, b, c] = self.corners(face);
-            let plane = Plane::through(&a.w, &b.w, &c.w, tolerance, self.size);
+            let plane = FacePlane::through(&a.w, &b.w, &c.w, tolerance, self.size);
             self.polytope.set_data(face, plane);
-            self.lowest.push(plane.height)?;
+            self.queue.push(plane.height)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn nearest_face(&mut self) -> (usize, Plane) {
-        let face = self.lowest.find(|face| self.polytope.faces()[face].is_removed);
+    fn nearest_face(&mut self) -> (usize, FacePlane) {
+        let face = self.queue.find(|face| self.polytope.faces()[face].is_removed);
         (face, self.polytope.faces()[face].data)
     }
 
@@ -192,11 +192,11 @@ impl Hull {
     #[inline(always)]
     fn add(&mut self, vertex: Vertex, seen: usize, tolerance: f64) -> Result<()> {
         let (vertices, size) = (&self.vertices, self.size);
-        self.lowest.remove(seen);
+        self.queue.remove(seen);
         let new_faces = self.polytope.add_vertex(vertices.len() as u32, seen, |number, face| {
             let sees = is_below(face, &vertex.w, vertices, size);
             if sees {
-                self.lowest.remove(number);
+                self.queue.remove(number);
             }
             sees
         })?;
@@ -205,8 +205,8 @@ impl Hull {
     }
 
     /// The contact for a support plane that is not that of the `nearest` face, but nearly as low.
-    fn contact_at(&self, support: &Plane, nearest: usize) -> Contact {
-        let Plane { normal, height, .. } = *support;
+    fn contact_at(&self, support: &FacePlane, nearest: usize) -> Contact {
+        let FacePlane { normal, height, .. } = *support;
         let point_a =
             self.point_near(nearest, &(normal * height), (height - self.polytope.faces()[nearest].data.height).abs()).a;
         Contact { gap: min(-height, 0.0), point_a, normal }
@@ -217,9 +217,9 @@ impl Hull {
     /// It is usually in the face `likely`, but of several faces in one plane any may have come out nearest.
     fn point_near(&self, likely: usize, target: &Vec3, slack: f64) -> Vertex {
         let simplex = |face: usize| Simplex::of_first(self.corners(face).map(|corner| *corner), 3);
-        let miss = |point: &Vertex| largest(&(point.w - target));
+        let miss = |point: &Vertex| max_abs(&(point.w - target));
         let is_near = |&face: &usize| {
-            let Plane { normal, height, .. } = self.polytope.faces()[face].data;
+            let FacePlane { normal, height, .. } = self.polytope.faces()[face].data;
             !self.polytope.faces()[face].is_removed && height - normal.dot(target) <= 2.0 * slack
         };
         let rivals = || [likely].into_iter().chain((0..self.polytope.faces().len()).filter(is_near));

@@ -1,20 +1,20 @@
 //! The face, edge or point that a posed shape would rest on.
 
 use super::shapes::on_ellipsoid;
-use super::{Body, Core, Hull};
-use crate::error::Result;
+use super::{Core, Hull, PosedConvex};
 use crate::exact;
 use crate::math::{self, Vec3, pow2};
+use crate::runtime::error::Result;
 use arrayvec::ArrayVec;
 
 /// A disc, or a face with more corners, is stood in for by this many points of its outline.
 const MAX_CORNERS: usize = 16;
 
 /// A convex outline, in order.
-pub type Face = ArrayVec<Vec3, MAX_CORNERS>;
+pub type SupportFace = ArrayVec<Vec3, MAX_CORNERS>;
 
 /// The flat part of the body that faces most nearly along the unit vector `dir`.
-pub fn facing(body: Body, dir: &Vec3) -> Result<Face> {
+pub fn facing(body: PosedConvex, dir: &Vec3) -> Result<SupportFace> {
     let local = body.pose.rotation().tr_mul(dir);
     let (tip, up) = (body.shape.core_support(&local)?, Vec3::z());
     let disc = |radii: &Vec3, centre: Vec3| {
@@ -22,7 +22,7 @@ pub fn facing(body: Body, dir: &Vec3) -> Result<Face> {
         let first = math::unit(&(local - axis * axis.dot(&local))).unwrap_or(math::tangents(&axis)[0]);
         around([first, axis.cross(&first)]).map(|towards| centre + on_ellipsoid(radii, &towards)).collect()
     };
-    let face: Face = match &body.shape.core {
+    let face: SupportFace = match &body.shape.core {
         Core::Point | Core::Ellipsoid { .. } => [tip].into_iter().collect(),
         Core::Segment { .. } => [tip, -tip].into_iter().collect(),
         Core::Box { .. } => {
@@ -45,12 +45,17 @@ pub fn facing(body: Body, dir: &Vec3) -> Result<Face> {
         }
         Core::Triangle(corners) => corners.iter().copied().collect(),
         Core::Hull(hull) => match best_normal(hull, &local) {
-            Some(normal) => probe(body, &normal, pow2(-20), 0.0)?,
+            Some(normal) => sample_support_face(body, &normal, pow2(-20), 0.0)?,
             None => hull.vertices().iter().copied().collect(),
         },
         // Half a degree. Where the shape is curved, the points that this finds are too close together to count.
         Core::Custom(_) => {
-            match probe(body, &local, pow2(-7), pow2(-5) * (body.shape.bounds.max - body.shape.bounds.min).min())? {
+            match sample_support_face(
+                body,
+                &local,
+                pow2(-7),
+                pow2(-5) * (body.shape.bounds.max - body.shape.bounds.min).min(),
+            )? {
                 face if face.len() == 1 => [tip].into_iter().collect(),
                 face => face,
             }
@@ -76,8 +81,8 @@ fn best_normal(hull: &Hull, dir: &Vec3) -> Option<Vec3> {
 }
 
 /// The support points for directions `tilt` away from `normal`, which go round the face across it.
-fn probe(body: Body, normal: &Vec3, tilt: f64, spacing: f64) -> Result<Face> {
-    let mut face = Face::new();
+fn sample_support_face(body: PosedConvex, normal: &Vec3, tilt: f64, spacing: f64) -> Result<SupportFace> {
+    let mut face = SupportFace::new();
     // Turned a little, so that no direction is at right angles to the edge of an aligned face.
     let [x, y] = math::tangents(normal);
     for towards in around([x * 0.96 + y * 0.28, y * 0.96 - x * 0.28]) {

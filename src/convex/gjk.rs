@@ -5,12 +5,12 @@
 //! always makes progress.
 
 use super::Contact;
-use super::descent::{Descent, Step};
 use super::simplex::Simplex;
-use super::support::{Difference, Support};
-use crate::error::Result;
+use super::simplex_solver::{Descent, Step};
+use super::support::{MinkowskiDifference, Support};
 use crate::math::{Vec3, max, norm, pow2};
-use crate::simd::{Simd, dispatch};
+use crate::runtime::error::Result;
+use crate::runtime::simd::{Simd, dispatch};
 
 pub enum Outcome {
     Apart(Contact),
@@ -24,14 +24,14 @@ pub enum Outcome {
 
 /// The distances that are of interest. A search ends as soon as it knows that the true one is outside them.
 #[derive(Clone, Copy)]
-pub struct Wanted {
+pub struct DistanceRange {
     least: f64,
     most: f64,
     /// Whether the normal has to achieve the distance. If not, any support plane so far may end the search.
     needs_normal: bool,
 }
 
-impl Wanted {
+impl DistanceRange {
     pub const DISTANCE: Self = Self::up_to(f64::INFINITY);
     pub const CONTACT: Self = Self { needs_normal: true, ..Self::DISTANCE };
 
@@ -48,16 +48,20 @@ impl Wanted {
 pub const SMALLEST_SQUARE: f64 = pow2(-400);
 
 #[inline(never)]
-pub fn run<A: Support, B: Support>(difference: &mut Difference<A, B>, first: &Vec3, wanted: Wanted) -> Result<Outcome> {
+pub fn run<A: Support, B: Support>(
+    difference: &mut MinkowskiDifference<A, B>,
+    first: &Vec3,
+    wanted: DistanceRange,
+) -> Result<Outcome> {
     dispatch!(simd => descend(simd, difference, first, wanted))
 }
 
 #[inline(always)]
 fn descend<S: Simd, A: Support, B: Support>(
     simd: S,
-    difference: &mut Difference<A, B>,
+    difference: &mut MinkowskiDifference<A, B>,
     first: &Vec3,
-    wanted: Wanted,
+    wanted: DistanceRange,
 ) -> Result<Outcome> {
     let mut vertex = difference.support(first)?;
     let (mut descent, mut nearest) = (Descent::new(simd, &vertex), vertex.w);
@@ -65,10 +69,10 @@ fn descend<S: Simd, A: Support, B: Support>(
     let mut away = nearest;
     while squared > SMALLEST_SQUARE {
         let upper = squared.sqrt();
-        if upper <= max(2.0 * difference.noise(), wanted.least) {
+        if upper <= max(2.0 * difference.rounding_tolerance(), wanted.least) {
             let simplex = descent.simplex();
             match norm(&simplex.toward(&Vec3::zeros()).w) {
-                reached if reached <= 2.0 * difference.noise() => return Ok(Outcome::Touching(simplex)),
+                reached if reached <= 2.0 * difference.rounding_tolerance() => return Ok(Outcome::Touching(simplex)),
                 reached if reached <= wanted.least => return Ok(Outcome::Within),
                 _ => break,
             }
@@ -77,13 +81,13 @@ fn descend<S: Simd, A: Support, B: Support>(
             vertex = difference.support(&-away)?;
             let level = nearest.dot(&vertex.w) * (1.0 / upper);
             lower = if wanted.needs_normal { level } else { max(lower, level) };
-            if lower > wanted.most + 2.0 * difference.noise() {
+            if lower > wanted.most + 2.0 * difference.rounding_tolerance() {
                 return Ok(Outcome::Beyond);
             }
         }
         if upper - lower <= difference.tolerance() {
             let witness = descent.simplex().toward(&Vec3::zeros());
-            if norm(&(witness.w - nearest)) <= difference.tolerance() && lower > difference.noise() {
+            if norm(&(witness.w - nearest)) <= difference.tolerance() && lower > difference.rounding_tolerance() {
                 return Ok(Outcome::Apart(Contact {
                     gap: upper,
                     point_a: witness.a,
@@ -113,27 +117,27 @@ fn descend<S: Simd, A: Support, B: Support>(
 #[cold]
 #[inline(never)]
 fn run_exactly<A: Support, B: Support>(
-    difference: &mut Difference<A, B>,
+    difference: &mut MinkowskiDifference<A, B>,
     mut simplex: Simplex,
-    wanted: Wanted,
+    wanted: DistanceRange,
 ) -> Result<Outcome> {
     loop {
         let Some(feature) = simplex.reduce_exactly(&Vec3::zeros()) else { return Ok(Outcome::Touching(simplex)) };
         let Some(dir) = feature.to_origin() else { return Ok(Outcome::Touching(simplex)) };
         let upper = -dir.dot(&simplex.vertices()[0].w);
-        if upper <= 2.0 * difference.noise() {
+        if upper <= 2.0 * difference.rounding_tolerance() {
             return Ok(Outcome::Touching(simplex));
         }
         let vertex = difference.support_outlined(&dir)?;
         let lower = -dir.dot(&vertex.w);
-        if lower > wanted.most + 2.0 * difference.noise() {
+        if lower > wanted.most + 2.0 * difference.rounding_tolerance() {
             return Ok(Outcome::Beyond);
         }
         // The new vertex may have raised the noise. Otherwise "apart" needs a plane between the shapes.
-        if upper <= 2.0 * difference.noise() {
+        if upper <= 2.0 * difference.rounding_tolerance() {
             return Ok(Outcome::Touching(simplex));
         }
-        if upper - lower <= difference.tolerance() && lower > difference.noise() {
+        if upper - lower <= difference.tolerance() && lower > difference.rounding_tolerance() {
             return Ok(Outcome::Apart(Contact {
                 gap: max(upper, lower),
                 point_a: simplex.point_of(&feature).a,

@@ -2,11 +2,11 @@
 //!
 //! The two outlines are laid over each other along the normal. The corners of their overlap are the candidates.
 
-use super::face::{Face, facing};
-use super::{Body, Contact};
-use crate::error::Result;
-use crate::math::{self, Mat3, Vec3, largest, max, pow2, unit_scale};
-use crate::sort;
+use super::face::{SupportFace, facing};
+use super::{Contact, PosedConvex};
+use crate::math::{self, Mat3, Vec3, max, max_abs, pow2, unit_scale};
+use crate::runtime::error::Result;
+use crate::runtime::sort;
 use arrayvec::ArrayVec;
 
 /// Contacts that share one normal, the deepest first.
@@ -17,33 +17,33 @@ pub type Manifold = ArrayVec<Contact, 4>;
 const RESOLUTION: f64 = pow2(-20);
 
 /// The points of a contact whose gaps are at most `max_gap`. The contact's own point is among them, or one as deep.
-pub fn of_contact(a: Body, b: Body, contact: &Contact, max_gap: f64) -> Result<Manifold> {
+pub fn of_contact(a: PosedConvex, b: PosedConvex, contact: &Contact, max_gap: f64) -> Result<Manifold> {
     build(a, b, &contact.normal, Some(contact), max_gap)
 }
 
 /// The same along a normal that is given. There may be no points.
-pub fn along(a: Body, b: Body, normal: &Vec3, max_gap: f64) -> Result<Manifold> {
+pub fn along(a: PosedConvex, b: PosedConvex, normal: &Vec3, max_gap: f64) -> Result<Manifold> {
     build(a, b, normal, None, max_gap)
 }
 
-fn build(a: Body, b: Body, normal: &Vec3, known: Option<&Contact>, max_gap: f64) -> Result<Manifold> {
+fn build(a: PosedConvex, b: PosedConvex, normal: &Vec3, known: Option<&Contact>, max_gap: f64) -> Result<Manifold> {
     let faces = [facing(a, normal)?, facing(b, &-normal)?];
     let (origin, [x, y]) = (faces[0][0], math::tangents(normal));
     // Shapes may have no size at all, and neither their gap nor their coordinates may overflow.
-    let least_size = pow2(-50) * max(largest(&origin), largest(&faces[1][0]));
+    let least_size = pow2(-50) * max(max_abs(&origin), max_abs(&faces[1][0]));
     let scale = unit_scale(max(a.shape.size() + b.shape.size(), least_size));
     let to_plane = Mat3::from_rows(&[x.transpose(), y.transpose(), normal.transpose()]) * scale;
     let [outline_a, outline_b] = [(0, 1.0), (1, -1.0)].map(|(side, sense): (usize, f64)| {
-        Outline::new(faces[side].iter().map(|point| to_plane * (point - origin)).collect(), sense)
+        ProjectedFace::new(faces[side].iter().map(|point| to_plane * (point - origin)).collect(), sense)
     });
     // Resting faces have gaps that are zero only to within the noise of GJK.
-    let noise = pow2(-42) + pow2(-46) * largest(&origin) * scale;
-    let slack = RESOLUTION * math::min(a.shape.size(), b.shape.size()) * scale + noise;
+    let rounding_tolerance = pow2(-42) + pow2(-46) * max_abs(&origin) * scale;
+    let slack = RESOLUTION * math::min(a.shape.size(), b.shape.size()) * scale + rounding_tolerance;
 
     // Each candidate is a point of A's face, and the height of B's above it.
     let mut candidates = ArrayVec::<(Vec3, f64), 72>::new();
     let mut offer = |on_a: Vec3, height_b: f64| {
-        if height_b - on_a.z <= max_gap * scale + noise {
+        if height_b - on_a.z <= max_gap * scale + rounding_tolerance {
             // Two convex outlines cross at most twice for each edge of one. Only a faulty callback gives more.
             let _ = candidates.try_push((on_a, height_b - on_a.z));
         }
@@ -99,15 +99,15 @@ fn spread(candidates: &[(Vec3, f64)], slack: f64) -> ArrayVec<(Vec3, f64), 4> {
 }
 
 /// A face with z along the normal.
-struct Outline {
-    corners: Face,
+struct ProjectedFace {
+    corners: SupportFace,
     /// Twice its area along each axis. Zero for an edge or a point.
     area: Vec3,
 }
 
-impl Outline {
+impl ProjectedFace {
     /// `sense` is 1 for the body below, and -1 for the one above.
-    fn new(mut corners: Face, sense: f64) -> Self {
+    fn new(mut corners: SupportFace, sense: f64) -> Self {
         let first = corners[0];
         let area: Vec3 = corners.windows(2).map(|pair| (pair[0] - first).cross(&(pair[1] - first))).sum();
         if corners.len() > 2 && area.z.abs() > pow2(-5) * area.norm() {

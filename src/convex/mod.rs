@@ -3,31 +3,31 @@
 //! A pair is worked on as the difference A - B, the set of `a - b`. It holds the origin when the shapes meet, and
 //! its nearest point to the origin is their closest approach.
 
+mod boolean_gjk;
 mod boxes;
 pub mod callbacks;
-mod descent;
 mod epa;
+mod exact_intersect;
 mod face;
+mod face_queue;
 mod gjk;
 mod hull;
-mod inverted;
-mod lowest;
+mod johnson;
 pub mod manifold;
-mod march;
-mod nearest;
 pub mod pair;
 mod polytope;
 pub mod raycast;
-mod sat;
 mod shapes;
 mod simplex;
+mod simplex_solver;
 mod support;
+mod support_raycast;
 #[cfg(test)]
 mod tests;
 
+pub use exact_intersect::hulls_intersect;
 pub use hull::{Hull, check_point_count, outline};
-pub use sat::hulls_intersect;
-pub use shapes::{Body, Convex, Core, Custom};
+pub use shapes::{Convex, Core, Custom, PosedConvex};
 pub use support::Support;
 
 use crate::math::Vec3;

@@ -1,11 +1,11 @@
 //! Queries on two posed convex shapes of any kind. They work on the cores, and allow for the radii afterwards.
 
-use super::gjk::{self, Outcome, Wanted};
-use super::support::{CURVED_SLACK, Difference, Support};
-use super::{Body, Contact, Convex, FIRST_DIRECTION, boxes, epa, hulls_intersect};
-use crate::error::Result;
-use crate::math::{self, Mat3, ROUNDOFF, Vec3, largest, max, min, pow2, unit_scale};
-use crate::memory;
+use super::gjk::{self, DistanceRange, Outcome};
+use super::support::{CURVED_SLACK, MinkowskiDifference, Support};
+use super::{Contact, Convex, FIRST_DIRECTION, PosedConvex, boxes, epa, hulls_intersect};
+use crate::math::{self, Mat3, ROUNDOFF, Vec3, max, max_abs, min, pow2, unit_scale};
+use crate::runtime::error::Result;
+use crate::runtime::memory;
 
 /// A posed core, measured from A's origin so that a pair far from the world's keeps its precision.
 pub(super) struct Framed<'a> {
@@ -30,22 +30,22 @@ impl Support for Framed<'_> {
 }
 
 #[inline(always)]
-pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>, Framed<'a>> {
-    let framed = |body: Body<'a>| Framed {
+pub(super) fn difference<'a>(a: PosedConvex<'a>, b: PosedConvex<'a>) -> MinkowskiDifference<Framed<'a>, Framed<'a>> {
+    let framed = |body: PosedConvex<'a>| Framed {
         shape: body.shape,
         rotation: body.pose.rotation(),
         shift: body.pose.translation() - a.pose.translation(),
     };
     // Once for the posed corners that exact answers are about, and once for our own arithmetic.
-    let rounding = |body: Body| 2.0 * body.rounding();
-    let (sizes, between) = (a.shape.size() + b.shape.size(), largest(&(b.centre() - a.centre())));
+    let rounding = |body: PosedConvex| 2.0 * body.rounding();
+    let (sizes, between) = (a.shape.size() + b.shape.size(), max_abs(&(b.centre() - a.centre())));
     // Accuracy is promised against the shapes' size, so the rest of a long way between them counts only as rounding.
     // It enters each of the two bounds by a dot product with a unit vector, which errs by `3 √3 u` of it.
     let near = min(between, 2.0 * sizes);
     let rounding = rounding(a) + rounding(b) + 12.0 * ROUNDOFF * (between - near);
-    let mut difference = Difference::of_known_scale(framed(a), framed(b), sizes + near, rounding);
+    let mut difference = MinkowskiDifference::of_known_scale(framed(a), framed(b), sizes + near, rounding);
     // A callback may well describe a polytope, so it has to show that it does not.
-    let is_known_round = |body: Body| !body.shape.has_flat_core() && !body.shape.is_custom();
+    let is_known_round = |body: PosedConvex| !body.shape.has_flat_core() && !body.shape.is_custom();
     difference.is_polytope = a.shape.has_flat_core() && b.shape.has_flat_core();
     difference.slack = if is_known_round(a) || is_known_round(b) { CURVED_SLACK } else { 0.0 };
     difference
@@ -53,9 +53,9 @@ pub(super) fn difference<'a>(a: Body<'a>, b: Body<'a>) -> Difference<Framed<'a>,
 
 /// From A's middle towards B's.
 #[inline(always)]
-fn first_direction(a: Body, b: Body) -> Vec3 {
+fn first_direction(a: PosedConvex, b: PosedConvex) -> Vec3 {
     let between = b.centre() - a.centre();
-    if largest(&between) > f64::MIN_POSITIVE { between * unit_scale(largest(&between)) } else { FIRST_DIRECTION }
+    if max_abs(&between) > f64::MIN_POSITIVE { between * unit_scale(max_abs(&between)) } else { FIRST_DIRECTION }
 }
 
 /// The closest points of two shapes.
@@ -68,75 +68,82 @@ pub struct Proximity {
 }
 
 /// Exact for two polytopes, as the hulls of their posed corners. Otherwise shapes within the noise meet.
-pub fn intersect(a: Body, b: Body) -> Result<bool> {
+pub fn intersect(a: PosedConvex, b: PosedConvex) -> Result<bool> {
     let (mut difference, radii) = (difference(a, b), a.shape.radius + b.shape.radius);
-    match gjk::run(&mut difference, &first_direction(a, b), Wanted::side_of(radii))? {
+    match gjk::run(&mut difference, &first_direction(a, b), DistanceRange::side_of(radii))? {
         Outcome::Beyond => Ok(false),
         Outcome::Within => Ok(true),
         Outcome::Apart(cores) => Ok(radii_meet(cores.gap, radii, &difference)),
-        Outcome::Touching(simplex) => Ok(simplex.holds_deeply(difference.noise()) || !are_exactly_apart(a, b)?),
+        Outcome::Touching(simplex) => {
+            Ok(simplex.holds_deeply(difference.rounding_tolerance()) || !are_exactly_apart(a, b)?)
+        }
     }
 }
 
 /// Whether radii bridge the gap between cores that are apart, or come within its error of doing so.
 #[inline(always)]
-fn radii_meet(gap: f64, radii: f64, difference: &Difference<Framed, Framed>) -> bool {
-    radii > 0.0 && gap - radii <= difference.tolerance() + difference.noise()
+fn radii_meet(gap: f64, radii: f64, difference: &MinkowskiDifference<Framed, Framed>) -> bool {
+    radii > 0.0 && gap - radii <= difference.tolerance() + difference.rounding_tolerance()
 }
 
 /// False unless both are polytopes.
-fn are_exactly_apart(a: Body, b: Body) -> Result<bool> {
-    let posed =
-        |body: Body| memory::collect(body.shape.corners().unwrap_or_default().iter().map(|p| body.pose.apply(p)));
+fn are_exactly_apart(a: PosedConvex, b: PosedConvex) -> Result<bool> {
+    let posed = |body: PosedConvex| {
+        memory::collect(body.shape.corners().unwrap_or_default().iter().map(|p| body.pose.apply(p)))
+    };
     Ok(a.shape.is_polytope() && b.shape.is_polytope() && !hulls_intersect(&posed(a)?, &posed(b)?))
 }
 
 /// `None` if the shapes are certainly more than `limit` apart. They meet here when they do in [`intersect`].
-pub fn proximity(a: Body, b: Body, limit: f64) -> Result<Option<Proximity>> {
+pub fn proximity(a: PosedConvex, b: PosedConvex, limit: f64) -> Result<Option<Proximity>> {
     let (mut difference, radii, origin) = (difference(a, b), a.shape.radius + b.shape.radius, a.pose.translation());
-    let (distance, points) = match gjk::run(&mut difference, &first_direction(a, b), Wanted::up_to(limit + radii))? {
-        Outcome::Beyond | Outcome::Within => return Ok(None),
-        Outcome::Apart(Contact { gap, point_a, normal }) if radii_meet(gap, radii, &difference) => {
-            (0.0, [point_a + normal * min(gap * (a.shape.radius / radii), gap) + origin; 2])
-        }
-        Outcome::Apart(Contact { gap, point_a, normal }) => {
-            (gap - radii, [a.shape.radius, gap - b.shape.radius].map(|along| point_a + normal * along + origin))
-        }
-        Outcome::Touching(simplex) => {
-            let nearest = simplex.at_origin();
-            if simplex.holds_deeply(difference.noise()) || !are_exactly_apart(a, b)? {
-                (0.0, [nearest.a + origin; 2])
-            } else {
-                (max(math::length(&nearest.w), f64::from_bits(1)), [nearest.a + origin, nearest.a - nearest.w + origin])
+    let (distance, points) =
+        match gjk::run(&mut difference, &first_direction(a, b), DistanceRange::up_to(limit + radii))? {
+            Outcome::Beyond | Outcome::Within => return Ok(None),
+            Outcome::Apart(Contact { gap, point_a, normal }) if radii_meet(gap, radii, &difference) => {
+                (0.0, [point_a + normal * min(gap * (a.shape.radius / radii), gap) + origin; 2])
             }
-        }
-    };
-    Ok(Some(Proximity { distance, error: difference.tolerance() + difference.noise(), points }))
+            Outcome::Apart(Contact { gap, point_a, normal }) => {
+                (gap - radii, [a.shape.radius, gap - b.shape.radius].map(|along| point_a + normal * along + origin))
+            }
+            Outcome::Touching(simplex) => {
+                let nearest = simplex.at_origin();
+                if simplex.holds_deeply(difference.rounding_tolerance()) || !are_exactly_apart(a, b)? {
+                    (0.0, [nearest.a + origin; 2])
+                } else {
+                    (
+                        max(math::length(&nearest.w), f64::from_bits(1)),
+                        [nearest.a + origin, nearest.a - nearest.w + origin],
+                    )
+                }
+            }
+        };
+    Ok(Some(Proximity { distance, error: difference.tolerance() + difference.rounding_tolerance(), points }))
 }
 
 /// The contact of two shapes whose cores are apart, or `None`, found from a guess at the normal. A curved shape's is
 /// good to the noise only if it `is_fine`.
-pub fn parting(a: Body, b: Body, hint: Option<Vec3>, is_fine: bool) -> Result<Option<Contact>> {
+pub fn separated_contact(a: PosedConvex, b: PosedConvex, hint: Option<Vec3>, is_fine: bool) -> Result<Option<Contact>> {
     let mut difference = difference(a, b);
     if is_fine {
         difference.slack = 0.0;
     }
     let first = hint.unwrap_or_else(|| first_direction(a, b));
-    let Outcome::Apart(cores) = gjk::run(&mut difference, &first, Wanted::CONTACT)? else { return Ok(None) };
+    let Outcome::Apart(cores) = gjk::run(&mut difference, &first, DistanceRange::CONTACT)? else { return Ok(None) };
     let point_a = cores.point_a + cores.normal * a.shape.radius + a.pose.translation();
     Ok(Some(Contact { gap: cores.gap - a.shape.radius - b.shape.radius, point_a, ..cores }))
 }
 
 /// The width of the slab between two shapes that is normal to a unit vector from A towards B. No gap is less.
-pub fn gap_along(a: Body, b: Body, normal: &Vec3) -> Result<f64> {
+pub fn gap_along(a: PosedConvex, b: PosedConvex, normal: &Vec3) -> Result<f64> {
     Ok(-normal.dot(&difference(a, b).support_outlined(normal)?.w) - a.shape.radius - b.shape.radius)
 }
 
 /// The distance or the depth. `hint` is a guess at the normal, of unit length.
-pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
+pub fn contact(a: PosedConvex, b: PosedConvex, hint: Option<Vec3>) -> Result<Contact> {
     let first = match boxes::overlap(a, b)? {
-        boxes::Overlap::Found(contact) => return Ok(contact),
-        boxes::Overlap::Unknown(axis) => hint.or(axis).unwrap_or_else(|| first_direction(a, b)),
+        boxes::BoxOverlap::Found(contact) => return Ok(contact),
+        boxes::BoxOverlap::Unknown(axis) => hint.or(axis).unwrap_or_else(|| first_direction(a, b)),
     };
     finish_contact(a, b, difference(a, b), &first)
 }
@@ -144,21 +151,26 @@ pub fn contact(a: Body, b: Body, hint: Option<Vec3>) -> Result<Contact> {
 /// [`contact`], started from the normal that an earlier call returned beside its contact. That is in A's frame, so it
 /// stays good while the two turn together. Any other numbers cost only time.
 #[inline(always)]
-pub fn contact_after(a: Body, b: Body, last: Option<Vec3>) -> Result<(Contact, Vec3)> {
+pub fn contact_after(a: PosedConvex, b: PosedConvex, last: Option<Vec3>) -> Result<(Contact, Vec3)> {
     let last = last.filter(|last| math::check_point(last).is_ok());
     let found = contact(a, b, last.and_then(|last| math::unit(&(a.pose.rotation() * last))))?;
     Ok((found, a.pose.rotation().tr_mul(&found.normal)))
 }
 
 /// [`contact`], more slowly, with a depth that is good to a millionth of itself however shallow it is.
-pub fn fine_contact(a: Body, b: Body) -> Result<Contact> {
+pub fn fine_contact(a: PosedConvex, b: PosedConvex) -> Result<Contact> {
     let mut difference = difference(a, b);
     (difference.slack, difference.depth_slack) = (0.0, pow2(-20));
     finish_contact(a, b, difference, &first_direction(a, b))
 }
 
 #[inline(always)]
-fn finish_contact(a: Body, b: Body, mut difference: Difference<Framed, Framed>, first: &Vec3) -> Result<Contact> {
+fn finish_contact(
+    a: PosedConvex,
+    b: PosedConvex,
+    mut difference: MinkowskiDifference<Framed, Framed>,
+    first: &Vec3,
+) -> Result<Contact> {
     let radii = a.shape.radius + b.shape.radius;
     let Contact { gap, point_a, normal } = epa::contact(&mut difference, first)?;
     Ok(Contact {

@@ -1,8 +1,8 @@
 //! The faces of a convex polytope that grows by one vertex at a time. It holds no geometry: the caller says which
 //! faces a new vertex sees, and must say so exactly, or they might not form a disc.
 
-use crate::error::Result;
-use crate::memory::{self, TryPush};
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
 use std::ops::Range;
 
 /// The edge that leaves one corner of a face.

@@ -1,12 +1,12 @@
 //! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface. The native ones have
 //! closed forms.
 
-use super::{Body, Core, march};
-use crate::error::Result;
-use crate::math::{self, Mat3, Pose, Ray, Vec3, largest, max, min, unit_scale};
+use super::{Core, PosedConvex, support_raycast};
+use crate::math::{self, Mat3, Pose, Ray, Vec3, max, max_abs, min, unit_scale};
 use crate::primitive::{SurfaceHit, ray_sphere};
+use crate::runtime::error::Result;
 
-pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
+pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
     let radius = body.shape.radius;
     let axial = |radii: Vec3| radii.map(|radius| if radius == 0.0 { 1.0 } else { radius });
     Ok(match body.shape.core {
@@ -21,14 +21,14 @@ pub fn cast(body: Body, ray: &Ray) -> Result<Option<SurfaceHit>> {
             })
         }
         Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
-        _ => return march::cast(body, ray),
+        _ => return support_raycast::cast(body, ray),
     })
 }
 
 fn on_capsule(pose: &Pose, radius: f64, half_height: f64, ray: &Ray) -> Option<SurfaceHit> {
     // A pose's skew moves the ends of the axis, but leaves the radius as it is.
     let (mut pose, mut half_height) = (*pose, half_height);
-    if pose.skew() > 0.0 {
+    if pose.orthonormality_error() > 0.0 {
         let axis: Vec3 = pose.rotation().column(2).into();
         let ([x, y], stretch) = (math::tangents(&axis.normalize()), axis.norm());
         pose = Pose::in_range(&Mat3::from_columns(&[x, y, axis / stretch]), &pose.translation());
@@ -59,7 +59,7 @@ fn on_capsule(pose: &Pose, radius: f64, half_height: f64, ray: &Ray) -> Option<S
         if line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0 {
             return barrel.map(|span| span.with_normals(|_| line.origin.xy().push(0.0)));
         }
-        ends.into_iter().chain([barrel]).flatten().reduce(Span::joined)
+        ends.into_iter().chain([barrel]).flatten().reduce(Interval::joined)
     })
 }
 
@@ -72,12 +72,12 @@ struct End {
 
 /// The part of a line that is in a convex solid.
 #[derive(Clone, Copy)]
-struct Span {
+struct Interval {
     enter: End,
     leave: End,
 }
 
-impl Span {
+impl Interval {
     const ALL: Self = Self {
         enter: End { t: f64::NEG_INFINITY, normal: Vec3::new(0.0, 0.0, 0.0) },
         leave: End { t: f64::INFINITY, normal: Vec3::new(0.0, 0.0, 0.0) },
@@ -113,26 +113,26 @@ impl Line {
     }
 
     /// The span in a shape of about unit size, found from nearby so that points on the line keep their precision.
-    fn up_close(self, span: impl Fn(Self) -> Option<Span>) -> Option<Span> {
+    fn up_close(self, span: impl Fn(Self) -> Option<Interval>) -> Option<Interval> {
         let (squared, lead) = (self.dir.norm_squared(), 4.0);
         let advance = -self.origin.dot(&self.dir) / squared - lead;
         if advance < lead {
             return span(self);
         }
         let origin = self.dir.cross(&self.origin.cross(&self.dir)) / squared - self.dir * lead;
-        let Span { enter, leave } = span(Self { origin, ..self })?;
-        Some(Span { enter: End { t: enter.t + advance, ..enter }, leave: End { t: leave.t + advance, ..leave } })
+        let Interval { enter, leave } = span(Self { origin, ..self })?;
+        Some(Interval { enter: End { t: enter.t + advance, ..enter }, leave: End { t: leave.t + advance, ..leave } })
     }
 
     /// A line that runs in the surface of a solid is on it from its start: it gets an end at `t = 0`.
-    fn along(is_inside: bool, normal_if_on: Option<Vec3>) -> Option<Span> {
+    fn along(is_inside: bool, normal_if_on: Option<Vec3>) -> Option<Interval> {
         match normal_if_on {
-            Some(normal) => Some(Span { enter: End { t: 0.0, normal }, ..Span::ALL }),
-            None => is_inside.then_some(Span::ALL),
+            Some(normal) => Some(Interval { enter: End { t: 0.0, normal }, ..Interval::ALL }),
+            None => is_inside.then_some(Interval::ALL),
         }
     }
 
-    fn in_slab(self, axis: usize, half: f64) -> Option<Span> {
+    fn in_slab(self, axis: usize, half: f64) -> Option<Interval> {
         let (origin, dir) = (self.origin[axis], self.dir[axis]);
         if dir == 0.0 {
             return Self::along(
@@ -141,11 +141,11 @@ impl Line {
             );
         }
         let end = |sense: f64| End { t: (half * sense - origin) / dir, normal: Vec3::ith(axis, sense) };
-        Some(Span { enter: end(-dir.signum()), leave: end(dir.signum()) })
+        Some(Interval { enter: end(-dir.signum()), leave: end(dir.signum()) })
     }
 
     /// In the unit ball, or in the endless cylinder that it becomes when `axes` has a zero.
-    fn in_ball(self, axes: Vec3) -> Option<Span> {
+    fn in_ball(self, axes: Vec3) -> Option<Interval> {
         let (origin, dir) = (self.origin.component_mul(&axes), self.dir.component_mul(&axes));
         let (a, c) = (dir.norm_squared(), origin.norm_squared() - 1.0);
         if a == 0.0 {
@@ -156,17 +156,17 @@ impl Line {
         let root = (a - moment.norm_squared()).sqrt();
         let [enter, leave] = roots(a, origin.dot(&dir), c, root)?;
         let end = |t: f64, along: f64| End { t, normal: dir.cross(&moment) + dir * along };
-        Some(Span { enter: end(enter, -root), leave: end(leave, root) })
+        Some(Interval { enter: end(enter, -root), leave: end(leave, root) })
     }
 
     /// In the endless cone `x² + y² <= z²`, for `z <= 0`. The part may instead be in the mirror image of that.
-    fn in_cone(self) -> Option<Span> {
+    fn in_cone(self) -> Option<Interval> {
         let (Self { origin, dir }, mirror) = (self, Vec3::new(1.0, 1.0, -1.0));
         let form = |p: &Vec3, q: &Vec3| p.component_mul(&mirror).dot(q);
         let (a, b, c) = (form(&dir, &dir), form(&origin, &dir), form(&origin, &origin));
         let normal = |at: Vec3| math::unit(&Vec3::new(at.x, at.y, 0.0)).unwrap_or_default() + Vec3::z();
         let end = |t: f64| {
-            if t.is_finite() { End { t, normal: normal(origin + dir * t) } } else { End { t, ..Span::ALL.enter } }
+            if t.is_finite() { End { t, normal: normal(origin + dir * t) } } else { End { t, ..Interval::ALL.enter } }
         };
         let moment = origin.cross(&dir);
         let discriminant = form(&moment, &moment);
@@ -182,7 +182,7 @@ impl Line {
             let [first, last] = roots(-a, -b, -c, max(discriminant, 0.0).sqrt())?;
             if dir.z < 0.0 { (last, f64::INFINITY) } else { (f64::NEG_INFINITY, first) }
         };
-        Some(Span { enter: end(enter), leave: end(leave) })
+        Some(Interval { enter: end(enter), leave: end(leave) })
     }
 }
 
@@ -196,13 +196,13 @@ fn roots(a: f64, b: f64, c: f64, root: f64) -> Option<[f64; 2]> {
 }
 
 /// Casts a ray on a shape that becomes a standard one when each local coordinate is divided by its `scale`.
-fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<Span>) -> Option<SurfaceHit> {
+fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<Interval>) -> Option<SurfaceHit> {
     let inverse = pose.inverse_rotation();
-    let speed = unit_scale(largest(ray.dir()));
+    let speed = unit_scale(max_abs(ray.dir()));
     let dir = (inverse * (ray.dir() * speed)).component_div(&scale);
-    let step = unit_scale(largest(&dir));
+    let step = unit_scale(max_abs(&dir));
     let line = Line { origin: (inverse * (ray.origin() - pose.translation())).component_div(&scale), dir: dir * step };
-    let Span { enter, leave } = span(line)?;
+    let Interval { enter, leave } = span(line)?;
     let end = [enter, leave].into_iter().find(|end| end.t >= 0.0 && end.t.is_finite())?;
     // The point does not come from `t`, which may underflow.
     let (t, point) = (end.t * step * speed + 0.0, ray.origin() + ray.dir() * speed * (end.t * step));

@@ -1,8 +1,8 @@
 //! The native convex shapes, in their own frames and posed.
 
 use super::Hull;
-use crate::error::{About, Result, fail};
-use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, largest, max, pow2};
+use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, max, max_abs, pow2};
+use crate::runtime::error::{About, Result, fail};
 use std::borrow::Cow;
 
 /// A shape that the host describes. It may only be asked on the thread that called the library.
@@ -73,7 +73,7 @@ impl Convex {
 
     #[inline(always)]
     fn new(core: Core, bounds: Aabb, radius: f64) -> Self {
-        let size = 0.5 * largest(&(bounds.max - bounds.min)) + radius;
+        let size = 0.5 * max_abs(&(bounds.max - bounds.min)) + radius;
         Self { core, radius, bounds, centre: bounds.centre(), size, magnitude: bounds.magnitude() }
     }
 
@@ -150,7 +150,7 @@ impl Convex {
     /// fail to converge.
     #[inline(never)]
     fn custom_support(&self, custom: &dyn Custom, dir: &Vec3) -> Result<Vec3> {
-        let point = custom.support(&(dir * math::unit_scale(largest(dir))))?;
+        let point = custom.support(&(dir * math::unit_scale(max_abs(dir))))?;
         // Room for a function that only approximates, or works in single precision.
         let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
         if !self.bounds.grown(room).meets(&Aabb::of_point(&point)) {
@@ -279,18 +279,18 @@ pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
 /// [`on_ellipsoid`] where its square underflows or is zero.
 #[inline(never)]
 fn on_tiny_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
-    let stretched = (radii * math::unit_scale(largest(radii))).component_mul(dir);
+    let stretched = (radii * math::unit_scale(max_abs(radii))).component_mul(dir);
     math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
 }
 
 /// A convex shape in its place.
 #[derive(Clone, Copy)]
-pub struct Body<'a> {
+pub struct PosedConvex<'a> {
     pub shape: &'a Convex,
     pub pose: &'a Pose,
 }
 
-impl Body<'_> {
+impl PosedConvex<'_> {
     /// A point that is farthest along `dir`, which is of unit length.
     pub fn support(&self, dir: &Vec3) -> Result<Vec3> {
         let local = self.shape.core_support(&self.pose.rotation().tr_mul(dir))?;

@@ -1,11 +1,11 @@
 //! One to four points of the difference, and the points between them.
 
-use super::nearest::{Corner, Feature};
+use super::johnson::{ExactVertex, Feature};
 use super::support::Vertex;
 use crate::exact::{DET3_ERROR, UNDERFLOW, values};
-use crate::math::ring::{Lift, cross, dot};
-use crate::math::{Vec3, largest, max};
-use crate::simd::lanes;
+use crate::math::ring::{FromF64, cross, dot};
+use crate::math::{Vec3, max, max_abs};
+use crate::runtime::simd::lanes;
 use arrayvec::ArrayVec;
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,8 @@ impl Simplex {
 
     /// Keeps the vertices of the feature that is exactly nearest to `target`. `None`, and no change, if that is inside.
     pub fn reduce_exactly(&mut self, target: &Vec3) -> Option<Feature> {
-        let corners: ArrayVec<Corner, 4> = self.vertices().iter().map(|v| Corner { from: *target, to: v.w }).collect();
+        let corners: ArrayVec<ExactVertex, 4> =
+            self.vertices().iter().map(|v| ExactVertex { from: *target, to: v.w }).collect();
         let (feature, members) = Feature::nearest(&corners)?;
         self.len = 0;
         lanes(members).for_each(|i| self.push(self.vertices[i]));
@@ -79,7 +80,7 @@ impl Simplex {
         self.len == 4
             && (0..4).all(|i| {
                 let (p, q) = (w[(i + 1) % 4] - w[i], w[(i + 2) % 4] - w[i]);
-                let error = DET3_ERROR * largest(&p) * largest(&q) * (largest(&w[i]) + margin) + UNDERFLOW;
+                let error = DET3_ERROR * max_abs(&p) * max_abs(&q) * (max_abs(&w[i]) + margin) + UNDERFLOW;
                 p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).abs().sum() + error
             })
     }

@@ -1,5 +1,5 @@
-use crate::error::{Result, fail};
-use crate::math::{Vec3, largest, max, pow2};
+use crate::math::{Vec3, max, max_abs, pow2};
+use crate::runtime::error::{Result, fail};
 
 /// A convex shape.
 pub trait Support {
@@ -18,7 +18,7 @@ pub struct Vertex {
 }
 
 /// The difference of two shapes, and what one query has learnt of its size.
-pub struct Difference<A, B> {
+pub struct MinkowskiDifference<A, B> {
     a: A,
     pub b: B,
     steps: usize,
@@ -44,9 +44,9 @@ const EXACTING_STEPS: usize = 160;
 /// Keeps the promise of 1e-9 of the size on the distance of curved shapes.
 pub const CURVED_SLACK: f64 = pow2(-31);
 
-const MAGNITUDE_NOISE: f64 = pow2(-48);
+const MAGNITUDE_ROUNDING: f64 = pow2(-48);
 
-impl<A: Support, B: Support> Difference<A, B> {
+impl<A: Support, B: Support> MinkowskiDifference<A, B> {
     #[inline(always)]
     pub fn new(a: A, b: B) -> Self {
         Self::of_known_scale(a, b, 0.0, 0.0)
@@ -60,7 +60,7 @@ impl<A: Support, B: Support> Difference<A, B> {
             b,
             steps: 0,
             size,
-            magnitude: rounding / MAGNITUDE_NOISE,
+            magnitude: rounding / MAGNITUDE_ROUNDING,
             slack: 0.0,
             depth_slack: 0.0,
             is_polytope: false,
@@ -81,8 +81,8 @@ impl<A: Support, B: Support> Difference<A, B> {
         let a = self.a.support(dir)?;
         let w = a - self.b.support(&-dir)?;
         if !A::IS_MEASURED {
-            self.size = max(self.size, largest(&w));
-            self.magnitude = max(self.magnitude, largest(&a));
+            self.size = max(self.size, max_abs(&w));
+            self.magnitude = max(self.magnitude, max_abs(&a));
         }
         Ok(Vertex { w, a })
     }
@@ -100,7 +100,7 @@ impl<A: Support, B: Support> Difference<A, B> {
 
     /// Whether the search has gone on for so long that a shape must be curved.
     #[inline(always)]
-    pub fn is_lengthy(&self) -> bool {
+    pub fn has_many_iterations(&self) -> bool {
         self.steps > EXACTING_STEPS && !self.is_polytope
     }
 
@@ -115,13 +115,14 @@ impl<A: Support, B: Support> Difference<A, B> {
     /// of them. Our own distances of points from planes are good to `512 u` of the size. Shapes within twice the noise
     /// count as touching, which stays inside the promised 1e-12 of the size or the coordinates.
     #[inline(always)]
-    pub fn noise(&self) -> f64 {
-        MAGNITUDE_NOISE * self.magnitude + pow2(-44) * self.size
+    pub fn rounding_tolerance(&self) -> f64 {
+        MAGNITUDE_ROUNDING * self.magnitude + pow2(-44) * self.size
     }
 
     /// A search has converged when its upper and lower bounds are this close.
     #[inline(always)]
     pub fn tolerance(&self) -> f64 {
-        self.noise() + self.size * if self.is_lengthy() { max(self.slack, CURVED_SLACK) } else { self.slack }
+        self.rounding_tolerance()
+            + self.size * if self.has_many_iterations() { max(self.slack, CURVED_SLACK) } else { self.slack }
     }
 }

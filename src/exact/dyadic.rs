@@ -4,10 +4,10 @@
 //! the numbers of a predicate on ordinary coordinates stay on the stack. A general big-integer library allocates for
 //! each of them, and takes a sixth of our whole build to compile.
 
-use crate::unwind;
-use super::{Scaled, Sign};
+use super::{Sign, WideFloat};
 use crate::math::exponent;
-use crate::math::ring::{Lift, Ring};
+use crate::math::ring::{FromF64, Ring};
+use crate::runtime::unwind;
 use smallvec::SmallVec;
 
 type Digits = SmallVec<[u64; 8]>;
@@ -19,7 +19,6 @@ pub struct Dyadic {
     exponent: i32,
     sign: Sign,
 }
-
 
 fn zeros(len: usize) -> Digits {
     let mut digits = Digits::new();
@@ -34,11 +33,11 @@ impl Dyadic {
     }
 
     /// The leading 64 bits, rounded to a double.
-    pub fn rounded(self) -> Scaled {
-        let Some(&top) = self.digits.last() else { return Scaled::from(0.0) };
+    pub fn rounded(self) -> WideFloat {
+        let Some(&top) = self.digits.last() else { return WideFloat::from(0.0) };
         let window = u128::from(top) << 64 | u128::from(self.digit(self.end() - 2));
         let leading = (window << top.leading_zeros() >> 64) as u64;
-        Scaled::new(f64::from(self.sign as i8) * leading as f64, 64 * (self.end() - 1) - top.leading_zeros() as i32)
+        WideFloat::new(f64::from(self.sign as i8) * leading as f64, 64 * (self.end() - 1) - top.leading_zeros() as i32)
     }
 
     /// Strips zeros from both ends of `digits`.
@@ -118,7 +117,7 @@ impl Ring for Dyadic {
     }
 }
 
-impl Lift for Dyadic {
+impl FromF64 for Dyadic {
     #[inline(never)]
     fn of(x: f64) -> Self {
         debug_assert!(x.is_finite());
@@ -154,13 +153,13 @@ mod tests {
     }
 
     #[test]
-fn digits_that_cannot_be_allocated_are_a_lack_of_memory() {
-    let error = unwind::catch(|| Ok(zeros(1 << 58))).unwrap_err();
-    assert_eq!(error.kind(), crate::error::Kind::Memory);
-}
+    fn digits_that_cannot_be_allocated_are_a_lack_of_memory() {
+        let error = unwind::catch(|| Ok(zeros(1 << 58))).unwrap_err();
+        assert_eq!(error.kind(), crate::runtime::error::ErrorKind::Memory);
+    }
 
-#[test]
-fn random_formulas_agree_with_big_integers() {
+    #[test]
+    fn random_formulas_agree_with_big_integers() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             // Runs of ones and powers of two carry and borrow through whole digits.

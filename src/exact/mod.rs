@@ -1,25 +1,25 @@
 //! Exact signs and accurate values of polynomials in doubles.
 //!
-//! A formula is written once over [`Lift`](crate::math::ring::Lift) and evaluated in ever finer numbers until one
-//! is certain: [`Ball`] (a double and its error), [`FineBall`] (106 bits and their error), then [`Dyadic`] (exact).
+//! A formula is written once over [`FromF64`](crate::math::ring::Lift) and evaluated in ever finer numbers until one
+//! is certain: [`BoundedF64`] (a double and its error), [`BoundedDoubleDouble`] (106 bits and their error), then [`Dyadic`] (exact).
 //! The two hot predicates, in `orient`, have quicker stages of their own in front of these.
 
-mod ball;
+mod bounded;
 mod dyadic;
 mod orient;
 mod quotient;
-mod scaled;
 #[cfg(test)]
 mod tests;
+mod wide_exponent;
 
-pub use ball::{Ball, FineBall};
+pub use bounded::{BoundedDoubleDouble, BoundedF64};
 pub use dyadic::Dyadic;
 pub use orient::{DET3_ERROR, UNDERFLOW, det3, is_degenerate, orient2d, orient3d, orient3d_each};
 pub use quotient::nearest_quotients;
-pub use scaled::Scaled;
+pub use wide_exponent::WideFloat;
 
 use crate::math::{Vec3, ring};
-use crate::stats::{self, Work};
+use crate::runtime::stats::{self, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(i8)]
@@ -74,7 +74,7 @@ pub(crate) use evaluate;
 /// The exact [`Sign`] of a formula in the number type `$T`.
 macro_rules! sign {
     ($T:ident => $formula:expr) => {
-        $crate::exact::evaluate!(Ball, $T => $formula).sign().unwrap_or_else(|| {
+        $crate::exact::evaluate!(BoundedF64, $T => $formula).sign().unwrap_or_else(|| {
             $crate::exact::count_fallback();
             $crate::exact::fine_sign!($T => $formula)
         })
@@ -85,7 +85,7 @@ pub(crate) use sign;
 /// The same where doubles have failed already.
 macro_rules! fine_sign {
     ($T:ident => $formula:expr) => {
-        $crate::exact::evaluate!(FineBall, $T => $formula)
+        $crate::exact::evaluate!(BoundedDoubleDouble, $T => $formula)
             .sign()
             .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
     };
@@ -97,12 +97,12 @@ pub fn count_fallback() {
     stats::add(Work::ExactFallbacks, 1);
 }
 
-/// An array of formulas as [`Scaled`] values, each with its exact sign and a relative error under `2 u`.
+/// An array of formulas as [`WideFloat`] values, each with its exact sign and a relative error under `2 u`.
 macro_rules! values {
     ($T:ident => $formulas:expr) => {{
-        let fine = $crate::exact::evaluate!(FineBall, $T => $formulas);
-        if fine.iter().all($crate::exact::FineBall::is_accurate) {
-            fine.map($crate::exact::FineBall::rounded)
+        let fine = $crate::exact::evaluate!(BoundedDoubleDouble, $T => $formulas);
+        if fine.iter().all($crate::exact::BoundedDoubleDouble::is_accurate) {
+            fine.map($crate::exact::BoundedDoubleDouble::rounded)
         } else {
             $crate::exact::evaluate!(Dyadic, $T => $formulas).map($crate::exact::Dyadic::rounded)
         }
@@ -113,7 +113,7 @@ pub(crate) use values;
 /// The doubles nearest to some quotients, from a formula for their numerators and their one denominator.
 macro_rules! quotients {
     ($T:ident => $formula:expr) => {
-        $crate::exact::nearest_quotients($crate::exact::evaluate!(FineBall, $T => $formula))
+        $crate::exact::nearest_quotients($crate::exact::evaluate!(BoundedDoubleDouble, $T => $formula))
             .or_else(|| $crate::exact::nearest_quotients($crate::exact::evaluate!(Dyadic, $T => $formula)))
             .expect("exact arithmetic is never unsure")
     };
@@ -123,8 +123,8 @@ pub(crate) use quotients;
 /// The unit vector along a vector formula, to a few `u`; `None` when the vector is exactly zero.
 macro_rules! direction {
     ($T:ident => $formula:expr) => {
-        $crate::exact::Scaled::direction(
-            $crate::exact::evaluate!(FineBall, $T => $T::rounded_vector($formula))
+        $crate::exact::WideFloat::direction(
+            $crate::exact::evaluate!(BoundedDoubleDouble, $T => $T::rounded_vector($formula))
                 .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula.map($T::rounded))),
         )
     };

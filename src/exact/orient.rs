@@ -6,9 +6,9 @@
 
 use super::{Sign, count_fallback, fine_sign};
 use crate::math::ring::Ring;
-use crate::math::ring::{self, Lift};
-use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, largest, max, pow2, unit_scale};
-use crate::simd::each3;
+use crate::math::ring::{self, FromF64};
+use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, max, max_abs, pow2, unit_scale};
+use crate::runtime::simd::each3;
 
 /// What underflow can add to the error of a determinant: 2^-1075 for each inner product, times an outer factor of
 /// at most 2^200, with room to spare.
@@ -112,14 +112,14 @@ fn det3_near_tie(rows: [(&Vec3, &Vec3); 3]) -> Sign {
     // It may be no tie, but so small that the filter's products underflow. Scaling a row up is exact, so the filter's
     // bound holds for the scaled rows too.
     let steps = rows.map(|(from, to)| to - from);
-    if steps.iter().map(largest).product::<f64>() < pow2(60) * UNDERFLOW {
-        let [u, v, w] = steps.map(|step| step * max(unit_scale(largest(&step)), 1.0));
+    if steps.iter().map(max_abs).product::<f64>() < pow2(60) * UNDERFLOW {
+        let [u, v, w] = steps.map(|step| step * max(unit_scale(max_abs(&step)), 1.0));
         if let Some(sign) = filter(&u, &v, &w) {
             return sign;
         }
     }
     fine_sign!(T => {
-        let [u, v, w] = rows.map(|(from, to)| T::arrow(from, to));
+        let [u, v, w] = rows.map(|(from, to)| T::vector_between(from, to));
         ring::dot(&u, &ring::cross(&v, &w))
     })
 }

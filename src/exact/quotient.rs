@@ -1,21 +1,21 @@
 //! Quotients of polynomials, rounded to the nearest double. Equal numbers then get equal bits, whatever their formulas.
 
-use super::{Dyadic, FineBall, Scaled, Sign};
-use crate::math::ring::Lift;
+use super::{BoundedDoubleDouble, Dyadic, Sign, WideFloat};
+use crate::math::ring::FromF64;
 
 /// A kind of number that may know its value.
-pub trait Measured: Lift {
+pub trait Measured: FromF64 {
     fn sure_sign(&self) -> Option<Sign>;
     /// To within `2 u`.
-    fn sure_value(&self) -> Option<Scaled>;
+    fn sure_value(&self) -> Option<WideFloat>;
 }
 
-impl Measured for FineBall {
+impl Measured for BoundedDoubleDouble {
     fn sure_sign(&self) -> Option<Sign> {
         self.sign()
     }
 
-    fn sure_value(&self) -> Option<Scaled> {
+    fn sure_value(&self) -> Option<WideFloat> {
         self.is_accurate().then(|| self.rounded())
     }
 }
@@ -25,7 +25,7 @@ impl Measured for Dyadic {
         Some(self.sign())
     }
 
-    fn sure_value(&self) -> Option<Scaled> {
+    fn sure_value(&self) -> Option<WideFloat> {
         Some(self.clone().rounded())
     }
 }

@@ -1,11 +1,11 @@
 use super::*;
-use crate::math::ring::{Lift, Ring, cross, dot};
+use crate::math::ring::{FromF64, Ring, cross, dot};
 use crate::math::{ROUNDOFF, pow2};
 use crate::testing::rational::{self as oracle, Q, Signed, q};
 use crate::testing::{Random, v};
 
-fn volume<T: Lift>([a, b, c, d]: &[Vec3; 4]) -> T {
-    dot(&cross(&T::arrow(a, b), &T::arrow(a, c)), &T::arrow(a, d))
+fn volume<T: FromF64>([a, b, c, d]: &[Vec3; 4]) -> T {
+    dot(&cross(&T::vector_between(a, b), &T::vector_between(a, c)), &T::vector_between(a, d))
 }
 
 fn rational_normal([a, b, c, _]: &[Vec3; 4]) -> [Q; 3] {
@@ -27,8 +27,8 @@ fn every_stage_agrees_with_rationals() {
         assert_eq!(orient3d(&a, &b, &c, &d), sign, "{points:?}");
         assert_eq!(det3([(&a, &b), (&b, &c), (&c, &d)]), sign, "{points:?}");
         assert_eq!([0, 1, 2].map(|axis| orient2d(axis, &a, &b, &c)), normal.map(Sign::of), "{points:?}");
-        assert_eq!(volume::<Ball>(&points).sign().unwrap_or(sign), sign, "{points:?}");
-        assert_eq!(volume::<FineBall>(&points).sign().unwrap_or(sign), sign, "{points:?}");
+        assert_eq!(volume::<BoundedF64>(&points).sign().unwrap_or(sign), sign, "{points:?}");
+        assert_eq!(volume::<BoundedDoubleDouble>(&points).sign().unwrap_or(sign), sign, "{points:?}");
         assert_eq!(volume::<Dyadic>(&points).sign(), sign, "{points:?}");
 
         let [value] = values!(T => [volume::<T>(&points)]);

@@ -3,8 +3,8 @@
 //! The contract of every unsafe function here: a pointer is NULL, or valid and aligned for as long as it is used.
 
 use super::status::{self, vde_status};
-use crate::error::{About, Result, fail};
-use crate::memory;
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 

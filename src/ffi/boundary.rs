@@ -1,9 +1,9 @@
 //! The wrapper around every entry: the floating-point mode, panics, and the error message.
 
 use super::status::{self, VDE_OK, vde_status};
-use crate::error::{Error, Result};
-use crate::fpenv::Mode;
-use crate::unwind;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::fpenv::Mode;
+use crate::runtime::unwind;
 use libc::{c_char, c_void};
 use std::cell::Cell;
 use std::io::Write;

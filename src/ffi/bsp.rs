@@ -5,14 +5,14 @@ use super::boundary::{boundary, free};
 use super::mesh::borrow_mesh;
 use super::shape::{answer_rays, borrow_shape, share_shape, vde_ray_hit, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
-use super::threads::read_crew;
+use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, read_direction, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
-use crate::bsp::{AxisBsp, Impact, PosedSolid, SolidBsp};
-use crate::error::{About, Result};
+use crate::bsp::{AxisBsp, BspImpact, PosedSolidBsp, SolidBsp};
 use crate::math::{Vec3, check_bound};
 use crate::query::as_convex;
 use crate::query::raycast::batch;
-use crate::shape::Placed;
+use crate::runtime::error::{About, Result};
+use crate::shape::PosedShape;
 
 /// The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
 pub struct vde_solid_bsp(SolidBsp);
@@ -54,12 +54,14 @@ pub struct vde_trace_hit {
     pub starts_in_contact: u32,
 }
 
-impl From<Impact> for vde_trace_hit {
-    fn from(impact: Impact) -> Self {
+impl From<BspImpact> for vde_trace_hit {
+    fn from(impact: BspImpact) -> Self {
         let zero = vde_vec3::default();
         match impact {
-            Impact::AtStart => Self { t: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, starts_in_contact: 1 },
-            Impact::Surface { t, point, normal, triangle } => {
+            BspImpact::AtStart => {
+                Self { t: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, starts_in_contact: 1 }
+            }
+            BspImpact::Surface { t, point, normal, triangle } => {
                 Self { t, point: point.into(), normal: normal.into(), triangle, starts_in_contact: 0 }
             }
         }
@@ -83,7 +85,7 @@ unsafe fn trace(
     (bsp, pose): (*const vde_solid_bsp, *const vde_pose),
     displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
-    run: impl FnOnce(PosedSolid, &Vec3) -> Result<Option<Impact>>,
+    run: impl FnOnce(PosedSolidBsp, &Vec3) -> Result<Option<BspImpact>>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
     boundary(|_| unsafe {
@@ -107,7 +109,7 @@ pub unsafe extern "C" fn vde_solid_bsp_new(
     unsafe {
         create(out, || {
             let (mesh, options) = (share_shape(mesh, "mesh")?, read_options(options)?);
-            read_crew(options.thread_count, None)?
+            read_thread_config(options.thread_count, None)?
                 .run(|| SolidBsp::new(mesh, options.max_pieces as usize))
                 .map(vde_solid_bsp)
         })
@@ -171,7 +173,7 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_convex(
     // SAFETY: the header's rules for pointers.
     unsafe {
         trace((bsp, pose), displacement, out, |solid, displacement| {
-            let placed = Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
+            let placed = PosedShape { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
             solid.trace(as_convex(placed, "shape")?, displacement)
         })
     }
@@ -228,7 +230,7 @@ pub unsafe extern "C" fn vde_axis_bsp_new(
     // SAFETY: the header's rules for pointers.
     unsafe {
         create(out, || {
-            let crew = read_crew(read_options(options)?.thread_count, None)?;
+            let crew = read_thread_config(read_options(options)?.thread_count, None)?;
             crew.run(|| AxisBsp::new(borrow_mesh(mesh)?)).map(vde_axis_bsp)
         })
     }

@@ -6,9 +6,9 @@ use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use super::world::{vde_body, vde_query_options, vde_world, with_view, write_body_hit};
-use crate::error::{About, Result, fail};
 use crate::math::{Motion, check_size};
-use crate::motion::{self, Impact, Moving, Settings};
+use crate::motion::{self, CastOptions, Impact, Moving};
+use crate::runtime::error::{About, Result, fail};
 
 /// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
 /// short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
@@ -56,13 +56,13 @@ impl Argument for vde_motion {
 }
 
 /// `flags` are taken as set, whatever the host says.
-pub(super) unsafe fn read_settings(options: *const vde_cast_options, flags: u32) -> Result<Settings> {
+pub(super) unsafe fn read_settings(options: *const vde_cast_options, flags: u32) -> Result<CastOptions> {
     // SAFETY: the caller's contract.
     let options = unsafe { read_options(options) }?;
     check_flags(options.flags, VDE_CAST_FROM_CONTACT, "options: flags")?;
     check_size(options.margin).about("options: margin")?;
     check_size(options.tolerance).about("options: tolerance")?;
-    Ok(Settings { margin: options.margin, from_contact: (options.flags | flags != 0).then_some(options.tolerance) })
+    Ok(CastOptions { margin: options.margin, from_contact: (options.flags | flags != 0).then_some(options.tolerance) })
 }
 
 impl From<Impact> for vde_impact {
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn vde_motion_pose(motion: *const vde_motion, time: f64, o
 unsafe fn cast_pair(
     (a, motion_a): (*const vde_shape, *const vde_motion),
     (b, motion_b): (*const vde_shape, *const vde_motion),
-    settings: &Settings,
+    settings: &CastOptions,
     out: *mut vde_impact,
 ) -> Result<vde_status> {
     // SAFETY: the caller's contract.
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn vde_shape_cast(
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         check_size(margin).about("margin")?;
-        cast_pair((a, motion_a), (b, motion_b), &Settings { margin, from_contact: None }, out)
+        cast_pair((a, motion_a), (b, motion_b), &CastOptions { margin, from_contact: None }, out)
     })
 }
 

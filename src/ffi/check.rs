@@ -5,13 +5,13 @@ use super::boundary::{Host, boundary};
 use super::mesh::borrow_mesh;
 use super::shape::{vde_shape, with_pair, with_shape};
 use super::status::{self, vde_status};
-use super::threads::read_crew;
+use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use super::world::vde_body;
-use crate::check::{self, Finding, Settings, Verdict};
-use crate::error::{About, Result};
+use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::check_size;
-use crate::pulse::{self, Report};
+use crate::runtime::context::{self, ProgressFn};
+use crate::runtime::error::{About, Result};
 use libc::c_void;
 
 /// For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
@@ -95,9 +95,9 @@ impl vde_clash {
             a,
             b,
             kind: match found.verdict {
-                Verdict::Clash => VDE_CLASH,
-                Verdict::Contact => VDE_CONTACT,
-                Verdict::Clearance => VDE_CLEARANCE,
+                ClashKind::Clash => VDE_CLASH,
+                ClashKind::Contact => VDE_CONTACT,
+                ClashKind::Clearance => VDE_CLEARANCE,
             },
             flags: flags.iter().filter(|flag| flag.0).map(|flag| flag.1).sum(),
             distance: found.distance,
@@ -114,7 +114,7 @@ impl vde_clash {
 
 pub(super) unsafe fn with_options<T>(
     options: *const vde_clash_options,
-    run: impl FnOnce(&Settings, Option<Report>) -> Result<T>,
+    run: impl FnOnce(&CheckOptions, Option<ProgressFn>) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
     let vde_clash_options { flags, tolerance, clearance, progress, user, thread_count, reserved, .. } =
@@ -126,8 +126,8 @@ pub(super) unsafe fn with_options<T>(
     let host = Host::of_this_call();
     // SAFETY: the host vouches for its function.
     let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
-    let settings = Settings { tolerance, clearance, kinds_only: flags != 0 };
-    read_crew(thread_count, None)?.run(|| run(&settings, report.as_ref().map(|report| report as Report)))
+    let settings = CheckOptions { tolerance, clearance, kinds_only: flags != 0 };
+    read_thread_config(thread_count, None)?.run(|| run(&settings, report.as_ref().map(|report| report as ProgressFn)))
 }
 
 /// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn vde_shape_check(
     boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let found = with_options(options, |settings, report| {
-                pulse::map(1, &[()], report, |(), pulse| check::check(a, b, settings, pulse))
+                context::map(1, &[()], report, |(), context| check::check(a, b, settings, context))
             })?;
             Ok(write_hit(out, found[0].map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
         })

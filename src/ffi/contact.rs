@@ -7,11 +7,11 @@ use super::shape::{vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use crate::convex::manifold::{self, Manifold};
-use crate::convex::{Body, Contact, pair};
-use crate::error::{About, Result};
+use crate::convex::{Contact, PosedConvex, pair};
 use crate::math::{Vec3, check_bound};
-use crate::memory;
 use crate::query::{self, as_convex, as_mesh};
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
 use libc::c_void;
 
 /// What one pair of convex shapes remembers from its last query, to start the next one near the answer.
@@ -59,8 +59,8 @@ impl vde_manifold {
 /// The contact of two bodies, started from a cache that may be NULL.
 #[inline(always)]
 unsafe fn cached_contact<T>(
-    a: Body,
-    b: Body,
+    a: PosedConvex,
+    b: PosedConvex,
     cache: *mut vde_contact_cache,
     finish: impl FnOnce(&Contact) -> Result<T>,
 ) -> Result<T> {

@@ -7,8 +7,8 @@ use super::shape::{borrow_shape, create, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::vde_vec3;
 use crate::convex::{self, Convex, Core, Custom, Support};
-use crate::error::{About, Result, fail};
 use crate::math::Vec3;
+use crate::runtime::error::{About, Result, fail};
 use crate::shape::Shape;
 use libc::c_void;
 
@@ -107,23 +107,23 @@ pub unsafe extern "C" fn vde_hull_get_geometry(hull: *const vde_shape, out: *mut
 }
 
 /// A support callback that a shape keeps.
-struct Kept {
+struct OwnedSupportCallback {
     callback: Callback,
     release: vde_release_fn,
 }
 
 // SAFETY: the host's pointer is only passed back to it, and only on a thread on which it has called the library.
-unsafe impl Send for Kept {}
+unsafe impl Send for OwnedSupportCallback {}
 // SAFETY: as above.
-unsafe impl Sync for Kept {}
+unsafe impl Sync for OwnedSupportCallback {}
 
-impl Custom for Kept {
+impl Custom for OwnedSupportCallback {
     fn support(&self, dir: &Vec3) -> Result<Vec3> {
         Callback { host: Host::of_this_call(), ..self.callback }.support(dir)
     }
 }
 
-impl Drop for Kept {
+impl Drop for OwnedSupportCallback {
     fn drop(&mut self) {
         if let Some(release) = self.release {
             // SAFETY: the host vouches for its function.
@@ -146,8 +146,8 @@ pub unsafe extern "C" fn vde_shape_new_support(
     unsafe {
         create_convex(out, || {
             let callback = Callback::read(support, "support", Host::of_this_call())?;
-            let bounds = Convex::bounds_of(&Kept { callback, release: None })?;
-            Ok(Convex::custom(Box::new(Kept { callback, release }), bounds))
+            let bounds = Convex::bounds_of(&OwnedSupportCallback { callback, release: None })?;
+            Ok(Convex::custom(Box::new(OwnedSupportCallback { callback, release }), bounds))
         })
     }
 }

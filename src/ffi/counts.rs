@@ -3,7 +3,7 @@
 use super::arguments::write;
 use super::boundary::boundary;
 use super::status::{VDE_OK, vde_status};
-use crate::stats;
+use crate::runtime::stats;
 
 /// The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
 #[repr(C)]

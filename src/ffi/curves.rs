@@ -6,13 +6,13 @@ use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
 use super::status::{VDE_OK, vde_status};
 use super::types::{read_plane, read_pose, vde_pose, vde_triangle, vde_vec3};
-use crate::curves::{self, Curves, Polyline};
-use crate::error::{About, Result};
-use crate::memory;
 use crate::mesh::TrianglePair;
+use crate::mesh::curves::{self, Curves, Polyline};
 use crate::primitive::{Polygon, tri_tri_overlap};
 use crate::query::as_mesh;
-use crate::shape::Placed;
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
+use crate::shape::PosedShape;
 
 /// The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
 pub struct vde_curves {
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
-        let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
+        let placed = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
         let plane = read_plane(point, normal)?;
         create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
     })

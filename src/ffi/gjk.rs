@@ -5,8 +5,8 @@ use super::boundary::{Host, boundary};
 use super::status::{self, vde_status};
 use super::types::vde_vec3;
 use crate::convex::{self, Contact, Support, callbacks};
-use crate::error::{Error, Kind, Result, fail};
 use crate::math::{MAX_COORDINATE, Vec3, check_point, max};
+use crate::runtime::error::{Error, ErrorKind, Result, fail};
 use libc::c_void;
 
 /// Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
@@ -72,15 +72,15 @@ impl Callback {
     fn fault(&self, status: i32, point: Vec3) -> Error {
         let (name, [x, y, z]) = (self.name, point.data.0[0]);
         if status != 0 {
-            Error::new(Kind::Callback, format_args!("{name}: the support function returned {status}"))
+            Error::new(ErrorKind::Callback, format_args!("{name}: the support function returned {status}"))
         } else if point.iter().all(|x| x.is_finite()) {
             Error::new(
-                Kind::Limit,
+                ErrorKind::Limit,
                 format_args!("{name}: the support point ({x:e}, {y:e}, {z:e}) is beyond {MAX_COORDINATE:e}"),
             )
         } else {
             Error::new(
-                Kind::Callback,
+                ErrorKind::Callback,
                 format_args!("{name}: the support function wrote no finite point: ({x}, {y}, {z})"),
             )
         }

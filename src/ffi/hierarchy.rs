@@ -5,10 +5,10 @@ use super::boundary::boundary;
 use super::mesh::{borrow_mesh, read_vertices};
 use super::shape::{create, vde_shape};
 use super::status::{VDE_OK, vde_status};
-use super::threads::read_crew;
+use super::threads::read_thread_config;
 use super::types::vde_vec3;
-use crate::error::{About, fail};
 use crate::mesh::{Rebuild, TreeInfo};
+use crate::runtime::error::{About, fail};
 use crate::shape::Shape;
 
 /// For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn vde_shape_new_deformed(
             };
             mesh.check_vertex_count(vert_count)?;
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            read_crew(options.thread_count, None)?.run(|| mesh.deformed(&vertices, rebuild)).map(Shape::Mesh)
+            read_thread_config(options.thread_count, None)?.run(|| mesh.deformed(&vertices, rebuild)).map(Shape::Mesh)
         })
     })
 }
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde
             bytes: mesh.bytes(),
             sah_cost: cost,
             depth,
-            builder: mesh.source().recipe.builder as u32,
+            builder: mesh.source().build_options.builder as u32,
             refit_count: mesh.refits(),
             reserved: [0; 5],
         });

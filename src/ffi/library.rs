@@ -1,4 +1,4 @@
-use crate::simd;
+use crate::runtime::simd;
 use libc::c_char;
 
 /// The library's version, such as "0.1.0", as a static string.

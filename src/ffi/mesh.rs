@@ -4,15 +4,15 @@ use super::arguments::{array, read_options, slice};
 use super::boundary::{Host, boundary};
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
-use super::threads::read_crew;
+use super::threads::read_thread_config;
 use super::types::{vde_pose, vde_triangle, vde_vec3};
-use crate::bvh::{Builder, Recipe, Weights};
-use crate::error::{About, Result, fail};
+use crate::bvh::{BuildOptions, Builder, Weights};
 use crate::math::{Pose, Vec3, check_size};
-use crate::memory;
 use crate::mesh::{self, Faces, Mesh, TrianglePair};
 use crate::query::as_mesh;
-use crate::shape::{Placed, Shape};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory;
+use crate::shape::{PosedShape, Shape};
 use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -68,7 +68,7 @@ pub type vde_triangle_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, items: *const vde_triangle, count: usize) -> i32>;
 
 impl vde_mesh_options {
-    unsafe fn recipe(&self, tri_count: usize) -> Result<Recipe> {
+    unsafe fn build_options(&self, tri_count: usize) -> Result<BuildOptions> {
         let builder = match self.builder {
             VDE_BUILDER_TOP_DOWN => Builder::TopDown,
             VDE_BUILDER_BOTTOM_UP => Builder::BottomUp,
@@ -80,14 +80,14 @@ impl vde_mesh_options {
             fail!(Invalid, "weight_count: is {count}, but there are {tri_count} triangles");
         }
         // SAFETY: the caller's contract.
-        Ok(Recipe { builder, weights: Weights::new(unsafe { slice(self.weights, count, "weights") }?)? })
+        Ok(BuildOptions { builder, weights: Weights::new(unsafe { slice(self.weights, count, "weights") }?)? })
     }
 }
 
 /// Reads the argument `mesh` of a function that takes no pose.
 pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh> {
     // SAFETY: the caller's contract.
-    let placed = Placed { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
+    let placed = PosedShape { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
     as_mesh(placed, "mesh").map(|posed| posed.mesh)
 }
 
@@ -157,13 +157,13 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
             let faces = match indices.is_null() {
                 true => Faces::Soup(tri_count),
                 false => {
-                    Faces::Indexed { corners: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
+                    Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
                 }
             };
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            let recipe = options.recipe(tri_count).about("options")?;
-            read_crew(options.thread_count, None)?
-                .run(|| Mesh::by_recipe(&vertices, faces, recipe))
+            let build_options = options.build_options(tri_count).about("options")?;
+            read_thread_config(options.thread_count, None)?
+                .run(|| Mesh::with_options(&vertices, faces, build_options))
                 .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
     })

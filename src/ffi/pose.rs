@@ -4,8 +4,8 @@ use super::arguments::{Argument, borrow, read, required};
 use super::boundary::boundary;
 use super::status::{VDE_OK, vde_status};
 use super::types::{read_pose, vde_pose, vde_vec3};
-use crate::error::{About, Result, fail};
 use crate::math::{MAX_COORDINATE, Pose, check_range};
+use crate::runtime::error::{About, Result, fail};
 
 /// The rotation `w + xi + yj + zk`, of any length but zero. `w` comes first, where Eigen and glm store it last.
 #[repr(C)]
@@ -23,7 +23,11 @@ impl Argument for [[f64; 4]; 4] {
         check_range(self.as_flattened(), MAX_COORDINATE)?;
         let row = |i: usize| self.map(|column| column[i]);
         // A matrix that was inverted in single precision has such a last row only to within its rounding.
-        if row(3).iter().zip([0.0, 0.0, 0.0, 1.0]).any(|(entry, wanted)| (entry - wanted).abs() > Pose::MAX_SKEW) {
+        if row(3)
+            .iter()
+            .zip([0.0, 0.0, 0.0, 1.0])
+            .any(|(entry, wanted)| (entry - wanted).abs() > Pose::MAX_ORTHONORMALITY_ERROR)
+        {
             fail!(Invalid, "the last row is {:?}, not [0, 0, 0, 1]; is the matrix row-major?", row(3));
         }
         Pose::new(&[row(0), row(1), row(2)])

@@ -4,9 +4,9 @@ use super::arguments::{checked_slice, read, write, write_hit};
 use super::boundary::boundary;
 use super::status::{self, vde_status};
 use super::types::{read_plane, vde_aabb, vde_ray, vde_segment, vde_triangle, vde_vec3};
-use crate::error::About;
 use crate::math::check_size;
 use crate::primitive::{self, SurfaceHit, TriangleHit};
+use crate::runtime::error::About;
 
 /// Where a ray meets a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
 #[repr(C)]

@@ -7,11 +7,11 @@ use super::shape::{vde_ray_hit, vde_shape, with_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_pose, vde_pose, vde_vec3};
 use super::world::{vde_body, vde_query_options, vde_world, with_view};
-use crate::error::{About, Result};
 use crate::math::Ray;
-use crate::memory;
 use crate::motion::probe::Probe;
 use crate::query::raycast::{Hit, Target};
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
 
 /// A point of a body that feels for a surface, as the foot of a wheel does for the ground.
 #[repr(C)]

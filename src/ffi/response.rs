@@ -7,11 +7,11 @@ use super::shape::{vde_shape, with_shape};
 use super::status::vde_status;
 use super::types::{vde_pose, vde_vec3};
 use super::world::{vde_body, vde_query_options, vde_world, with_view};
-use crate::error::{About, Result};
 use crate::math::{Mat3, check_size};
-use crate::memory;
 use crate::motion::Impact;
-use crate::motion::impulse::{self, RigidBody, Touch, Velocity};
+use crate::motion::impulse::{self, ImpulseContact, RigidBody, Velocity};
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
 use libc::c_void;
 
 /// A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
@@ -134,7 +134,7 @@ pub unsafe extern "C" fn vde_contact_impulse(
     // SAFETY: the header's rules for pointers.
     boundary(|_| unsafe {
         let normal = (*borrow(normal, "normal")?).into();
-        let touch = Touch::new(read(point, "point")?, &normal, restitution, friction)?;
+        let touch = ImpulseContact::new(read(point, "point")?, &normal, restitution, friction)?;
         let found = impulse::collide(&read(a, "a")?, &read(b, "b")?, &touch)?.map(|(impulse, velocities)| {
             let [velocity_a, velocity_b] =
                 velocities.map(|v| vde_velocity { linear: v.linear.into(), angular: v.angular.into() });

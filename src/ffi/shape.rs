@@ -4,13 +4,13 @@ use super::arguments::{Argument, borrow, check_all, out_slice, place_for_handle,
 use super::boundary::boundary;
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
-use crate::error::{About, Result};
 use crate::math::{Ray, check_bound};
 use crate::mesh::Separation;
-use crate::parallel::Batch;
 use crate::query;
 use crate::query::raycast::{Hit, Target, batch};
-use crate::shape::{Placed, Shape};
+use crate::runtime::error::{About, Result};
+use crate::runtime::parallel::Batch;
+use crate::shape::{PosedShape, Shape};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -106,10 +106,10 @@ pub(super) unsafe fn share_shape(handle: *const vde_shape, name: &str) -> Result
 pub(super) unsafe fn with_shape<T>(
     shape: *const vde_shape,
     pose: *const vde_pose,
-    query: impl FnOnce(Placed) -> Result<T>,
+    query: impl FnOnce(PosedShape) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
-    unsafe { query(Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(pose, "pose")? }) }
+    unsafe { query(PosedShape { shape: borrow_shape(shape, "shape")?, pose: &read_pose(pose, "pose")? }) }
 }
 
 /// Reads the four arguments that most queries on two shapes start with.
@@ -117,12 +117,12 @@ pub(super) unsafe fn with_shape<T>(
 pub(super) unsafe fn with_pair<T>(
     (a, pose_a): (*const vde_shape, *const vde_pose),
     (b, pose_b): (*const vde_shape, *const vde_pose),
-    query: impl FnOnce(Placed, Placed) -> Result<T>,
+    query: impl FnOnce(PosedShape, PosedShape) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
     unsafe {
-        let a = Placed { shape: borrow_shape(a, "a")?, pose: &read_pose(pose_a, "pose_a")? };
-        query(a, Placed { shape: borrow_shape(b, "b")?, pose: &read_pose(pose_b, "pose_b")? })
+        let a = PosedShape { shape: borrow_shape(a, "a")?, pose: &read_pose(pose_a, "pose_a")? };
+        query(a, PosedShape { shape: borrow_shape(b, "b")?, pose: &read_pose(pose_b, "pose_b")? })
     }
 }
 

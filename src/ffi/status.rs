@@ -1,4 +1,4 @@
-use crate::error::Kind;
+use crate::runtime::error::ErrorKind;
 use libc::c_char;
 
 /// Negative is an error. `VDE_HIT` is "true" or "has a value".
@@ -34,19 +34,19 @@ pub const VDE_ERR_INTERNAL: i32 = -10;
 /// The world is inside another call.
 pub const VDE_ERR_BUSY: i32 = -11;
 
-pub(super) fn of_error(kind: Kind) -> vde_status {
+pub(super) fn of_error(kind: ErrorKind) -> vde_status {
     match kind {
-        Kind::Null => VDE_ERR_NULL,
-        Kind::NotFinite => VDE_ERR_NOT_FINITE,
-        Kind::Invalid => VDE_ERR_INVALID,
-        Kind::Index => VDE_ERR_INDEX,
-        Kind::Limit => VDE_ERR_LIMIT,
-        Kind::Callback => VDE_ERR_CALLBACK,
-        Kind::NoConvergence => VDE_ERR_NO_CONVERGENCE,
-        Kind::Cancelled => VDE_ERR_CANCELLED,
-        Kind::Memory => VDE_ERR_MEMORY,
-        Kind::Internal => VDE_ERR_INTERNAL,
-        Kind::Busy => VDE_ERR_BUSY,
+        ErrorKind::Null => VDE_ERR_NULL,
+        ErrorKind::NotFinite => VDE_ERR_NOT_FINITE,
+        ErrorKind::Invalid => VDE_ERR_INVALID,
+        ErrorKind::Index => VDE_ERR_INDEX,
+        ErrorKind::Limit => VDE_ERR_LIMIT,
+        ErrorKind::Callback => VDE_ERR_CALLBACK,
+        ErrorKind::NoConvergence => VDE_ERR_NO_CONVERGENCE,
+        ErrorKind::Cancelled => VDE_ERR_CANCELLED,
+        ErrorKind::Memory => VDE_ERR_MEMORY,
+        ErrorKind::Internal => VDE_ERR_INTERNAL,
+        ErrorKind::Busy => VDE_ERR_BUSY,
     }
 }
 

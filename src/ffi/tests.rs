@@ -19,7 +19,7 @@ fn a_panic_becomes_a_status_with_its_location() {
 
 #[test]
 fn a_refused_allocation_becomes_a_status() {
-    assert_eq!(boundary(|_| crate::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
+    assert_eq!(boundary(|_| crate::runtime::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
     assert_eq!(last_error(), "out of memory");
 }
 

@@ -3,8 +3,8 @@
 use super::boundary::{Host, boundary, in_our_mode};
 use super::reentry::QueryStack;
 use super::status::{VDE_OK, vde_status};
-use crate::error::{About, Result, fail};
-use crate::parallel::{self, Crew, Pool, Task};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::parallel::{self, Pool, Task, ThreadConfig};
 use libc::c_void;
 
 /// One task for a host's pool. It may run on any thread, in any floating-point mode.
@@ -52,8 +52,8 @@ pub(super) fn pool(parallel_for: vde_parallel_for_fn, user: *mut c_void) -> Opti
 }
 
 /// From the field of that name in an options struct.
-pub(super) fn read_crew(thread_count: u32, pool: Option<Pool>) -> Result<Crew> {
-    Crew::new(thread_count as usize, pool).about("options: thread_count")
+pub(super) fn read_thread_config(thread_count: u32, pool: Option<Pool>) -> Result<ThreadConfig> {
+    ThreadConfig::new(thread_count as usize, pool).about("options: thread_count")
 }
 
 /// Sets the most threads that one call may use, for the whole process. A world or a call may have its own count.

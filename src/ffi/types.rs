@@ -1,8 +1,8 @@
 //! The value types of the C ABI, and their validated forms in the core.
 
 use super::arguments::{Argument, borrow, read};
-use crate::error::{About, Result};
 use crate::math::{Aabb, MAX_COORDINATE, Plane, Pose, Ray, Triangle, Vec3, check_direction, check_point, check_range};
+use crate::runtime::error::{About, Result};
 
 /// Stands in a triangle or body field that does not apply.
 pub const VDE_NO_INDEX: u32 = u32::MAX;

@@ -1,6 +1,6 @@
-use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, largest, length, max, min, unit_scale};
-use crate::error::{About, Result, fail};
-use crate::simd::*;
+use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, length, max, max_abs, min, unit_scale};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::simd::*;
 
 /// A closed axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,13 +101,13 @@ impl Aabb {
     /// The power of two that brings the box to a size of about 1.
     #[inline(always)]
     pub fn unit_scale(&self) -> f64 {
-        unit_scale(largest(&(self.max - self.min)))
+        unit_scale(max_abs(&(self.max - self.min)))
     }
 
     /// The largest magnitude of a coordinate.
     #[inline(always)]
     pub fn magnitude(&self) -> f64 {
-        max(largest(&self.min), largest(&self.max))
+        max(max_abs(&self.min), max_abs(&self.max))
     }
 
     /// A box that holds `pose.apply` of every point of this one.

@@ -13,7 +13,7 @@ pub use motion::Motion;
 pub use pose::{Pose, Poses};
 pub use ray::{Plane, Ray};
 
-use crate::error::{Error, Kind, Result, fail};
+use crate::runtime::error::{Error, ErrorKind, Result, fail};
 
 pub type Vec3 = nalgebra::Vector3<f64>;
 pub type Mat3 = nalgebra::Matrix3<f64>;
@@ -59,7 +59,7 @@ pub fn min(a: f64, b: f64) -> f64 {
 
 /// The largest magnitude among the components.
 #[inline(always)]
-pub fn largest(v: &Vec3) -> f64 {
+pub fn max_abs(v: &Vec3) -> f64 {
     max(max(v.x.abs(), v.y.abs()), v.z.abs())
 }
 
@@ -72,7 +72,7 @@ pub fn norm(v: &Vec3) -> f64 {
 /// The length of a vector of any size, with no overflow or underflow on the way.
 #[inline(always)]
 pub fn length(v: &Vec3) -> f64 {
-    let scale = unit_scale(largest(v));
+    let scale = unit_scale(max_abs(v));
     norm(&(v * scale)) / scale
 }
 
@@ -84,7 +84,7 @@ pub fn unit(v: &Vec3) -> Option<Vec3> {
     if (pow2(-400)..pow2(400)).contains(&square) {
         return Some(v / square.sqrt());
     }
-    let scaled = v * unit_scale(largest(v));
+    let scaled = v * unit_scale(max_abs(v));
     let length = norm(&scaled);
     (length > 0.0).then(|| scaled / length)
 }
@@ -92,7 +92,7 @@ pub fn unit(v: &Vec3) -> Option<Vec3> {
 /// A triangle's unit normal in plain doubles, which for a sliver may be anything.
 #[inline(always)]
 pub fn rough_normal([a, b, c]: &Triangle) -> Option<Vec3> {
-    let scale = unit_scale(largest(&(b - a)));
+    let scale = unit_scale(max_abs(&(b - a)));
     unit(&((b - a) * scale).cross(&((c - a) * scale)))
 }
 
@@ -133,10 +133,10 @@ pub fn check_range(values: &[f64], limit: f64) -> Result<()> {
 #[inline(never)]
 fn range_error(values: &[f64], limit: f64) -> Error {
     match values.iter().find(|x| !x.is_finite()) {
-        Some(x) => Error::new(Kind::NotFinite, format_args!("{x} is not a finite number")),
+        Some(x) => Error::new(ErrorKind::NotFinite, format_args!("{x} is not a finite number")),
         None => {
             let x = values.iter().fold(0.0, |most, x| max(most, x.abs()));
-            Error::new(Kind::Limit, format_args!("the magnitude {x:e} is beyond the limit of {limit:e}"))
+            Error::new(ErrorKind::Limit, format_args!("the magnitude {x:e} is beyond the limit of {limit:e}"))
         }
     }
 }

@@ -1,5 +1,5 @@
 use super::{Mat3, Pose, Vec3, length};
-use crate::error::{Result, fail};
+use crate::runtime::error::{Result, fail};
 use nalgebra::{Rotation3, UnitQuaternion};
 
 /// From one pose at time 0 to another at time 1: the origin moves in a straight line, and the shape turns the short way

@@ -1,27 +1,28 @@
-use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, largest, max, unit_scale};
-use crate::error::{About, Error, Kind, Result, fail};
-use crate::memory;
-use crate::prefetch::prefetch;
-use crate::simd::*;
+use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, max, max_abs, unit_scale};
+use crate::runtime::error::{About, Error, ErrorKind, Result, fail};
+use crate::runtime::memory;
+use crate::runtime::prefetch::prefetch;
+use crate::runtime::simd::*;
 
-/// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::skew`].
+/// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::orthonormality_error`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     rows: [[f64; 4]; 3],
-    skew: f64,
+    orthonormality_error: f64,
 }
 
 impl Pose {
     pub const IDENTITY: Self =
-        Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]], skew: 0.0 };
+        Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]], orthonormality_error: 0.0 };
 
     /// Wide enough for a matrix that was computed in single precision.
-    pub const MAX_SKEW: f64 = 1e-5;
+    pub const MAX_ORTHONORMALITY_ERROR: f64 = 1e-5;
 
     /// From the rows of `[R | t]`.
     #[inline(always)]
     pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
-        Self::checked_skew(baseline(), rows).map(|skew| Self { rows: *rows, skew })
+        Self::checked_orthonormality(baseline(), rows)
+            .map(|orthonormality_error| Self { rows: *rows, orthonormality_error })
     }
 
     pub fn from_parts(rotation: &Mat3, origin: &Vec3) -> Result<Self> {
@@ -64,27 +65,31 @@ impl Pose {
     /// For a pose between two valid ones, which may be a little more skewed than either.
     pub fn in_range(rotation: &Mat3, origin: &Vec3) -> Self {
         let rows = each3!(i => [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], origin[i]]);
-        Self { skew: Self::skew_of(baseline(), &rows).0, rows }
+        Self { orthonormality_error: Self::orthonormality_of(baseline(), &rows).0, rows }
     }
 
     /// With whether the pose is valid. An entry that is not finite spoils its own stretch.
     #[inline(always)]
-    fn skew_of<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> (f64, bool) {
+    fn orthonormality_of<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> (f64, bool) {
         let wide = |lanes: [f64; 4]| f64x4::simd_from(simd, lanes);
         let [x, y, z] = each3!(i => wide(rows[i]));
         let turned = |row: f64x4<S>| wide([row[1], row[2], row[0], row[3]]);
         let stretch = (x * x + y * y + z * z - 1.0).abs();
         let shear = (x * turned(x) + y * turned(y) + z * turned(z)).abs();
-        let skews = shear.max(stretch);
-        let is_rigid = (stretch.simd_le(Self::MAX_SKEW) & shear.simd_le(Self::MAX_SKEW)).to_bitmask() & 7 == 7;
+        let errors = shear.max(stretch);
+        let is_rigid = (stretch.simd_le(Self::MAX_ORTHONORMALITY_ERROR)
+            & shear.simd_le(Self::MAX_ORTHONORMALITY_ERROR))
+        .to_bitmask()
+            & 7
+            == 7;
         let [x, y, z] = each3!(i => rows[i][3].abs() <= MAX_COORDINATE);
-        (max(max(skews[0], skews[1]), skews[2]), is_rigid & x & y & z)
+        (max(max(errors[0], errors[1]), errors[2]), is_rigid & x & y & z)
     }
 
     #[inline(always)]
-    fn checked_skew<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> Result<f64> {
-        let (skew, is_valid) = Self::skew_of(simd, rows);
-        if is_valid { Ok(skew) } else { Err(Self::fault(rows, skew)) }
+    fn checked_orthonormality<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> Result<f64> {
+        let (orthonormality_error, is_valid) = Self::orthonormality_of(simd, rows);
+        if is_valid { Ok(orthonormality_error) } else { Err(Self::fault(rows, orthonormality_error)) }
     }
 
     /// The identity, moved to a point that is in range.
@@ -96,20 +101,23 @@ impl Pose {
     /// The same rotation, with its origin at a point that is in range.
     #[inline(always)]
     pub fn moved_to(&self, point: &Vec3) -> Self {
-        Self { rows: each3!(i => [self.rows[i][0], self.rows[i][1], self.rows[i][2], point[i]]), skew: self.skew }
+        Self {
+            rows: each3!(i => [self.rows[i][0], self.rows[i][1], self.rows[i][2], point[i]]),
+            orthonormality_error: self.orthonormality_error,
+        }
     }
 
     #[cold]
-    fn fault(rows: &[[f64; 4]; 3], skew: f64) -> Error {
+    fn fault(rows: &[[f64; 4]; 3], orthonormality_error: f64) -> Error {
         if let Err(error) = check_range(rows.as_flattened(), MAX_COORDINATE) {
             return error;
         }
         let cause = format_args!(
-            "the rotation is {skew:.1e} from orthonormal, more than the {:e} allowed; \
+            "the rotation is {orthonormality_error:.1e} from orthonormal, more than the {:e} allowed; \
              bake any scale or shear into the vertices",
-            Self::MAX_SKEW
+            Self::MAX_ORTHONORMALITY_ERROR
         );
-        Error::new(Kind::Invalid, cause)
+        Error::new(ErrorKind::Invalid, cause)
     }
 
     #[inline(always)]
@@ -152,10 +160,10 @@ impl Pose {
     }
 
     /// The largest entry of `RᵀR - I`, as computed. The pose changes a length by a factor within
-    /// `1 ± (2 skew + 8 u)`, since an eigenvalue of `RᵀR` is within three entries of 1.
+    /// `1 ± (2 orthonormality_error + 8 u)`, since an eigenvalue of `RᵀR` is within three entries of 1.
     #[inline(always)]
-    pub fn skew(&self) -> f64 {
-        self.skew
+    pub fn orthonormality_error(&self) -> f64 {
+        self.orthonormality_error
     }
 
     #[inline(always)]
@@ -176,33 +184,33 @@ impl Pose {
     /// and three rows make `√3` times that. Underflow adds less than the least normal number.
     #[inline(always)]
     pub fn rounding(&self, magnitude: f64) -> f64 {
-        ROUNDOFF * (13.0 * magnitude + 2.0 * largest(&self.translation())) + f64::MIN_POSITIVE
+        ROUNDOFF * (13.0 * magnitude + 2.0 * max_abs(&self.translation())) + f64::MIN_POSITIVE
     }
 }
 
 /// Many poses, checked but not copied.
 pub struct Poses<'a> {
     rows: &'a [[[f64; 4]; 3]],
-    skews: Vec<f64>,
+    errors: Vec<f64>,
 }
 
 impl<'a> Poses<'a> {
     pub fn new(rows: &'a [[[f64; 4]; 3]]) -> Result<Self> {
-        let mut skews = memory::filled(rows.len(), 0.0)?;
+        let mut errors = memory::filled(rows.len(), 0.0)?;
         dispatch!(simd => {
-            for (at, (rows, skew)) in rows.iter().zip(&mut skews).enumerate() {
+            for (at, (rows, orthonormality_error)) in rows.iter().zip(&mut errors).enumerate() {
                 // These are seldom in a cache, and the processor's own look ahead stops at each page.
                 prefetch(std::ptr::from_ref(rows).wrapping_add(32), size_of_val(rows));
-                *skew = Pose::checked_skew(simd, rows).about_item("poses", at)?;
+                *orthonormality_error = Pose::checked_orthonormality(simd, rows).about_item("poses", at)?;
             }
             Ok(())
         })
-        .map(|()| Self { rows, skews })
+        .map(|()| Self { rows, errors })
     }
 
     #[inline(always)]
     pub fn at(&self, at: usize) -> Pose {
-        Pose { rows: self.rows[at], skew: self.skews[at] }
+        Pose { rows: self.rows[at], orthonormality_error: self.errors[at] }
     }
 }
 
@@ -241,9 +249,9 @@ mod tests {
     #[test]
     fn a_result_that_is_no_pose_is_refused() {
         let (stretched, far) = (pose(Mat3::identity() * 1.000004, v(0, 0, 0)), moved(v(1e30, 1e30, 0)));
-        assert_eq!(stretched.after(&stretched).unwrap_err().kind(), Kind::Invalid);
-        assert_eq!(far.after(&far).unwrap_err().kind(), Kind::Limit);
+        assert_eq!(stretched.after(&stretched).unwrap_err().kind(), ErrorKind::Invalid);
+        assert_eq!(far.after(&far).unwrap_err().kind(), ErrorKind::Limit);
         let turned = Pose::from_quaternion([2.0, 0.0, 0.0, 1.0]).unwrap().moved_to(&far.translation());
-        assert_eq!(turned.inverse().unwrap_err().kind(), Kind::Limit);
+        assert_eq!(turned.inverse().unwrap_err().kind(), ErrorKind::Limit);
     }
 }

@@ -1,5 +1,5 @@
-use super::{MAX_COORDINATE, Vec3, check_direction, check_point, check_range, largest};
-use crate::error::{About, Error, Kind, Result};
+use super::{MAX_COORDINATE, Vec3, check_direction, check_point, check_range, max_abs};
+use crate::runtime::error::{About, Error, ErrorKind, Result};
 
 /// The points `origin + t * dir` for `t >= 0`.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ impl Ray {
     #[inline(always)]
     pub fn new(origin: Vec3, dir: Vec3) -> Result<Self> {
         let is_within = |v: &Vec3, limit: f64| (v.x.abs() <= limit) & (v.y.abs() <= limit) & (v.z.abs() <= limit);
-        if is_within(&origin, MAX_COORDINATE) & is_within(&dir, Self::MAX_DIR) & (largest(&dir) >= Self::MIN_DIR) {
+        if is_within(&origin, MAX_COORDINATE) & is_within(&dir, Self::MAX_DIR) & (max_abs(&dir) >= Self::MIN_DIR) {
             return Ok(Self { origin, dir });
         }
         Err(Self::fault([origin, dir]))
@@ -28,8 +28,10 @@ impl Ray {
     fn fault([origin, dir]: [Vec3; 2]) -> Error {
         match check_point(&origin).about("origin").and(check_range(dir.as_slice(), Self::MAX_DIR).about("dir")) {
             Err(error) => error,
-            Ok(()) if dir == Vec3::zeros() => Error::new(Kind::Invalid, "dir: is zero"),
-            Ok(()) => Error::new(Kind::Limit, format_args!("dir: is shorter than the limit of {:e}", Self::MIN_DIR)),
+            Ok(()) if dir == Vec3::zeros() => Error::new(ErrorKind::Invalid, "dir: is zero"),
+            Ok(()) => {
+                Error::new(ErrorKind::Limit, format_args!("dir: is shorter than the limit of {:e}", Self::MIN_DIR))
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Vector algebra over any kind of number, so that one formula serves doubles, SIMD lanes and exact arithmetic.
 
 use super::Vec3;
-use crate::simd::{Simd, each3, f64x4};
+use crate::runtime::simd::{Simd, each3, f64x4};
 
 pub trait Ring: Sized {
     fn plus(&self, other: &Self) -> Self;
@@ -17,7 +17,7 @@ pub trait Ring: Sized {
 }
 
 /// A kind of number that holds any double exactly.
-pub trait Lift: Ring {
+pub trait FromF64: Ring {
     fn of(x: f64) -> Self;
 
     #[inline(always)]
@@ -35,7 +35,7 @@ pub trait Lift: Ring {
 
     /// The vector from `from` to `to`.
     #[inline(always)]
-    fn arrow(from: &Vec3, to: &Vec3) -> [Self; 3] {
+    fn vector_between(from: &Vec3, to: &Vec3) -> [Self; 3] {
         Self::vector_operation(
             #[inline(always)]
             || each3!(k => Self::difference(to[k], from[k])),
@@ -95,8 +95,8 @@ pub fn cross<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
 
 /// The normal of a triangle by the right-hand rule, twice as long as its area.
 #[inline(always)]
-pub fn normal<T: Lift>(a: &Vec3, b: &Vec3, c: &Vec3) -> [T; 3] {
-    cross(&T::arrow(a, b), &T::arrow(a, c))
+pub fn normal<T: FromF64>(a: &Vec3, b: &Vec3, c: &Vec3) -> [T; 3] {
+    cross(&T::vector_between(a, b), &T::vector_between(a, c))
 }
 
 macro_rules! ring_by_operators {
@@ -124,7 +124,7 @@ impl<S: Simd> Ring for f64x4<S> {
     ring_by_operators!();
 }
 
-impl Lift for f64 {
+impl FromF64 for f64 {
     #[inline(always)]
     fn of(x: f64) -> Self {
         x

@@ -1,7 +1,7 @@
 //! Four points at once, one in each SIMD lane.
 
 use super::{Pose, Triangle, Vec3};
-use crate::simd::*;
+use crate::runtime::simd::*;
 
 /// The x, y and z of four points.
 pub type Wide3<S> = [f64x4<S>; 3];
@@ -25,19 +25,19 @@ pub fn corners<S: Simd>(simd: S, triangle: &Triangle, first: usize) -> Wide3<S> 
 
 /// The largest magnitude among each lane's components.
 #[inline(always)]
-pub fn largest<S: Simd>(v: &Wide3<S>) -> f64x4<S> {
+pub fn max_abs<S: Simd>(v: &Wide3<S>) -> f64x4<S> {
     v[0].abs().max(v[1].abs()).max(v[2].abs())
 }
 
 /// A dot product that is fused where the level allows. For filters only.
 #[inline(always)]
-pub fn quick_dot<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> f64x4<S> {
+pub fn fused_dot<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> f64x4<S> {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
 /// A cross product that is fused where the level allows. For filters only.
 #[inline(always)]
-pub fn quick_cross<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> Wide3<S> {
+pub fn fused_cross<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> Wide3<S> {
     each3!(k => a[(k + 1) % 3].mul_sub(b[(k + 2) % 3], a[(k + 2) % 3] * b[(k + 1) % 3]))
 }
 

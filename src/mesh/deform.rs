@@ -1,12 +1,12 @@
 //! A mesh like another, with its vertices moved.
 
 use super::leaf::Leaf;
-use super::{Faces, Mesh, Standby, check_vertices};
-use crate::bvh::Recipe;
-use crate::error::{Result, fail};
+use super::{Faces, LazyObbTree, Mesh, check_vertices};
+use crate::bvh::BuildOptions;
 use crate::math::Vec3;
-use crate::memory::Lazy;
-use crate::prefetch::prefetch;
+use crate::runtime::error::{Result, fail};
+use crate::runtime::memory::TryOnce;
+use crate::runtime::prefetch::prefetch;
 use std::sync::Arc;
 
 /// A tree has decayed when its cost is this many times what it was when built.
@@ -23,14 +23,14 @@ pub enum Rebuild {
 #[derive(Clone)]
 pub struct Source {
     pub vertex_count: usize,
-    pub recipe: Recipe,
+    pub build_options: BuildOptions,
     /// The host's indices and their base. `None` for a soup.
     pub(super) indices: Option<(Arc<Vec<[u32; 3]>>, u32)>,
 }
 
 /// What has become of a tree since it was built.
 #[derive(Clone, Copy)]
-pub(super) struct Wear {
+pub(super) struct RefitHistory {
     refits: u32,
     first_cost: f64,
 }
@@ -42,7 +42,7 @@ impl Mesh {
 
     /// Since the tree was last built.
     pub fn refits(&self) -> u32 {
-        self.wear.map_or(0, |wear| wear.refits)
+        self.refit_history.map_or(0, |refit_history| refit_history.refits)
     }
 
     pub fn check_vertex_count(&self, count: usize) -> Result<()> {
@@ -57,7 +57,7 @@ impl Mesh {
         check_vertices(vertices)?;
         let faces = match &self.source.indices {
             None => Faces::Soup(self.triangle_count),
-            Some((corners, base)) => Faces::Indexed { corners, base: *base },
+            Some((corners, base)) => Faces::Indexed { indices: corners, base: *base },
         };
         if let Some(old) = self.tree.as_ref().filter(|_| rebuild != Rebuild::Always) {
             let (tree, bounds) = old.refitted(
@@ -71,11 +71,19 @@ impl Mesh {
                     (moved, moved.bounds())
                 },
             )?;
-            let first_cost = self.wear.map_or_else(|| old.cost(), |wear| wear.first_cost);
+            let first_cost = self.refit_history.map_or_else(|| old.cost(), |refit_history| refit_history.first_cost);
             if rebuild == Rebuild::Never || tree.cost() <= DECAY * first_cost {
-                let wear = Some(Wear { refits: self.refits().saturating_add(1), first_cost });
-                let (source, standby) = (self.source.clone(), Standby::new(self.triangle_count));
-                return Ok(Self { bounds, tree: Some(tree), source, wear, topology: Lazy::new(), standby, ..*self });
+                let refit_history = Some(RefitHistory { refits: self.refits().saturating_add(1), first_cost });
+                let (source, obb_tree_cache) = (self.source.clone(), LazyObbTree::new(self.triangle_count));
+                return Ok(Self {
+                    bounds,
+                    tree: Some(tree),
+                    source,
+                    refit_history,
+                    topology: TryOnce::new(),
+                    obb_tree_cache,
+                    ..*self
+                });
             }
         }
         Self::build(vertices, faces, self.source.clone()).map(|mesh| mesh.with_deflection(self.deflection))
@@ -88,7 +96,7 @@ fn look_ahead(leaves: &[Leaf], faces: Faces, vertices: &[Vec3]) {
     const STEP: usize = 6;
     let Some(leaves) = leaves.get(..=3 * STEP) else { return };
     prefetch(&raw const leaves[3 * STEP].indices, 1);
-    if let Faces::Indexed { corners, .. } = faces {
+    if let Faces::Indexed { indices: corners, .. } = faces {
         leaves[2 * STEP].indices.iter().for_each(|&index| prefetch(corners.as_ptr().wrapping_add(index as usize), 1));
     }
     for index in leaves[STEP].indices {

@@ -3,20 +3,20 @@
 //! Doubles find the nearest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
 //! meet, and whether they are within the limit, are exact answers.
 
-use super::couple::{Couple, PosedLeaf, Visitor};
-use super::floors::Floors;
+use super::distance_bounds::LeafLowerBounds;
 use super::leaf;
 use super::overlap::{TrianglePair, first_pair};
-use super::{Posed, Ties};
+use super::pair_traversal::{MeshPair, PosedLeaf, Visitor};
+use super::{PosedMesh, TieBreaker};
 use crate::bvh::Slot;
-use crate::bvh::pair::Goal;
-use crate::error::Result;
+use crate::bvh::pair::TraversalMode;
 use crate::math::{Triangle, Vec3, min, unit};
 use crate::primitive::closest::{self, Closest};
-use crate::primitive::span::Span;
+use crate::primitive::exact_distance::FeatureDistance;
 use crate::primitive::{tri_tri, tri_tri_segment};
-use crate::pulse::Pulse;
-use crate::simd::*;
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::simd::*;
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -42,23 +42,23 @@ impl Separation {
 }
 
 /// The closest points of two surfaces, if they are at most `limit` apart.
-pub fn distance(a: Posed, b: Posed, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
-    let Some(couple) = Couple::new(a, b, pulse) else { return Ok(None) };
+pub fn distance(a: PosedMesh, b: PosedMesh, limit: f64, context: &Context) -> Result<Option<Separation>> {
+    let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(None) };
     let limit = min(limit, f64::MAX);
-    let mut nearest = Nearest { ties: Ties::new(limit), outcome: Ok(()) };
-    if limit == 0.0 || search(&couple, &mut nearest).is_break() {
+    let mut nearest = ClosestPairVisitor { ties: TieBreaker::new(limit), outcome: Ok(()) };
+    if limit == 0.0 || search(&meshes, &mut nearest).is_break() {
         nearest.outcome?;
-        let first = first_pair(&couple).map(|(pair, [a, b])| Separation::of_meeting(pair, &a, &b));
-        return pulse.check().map(|()| first);
+        let first = first_pair(&meshes).map(|(pair, [a, b])| Separation::of_meeting(pair, &a, &b));
+        return context.check().map(|()| first);
     }
     let Some(winner) = nearest.ties.winner() else { return Ok(None) };
     let found = winner.measure(limit).or_else(|| {
         // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
         let mut within = Within { limit, first: None };
-        let _ = search(&couple, &mut within);
+        let _ = search(&meshes, &mut within);
         within.first
     });
-    pulse.check().map(|()| found)
+    context.check().map(|()| found)
 }
 
 /// Two triangles that do not meet.
@@ -73,14 +73,14 @@ impl Candidate {
         let [a, b] = &self.triangles;
         let span = self.closest.span(a, b);
         let quick = span.is_real().then(|| span.length()).filter(|&length| length <= limit);
-        let distance = quick.or_else(|| Span::shortest(a, b, limit))?;
+        let distance = quick.or_else(|| FeatureDistance::shortest(a, b, limit))?;
         Some(Separation { distance, points: self.closest.points(a, b), triangles: self.pair.map(Some) })
     }
 }
 
-trait Judge {
+trait DistancePolicy {
     /// Pairs that are certainly farther apart than this do not matter.
-    fn ceiling(&self) -> f64;
+    fn upper_bound(&self) -> f64;
 
     fn wants_from(&self, _: TrianglePair) -> bool {
         true
@@ -89,14 +89,14 @@ trait Judge {
     fn take(&mut self, candidate: Candidate) -> ControlFlow<()>;
 }
 
-struct Nearest {
-    ties: Ties<TrianglePair, Candidate>,
+struct ClosestPairVisitor {
+    ties: TieBreaker<TrianglePair, Candidate>,
     outcome: Result<()>,
 }
 
-impl Judge for Nearest {
-    fn ceiling(&self) -> f64 {
-        self.ties.ceiling()
+impl DistancePolicy for ClosestPairVisitor {
+    fn upper_bound(&self) -> f64 {
+        self.ties.upper_bound()
     }
 
     fn take(&mut self, new: Candidate) -> ControlFlow<()> {
@@ -111,8 +111,8 @@ struct Within {
     first: Option<Separation>,
 }
 
-impl Judge for Within {
-    fn ceiling(&self) -> f64 {
+impl DistancePolicy for Within {
+    fn upper_bound(&self) -> f64 {
         self.limit
     }
 
@@ -129,33 +129,38 @@ impl Judge for Within {
 }
 
 /// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
-fn search(couple: &Couple, judge: &mut dyn Judge) -> ControlFlow<()> {
-    let mut search =
-        Search { extent: couple.extent, ceiling: judge.ceiling(), judge, measured: 0, axis: Vec3::zeros() };
-    couple.walk::<_, { Goal::Nearest as u8 }>(Slot::ROOT, &mut search)
+fn search(meshes: &MeshPair, policy: &mut dyn DistancePolicy) -> ControlFlow<()> {
+    let mut search = DistanceSearch {
+        extent: meshes.extent,
+        upper_bound: policy.upper_bound(),
+        policy,
+        measured: 0,
+        axis: Vec3::zeros(),
+    };
+    meshes.walk::<_, { TraversalMode::Nearest as u8 }>(Slot::ROOT, &mut search)
 }
 
-struct Search<'a> {
+struct DistanceSearch<'a> {
     extent: f64,
-    judge: &'a mut dyn Judge,
-    /// A copy of [`Judge::ceiling`].
-    ceiling: f64,
+    policy: &'a mut dyn DistancePolicy,
+    /// A copy of [`DistancePolicy::upper_bound`].
+    upper_bound: f64,
     /// Pairs of triangles.
     measured: usize,
     /// The direction between the closest points of the last of those, along which most of its neighbours are farther.
     axis: Vec3,
 }
 
-impl Visitor<'_> for Search<'_> {
+impl Visitor<'_> for DistanceSearch<'_> {
     /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
-    /// that distance. The third is for the rounding of the bounds in `floors`.
+    /// that distance. The third is for the rounding of the bounds in `lower_bounds`.
     #[inline(always)]
     fn reach(&self, extent: f64) -> f64 {
-        self.ceiling + 3.0 * closest::ERROR * (extent + self.ceiling) + 3.0 * f64::MIN_POSITIVE
+        self.upper_bound + 3.0 * closest::ERROR * (extent + self.upper_bound) + 3.0 * f64::MIN_POSITIVE
     }
 
     fn wants_from(&self, pair: TrianglePair) -> bool {
-        self.judge.wants_from(pair)
+        self.policy.wants_from(pair)
     }
 
     #[inline(always)]
@@ -165,29 +170,35 @@ impl Visitor<'_> for Search<'_> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
-        let (leaves, reach) = (Floors::new(simd, &a, &b), self.reach(self.extent));
+        let (leaves, reach) = (LeafLowerBounds::new(simd, &a, &b), self.reach(self.extent));
         let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)) & leaves.open_along(&self.axis, reach);
         if pairs == 0 {
             return Continue(());
         }
-        let (mut pairs, floors) = leaves.of_each(pairs, reach);
-        let floors = [floors[0].to_array(), floors[1].to_array(), floors[2].to_array(), floors[3].to_array()];
+        let (mut pairs, lower_bounds) = leaves.of_each(pairs, reach);
+        let lower_bounds = [
+            lower_bounds[0].to_array(),
+            lower_bounds[1].to_array(),
+            lower_bounds[2].to_array(),
+            lower_bounds[3].to_array(),
+        ];
         // The lowest first, which mostly puts the others out of reach.
         let lower = |x: (f64, usize), y: (f64, usize)| select_unpredictable(y.0 < x.0, y, x);
-        while let Some((floor, bit)) = lanes(pairs).map(|bit| (floors[bit / 4 % 4][bit % 4], bit)).reduce(lower)
-            && floor <= self.reach(self.extent)
+        while let Some((lower_bound, bit)) =
+            lanes(pairs).map(|bit| (lower_bounds[bit / 4 % 4][bit % 4], bit)).reduce(lower)
+            && lower_bound <= self.reach(self.extent)
         {
             pairs ^= 1 << bit;
             let (i, j) = (bit / 4 % 4, bit % 4);
             let triangles = [leaf::triangle(&a, i), leaf::triangle(&b, j)];
-            if floor <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
+            if lower_bound <= closest::ERROR * self.extent && tri_tri(&triangles[0], &triangles[1]) {
                 return Break(());
             }
             self.measured += 1;
             let closest = Closest::of(simd, &triangles[0], &triangles[1]);
-            if closest.distance - closest.error <= self.ceiling {
-                self.judge.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;
-                self.ceiling = self.judge.ceiling();
+            if closest.distance - closest.error <= self.upper_bound {
+                self.policy.take(Candidate { pair: [leaf_a.indices[i], leaf_b.indices[j]], triangles, closest })?;
+                self.upper_bound = self.policy.upper_bound();
             }
             let [from, to] = closest.points(&triangles[0], &triangles[1]);
             self.axis = unit(&(to - from)).unwrap_or_default();

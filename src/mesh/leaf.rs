@@ -1,8 +1,8 @@
 use crate::bvh::LEAF_SIZE;
 use crate::math::wide::{self, Wide3};
 use crate::math::{Aabb, Pose, Triangle, Vec3};
-use crate::simd::*;
-use crate::stats::{self, Work};
+use crate::runtime::simd::*;
+use crate::runtime::stats::{self, Work};
 
 /// Up to four triangles, one in each lane. Unused lanes repeat the last triangle. Five cache lines.
 #[derive(Clone, Copy)]

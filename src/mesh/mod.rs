@@ -1,67 +1,68 @@
 //! Triangle meshes, taken as surfaces. Any soup will do.
 
-mod couple;
+mod boundary;
+pub mod curves;
 mod deform;
 mod distance;
-mod floors;
-mod inwards;
+mod distance_bounds;
+mod duplicate_triangles;
 mod leaf;
-mod listing;
-mod near;
+mod leaf_normal_filter;
+mod obb_tree;
+mod offset_directions;
 mod overlap;
+mod pair_traversal;
 mod point;
 mod raycast;
-mod repeats;
-mod rim;
+mod region_queries;
 mod self_intersection;
-mod slabs;
-mod snug;
-pub mod sweep;
+pub mod shape_cast;
+mod sorted_pairs;
 #[cfg(test)]
 mod tests;
-mod ties;
+mod tie_break;
 mod topology;
 mod weld;
 
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
 pub use overlap::{TrianglePair, intersect, meeting_triangles, original_pairs, triangle_pairs, visit_pairs};
-pub use point::{INSIDE, Nearest};
-pub use raycast::Caster;
+pub use point::{ClosestPoint, INSIDE};
+pub use raycast::MeshRaycaster;
 pub use self_intersection::self_intersections;
-pub use ties::Ties;
-pub use topology::{Topology, parts};
+pub use tie_break::TieBreaker;
+pub use topology::{Topology, connected_components};
 
-use crate::bvh::{self, Recipe, Tree, Weights};
-use crate::error::{About, Result, fail};
+use crate::bvh::{self, BuildOptions, Bvh, Weights};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
-use crate::memory::{self, Lazy};
-use crate::parallel;
-use crate::simd::{each3, lanes};
-use deform::{Source, Wear};
-use inwards::Inwards;
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory::{self, TryOnce};
+use crate::runtime::parallel;
+use crate::runtime::simd::{each3, lanes};
+use deform::{RefitHistory, Source};
+use duplicate_triangles::DuplicateTriangles;
 use leaf::Leaf;
-use repeats::Repeats;
-use snug::Standby;
+use obb_tree::LazyObbTree;
+use offset_directions::InwardDirections;
 use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
 
 /// Vertices or triangles for each thread that makes one pass over them, and for each job that it takes.
-const SCAN_SHARE: usize = 1 << 16;
+const SCAN_GRAIN: usize = 1 << 16;
 
 pub struct Mesh {
     bounds: Aabb,
     /// `None` for an empty mesh.
-    tree: Option<Tree<Leaf>>,
+    tree: Option<Bvh<Leaf>>,
     triangle_count: usize,
     /// How far the triangles may be from the surface that they stand for.
     pub deflection: f64,
     source: Source,
     /// `None` for a tree as it was built.
-    wear: Option<Wear>,
-    topology: Lazy<Topology>,
-    standby: Standby,
+    refit_history: Option<RefitHistory>,
+    topology: TryOnce<Topology>,
+    obb_tree_cache: LazyObbTree,
 }
 
 /// All zero for an empty mesh.
@@ -79,14 +80,14 @@ pub enum Faces<'a> {
     /// This many triangles, each of the next three vertices.
     Soup(usize),
     /// `base` is the index of the first vertex.
-    Indexed { corners: &'a [[u32; 3]], base: u32 },
+    Indexed { indices: &'a [[u32; 3]], base: u32 },
 }
 
 impl Faces<'_> {
     fn count(&self) -> usize {
         match self {
             Self::Soup(count) => *count,
-            Self::Indexed { corners, .. } => corners.len(),
+            Self::Indexed { indices: corners, .. } => corners.len(),
         }
     }
 
@@ -94,7 +95,7 @@ impl Faces<'_> {
     fn corners(&self, triangle: usize) -> [usize; 3] {
         match self {
             Self::Soup(_) => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
-            Self::Indexed { corners, base } => {
+            Self::Indexed { indices: corners, base } => {
                 each3!(corner => corners[triangle][corner].wrapping_sub(*base) as usize)
             }
         }
@@ -112,7 +113,7 @@ impl Faces<'_> {
                 fail!(Index, "vert_count: is {vertex_count}, but {count} triangles without indices need {}", 3 * count)
             }
             Self::Soup(_) => Ok(()),
-            Self::Indexed { corners, base } => {
+            Self::Indexed { indices: corners, base } => {
                 let indices = corners.as_flattened();
                 let is_missing = |index: u32| (index as usize).wrapping_sub(base as usize) >= vertex_count;
                 // No early exit, so that the loop is vectorised.
@@ -139,30 +140,30 @@ pub fn check_triangle_count(count: usize) -> Result<()> {
 }
 
 fn check_vertices(vertices: &[Vec3]) -> Result<()> {
-    let blocks = vertices.chunks(SCAN_SHARE).zip((0..).step_by(SCAN_SHARE));
-    parallel::for_each(parallel::threads_for(vertices.len(), SCAN_SHARE), blocks, |(block, first)| {
+    let blocks = vertices.chunks(SCAN_GRAIN).zip((0..).step_by(SCAN_GRAIN));
+    parallel::for_each(parallel::threads_for(vertices.len(), SCAN_GRAIN), blocks, |(block, first)| {
         block.iter().zip(first..).try_for_each(|(vertex, at)| check_point(vertex).about_item("verts", at))
     })
 }
 
 impl Mesh {
     pub fn new(vertices: &[Vec3], faces: Faces) -> Result<Self> {
-        Self::by_recipe(vertices, faces, Recipe::default())
+        Self::with_options(vertices, faces, BuildOptions::default())
     }
 
     /// The recipe's weights, if any, are one for each face.
-    pub fn by_recipe(vertices: &[Vec3], faces: Faces, recipe: Recipe) -> Result<Self> {
+    pub fn with_options(vertices: &[Vec3], faces: Faces, build_options: BuildOptions) -> Result<Self> {
         check_triangle_count(faces.count())?;
         check_vertices(vertices)?;
         faces.check(vertices.len())?;
         let indices = match faces {
             Faces::Soup(_) => None,
-            Faces::Indexed { corners, base } => {
-                let threads = parallel::threads_for(corners.len(), SCAN_SHARE);
+            Faces::Indexed { indices: corners, base } => {
+                let threads = parallel::threads_for(corners.len(), SCAN_GRAIN);
                 Some((Arc::new(parallel::generate(threads, corners.len(), |index| corners[index])?), base))
             }
         };
-        Self::build(vertices, faces, Source { vertex_count: vertices.len(), recipe, indices })
+        Self::build(vertices, faces, Source { vertex_count: vertices.len(), build_options, indices })
     }
 
     fn build(vertices: &[Vec3], faces: Faces, source: Source) -> Result<Self> {
@@ -172,15 +173,15 @@ impl Mesh {
             |index: usize| Aabb::of_triangle(&faces.triangle(vertices, index))
         };
         // Of the triangles, since a host may pass one vertex array for many parts.
-        let blocks = memory::collect((0..triangle_count).step_by(SCAN_SHARE))?;
-        let blocks = parallel::map(parallel::threads_for(triangle_count, SCAN_SHARE), blocks, |first| {
-            Ok((first..triangle_count.min(first + SCAN_SHARE))
+        let blocks = memory::collect((0..triangle_count).step_by(SCAN_GRAIN))?;
+        let blocks = parallel::map(parallel::threads_for(triangle_count, SCAN_GRAIN), blocks, |first| {
+            Ok((first..triangle_count.min(first + SCAN_GRAIN))
                 .fold(Aabb::EMPTY, |all, index| all.union(&bounds_of(index))))
         })?;
         let bounds = blocks.iter().fold(Aabb::EMPTY, |all, block| all.union(block));
         let build = || {
-            Tree::build(
-                &source.recipe,
+            Bvh::build(
+                &source.build_options,
                 triangle_count,
                 &bounds,
                 bounds_of,
@@ -195,8 +196,17 @@ impl Mesh {
             )
         };
         let tree = (triangle_count > 0).then(build).transpose()?;
-        let (topology, standby) = (Lazy::new(), Standby::new(triangle_count));
-        Ok(Self { bounds, tree, triangle_count, deflection: 0.0, source, wear: None, topology, standby })
+        let (topology, obb_tree_cache) = (TryOnce::new(), LazyObbTree::new(triangle_count));
+        Ok(Self {
+            bounds,
+            tree,
+            triangle_count,
+            deflection: 0.0,
+            source,
+            refit_history: None,
+            topology,
+            obb_tree_cache,
+        })
     }
 
     pub fn with_deflection(self, deflection: f64) -> Self {
@@ -227,9 +237,9 @@ impl Mesh {
     /// Without what is made when it is first needed.
     pub fn bytes(&self) -> usize {
         let indices = self.source.indices.as_ref().map_or(0, |(corners, _)| size_of_val(&corners[..]));
-        self.tree.as_ref().map_or(0, Tree::bytes)
+        self.tree.as_ref().map_or(0, Bvh::bytes)
             + indices
-            + self.source.recipe.weights.as_ref().map_or(0, Weights::bytes)
+            + self.source.build_options.weights.as_ref().map_or(0, Weights::bytes)
     }
 
     pub fn triangles_in_order(&self) -> Result<impl Iterator<Item = Triangle>> {
@@ -242,7 +252,7 @@ impl Mesh {
 
     #[inline(always)]
     fn leaves(&self) -> &[Leaf] {
-        self.tree.as_ref().map_or(&[], Tree::leaves)
+        self.tree.as_ref().map_or(&[], Bvh::leaves)
     }
 
     pub fn bounds(&self) -> &Aabb {
@@ -252,7 +262,7 @@ impl Mesh {
 
 /// A mesh in its place.
 #[derive(Clone, Copy)]
-pub struct Posed<'a> {
+pub struct PosedMesh<'a> {
     pub mesh: &'a Mesh,
     pub pose: &'a Pose,
 }

@@ -1,37 +1,37 @@
 //! The triangles of two posed meshes that meet.
 
-use super::couple::{Couple, PosedLeaf, Visitor};
 use super::leaf::{self, Corners};
-use super::listing::{self, MOST_AT_ONCE};
-use super::{Posed, Repeats};
+use super::pair_traversal::{MeshPair, PosedLeaf, Visitor};
+use super::sorted_pairs::{self, MOST_AT_ONCE};
+use super::{DuplicateTriangles, PosedMesh};
 use crate::bvh::Slot;
-use crate::bvh::pair::Goal;
-use crate::error::Result;
+use crate::bvh::pair::TraversalMode;
 use crate::exact::{DET3_ERROR, UNDERFLOW};
 use crate::math::Triangle;
 use crate::math::ring::sub;
-use crate::math::wide::{self, Wide3, quick_cross, quick_dot};
-use crate::memory::{self, TryPush};
+use crate::math::wide::{self, Wide3, fused_cross, fused_dot};
 use crate::primitive::tri_tri;
-use crate::pulse::Pulse;
-use crate::simd::*;
-use crate::sort;
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::simd::*;
+use crate::runtime::sort;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The index of a triangle of A and of one of B.
 pub type TrianglePair = [u32; 2];
 
-pub fn intersect(a: Posed, b: Posed) -> bool {
-    Couple::new(a, b, &Pulse::default()).is_some_and(|couple| {
-        let mut overlaps = Overlaps { take: &mut |_, _| Break(()), below: ABOVE_ALL, filter: None, repeats: None };
-        couple.walk::<_, { Goal::AnyOverlap as u8 }>(Slot::ROOT, &mut overlaps).is_break()
+pub fn intersect(a: PosedMesh, b: PosedMesh) -> bool {
+    MeshPair::new(a, b, &Context::default()).is_some_and(|meshes| {
+        let mut overlaps = Overlaps { take: &mut |_, _| Break(()), below: ABOVE_ALL, filter: None, duplicates: None };
+        meshes.walk::<_, { TraversalMode::AnyOverlap as u8 }>(Slot::ROOT, &mut overlaps).is_break()
     })
 }
 
 /// The least pair of indices whose triangles meet, and those triangles, posed.
-pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2])> {
+pub(super) fn first_pair(meshes: &MeshPair) -> Option<(TrianglePair, [Triangle; 2])> {
     let mut first = None;
-    search(couple, Slot::ROOT, None, &mut |pair, [a, b]| {
+    search(meshes, Slot::ROOT, None, &mut |pair, [a, b]| {
         first = Some((pair, [*a, *b]));
         Continue(pair)
     });
@@ -41,13 +41,13 @@ pub(super) fn first_pair(couple: &Couple) -> Option<(TrianglePair, [Triangle; 2]
 /// Shows `visit` every pair of triangles that meet, and those triangles, posed. The order depends on the trees,
 /// and so does which pairs come twice.
 pub fn visit_pairs(
-    a: Posed,
-    b: Posed,
+    a: PosedMesh,
+    b: PosedMesh,
     mut visit: impl FnMut(TrianglePair, [&Triangle; 2]) -> Result<()>,
 ) -> Result<()> {
     let mut outcome = Ok(());
-    if let Some(couple) = Couple::new(a, b, &Pulse::default()) {
-        search(&couple, Slot::ROOT, None, &mut |pair, triangles| {
+    if let Some(meshes) = MeshPair::new(a, b, &Context::default()) {
+        search(&meshes, Slot::ROOT, None, &mut |pair, triangles| {
             outcome = visit(pair, triangles);
             if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
         });
@@ -56,40 +56,49 @@ pub fn visit_pairs(
 }
 
 /// Hands `visit` every pair of triangles that meet, sorted, in batches. Returns whether there was any.
-pub fn triangle_pairs(a: Posed, b: Posed, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
-    let pulse = Pulse::default();
-    let (Some(couple), Some(tree)) = (Couple::new(a, b, &pulse), &a.mesh.tree) else { return Ok(false) };
-    let all = gather(&couple, Slot::ROOT, None, MOST_AT_ONCE)?;
-    let of_one = |index, slot| gather(&couple, slot, Some(&|[a, _]| a == index), usize::MAX);
-    listing::list(tree, all, |index, slot| of_one(index, slot).map(Option::unwrap_or_default), visit)
+pub fn triangle_pairs(
+    a: PosedMesh,
+    b: PosedMesh,
+    visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>,
+) -> Result<bool> {
+    let context = Context::default();
+    let (Some(meshes), Some(tree)) = (MeshPair::new(a, b, &context), &a.mesh.tree) else { return Ok(false) };
+    let all = gather(&meshes, Slot::ROOT, None, MOST_AT_ONCE)?;
+    let of_one = |index, slot| gather(&meshes, slot, Some(&|[a, _]| a == index), usize::MAX);
+    sorted_pairs::list(tree, all, |index, slot| of_one(index, slot).map(Option::unwrap_or_default), visit)
 }
 
 /// Every pair of triangles that meet and of which neither is a repeat, sorted.
-pub fn original_pairs(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<TrianglePair>> {
-    let Some(couple) = Couple::new(a, b, pulse) else { return Ok(Vec::new()) };
-    let repeats = [&a.mesh.topology()?.repeats, &b.mesh.topology()?.repeats];
-    let are_originals = |pair: TrianglePair| (0..2).all(|side| repeats[side].original(pair[side]) == pair[side]);
-    let filter = repeats.iter().any(|repeats| !repeats.is_empty()).then_some::<Filter>(&are_originals);
-    let pairs = gather(&couple, Slot::ROOT, filter, usize::MAX)?;
-    pulse.check().map(|()| pairs.unwrap_or_default())
+pub fn original_pairs(a: PosedMesh, b: PosedMesh, context: &Context) -> Result<Vec<TrianglePair>> {
+    let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(Vec::new()) };
+    let duplicates = [&a.mesh.topology()?.duplicates, &b.mesh.topology()?.duplicates];
+    let are_originals = |pair: TrianglePair| (0..2).all(|side| duplicates[side].original(pair[side]) == pair[side]);
+    let filter = duplicates.iter().any(|duplicates| !duplicates.is_empty()).then_some::<PairPredicate>(&are_originals);
+    let pairs = gather(&meshes, Slot::ROOT, filter, usize::MAX)?;
+    context.check().map(|()| pairs.unwrap_or_default())
 }
 
 /// For each triangle of A, whether it meets B.
-pub fn meeting_triangles(a: Posed, b: Posed, pulse: &Pulse) -> Result<Vec<bool>> {
+pub fn meeting_triangles(a: PosedMesh, b: PosedMesh, context: &Context) -> Result<Vec<bool>> {
     let mut meets = memory::filled(a.mesh.triangle_count, false)?;
-    if let Some(couple) = Couple::new(a, b, pulse) {
-        search(&couple, Slot::ROOT, None, &mut |[index, _], _| {
+    if let Some(meshes) = MeshPair::new(a, b, context) {
+        search(&meshes, Slot::ROOT, None, &mut |[index, _], _| {
             meets[index as usize] = true;
             Continue(ABOVE_ALL)
         });
     }
-    pulse.check().map(|()| meets)
+    context.check().map(|()| meets)
 }
 
 /// The pairs, sorted. `None` once there have been more than `most`.
-fn gather(couple: &Couple, start: Slot, filter: Option<Filter>, most: usize) -> Result<Option<Vec<TrianglePair>>> {
+fn gather(
+    meshes: &MeshPair,
+    start: Slot,
+    filter: Option<PairPredicate>,
+    most: usize,
+) -> Result<Option<Vec<TrianglePair>>> {
     let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
-    search(couple, start, filter, &mut |pair, _| {
+    search(meshes, start, filter, &mut |pair, _| {
         outcome = pairs.try_push(pair);
         if outcome.is_err() || pairs.len() > most { Break(()) } else { Continue(ABOVE_ALL) }
     });
@@ -108,19 +117,19 @@ const ABOVE_ALL: TrianglePair = [u32::MAX; 2];
 type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(), TrianglePair>;
 
 /// Whether a pair is worth testing. If it is not, no pair of later duplicates of its triangles is.
-type Filter<'a> = &'a dyn Fn(TrianglePair) -> bool;
+type PairPredicate<'a> = &'a dyn Fn(TrianglePair) -> bool;
 
-fn search<'a>(couple: &Couple<'a>, start: Slot, filter: Option<Filter<'a>>, take: Take<'a>) {
-    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, repeats: None };
-    let _ = couple.walk::<_, { Goal::AllOverlaps as u8 }>(start, &mut overlaps);
+fn search<'a>(meshes: &MeshPair<'a>, start: Slot, filter: Option<PairPredicate<'a>>, take: Take<'a>) {
+    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, duplicates: None };
+    let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps);
 }
 
 /// Tests the triangles of each pair of leaves, and passes on those that intersect.
 struct Overlaps<'a> {
     take: Take<'a>,
     below: TrianglePair,
-    filter: Option<Filter<'a>>,
-    repeats: Option<[&'a Repeats; 2]>,
+    filter: Option<PairPredicate<'a>>,
+    duplicates: Option<[&'a DuplicateTriangles; 2]>,
 }
 
 impl Overlaps<'_> {
@@ -131,7 +140,12 @@ impl Overlaps<'_> {
 
     /// Passes on an intersecting pair, and the pairs of the duplicates of its triangles.
     #[inline(never)]
-    fn take_with_repeats(&mut self, of: [&Repeats; 2], [i, j]: TrianglePair, both: [&Triangle; 2]) -> ControlFlow<()> {
+    fn take_with_duplicates(
+        &mut self,
+        of: [&DuplicateTriangles; 2],
+        [i, j]: TrianglePair,
+        both: [&Triangle; 2],
+    ) -> ControlFlow<()> {
         for a in of[0].all_like(i) {
             for b in of[1].all_like(j) {
                 if self.wants([a, b]) {
@@ -152,8 +166,8 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
         pair < self.below
     }
 
-    fn mind_repeats(&mut self, repeats: [&'m Repeats; 2]) {
-        self.repeats = Some(repeats);
+    fn set_duplicates(&mut self, duplicates: [&'m DuplicateTriangles; 2]) {
+        self.duplicates = Some(duplicates);
     }
 
     #[inline(always)]
@@ -163,9 +177,9 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];
             let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));
             if self.wants(pair) && tri_tri::kernel(simd, &a, &b) {
-                match self.repeats {
+                match self.duplicates {
                     None => self.below = (self.take)(pair, [&a, &b])?,
-                    Some(repeats) => self.take_with_repeats(repeats, pair, [&a, &b])?,
+                    Some(duplicates) => self.take_with_duplicates(duplicates, pair, [&a, &b])?,
                 }
             }
         }
@@ -183,7 +197,7 @@ fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) 
     let (near_a, near_b) = (each3!(i => sub(&a[i], &origin)), each3!(i => sub(&b[i], &origin)));
     let mut far = f64x4::splat(simd, 0.0);
     for i in 0..3 {
-        far = far.max(wide::largest(&near_a[i]).max(wide::largest(&near_b[i])));
+        far = far.max(wide::max_abs(&near_a[i]).max(wide::max_abs(&near_b[i])));
     }
     let far = far.reduce_max();
     pairs &= !leaf::transposed(clear_of_planes(simd, a, &near_a[0], &near_b, far));
@@ -207,14 +221,14 @@ fn candidates<S: Simd>(simd: S, a: &Corners<S>, b: &Corners<S>, mut pairs: u32) 
 #[inline(always)]
 fn clear_of_planes<S: Simd>(simd: S, planes: &Corners<S>, anchors: &Wide3<S>, others: &Corners<S>, far: f64) -> u32 {
     let (edge1, edge2) = (sub(&planes[1], &planes[0]), sub(&planes[2], &planes[0]));
-    let normals = quick_cross(&edge1, &edge2);
+    let normals = fused_cross(&edge1, &edge2);
     // A height is the difference of two determinants. Doubling their bounds again covers the sums below.
-    let error = (wide::largest(&edge1) * wide::largest(&edge2)).mul_add(4.0 * DET3_ERROR * far, UNDERFLOW);
-    let level = quick_dot(&normals, anchors);
+    let error = (wide::max_abs(&edge1) * wide::max_abs(&edge2)).mul_add(4.0 * DET3_ERROR * far, UNDERFLOW);
+    let level = fused_dot(&normals, anchors);
     let (above, below) = (level + error, level - error);
     let mut clear = 0;
     for i in 0..4 {
-        let [p, q, r] = each3!(corner => quick_dot(&normals, &wide::splat(simd, &wide::lane(&others[corner], i))));
+        let [p, q, r] = each3!(corner => fused_dot(&normals, &wide::splat(simd, &wide::lane(&others[corner], i))));
         clear |= (p.min(q).min(r).simd_gt(above) | p.max(q).max(r).simd_lt(below)).to_bitmask() << (4 * i);
     }
     clear as u32
@@ -225,15 +239,15 @@ fn clear_of_planes<S: Simd>(simd: S, planes: &Corners<S>, anchors: &Wide3<S>, ot
 #[inline(always)]
 fn beyond_edges<S: Simd>(simd: S, own: &Corners<S>, others: &Corners<S>, far: f64) -> u32 {
     let edges = each3!(i => sub(&own[(i + 1) % 3], &own[i]));
-    let (normals, mut beyond) = (quick_cross(&edges[0], &edges[1]), 0);
+    let (normals, mut beyond) = (fused_cross(&edges[0], &edges[1]), 0);
     for edge in &edges {
         // Any direction will do, so its own rounding does not count.
-        let outward = quick_cross(edge, &normals);
-        let [p, q, r] = each3!(corner => quick_dot(&outward, &own[corner]));
+        let outward = fused_cross(edge, &normals);
+        let [p, q, r] = each3!(corner => fused_dot(&outward, &own[corner]));
         // A height has three terms of four roundings each. Two heights make `24 u`, and this sum `3 u` more.
-        let top = p.max(q).max(r) + wide::largest(&outward).mul_add(DET3_ERROR * far, UNDERFLOW);
+        let top = p.max(q).max(r) + wide::max_abs(&outward).mul_add(DET3_ERROR * far, UNDERFLOW);
         for i in 0..4 {
-            let [p, q, r] = each3!(corner => quick_dot(&outward, &wide::splat(simd, &wide::lane(&others[corner], i))));
+            let [p, q, r] = each3!(corner => fused_dot(&outward, &wide::splat(simd, &wide::lane(&others[corner], i))));
             beyond |= p.min(q).min(r).simd_gt(top).to_bitmask() << (4 * i);
         }
     }

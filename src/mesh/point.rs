@@ -1,18 +1,18 @@
 //! A mesh and a point: the nearest triangle, the way to the surface, and the winding number.
 
+use super::boundary::OpenBoundary;
 use super::leaf::{self, Leaf};
-use super::rim::Rim;
-use super::snug::{Snug, Watch};
+use super::obb_tree::{BudgetCounter, ObbTreeRef};
 use super::{Mesh, raycast};
 use crate::bvh::ray::Placement;
 use crate::math::wide;
-use crate::math::{Pose, Ray, Triangle, Vec3, largest, min, pow2, unit_scale};
+use crate::math::{Pose, Ray, Triangle, Vec3, max_abs, min, pow2, unit_scale};
 use crate::primitive::closest;
 use crate::primitive::ray_triangle::{self, Passage, passages};
-use crate::simd::*;
+use crate::runtime::simd::*;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Nearest {
+pub struct ClosestPoint {
     pub distance: f64,
     pub point: Vec3,
     pub index: u32,
@@ -24,26 +24,26 @@ pub const INSIDE: f64 = 0.75;
 
 impl Mesh {
     /// The nearest point of the unposed surface, if it is within `reach`. In doubles, with ties to the lowest index.
-    pub fn nearest(&self, point: &Vec3, reach: f64) -> Option<Nearest> {
+    pub fn nearest(&self, point: &Vec3, reach: f64) -> Option<ClosestPoint> {
         dispatch!(simd => self.find_nearest(simd, point, reach))
     }
 
     #[inline(always)]
-    fn find_nearest<S: Simd>(&self, simd: S, point: &Vec3, reach: f64) -> Option<Nearest> {
-        let extent = largest(&(self.bounds.max - point)).max(largest(&(self.bounds.min - point)));
+    fn find_nearest<S: Simd>(&self, simd: S, point: &Vec3, reach: f64) -> Option<ClosestPoint> {
+        let extent = max_abs(&(self.bounds.max - point)).max(max_abs(&(self.bounds.min - point)));
         let (factor, error) = (unit_scale(extent), closest::ERROR * extent);
-        let (mut best, mut watch) = ((reach, u32::MAX, Vec3::zeros()), Watch::new(self));
+        let (mut best, mut budget) = ((reach, u32::MAX, Vec3::zeros()), BudgetCounter::new(self));
         self.tree.as_ref()?.near_point(
             simd,
             point,
             reach + error,
             #[inline(always)]
-            |leaf| if watch.gives_up() { -1.0 } else { improve(simd, &mut best, leaf, point, factor) + error },
+            |leaf| if budget.should_fall_back() { -1.0 } else { improve(simd, &mut best, leaf, point, factor) + error },
         );
-        if let Some(snug) = watch.snug {
-            improve_snugly(snug, &mut best, point, factor);
+        if let Some(obb_tree) = budget.obb_tree {
+            improve_in_obb_tree(obb_tree, &mut best, point, factor);
         }
-        (best.1 != u32::MAX).then(|| Nearest { distance: best.0, point: point + best.2 / factor, index: best.1 })
+        (best.1 != u32::MAX).then(|| ClosestPoint { distance: best.0, point: point + best.2 / factor, index: best.1 })
     }
 
     /// Whether some unposed triangle that may be within `reach` of `point` passes `test`.
@@ -61,25 +61,25 @@ impl Mesh {
     /// The `t` of a ray's first hit on the unposed surface. This is for a query that casts many, and so cannot afford
     /// to try most triangles for each.
     pub fn first_hit(&self, ray: &Ray) -> Option<f64> {
-        let (tree, mut nearest) = (self.tree.as_ref()?, ray_triangle::Nearest::new(ray, f64::INFINITY));
-        let mut watch = Watch::new(self);
+        let (tree, mut nearest) = (self.tree.as_ref()?, ray_triangle::ClosestHitCollector::new(ray, f64::INFINITY));
+        let mut budget = BudgetCounter::new(self);
         dispatch!(simd => tree.cast(
             simd,
             &Placement::new(tree, None),
             ray,
             f64::INFINITY,
             #[inline(always)]
-            |leaf| if watch.gives_up() { -1.0 } else { offer(simd, &mut nearest, leaf) },
+            |leaf| if budget.should_fall_back() { -1.0 } else { offer(simd, &mut nearest, leaf) },
         ));
-        if let Some(snug) = watch.snug {
-            snug.along(None, ray, &mut |leaf| _ = offer(baseline(), &mut nearest, leaf));
+        if let Some(obb_tree) = budget.obb_tree {
+            obb_tree.along(None, ray, &mut |leaf| _ = offer(baseline(), &mut nearest, leaf));
         }
         nearest.finish().map(|hit| hit.t)
     }
 
     /// The magnitude of the winding number around a point: exact for a closed mesh, and for an open one accurate
     /// enough to compare with [`INSIDE`]. `None` if the point is on the surface.
-    pub fn winding(&self, rim: &Rim, pose: Option<&Pose>, point: &Vec3) -> Option<f64> {
+    pub fn winding(&self, boundary: &OpenBoundary, pose: Option<&Pose>, point: &Vec3) -> Option<f64> {
         let local = pose.map_or(*point, |pose| pose.inverse_rotation() * (point - pose.translation()));
         // The shortest way out of the box meets the fewest triangles.
         let (up, down) = (self.bounds.max - local, local - self.bounds.min);
@@ -93,12 +93,13 @@ impl Mesh {
                 Err(Passage::Start) => return None,
                 // The ray grazed an edge, which almost no other will.
                 Err(_) => dir = Vec3::from_fn(|_, _| random.f64_inclusive() - 0.5 + pow2(-60)),
-                Ok(count) if rim.is_empty() => return Some(f64::from(count.abs())),
+                Ok(count) if boundary.is_empty() => return Some(f64::from(count.abs())),
                 Ok(count) => {
                     let (count, dir) =
                         (f64::from(if pose.is_some_and(Pose::is_mirror) { -count } else { count }), dir.normalize());
-                    let within =
-                        |accuracy: f64| (count + dispatch!(simd => rim.winding(simd, &local, &dir, accuracy))).abs();
+                    let within = |accuracy: f64| {
+                        (count + dispatch!(simd => boundary.winding(simd, &local, &dir, accuracy))).abs()
+                    };
                     let is_clear = |&(accuracy, winding): &(f64, f64)| (winding - INSIDE).abs() >= accuracy;
                     let mut tries = [pow2(-5), pow2(-10), 0.0].into_iter().map(|accuracy| (accuracy, within(accuracy)));
                     return Some(tries.find(is_clear).map_or(0.0, |found| found.1));
@@ -109,7 +110,7 @@ impl Mesh {
 
     /// The signed crossings of three rays from a point, in magnitude, if they all agree. For an open mesh that is a
     /// guess at the winding number, which is wrong only if all three leave through holes, or none does that should.
-    pub fn vote(&self, point: &Vec3) -> Option<f64> {
+    pub fn winding_by_three_rays(&self, point: &Vec3) -> Option<f64> {
         const DIRECTIONS: [[f64; 3]; 3] =
             [[1.0, 0.3271, 0.1353], [-0.5772, 0.7129, -0.4421], [-0.3679, -0.9159, 0.2897]];
         let count = |dir: [f64; 3]| self.crossings(None, &Ray::in_range(*point, dir.into())).ok();
@@ -121,7 +122,7 @@ impl Mesh {
     #[inline(never)]
     fn crossings(&self, pose: Option<&Pose>, ray: &Ray) -> Result<i32, Passage> {
         let Some(tree) = &self.tree else { return Ok(0) };
-        let (mut crossings, mut watch) = (Crossings::default(), Watch::new(self));
+        let (mut crossings, mut budget) = (CrossingCount::default(), BudgetCounter::new(self));
         dispatch!(simd => tree.cast(
             simd,
             &Placement::new(tree, pose),
@@ -129,7 +130,7 @@ impl Mesh {
             f64::INFINITY,
             #[inline(always)]
             |leaf| {
-                if watch.gives_up() {
+                if budget.should_fall_back() {
                     return -1.0;
                 }
                 passages(simd, ray, &leaf::in_place(simd, leaf, pose), leaf::tested(leaf.mask), |passage| {
@@ -138,8 +139,8 @@ impl Mesh {
                 f64::INFINITY
             },
         ));
-        let Crossings { count, starts_on, grazes } =
-            watch.snug.map_or(crossings, |snug| Crossings::snugly(snug, pose, ray));
+        let CrossingCount { count, starts_on, grazes } =
+            budget.obb_tree.map_or(crossings, |obb_tree| CrossingCount::in_obb_tree(obb_tree, pose, ray));
         if starts_on {
             Err(Passage::Start)
         } else if grazes {
@@ -167,27 +168,27 @@ fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor:
 }
 
 #[inline(never)]
-fn improve_snugly(snug: Snug, best: &mut Best, point: &Vec3, factor: f64) {
+fn improve_in_obb_tree(obb_tree: ObbTreeRef, best: &mut Best, point: &Vec3, factor: f64) {
     // What a distance loses when its square underflows.
     let error = pow2(-500) / factor;
-    snug.near_point(point, best.0 + error, &mut |leaf| improve(baseline(), best, leaf, point, factor) + error);
+    obb_tree.near_point(point, best.0 + error, &mut |leaf| improve(baseline(), best, leaf, point, factor) + error);
 }
 
 /// Returns the `t` beyond which no hit matters now.
 #[inline(always)]
-fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::Nearest, leaf: &Leaf) -> f64 {
+fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::ClosestHitCollector, leaf: &Leaf) -> f64 {
     leaf::tested(leaf.mask);
     raycast::offer(simd, nearest, (leaf, None), 0, &mut |_| {})
 }
 
 #[derive(Default)]
-struct Crossings {
+struct CrossingCount {
     count: i32,
     starts_on: bool,
     grazes: bool,
 }
 
-impl Crossings {
+impl CrossingCount {
     #[inline(always)]
     fn add(&mut self, passage: Passage, times: i32) {
         match passage {
@@ -198,12 +199,12 @@ impl Crossings {
     }
 
     #[inline(never)]
-    fn snugly(snug: Snug, pose: Option<&Pose>, ray: &Ray) -> Self {
+    fn in_obb_tree(obb_tree: ObbTreeRef, pose: Option<&Pose>, ray: &Ray) -> Self {
         let mut crossings = Self::default();
-        snug.along(pose, ray, &mut |leaf| {
+        obb_tree.along(pose, ray, &mut |leaf| {
             let corners = leaf::in_place(baseline(), leaf, pose);
             for lane in lanes(leaf::tested(leaf.mask)) {
-                let times = 1 + snug.repeats.of(leaf.indices[lane]).len() as i32;
+                let times = 1 + obb_tree.duplicates.of(leaf.indices[lane]).len() as i32;
                 passages(baseline(), ray, &corners, 1 << lane, |passage| crossings.add(passage, times));
             }
         });

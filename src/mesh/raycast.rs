@@ -1,22 +1,22 @@
 use super::Mesh;
 use super::leaf::{self, Leaf};
 use crate::bvh::ray::{Placement, Searches};
-use crate::bvh::{LEAF_SIZE, Tree};
+use crate::bvh::{Bvh, LEAF_SIZE};
 use crate::exact::is_degenerate;
 use crate::math::{Pose, Ray, Triangle, outward};
-use crate::primitive::ray_triangle::Nearest;
+use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
-use crate::simd::*;
-use crate::stats::{Tally, Work};
+use crate::runtime::simd::*;
+use crate::runtime::stats::{Tally, Work};
 
 /// A posed mesh, ready for any number of rays.
-pub struct Caster<'a> {
-    tree: Option<(&'a Tree<Leaf>, Placement)>,
+pub struct MeshRaycaster<'a> {
+    tree: Option<(&'a Bvh<Leaf>, Placement)>,
     /// `None` for the identity.
     pose: Option<&'a Pose>,
 }
 
-impl<'a> Caster<'a> {
+impl<'a> MeshRaycaster<'a> {
     #[inline(always)]
     pub fn new(mesh: &'a Mesh, pose: Option<&'a Pose>) -> Self {
         Self { tree: mesh.tree.as_ref().map(|tree| (tree, Placement::new(tree, pose))), pose }
@@ -26,7 +26,7 @@ impl<'a> Caster<'a> {
     #[inline(never)]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
         dispatch!(simd => {
-            let mut nearest = Nearest::new(ray, t_max);
+            let mut nearest = ClosestHitCollector::new(ray, t_max);
             self.search(simd, &mut nearest, 0, &mut |_| {});
             outcome(&nearest, self.pose)
         })
@@ -35,7 +35,7 @@ impl<'a> Caster<'a> {
     /// The same for many rays, whose numbers and hits go to `answer` in any order.
     pub fn cast_each(&self, rays: &[Ray], t_max: f64, mut answer: impl FnMut(usize, Option<TriangleHit>)) {
         let Some((tree, placement)) = &self.tree else { return (0..rays.len()).for_each(|ray| answer(ray, None)) };
-        let mut volley = Volley { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
+        let mut volley = RayBatch { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
         dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut volley));
     }
 
@@ -50,7 +50,7 @@ impl<'a> Caster<'a> {
             let touch = touch.map(|touch| (touch, is_degenerate(triangle)));
             first = touch.filter(|touch| first.is_none_or(|first| order(touch) < order(&first))).or(first);
         };
-        let mut nearest = Nearest::new(ray, t_max);
+        let mut nearest = ClosestHitCollector::new(ray, t_max);
         self.offer_with_grazes(&mut nearest, 0, &mut grazes);
         let crossing = outcome(&nearest, self.pose);
         let crossing = crossing.map(|TriangleHit { t, point, normal, .. }| SurfaceHit { t, point, normal });
@@ -69,17 +69,28 @@ impl<'a> Caster<'a> {
 
     /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to
     /// the normal under a mirror.
-    pub fn offer(&self, nearest: &mut Nearest, first: usize) {
+    pub fn offer(&self, nearest: &mut ClosestHitCollector, first: usize) {
         self.offer_with_grazes(nearest, first, &mut |_| {});
     }
 
     #[inline(never)]
-    fn offer_with_grazes(&self, nearest: &mut Nearest, first: usize, mut grazes: &mut dyn FnMut(&Triangle)) {
+    fn offer_with_grazes(
+        &self,
+        nearest: &mut ClosestHitCollector,
+        first: usize,
+        mut grazes: &mut dyn FnMut(&Triangle),
+    ) {
         dispatch!(simd => self.search(simd, nearest, first, &mut grazes));
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, nearest: &mut Nearest, first: usize, grazes: &mut impl FnMut(&Triangle)) {
+    fn search<S: Simd>(
+        &self,
+        simd: S,
+        nearest: &mut ClosestHitCollector,
+        first: usize,
+        grazes: &mut impl FnMut(&Triangle),
+    ) {
         let Some((tree, placement)) = &self.tree else { return };
         let mut tests = Tally::new(Work::TriangleTests);
         tree.cast(
@@ -100,7 +111,7 @@ impl<'a> Caster<'a> {
 #[inline(always)]
 pub(super) fn offer<S: Simd>(
     simd: S,
-    nearest: &mut Nearest,
+    nearest: &mut ClosestHitCollector,
     (leaf, pose): (&Leaf, Option<&Pose>),
     first: usize,
     grazes: &mut impl FnMut(&Triangle),
@@ -117,13 +128,13 @@ pub(super) fn offer<S: Simd>(
 }
 
 #[inline(always)]
-fn outcome(nearest: &Nearest, pose: Option<&Pose>) -> Option<TriangleHit> {
+fn outcome(nearest: &ClosestHitCollector, pose: Option<&Pose>) -> Option<TriangleHit> {
     let hit = nearest.finish()?;
     Some(TriangleHit { normal: outward(hit.normal, pose), ..hit })
 }
 
 /// The searches of many rays on one posed mesh.
-struct Volley<'a, F> {
+struct RayBatch<'a, F> {
     rays: &'a [Ray],
     t_max: f64,
     pose: Option<&'a Pose>,
@@ -131,22 +142,22 @@ struct Volley<'a, F> {
     answer: F,
 }
 
-impl<'a, F: FnMut(usize, Option<TriangleHit>)> Searches<Leaf> for Volley<'a, F> {
-    type State = Nearest<'a>;
+impl<'a, F: FnMut(usize, Option<TriangleHit>)> Searches<Leaf> for RayBatch<'a, F> {
+    type State = ClosestHitCollector<'a>;
 
     #[inline(always)]
-    fn begin(&mut self, ray: usize) -> Nearest<'a> {
-        Nearest::new(&self.rays[ray], self.t_max)
+    fn begin(&mut self, ray: usize) -> ClosestHitCollector<'a> {
+        ClosestHitCollector::new(&self.rays[ray], self.t_max)
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, nearest: &mut Nearest<'a>, leaf: &Leaf) -> f64 {
+    fn visit<S: Simd>(&mut self, simd: S, nearest: &mut ClosestHitCollector<'a>, leaf: &Leaf) -> f64 {
         self.tests.add_lanes(leaf.mask);
         offer(simd, nearest, (leaf, self.pose), 0, &mut |_| {})
     }
 
     #[inline(always)]
-    fn end(&mut self, ray: usize, nearest: &Nearest<'a>) {
+    fn end(&mut self, ray: usize, nearest: &ClosestHitCollector<'a>) {
         (self.answer)(ray, outcome(nearest, self.pose));
     }
 }

@@ -4,82 +4,86 @@
 //! do not overlap, which a filter shows for four pairs at a time with no knowledge of how the mesh is joined.
 
 use super::leaf::{self, Leaf};
-use super::listing::{self, MOST_AT_ONCE};
-use super::snug::Snug;
+use super::obb_tree::ObbTreeRef;
+use super::sorted_pairs::{self, MOST_AT_ONCE};
 use super::{Mesh, TrianglePair};
-use crate::bvh::{Slot, Tree};
-use crate::error::Result;
+use crate::bvh::{Bvh, Slot};
 use crate::exact::UNDERFLOW;
 use crate::math::ring::sub;
-use crate::math::wide::quick_cross;
+use crate::math::wide::fused_cross;
 use crate::math::{ROUNDOFF, max};
-use crate::memory::{self, TryPush};
-use crate::parallel;
 use crate::primitive::tri_tri_unshared;
-use crate::simd::*;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel;
+use crate::runtime::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Nodes for each thread, and for each job that a thread takes.
-const NODE_SHARE: usize = 64;
+const NODE_GRAIN: usize = 64;
 
 /// Hands `visit` every such pair, with the lower index first, sorted, in batches. Returns whether there was any.
 pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let Some(tree) = &mesh.tree else { return Ok(false) };
     let of_one = |index: u32, slot: Slot| {
-        let mut search = Search { only: Some(index), ..Search::UNLIMITED };
+        let mut search = SelfIntersectionSearch { only: Some(index), ..SelfIntersectionSearch::UNLIMITED };
         search.run(tree, &[[slot, Slot::ROOT]]).map(|()| search.pairs)
     };
-    let all = match all_at_once(tree, mesh.standby.patience())? {
-        Err(Excess::Visits) => match mesh.snug() {
-            Some(snug) => all_snugly(snug)?,
+    let all = match all_at_once(tree, mesh.obb_tree_cache.visit_budget())? {
+        Err(BudgetExceeded::Visits) => match mesh.obb_tree() {
+            Some(obb_tree) => all_in_obb_tree(obb_tree)?,
             None => all_at_once(tree, usize::MAX)?.ok(),
         },
         all => all.ok(),
     };
-    listing::list(tree, all, of_one, visit)
+    sorted_pairs::list(tree, all, of_one, visit)
 }
 
 /// What there were too many of.
-enum Excess {
+enum BudgetExceeded {
     Pairs,
     Visits,
 }
 
-fn all_at_once(tree: &Tree<Leaf>, patience: usize) -> Result<std::result::Result<Vec<TrianglePair>, Excess>> {
+fn all_at_once(
+    tree: &Bvh<Leaf>,
+    visit_budget: usize,
+) -> Result<std::result::Result<Vec<TrianglePair>, BudgetExceeded>> {
     let (nodes, total, visits) = (tree.node_count() + 1, AtomicUsize::new(0), AtomicUsize::new(0));
-    let jobs = memory::collect((0..nodes).step_by(NODE_SHARE))?;
-    let lists = parallel::map(parallel::threads_for(nodes, NODE_SHARE), jobs, |first| {
+    let jobs = memory::collect((0..nodes).step_by(NODE_GRAIN))?;
+    let lists = parallel::map(parallel::threads_for(nodes, NODE_GRAIN), jobs, |first| {
         let (Some(most_pairs), Some(most_visits)) =
-            (MOST_AT_ONCE.checked_sub(total.load(Relaxed)), patience.checked_sub(visits.load(Relaxed)))
+            (MOST_AT_ONCE.checked_sub(total.load(Relaxed)), visit_budget.checked_sub(visits.load(Relaxed)))
         else {
             return Ok(Vec::new());
         };
-        let mut search = Search { most_pairs, most_visits, ..Search::UNLIMITED };
-        (first..nodes.min(first + NODE_SHARE)).try_for_each(|node| search.run(tree, &tree.partings(node)))?;
+        let mut search = SelfIntersectionSearch { most_pairs, most_visits, ..SelfIntersectionSearch::UNLIMITED };
+        (first..nodes.min(first + NODE_GRAIN)).try_for_each(|node| search.run(tree, &tree.child_pairs(node)))?;
         total.fetch_add(search.pairs.len(), Relaxed);
         visits.fetch_add(search.visits, Relaxed);
         Ok(search.pairs)
     })?;
-    Ok(match (total.into_inner() > MOST_AT_ONCE, visits.into_inner() > patience) {
-        (true, _) => Err(Excess::Pairs),
-        (_, true) => Err(Excess::Visits),
+    Ok(match (total.into_inner() > MOST_AT_ONCE, visits.into_inner() > visit_budget) {
+        (true, _) => Err(BudgetExceeded::Pairs),
+        (_, true) => Err(BudgetExceeded::Visits),
         _ => Ok(memory::collect(lists.into_iter().flatten())?),
     })
 }
 
 /// `None` if there are too many.
 #[cold]
-fn all_snugly(snug: Snug) -> Result<Option<Vec<TrianglePair>>> {
+fn all_in_obb_tree(obb_tree: ObbTreeRef) -> Result<Option<Vec<TrianglePair>>> {
     let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
-    let flow = snug.within(&mut |a, b| {
+    let flow = obb_tree.within(&mut |a, b| {
         // A triangle meets its own repeats.
         let with_itself = if std::ptr::eq(a, b) { leaf::lane_pairs(a, b) & 0x8421 } else { 0 };
         for (i, j) in lanes(dispatch!(simd => candidates(simd, a, b)) | with_itself).map(|bit| (bit / 4, bit % 4)) {
             let (first, second) = (a.indices[i], b.indices[j]);
             if tri_tri_unshared(&a.triangle(i), &b.triangle(j)) {
-                for (before, one) in snug.repeats.all_like(first).enumerate() {
-                    for other in snug.repeats.all_like(second).skip(if first == second { before + 1 } else { 0 }) {
+                for (before, one) in obb_tree.duplicates.all_like(first).enumerate() {
+                    for other in obb_tree.duplicates.all_like(second).skip(if first == second { before + 1 } else { 0 })
+                    {
                         outcome = pairs.try_push([one.min(other), one.max(other)]);
                         if outcome.is_err() || pairs.len() > MOST_AT_ONCE {
                             return Break(());
@@ -95,7 +99,7 @@ fn all_snugly(snug: Snug) -> Result<Option<Vec<TrianglePair>>> {
 
 /// A search of the BVH, which stops once it has more than the most pairs, or visits to pairs of leaves. An exact
 /// test of two triangles counts as a visit too.
-struct Search {
+struct SelfIntersectionSearch {
     /// The one lower index wanted.
     only: Option<u32>,
     most_pairs: usize,
@@ -104,12 +108,12 @@ struct Search {
     visits: usize,
 }
 
-impl Search {
+impl SelfIntersectionSearch {
     const UNLIMITED: Self =
         Self { only: None, most_pairs: usize::MAX, most_visits: usize::MAX, pairs: Vec::new(), visits: 0 };
 
     /// Adds the pairs under `starts`.
-    fn run(&mut self, tree: &Tree<Leaf>, starts: &[[Slot; 2]]) -> Result<()> {
+    fn run(&mut self, tree: &Bvh<Leaf>, starts: &[[Slot; 2]]) -> Result<()> {
         let Self { only, most_pairs, most_visits, ref mut pairs, mut visits } = *self;
         let mut outcome = Ok(());
         let mut decide = |a: &Leaf, b: &Leaf, open: u32| {
@@ -162,7 +166,7 @@ fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
     let size = max(x, max(y, z));
     let error = f64x4::splat(simd, 8.0 * ROUNDOFF * size * size + UNDERFLOW);
 
-    let normals = quick_cross(&sub(&corners_a[1], &corners_a[0]), &sub(&corners_a[2], &corners_a[0]));
+    let normals = fused_cross(&sub(&corners_a[1], &corners_a[0]), &sub(&corners_a[2], &corners_a[0]));
     let [x, y, z] = each3!(k => normals[k].abs());
     let (is_y, is_z) = (y.simd_gt(x).to_bitmask(), z.simd_gt(x.max(y)).to_bitmask());
     let rows = (pairs | pairs >> 1 | pairs >> 2 | pairs >> 3) & 0x1111;

@@ -3,10 +3,10 @@
 //! A large table misses the cache once for each new vertex. This one is our own because a library's cannot be told
 //! which slots to fetch ahead.
 
-use crate::error::Result;
 use crate::math::{Triangle, Vec3};
-use crate::memory::{self, TryPush};
-use crate::prefetch::prefetch;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::prefetch::prefetch;
 use arrayvec::ArrayVec;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
@@ -18,8 +18,8 @@ const BATCH: usize = 16;
 pub fn weld(mut triangles: impl Iterator<Item = Triangle>, count: usize) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
     // A closed surface has half as many vertices as triangles, and one with cracks somewhat more.
     let mut table = Table { slots: memory::filled(count + 8, 0)?, vertices: memory::with_capacity(count * 2 / 3 + 3)? };
-    let mut corners = memory::with_capacity(count)?;
-    while corners.len() < count {
+    let mut indices = memory::with_capacity(count)?;
+    while indices.len() < count {
         let mut batch = ArrayVec::<_, BATCH>::new();
         for triangle in triangles.by_ref().take(BATCH) {
             let hashes = [hash(&triangle[0]), hash(&triangle[1]), hash(&triangle[2])];
@@ -27,10 +27,10 @@ pub fn weld(mut triangles: impl Iterator<Item = Triangle>, count: usize) -> Resu
             batch.push((triangle, hashes));
         }
         for ([a, b, c], [x, y, z]) in &batch {
-            corners.push([table.number(a, *x)?, table.number(b, *y)?, table.number(c, *z)?]);
+            indices.push([table.number(a, *x)?, table.number(b, *y)?, table.number(c, *z)?]);
         }
     }
-    Ok((table.vertices, corners))
+    Ok((table.vertices, indices))
 }
 
 /// Never 0.

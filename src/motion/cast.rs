@@ -1,17 +1,17 @@
 //! The first time at which two moving shapes come within a margin.
 
 use super::Moving;
-use super::limits::{Limits, least_band, least_overlap};
-use super::pieces::{First, first_stop};
-use crate::convex::{Body, Contact, Convex, pair};
-use crate::error::Result;
+use super::earliest_impact::{EarliestImpact, earliest_impact};
+use super::tolerances::{CastTolerances, least_gap_tolerance, least_overlap};
+use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{Aabb, Pose, Vec3, length, max, min, pow2};
 use crate::mesh::Separation;
 use crate::query;
-use crate::shape::Kind;
+use crate::runtime::error::Result;
+use crate::shape::PosedShapeKind;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
+pub struct CastOptions {
     pub margin: f64,
     /// If given, shapes may stay at the margin, or as near as they start. They stop only when they come nearer, and
     /// more than this tolerance within the margin or into each other.
@@ -34,27 +34,30 @@ impl Impact {
 }
 
 /// The share of the margin by which a cast may stop short of it. The contract allows ten times that.
-const BAND: f64 = 1.0 / 1024.0;
+const GAP_TOLERANCE: f64 = 1.0 / 1024.0;
 
 /// The share of the margin that a slide may dip into, as it does over a floor that is not quite flat.
 const DIP: f64 = 1.0 / 64.0;
 
 /// The impact, unless there is none. One that is certain to be after the time `limit` may be left out.
-pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Option<Impact>> {
+pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Option<Impact>> {
     if shapes.iter().any(|moving| moving.shape.loose_bounds(moving.motion.start()).is_empty()) {
         return Ok(None);
     }
-    let margin = settings.margin;
+    let margin = options.margin;
     let drift = drift(shapes);
     // Shapes that move as one are not followed, so they stop at once if their drift could bring them to the margin.
-    let reach = margin + drift.filter(|_| settings.from_contact.is_none()).unwrap_or(0.0);
-    match (closest(shapes, 0.0, reach)?, settings.from_contact) {
+    let reach = margin + drift.filter(|_| options.from_contact.is_none()).unwrap_or(0.0);
+    match (closest(shapes, 0.0, reach)?, options.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
         _ if drift.is_some() => Ok(None),
         (start, Some(tolerance)) => sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance),
         (None, None) => {
-            let limits = Limits::new(shapes, margin, BAND * margin + least_band(shapes), None);
-            let Some(First { stop, triangles }) = first_stop(shapes, &limits, limit)? else { return Ok(None) };
+            let tolerances =
+                CastTolerances::new(shapes, margin, GAP_TOLERANCE * margin + least_gap_tolerance(shapes), None);
+            let Some(EarliestImpact { stop, triangles }) = earliest_impact(shapes, &tolerances, limit)? else {
+                return Ok(None);
+            };
             // Of the many triangles in the band, the one that stopped first need not be the nearest.
             match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap)? } {
                 Some(nearer) if nearer.triangles != triangles => impact(shapes, stop.time, &nearer).map(Some),
@@ -64,16 +67,20 @@ pub fn cast(shapes: [Moving; 2], settings: &Settings, limit: f64) -> Result<Opti
     }
 }
 
-/// For shapes that may stay `rest` apart, which is at most the margin.
-fn sliding(shapes: [Moving; 2], margin: f64, rest: f64, tolerance: f64) -> Result<Option<Impact>> {
+/// For shapes that may stay `resting_gap` apart, which is at most the margin.
+fn sliding(shapes: [Moving; 2], margin: f64, resting_gap: f64, tolerance: f64) -> Result<Option<Impact>> {
     let least = least_overlap(shapes);
     // The tolerance is measured from the margin, and not from the start, or each cast would grant it anew.
-    let level = match min(margin - max(DIP * margin, tolerance), rest - least) {
-        level if level >= least => level,
+    let target_gap = match min(margin - max(DIP * margin, tolerance), resting_gap - least) {
+        target_gap if target_gap >= least => target_gap,
         _ => -max(tolerance, least) - shapes[0].shape.deflection() - shapes[1].shape.deflection(),
     };
-    let first = first_stop(shapes, &Limits::new(shapes, level, least_band(shapes), Some(rest)), 1.0)?;
-    Ok(first.map(|First { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
+    let first = earliest_impact(
+        shapes,
+        &CastTolerances::new(shapes, target_gap, least_gap_tolerance(shapes), Some(resting_gap)),
+        1.0,
+    )?;
+    Ok(first.map(|EarliestImpact { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
 }
 
 /// The most that their gap changes, if neither shape moves against the other by more than rounding: they share their
@@ -83,12 +90,12 @@ fn drift(shapes: [Moving; 2]) -> Option<f64> {
     if a.start() == a.end() && b.start() == b.end() {
         return Some(0.0);
     }
-    let radii: f64 = shapes.iter().map(|moving| moving.shape.envelope().radius()).sum();
+    let radii: f64 = shapes.iter().map(|moving| moving.shape.unposed_bounds().radius()).sum();
     let orbit = a.spin().cross(&(b.start().translation() - a.start().translation()));
     let turn = length(&(a.spin() - b.spin())) + a.blend_rate() + b.blend_rate();
     let own = if a == b { 0.0 } else { length(&(a.shift() - b.shift())) + length(&orbit) + turn * radii };
     // That is `64 u` of the coordinates, and posing both shapes at two times rounds by at most `4 * 13 u`.
-    let rounding = least_band(shapes) / 4.0;
+    let rounding = least_gap_tolerance(shapes) / 4.0;
     (own <= rounding).then_some(own + rounding)
 }
 
@@ -107,17 +114,19 @@ fn impact(shapes: [Moving; 2], time: f64, closest: &Separation) -> Result<Impact
     let mut triangles = [None, None];
     for side in 0..2 {
         let (placed, point) = (shapes[side].at(&poses[side]), Aabb::of_point(&closest.points[side]));
-        let Kind::Mesh(mesh) = placed.kind() else { continue };
+        let PosedShapeKind::Mesh(mesh) = placed.kind() else { continue };
         // Far more than the point may be off its triangle.
-        let reach = pow2(12) * (least_band([shapes[side]; 2]) + least_band(shapes));
+        let reach = pow2(12) * (least_gap_tolerance([shapes[side]; 2]) + least_gap_tolerance(shapes));
         mesh.visit_near(&point, &Pose::IDENTITY, reach, &mut |index, corners| {
             triangles[side] = Some(Convex::triangle(corners));
             Ok((Some(index) != closest.triangles[side]).then_some(reach))
         })?;
     }
     let [a, b] = [0, 1].map(|side| match shapes[side].shape.convex() {
-        Some(shape) => Body { shape, pose: &poses[side] },
-        None => Body { shape: triangles[side].as_ref().expect("the point is on the mesh"), pose: &Pose::IDENTITY },
+        Some(shape) => PosedConvex { shape, pose: &poses[side] },
+        None => {
+            PosedConvex { shape: triangles[side].as_ref().expect("the point is on the mesh"), pose: &Pose::IDENTITY }
+        }
     });
     Ok(Impact { time, points: closest.points, normal: pair::contact(a, b, None)?.normal, triangles: closest.triangles })
 }

@@ -1,7 +1,7 @@
 //! The impulse at one contact of two rigid bodies, with Newton's restitution and Coulomb's friction.
 
-use crate::error::{About, Result, fail};
 use crate::math::{Mat3, Vec3, check_direction, check_point, check_range, check_size, tangents};
+use crate::runtime::error::{About, Result, fail};
 use nalgebra::{Matrix2, Vector2};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl RigidBody {
 }
 
 #[derive(Clone, Copy)]
-pub struct Touch {
+pub struct ImpulseContact {
     point: Vec3,
     /// Of unit length, from A towards B.
     normal: Vec3,
@@ -64,7 +64,7 @@ pub struct Touch {
     friction: f64,
 }
 
-impl Touch {
+impl ImpulseContact {
     pub fn new(point: Vec3, normal: &Vec3, restitution: f64, friction: f64) -> Result<Self> {
         check_point(&point).about("point")?;
         check_size(restitution).about("restitution")?;
@@ -77,8 +77,8 @@ impl Touch {
 }
 
 /// The impulse on B, whose opposite acts on A, and both velocities after it. `None` unless the bodies are approaching.
-pub fn collide(a: &RigidBody, b: &RigidBody, touch: &Touch) -> Result<Option<(Vec3, [Velocity; 2])>> {
-    let Touch { point, normal, restitution, friction } = *touch;
+pub fn collide(a: &RigidBody, b: &RigidBody, touch: &ImpulseContact) -> Result<Option<(Vec3, [Velocity; 2])>> {
+    let ImpulseContact { point, normal, restitution, friction } = *touch;
     let [first, second] = tangents(&normal);
     let frame = Mat3::from_columns(&[first, second, normal]);
     let mobility = frame.transpose() * (a.mobility_at(&point) + b.mobility_at(&point)) * frame;

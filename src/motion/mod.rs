@@ -1,22 +1,22 @@
 //! Shapes in motion: when they first come near, probes, and what to do about a hit.
 
-mod advance;
 mod cast;
+mod conservative_advancement;
+mod earliest_impact;
 pub mod impulse;
-mod limits;
-mod pieces;
-mod planes;
 pub mod probe;
+mod slide_constraints;
+mod spin_plane;
 #[cfg(test)]
 mod tests;
-mod thrust;
+mod tolerances;
 
-pub use cast::{Impact, Settings, cast};
-pub use limits::least_overlap;
-pub use planes::Planes;
+pub use cast::{CastOptions, Impact, cast};
+pub use slide_constraints::Planes;
+pub use tolerances::least_overlap;
 
 use crate::math::{Motion, Pose};
-use crate::shape::{Placed, Shape};
+use crate::shape::{PosedShape, Shape};
 
 #[derive(Clone, Copy)]
 pub struct Moving<'a> {
@@ -25,7 +25,7 @@ pub struct Moving<'a> {
 }
 
 impl<'a> Moving<'a> {
-    fn at(self, pose: &'a Pose) -> Placed<'a> {
-        Placed { shape: self.shape, pose }
+    fn at(self, pose: &'a Pose) -> PosedShape<'a> {
+        PosedShape { shape: self.shape, pose }
     }
 }

@@ -1,8 +1,8 @@
 //! Rays that stand in for a body, as a vehicle's wheels do.
 
-use crate::error::{About, Result};
-use crate::math::{self, Pose, Ray, Vec3, check_bound, check_direction, check_point, check_size, largest, pow2};
+use crate::math::{self, Pose, Ray, Vec3, check_bound, check_direction, check_point, check_size, max_abs, pow2};
 use crate::query::raycast::Hit;
+use crate::runtime::error::{About, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
@@ -30,7 +30,7 @@ impl Probe {
     ) -> Result<Option<(T, Hit)>> {
         let (point, dir) = (pose.apply(&self.point), math::unit(&(pose.rotation() * self.dir)).unwrap_or(self.dir));
         // Above the rounding of the raised origin, and the error of a `t` from there.
-        let window = pow2(-28) * self.lift + pow2(-46) * largest(&point) + pow2(-900);
+        let window = pow2(-28) * self.lift + pow2(-46) * max_abs(&point) + pow2(-900);
         let from = |height: f64, dir: Vec3, t_max: f64| cast(&Ray::in_range(point - dir * height, dir), t_max);
         let with_t = |(found, hit): (T, Hit), t: f64| Some((found, Hit { t, ..hit })).filter(|_| t <= self.reach);
 

@@ -4,11 +4,11 @@
 //! Gram-Schmidt, which unlike the normal equations stays accurate for slivers and nearly parallel edges. Nothing is
 //! fused, so every SIMD level gives the same bits.
 
-use super::span::Span;
+use super::exact_distance::FeatureDistance;
 use crate::math::ring::{add, dot, scale, square, sub};
 use crate::math::wide::{self, Wide3};
 use crate::math::{Triangle, Vec3, max, pow2, unit_scale};
-use crate::simd::*;
+use crate::runtime::simd::*;
 
 /// The error of the distance, as a fraction of the largest coordinate difference in the pair.
 ///
@@ -80,7 +80,7 @@ fn project<S: Simd>(offset: &Wide3<S>, edge1: &Wide3<S>, edge2: &Wide3<S>) -> ([
 
 /// The feet of `points` on a face. A lane whose foot is outside it gets an infinite distance.
 #[inline(always)]
-fn feet<S: Simd>(simd: S, points: &Wide3<S>, face: &Triangle) -> Solved<S> {
+fn project_onto_face<S: Simd>(simd: S, points: &Wide3<S>, face: &Triangle) -> Solved<S> {
     let (edge1, edge2) = (wide::splat(simd, &(face[1] - face[0])), wide::splat(simd, &(face[2] - face[0])));
     let ([u, v], is_inside, way) = project(&sub(points, &wide::splat(simd, &face[0])), &edge1, &edge2);
     [is_inside.select(square(&way), f64x4::splat(simd, f64::INFINITY)), u, v]
@@ -109,7 +109,7 @@ impl Closest {
     pub fn of<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Self {
         // Work from A's first corner, at a size of about 1.
         let (a, b) = (each3!(i => a[i] - a[0]), each3!(i => b[i] - a[0]));
-        let size = wide::largest(&wide::corners(simd, &a, 0)).max(wide::largest(&wide::corners(simd, &b, 0)));
+        let size = wide::max_abs(&wide::corners(simd, &a, 0)).max(wide::max_abs(&wide::corners(simd, &b, 0)));
         let size = size.reduce_max();
         let factor = unit_scale(size);
         let (a, b) = (each3!(i => a[i] * factor), each3!(i => b[i] * factor));
@@ -120,7 +120,13 @@ impl Closest {
             let along_b = wide::splat(simd, &(b[(j + 1) % 3] - b[j]));
             edges(&along_a, &along_b, &sub(&wide::splat(simd, &b[j]), &corners_a))
         });
-        let solved = [first, second, third, feet(simd, &corners_a, &b), feet(simd, &wide::corners(simd, &b, 0), &a)];
+        let solved = [
+            first,
+            second,
+            third,
+            project_onto_face(simd, &corners_a, &b),
+            project_onto_face(simd, &wide::corners(simd, &b, 0), &a),
+        ];
 
         let least = first[0].min(second[0]).min(third[0]).min(solved[3][0]).min(solved[4][0]).reduce_min();
         let mut ties = 0;
@@ -157,7 +163,7 @@ impl Closest {
     }
 
     /// The corners, edges or faces that those points lie inside.
-    pub fn span<'a>(&self, a: &'a Triangle, b: &'a Triangle) -> Span<'a> {
+    pub fn span<'a>(&self, a: &'a Triangle, b: &'a Triangle) -> FeatureDistance<'a> {
         let part = |triangle: &'a Triangle, i: usize, weight: f64| match weight {
             0.0 => (&triangle[i], None),
             1.0 => (&triangle[(i + 1) % 3], None),
@@ -165,12 +171,12 @@ impl Closest {
         };
         match self.case {
             Case::Edges(i, j) => match (part(a, i, self.weights.0), part(b, j, self.weights.1)) {
-                ((p, None), (q, None)) => Span::Corners(p, q),
-                ((p, None), (q, Some(r))) | ((q, Some(r)), (p, None)) => Span::CornerEdge(p, [q, r]),
-                ((p, Some(q)), (r, Some(s))) => Span::Edges([p, q], [r, s]),
+                ((p, None), (q, None)) => FeatureDistance::Corners(p, q),
+                ((p, None), (q, Some(r))) | ((q, Some(r)), (p, None)) => FeatureDistance::CornerEdge(p, [q, r]),
+                ((p, Some(q)), (r, Some(s))) => FeatureDistance::Edges([p, q], [r, s]),
             },
-            Case::CornerOfA(i) => Span::CornerFace(&a[i], b),
-            Case::CornerOfB(j) => Span::CornerFace(&b[j], a),
+            Case::CornerOfA(i) => FeatureDistance::CornerFace(&a[i], b),
+            Case::CornerOfB(j) => FeatureDistance::CornerFace(&b[j], a),
         }
     }
 }

@@ -14,7 +14,7 @@ pub fn ends(triangle: &Triangle) -> (&Vec3, &Vec3) {
 }
 
 /// An axis along which the common plane projects one to one. `None` when all corners are collinear.
-pub fn faithful_axis(a: &Triangle, b: &Triangle) -> Option<usize> {
+pub fn projection_axis(a: &Triangle, b: &Triangle) -> Option<usize> {
     let spanning = |p, q, r| (0..3).find(|&axis| orient2d(axis, p, q, r) != Sign::Zero);
     spanning(&a[0], &a[1], &a[2]).or_else(|| spanning(&b[0], &b[1], &b[2])).or_else(|| {
         let ((p, q), (r, s)) = (ends(a), ends(b));
@@ -24,7 +24,7 @@ pub fn faithful_axis(a: &Triangle, b: &Triangle) -> Option<usize> {
 
 pub fn meet(a: &Triangle, b: &Triangle) -> bool {
     // Sets on one line have no separating edge, but then their boxes decide.
-    Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && faithful_axis(a, b).is_none_or(|axis| has_no_gap(axis, a, b))
+    Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && projection_axis(a, b).is_none_or(|axis| has_no_gap(axis, a, b))
 }
 
 /// Whether no edge of either keeps the other out, seen along an axis.

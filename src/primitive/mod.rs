@@ -2,13 +2,13 @@
 
 pub mod closest;
 mod coplanar;
+pub mod exact_distance;
+pub mod implicit_point;
 mod ray_aabb;
 mod ray_plane;
 mod ray_sphere;
 mod ray_touch;
 pub mod ray_triangle;
-pub mod span;
-pub mod spot;
 #[cfg(test)]
 mod tests;
 mod tri_aabb;
@@ -24,7 +24,7 @@ pub use ray_touch::{edge_normal, ray_touch};
 pub use ray_triangle::{TriangleHit, ray_triangles};
 pub use tri_aabb::tri_aabb;
 pub use tri_tri::tri_tri;
-pub use tri_tri_overlap::{Polygon, Side, overlap_sides, tri_tri_overlap};
+pub use tri_tri_overlap::{OverlapSide, Polygon, overlap_sides, tri_tri_overlap};
 pub use tri_tri_segment::{plane_crossing, tri_tri_crossing, tri_tri_segment};
 pub use tri_tri_unshared::tri_tri_unshared;
 

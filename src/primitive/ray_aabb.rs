@@ -1,5 +1,5 @@
 use crate::exact::{Sign, sign};
-use crate::math::ring::{Lift, Ring};
+use crate::math::ring::{FromF64, Ring};
 use crate::math::{Aabb, ROUNDOFF, Ray, max, min};
 use arrayvec::ArrayVec;
 

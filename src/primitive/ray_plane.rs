@@ -1,13 +1,13 @@
-use crate::error::{Result, fail};
 use crate::exact::{Sign, values};
-use crate::math::ring::{Lift, dot};
+use crate::math::ring::{FromF64, dot};
 use crate::math::{Plane, Ray};
+use crate::runtime::error::{Result, fail};
 
 /// The `t >= 0` at which `ray` meets `plane`. A parallel ray misses, even one that lies in the plane.
 pub fn ray_plane(ray: &Ray, plane: &Plane) -> Result<Option<f64>> {
     let [gap, approach] = values!(T => {
         let normal = T::vector(plane.normal());
-        [dot(&T::arrow(ray.origin(), plane.point()), &normal), dot(&T::vector(ray.dir()), &normal)]
+        [dot(&T::vector_between(ray.origin(), plane.point()), &normal), dot(&T::vector(ray.dir()), &normal)]
     });
     if approach.sign() == Sign::Zero || gap.sign() == -approach.sign() {
         return Ok(None);

@@ -1,8 +1,8 @@
 //! The meetings of a ray and a triangle that are no crossings: it starts on the triangle, or runs in its plane.
 
 use super::{SurfaceHit, coplanar, tri_tri};
-use crate::exact::{self, Scaled, Sign, det3, direction, sign, values};
-use crate::math::ring::{Lift, cross, dot, square};
+use crate::exact::{self, Sign, WideFloat, det3, direction, sign, values};
+use crate::math::ring::{FromF64, cross, dot, square};
 use crate::math::{self, Ray, Triangle, Vec3};
 
 /// The ray's origin if that is on the triangle, and otherwise its first meeting with an edge or a corner.
@@ -21,8 +21,8 @@ pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
 }
 
 /// How `point` lies beside the ray's line: zero when it is on it.
-fn moment<T: Lift>(ray: &Ray, point: &Vec3) -> [T; 3] {
-    cross(&T::arrow(ray.origin(), point), &T::vector(ray.dir()))
+fn moment<T: FromF64>(ray: &Ray, point: &Vec3) -> [T; 3] {
+    cross(&T::vector_between(ray.origin(), point), &T::vector(ray.dir()))
 }
 
 fn on_ray(ray: &Ray, point: &Vec3) -> Option<f64> {
@@ -33,7 +33,7 @@ fn on_ray(ray: &Ray, point: &Vec3) -> Option<f64> {
 
 /// The normal of an edge that most faces the ray.
 fn facing(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
-    direction!(T => cross(&cross(&T::vector(ray.dir()), &T::arrow(p, q)), &T::arrow(p, q)))
+    direction!(T => cross(&cross(&T::vector(ray.dir()), &T::vector_between(p, q)), &T::vector_between(p, q)))
 }
 
 /// The same, or any normal of an edge that is parallel to the ray. `None` if it has no length.
@@ -48,13 +48,13 @@ fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
         return None;
     }
     let [reach, approach] = values!(T => {
-        let (edge, dir) = (T::arrow(p, q), T::vector(ray.dir()));
+        let (edge, dir) = (T::vector_between(p, q), T::vector(ray.dir()));
         let across = cross(&dir, &edge);
-        [dot(&cross(&T::arrow(ray.origin(), p), &edge), &across), square(&across)]
+        [dot(&cross(&T::vector_between(ray.origin(), p), &edge), &across), square(&across)]
     });
     let normal = facing(ray, p, q)?;
     // `t` itself may underflow.
     let t = reach / approach;
-    let point = ray.origin() + ray.dir().map(|x| (Scaled::from(x) * t).to_f64());
+    let point = ray.origin() + ray.dir().map(|x| (WideFloat::from(x) * t).to_f64());
     (reach.sign() == Sign::Positive).then(|| SurfaceHit { t: t.to_f64(), point, normal })
 }

@@ -1,8 +1,8 @@
 use super::closest::Closest;
-use super::span::Span;
+use super::exact_distance::FeatureDistance;
 use super::*;
 use crate::math::{self, Aabb, Plane, Ray, Triangle, Vec3, pow2};
-use crate::simd::{dispatch, on_each_level};
+use crate::runtime::simd::{dispatch, on_each_level};
 use crate::testing::rational::{self as oracle, hulls_meet, q};
 use crate::testing::{Random, judge, v};
 
@@ -122,14 +122,14 @@ fn check_distance(a: Triangle, b: Triangle) -> bool {
         return false;
     }
     let squared = oracle::squared_distance(&a, &b);
-    let exact = Span::shortest(&a, &b, f64::MAX).unwrap();
+    let exact = FeatureDistance::shortest(&a, &b, f64::MAX).unwrap();
     assert!(q(exact) * q(exact) >= squared && q(exact.next_down()) * q(exact.next_down()) < squared, "{a:?} {b:?}");
     let (distance, error, [p, r]) = on_each_level(|| {
         let closest = dispatch!(simd => Closest::of(simd, &a, &b));
         (closest.distance, closest.error, closest.points(&a, &b))
     });
     assert!((distance - exact).abs() <= error, "{distance} for {exact}: {a:?} {b:?}");
-    assert!((math::length(&(r - p)) - exact).abs() <= error + pow2(-50) * math::largest(&p));
+    assert!((math::length(&(r - p)) - exact).abs() <= error + pow2(-50) * math::max_abs(&p));
     true
 }
 
@@ -232,6 +232,9 @@ fn the_error_of_a_distance_stays_in_proportion_down_to_the_least_doubles() {
     let mut random = Random::new(12);
     for exponent in [-980, -1000, -1020] {
         let [a, b] = [0.0, 3.0].map(|z| [(); 3].map(|()| (random.in_cube() + v(0, 0, z)) * pow2(exponent)));
-        assert!(check_distance(a, b) && Closest::of(crate::simd::baseline(), &a, &b).error < 1e-12 * pow2(exponent));
+        assert!(
+            check_distance(a, b)
+                && Closest::of(crate::runtime::simd::baseline(), &a, &b).error < 1e-12 * pow2(exponent)
+        );
     }
 }

@@ -8,9 +8,9 @@
 use super::coplanar;
 use crate::exact::{DET3_ERROR, Sign, UNDERFLOW, orient2d, orient3d, orient3d_each};
 use crate::math::ring::sub;
-use crate::math::wide::{self, quick_cross, quick_dot};
+use crate::math::wide::{self, fused_cross, fused_dot};
 use crate::math::{Aabb, Triangle, Vec3};
-use crate::simd::*;
+use crate::runtime::simd::*;
 
 pub fn tri_tri(a: &Triangle, b: &Triangle) -> bool {
     dispatch!(simd => kernel(simd, a, b))
@@ -34,17 +34,17 @@ fn filter<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Option<bool> {
     let gaps = [sub(&b0, &a0), sub(&b1, &a0), sub(&b2, &a0)];
 
     // Every row of every determinant below is an edge, or a gap, which is at most `far`.
-    let (size_a, size_b) = (wide::largest(&edges_a).reduce_max(), wide::largest(&edges_b[0]).reduce_max());
-    let far = wide::largest(&gaps[0]).reduce_max() + size_b;
+    let (size_a, size_b) = (wide::max_abs(&edges_a).reduce_max(), wide::max_abs(&edges_b[0]).reduce_max());
+    let far = wide::max_abs(&gaps[0]).reduce_max() + size_b;
     let bound = |u: f64, v: f64| DET3_ERROR * far * u * v + UNDERFLOW;
 
     let next_edges_a = sub(&wide::corners(simd, a, 2), &a1);
-    let heights_a = quick_dot(&quick_cross(&edges_b[0], &edges_b[1]), &gaps[0]);
-    let heights_b = quick_dot(&quick_cross(&edges_a, &next_edges_a), &gaps[0]);
+    let heights_a = fused_dot(&fused_cross(&edges_b[0], &edges_b[1]), &gaps[0]);
+    let heights_b = fused_dot(&fused_cross(&edges_a, &next_edges_a), &gaps[0]);
     let (above_a, sure_a) = signs(heights_a, bound(size_b, size_b));
     let (above_b, sure_b) = signs(heights_b, bound(size_a, size_a));
     // Lane `i` of `turns[r]` is for edge `i` of A against edge `i + r` of B.
-    let turns = each3!(r => signs(quick_dot(&quick_cross(&edges_a, &edges_b[r]), &gaps[r]), bound(size_a, size_b)));
+    let turns = each3!(r => signs(fused_dot(&fused_cross(&edges_a, &edges_b[r]), &gaps[r]), bound(size_a, size_b)));
 
     // `from(mask, r)` has bit `i` from bit `i + r`, cyclically.
     let from = |mask: u32, r: u32| ((mask | mask << 3) >> r) & 7;
@@ -93,7 +93,7 @@ fn sides(of: &Triangle, plane @ [p, q, r]: &Triangle) -> [Sign; 3] {
 
 /// An edge that meets the plane of `other` in one point. It runs from the plane's negative side to its positive.
 #[derive(Clone, Copy)]
-pub(super) struct Cut<'a> {
+pub(super) struct PiercingEdge<'a> {
     pub from: &'a Vec3,
     pub to: &'a Vec3,
     pub sides: (Sign, Sign),
@@ -110,7 +110,7 @@ pub(super) fn edges_through(sides: [Sign; 3]) -> [[usize; 2]; 2] {
     })
 }
 
-impl<'a> Cut<'a> {
+impl<'a> PiercingEdge<'a> {
     fn both(triangle: &'a Triangle, sides: [Sign; 3], other: &'a Triangle) -> [Self; 2] {
         edges_through(sides).map(|[i, j]| Self {
             from: &triangle[i],
@@ -130,11 +130,11 @@ pub(super) enum Meeting<'a> {
     Apart,
     /// Two proper triangles in different planes meet in a segment: the overlap of the intervals `a` and `b`.
     Across {
-        a: [Cut<'a>; 2],
-        b: [Cut<'a>; 2],
+        a: [PiercingEdge<'a>; 2],
+        b: [PiercingEdge<'a>; 2],
     },
     /// A degenerate triangle meets a proper one in one point.
-    Pierced(Cut<'a>),
+    Pierced(PiercingEdge<'a>),
     /// All six corners lie in one plane. The triangles may or may not meet.
     Coplanar,
 }
@@ -157,14 +157,15 @@ impl<'a> Meeting<'a> {
         // Everything lies in the "plane" of a degenerate triangle.
         match (sides_a == FLAT, sides_b == FLAT) {
             (false, false) => {
-                let ([a_first, a_last], [b_last, b_first]) = (Cut::both(a, sides_a, b), Cut::both(b, sides_b, a));
+                let ([a_first, a_last], [b_last, b_first]) =
+                    (PiercingEdge::both(a, sides_a, b), PiercingEdge::both(b, sides_b, a));
                 if a_first.lead_of(&b_last) == Sign::Negative || a_last.lead_of(&b_first) == Sign::Positive {
                     return Self::Apart;
                 }
                 Self::Across { a: [a_first, a_last], b: [b_first, b_last] }
             }
-            (false, true) => Self::of_segment(Cut::both(a, sides_a, b)[0]),
-            (true, false) => Self::of_segment(Cut::both(b, sides_b, a)[0]),
+            (false, true) => Self::of_segment(PiercingEdge::both(a, sides_a, b)[0]),
+            (true, false) => Self::of_segment(PiercingEdge::both(b, sides_b, a)[0]),
             (true, true) => {
                 // Either they share a plane, or both are degenerate and may be skew.
                 let ((p, q), (r, s)) = (coplanar::ends(a), coplanar::ends(b));
@@ -173,7 +174,7 @@ impl<'a> Meeting<'a> {
         }
     }
 
-    fn of_segment(cut: Cut<'a>) -> Self {
+    fn of_segment(cut: PiercingEdge<'a>) -> Self {
         let turns = each3!(i => orient3d(cut.from, cut.to, &cut.other[i], &cut.other[(i + 1) % 3]));
         if turns.contains(&Sign::Negative) { Self::Apart } else { Self::Pierced(cut) }
     }

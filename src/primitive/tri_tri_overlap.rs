@@ -1,7 +1,7 @@
 //! The polygon that two coplanar triangles have in common. Its sides are the parts of each one's edges in the other.
 
-use super::coplanar::faithful_axis;
-use super::spot::{Level, Spot};
+use super::coplanar::projection_axis;
+use super::implicit_point::{ImplicitPlane, ImplicitPoint};
 use crate::exact::{Sign, is_degenerate, orient2d, orient3d};
 use crate::math::{Triangle, Vec3};
 use arrayvec::ArrayVec;
@@ -13,8 +13,8 @@ pub type Polygon = ArrayVec<Vec3, MAX_SIDES>;
 
 /// A side of an overlap, and the edge of a triangle that it is part of.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub ends: [Spot<'a>; 2],
+pub struct OverlapSide<'a> {
+    pub ends: [ImplicitPoint<'a>; 2],
     pub edge: [&'a Vec3; 2],
 }
 
@@ -26,8 +26,8 @@ pub fn tri_tri_overlap(a: &Triangle, b: &Triangle) -> Option<Polygon> {
 }
 
 /// The same in order, for triangles that are known to have an area and to lie in one plane.
-pub fn overlap_sides<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<ArrayVec<Side<'a>, MAX_SIDES>> {
-    let axis = faithful_axis(a, b)?;
+pub fn overlap_sides<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<ArrayVec<OverlapSide<'a>, MAX_SIDES>> {
+    let axis = projection_axis(a, b)?;
     let inwards = orient2d(axis, &a[0], &a[1], &a[2]);
     let b = if orient2d(axis, &b[0], &b[1], &b[2]) == inwards { b.each_ref() } else { [&b[0], &b[2], &b[1]] };
     let corners = [a.each_ref(), b];
@@ -52,20 +52,22 @@ pub fn overlap_sides<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<ArrayVec<Si
         let (start, end) = (i, (i + 1) % 3);
         let limited = |corner: usize, by: usize, outer: usize| {
             if depths[other][by][corner] != Sign::Negative {
-                Spot::Corner(corners[own][corner])
+                ImplicitPoint::Corner(corners[own][corner])
             } else if depth[outer] == Sign::Zero {
-                Spot::Corner(corners[other][outer])
+                ImplicitPoint::Corner(corners[other][outer])
             } else {
                 let [of_a, of_b] = if own == 0 { [i, by] } else { [by, i] };
-                Spot::Crossing(edge(0, of_a), Level::Wall(edge(1, of_b), axis))
+                ImplicitPoint::Crossing(edge(0, of_a), ImplicitPlane::Wall(edge(1, of_b), axis))
             }
         };
-        (depths[other][enters][end] == Sign::Positive && depths[other][leaves][start] == Sign::Positive).then(|| Side {
-            ends: [limited(start, enters, (enters + 1) % 3), limited(end, leaves, leaves)],
-            edge: edge(own, i),
+        (depths[other][enters][end] == Sign::Positive && depths[other][leaves][start] == Sign::Positive).then(|| {
+            OverlapSide {
+                ends: [limited(start, enters, (enters + 1) % 3), limited(end, leaves, leaves)],
+                edge: edge(own, i),
+            }
         })
     };
-    let mut sides: ArrayVec<Side, MAX_SIDES> = (0..MAX_SIDES).filter_map(|n| clipped(n / 3, n % 3)).collect();
+    let mut sides: ArrayVec<OverlapSide, MAX_SIDES> = (0..MAX_SIDES).filter_map(|n| clipped(n / 3, n % 3)).collect();
     for at in 1..sides.len() {
         let next = (at..sides.len()).find(|&next| sides[next].ends[0].is_made_like(&sides[at - 1].ends[1]));
         sides.swap(at, next.expect("each side starts where another ends"));

@@ -1,10 +1,10 @@
 //! Where two triangles meet. Exact signs choose the edges and planes that make each end; only then is it rounded.
 
 use super::coplanar;
-use super::spot::{Level, Spot};
-use super::tri_tri::{Cut, Meeting, edges_through};
-use crate::exact::{Scaled, Sign, is_degenerate, orient2d, values};
-use crate::math::ring::{Lift, dot, normal};
+use super::implicit_point::{ImplicitPlane, ImplicitPoint};
+use super::tri_tri::{Meeting, PiercingEdge, edges_through};
+use crate::exact::{Sign, WideFloat, is_degenerate, orient2d, values};
+use crate::math::ring::{FromF64, dot, normal};
 use crate::math::{self, Triangle, Vec3};
 use arrayvec::ArrayVec;
 
@@ -19,28 +19,35 @@ pub fn tri_tri_segment(a: &Triangle, b: &Triangle) -> Option<[Vec3; 2]> {
 }
 
 /// The same unrounded, for triangles that have an area and are not coplanar. It runs along A's normal crossed with B's.
-pub fn tri_tri_crossing<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<[Spot<'a>; 2]> {
+pub fn tri_tri_crossing<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<[ImplicitPoint<'a>; 2]> {
     let Meeting::Across { a, b } = Meeting::of(a, b) else { return None };
     Some(across(a, b).map(|cut| cut.spot()))
 }
 
 /// Where the outline of a triangle rises through a plane and where it falls, given the sides that its corners are on.
-pub fn plane_crossing<'a>(triangle: &'a Triangle, sides: [Sign; 3], level: Level<'a>) -> Option<[Spot<'a>; 2]> {
+pub fn plane_crossing<'a>(
+    triangle: &'a Triangle,
+    sides: [Sign; 3],
+    level: ImplicitPlane<'a>,
+) -> Option<[ImplicitPoint<'a>; 2]> {
     let on_edge = |[i, j]: [usize; 2]| spot_on([&triangle[i], &triangle[j]], (sides[i], sides[j]), level);
     (sides != [sides[0]; 3]).then(|| edges_through(sides).map(on_edge))
 }
 
-fn spot_on<'a>([from, to]: [&'a Vec3; 2], sides: (Sign, Sign), level: Level<'a>) -> Spot<'a> {
+fn spot_on<'a>([from, to]: [&'a Vec3; 2], sides: (Sign, Sign), level: ImplicitPlane<'a>) -> ImplicitPoint<'a> {
     match sides {
-        (Sign::Zero, _) => Spot::Corner(from),
-        (_, Sign::Zero) => Spot::Corner(to),
-        _ => Spot::Crossing([from, to], level),
+        (Sign::Zero, _) => ImplicitPoint::Corner(from),
+        (_, Sign::Zero) => ImplicitPoint::Corner(to),
+        _ => ImplicitPoint::Crossing([from, to], level),
     }
 }
 
-fn across<'a>([a_first, a_last]: [Cut<'a>; 2], [b_first, b_last]: [Cut<'a>; 2]) -> [Cut<'a>; 2] {
+fn across<'a>(
+    [a_first, a_last]: [PiercingEdge<'a>; 2],
+    [b_first, b_last]: [PiercingEdge<'a>; 2],
+) -> [PiercingEdge<'a>; 2] {
     // Where two cuts are the same point, prefer a corner, which needs no rounding.
-    let either = |a: Cut<'a>, b: Cut<'a>| if b.corner().is_some() { b } else { a };
+    let either = |a: PiercingEdge<'a>, b: PiercingEdge<'a>| if b.corner().is_some() { b } else { a };
     for (a, b) in [(a_first, b_last), (a_last, b_first)] {
         if a.lead_of(&b) == Sign::Zero {
             return [either(a, b); 2];
@@ -53,13 +60,13 @@ fn across<'a>([a_first, a_last]: [Cut<'a>; 2], [b_first, b_last]: [Cut<'a>; 2]) 
     })
 }
 
-impl<'a> Cut<'a> {
-    fn spot(&self) -> Spot<'a> {
-        spot_on([self.from, self.to], self.sides, Level::Triangle(self.other))
+impl<'a> PiercingEdge<'a> {
+    fn spot(&self) -> ImplicitPoint<'a> {
+        spot_on([self.from, self.to], self.sides, ImplicitPlane::Triangle(self.other))
     }
 
     fn corner(&self) -> Option<&Vec3> {
-        if let Spot::Corner(corner) = self.spot() { Some(corner) } else { None }
+        if let ImplicitPoint::Corner(corner) = self.spot() { Some(corner) } else { None }
     }
 
     fn point(&self) -> Vec3 {
@@ -67,7 +74,7 @@ impl<'a> Cut<'a> {
             let [p, q, r] = self.other;
             let heights = values!(T => {
                 let normal = normal::<T>(p, q, r);
-                [self.from, self.to].map(|end| dot(&normal, &T::arrow(p, end)))
+                [self.from, self.to].map(|end| dot(&normal, &T::vector_between(p, end)))
             });
             zero_between(self.from, self.to, heights)
         })
@@ -75,14 +82,14 @@ impl<'a> Cut<'a> {
 }
 
 /// Where a linear function is zero, given its values of opposite sign at `p` and `q`.
-fn zero_between(p: &Vec3, q: &Vec3, [at_p, at_q]: [Scaled; 2]) -> Vec3 {
+fn zero_between(p: &Vec3, q: &Vec3, [at_p, at_q]: [WideFloat; 2]) -> Vec3 {
     let fraction = (at_p / (at_p - at_q)).to_f64();
     if fraction <= 0.5 { p + (q - p) * fraction } else { q + (p - q) * (at_q / (at_q - at_p)).to_f64() }
 }
 
 /// The corners of a coplanar overlap are corners of one triangle in the other, and proper crossings of edges.
 fn overlap_diameter(a: &Triangle, b: &Triangle) -> [Vec3; 2] {
-    let axis = coplanar::faithful_axis(a, b);
+    let axis = coplanar::projection_axis(a, b);
     let mut corners = ArrayVec::<Vec3, 15>::new();
     corners.extend(a.iter().filter(|point| coplanar::holds(axis, b, point)).copied());
     corners.extend(b.iter().filter(|point| coplanar::holds(axis, a, point)).copied());

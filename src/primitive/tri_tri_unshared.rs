@@ -1,6 +1,6 @@
 //! Whether two triangles of one mesh meet anywhere but in the corners or the edge that they share.
 
-use super::coplanar::faithful_axis;
+use super::coplanar::projection_axis;
 use super::tri_tri::{exactly, tri_tri};
 use crate::exact::{Sign, is_degenerate, orient2d, orient3d};
 use crate::math::Triangle;
@@ -26,7 +26,7 @@ pub fn tri_tri_unshared(a: &Triangle, b: &Triangle) -> bool {
         // Only by folding flat.
         2 => {
             orient3d(p, q, r, s) == Sign::Zero
-                && faithful_axis(a, b).is_some_and(|axis| orient2d(axis, q, r, p) == orient2d(axis, q, r, s))
+                && projection_axis(a, b).is_some_and(|axis| orient2d(axis, q, r, p) == orient2d(axis, q, r, s))
         }
         _ => true,
     };

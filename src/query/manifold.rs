@@ -6,19 +6,19 @@
 
 use super::mesh_convex::visit_near;
 use crate::convex::manifold::{self, Manifold};
-use crate::convex::{Body, Contact, Convex, pair};
-use crate::error::Result;
+use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::exact;
-use crate::math::{self, Pose, Ray, Triangle, Vec3, largest, pow2};
-use crate::memory::TryPush;
-use crate::mesh::{Caster, Posed};
-use crate::sort;
+use crate::math::{self, Pose, Ray, Triangle, Vec3, max_abs, pow2};
+use crate::mesh::{MeshRaycaster, PosedMesh};
+use crate::runtime::error::Result;
+use crate::runtime::memory::TryPush;
+use crate::runtime::sort;
 
 /// Surfaces that meet at less than this angle are one flat surface. It is above the error of a curved shape's normal.
 const FLAT: f64 = pow2(-10);
 
 /// A triangle's contact with the shape, as if it were alone.
-struct Touch {
+struct TriangleContact {
     index: u32,
     corners: Triangle,
     contact: Contact,
@@ -27,23 +27,24 @@ struct Touch {
 }
 
 /// The manifolds by triangle index. Normals point away from the mesh.
-pub fn on_mesh(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<(u32, Manifold)>> {
+pub fn on_mesh(mesh: PosedMesh, body: PosedConvex, max_gap: f64) -> Result<Vec<(u32, Manifold)>> {
     let touches = touches(mesh, body, max_gap)?;
     let Some(deepest) = touches.iter().min_by(|a, b| a.contact.gap.total_cmp(&b.contact.gap)) else {
         return Ok(Vec::new());
     };
     // A triangle's own normal may stand in for a false one. Unless all of them agree, it must not make the shape seem
     // far deeper than it is.
-    let is_level = |touch: &Touch| touch.facing.zip(deepest.facing).is_none_or(|(a, b)| a.dot(&b) > 1.0 - FLAT);
+    let is_level =
+        |touch: &TriangleContact| touch.facing.zip(deepest.facing).is_none_or(|(a, b)| a.dot(&b) > 1.0 - FLAT);
     let floor = match touches.iter().all(is_level) {
         true => f64::NEG_INFINITY,
         false => 2.0 * deepest.contact.gap.min(0.0) - pow2(-20) * body.shape.size(),
     };
     let (mut manifolds, mut too_deep) = (Vec::new(), None::<(u32, Manifold)>);
-    let mut last: Option<(&Touch, bool)> = None;
+    let mut last: Option<(&TriangleContact, bool)> = None;
     for touch in touches.iter().filter(|touch| !is_hidden(mesh, body, touch)) {
-        let Touch { index, contact, facing, .. } = *touch;
-        let triangle = Body { shape: &Convex::triangle(&touch.corners), pose: &Pose::IDENTITY };
+        let TriangleContact { index, contact, facing, .. } = *touch;
+        let triangle = PosedConvex { shape: &Convex::triangle(&touch.corners), pose: &Pose::IDENTITY };
         if let Some(normal) = facing.filter(|normal| normal.dot(&contact.normal) > 1.0 - FLAT * FLAT / 2.0) {
             manifolds
                 .try_push((index, manifold::of_contact(triangle, body, &Contact { normal, ..contact }, max_gap)?))?;
@@ -52,7 +53,10 @@ pub fn on_mesh(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<(u32, Manifo
         // All the triangles around one vertex ask the same question.
         let (asked, is_false) = match last.filter(|last| is_same_place(last.0, touch)) {
             Some(last) => last,
-            None => (touch, contact.normal.dot(&(body.centre() - contact.point_a)) < 0.0 || goes_on(mesh, touch)?),
+            None => (
+                touch,
+                contact.normal.dot(&(body.centre() - contact.point_a)) < 0.0 || is_internal_feature(mesh, touch)?,
+            ),
         };
         last = Some((asked, is_false));
         let manifold = match facing {
@@ -77,7 +81,7 @@ pub fn on_mesh(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<(u32, Manifo
 }
 
 /// Sorted by index.
-fn touches(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<Touch>> {
+fn touches(mesh: PosedMesh, body: PosedConvex, max_gap: f64) -> Result<Vec<TriangleContact>> {
     let mut touches = Vec::new();
     visit_near(mesh, body, max_gap, |index, corners, triangle| {
         let contact =
@@ -86,7 +90,7 @@ fn touches(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<Touch>> {
             let [a, b, c] = corners;
             let facing =
                 exact::unit_normal(a, b, c).map(|normal| normal * 1f64.copysign(normal.dot(&(body.centre() - a))));
-            touches.try_push(Touch { index, corners: *corners, contact, facing })?;
+            touches.try_push(TriangleContact { index, corners: *corners, contact, facing })?;
         }
         Ok(Some(max_gap))
     })?;
@@ -94,33 +98,33 @@ fn touches(mesh: Posed, body: Body, max_gap: f64) -> Result<Vec<Touch>> {
     Ok(touches)
 }
 
-impl Touch {
+impl TriangleContact {
     /// Points this close are one place. That is wide enough for the seams of a mesh stored in single precision.
     fn resolution(&self) -> f64 {
         let [a, b, c] = self.corners;
-        pow2(-20) * largest(&(b - a)).max(largest(&(c - a))) + pow2(-44) * largest(&self.contact.point_a)
+        pow2(-20) * max_abs(&(b - a)).max(max_abs(&(c - a))) + pow2(-44) * max_abs(&self.contact.point_a)
     }
 }
 
-fn is_same_place(a: &Touch, b: &Touch) -> bool {
-    largest(&(a.contact.point_a - b.contact.point_a)) <= a.resolution()
-        && largest(&(a.contact.normal - b.contact.normal)) <= FLAT * FLAT
+fn is_same_place(a: &TriangleContact, b: &TriangleContact) -> bool {
+    max_abs(&(a.contact.point_a - b.contact.point_a)) <= a.resolution()
+        && max_abs(&(a.contact.normal - b.contact.normal)) <= FLAT * FLAT
 }
 
 /// Whether other triangles lie between the shape's middle and this one, as a table's top does for its side.
-fn is_hidden(mesh: Posed, body: Body, touch: &Touch) -> bool {
+fn is_hidden(mesh: PosedMesh, body: PosedConvex, touch: &TriangleContact) -> bool {
     let ([a, b, c], at) = (touch.corners, touch.contact.point_a);
     let target = at + ((a - at) + (b - at) + (c - at)) * pow2(-8);
     let Ok(ray) = Ray::new(body.centre(), target - body.centre()) else { return false };
-    Caster::new(mesh.mesh, Some(mesh.pose))
+    MeshRaycaster::new(mesh.mesh, Some(mesh.pose))
         .cast(&ray, 1.0 - pow2(-24))
         .is_some_and(|hit| hit.triangle != touch.index as usize)
 }
 
 /// Whether some triangle at the contact's point on the mesh rises from there along the normal.
-fn goes_on(mesh: Posed, touch: &Touch) -> Result<bool> {
+fn is_internal_feature(mesh: PosedMesh, touch: &TriangleContact) -> Result<bool> {
     let (at, reach) = (&touch.contact.point_a, touch.resolution());
-    let point = Body { shape: &Convex::POINT, pose: &Pose::at(at) };
+    let point = PosedConvex { shape: &Convex::POINT, pose: &Pose::at(at) };
     let climbs =
         |corner: &Vec3, up: &Vec3, slope: f64| up.dot(&(corner - at)) > slope * math::length(&(corner - at)) + reach;
     visit_near(mesh, point, reach, |index, corners, triangle| {

@@ -1,23 +1,23 @@
 //! A mesh against a convex shape: each triangle near the shape is taken as a convex shape itself.
 
-use crate::convex::{Body, Convex, pair};
-use crate::error::Result;
+use crate::convex::{Convex, PosedConvex, pair};
 use crate::math::{Pose, Triangle, pow2};
-use crate::mesh::{Posed, Separation, Ties};
-use crate::pulse::Pulse;
+use crate::mesh::{PosedMesh, Separation, TieBreaker};
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
 
 /// Shows `visit` each triangle that may be within some reach of the body, starting from `reach`. It gives the new
 /// reach, or `None` to stop. Returns whether it stopped.
 pub fn visit_near(
-    mesh: Posed,
-    body: Body,
+    mesh: PosedMesh,
+    body: PosedConvex,
     reach: f64,
-    mut visit: impl FnMut(u32, &Triangle, Body) -> Result<Option<f64>>,
+    mut visit: impl FnMut(u32, &Triangle, PosedConvex) -> Result<Option<f64>>,
 ) -> Result<bool> {
     let margin = margin(mesh, body);
     let widened = |reach: f64| reach * (1.0 + ERROR) + margin + body.shape.radius;
     mesh.visit_near(&body.shape.bounds, body.pose, widened(reach), &mut |index, corners| {
-        let triangle = Body { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
+        let triangle = PosedConvex { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
         Ok(visit(index, corners, triangle)?.map(widened))
     })
 }
@@ -26,29 +26,29 @@ pub fn visit_near(
 const ERROR: f64 = pow2(-27);
 
 /// Twice the error of any triangle's distance from the body, but for the part that grows with the distance.
-fn margin(mesh: Posed, body: Body) -> f64 {
+fn margin(mesh: PosedMesh, body: PosedConvex) -> f64 {
     let (bounds, shape) = (mesh.mesh.bounds(), body.shape);
     let rounding = mesh.pose.rounding(bounds.magnitude()) + body.rounding();
     let share = if shape.has_flat_core() { pow2(-39) } else { ERROR };
     share * (shape.size() + bounds.longest_side()) + 128.0 * rounding
 }
 
-pub fn intersect(mesh: Posed, body: Body) -> Result<bool> {
+pub fn intersect(mesh: PosedMesh, body: PosedConvex) -> Result<bool> {
     visit_near(mesh, body, 0.0, |_, _, triangle| Ok((!pair::intersect(body, triangle)?).then_some(0.0)))
 }
 
 /// The mesh is the first of the two.
-pub fn distance(mesh: Posed, body: Body, limit: f64, pulse: &Pulse) -> Result<Option<Separation>> {
+pub fn distance(mesh: PosedMesh, body: PosedConvex, limit: f64, context: &Context) -> Result<Option<Separation>> {
     let separation = |index: u32, found: pair::Proximity| Separation {
         distance: found.distance,
         points: [found.points[1], found.points[0]],
         triangles: [Some(index), None],
     };
-    let (mut ties, margin) = (Ties::new(f64::INFINITY), margin(mesh, body));
+    let (mut ties, margin) = (TieBreaker::new(f64::INFINITY), margin(mesh, body));
     let mut first_to_meet: Option<Separation> = None;
     visit_near(mesh, body, limit, |index, _, triangle| {
-        pulse.check_now()?;
-        let reach = |ties: &Ties<u32, Separation>| limit.min(ties.ceiling());
+        context.check_now()?;
+        let reach = |ties: &TieBreaker<u32, Separation>| limit.min(ties.upper_bound());
         if first_to_meet.is_none_or(|first| Some(index) < first.triangles[0]) {
             let reach = if first_to_meet.is_some() { 0.0 } else { reach(&ties) * (1.0 + ERROR) + margin };
             match pair::proximity(body, triangle, reach)? {

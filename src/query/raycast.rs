@@ -1,13 +1,13 @@
 //! Rays on a shape of any kind.
 
-use crate::convex::{self, Body};
-use crate::error::Result;
+use crate::convex::{self, PosedConvex};
 use crate::exact;
 use crate::math::{self, Pose, Ray, Vec3, pow2};
-use crate::mesh::Caster;
-use crate::parallel::Batch;
-use crate::primitive::ray_triangle::Nearest;
+use crate::mesh::MeshRaycaster;
+use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::primitive::{SurfaceHit, TriangleHit, edge_normal};
+use crate::runtime::error::Result;
+use crate::runtime::parallel::Batch;
 use crate::shape::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,29 +28,29 @@ impl From<TriangleHit> for Hit {
 
 /// A posed shape, ready for any number of rays.
 pub enum Target<'a> {
-    Mesh(Caster<'a>),
+    Mesh(MeshRaycaster<'a>),
     /// It is `doubtful` if the normal of a posed triangle need not be one of the shape.
     Polytope {
-        surface: Caster<'a>,
+        surface: MeshRaycaster<'a>,
         is_flat: bool,
-        doubtful: Option<Body<'a>>,
+        doubtful: Option<PosedConvex<'a>>,
     },
-    Curved(Body<'a>),
+    Curved(PosedConvex<'a>),
 }
 
 impl<'a> Target<'a> {
     /// `None` for the pose is the identity.
     #[inline(always)]
     pub fn new(shape: &'a Shape, pose: Option<&'a Pose>) -> Result<Self> {
-        let body = |shape| Body { shape, pose: pose.unwrap_or(&Pose::IDENTITY) };
+        let body = |shape| PosedConvex { shape, pose: pose.unwrap_or(&Pose::IDENTITY) };
         Ok(match shape {
-            Shape::Mesh(mesh) => Self::Mesh(Caster::new(mesh, pose)),
+            Shape::Mesh(mesh) => Self::Mesh(MeshRaycaster::new(mesh, pose)),
             Shape::Convex(shape) if shape.convex.is_polytope() => {
                 let (body, is_flat) = (body(&shape.convex), shape.convex.is_flat());
                 // Posing tilts a face by at most twice its rounding over its least height.
                 let is_doubtful = is_flat || pose.is_some() && body.rounding() > pow2(-30) * shape.least_height()?;
                 Self::Polytope {
-                    surface: Caster::new(shape.surface()?, pose),
+                    surface: MeshRaycaster::new(shape.surface()?, pose),
                     is_flat,
                     doubtful: is_doubtful.then_some(body),
                 }
@@ -93,7 +93,7 @@ impl<'a> Target<'a> {
         match self {
             Self::Polytope { is_flat: true, .. } => Ok(None),
             Self::Mesh(surface) | Self::Polytope { surface, .. } => {
-                let mut nearest = Nearest::new(ray, t_max).after(t_min);
+                let mut nearest = ClosestHitCollector::new(ray, t_max).after(t_min);
                 surface.offer(&mut nearest, 0);
                 // Whatever the pose does to the winding, an exit faces along the ray.
                 let outward = |normal: Vec3| normal * 1f64.copysign(normal.dot(ray.dir()));
@@ -115,9 +115,9 @@ impl<'a> Target<'a> {
 /// The normal of a hit on a polytope comes from one posed triangle. The shape may reach beyond it, if that is a sliver
 /// or on the border of a flat shape. Then the normal of the unposed face that is nearest takes its place.
 #[inline(never)]
-fn made_outward(body: Body, ray: &Ray, hit: SurfaceHit) -> Result<SurfaceHit> {
+fn made_outward(body: PosedConvex, ray: &Ray, hit: SurfaceHit) -> Result<SurfaceHit> {
     // Both normals are outward to this much: the 1e-9 of a hit's point and normal, and the rounding of two points.
-    let slack = pow2(-28) * body.shape.size() + 4.0 * body.rounding() + pow2(-50) * math::largest(ray.origin());
+    let slack = pow2(-28) * body.shape.size() + 4.0 * body.rounding() + pow2(-50) * math::max_abs(ray.origin());
     if hit.normal.dot(&(body.support(&hit.normal)? - hit.point)) <= slack {
         return Ok(hit);
     }
@@ -138,5 +138,5 @@ fn made_outward(body: Body, ray: &Ray, hit: SurfaceHit) -> Result<SurfaceHit> {
 
 /// For many rays on one target. Only one that `calls_host` can fail.
 pub fn batch(calls_host: bool) -> Batch {
-    Batch { share: 1024, calls_host, may_fail: calls_host }
+    Batch { grain: 1024, calls_host, may_fail: calls_host }
 }

@@ -1,13 +1,13 @@
 use super::directions;
-use crate::convex::{Body, Convex};
-use crate::error::Result;
+use crate::convex::{Convex, PosedConvex};
 use crate::exact;
 use crate::math::{self, Pose, pow2};
-use crate::memory::{self, TryPush};
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
 
 /// How far a face of an inscribed polytope may be from its shape: 0.1% of half the middle side of its box, which is
 /// the radius of a rod and of a disc alike.
-pub fn sag(shape: &Convex) -> f64 {
+pub fn deflection(shape: &Convex) -> f64 {
     pow2(-10) * (shape.bounds.middle_side() / 2.0 + shape.radius) + pow2(-40) * shape.size()
 }
 
@@ -16,7 +16,7 @@ const MAX_POINTS: usize = 8192;
 
 /// A polytope whose corners are on a curved shape. Each round raises the faces that sag too much.
 pub fn inscribed(shape: &Convex) -> Result<Convex> {
-    let body = Body { shape, pose: &Pose::IDENTITY };
+    let body = PosedConvex { shape, pose: &Pose::IDENTITY };
     let mut points = memory::try_collect(directions(1).chain(directions(2)).map(|dir| body.support(&dir)))?;
     loop {
         let hull = Convex::hull(&points)?;
@@ -28,8 +28,8 @@ pub fn inscribed(shape: &Convex) -> Result<Convex> {
             let outwards = edges.filter_map(|(p, q)| math::unit(&(q - p).cross(&normal?)));
             for dir in normal.into_iter().chain(outwards) {
                 let point = body.support(&dir)?;
-                let reached = Body { shape: &hull, ..body }.support(&dir)?;
-                if dir.dot(&(point - reached)) > sag(shape) && points.len() < MAX_POINTS {
+                let reached = PosedConvex { shape: &hull, ..body }.support(&dir)?;
+                if dir.dot(&(point - reached)) > deflection(shape) && points.len() < MAX_POINTS {
                     points.try_push(point)?;
                 }
             }

@@ -1,22 +1,22 @@
 //! The one handle over every kind of shape, and what can be asked of a shape alone.
 
-mod envelope;
 mod inscribed;
+mod loose_bounds;
 mod oriented_box;
 mod sphere;
 #[cfg(test)]
 mod tests;
 
-pub use envelope::Envelope;
-pub use inscribed::sag;
+pub use inscribed::deflection;
+pub use loose_bounds::LooseBounds;
 pub use oriented_box::OrientedBox;
 pub use sphere::Sphere;
 
-use crate::convex::{Body, Convex};
-use crate::error::Result;
+use crate::convex::{Convex, PosedConvex};
 use crate::math::{Aabb, Pose, Vec3, cube_cell, length, unit};
-use crate::memory::Lazy;
-use crate::mesh::{Faces, Mesh, Posed};
+use crate::mesh::{Faces, Mesh, PosedMesh};
+use crate::runtime::error::Result;
+use crate::runtime::memory::TryOnce;
 use inscribed::inscribed;
 
 /// Immutable, so any number of threads may query it.
@@ -27,13 +27,13 @@ pub enum Shape {
 
 pub struct ConvexShape {
     pub convex: Convex,
-    surface: Lazy<Mesh>,
-    least_height: Lazy<f64>,
+    surface: TryOnce<Mesh>,
+    least_height: TryOnce<f64>,
 }
 
 impl From<Convex> for Shape {
     fn from(convex: Convex) -> Self {
-        Self::Convex(ConvexShape { convex, surface: Lazy::new(), least_height: Lazy::new() })
+        Self::Convex(ConvexShape { convex, surface: TryOnce::new(), least_height: TryOnce::new() })
     }
 }
 
@@ -41,7 +41,7 @@ impl ConvexShape {
     /// The faces of a polytope as a mesh, made when first needed. For a curved shape, those of an inscribed polytope.
     pub fn surface(&self) -> Result<&Mesh> {
         let faces_of = |polytope: &Convex| {
-            Mesh::new(&polytope.corners().unwrap_or_default(), Faces::Indexed { corners: polytope.faces(), base: 0 })
+            Mesh::new(&polytope.corners().unwrap_or_default(), Faces::Indexed { indices: polytope.faces(), base: 0 })
         };
         let build =
             || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
@@ -84,41 +84,41 @@ impl Shape {
 
 /// A shape in its place.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PosedShape<'a> {
     pub shape: &'a Shape,
     pub pose: &'a Pose,
 }
 
 /// The same, by kind.
 #[derive(Clone, Copy)]
-pub enum Kind<'a> {
-    Mesh(Posed<'a>),
-    Convex(Body<'a>),
+pub enum PosedShapeKind<'a> {
+    Mesh(PosedMesh<'a>),
+    Convex(PosedConvex<'a>),
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PosedShape<'a> {
     #[inline(always)]
-    pub fn kind(self) -> Kind<'a> {
+    pub fn kind(self) -> PosedShapeKind<'a> {
         match self.shape {
-            Shape::Mesh(mesh) => Kind::Mesh(Posed { mesh, pose: self.pose }),
-            Shape::Convex(shape) => Kind::Convex(Body { shape: &shape.convex, pose: self.pose }),
+            Shape::Mesh(mesh) => PosedShapeKind::Mesh(PosedMesh { mesh, pose: self.pose }),
+            Shape::Convex(shape) => PosedShapeKind::Convex(PosedConvex { shape: &shape.convex, pose: self.pose }),
         }
     }
 
     /// A mesh itself, or [`ConvexShape::surface`].
-    pub fn surface(self) -> Result<Posed<'a>> {
+    pub fn surface(self) -> Result<PosedMesh<'a>> {
         let mesh = match self.shape {
             Shape::Mesh(mesh) => mesh,
             Shape::Convex(shape) => shape.surface()?,
         };
-        Ok(Posed { mesh, pose: self.pose })
+        Ok(PosedMesh { mesh, pose: self.pose })
     }
 
     /// A point that is farthest along a unit vector. `None` for an empty mesh, as for all the bounding volumes.
     pub fn support(self, dir: &Vec3) -> Result<Option<Vec3>> {
         match self.kind() {
-            Kind::Mesh(mesh) => Ok(mesh.support(dir)),
-            Kind::Convex(body) => body.support(dir).map(Some),
+            PosedShapeKind::Mesh(mesh) => Ok(mesh.support(dir)),
+            PosedShapeKind::Convex(body) => body.support(dir).map(Some),
         }
     }
 

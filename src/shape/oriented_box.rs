@@ -4,14 +4,13 @@
 //! the hull's largest faces, turn it by rotating calipers, and then turn the best few about their other axes until
 //! they stop shrinking. For a part with flat faces that is nearly always the smallest box.
 
-use super::{Kind, Placed, directions};
+use super::{PosedShape, PosedShapeKind, directions};
 use crate::convex::{self, Core, Hull};
-use crate::error::Result;
 use crate::exact;
 use crate::math::{self, Aabb, Mat3, Pose, Vec3, pow2};
-use crate::memory;
-use crate::mesh::Posed;
-use crate::sort;
+use crate::mesh::PosedMesh;
+use crate::runtime::error::Result;
+use crate::runtime::{memory, sort};
 
 #[derive(Clone, Copy, Debug)]
 pub struct OrientedBox {
@@ -26,11 +25,13 @@ const CELLS: usize = 15;
 const FACES_TRIED: usize = 48;
 const BOXES_REFINED: usize = 4;
 
-impl Placed<'_> {
+impl PosedShape<'_> {
     pub fn oriented_box(self) -> Result<Option<OrientedBox>> {
         let local = match self.kind() {
-            Kind::Convex(body) if !matches!(body.shape.core, Core::Hull(_) | Core::Custom(_)) => Mat3::identity(),
-            _ => match (Placed { pose: &Pose::IDENTITY, ..self }).outline_points()? {
+            PosedShapeKind::Convex(body) if !matches!(body.shape.core, Core::Hull(_) | Core::Custom(_)) => {
+                Mat3::identity()
+            }
+            _ => match (PosedShape { pose: &Pose::IDENTITY, ..self }).outline_points()? {
                 points if points.is_empty() => return Ok(None),
                 points => best_axes(&Hull::new(&points)?)?,
             },
@@ -50,21 +51,21 @@ impl Placed<'_> {
 
     fn outline_points(self) -> Result<Vec<Vec3>> {
         match self.kind() {
-            Kind::Convex(body) => match body.shape.corners() {
+            PosedShapeKind::Convex(body) => match body.shape.corners() {
                 Some(corners) if corners.len() <= 6 * CELLS * CELLS => return memory::collect(corners.iter().copied()),
                 _ => {}
             },
-            Kind::Mesh(Posed { mesh, .. }) if mesh.triangle_count() <= 6 * CELLS * CELLS => {
+            PosedShapeKind::Mesh(PosedMesh { mesh, .. }) if mesh.triangle_count() <= 6 * CELLS * CELLS => {
                 return memory::collect(mesh.triangles_in_order()?.flatten());
             }
-            Kind::Mesh(_) => {}
+            PosedShapeKind::Mesh(_) => {}
         }
         memory::try_collect(directions(CELLS).filter_map(|dir| self.support(&dir).transpose()))
     }
 }
 
 /// A box's axes, and its volume at a size of about 1.
-type Candidate = (Mat3, f64);
+type BoxCandidate = (Mat3, f64);
 
 fn best_axes(hull: &Hull) -> Result<Mat3> {
     let bounds = Aabb::of_points(hull.vertices());
@@ -101,7 +102,7 @@ fn best_axes(hull: &Hull) -> Result<Mat3> {
 }
 
 /// The smallest box with one axis given. One of its sides lies along an edge of the points' outline.
-fn best_about(points: &[Vec3], axis: &Vec3) -> Result<Candidate> {
+fn best_about(points: &[Vec3], axis: &Vec3) -> Result<BoxCandidate> {
     let [x, y] = math::tangents(axis);
     let flat = memory::collect(points.iter().map(|point| Vec3::new(x.dot(point), y.dot(point), axis.dot(point))))?;
     let ring = memory::collect(convex::outline(&flat, 2)?.into_iter().map(|number| flat[number as usize].xy()))?;

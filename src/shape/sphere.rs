@@ -1,11 +1,11 @@
 //! The smallest sphere around a shape.
 
-use super::{Kind, Placed, directions};
-use crate::convex::{Body, Core};
-use crate::error::Result;
+use super::{PosedShape, PosedShapeKind, directions};
+use crate::convex::{Core, PosedConvex};
 use crate::math::{self, Aabb, ROUNDOFF, Vec3, max, pow2};
-use crate::memory;
-use crate::simd::lanes;
+use crate::runtime::error::Result;
+use crate::runtime::memory;
+use crate::runtime::simd::lanes;
 use arrayvec::ArrayVec;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,12 +14,14 @@ pub struct Sphere {
     pub radius: f64,
 }
 
-impl Placed<'_> {
+impl PosedShape<'_> {
     pub fn bounding_sphere(self) -> Result<Option<Sphere>> {
         let posed = |point: &Vec3| self.pose.apply(point);
         let sphere = match self.kind() {
-            Kind::Mesh(mesh) => around(&memory::collect(mesh.mesh.triangles_in_order()?.flatten().map(|p| posed(&p)))?),
-            Kind::Convex(body) => match body.shape.corners() {
+            PosedShapeKind::Mesh(mesh) => {
+                around(&memory::collect(mesh.mesh.triangles_in_order()?.flatten().map(|p| posed(&p)))?)
+            }
+            PosedShapeKind::Convex(body) => match body.shape.corners() {
                 Some(corners) => around(&memory::collect(corners.iter().map(posed))?)
                     .map(|core| Sphere { radius: core.radius + body.shape.radius, ..core }),
                 None => Some(around_curved(body)?),
@@ -30,7 +32,7 @@ impl Placed<'_> {
     }
 }
 
-fn around_curved(body: Body) -> Result<Sphere> {
+fn around_curved(body: PosedConvex) -> Result<Sphere> {
     let (height, radius) = match body.shape.core {
         Core::Cylinder { radii, half_height } => (0.0, math::length(&Vec3::new(radii.max(), half_height, 0.0))),
         Core::Ellipsoid { radii } => (0.0, radii.max()),
@@ -41,7 +43,7 @@ fn around_curved(body: Body) -> Result<Sphere> {
         }
         _ => return around_custom(body),
     };
-    let stretch = 1.0 + 2.0 * body.pose.skew();
+    let stretch = 1.0 + 2.0 * body.pose.orthonormality_error();
     Ok(Sphere {
         centre: body.pose.apply(&(Vec3::z() * height)),
         radius: radius * stretch + body.pose.rounding(height.abs()),
@@ -50,7 +52,7 @@ fn around_curved(body: Body) -> Result<Sphere> {
 
 /// The farthest point is within `√2 / CELLS` of some direction, along which it has at least the cosine of that of its
 /// distance. So the sphere is certain to hold the shape, and is less than 0.1% too large.
-fn around_custom(body: Body) -> Result<Sphere> {
+fn around_custom(body: PosedConvex) -> Result<Sphere> {
     const CELLS: usize = 36;
     let points = memory::try_collect(directions(CELLS).map(|dir| body.support(&dir)))?;
     let Sphere { centre, radius } = around(&points).expect("there are directions");

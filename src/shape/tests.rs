@@ -11,7 +11,7 @@ fn every_volume_holds_every_shape_and_touches_it() {
         let spec = Spec::random(&mut random, round % KINDS);
         let (shape, pose) =
             (spec.shape(), pose(random.rotation() * [1.0, -1.0][random.below(2)], random.in_cube() * 9.0));
-        let placed = Placed { shape: &shape, pose: &pose };
+        let placed = PosedShape { shape: &shape, pose: &pose };
         let (aabb, ball, obb) = (
             placed.aabb().unwrap().unwrap(),
             placed.bounding_sphere().unwrap().unwrap(),
@@ -35,7 +35,7 @@ fn every_volume_holds_every_shape_and_touches_it() {
             assert!(dir.dot(&(placed.support(&dir).unwrap().unwrap() - spec.tip(&pose, &dir))).abs() < 1e-13);
         }
         // The closed forms and the search over points are two ways to one sphere.
-        let searched = Placed { shape: &spec.twin().shape(), pose: &pose }.bounding_sphere().unwrap().unwrap();
+        let searched = PosedShape { shape: &spec.twin().shape(), pose: &pose }.bounding_sphere().unwrap().unwrap();
         assert!(ball.radius <= searched.radius + 1e-12 && searched.radius <= ball.radius * 1.001 + 1e-12, "{spec:?}");
     }
 }
@@ -45,7 +45,7 @@ fn the_sphere_of_points_is_the_smallest() {
     let mut random = Random::new(81);
     for _ in 0..300 {
         let points: Vec<Vec3> = (0..1 + random.below(40)).map(|_| random.on_lattice(2)).collect();
-        let ball = Placed { shape: &Spec::Hull(points.clone()).shape(), pose: &Pose::IDENTITY }
+        let ball = PosedShape { shape: &Spec::Hull(points.clone()).shape(), pose: &Pose::IDENTITY }
             .bounding_sphere()
             .unwrap()
             .unwrap();
@@ -65,7 +65,7 @@ fn the_oriented_box_of_a_turned_part_is_its_own_box() {
     let mut random = Random::new(82);
     for (half, cuts) in [(v(1, 2, 3), 1), (v(1, 1, 1), 2), (v(5, 0.1, 0), 3), (v(3, 0, 0), 1), (v(1, 2, 3), 20)] {
         let triangles = posed(&pose(random.rotation(), random.in_cube()), &cuboid(-half, half, cuts));
-        let found = Placed { shape: &Shape::Mesh(mesh(&triangles)), pose: &Pose::IDENTITY }
+        let found = PosedShape { shape: &Shape::Mesh(mesh(&triangles)), pose: &Pose::IDENTITY }
             .oriented_box()
             .unwrap()
             .unwrap()
@@ -84,11 +84,11 @@ fn the_box_of_a_mesh_is_that_of_its_posed_corners() {
     let shape = Shape::Mesh(mesh(&triangles));
     for _ in 0..30 {
         let pose = random.pose(1e6);
-        let placed = Placed { shape: &shape, pose: &pose };
+        let placed = PosedShape { shape: &shape, pose: &pose };
         assert_eq!(placed.aabb().unwrap(), Some(Aabb::of_points(posed(&pose, &triangles).as_flattened())));
         assert!((placed.bounding_sphere().unwrap().unwrap().radius - 3.0).abs() < 1e-4);
     }
-    let empty = Placed { shape: &Shape::Mesh(mesh(&[])), pose: &Pose::IDENTITY };
+    let empty = PosedShape { shape: &Shape::Mesh(mesh(&[])), pose: &Pose::IDENTITY };
     assert!(
         empty.aabb().unwrap().is_none()
             && empty.bounding_sphere().unwrap().is_none()

@@ -4,41 +4,42 @@
 //! surface, from the middle of the material beneath the seeds, and from a search of the common box.
 
 use super::seeds::{Seed, Seeds};
-use super::{Sample, Search, Solid};
-use crate::error::Result;
+use super::{DepthSearch, PosedSolidMesh, Sample};
 use crate::math::{self, Aabb, Ray, Vec3, max, min};
-use crate::memory::TryPush;
 use crate::mesh::INSIDE;
-use crate::sort;
+use crate::runtime::error::Result;
+use crate::runtime::memory::TryPush;
+use crate::runtime::sort;
 use std::collections::BinaryHeap;
 
-const CLIMB_STEPS: usize = 32;
+const ASCENT_STEPS: usize = 32;
 
 /// How much is tried. While the kind is at stake that is far more than for the depth of a known clash.
-struct Effort {
-    twins: usize,
+struct SearchBudget {
+    same_facing: usize,
     starts: usize,
-    climbs: usize,
+    ascents: usize,
     cells: usize,
 }
 
-const FOR_KIND: Effort = Effort { twins: usize::MAX, starts: usize::MAX, climbs: 6, cells: 8192 };
-const FOR_DEPTH: Effort = Effort { twins: 128, starts: 24, climbs: 2, cells: 32 };
+const UNDECIDED_BUDGET: SearchBudget =
+    SearchBudget { same_facing: usize::MAX, starts: usize::MAX, ascents: 6, cells: 8192 };
+const DEPTH_BUDGET: SearchBudget = SearchBudget { same_facing: 128, starts: 24, ascents: 2, cells: 32 };
 
 const FIRST_CELLS: usize = 7;
 
-impl<'a> Search<'a> {
+impl<'a> DepthSearch<'a> {
     /// Takes a sample that is deeper than the best. After a large gain it climbs, since a high threshold saves work.
     pub(super) fn take(&mut self, sample: Sample) -> Result<()> {
         self.best = Some(sample);
-        if sample.depth > max(self.goal.tolerance, 1.5 * self.climbed) { self.climb(sample) } else { Ok(()) }
+        if sample.depth > max(self.query.tolerance, 1.5 * self.ascended) { self.ascend(sample) } else { Ok(()) }
     }
 
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
     pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
         // With no seed, neither solid has material just beneath the other's surface.
         let are_apart = own.is_empty() && theirs.is_empty() && self.best.is_none();
-        if are_apart || self.host.mesh.bounds().grown(-self.threshold()).is_empty() {
+        if are_apart || self.container.mesh.bounds().grown(-self.threshold()).is_empty() {
             return self.finish();
         }
         let mut is_promising;
@@ -47,46 +48,50 @@ impl<'a> Search<'a> {
             let before = self.threshold();
             let starts = self.beneath_seeds(own, theirs)?;
             is_promising = !starts.is_empty();
-            self.climb_best(starts)?;
+            self.ascend_from_best(starts)?;
             if self.threshold() < 2.0 * before || self.is_done() {
                 break;
             }
         }
         if !self.is_done() {
-            let starts = self.sample_box(is_promising)?;
-            self.climb_best(starts)?;
+            let starts = self.branch_and_bound(is_promising)?;
+            self.ascend_from_best(starts)?;
         }
         self.finish()
     }
 
     pub(super) fn is_clash(&self) -> bool {
-        self.depth() > self.goal.tolerance || self.known > 1.05 * self.goal.tolerance
+        self.depth() > self.query.tolerance || self.known > 1.05 * self.query.tolerance
     }
 
-    fn effort(&self) -> Effort {
-        if self.is_clash() { FOR_DEPTH } else { FOR_KIND }
+    fn search_budget(&self) -> SearchBudget {
+        if self.is_clash() { DEPTH_BUDGET } else { UNDECIDED_BUDGET }
     }
 
     fn beneath_seeds(&self, own: &Seeds, theirs: &Seeds) -> Result<Vec<Sample>> {
-        let (effort, mut starts) = (self.effort(), Vec::<Sample>::new());
+        let (search_budget, mut starts) = (self.search_budget(), Vec::<Sample>::new());
         let same = |seed: &Seed| (seed.point, seed.normal);
-        let turned = |seed: &Seed| (self.to_host.apply(&seed.point), self.to_host.rotation * seed.normal);
-        let twins =
-            own.twins.iter().take(effort.twins).map(same).chain(theirs.twins.iter().take(effort.twins).map(turned));
+        let turned = |seed: &Seed| (self.to_container.apply(&seed.point), self.to_container.rotation * seed.normal);
+        let same_facing = own
+            .same_facing
+            .iter()
+            .take(search_budget.same_facing)
+            .map(same)
+            .chain(theirs.same_facing.iter().take(search_budget.same_facing).map(turned));
         let mut tried = 0;
-        for (point, normal) in own.widest.iter().map(same).chain(theirs.widest.iter().map(turned)).chain(twins) {
-            self.pulse.check()?;
+        for (point, normal) in own.widest.iter().map(same).chain(theirs.widest.iter().map(turned)).chain(same_facing) {
+            self.context.check()?;
             for middle in [normal, -normal].iter().filter_map(|dir| self.beneath(&point, dir)) {
                 tried += 1;
                 // The cheapest test first.
                 let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
-                let is_deep = self.host.mesh.nearest(&middle, least).is_none();
-                let sample = (is_deep && self.is_in_probe(&middle)).then(|| self.in_host(&middle)).flatten();
+                let is_deep = self.container.mesh.nearest(&middle, least).is_none();
+                let sample = (is_deep && self.is_in_intruder(&middle)).then(|| self.in_container(&middle)).flatten();
                 sample.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
             let is_settled =
-                starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= FOR_DEPTH.starts;
-            if tried >= effort.starts || is_settled {
+                starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= DEPTH_BUDGET.starts;
+            if tried >= search_budget.starts || is_settled {
                 break;
             }
         }
@@ -94,19 +99,19 @@ impl<'a> Search<'a> {
     }
 
     /// Climbs from the deepest few samples that are not close to each other.
-    fn climb_best(&mut self, mut starts: Vec<Sample>) -> Result<()> {
+    fn ascend_from_best(&mut self, mut starts: Vec<Sample>) -> Result<()> {
         sort::by(&mut starts, |a, b| b.depth.total_cmp(&a.depth))?;
-        let mut climbed: Vec<Sample> = Vec::new();
+        let mut ascended: Vec<Sample> = Vec::new();
         for start in starts {
-            if climbed.len() >= self.effort().climbs
+            if ascended.len() >= self.search_budget().ascents
                 || self.is_done()
                 || self.is_clash() && start.depth < 0.4 * self.threshold()
             {
                 break;
             }
-            if climbed.iter().all(|old| math::length(&(old.point - start.point)) > old.depth) {
-                self.climb(start)?;
-                climbed.try_push(start)?;
+            if ascended.iter().all(|old| math::length(&(old.point - start.point)) > old.depth) {
+                self.ascend(start)?;
+                ascended.try_push(start)?;
             }
         }
         Ok(())
@@ -114,29 +119,29 @@ impl<'a> Search<'a> {
 
     fn finish(&mut self) -> Result<()> {
         match self.best {
-            Some(best) if best.depth > max(self.climbed, self.goal.tolerance) => self.climb(best),
+            Some(best) if best.depth > max(self.ascended, self.query.tolerance) => self.ascend(best),
             _ => Ok(()),
         }
     }
 
     /// The sample at a point, if that is in the host. It is taken to be in the probe.
-    fn in_host(&self, point: &Vec3) -> Option<Sample> {
-        (self.host.likely_winding(point) >= INSIDE).then(|| self.measure(point))?
+    fn in_container(&self, point: &Vec3) -> Option<Sample> {
+        (self.container.estimated_winding(point) >= INSIDE).then(|| self.measure(point))?
     }
 
     fn measure(&self, point: &Vec3) -> Option<Sample> {
-        let nearest = self.host.mesh.nearest(point, f64::INFINITY)?;
+        let nearest = self.container.mesh.nearest(point, f64::INFINITY)?;
         Some(Sample { depth: nearest.distance, point: *point, nearest: (nearest.point, nearest.index), triangle: None })
     }
 
-    fn is_in_probe(&self, point: &Vec3) -> bool {
-        self.probe.likely_winding(&self.to_probe.apply(point)) >= INSIDE
+    fn is_in_intruder(&self, point: &Vec3) -> bool {
+        self.intruder.estimated_winding(&self.to_intruder.apply(point)) >= INSIDE
     }
 
     /// Halfway to the host's next surface, unless that is too near to leave room for a deeper point.
     fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Vec3> {
-        let lead = self.goal.tolerance;
-        let through = lead + self.host.mesh.first_hit(&Ray::in_range(point + dir * lead, *dir))?;
+        let lead = self.query.tolerance;
+        let through = lead + self.container.mesh.first_hit(&Ray::in_range(point + dir * lead, *dir))?;
         (through > 1.9 * self.threshold()).then(|| point + dir * (through / 2.0))
     }
 
@@ -144,15 +149,18 @@ impl<'a> Search<'a> {
     /// the cells run out there is no deeper point.
     ///
     /// Where nothing suggests that the solids have material in common, a few cells have to show some first.
-    fn sample_box(&self, mut is_promising: bool) -> Result<Vec<Sample>> {
-        let (probe, host) = (self.probe.mesh.bounds(), self.host.mesh.bounds().grown(-self.threshold()));
-        let reach = self.to_host.rotation.abs() * ((probe.max - probe.min) / 2.0);
-        let centre = self.to_host.apply(&probe.centre());
-        let common =
-            Aabb { min: host.min.zip_map(&(centre - reach), max), max: host.max.zip_map(&(centre + reach), min) };
+    fn branch_and_bound(&self, mut is_promising: bool) -> Result<Vec<Sample>> {
+        let (intruder, container) =
+            (self.intruder.mesh.bounds(), self.container.mesh.bounds().grown(-self.threshold()));
+        let reach = self.to_container.rotation.abs() * ((intruder.max - intruder.min) / 2.0);
+        let centre = self.to_container.apply(&intruder.centre());
+        let common = Aabb {
+            min: container.min.zip_map(&(centre - reach), max),
+            max: container.max.zip_map(&(centre + reach), min),
+        };
         // The queue holds each cell's number behind a bound on its depth, whose bits sort as it does.
         let (mut cells, mut queue) = (vec![common], BinaryHeap::from([(0, 0)]));
-        let (mut starts, cells_allowed) = (Vec::new(), self.effort().cells);
+        let (mut starts, cells_allowed) = (Vec::new(), self.search_budget().cells);
         is_promising |= self.is_clash();
         let mut budget = if common.is_empty() {
             0
@@ -162,7 +170,7 @@ impl<'a> Search<'a> {
             FIRST_CELLS
         };
         while let Some((_, number)) = queue.pop().filter(|_| budget > 0) {
-            self.pulse.check()?;
+            self.context.check()?;
             budget -= 1;
             let cell: Aabb = cells[number];
             let (middle, radius) = (cell.centre(), math::length(&(cell.max - cell.min)) / 2.0);
@@ -170,11 +178,11 @@ impl<'a> Search<'a> {
             if sample.depth + radius <= self.threshold() {
                 continue;
             }
-            let height = if self.host.likely_winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
+            let height = if self.container.estimated_winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
             if height + radius <= self.threshold() {
                 continue;
             }
-            if self.is_in_probe(&middle) {
+            if self.is_in_intruder(&middle) {
                 if height > 0.0 {
                     starts.try_push(sample)?;
                 }
@@ -182,9 +190,9 @@ impl<'a> Search<'a> {
                     (is_promising, budget) = (true, cells_allowed);
                 }
                 if height > self.threshold() {
-                    budget = budget.min(FOR_DEPTH.cells);
+                    budget = budget.min(DEPTH_BUDGET.cells);
                 }
-            } else if self.probe.mesh.nearest(&self.to_probe.apply(&middle), radius).is_none() {
+            } else if self.intruder.mesh.nearest(&self.to_intruder.apply(&middle), radius).is_none() {
                 continue;
             }
             let (axis, mut low, mut high) = ((cell.max - cell.min).imax(), cell, cell);
@@ -198,41 +206,41 @@ impl<'a> Search<'a> {
     }
 
     /// Climbs by guesses at the winding numbers, and again by the true ones if the summit turns out to be outside.
-    fn climb(&mut self, start: Sample) -> Result<()> {
+    fn ascend(&mut self, start: Sample) -> Result<()> {
         let is_proven = |search: &Self, at: &Sample| {
-            search.host.winding(&at.point) >= INSIDE
-                && (at.triangle.is_some() || search.probe.winding(&search.to_probe.apply(&at.point)) >= INSIDE)
+            search.container.winding(&at.point) >= INSIDE
+                && (at.triangle.is_some() || search.intruder.winding(&search.to_intruder.apply(&at.point)) >= INSIDE)
         };
         for is_careful in [false, true] {
-            let summit = self.summit(start, is_careful)?;
-            if summit.depth <= self.depth() {
+            let local_maximum = self.local_maximum(start, is_careful)?;
+            if local_maximum.depth <= self.depth() {
                 break;
             }
-            if is_proven(self, &summit) {
-                self.best = Some(summit);
+            if is_proven(self, &local_maximum) {
+                self.best = Some(local_maximum);
                 break;
             }
         }
-        self.climbed = self.depth();
+        self.ascended = self.depth();
         Ok(())
     }
 
     /// Moves away from the host's nearest point, staying in the probe. Where that brings another part of the host
     /// nearer, it goes on along the ridge between the two.
-    fn summit(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
-        let winding = if is_careful { Solid::winding } else { Solid::likely_winding };
+    fn local_maximum(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
+        let winding = if is_careful { PosedSolidMesh::winding } else { PosedSolidMesh::estimated_winding };
         let uphill = |sample: &Sample| (sample.point - sample.nearest.0) / sample.depth;
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
-        for _ in 0..CLIMB_STEPS {
-            self.pulse.check()?;
-            let is_enough = self.goal.is_first_enough && at.depth > 1.01 * self.goal.tolerance;
+        for _ in 0..ASCENT_STEPS {
+            self.context.check()?;
+            let is_enough = self.query.is_first_enough && at.depth > 1.01 * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
-            let Some(next) = self.in_probe_near(&(at.point + way * step), winding) else { break };
+            let Some(next) = self.in_intruder_near(&(at.point + way * step), winding) else { break };
             // A move shorter than the depth cannot leave a closed host, and seldom leaves an open one.
-            let stays =
-                (self.host.topology.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
+            let stays = (self.container.topology.is_closed() || !is_careful)
+                && math::length(&(next.point - at.point)) < at.depth;
             let gain = next.depth - at.depth;
-            if gain > 0.0 && (stays || winding(self.host, &next.point) >= INSIDE) {
+            if gain > 0.0 && (stays || winding(self.container, &next.point) >= INSIDE) {
                 let moved = math::length(&(next.point - at.point));
                 step = min(if gain > 1e-3 * step { max(1.5 * step, moved) } else { 0.25 * step }, 4.0 * next.depth);
                 at = next;
@@ -250,11 +258,11 @@ impl<'a> Search<'a> {
     }
 
     /// The sample at a point, or at the probe's nearest point to it.
-    fn in_probe_near(&self, point: &Vec3, winding: fn(Solid<'a>, &Vec3) -> f64) -> Option<Sample> {
-        if winding(self.probe, &self.to_probe.apply(point)) >= INSIDE {
+    fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Option<Sample> {
+        if winding(self.intruder, &self.to_intruder.apply(point)) >= INSIDE {
             return self.measure(point);
         }
-        let nearest = self.probe.mesh.nearest(&self.to_probe.apply(point), f64::INFINITY)?;
-        Some(Sample { triangle: Some(nearest.index), ..self.measure(&self.to_host.apply(&nearest.point))? })
+        let nearest = self.intruder.mesh.nearest(&self.to_intruder.apply(point), f64::INFINITY)?;
+        Some(Sample { triangle: Some(nearest.index), ..self.measure(&self.to_container.apply(&nearest.point))? })
     }
 }

@@ -3,25 +3,25 @@
 //! The depth of a pair is the larger of two terms: how far any point of one solid is inside the other (`surface`,
 //! `interior`), and how far any two crossing triangles must move to come apart (`crossing`).
 
-mod crossing;
+mod clip_polygon;
 mod duplicate;
 mod interior;
-mod piece;
-mod retreat;
+mod inward_offset;
 mod search;
 mod seeds;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod triangle_depth;
 
-pub use crossing::contact as triangle_contact;
 pub use duplicate::are_duplicates;
-pub use search::{Goal, Witness, depth};
+pub use search::{DepthQuery, Witness, depth};
+pub use triangle_depth::contact as triangle_contact;
 
-use crate::error::Result;
 use crate::math::{self, Mat3, Pose, Triangle, Vec3};
-use crate::mesh::{INSIDE, Mesh, Posed, Topology};
-use search::{Sample, Search};
+use crate::mesh::{INSIDE, Mesh, PosedMesh, Topology};
+use crate::runtime::error::Result;
+use search::{DepthSearch, Sample};
 
 /// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
 /// taken to be outside all over.
@@ -29,25 +29,28 @@ const OUTSIDE: f64 = 0.25;
 
 /// A mesh in its place, with its topology.
 #[derive(Clone, Copy)]
-pub struct Solid<'a> {
+pub struct PosedSolidMesh<'a> {
     pub mesh: &'a Mesh,
     pub topology: &'a Topology,
     pub pose: &'a Pose,
 }
 
-impl<'a> Solid<'a> {
-    pub fn new(Posed { mesh, pose }: Posed<'a>) -> Result<Self> {
+impl<'a> PosedSolidMesh<'a> {
+    pub fn new(PosedMesh { mesh, pose }: PosedMesh<'a>) -> Result<Self> {
         Ok(Self { mesh, topology: mesh.topology()?, pose })
     }
 
-    pub fn surface(self) -> Posed<'a> {
-        Posed { mesh: self.mesh, pose: self.pose }
+    pub fn surface(self) -> PosedMesh<'a> {
+        PosedMesh { mesh: self.mesh, pose: self.pose }
     }
 
     /// Exact for a closed mesh. The surface counts.
     pub fn contains(self, point: &Vec3) -> bool {
         (self.mesh.bounds().posed(self.pose).meets(&math::Aabb::of_point(point)) || !self.topology.is_closed())
-            && self.mesh.winding(&self.topology.rim, Some(self.pose), point).is_none_or(|winding| winding >= INSIDE)
+            && self
+                .mesh
+                .winding(&self.topology.boundary, Some(self.pose), point)
+                .is_none_or(|winding| winding >= INSIDE)
     }
 
     /// How deep a point is, and the nearest point of the surface with its triangle. `None` outside.
@@ -62,16 +65,21 @@ impl<'a> Solid<'a> {
         self.topology.triangle(index).map(|corner| self.pose.apply(&corner))
     }
 
-    /// [`Solid::winding`], or for a mesh with long cracks a cheaper guess at it. That may steer a search, but proves
+    /// [`PosedSolidMesh::winding`], or for a mesh with long cracks a cheaper guess at it. That may steer a search, but proves
     /// no depth.
-    fn likely_winding(self, local: &Vec3) -> f64 {
-        self.topology.rim.is_long().then(|| self.mesh.vote(local)).flatten().unwrap_or_else(|| self.winding(local))
+    fn estimated_winding(self, local: &Vec3) -> f64 {
+        self.topology
+            .boundary
+            .is_long()
+            .then(|| self.mesh.winding_by_three_rays(local))
+            .flatten()
+            .unwrap_or_else(|| self.winding(local))
     }
 
     /// Whether what hangs together, and does not touch the surface, is taken to be on one side of it. That is not so at
     /// the holes of an open mesh, so it is relied on only where the rim is too long to ask each time.
-    fn keeps_sides_apart(self) -> bool {
-        self.topology.is_closed() || self.topology.rim.is_long()
+    fn allows_flood_fill(self) -> bool {
+        self.topology.is_closed() || self.topology.boundary.is_long()
     }
 
     /// The winding number around a point in the mesh's own frame. On the surface it is 1.
@@ -79,19 +87,19 @@ impl<'a> Solid<'a> {
         if self.topology.is_closed() && !self.mesh.bounds().meets(&math::Aabb::of_point(local)) {
             return 0.0;
         }
-        self.mesh.winding(&self.topology.rim, None, local).unwrap_or(1.0)
+        self.mesh.winding(&self.topology.boundary, None, local).unwrap_or(1.0)
     }
 }
 
 /// The map from one solid's frame to another's.
 #[derive(Clone, Copy)]
-struct Transfer {
+struct RelativePose {
     rotation: Mat3,
     translation: Vec3,
 }
 
-impl Transfer {
-    fn new(from: Solid, to: Solid) -> Self {
+impl RelativePose {
+    fn new(from: PosedSolidMesh, to: PosedSolidMesh) -> Self {
         let inverse = to.pose.inverse_rotation();
         Self {
             rotation: inverse * from.pose.rotation(),

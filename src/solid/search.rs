@@ -1,12 +1,12 @@
 //! The search for the depth of two solids: what its stages share, and the order in which they run.
 
 use super::seeds::Seeds;
-use super::{Solid, Transfer, crossing};
-use crate::error::Result;
+use super::{PosedSolidMesh, RelativePose, triangle_depth};
 use crate::math::{self, Vec3, max};
 use crate::mesh::TrianglePair;
-use crate::pulse::Pulse;
-use crate::{memory, sort};
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::{memory, sort};
 
 /// Two points, one for each solid, that prove a depth by being that far apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,11 +29,11 @@ impl Witness {
 
 /// What a search for depth is after.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct DepthQuery {
     /// Depths up to this do not matter.
     pub tolerance: f64,
     /// Lengths below this are rounding. It is at most the tolerance.
-    pub noise: f64,
+    pub rounding_tolerance: f64,
     /// Whether the first witness above the tolerance will do.
     pub is_first_enough: bool,
 }
@@ -49,25 +49,32 @@ pub(super) struct Sample {
     pub triangle: Option<u32>,
 }
 
-/// One direction of the search: for points of `probe` in `host`.
-pub(super) struct Search<'a> {
-    pub probe: Solid<'a>,
-    pub host: Solid<'a>,
-    pub to_host: Transfer,
-    pub to_probe: Transfer,
-    pub goal: Goal,
+/// One direction of the search: for points of `intruder` in `container`.
+pub(super) struct DepthSearch<'a> {
+    pub intruder: PosedSolidMesh<'a>,
+    pub container: PosedSolidMesh<'a>,
+    pub to_container: RelativePose,
+    pub to_intruder: RelativePose,
+    pub query: DepthQuery,
     /// A depth that is known from elsewhere, and need not be found again.
     pub known: f64,
     pub best: Option<Sample>,
     /// The depth at which the last climb ended.
-    pub climbed: f64,
-    pub pulse: &'a Pulse<'a>,
+    pub ascended: f64,
+    pub context: &'a Context<'a>,
 }
 
-impl<'a> Search<'a> {
-    fn new(probe: Solid<'a>, host: Solid<'a>, goal: Goal, known: f64, pulse: &'a Pulse<'a>) -> Self {
-        let (to_host, to_probe) = (Transfer::new(probe, host), Transfer::new(host, probe));
-        Self { probe, host, to_host, to_probe, goal, known, best: None, climbed: 0.0, pulse }
+impl<'a> DepthSearch<'a> {
+    fn new(
+        intruder: PosedSolidMesh<'a>,
+        container: PosedSolidMesh<'a>,
+        query: DepthQuery,
+        known: f64,
+        context: &'a Context<'a>,
+    ) -> Self {
+        let (to_container, to_intruder) =
+            (RelativePose::new(intruder, container), RelativePose::new(container, intruder));
+        Self { intruder, container, to_container, to_intruder, query, known, best: None, ascended: 0.0, context }
     }
 
     pub fn depth(&self) -> f64 {
@@ -77,29 +84,35 @@ impl<'a> Search<'a> {
     /// Points that are at most this deep are of no more interest. So a clash is certain from 1.04 tolerances, and its
     /// depth is within 8%. This is always at least 4% above the best so far, which lets pieces be covered.
     pub fn threshold(&self) -> f64 {
-        let best = self.depth() * if self.depth() > self.goal.tolerance { 1.08 } else { 1.04 };
-        max(max(1.04 * self.goal.tolerance, self.known), best)
+        let best = self.depth() * if self.depth() > self.query.tolerance { 1.08 } else { 1.04 };
+        max(max(1.04 * self.query.tolerance, self.known), best)
     }
 
     pub fn is_done(&self) -> bool {
-        self.goal.is_first_enough && self.witness(0).is_some()
+        self.query.is_first_enough && self.witness(0).is_some()
     }
 
     /// The best sample, if it is deeper than the tolerance. `side` is the probe's place in the pair.
     fn witness(&self, side: usize) -> Option<Witness> {
         let best = self.best?;
-        let points = [best.point, best.nearest.0].map(|point| self.host.pose.apply(&point));
+        let points = [best.point, best.nearest.0].map(|point| self.container.pose.apply(&point));
         let (depth, triangles) = (math::length(&(points[1] - points[0])), [best.triangle, Some(best.nearest.1)]);
-        (depth > self.goal.tolerance).then(|| Witness::inside(side, depth, points, triangles))
+        (depth > self.query.tolerance).then(|| Witness::inside(side, depth, points, triangles))
     }
 }
 
 /// A witness that two solids are deeper in each other than the tolerance, or `None` if they are not.
 ///
 /// `touching` holds all their pairs of triangles that meet, sorted.
-pub fn depth(a: Solid, b: Solid, touching: &[TrianglePair], goal: Goal, pulse: &Pulse) -> Result<Option<Witness>> {
-    let crossing = crossing::deepest(a, b, touching, goal, pulse)?;
-    if crossing.is_some() && goal.is_first_enough {
+pub fn depth(
+    a: PosedSolidMesh,
+    b: PosedSolidMesh,
+    touching: &[TrianglePair],
+    query: DepthQuery,
+    context: &Context,
+) -> Result<Option<Witness>> {
+    let crossing = triangle_depth::deepest(a, b, touching, query, context)?;
+    if crossing.is_some() && query.is_first_enough {
         return Ok(crossing);
     }
     let mut swapped = memory::collect(touching.iter().map(|&[i, j]| [j, i]))?;
@@ -107,7 +120,7 @@ pub fn depth(a: Solid, b: Solid, touching: &[TrianglePair], goal: Goal, pulse: &
 
     // A point inside is the better witness, so it is sought until it is nearly as deep as the crossing.
     let known = crossing.map_or(0.0, |crossing| 0.9 * crossing.depth);
-    let mut searches = [Search::new(a, b, goal, known, pulse), Search::new(b, a, goal, known, pulse)];
+    let mut searches = [DepthSearch::new(a, b, query, known, context), DepthSearch::new(b, a, query, known, context)];
     let mut seeds = [Seeds::default(), Seeds::default()];
     for (side, pairs) in [touching, &swapped].into_iter().enumerate() {
         searches[side].known = max(known, searches[1 - side].threshold());

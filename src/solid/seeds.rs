@@ -1,8 +1,8 @@
 //! Places on a probe's surface that may have the host's interior beneath them.
 
-use crate::error::Result;
 use crate::math::{self, Aabb, Triangle, Vec3};
-use crate::memory::TryPush;
+use crate::runtime::error::Result;
+use crate::runtime::memory::TryPush;
 
 /// A point of a surface and its unit normal, in the host's frame.
 #[derive(Clone, Copy)]
@@ -20,12 +20,12 @@ pub struct Seeds {
     pub widest: Vec<Seed>,
     /// Every triangle beside which the host's surface faces the same way. That is how a duplicate lies, where a part
     /// that merely rests on the host faces the other way.
-    pub twins: Vec<Seed>,
+    pub same_facing: Vec<Seed>,
 }
 
 impl Seeds {
     pub fn is_empty(&self) -> bool {
-        self.widest.is_empty() && self.twins.is_empty()
+        self.widest.is_empty() && self.same_facing.is_empty()
     }
 
     /// Offers a piece of `triangle`, by its corners.
@@ -41,15 +41,20 @@ impl Seeds {
     }
 
     /// Offers a triangle with the host's that are beside it. `sense` is -1 if their windings mean opposite things.
-    pub fn offer_twin(&mut self, own: &Triangle, mut others: impl Iterator<Item = Triangle>, sense: f64) -> Result<()> {
+    pub fn offer_same_facing(
+        &mut self,
+        own: &Triangle,
+        mut others: impl Iterator<Item = Triangle>,
+        sense: f64,
+    ) -> Result<()> {
         let Some(facing) = math::rough_normal(own) else { return Ok(()) };
-        let is_twin = |[a, b, c]: &Triangle| {
-            let area = ((b - a) * math::unit_scale(math::largest(&(b - a)))).cross(&(c - a));
+        let is_same_facing = |[a, b, c]: &Triangle| {
+            let area = ((b - a) * math::unit_scale(math::max_abs(&(b - a)))).cross(&(c - a));
             sense * facing.dot(&area) > 0.5 * area.abs().sum()
         };
-        let Some(other) = others.find(is_twin) else { return Ok(()) };
+        let Some(other) = others.find(is_same_facing) else { return Ok(()) };
         let [(own_width, own), (other_width, other)] = [*own, other].map(|t| (Aabb::of_triangle(&t).middle_side(), t));
         let (width, [a, b, c]) = if own_width <= other_width { (own_width, own) } else { (other_width, other) };
-        self.twins.try_push(Seed { point: (a + b + c) / 3.0, normal: facing, width })
+        self.same_facing.try_push(Seed { point: (a + b + c) / 3.0, normal: facing, width })
     }
 }

@@ -5,18 +5,18 @@
 //! whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side of the
 //! host's surface, and one winding number tells which.
 
-use super::piece::{Beyond, Piece, Prism};
+use super::clip_polygon::{ClipPolygon, HalfSpace, Prism};
 use super::seeds::Seeds;
-use super::{OUTSIDE, Sample, Search};
-use crate::error::Result;
+use super::{DepthSearch, OUTSIDE, Sample};
 use crate::math::{self, Aabb, Triangle, Vec3, max, min};
-use crate::memory::{self, TryPush};
-use crate::mesh::{INSIDE, Nearest, TrianglePair};
+use crate::mesh::{ClosestPoint, INSIDE, TrianglePair};
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum SurfaceSide {
     Outside,
     Inside,
     /// Too near the host's surface to tell, or not asked.
@@ -28,46 +28,46 @@ const OPEN_SAMPLES: usize = 64;
 
 /// In the mouth of a hole, pieces are halved down to this share of their triangle or of the host, whichever is smaller.
 /// Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
-const LEAST_SHARE: f64 = 1.0 / 32.0;
+const LEAST_FRACTION: f64 = 1.0 / 32.0;
 
-struct Task {
-    piece: Piece,
-    side: Side,
+struct PolygonTask {
+    piece: ClipPolygon,
+    side: SurfaceSide,
     /// Those of the triangle's prisms that the piece may still meet.
     cutters: Vec<u32>,
 }
 
 /// The work on one surface.
-struct Sweep<'s, 'a> {
-    search: &'s mut Search<'a>,
-    tasks: Vec<Task>,
+struct SurfaceSearch<'s, 'a> {
+    search: &'s mut DepthSearch<'a>,
+    tasks: Vec<PolygonTask>,
     /// For the host's triangles that touch the one in hand.
     prisms: Vec<Prism>,
     /// The last triangle of the host that was nearest, which often covers the next piece too.
     hint: Option<u32>,
     seeds: Seeds,
     /// The sides of the probe's vertices, as far as they are known.
-    sides: FxHashMap<u32, Side>,
+    sides: FxHashMap<u32, SurfaceSide>,
     /// Lengths below this are rounding.
-    noise: f64,
+    rounding_tolerance: f64,
 }
 
-impl Search<'_> {
+impl DepthSearch<'_> {
     /// Searches the triangles that touch the host, then spreads from them over those that are inside it.
     pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Seeds> {
-        let (probe, host) = (self.probe.topology, self.host.topology);
+        let (intruder, container) = (self.intruder.topology, self.container.topology);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
-        let noise = self.goal.noise / 8.0;
+        let rounding_tolerance = self.query.rounding_tolerance / 8.0;
         let by_triangle = || touching.chunk_by(|x, y| x[0] == y[0]);
-        let cleared = self.clear_by_retreat(&memory::collect(by_triangle().map(|pairs| pairs[0][0]))?)?;
-        let mut sweep = Sweep {
+        let cleared = self.reject_by_inward_offset(&memory::collect(by_triangle().map(|pairs| pairs[0][0]))?)?;
+        let mut sweep = SurfaceSearch {
             search: self,
             tasks: Vec::new(),
             prisms: Vec::new(),
             hint: None,
             seeds: Seeds::default(),
             sides: FxHashMap::default(),
-            noise,
+            rounding_tolerance,
         };
         let mut seen = FxHashSet::default();
         // Vertices whose triangles are yet to be seen.
@@ -78,24 +78,24 @@ impl Search<'_> {
             seen.insert(pairs[0][0]);
             match is_clear {
                 // Two shells that are both inside out retreat from the material that they share, so twins still count.
-                true => sweep.offer_twin(&sweep.triangle(pairs[0][0]), pairs.iter().map(|pair| pair[1]))?,
+                true => sweep.offer_same_facing(&sweep.triangle(pairs[0][0]), pairs.iter().map(|pair| pair[1]))?,
                 false => _ = sweep.explore(pairs[0][0], pairs)?,
             }
-            probe.corners[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
+            intruder.indices[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
         }
-        let count = probe.corners.len();
-        let samples = if host.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
-        let mut starts = probe.shells.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
+        let count = intruder.indices.len();
+        let samples = if container.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
+        let mut starts = intruder.shells.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
         let mut spread = FxHashSet::default();
         while !sweep.search.is_done() {
             let start;
             let triangles = match frontier.pop() {
                 Some(vertex) => {
                     spread.try_reserve(1)?;
-                    if sweep.sides.get(&vertex) == Some(&Side::Outside) || !spread.insert(vertex) {
+                    if sweep.sides.get(&vertex) == Some(&SurfaceSide::Outside) || !spread.insert(vertex) {
                         continue;
                     }
-                    probe.fans.at(vertex as usize)
+                    intruder.vertex_triangles.at(vertex as usize)
                 }
                 None => {
                     let Some(next) = starts.next() else { break };
@@ -104,44 +104,48 @@ impl Search<'_> {
                 }
             };
             seen.try_reserve(triangles.len())?;
-            for index in triangles.iter().map(|&index| probe.repeats.original(index)).filter(|&at| seen.insert(at)) {
-                if sweep.explore(index, &[])? != Side::Outside {
-                    probe.corners[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
+            for index in
+                triangles.iter().map(|&index| intruder.duplicates.original(index)).filter(|&at| seen.insert(at))
+            {
+                if sweep.explore(index, &[])? != SurfaceSide::Outside {
+                    intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
                 }
             }
         }
         // So that the first few are from all over the surface.
-        fastrand::Rng::with_seed(0).shuffle(&mut sweep.seeds.twins);
+        fastrand::Rng::with_seed(0).shuffle(&mut sweep.seeds.same_facing);
         Ok(sweep.seeds)
     }
 }
 
-impl Sweep<'_, '_> {
+impl SurfaceSearch<'_, '_> {
     /// One of the probe's, in the host's frame.
     fn triangle(&self, index: u32) -> Triangle {
-        self.search.probe.topology.triangle(index).map(|corner| self.search.to_host.apply(&corner))
+        self.search.intruder.topology.triangle(index).map(|corner| self.search.to_container.apply(&corner))
     }
 
     /// Searches one triangle of the probe. If it touches nothing, returns its side.
-    fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<Side> {
+    fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<SurfaceSide> {
         let triangle = self.triangle(index);
-        let (piece, host) = (Piece::new(&triangle), self.search.host);
-        let bounds = host.mesh.bounds().grown(self.noise);
+        let (piece, container) = (ClipPolygon::new(&triangle), self.search.container);
+        let bounds = container.mesh.bounds().grown(self.rounding_tolerance);
         if touching.is_empty()
-            && (!piece.bounds().meets(&bounds) || host.topology.is_closed() && bounds.union(&piece.bounds()) != bounds)
+            && (!piece.bounds().meets(&bounds)
+                || container.topology.is_closed() && bounds.union(&piece.bounds()) != bounds)
         {
-            return Ok(Side::Outside);
+            return Ok(SurfaceSide::Outside);
         }
-        self.offer_twin(&triangle, touching.iter().map(|pair| pair[1]))?;
+        self.offer_same_facing(&triangle, touching.iter().map(|pair| pair[1]))?;
         // In a deep clash, most triangles that touch the host are too small to reach the threshold from there.
         if let Some(&[_, other]) = touching.first()
-            && piece.farthest_from(&host.topology.triangle(other)).0 <= self.search.threshold()
+            && piece.farthest_from(&container.topology.triangle(other)).0 <= self.search.threshold()
         {
-            return self.seeds.offer_piece(piece.corners(), &triangle).map(|()| Side::Unknown);
+            return self.seeds.offer_piece(piece.corners(), &triangle).map(|()| SurfaceSide::Unknown);
         }
         self.prisms.clear();
-        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(host.topology.triangle(pair[1]))))?;
-        let mut whole = Task { piece, side: Side::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
+        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(container.topology.triangle(pair[1]))))?;
+        let mut whole =
+            PolygonTask { piece, side: SurfaceSide::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
         let side = self.step(&mut whole, index, &triangle, true)?;
         while !self.search.is_done()
             && let Some(task) = &mut self.tasks.pop()
@@ -152,68 +156,69 @@ impl Sweep<'_, '_> {
     }
 
     /// Settles a piece, or cuts it into smaller tasks. Returns its side, if that has become known.
-    fn step(&mut self, task: &mut Task, index: u32, triangle: &Triangle, is_whole: bool) -> Result<Side> {
-        self.search.pulse.check()?;
-        let (host, threshold, bounds) = (self.search.host, self.search.threshold(), task.piece.bounds());
+    fn step(&mut self, task: &mut PolygonTask, index: u32, triangle: &Triangle, is_whole: bool) -> Result<SurfaceSide> {
+        self.search.context.check()?;
+        let (container, threshold, bounds) = (self.search.container, self.search.threshold(), task.piece.bounds());
         // No point is deeper than it is far from the sides of the host's box.
-        let core = host.mesh.bounds().grown(-threshold);
+        let core = container.mesh.bounds().grown(-threshold);
         if !is_whole && (!core.meets(&bounds) || core.is_empty()) {
             return Ok(task.side);
         }
-        task.cutters.retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.piece, &bounds, self.noise));
+        task.cutters
+            .retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.piece, &bounds, self.rounding_tolerance));
         if !task.cutters.is_empty() {
             // The middle of a list in index order tends to be in the middle of the piece too.
             let cutter = task.cutters.remove(task.cutters.len() / 2);
-            return self.cut_around(task, cutter, triangle).map(|()| Side::Unknown);
+            return self.cut_around(task, cutter, triangle).map(|()| SurfaceSide::Unknown);
         }
         // A piece that touches nothing is on the same side as any vertex of the probe that it has kept.
         let mut kept = ArrayVec::<u32, 3>::new();
-        for (vertex, at) in self.search.probe.topology.corners[index as usize].into_iter().zip(triangle) {
+        for (vertex, at) in self.search.intruder.topology.indices[index as usize].into_iter().zip(triangle) {
             if is_whole || task.piece.corners().contains(at) {
                 kept.push(vertex);
             }
         }
-        if task.side == Side::Unknown && host.keeps_sides_apart() {
-            task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(Side::Unknown);
+        if task.side == SurfaceSide::Unknown && container.allows_flood_fill() {
+            task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(SurfaceSide::Unknown);
         }
-        if task.side != Side::Unknown && kept.len() > 1 {
+        if task.side != SurfaceSide::Unknown && kept.len() > 1 {
             self.label(&kept, task.side)?;
         }
-        if task.side == Side::Outside {
-            return Ok(Side::Outside);
+        if task.side == SurfaceSide::Outside {
+            return Ok(SurfaceSide::Outside);
         }
-        let covers = |index: u32| task.piece.farthest_from(&host.topology.triangle(index)).0 <= threshold;
-        if (task.side == Side::Inside || !is_whole) && self.hint.is_some_and(covers) {
+        let covers = |index: u32| task.piece.farthest_from(&container.topology.triangle(index)).0 <= threshold;
+        if (task.side == SurfaceSide::Inside || !is_whole) && self.hint.is_some_and(covers) {
             return Ok(task.side);
         }
 
         let middle = task.piece.middle();
         let mut winding = 1.0;
-        if task.side == Side::Unknown && host.mesh.nearest(&middle, self.noise).is_none() {
-            winding = host.likely_winding(&middle);
-            task.side = if winding < OUTSIDE { Side::Outside } else { Side::Inside };
+        if task.side == SurfaceSide::Unknown && container.mesh.nearest(&middle, self.rounding_tolerance).is_none() {
+            winding = container.estimated_winding(&middle);
+            task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
             self.label(&kept, task.side)?;
-            if task.side == Side::Outside {
-                return Ok(Side::Outside);
+            if task.side == SurfaceSide::Outside {
+                return Ok(SurfaceSide::Outside);
             }
         }
-        let Some(nearest) = host.mesh.nearest(&middle, f64::INFINITY) else { return Ok(Side::Outside) };
+        let Some(nearest) = container.mesh.nearest(&middle, f64::INFINITY) else { return Ok(SurfaceSide::Outside) };
         self.hint = Some(nearest.index);
-        if nearest.distance > self.search.depth() && task.side == Side::Inside {
-            winding = if host.topology.is_closed() { winding } else { host.winding(&middle) };
+        if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
+            winding = if container.topology.is_closed() { winding } else { container.winding(&middle) };
             if winding >= INSIDE {
-                let nearest_on_host = (nearest.point, nearest.index);
+                let nearest_on_container = (nearest.point, nearest.index);
                 self.search.take(Sample {
                     depth: nearest.distance,
                     point: middle,
-                    nearest: nearest_on_host,
+                    nearest: nearest_on_container,
                     triangle: Some(index),
                 })?;
             }
         }
         self.seeds.offer_piece(task.piece.corners(), triangle)?;
         if is_whole && nearest.distance <= threshold {
-            self.offer_twin(triangle, [nearest.index].into_iter())?;
+            self.offer_same_facing(triangle, [nearest.index].into_iter())?;
         }
         let side = task.side;
         if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
@@ -221,36 +226,38 @@ impl Sweep<'_, '_> {
         } else if winding >= OUTSIDE && self.is_worth_halving(&bounds, triangle, nearest.distance) {
             // In the mouth of a hole, where another part of the piece may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
-            if self.split(task, &Beyond { origin: bounds.centre(), normal, level: 0.0 })? {
-                self.tasks.try_push(Task { piece: task.piece.clone(), side, cutters: Vec::new() })?;
+            if self.split(task, &HalfSpace { origin: bounds.centre(), normal, offset: 0.0 })? {
+                self.tasks.try_push(PolygonTask { piece: task.piece.clone(), side, cutters: Vec::new() })?;
             }
         }
-        Ok(if winding < OUTSIDE { Side::Outside } else { side })
+        Ok(if winding < OUTSIDE { SurfaceSide::Outside } else { side })
     }
 
     /// For a piece of `triangle` with this box, whose middle is `distance` from the host.
     fn is_worth_halving(&self, bounds: &Aabb, triangle: &Triangle, distance: f64) -> bool {
-        let [piece, whole, host] = [bounds, &Aabb::of_triangle(triangle), self.search.host.mesh.bounds()]
+        let [piece, whole, container] = [bounds, &Aabb::of_triangle(triangle), self.search.container.mesh.bounds()]
             .map(|b| math::length(&(b.max - b.min)));
-        piece > max(distance, LEAST_SHARE * min(whole, host))
+        piece > max(distance, LEAST_FRACTION * min(whole, container))
     }
 
-    fn offer_twin(&mut self, triangle: &Triangle, beside: impl Iterator<Item = u32>) -> Result<()> {
-        let Search { probe, host, to_host, .. } = &self.search;
-        let sense = probe.topology.facing * host.topology.facing * to_host.rotation.determinant();
-        self.seeds.offer_twin(triangle, beside.map(|index| host.topology.triangle(index)), sense)
+    fn offer_same_facing(&mut self, triangle: &Triangle, beside: impl Iterator<Item = u32>) -> Result<()> {
+        let DepthSearch { intruder, container, to_container, .. } = &self.search;
+        let sense = intruder.topology.orientation_sign
+            * container.topology.orientation_sign
+            * to_container.rotation.determinant();
+        self.seeds.offer_same_facing(triangle, beside.map(|index| container.topology.triangle(index)), sense)
     }
 
-    fn label(&mut self, vertices: &[u32], side: Side) -> Result<()> {
+    fn label(&mut self, vertices: &[u32], side: SurfaceSide) -> Result<()> {
         self.sides.try_reserve(vertices.len())?;
         self.sides.extend(vertices.iter().map(|&vertex| (vertex, side)));
         Ok(())
     }
 
     /// Makes a task of the part beyond a plane. Returns whether anything is left.
-    fn split(&mut self, task: &mut Task, plane: &Beyond) -> Result<bool> {
-        let mut spawn = |piece: Piece| {
-            self.tasks.try_push(Task {
+    fn split(&mut self, task: &mut PolygonTask, plane: &HalfSpace) -> Result<bool> {
+        let mut spawn = |piece: ClipPolygon| {
+            self.tasks.try_push(PolygonTask {
                 piece,
                 side: task.side,
                 cutters: memory::collect(task.cutters.iter().copied())?,
@@ -266,7 +273,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Cuts away all that is near a triangle of the host which touches the piece. The rest is then clear of it.
-    fn cut_around(&mut self, task: &mut Task, cutter: u32, triangle: &Triangle) -> Result<()> {
+    fn cut_around(&mut self, task: &mut PolygonTask, cutter: u32, triangle: &Triangle) -> Result<()> {
         let prism = self.prisms[cutter as usize];
         if self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)? {
             self.seeds.offer_piece(task.piece.corners(), triangle)?;
@@ -275,10 +282,10 @@ impl Sweep<'_, '_> {
     }
 
     /// Cuts away a part around the piece's middle that is within the threshold of the triangle nearest to it.
-    fn cover(&mut self, task: &mut Task, middle: &Vec3, nearest: &Nearest) -> Result<()> {
-        let near = self.search.host.topology.triangle(nearest.index);
+    fn cover(&mut self, task: &mut PolygonTask, middle: &Vec3, nearest: &ClosestPoint) -> Result<()> {
+        let near = self.search.container.topology.triangle(nearest.index);
         // The way from a corner to the triangle gives the best cuts, unless it is too short to have a direction.
-        let is_tiny = self.search.threshold() < math::pow2(20) * self.noise;
+        let is_tiny = self.search.threshold() < math::pow2(20) * self.rounding_tolerance;
         let prism = is_tiny.then(|| Prism::new(near));
         self.trim(task, &near, prism.iter().flat_map(|prism| prism.planes(0.0)), None, middle, nearest.distance)
             .map(drop)
@@ -290,9 +297,9 @@ impl Sweep<'_, '_> {
     /// first, and then cuts across the way from the farthest corner to the triangle.
     fn trim(
         &mut self,
-        task: &mut Task,
+        task: &mut PolygonTask,
         near: &Triangle,
-        mut planes: impl Iterator<Item = Beyond>,
+        mut planes: impl Iterator<Item = HalfSpace>,
         cutter: Option<u32>,
         kept: &Vec3,
         distance: f64,
@@ -303,12 +310,12 @@ impl Sweep<'_, '_> {
                 Some(plane) => (plane, None),
                 None => match task.piece.farthest_from(near) {
                     (far, ..) if far <= threshold => break,
-                    (far, corner, way) => (Beyond::of(near, corner + way, -way / far), Some(corner)),
+                    (far, corner, way) => (HalfSpace::of(near, corner + way, -way / far), Some(corner)),
                 },
             };
-            plane.level += max(plane.excess(kept), 0.0) + 0.5 * (threshold - distance);
+            plane.offset += max(plane.excess(kept), 0.0) + 0.5 * (threshold - distance);
             // Only rounding leaves a corner that is past the threshold on the near side.
-            if must_cut.is_some_and(|corner| plane.excess(&corner) <= self.noise / 4.0) {
+            if must_cut.is_some_and(|corner| plane.excess(&corner) <= self.rounding_tolerance / 4.0) {
                 break;
             }
             if let Some(cutter) = cutter.filter(|_| task.piece.is_full()) {

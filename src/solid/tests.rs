@@ -9,7 +9,7 @@ fn a_closed_mesh_holds_its_points_exactly() {
     let near = |x: f64| [x.next_down(), x, x.next_up()];
     for (triangles, is_cavity) in [(block.clone(), false), (flipped(&block), false), (hollow, true)] {
         let mesh = mesh(&triangles);
-        let solid = Solid::new(Posed { mesh: &mesh, pose: &Pose::IDENTITY }).unwrap();
+        let solid = PosedSolidMesh::new(PosedMesh { mesh: &mesh, pose: &Pose::IDENTITY }).unwrap();
         assert!(solid.topology.is_closed() && solid.topology.shells.len() == 1 + usize::from(is_cavity));
         let values: Vec<f64> = [0.0, 0.3, 0.6, 0.9].into_iter().flat_map(near).collect();
         for n in 0..12 * 12 * 12 {
@@ -29,7 +29,8 @@ fn an_open_mesh_holds_the_points_that_it_winds_around() {
         triangles.retain(|_| random.below(100) > round / 2);
         triangles.iter_mut().take(round).for_each(|triangle| triangle[0] += random.in_cube() * 1e-3);
         let (mesh, pose) = (mesh(&triangles), random.pose(5.0));
-        let (solid, world) = (Solid::new(Posed { mesh: &mesh, pose: &pose }).unwrap(), posed(&pose, &triangles));
+        let (solid, world) =
+            (PosedSolidMesh::new(PosedMesh { mesh: &mesh, pose: &pose }).unwrap(), posed(&pose, &triangles));
         assert!(round < 10 || !solid.topology.is_closed());
         for _ in 0..200 {
             let point = pose.apply(&(random.in_cube() * 1.1));
@@ -47,7 +48,7 @@ fn an_open_mesh_holds_the_points_that_it_winds_around() {
 #[test]
 fn a_sheet_is_only_its_surface() {
     let sheet = mesh(&grid(3, 3, |i, j| v(i as f64, j as f64, 0)));
-    let solid = Solid::new(Posed { mesh: &sheet, pose: &moved(v(0, 0, 1)) })
+    let solid = PosedSolidMesh::new(PosedMesh { mesh: &sheet, pose: &moved(v(0, 0, 1)) })
         .map(|s| [1.0, 1f64.next_up(), 1f64.next_down()].map(|z| s.contains(&v(1.5, 1, z))));
     assert_eq!(solid.unwrap(), [true, false, false]);
 }

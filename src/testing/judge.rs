@@ -1,7 +1,7 @@
 //! Each function here asserts that a primitive's answer is the rational one, to the accuracy that is promised.
 
 use super::rational::{self, Q, Signed, ToPrimitive, Zero, arrow, dot, hulls_meet, point, q};
-use crate::math::{Aabb, Plane, Ray, Triangle, Vec3, largest, length, pow2};
+use crate::math::{Aabb, Plane, Ray, Triangle, Vec3, length, max_abs, pow2};
 
 /// What a result may lose among the subnormal numbers.
 pub const UNDERFLOW: f64 = 1e-320;
@@ -13,7 +13,7 @@ fn assert_near(found: f64, exact: &Q, tolerance: f64) {
 
 /// The largest coordinate.
 pub fn magnitude(points: &[Vec3]) -> f64 {
-    points.iter().map(largest).fold(0.0, f64::max)
+    points.iter().map(max_abs).fold(0.0, f64::max)
 }
 
 /// Whether the hull of `corners` comes within `slack` of a point, along each axis.
@@ -101,7 +101,7 @@ pub fn ray_sphere(ray: &Ray, centre: &Vec3, radius: f64, found: Option<(f64, Vec
         } else {
             assert!(!excess(&before).is_negative() && before <= nearest && !excess(&after.min(nearest)).is_positive());
         }
-        let scale = largest(origin) + largest(centre) + radius;
+        let scale = max_abs(origin) + max_abs(centre) + radius;
         // What `t` loses to underflow is in units of the direction.
         assert!(length(&(origin + ray.dir() * t - at)) <= 1e-14 * scale + UNDERFLOW * (1.0 + length(ray.dir())));
         assert!(length(&(centre + normal * radius - at)) <= 1e-14 * scale + UNDERFLOW);

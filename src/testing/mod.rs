@@ -85,8 +85,8 @@ impl Random {
                 points
             }
             2 => {
-                let skew = Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
-                points.map(|p| skew * p)
+                let orthonormality_error = Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
+                points.map(|p| orthonormality_error * p)
             }
             3 => {
                 let rotation = self.rotation();

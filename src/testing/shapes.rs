@@ -2,8 +2,8 @@
 
 use super::{Random, v};
 use crate::convex::{Convex, Custom};
-use crate::error::Result;
 use crate::math::{self, Pose, Vec3};
+use crate::runtime::error::Result;
 use crate::shape::Shape;
 
 pub const KINDS: usize = 8;

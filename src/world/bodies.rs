@@ -5,11 +5,11 @@
 use super::BodyId;
 use crate::broad::MAX_BOXES;
 use crate::check::LEAST_TOLERANCE;
-use crate::error::{Error, Kind, Result, fail};
-use crate::math::{Aabb, Pose, largest, pow2};
-use crate::memory::reserve_sparingly;
-use crate::shape::{Envelope, Placed, Shape};
-use crate::simd::{Simd, baseline};
+use crate::math::{Aabb, Pose, max_abs, pow2};
+use crate::runtime::error::{Error, ErrorKind, Result, fail};
+use crate::runtime::memory::reserve_sparingly;
+use crate::runtime::simd::{Simd, baseline};
+use crate::shape::{LooseBounds, PosedShape, Shape};
 use std::sync::Arc;
 
 /// The last id is kept to mean "no body".
@@ -22,7 +22,7 @@ const NO_SLOT: u32 = u32::MAX;
 
 /// Which box a body has.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Fit {
+pub enum BoundsKind {
     /// That around the shape's own box, posed.
     #[default]
     Quick,
@@ -32,7 +32,7 @@ pub enum Fit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Traits {
+pub struct BodyOptions {
     /// A bit for each group that the body is in.
     pub groups: u64,
     /// It makes no pair with a body that is in one of these.
@@ -40,45 +40,52 @@ pub struct Traits {
     pub user: u64,
     pub is_static: bool,
     pub is_enabled: bool,
-    pub fit: Fit,
+    pub bounds_kind: BoundsKind,
 }
 
-impl Default for Traits {
+impl Default for BodyOptions {
     fn default() -> Self {
-        Self { groups: 1, ignored_groups: 0, user: 0, is_static: false, is_enabled: true, fit: Fit::Quick }
+        Self {
+            groups: 1,
+            ignored_groups: 0,
+            user: 0,
+            is_static: false,
+            is_enabled: true,
+            bounds_kind: BoundsKind::Quick,
+        }
     }
 }
 
 /// All that a move reads. A copy of the shape's envelope spares it a cache miss.
-struct Placing {
+struct PoseState {
     pose: Pose,
-    envelope: Envelope,
+    unposed_bounds: LooseBounds,
     /// `None` for a body that is disabled or removed.
-    fit: Option<Fit>,
+    bounds_kind: Option<BoundsKind>,
 }
 
 /// The times of a body's last changes.
 #[derive(Clone, Copy)]
-pub struct Stamps {
+pub struct Revisions {
     pub any: u64,
     /// Of one that may change its candidate pairs.
     pub broad: u64,
 }
 
 /// Twice the least tolerance that a shape brings to a check, however it is turned.
-fn noise(envelope: &Envelope, pose: &Pose) -> f64 {
-    2.0 * LEAST_TOLERANCE * (largest(&pose.translation()) + envelope.radius())
+fn rounding_tolerance(unposed_bounds: &LooseBounds, pose: &Pose) -> f64 {
+    2.0 * LEAST_TOLERANCE * (max_abs(&pose.translation()) + unposed_bounds.radius())
 }
 
 /// A box with room for that noise twice, and for the error of any point or distance that a query reports.
-fn roomy(bounds: &Aabb, noise: f64) -> Aabb {
-    let room = 2.0 * noise + pow2(-26) * bounds.longest_side() + pow2(-900);
+fn fat_aabb(bounds: &Aabb, rounding_tolerance: f64) -> Aabb {
+    let room = 2.0 * rounding_tolerance + pow2(-26) * bounds.longest_side() + pow2(-900);
     if bounds.is_empty() { *bounds } else { bounds.grown(room) }
 }
 
 /// The same for a shape that is no body.
-pub fn roomy_bounds(Placed { shape, pose }: Placed) -> Aabb {
-    roomy(&shape.loose_bounds(pose), noise(&shape.envelope(), pose))
+pub fn fat_bounds(PosedShape { shape, pose }: PosedShape) -> Aabb {
+    fat_aabb(&shape.loose_bounds(pose), rounding_tolerance(&shape.unposed_bounds(), pose))
 }
 
 #[derive(Default)]
@@ -88,10 +95,10 @@ pub struct Bodies {
     ids: Vec<BodyId>,
     /// `None` once removed.
     shapes: Vec<Option<Arc<Shape>>>,
-    traits: Vec<Traits>,
-    placings: Vec<Placing>,
+    body_options: Vec<BodyOptions>,
+    pose_states: Vec<PoseState>,
     bounds: Vec<Aabb>,
-    stamps: Vec<Stamps>,
+    revisions: Vec<Revisions>,
     removed: usize,
     /// How many bodies have a convex shape, and how many of those call the host.
     convex: usize,
@@ -112,14 +119,14 @@ impl Bodies {
 
     #[inline(always)]
     pub fn slot(&self, id: BodyId) -> Result<usize> {
-        self.find(id).ok_or_else(|| self.absence(id))
+        self.find(id).ok_or_else(|| self.unknown_body_error(id))
     }
 
     #[cold]
-    fn absence(&self, id: BodyId) -> Error {
+    fn unknown_body_error(&self, id: BodyId) -> Error {
         match self.slots.get(id as usize) {
-            Some(_) => Error::new(Kind::Index, format_args!("body {id} has been removed")),
-            None => Error::new(Kind::Index, format_args!("there is no body {id} in this world")),
+            Some(_) => Error::new(ErrorKind::Index, format_args!("body {id} has been removed")),
+            None => Error::new(ErrorKind::Index, format_args!("there is no body {id} in this world")),
         }
     }
 
@@ -136,12 +143,12 @@ impl Bodies {
         self.shapes[slot].as_ref().expect("the body is there")
     }
 
-    pub fn placed(&self, slot: usize) -> Placed<'_> {
-        Placed { shape: self.shape(slot), pose: &self.placings[slot].pose }
+    pub fn placed(&self, slot: usize) -> PosedShape<'_> {
+        PosedShape { shape: self.shape(slot), pose: &self.pose_states[slot].pose }
     }
 
-    pub fn traits(&self, slot: usize) -> &Traits {
-        &self.traits[slot]
+    pub fn body_options(&self, slot: usize) -> &BodyOptions {
+        &self.body_options[slot]
     }
 
     /// Empty for a body that meets nothing.
@@ -149,8 +156,8 @@ impl Bodies {
         &self.bounds
     }
 
-    pub fn stamps(&self) -> &[Stamps] {
-        &self.stamps
+    pub fn revisions(&self) -> &[Revisions] {
+        &self.revisions
     }
 
     /// Whether a query may run the host's code, and so has to stay on the calling thread.
@@ -162,12 +169,12 @@ impl Bodies {
         self.convex > 0
     }
 
-    pub fn noise(&self, slot: usize) -> f64 {
-        noise(&self.placings[slot].envelope, &self.placings[slot].pose)
+    pub fn rounding_tolerance(&self, slot: usize) -> f64 {
+        rounding_tolerance(&self.pose_states[slot].unposed_bounds, &self.pose_states[slot].pose)
     }
 
-    pub fn roomy_bounds(&self, slot: usize) -> Aabb {
-        roomy(&self.bounds[slot], self.noise(slot))
+    pub fn fat_bounds(&self, slot: usize) -> Aabb {
+        fat_aabb(&self.bounds[slot], self.rounding_tolerance(slot))
     }
 
     /// Moves the clock on, and returns a time before which all changes so far were made, and after which all others
@@ -180,7 +187,7 @@ impl Bodies {
     /// Marks a body as changed.
     #[inline(always)]
     pub fn touch(&mut self, slot: usize) {
-        self.stamps[slot] = Stamps { any: self.clock, broad: self.clock };
+        self.revisions[slot] = Revisions { any: self.clock, broad: self.clock };
     }
 
     pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<usize> {
@@ -194,23 +201,27 @@ impl Bodies {
         reserve_sparingly(&mut self.slots)?;
         reserve_sparingly(&mut self.ids)?;
         reserve_sparingly(&mut self.shapes)?;
-        reserve_sparingly(&mut self.traits)?;
-        reserve_sparingly(&mut self.placings)?;
+        reserve_sparingly(&mut self.body_options)?;
+        reserve_sparingly(&mut self.pose_states)?;
         reserve_sparingly(&mut self.bounds)?;
-        reserve_sparingly(&mut self.stamps)?;
+        reserve_sparingly(&mut self.revisions)?;
         self.ids.push(self.slots.len() as BodyId);
         self.slots.push(slot as u32);
         self.shapes.push(None);
-        self.traits.push(Traits::default());
-        self.placings.push(Placing { pose: *pose, envelope: shape.envelope(), fit: Some(Fit::Quick) });
+        self.body_options.push(BodyOptions::default());
+        self.pose_states.push(PoseState {
+            pose: *pose,
+            unposed_bounds: shape.unposed_bounds(),
+            bounds_kind: Some(BoundsKind::Quick),
+        });
         self.bounds.push(Aabb::EMPTY);
-        self.stamps.push(Stamps { any: 0, broad: 0 });
+        self.revisions.push(Revisions { any: 0, broad: 0 });
         self.set_shape(slot, shape);
         Ok(slot)
     }
 
     pub fn remove(&mut self, slot: usize) {
-        self.set_traits(slot, Traits { is_enabled: false, ..self.traits[slot] });
+        self.set_options(slot, BodyOptions { is_enabled: false, ..self.body_options[slot] });
         self.slots[self.ids[slot] as usize] = NO_SLOT;
         self.removed += 1;
         self.replace_shape(slot, None);
@@ -221,15 +232,15 @@ impl Bodies {
         if 2 * self.removed <= self.len() {
             return false;
         }
-        fn thin<T>(items: &mut Vec<T>, shapes: &[Option<Arc<Shape>>]) {
+        fn drop_removed<T>(items: &mut Vec<T>, shapes: &[Option<Arc<Shape>>]) {
             let mut is_kept = shapes.iter().map(Option::is_some);
             items.retain(|_| is_kept.next() == Some(true));
         }
-        thin(&mut self.ids, &self.shapes);
-        thin(&mut self.traits, &self.shapes);
-        thin(&mut self.placings, &self.shapes);
-        thin(&mut self.bounds, &self.shapes);
-        thin(&mut self.stamps, &self.shapes);
+        drop_removed(&mut self.ids, &self.shapes);
+        drop_removed(&mut self.body_options, &self.shapes);
+        drop_removed(&mut self.pose_states, &self.shapes);
+        drop_removed(&mut self.bounds, &self.shapes);
+        drop_removed(&mut self.revisions, &self.shapes);
         self.shapes.retain(Option::is_some);
         self.ids.iter().zip(0..).for_each(|(&id, slot)| self.slots[id as usize] = slot);
         self.removed = 0;
@@ -239,25 +250,26 @@ impl Bodies {
     /// Returns whether the body's box has changed. The pose that it has already is no change at all.
     #[inline(always)]
     pub fn set_pose<S: Simd>(&mut self, simd: S, slot: usize, pose: &Pose) -> bool {
-        let placing = &mut self.placings[slot];
-        if placing.pose.has_bits_of(simd, pose) {
+        let pose_state = &mut self.pose_states[slot];
+        if pose_state.pose.has_bits_of(simd, pose) {
             return false;
         }
-        if placing.fit != Some(Fit::Quick) {
+        if pose_state.bounds_kind != Some(BoundsKind::Quick) {
             return self.set_pose_and_refit(slot, *pose);
         }
-        placing.pose = *pose;
-        self.bounds[slot] = placing.envelope.posed(simd, pose);
+        pose_state.pose = *pose;
+        self.bounds[slot] = pose_state.unposed_bounds.posed(simd, pose);
         self.touch(slot);
         true
     }
 
     #[inline(never)]
     fn set_pose_and_refit(&mut self, slot: usize, pose: Pose) -> bool {
-        let placing = &mut self.placings[slot];
-        let is_turn = placing.fit == Some(Fit::AnyRotation) && placing.pose.translation() == pose.translation();
-        placing.pose = pose;
-        self.stamps[slot].any = self.clock;
+        let pose_state = &mut self.pose_states[slot];
+        let is_turn = pose_state.bounds_kind == Some(BoundsKind::AnyRotation)
+            && pose_state.pose.translation() == pose.translation();
+        pose_state.pose = pose;
+        self.revisions[slot].any = self.clock;
         if !is_turn {
             self.refit(slot);
         }
@@ -265,7 +277,7 @@ impl Bodies {
     }
 
     pub fn set_shape(&mut self, slot: usize, shape: Arc<Shape>) {
-        self.placings[slot].envelope = shape.envelope();
+        self.pose_states[slot].unposed_bounds = shape.unposed_bounds();
         self.replace_shape(slot, Some(shape));
         self.refit(slot);
     }
@@ -280,21 +292,21 @@ impl Bodies {
         self.shapes[slot] = shape;
     }
 
-    pub fn set_traits(&mut self, slot: usize, traits: Traits) {
-        let old = std::mem::replace(&mut self.traits[slot], traits);
-        if old != (Traits { user: old.user, ..traits }) {
-            self.placings[slot].fit = traits.is_enabled.then_some(traits.fit);
+    pub fn set_options(&mut self, slot: usize, body_options: BodyOptions) {
+        let old = std::mem::replace(&mut self.body_options[slot], body_options);
+        if old != (BodyOptions { user: old.user, ..body_options }) {
+            self.pose_states[slot].bounds_kind = body_options.is_enabled.then_some(body_options.bounds_kind);
             self.refit(slot);
         }
     }
 
     fn refit(&mut self, slot: usize) {
-        let Placing { pose, envelope, fit } = &self.placings[slot];
-        self.bounds[slot] = match fit {
+        let PoseState { pose, unposed_bounds, bounds_kind } = &self.pose_states[slot];
+        self.bounds[slot] = match bounds_kind {
             None => Aabb::EMPTY,
-            Some(Fit::Quick) => envelope.posed(baseline(), pose),
-            Some(Fit::Tight) => self.placed(slot).tight_bounds(),
-            Some(Fit::AnyRotation) => envelope.turning_at(&pose.translation()),
+            Some(BoundsKind::Quick) => unposed_bounds.posed(baseline(), pose),
+            Some(BoundsKind::Tight) => self.placed(slot).tight_bounds(),
+            Some(BoundsKind::AnyRotation) => unposed_bounds.turning_at(&pose.translation()),
         };
         self.touch(slot);
     }

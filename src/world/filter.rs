@@ -1,8 +1,8 @@
 //! Which pairs of bodies a world's lists leave out.
 
-use super::bodies::{Bodies, Traits};
+use super::bodies::{Bodies, BodyOptions};
 use super::{BodyId, BodyPair};
-use crate::error::Result;
+use crate::runtime::error::Result;
 use rustc_hash::FxHashSet;
 
 /// The rules that name no body.
@@ -21,9 +21,9 @@ impl Default for PairFilter {
 
 impl PairFilter {
     /// Three tests, each of which some body of every accepted pair passes.
-    pub fn needs(&self, traits: &Traits) -> [bool; 3] {
-        let [first, second] = self.sets.map(|set| traits.groups & set != 0);
-        [!(self.skips_static && traits.is_static), first, second]
+    pub fn needs(&self, body_options: &BodyOptions) -> [bool; 3] {
+        let [first, second] = self.sets.map(|set| body_options.groups & set != 0);
+        [!(self.skips_static && body_options.is_static), first, second]
     }
 }
 
@@ -36,8 +36,8 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn note(&mut self, traits: &Traits) {
-        self.has_masks |= traits.ignored_groups != 0;
+    pub fn note(&mut self, body_options: &BodyOptions) {
+        self.has_masks |= body_options.ignored_groups != 0;
     }
 
     /// Returns whether that is a change.
@@ -55,7 +55,7 @@ impl Filter {
     }
 
     pub fn accepts(&self, bodies: &Bodies, slots: [usize; 2]) -> bool {
-        let [a, b] = slots.map(|slot| bodies.traits(slot));
+        let [a, b] = slots.map(|slot| bodies.body_options(slot));
         let (of_a, of_b) = (self.pairs.needs(a), self.pairs.needs(b));
         (of_a[0] || of_b[0])
             && ((of_a[1] && of_b[2]) || (of_a[2] && of_b[1]))

@@ -2,9 +2,9 @@
 
 mod bodies;
 mod filter;
-mod index;
-mod ledger;
+mod lazy_tree;
 mod motion;
+mod pair_cache;
 mod pairs;
 mod queries;
 mod rays;
@@ -12,19 +12,19 @@ mod slabs;
 #[cfg(test)]
 mod tests;
 
-pub use bodies::{Fit, Traits};
+pub use bodies::{BodyOptions, BoundsKind};
 pub use filter::PairFilter;
-pub use ledger::Ledger;
-pub use queries::{Selection, View};
+pub use pair_cache::PairCache;
+pub use queries::{Selection, WorldQuery};
 
-use crate::broad::Sweep;
-use crate::error::{About, Result, fail};
+use crate::broad::SweepAndPrune;
 use crate::math::{Aabb, Pose};
-use crate::shape::{Placed, Shape};
-use crate::simd::dispatch;
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::simd::dispatch;
+use crate::shape::{PosedShape, Shape};
 use bodies::Bodies;
 use filter::Filter;
-use index::Index;
+use lazy_tree::LazyTree;
 use std::sync::Arc;
 
 /// 0, 1, 2, ... in the order added, and never reused.
@@ -48,28 +48,28 @@ pub struct World {
     max_pairs: usize,
     bodies: Bodies,
     filter: Filter,
-    index: Index,
-    sweep: Sweep,
+    tree: LazyTree,
+    sweep: SweepAndPrune,
 }
 
 impl World {
     pub fn new(broad_phase: BroadPhase, max_pairs: usize) -> Self {
-        let (bodies, filter, index, sweep) = Default::default();
-        Self { broad_phase, max_pairs, bodies, filter, index, sweep }
+        let (bodies, filter, tree, sweep) = Default::default();
+        Self { broad_phase, max_pairs, bodies, filter, tree, sweep }
     }
 
     pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<BodyId> {
         let slot = self.bodies.add(shape, pose)?;
-        self.index.invalidate(slot, self.bodies.len());
+        self.tree.invalidate(slot, self.bodies.len());
         Ok(self.bodies.id(slot))
     }
 
     /// Adds a body with these traits or, on an error, changes nothing.
-    pub fn add_with_traits(&mut self, shape: Arc<Shape>, pose: &Pose, traits: Traits) -> Result<BodyId> {
+    pub fn add_with_options(&mut self, shape: Arc<Shape>, pose: &Pose, body_options: BodyOptions) -> Result<BodyId> {
         let id = self.add(shape, pose)?;
         // The new body has the last slot.
-        self.bodies.set_traits(self.bodies.len() - 1, traits);
-        self.filter.note(&traits);
+        self.bodies.set_options(self.bodies.len() - 1, body_options);
+        self.filter.note(&body_options);
         Ok(id)
     }
 
@@ -77,7 +77,7 @@ impl World {
         self.change(id, Bodies::remove)?;
         if self.bodies.compact() {
             self.filter.forget(|id| self.bodies.find(id).is_none());
-            (self.index, self.sweep) = Default::default();
+            (self.tree, self.sweep) = Default::default();
         }
         Ok(())
     }
@@ -90,7 +90,7 @@ impl World {
             for (at, &id) in ids.iter().enumerate() {
                 let slot = self.bodies.slot(id)?;
                 if self.bodies.set_pose(simd, slot, &pose(at)) {
-                    self.index.invalidate(slot, self.bodies.len());
+                    self.tree.invalidate(slot, self.bodies.len());
                 }
             }
             Ok(())
@@ -101,16 +101,16 @@ impl World {
         self.change(id, |bodies, slot| bodies.set_shape(slot, shape))
     }
 
-    pub fn set_traits(&mut self, id: BodyId, traits: Traits) -> Result<()> {
-        self.change(id, |bodies, slot| bodies.set_traits(slot, traits))?;
-        self.filter.note(&traits);
+    pub fn set_options(&mut self, id: BodyId, body_options: BodyOptions) -> Result<()> {
+        self.change(id, |bodies, slot| bodies.set_options(slot, body_options))?;
+        self.filter.note(&body_options);
         Ok(())
     }
 
     fn change(&mut self, id: BodyId, change: impl FnOnce(&mut Bodies, usize)) -> Result<()> {
         let slot = self.bodies.slot(id).about("body")?;
         change(&mut self.bodies, slot);
-        self.index.invalidate(slot, self.bodies.len());
+        self.tree.invalidate(slot, self.bodies.len());
         Ok(())
     }
 
@@ -136,8 +136,8 @@ impl World {
     }
 
     /// With its box, which is empty while it is disabled.
-    pub fn body(&self, id: BodyId) -> Result<(Placed<'_>, &Traits, &Aabb)> {
+    pub fn body(&self, id: BodyId) -> Result<(PosedShape<'_>, &BodyOptions, &Aabb)> {
         let slot = self.bodies.slot(id).about("body")?;
-        Ok((self.bodies.placed(slot), self.bodies.traits(slot), &self.bodies.bounds()[slot]))
+        Ok((self.bodies.placed(slot), self.bodies.body_options(slot), &self.bodies.bounds()[slot]))
     }
 }

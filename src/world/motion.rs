@@ -1,41 +1,42 @@
 //! Moving one shape among a world's bodies. The body is the first shape of each pair.
 
-use super::bodies::roomy_bounds;
-use super::slabs::Slabs;
-use super::{BodyId, View};
-use crate::convex::{Body, Contact, pair};
-use crate::error::{About, Result, fail};
+use super::bodies::fat_bounds;
+use super::slabs::WorldRaySlabs;
+use super::{BodyId, WorldQuery};
+use crate::convex::{Contact, PosedConvex, pair};
 use crate::math::{Aabb, Motion, Pose, Vec3, check_point, length, max, pow2};
-use crate::memory::TryPush;
-use crate::motion::{self, Impact, Moving, Planes, Settings, least_overlap};
+use crate::motion::{self, CastOptions, Impact, Moving, Planes, least_overlap};
 use crate::query::{self, as_convex, manifold};
-use crate::shape::{Kind, Placed};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory::TryPush;
+use crate::shape::{PosedShape, PosedShapeKind};
 
 /// A slide that has been turned this often stops where it is.
 const MAX_SLIDES: usize = 16;
 
 const MAX_PUSHES: usize = 64;
 
-impl View<'_> {
+impl WorldQuery<'_> {
     /// The first body that a moving shape comes within the margin of. Ties go to the lowest id.
-    pub fn cast(&self, moving: Moving, settings: &Settings) -> Result<Option<(BodyId, Impact)>> {
+    pub fn cast(&self, moving: Moving, options: &CastOptions) -> Result<Option<(BodyId, Impact)>> {
         let Moving { shape, motion } = moving;
-        let (envelope, origin) = (shape.envelope(), motion.start().translation());
-        let start = roomy_bounds(Placed { shape, pose: motion.start() });
+        let (unposed_bounds, origin) = (shape.unposed_bounds(), motion.start().translation());
+        let start = fat_bounds(PosedShape { shape, pose: motion.start() });
         if start.is_empty() {
             return Ok(None);
         }
         // Its box however far it has turned, with room for the band in which a cast stops.
-        let room = 1.01 * settings.margin + pow2(-26) * envelope.size() + pow2(-40) * length(&motion.shift());
-        let (turned, any) = (start.grown(motion.turn_rate() * envelope.radius()), envelope.turning_at(&origin));
+        let room = 1.01 * options.margin + pow2(-26) * unposed_bounds.size() + pow2(-40) * length(&motion.shift());
+        let (turned, any) =
+            (start.grown(motion.turn_rate() * unposed_bounds.radius()), unposed_bounds.turning_at(&origin));
         let own = start.union(&any.intersection(&turned)).grown(room);
-        let slabs = Slabs::new(&Vec3::zeros(), &motion.shift());
+        let slabs = WorldRaySlabs::new(&Vec3::zeros(), &motion.shift());
         let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
 
         let mut first: Option<(BodyId, Impact)> = None;
         self.in_order(1.0, rank, |id, body| {
             let resting = Moving { shape: body.shape, motion: &Motion::resting(body.pose) };
-            let found = motion::cast([resting, moving], settings, first.map_or(1.0, |first| first.1.time))?;
+            let found = motion::cast([resting, moving], options, first.map_or(1.0, |first| first.1.time))?;
             let is_first = |found: &Impact| first.is_none_or(|first| (found.time, id) < (first.1.time, first.0));
             first = found.filter(is_first).map(|found| (id, found)).or(first);
             Ok(first.map_or(1.0, |first| first.1.time))
@@ -45,16 +46,21 @@ impl View<'_> {
 
     /// Moves a shape as near to `shift` from where it is as the bodies let it slide. Returns its pose, and what it met
     /// on the way, with each time the share of that leg.
-    pub fn slide(&self, shape: Placed, shift: &Vec3, settings: &Settings) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
-        let (origin, margin) = (shape.pose.translation(), settings.margin);
+    pub fn slide(
+        &self,
+        shape: PosedShape,
+        shift: &Vec3,
+        options: &CastOptions,
+    ) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
+        let (origin, margin) = (shape.pose.translation(), options.margin);
         check_point(&(origin + shift)).about("displacement")?;
-        let settings = Settings { from_contact: settings.from_contact.or(Some(0.0)), margin };
+        let options = CastOptions { from_contact: options.from_contact.or(Some(0.0)), margin };
         // What it has met, as planes that its origin keeps to: those at the margin, and those at which it stopped.
         let (mut at_margin, mut at_stop) = (Planes::default(), Planes::default());
         let (mut pose, mut target, mut met) = (*shape.pose, *shift, Vec::new());
         while met.len() < MAX_SLIDES {
             let motion = Motion::sliding(&pose, &(origin + target));
-            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &settings)? else {
+            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options)? else {
                 return Ok((*motion.end(), met));
             };
             met.try_push((id, impact))?;
@@ -71,11 +77,11 @@ impl View<'_> {
 
     /// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than the margin.
     /// `None` if that is so already.
-    pub fn push_free(&self, shape: Placed, margin: f64) -> Result<Option<Pose>> {
+    pub fn push_free(&self, shape: PosedShape, margin: f64) -> Result<Option<Pose>> {
         as_convex(shape, "shape")?;
         let (origin, mut pose, mut planes) = (shape.pose.translation(), *shape.pose, Planes::default());
         for push in 0..MAX_PUSHES {
-            let Some(contact) = self.deepest(Placed { pose: &pose, ..shape }, margin)? else {
+            let Some(contact) = self.deepest(PosedShape { pose: &pose, ..shape }, margin)? else {
                 return Ok((push > 0).then_some(pose));
             };
             let (normal, here) = (contact.normal, pose.translation() - origin);
@@ -94,15 +100,15 @@ impl View<'_> {
     }
 
     /// The deepest contact among the bodies that are too near, with its gap measured from just beyond the margin.
-    fn deepest(&self, shape: Placed, margin: f64) -> Result<Option<Contact>> {
-        let solid: Body = as_convex(shape, "shape")?;
+    fn deepest(&self, shape: PosedShape, margin: f64) -> Result<Option<Contact>> {
+        let solid: PosedConvex = as_convex(shape, "shape")?;
         // The distance decides, since a contact is not exact. It also spares the farther bodies their contact.
-        let is_too_near = |body: Placed| {
+        let is_too_near = |body: PosedShape| {
             let near = query::distance(body.kind(), shape.kind(), margin)?;
             Ok(near.is_some_and(|near| near.distance == 0.0 || near.distance < margin))
         };
         let mut deepest: Option<Contact> = None;
-        for id in self.within(&roomy_bounds(shape).grown(margin), is_too_near)? {
+        for id in self.within(&fat_bounds(shape).grown(margin), is_too_near)? {
             let body = self.placed(id)?;
             let motions = [body, shape].map(|placed| Motion::resting(placed.pose));
             let wanted =
@@ -113,8 +119,10 @@ impl View<'_> {
                 }
             };
             match body.kind() {
-                Kind::Convex(body) => offer(&pair::contact(body, solid, None)?),
-                Kind::Mesh(mesh) => manifold::on_mesh(mesh, solid, wanted)?.iter().for_each(|found| offer(&found.1[0])),
+                PosedShapeKind::Convex(body) => offer(&pair::contact(body, solid, None)?),
+                PosedShapeKind::Mesh(mesh) => {
+                    manifold::on_mesh(mesh, solid, wanted)?.iter().for_each(|found| offer(&found.1[0]))
+                }
             }
         }
         Ok(deepest)

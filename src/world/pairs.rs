@@ -1,18 +1,19 @@
 //! A world's three lists of pairs. Each redoes only the pairs of bodies that have changed since it was last asked for.
 
-use super::bodies::Stamps;
-use super::ledger::{Ledger, List};
+use super::bodies::Revisions;
+use super::pair_cache::{List, PairCache};
 use super::{BodyPair, BroadPhase, PairFilter, World};
-use crate::broad::{Pair, Search};
-use crate::check::{self, Finding, Settings};
-use crate::error::Result;
+use crate::broad::{Pair, PairSearch};
+use crate::check::{self, CheckOptions, Finding};
 use crate::math::{Aabb, max, pow2};
 use crate::mesh::Mesh;
-use crate::parallel::{JobCost, JobTimer};
-use crate::pulse::{self, Report};
-use crate::shape::{Placed, Shape};
-use crate::simd::dispatch;
-use crate::{memory, parallel, query};
+use crate::query;
+use crate::runtime::context::{self, ProgressFn};
+use crate::runtime::error::Result;
+use crate::runtime::parallel::{JobCost, JobTimer};
+use crate::runtime::simd::dispatch;
+use crate::runtime::{memory, parallel};
+use crate::shape::{PosedShape, Shape};
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
@@ -30,7 +31,7 @@ const CONVEX_TRIANGLES: usize = 12;
 const TOPOLOGY_GRAIN: usize = 1024;
 
 /// Finding one body's pairs in the tree costs about as much as this many bodies of a sweep.
-const SEED_COST: usize = 24;
+const QUERY_COST: usize = 24;
 
 /// The bodies that have changed since some time.
 struct Changed {
@@ -40,21 +41,21 @@ struct Changed {
 
 impl World {
     /// The pairs whose boxes meet.
-    pub fn candidates(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
-        let changed = self.changed(|stamps| stamps.broad >= ledger.time)?;
+    pub fn candidates(&mut self, cache: &mut PairCache<()>) -> Result<()> {
+        let changed = self.changed(|revisions| revisions.broad >= cache.time)?;
         let mut pairs = self.near_pairs(&changed, None)?;
         if !self.bodies.are_ids_slots() {
             pairs.iter_mut().for_each(|pair| *pair = self.ids(*pair));
         }
-        self.record(ledger, &changed, List { values: vec![(); pairs.len()], pairs })
+        self.record(cache, &changed, List { values: vec![(); pairs.len()], pairs })
     }
 
     /// The pairs whose shapes meet.
-    pub fn collisions(&mut self, ledger: &mut Ledger<()>) -> Result<()> {
-        let changed = self.changed(|stamps| stamps.any >= ledger.time)?;
+    pub fn collisions(&mut self, cache: &mut PairCache<()>) -> Result<()> {
+        let changed = self.changed(|revisions| revisions.any >= cache.time)?;
         // A curved shape also meets what is within the noise of the larger of the two.
         let pairs = self.near_pairs(&changed, self.bodies.has_convex().then_some(0.0))?;
-        let cost = ledger.pair_cost.unwrap_or_else(|| self.guess_cost(&pairs, COLLISION_COST));
+        let cost = cache.pair_cost.unwrap_or_else(|| self.guess_cost(&pairs, COLLISION_COST));
         let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
         let per_job = (pairs.len() / (4 * threads)).clamp(1, MAX_PAIRS_PER_JOB);
         let mut verdicts = memory::filled(pairs.len(), false)?;
@@ -66,39 +67,39 @@ impl World {
                 })
             })
         })?;
-        ledger.note_cost(cost, timer, pairs.len());
+        cache.note_cost(cost, timer, pairs.len());
         let fresh = List::new(pairs.iter().zip(&verdicts).filter(|item| *item.1).map(|item| (self.ids(*item.0), ())))?;
-        self.record(ledger, &changed, fresh)
+        self.record(cache, &changed, fresh)
     }
 
     /// The pairs that clash, touch or are within the clearance, each with the `value` of its finding.
     pub fn check<V: Copy + Send>(
         &mut self,
-        ledger: &mut Ledger<V>,
-        settings: &Settings,
-        report: Option<Report>,
+        cache: &mut PairCache<V>,
+        options: &CheckOptions,
+        report: Option<ProgressFn>,
         value: impl Fn(BodyPair, &Finding) -> V + Sync,
     ) -> Result<()> {
-        let changed = self.changed(|stamps| stamps.any >= ledger.time || ledger.settings != *settings)?;
-        let pairs = self.near_pairs(&changed, Some(max(settings.tolerance, settings.clearance)))?;
-        let timed = ledger.pair_cost.filter(|_| ledger.settings == *settings);
+        let changed = self.changed(|revisions| revisions.any >= cache.time || cache.options != *options)?;
+        let pairs = self.near_pairs(&changed, Some(max(options.tolerance, options.clearance)))?;
+        let timed = cache.pair_cost.filter(|_| cache.options == *options);
         let cost = timed.unwrap_or_else(|| self.guess_cost(&pairs, CHECK_COST));
         let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
         if threads > 1 {
             self.prepare_solids(threads, &pairs, report)?;
         }
-        let values = pulse::map(threads, &pairs, report, |&pair, pulse| {
+        let values = context::map(threads, &pairs, report, |&pair, context| {
             let [a, b] = self.shapes(pair);
-            let finding = timer.time(|| check::check(a, b, settings, pulse))?;
+            let finding = timer.time(|| check::check(a, b, options, context))?;
             Ok(finding.map(|finding| value(self.ids(pair), &finding)))
         })?;
-        ledger.note_cost(cost, timer, pairs.len());
+        cache.note_cost(cost, timer, pairs.len());
         let fresh = List::new(pairs.iter().zip(&values).filter_map(|(&pair, &value)| Some((self.ids(pair), value?))))?;
-        self.record(ledger, &changed, fresh).map(|()| ledger.settings = *settings)
+        self.record(cache, &changed, fresh).map(|()| cache.options = *options)
     }
 
     /// Gives each mesh its topology. Neighbouring pairs share meshes, so threads would otherwise do that twice.
-    fn prepare_solids(&self, threads: usize, pairs: &[Pair], report: Option<Report>) -> Result<()> {
+    fn prepare_solids(&self, threads: usize, pairs: &[Pair], report: Option<ProgressFn>) -> Result<()> {
         let shapes = pairs.iter().flat_map(|&pair| self.shapes(pair));
         let mut meshes: Vec<&Mesh> = memory::collect(shapes.filter_map(|placed| match placed.shape {
             Shape::Mesh(mesh) if !mesh.has_topology() => Some(mesh),
@@ -110,43 +111,43 @@ impl World {
             return Ok(());
         }
         let no_progress = |_, _| report.is_some_and(|report| report(0, pairs.len()));
-        let report = report.map(|_| &no_progress as Report);
+        let report = report.map(|_| &no_progress as ProgressFn);
         let triangles: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
         let threads = threads.min(meshes.len()).min(parallel::threads_for(triangles, TOPOLOGY_GRAIN));
-        pulse::map(threads, &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
+        context::map(threads, &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
     }
 
-    fn changed(&self, has_changed: impl Fn(&Stamps) -> bool) -> Result<Changed> {
+    fn changed(&self, has_changed: impl Fn(&Revisions) -> bool) -> Result<Changed> {
         let mut by_slot = memory::filled(self.bodies.len(), false)?;
-        dispatch!(_simd => for (is_changed, stamps) in by_slot.iter_mut().zip(self.bodies.stamps()) {
-            *is_changed = has_changed(stamps);
+        dispatch!(_simd => for (is_changed, revisions) in by_slot.iter_mut().zip(self.bodies.revisions()) {
+            *is_changed = has_changed(revisions);
         });
         Ok(Changed { is_all: !by_slot.contains(&false), by_slot })
     }
 
-    fn record<V: Copy>(&mut self, ledger: &mut Ledger<V>, changed: &Changed, fresh: List<V>) -> Result<()> {
+    fn record<V: Copy>(&mut self, cache: &mut PairCache<V>, changed: &Changed, fresh: List<V>) -> Result<()> {
         let is_outdated = |id| self.bodies.find(id).is_none_or(|slot| changed.by_slot[slot]);
         match changed.is_all {
-            true => ledger.replace_all(fresh),
-            false => ledger.replace(|[a, b]| is_outdated(a) | is_outdated(b), fresh, self.max_pairs)?,
+            true => cache.replace_all(fresh),
+            false => cache.replace(|[a, b]| is_outdated(a) | is_outdated(b), fresh, self.max_pairs)?,
         }
-        ledger.time = self.bodies.tick();
+        cache.time = self.bodies.tick();
         Ok(())
     }
 
     /// The slots of the accepted pairs with a changed body whose boxes meet, or are within `reach` and the noise.
     fn near_pairs(&mut self, changed: &Changed, reach: Option<f64>) -> Result<Vec<Pair>> {
-        let seeds = self.seeds(changed)?;
-        if seeds.as_ref().is_some_and(Vec::is_empty) {
+        let query_bodies = self.query_bodies(changed)?;
+        if query_bodies.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Vec::new());
         }
-        let Self { bodies, filter, index, sweep, .. } = self;
+        let Self { bodies, filter, tree, sweep, .. } = self;
         let boxes: Cow<[Aabb]> = match reach {
             None => bodies.bounds().into(),
             Some(reach) => {
                 let grown = |(slot, bounds): (usize, &Aabb)| match bounds.is_empty() {
                     true => *bounds,
-                    false => bounds.grown(reach / 2.0 + bodies.noise(slot)),
+                    false => bounds.grown(reach / 2.0 + bodies.rounding_tolerance(slot)),
                 };
                 memory::collect(bodies.bounds().iter().enumerate().map(grown))?.into()
             }
@@ -156,29 +157,30 @@ impl World {
             (changed.by_slot[a] || changed.by_slot[b]) && filter.accepts(bodies, [a, b])
         };
         let is_plain = changed.is_all && filter.accepts_all();
-        let search = Search::new(&boxes, if is_plain { None } else { Some(&accepts) }, self.max_pairs);
+        let search = PairSearch::new(&boxes, if is_plain { None } else { Some(&accepts) }, self.max_pairs);
         // The tree's boxes have the noise to spare, and the factor covers the rounding of the reach.
         let reach = reach.unwrap_or(0.0) * (1.0 + pow2(-48));
-        match (seeds, self.broad_phase) {
-            (Some(seeds), _) => search.around(index.tree(bodies)?, reach, &seeds),
-            (None, BroadPhase::Tree) => search.in_tree(index.tree(bodies)?, reach),
+        match (query_bodies, self.broad_phase) {
+            (Some(query_bodies), _) => search.around(tree.get(bodies)?, reach, &query_bodies),
+            (None, BroadPhase::Tree) => search.in_tree(tree.get(bodies)?, reach),
             _ => sweep.pairs(&search),
         }
     }
 
     /// Slots, in order, of which each wanted pair has one, if there are few enough to look up one by one.
-    fn seeds(&self, changed: &Changed) -> Result<Option<Vec<u32>>> {
+    fn query_bodies(&self, changed: &Changed) -> Result<Option<Vec<u32>>> {
         let count = self.bodies.len();
         let most_changed = match self.broad_phase {
-            BroadPhase::Auto => count / SEED_COST,
+            BroadPhase::Auto => count / QUERY_COST,
             BroadPhase::Sweep => 0,
             BroadPhase::Tree => count / 3,
         };
-        let few = |most: usize, is_seed: &dyn Fn(usize) -> bool| {
-            let slots = (0..count).filter(|&slot| is_seed(slot) && !self.bodies.bounds()[slot].is_empty());
-            Ok(Some(memory::collect(slots.take(most + 1).map(|slot| slot as u32))?).filter(|seeds| seeds.len() <= most))
+        let few = |most: usize, is_queried: &dyn Fn(usize) -> bool| {
+            let slots = (0..count).filter(|&slot| is_queried(slot) && !self.bodies.bounds()[slot].is_empty());
+            Ok(Some(memory::collect(slots.take(most + 1).map(|slot| slot as u32))?)
+                .filter(|query_bodies| query_bodies.len() <= most))
         };
-        let needs = |slot: usize| self.filter.pairs.needs(self.bodies.traits(slot));
+        let needs = |slot: usize| self.filter.pairs.needs(self.bodies.body_options(slot));
         // A filter's seeds are worth more, since they also spare us the pairs that it would turn down.
         let tests = if self.filter.pairs == PairFilter::default() { 0 } else { 3 };
         let by_filter = (0..tests).map(|test| few(most_changed.max(count / 8), &|slot| needs(slot)[test]));
@@ -191,7 +193,7 @@ impl World {
         slots.map(|slot| self.bodies.id(slot as usize))
     }
 
-    fn shapes(&self, slots: Pair) -> [Placed<'_>; 2] {
+    fn shapes(&self, slots: Pair) -> [PosedShape<'_>; 2] {
         slots.map(|slot| self.bodies.placed(slot as usize))
     }
 

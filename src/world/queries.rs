@@ -1,16 +1,16 @@
 //! Queries that change nothing, and so may run from many threads at once. The body is the first shape of each pair.
 
-use super::bodies::{Bodies, roomy_bounds};
+use super::bodies::{Bodies, fat_bounds};
 use super::{BodyId, World};
-use crate::broad::Tree;
+use crate::broad::DynamicAabbTree;
 use crate::convex::Convex;
-use crate::error::{About, Result};
 use crate::math::{Aabb, Pose, Vec3, min, pow2};
-use crate::memory::{self, TryPush};
 use crate::mesh::Separation;
-use crate::parallel::Batch;
 use crate::query;
-use crate::shape::{Placed, Shape};
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel::Batch;
+use crate::shape::{PosedShape, Shape};
 
 /// The bodies that a query is about.
 #[derive(Clone, Copy)]
@@ -22,35 +22,35 @@ pub struct Selection<'a> {
 }
 
 /// Some bodies of a world, ready for any number of queries.
-pub struct View<'a> {
+pub struct WorldQuery<'a> {
     bodies: &'a Bodies,
-    tree: &'a Tree,
+    tree: &'a DynamicAabbTree,
     groups: u64,
     /// Slots, in order.
     ignored: Vec<usize>,
 }
 
 impl World {
-    pub fn view(&self, selection: Selection) -> Result<View<'_>> {
+    pub fn view(&self, selection: Selection) -> Result<WorldQuery<'_>> {
         let slot = |(at, &id)| self.bodies.slot(id).about_item("query: ignored", at);
         let mut ignored = memory::try_collect(selection.ignored.iter().enumerate().map(slot))?;
         ignored.sort_unstable();
-        Ok(View { bodies: &self.bodies, tree: self.index.tree(&self.bodies)?, groups: selection.groups, ignored })
+        Ok(WorldQuery { bodies: &self.bodies, tree: self.tree.get(&self.bodies)?, groups: selection.groups, ignored })
     }
 }
 
-impl<'a> View<'a> {
-    /// [`Tree::in_order`] over the selected bodies.
+impl<'a> WorldQuery<'a> {
+    /// [`DynamicAabbTree::in_order`] over the selected bodies.
     #[inline(always)]
     pub(super) fn in_order(
         &self,
         mut bound: f64,
         rank: impl Fn(&Aabb) -> f64,
-        mut visit: impl FnMut(BodyId, Placed<'a>) -> Result<f64>,
+        mut visit: impl FnMut(BodyId, PosedShape<'a>) -> Result<f64>,
     ) -> Result<()> {
         self.tree.in_order(bound, rank, |slot| {
             let slot = slot as usize;
-            let is_in_groups = self.groups == u64::MAX || self.bodies.traits(slot).groups & self.groups != 0;
+            let is_in_groups = self.groups == u64::MAX || self.bodies.body_options(slot).groups & self.groups != 0;
             if is_in_groups && self.ignored.binary_search(&slot).is_err() {
                 bound = visit(self.bodies.id(slot), self.bodies.placed(slot))?;
             }
@@ -58,41 +58,41 @@ impl<'a> View<'a> {
         })
     }
 
-    pub(super) fn placed(&self, id: BodyId) -> Result<Placed<'a>> {
+    pub(super) fn placed(&self, id: BodyId) -> Result<PosedShape<'a>> {
         self.bodies.slot(id).map(|slot| self.bodies.placed(slot))
     }
 
     /// For many rays. On a convex shape one may fail, since the shape calls the host or has yet to make its surface.
     pub fn batch(&self) -> Batch {
-        Batch { share: 256, calls_host: self.bodies.calls_host(), may_fail: self.bodies.has_convex() }
+        Batch { grain: 256, calls_host: self.bodies.calls_host(), may_fail: self.bodies.has_convex() }
     }
 
     /// The bodies whose boxes meet `bounds` and that pass a test, in order.
-    pub(super) fn within(&self, bounds: &Aabb, test: impl Fn(Placed) -> Result<bool>) -> Result<Vec<BodyId>> {
+    pub(super) fn within(&self, bounds: &Aabb, test: impl Fn(PosedShape) -> Result<bool>) -> Result<Vec<BodyId>> {
         let mut found = Vec::new();
-        let rank = Tree::rank_by_meeting(bounds);
+        let rank = DynamicAabbTree::rank_by_meeting(bounds);
         self.in_order(0.0, rank, |id, body| if test(body)? { found.try_push(id) } else { Ok(()) }.map(|()| 0.0))?;
         found.sort_unstable();
         Ok(found)
     }
 
     /// The bodies that meet a shape, in order.
-    pub fn meeting(&self, shape: Placed) -> Result<Vec<BodyId>> {
-        self.within(&roomy_bounds(shape), |body| query::intersect(body, shape))
+    pub fn meeting(&self, shape: PosedShape) -> Result<Vec<BodyId>> {
+        self.within(&fat_bounds(shape), |body| query::intersect(body, shape))
     }
 
     pub fn meeting_box(&self, bounds: &Aabb) -> Result<Vec<BodyId>> {
         // A hull keeps its corners as they are, where a centre and half extents would round them.
         let shape = Shape::from(Convex::hull(&bounds.corners())?);
-        let solid = Placed { shape: &shape, pose: &Pose::IDENTITY };
+        let solid = PosedShape { shape: &shape, pose: &Pose::IDENTITY };
         self.within(bounds, |body| {
             Ok(bounds.holds(&body.shape.loose_bounds(body.pose)) || query::intersect(body, solid)?)
         })
     }
 
     /// The body that is nearest to a shape, if it is at most `limit` away. Ties go to the lowest id.
-    pub fn nearest(&self, shape: Placed, limit: f64) -> Result<Option<(BodyId, Separation)>> {
-        self.nearest_by(&roomy_bounds(shape), limit, |body, limit| query::distance(body.kind(), shape.kind(), limit))
+    pub fn nearest(&self, shape: PosedShape, limit: f64) -> Result<Option<(BodyId, Separation)>> {
+        self.nearest_by(&fat_bounds(shape), limit, |body, limit| query::distance(body.kind(), shape.kind(), limit))
     }
 
     pub fn nearest_to_point(&self, point: &Vec3, limit: f64) -> Result<Option<(BodyId, Separation)>> {
@@ -103,7 +103,7 @@ impl<'a> View<'a> {
         &self,
         bounds: &Aabb,
         limit: f64,
-        measure: impl Fn(Placed, f64) -> Result<Option<Separation>>,
+        measure: impl Fn(PosedShape, f64) -> Result<Option<Separation>>,
     ) -> Result<Option<(BodyId, Separation)>> {
         let mut best: Option<(BodyId, Separation)> = None;
         // A reported distance is within 2^-28 of the sizes and itself. The boxes have room for the sizes' share.
@@ -112,7 +112,7 @@ impl<'a> View<'a> {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
                 // Well beyond the best, so that a body's answer does not depend on which others came first.
-                let size = (body.shape.envelope().size() + bounds.longest_side()) * pow2(-20) + pow2(-1000);
+                let size = (body.shape.unposed_bounds().size() + bounds.longest_side()) * pow2(-20) + pow2(-1000);
                 let reach = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
                 let found = measure(body, reach)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
                 best = found.map(|found| (id, found)).or(best);

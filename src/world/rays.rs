@@ -1,15 +1,15 @@
 //! Rays on a world.
 
-use super::slabs::Slabs;
-use super::{BodyId, View};
-use crate::error::Result;
+use super::slabs::WorldRaySlabs;
+use super::{BodyId, WorldQuery};
 use crate::math::{Ray, min, outward};
-use crate::mesh::Caster;
-use crate::primitive::ray_triangle::Nearest;
+use crate::mesh::MeshRaycaster;
+use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::query::raycast::{Hit, Target};
+use crate::runtime::error::Result;
 use crate::shape::Shape;
 
-impl View<'_> {
+impl WorldQuery<'_> {
     /// The nearest hit up to `t_max`, and after `t_min` if that is positive. Ties go to the lowest body.
     pub fn raycast(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<(BodyId, Hit)>> {
         self.search(ray, t_min, t_max, false)
@@ -21,19 +21,21 @@ impl View<'_> {
 
     fn search(&self, ray: &Ray, t_min: f64, t_max: f64, is_any_enough: bool) -> Result<Option<(BodyId, Hit)>> {
         // One search over the triangles of all meshes, so that it is exact between faces that mate too.
-        let mut on_meshes = Nearest::new(ray, t_max).after(t_min).any_will_do(is_any_enough);
+        let mut on_meshes = ClosestHitCollector::new(ray, t_max).after(t_min).any_will_do(is_any_enough);
         let mut on_convex: Option<(BodyId, Hit)> = None;
         let first = |a: Option<(BodyId, Hit)>, b: Option<(BodyId, Hit)>| match (a, b) {
             (Some(x), Some(y)) if (y.1.t, y.0) < (x.1.t, x.0) => b,
             _ => a.or(b),
         };
-        let slabs = Slabs::new(ray.origin(), ray.dir());
+        let slabs = WorldRaySlabs::new(ray.origin(), ray.dir());
         self.in_order(
             t_max,
             |bounds| slabs.entry(bounds, t_min),
             |id, body| {
                 match body.shape {
-                    Shape::Mesh(mesh) => Caster::new(mesh, Some(body.pose)).offer(&mut on_meshes, (id as usize) << 32),
+                    Shape::Mesh(mesh) => {
+                        MeshRaycaster::new(mesh, Some(body.pose)).offer(&mut on_meshes, (id as usize) << 32)
+                    }
                     convex => {
                         let hit = Target::new(convex, Some(body.pose))?.cast_after(ray, t_min, t_max)?;
                         on_convex = first(on_convex, hit.map(|hit| (id, hit)));

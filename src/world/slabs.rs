@@ -1,9 +1,9 @@
 //! When a ray, or a moving box, enters the boxes of a world's tree.
 
-use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
+use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
 
 /// A ray, ready for boxes.
-pub struct Slabs {
+pub struct WorldRaySlabs {
     /// The origin, moved a little on for the faces by which the ray enters, and back for those by which it leaves.
     origins: [Vec3; 2],
     /// The reciprocals of the direction, after it has been multiplied by `scale`.
@@ -11,12 +11,12 @@ pub struct Slabs {
     scale: f64,
 }
 
-impl Slabs {
+impl WorldRaySlabs {
     /// A direction of zero stays at its origin.
     pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
-        let scale = unit_scale(largest(dir));
+        let scale = unit_scale(max_abs(dir));
         // A curved shape may be hit by a ray that misses it by the rounding of a far origin, which is below this.
-        let thickness = dir.map(|x| (pow2(-40) * largest(origin)).copysign(x));
+        let thickness = dir.map(|x| (pow2(-40) * max_abs(origin)).copysign(x));
         Self { origins: [origin + thickness, origin - thickness], slopes: (dir * scale).map(f64::recip), scale }
     }
 

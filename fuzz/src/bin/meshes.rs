@@ -337,7 +337,7 @@ fn section(input: &mut Input, twins @ [part, _]: Twins) {
     for (ends, [i, _]) in found.segments.iter().take(30) {
         assert_on_triangle(ends, &triangles[*i as usize]);
         let height = unit(&normal).unwrap().dot(&(ends[0] - point));
-        assert!(height.abs() <= part.rounding() + pow2(-46) * largest(&point), "{plane:?} {part:?}");
+        assert!(height.abs() <= part.rounding() + pow2(-46) * max_abs(&point), "{plane:?} {part:?}");
     }
 }
 

@@ -141,7 +141,7 @@ fn bounds(input: &mut Input) {
 fn ray(input: &mut Input) {
     let (part, ray) = (Part::convex(input), input.ray());
     let (origin, dir, found) = (*ray.origin(), unit(ray.dir()).unwrap(), part.raycast(&ray, f64::INFINITY).hit());
-    let slack = 1e-9 * part.size() + part.rounding() + pow2(-46) * largest(&origin);
+    let slack = 1e-9 * part.size() + part.rounding() + pow2(-46) * max_abs(&origin);
     let Some(hit) = found else {
         // A miss is wrong if a stretch of the ray is clearly in the shape.
         let stretch = [origin, input.clamped(origin + dir * 2.0 * (part.magnitude() + length(&origin)))];

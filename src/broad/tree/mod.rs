@@ -6,10 +6,10 @@
 
 mod search;
 
-use crate::error::Result;
 use crate::math::{Aabb, Vec3};
-use crate::memory;
-use crate::stats::{Tally, Work};
+use crate::runtime::error::Result;
+use crate::runtime::memory;
+use crate::runtime::stats::{Tally, Work};
 
 const NONE: u32 = u32::MAX;
 
@@ -25,7 +25,7 @@ const MAX_TILT: u32 = 4;
 /// One cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Node {
+struct TreeNode {
     bounds: Aabb,
     /// For a leaf, its box's place twice.
     children: [u32; 2],
@@ -35,15 +35,15 @@ struct Node {
     height: u32,
 }
 
-pub struct Tree {
-    nodes: Vec<Node>,
+pub struct DynamicAabbTree {
+    nodes: Vec<TreeNode>,
     root: u32,
     first_free: u32,
     /// The node of each place.
     leaves: Vec<u32>,
 }
 
-impl Default for Tree {
+impl Default for DynamicAabbTree {
     fn default() -> Self {
         Self { nodes: Vec::new(), root: NONE, first_free: NONE, leaves: Vec::new() }
     }
@@ -54,7 +54,7 @@ fn cost(bounds: &Aabb) -> f64 {
     (bounds.max - bounds.min).sum()
 }
 
-impl Tree {
+impl DynamicAabbTree {
     /// A tree of the boxes at places from 0 to `count`, split from the top at the middle of their centres.
     pub fn build(count: usize, bounds: impl Fn(usize) -> Aabb) -> Result<Self> {
         let centre = |place: usize| Some(bounds(place)).filter(|bounds| !bounds.is_empty()).map(|b| b.centre());
@@ -115,12 +115,12 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn node(&self, at: u32) -> &Node {
+    fn node(&self, at: u32) -> &TreeNode {
         &self.nodes[at as usize]
     }
 
     /// There is room for it.
-    fn add_node(&mut self, node: Node) -> u32 {
+    fn add_node(&mut self, node: TreeNode) -> u32 {
         let Some(free) = self.nodes.get_mut(self.first_free as usize) else {
             self.nodes.push(node);
             return self.nodes.len() as u32 - 1;
@@ -129,7 +129,7 @@ impl Tree {
     }
 
     fn add_leaf(&mut self, place: u32, bounds: Aabb) -> u32 {
-        self.leaves[place as usize] = self.add_node(Node { bounds, children: [place; 2], parent: NONE, height: 0 });
+        self.leaves[place as usize] = self.add_node(TreeNode { bounds, children: [place; 2], parent: NONE, height: 0 });
         self.leaves[place as usize]
     }
 
@@ -147,7 +147,7 @@ impl Tree {
         while self.node(sibling).height > 0 {
             let children = self.node(sibling).children;
             let [first, second] = children.map(|child| {
-                let Node { bounds: old, height, .. } = self.node(child);
+                let TreeNode { bounds: old, height, .. } = self.node(child);
                 // A leaf gets a new parent, all of which is added cost. Of two that hold the box, take the smaller.
                 let joined = cost(&old.union(&bounds));
                 (if *height == 0 { joined } else { joined - cost(old) }, joined, *height)
@@ -162,7 +162,7 @@ impl Tree {
 
     fn remove(&mut self, place: usize) {
         let leaf = std::mem::replace(&mut self.leaves[place], NONE);
-        let Some(&Node { parent, .. }) = self.nodes.get(leaf as usize) else { return };
+        let Some(&TreeNode { parent, .. }) = self.nodes.get(leaf as usize) else { return };
         self.free(leaf);
         if parent == NONE {
             self.root = NONE;
@@ -180,7 +180,7 @@ impl Tree {
         let parent = self.node(old).parent;
         self.nodes[new as usize].parent = parent;
         match self.nodes.get_mut(parent as usize) {
-            Some(Node { children, .. }) => children[usize::from(children[1] == old)] = new,
+            Some(TreeNode { children, .. }) => children[usize::from(children[1] == old)] = new,
             None => self.root = new,
         }
     }
@@ -189,7 +189,7 @@ impl Tree {
     fn join(&mut self, fork: u32, children: [u32; 2]) {
         let [a, b] = children.map(|child| self.node(child));
         let (bounds, height) = (a.bounds.union(&b.bounds), a.height.max(b.height) + 1);
-        self.nodes[fork as usize] = Node { bounds, children, height, parent: self.node(fork).parent };
+        self.nodes[fork as usize] = TreeNode { bounds, children, height, parent: self.node(fork).parent };
         children.into_iter().for_each(|child| self.nodes[child as usize].parent = fork);
     }
 

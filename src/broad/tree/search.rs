@@ -1,12 +1,12 @@
 //! Searches of the tree. Each shows its visitor the places of boxes.
 
-use super::{MAX_HEIGHT, NONE, Tree, cost};
-use crate::error::Result;
+use super::{DynamicAabbTree, MAX_HEIGHT, NONE, cost};
 use crate::math::Aabb;
-use crate::stats::{Tally, Work};
+use crate::runtime::error::Result;
+use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
-impl Tree {
+impl DynamicAabbTree {
     /// Each box that meets `bounds`.
     pub fn meeting(&self, bounds: &Aabb, mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
         self.in_order(0.0, Self::rank_by_meeting(bounds), |place| visit(place).map(|()| 0.0))

@@ -2,12 +2,12 @@
 //! that in O(N log N)" (2006). We weigh a large cell's splits on a sample, and widen the box of a
 //! clipped triangle by its rounding.
 
-use super::{MAX_DEPTH, Node};
-use crate::error::Result;
+use super::{AxisNode, MAX_DEPTH};
 use crate::math::{Aabb, ROUNDOFF, Triangle, max, min};
-use crate::memory::{self, TryPush};
-use crate::parallel;
 use crate::primitive::tri_aabb;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel;
 use arrayvec::ArrayVec;
 use std::slice::Iter;
 use std::vec::IntoIter;
@@ -22,7 +22,7 @@ const SAMPLE: usize = 64;
 const STEP_COST: f64 = 2.0;
 
 /// Items for each thread of a build.
-const BUILD_SHARE: usize = 2048;
+const BUILD_GRAIN: usize = 2048;
 
 /// A triangle in a cell, and a box around what it has there.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ struct Cell {
 
 #[derive(Default)]
 pub struct Subtree {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<AxisNode>,
     pub members: Vec<u32>,
 }
 
@@ -53,7 +53,7 @@ pub fn build(triangles: &[Triangle], bounds: &Aabb) -> Result<Subtree> {
     let items = memory::collect(triangles.iter().zip(0..).map(item))?;
     // A node's `skip` has to fit 32 bits.
     let budget = (MAX_REPEATS * items.len()).min(1 << 30);
-    let threads = parallel::threads_for(items.len(), BUILD_SHARE);
+    let threads = parallel::threads_for(items.len(), BUILD_GRAIN);
     let grain = if threads == 1 { usize::MAX } else { items.len() / (2 * threads) };
     let (mut top, mut jobs) = (Vec::new(), Vec::new());
     share_out(triangles, Cell { bounds: *bounds, items, budget, depth: 0 }, grain, &mut top, &mut jobs)?;
@@ -87,7 +87,7 @@ fn share_out(
 impl Subtree {
     fn grow(&mut self, triangles: &[Triangle], cell: Cell) -> Result<()> {
         let Some((split, [lower, upper])) = cell.divide(triangles)? else {
-            self.nodes.try_push(Node::Leaf { count: cell.items.len() as u32, start: self.members.len() })?;
+            self.nodes.try_push(AxisNode::Leaf { count: cell.items.len() as u32, start: self.members.len() })?;
             return cell.items.iter().try_for_each(|item| self.members.try_push(item.index));
         };
         drop(cell);
@@ -105,9 +105,9 @@ impl Subtree {
     /// Adds a split and its lower side. The upper side is to follow.
     fn add_split(&mut self, (axis, at): Split, add_lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let number = self.nodes.len();
-        self.nodes.try_push(Node::Split { axis, skip: 0, at })?;
+        self.nodes.try_push(AxisNode::Split { axis, skip: 0, at })?;
         add_lower(self)?;
-        self.nodes[number] = Node::Split { axis, skip: (self.nodes.len() - number) as u32, at };
+        self.nodes[number] = AxisNode::Split { axis, skip: (self.nodes.len() - number) as u32, at };
         Ok(())
     }
 
@@ -115,7 +115,7 @@ impl Subtree {
         self.nodes.try_reserve(other.nodes.len())?;
         self.members.try_reserve(other.members.len())?;
         self.nodes.extend(other.nodes.iter().map(|&node| match node {
-            Node::Leaf { count, start } => Node::Leaf { count, start: start + self.members.len() },
+            AxisNode::Leaf { count, start } => AxisNode::Leaf { count, start: start + self.members.len() },
             split => split,
         }));
         self.members.extend(&other.members);

@@ -5,15 +5,15 @@
 
 mod build;
 
-use super::line::{self, Local};
-use crate::error::Result;
-use crate::math::{Aabb, Pose, Ray, Triangle, largest, max, min, outward, pow2, unit_scale};
-use crate::memory;
+use super::common::{self, Local};
+use crate::math::{Aabb, Pose, Ray, Triangle, max, max_abs, min, outward, pow2, unit_scale};
 use crate::mesh::Mesh;
 use crate::primitive::TriangleHit;
-use crate::primitive::ray_triangle::Nearest;
+use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::query::raycast::Hit;
-use crate::simd::*;
+use crate::runtime::error::Result;
+use crate::runtime::memory;
+use crate::runtime::simd::*;
 use arrayvec::ArrayVec;
 
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a ray.
@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 64;
 
 /// Every point of a triangle is in the closed cell of some leaf that lists the triangle.
 #[derive(Clone, Copy)]
-enum Node {
+enum AxisNode {
     /// The lower side is the next node, and the upper side is `skip` nodes on.
     Split {
         axis: u8,
@@ -37,7 +37,7 @@ enum Node {
 /// Immutable, so any number of threads may query it. It has its own copy of the triangles.
 pub struct AxisBsp {
     bounds: Aabb,
-    nodes: Vec<Node>,
+    nodes: Vec<AxisNode>,
     /// The leaves' lists, end to end.
     members: Vec<u32>,
     triangles: Vec<Triangle>,
@@ -52,8 +52,8 @@ impl AxisBsp {
 
     /// `None` for the pose is the identity.
     #[inline(always)]
-    pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedAxis<'a> {
-        PosedAxis { tree: self, local: Local::new(pose, self.bounds.magnitude()) }
+    pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedAxisBsp<'a> {
+        PosedAxisBsp { tree: self, local: Local::new(pose, self.bounds.magnitude()) }
     }
 
     #[cfg(test)]
@@ -63,12 +63,12 @@ impl AxisBsp {
 }
 
 /// A posed tree, ready for any number of rays.
-pub struct PosedAxis<'a> {
+pub struct PosedAxisBsp<'a> {
     tree: &'a AxisBsp,
     local: Local<'a>,
 }
 
-impl PosedAxis<'_> {
+impl PosedAxisBsp<'_> {
     /// The nearest hit with `0 < t <= t_max`, as [`Target::cast`](crate::query::raycast::Target::cast) gives it.
     #[inline]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<Hit> {
@@ -83,10 +83,10 @@ impl PosedAxis<'_> {
     fn kernel<S: Simd>(&self, simd: S, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
         let Self { tree, local } = self;
         // The walk has a parameter of its own, `t / stretch`, for a direction of about unit length.
-        let stretch = unit_scale(largest(ray.dir()));
+        let stretch = unit_scale(max_abs(ray.dir()));
         let (origin, dir) = (local.point(ray.origin()), local.vector(&(ray.dir() * stretch)));
         // Flooring the direction's components at 2^-60 adds next to nothing to its error.
-        let thickness = 2.0 * local.slack(largest(ray.origin()));
+        let thickness = 2.0 * local.slack(max_abs(ray.origin()));
         let slope = each3!(k => (1.0 / max(dir[k].abs(), pow2(-60))).copysign(dir[k]));
         let blur = each3!(k => thickness * slope[k].abs());
         let meeting = |k: usize, at: f64| (at - origin[k]) * slope[k];
@@ -100,11 +100,11 @@ impl PosedAxis<'_> {
             return None;
         }
 
-        let (mut nearest, mut number) = (Nearest::new(ray, t_max), 0);
+        let (mut nearest, mut number) = (ClosestHitCollector::new(ray, t_max), 0);
         let mut stack = ArrayVec::<(usize, f64, f64), MAX_DEPTH>::new();
         loop {
             match tree.nodes[number] {
-                Node::Split { axis, skip, at } => {
+                AxisNode::Split { axis, skip, at } => {
                     let k = usize::from(axis).min(2);
                     let sides = (number + 1, number + skip as usize);
                     let (near, far) = std::hint::select_unpredictable(slope[k] > 0.0, sides, (sides.1, sides.0));
@@ -118,9 +118,9 @@ impl PosedAxis<'_> {
                         (number, leave) = (near, min(leave, last));
                     }
                 }
-                Node::Leaf { count, start } => {
+                AxisNode::Leaf { count, start } => {
                     let members = &tree.members[start..start + count as usize];
-                    line::offer(simd, &mut nearest, (&tree.triangles, members), local.pose(), &mut |_| {});
+                    common::offer(simd, &mut nearest, (&tree.triangles, members), local.pose(), &mut |_| {});
                     // Cells overlap by the thickness, so one that is not reached does not rule out those below it.
                     (number, enter, leave) = loop {
                         match stack.pop() {

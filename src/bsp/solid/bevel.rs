@@ -5,12 +5,12 @@
 //! since the two cannot meet while it lies between them. So bevels are not stored, but made for the shape at hand:
 //! first some cheap ones, then the plane square to the gap, for as long as that gains time.
 
-use crate::bsp::line::Local;
-use crate::convex::{Body, Convex, Core, pair};
-use crate::error::Result;
-use crate::math::{self, Mat3, Pose, Triangle, Vec3, largest, max, pow2, unit_scale, wide};
+use crate::bsp::common::Local;
+use crate::convex::{Convex, Core, PosedConvex, pair};
+use crate::math::{self, Mat3, Pose, Triangle, Vec3, max, max_abs, pow2, unit_scale, wide};
 use crate::primitive::closest;
-use crate::simd::*;
+use crate::runtime::error::Result;
+use crate::runtime::simd::*;
 
 /// A shape stops from 1 to [`WIDEST`] skins short of contact. The skin is this share of its size, plus rounding.
 const SKIN: f64 = pow2(-22);
@@ -24,7 +24,7 @@ const GRAZE: f64 = pow2(-31);
 const MAX_BEVELS: usize = 100;
 
 /// A moving shape, in a frame with the world's axes and its origin at the start.
-pub struct Mover<'a> {
+pub struct MovingShape<'a> {
     shape: &'a Convex,
     /// The shape's pose without its translation.
     turn: Pose,
@@ -38,7 +38,7 @@ pub struct Mover<'a> {
 }
 
 /// A triangle in the mover's frame, and the unit normal of a plane that holds it.
-pub struct Face {
+pub struct PosedFace {
     pub corners: Triangle,
     pub normal: Vec3,
 }
@@ -72,23 +72,23 @@ impl Bevel {
 }
 
 #[derive(Clone, Copy)]
-pub struct Stop {
+pub struct TraceHit {
     pub t: f64,
     pub gap: f64,
     pub point: Vec3,
     pub normal: Vec3,
 }
 
-impl Stop {
+impl TraceHit {
     pub fn is_at_start(&self) -> bool {
         self.t == 0.0 && self.gap <= 0.0
     }
 }
 
-impl<'a> Mover<'a> {
-    pub fn new(Body { shape, pose }: Body<'a>, motion: &Vec3, mesh: &Local) -> Result<Self> {
+impl<'a> MovingShape<'a> {
+    pub fn new(PosedConvex { shape, pose }: PosedConvex<'a>, motion: &Vec3, mesh: &Local) -> Result<Self> {
         // A support point is posed, and may fall short of the farthest by rounding: hence the factor.
-        let slack = mesh.slack(largest(&pose.translation()) + 2.0 * (shape.bounds.magnitude() + shape.radius));
+        let slack = mesh.slack(max_abs(&pose.translation()) + 2.0 * (shape.bounds.magnitude() + shape.radius));
         let rotation = pose.rotation();
         Ok(Self {
             shape,
@@ -127,19 +127,19 @@ impl<'a> Mover<'a> {
 
     /// The plane with this unit normal that has the triangle just behind it.
     #[inline(always)]
-    fn bevel(&self, Face { corners: [a, b, c], .. }: &Face, normal: &Vec3) -> Result<Bevel> {
+    fn bevel(&self, PosedFace { corners: [a, b, c], .. }: &PosedFace, normal: &Vec3) -> Result<Bevel> {
         let top = max(max(normal.dot(a), normal.dot(b)), normal.dot(c));
         let gap = self.tip(&-normal)?.dot(normal) - self.shape.radius - top - self.slack;
         Ok(Bevel { normal: *normal, gap, closing: -normal.dot(&self.motion) })
     }
 
     /// The triangle's own plane, facing the shape.
-    fn front(&self, face: &Face) -> Result<Bevel> {
+    fn front(&self, face: &PosedFace) -> Result<Bevel> {
         self.bevel(face, &(face.normal * 1f64.copysign(face.normal.dot(&(self.centre - face.corners[0])))))
     }
 
     /// The bevel that is square to the gap at time `t`, and the triangle's nearest point.
-    fn tightest(&self, face: &Face, front: &Bevel, t: f64, hint: &Vec3) -> Result<(Bevel, Vec3)> {
+    fn tightest(&self, face: &PosedFace, front: &Bevel, t: f64, hint: &Vec3) -> Result<(Bevel, Vec3)> {
         // The shape's lowest point is often its nearest. It is if some plane leaves as wide a gap.
         let moved = self.motion * t;
         let lowest = self.tip(&-front.normal)? + moved;
@@ -155,15 +155,15 @@ impl<'a> Mover<'a> {
             }
         }
         let triangle = Convex::triangle(&face.corners.map(|corner| corner - moved));
-        let shape = Body { shape: self.shape, pose: &self.turn };
-        let contact = pair::contact(shape, Body { shape: &triangle, pose: &Pose::IDENTITY }, Some(-hint))?;
+        let shape = PosedConvex { shape: self.shape, pose: &self.turn };
+        let contact = pair::contact(shape, PosedConvex { shape: &triangle, pose: &Pose::IDENTITY }, Some(-hint))?;
         Ok((self.bevel(face, &-contact.normal)?, contact.point_b() + moved))
     }
 
     /// Where the shape comes within about a skin of the triangle and is still closing in, if that is by `limit`.
     ///
     /// `guess` keeps the normal of the last bevel, which often rules out the next triangle too.
-    pub fn stop(&self, face: &Face, limit: f64, guess: &mut Option<Vec3>) -> Result<Option<Stop>> {
+    pub fn stop(&self, face: &PosedFace, limit: f64, guess: &mut Option<Vec3>) -> Result<Option<TraceHit>> {
         let (front, mut t) = (self.front(face)?, 0.0);
         // A face stops a shape at two skins and an edge at one, so that a seam in a floor gives no normal.
         let may_stop = |bevel: &Bevel, t: &mut f64, skins: f64| bevel.advance(t, skins * self.skin) && *t <= limit;
@@ -179,7 +179,7 @@ impl<'a> Mover<'a> {
         }
         if !matches!(self.shape.core, Core::Point) {
             // The planes along the motion through each edge, for a shape that passes beside the triangle.
-            let (along, corners) = (self.motion * unit_scale(largest(&self.motion)), &face.corners);
+            let (along, corners) = (self.motion * unit_scale(max_abs(&self.motion)), &face.corners);
             for i in 0..3 {
                 let across = math::unit(&(corners[(i + 1) % 3] - corners[i]).cross(&along));
                 let outwards = |across: Vec3| across * 1f64.copysign(across.dot(&(corners[i] - corners[(i + 2) % 3])));
@@ -197,7 +197,7 @@ impl<'a> Mover<'a> {
             let is_on_face = gap <= WIDEST * self.skin && front.gap_at(t) >= 0.75 * gap;
             if is_on_face || gap <= 1.5 * self.skin || rounds == MAX_BEVELS {
                 let normal = if is_on_face { front.normal } else { bevel.normal };
-                return Ok(bevel.advance(&mut t, 0.0).then_some(Stop { t: then, gap, point, normal }));
+                return Ok(bevel.advance(&mut t, 0.0).then_some(TraceHit { t: then, gap, point, normal }));
             }
             if !may_stop(&bevel, &mut t, 1.0) {
                 return Ok(None);
@@ -206,7 +206,7 @@ impl<'a> Mover<'a> {
     }
 
     /// Whether a shape that went on from its stop would meet the triangle, and not just pass close by.
-    pub fn goes_on_to_meet(&self, face: &Face, stop: &Stop) -> Result<bool> {
+    pub fn goes_on_to_meet(&self, face: &PosedFace, stop: &TraceHit) -> Result<bool> {
         let (front, mut bevel, mut t) = (self.front(face)?, self.bevel(face, &stop.normal)?, stop.t);
         for _ in 0..MAX_BEVELS {
             if !bevel.advance(&mut t, 0.5 * self.graze) {
@@ -223,7 +223,7 @@ impl<'a> Mover<'a> {
 
 /// From a point to the nearest point of a triangle.
 fn way_to(corners: &Triangle, point: &Vec3) -> Vec3 {
-    let factor = unit_scale(corners.iter().fold(0.0, |most, corner| max(most, largest(&(corner - point)))));
+    let factor = unit_scale(corners.iter().fold(0.0, |most, corner| max(most, max_abs(&(corner - point)))));
     let way = dispatch!(simd => {
         let corners = each3!(i => wide::splat(simd, &corners[i]));
         wide::lane(&closest::on_triangles(simd, &wide::splat(simd, point), &corners, factor).1, 0)

@@ -1,15 +1,15 @@
 //! Divides space until no triangle enters any cell, and then finds which cells are solid.
 
-use super::choice::{Faces, plane_of};
-use super::piece::{Cut, OVERHANG, Outcome, Piece};
-use super::{BACK, FRONT, Link, MAX_DEPTH, Node, SolidBsp, WITHIN};
-use crate::bsp::line::Local;
-use crate::error::{Result, fail};
+use super::fragment::{Cut, Division, Fragment, OVERHANG};
+use super::split_plane::{FacePlanes, plane_of};
+use super::{BACK, FRONT, Link, MAX_DEPTH, SolidBsp, SolidNode, WITHIN};
+use crate::bsp::common::Local;
 use crate::exact::Sign;
 use crate::math::{Aabb, Vec3, max, min, pow2, unit};
-use crate::memory::{self, TryPush};
 use crate::mesh::{INSIDE, Mesh};
-use crate::parallel;
+use crate::runtime::error::{Result, fail};
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::parallel;
 use crate::shape::Shape;
 use arrayvec::ArrayVec;
 use std::sync::Arc;
@@ -18,10 +18,10 @@ use std::sync::Arc;
 const SHORT_LIST: usize = 4;
 
 /// Items for each thread, where each takes under a microsecond.
-const BUILD_SHARE: usize = 4096;
+const BUILD_GRAIN: usize = 4096;
 
 /// A node gets a fence if that has at most this share of the area of the last one above it.
-const FENCE_SHARE: f64 = 0.6;
+const CULL_BOX_FRACTION: f64 = 0.6;
 
 pub fn check_pieces(pieces: usize, triangles: usize, max_pieces: usize) -> Result<()> {
     if pieces > max_pieces {
@@ -35,18 +35,18 @@ pub fn check_pieces(pieces: usize, triangles: usize, max_pieces: usize) -> Resul
 }
 
 /// A point well inside the leaf on one side of a node.
-struct Witness {
+struct CellSample {
     node: u32,
     side: u8,
     point: Vec3,
 }
 
-struct Builder<'a> {
-    faces: Faces<'a>,
-    nodes: Vec<Node>,
-    fences: Vec<Aabb>,
+struct SolidBspBuilder<'a> {
+    faces: FacePlanes<'a>,
+    nodes: Vec<SolidNode>,
+    cull_boxes: Vec<Aabb>,
     lists: Vec<u32>,
-    witnesses: Vec<Witness>,
+    samples: Vec<CellSample>,
     /// The cuts from the root to the present cell, and 1 or -1 for the side of each that it is on.
     path: Vec<Cut>,
     turns: [f64; MAX_DEPTH],
@@ -61,31 +61,31 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
     let (count, magnitude) = (triangles.len(), if triangles.is_empty() { 0.0 } else { bounds.magnitude() });
     let stride = max(magnitude, f64::MIN_POSITIVE);
     let planes =
-        parallel::generate(parallel::threads_for(count, BUILD_SHARE), count, |at| plane_of(&triangles[at], stride))?;
-    let mut builder = Builder {
-        faces: Faces { triangles: &triangles, planes: &planes, stride },
+        parallel::generate(parallel::threads_for(count, BUILD_GRAIN), count, |at| plane_of(&triangles[at], stride))?;
+    let mut builder = SolidBspBuilder {
+        faces: FacePlanes { triangles: &triangles, planes: &planes, stride },
         nodes: Vec::new(),
-        fences: Vec::new(),
+        cull_boxes: Vec::new(),
         lists: Vec::new(),
-        witnesses: Vec::new(),
+        samples: Vec::new(),
         path: memory::with_capacity(MAX_DEPTH)?,
         turns: [0.0; MAX_DEPTH],
         scale: bounds.unit_scale(),
         pieces: count,
         max_pieces,
     };
-    let root = builder.grow(memory::collect((0..count as u32).map(Piece::whole))?, false, f64::INFINITY)?;
-    let Builder { mut nodes, fences, lists, witnesses, .. } = builder;
+    let root = builder.grow(memory::collect((0..count as u32).map(Fragment::whole))?, false, f64::INFINITY)?;
+    let SolidBspBuilder { mut nodes, cull_boxes, lists, samples, .. } = builder;
 
     // No triangle enters a leaf, so the winding number is the same all over it.
-    let (rim, threads) = (&mesh.topology()?.rim, parallel::threads_for(witnesses.len(), BUILD_SHARE));
-    let label = |at: usize| match mesh.winding(rim, None, &witnesses[at].point) {
+    let (boundary, threads) = (&mesh.topology()?.boundary, parallel::threads_for(samples.len(), BUILD_GRAIN));
+    let label = |at: usize| match mesh.winding(boundary, None, &samples[at].point) {
         Some(INSIDE..) => Link::Solid,
         Some(_) => Link::Empty,
         None => unreachable!("a triangle has entered a leaf"),
     };
-    for (witness, label) in witnesses.iter().zip(parallel::generate(threads, witnesses.len(), label)?) {
-        nodes[witness.node as usize].links[usize::from(witness.side)] = label;
+    for (sample, label) in samples.iter().zip(parallel::generate(threads, samples.len(), label)?) {
+        nodes[sample.node as usize].links[usize::from(sample.side)] = label;
     }
     Ok(SolidBsp {
         shape,
@@ -94,15 +94,15 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
         triangles,
         root,
         nodes: memory::collect(nodes.iter().copied())?,
-        fences: memory::collect(fences.iter().copied())?,
+        cull_boxes: memory::collect(cull_boxes.iter().copied())?,
         lists: memory::collect(lists.iter().copied())?,
     })
 }
 
-impl Builder<'_> {
+impl SolidBspBuilder<'_> {
     /// The subtree of a cell with these pieces. If they `are_flat`, the cell is part of a plane and holds no points.
-    /// `fenced` is the area of the last fence above.
-    fn grow(&mut self, mut pieces: Vec<Piece>, are_flat: bool, fenced: f64) -> Result<Link> {
+    /// `culled_area` is the area of the last fence above.
+    fn grow(&mut self, mut pieces: Vec<Fragment>, are_flat: bool, culled_area: f64) -> Result<Link> {
         let depth = self.path.len();
         if pieces.is_empty() {
             return Ok(Link::Empty);
@@ -112,7 +112,7 @@ impl Builder<'_> {
         }
         let Some(parts) = self.divide(&mut pieces, are_flat)? else { return self.list(&pieces) };
         drop(pieces);
-        let (number, fenced) = self.add_node(&parts, fenced)?;
+        let (number, culled_area) = self.add_node(&parts, culled_area)?;
         let seed = parts[WITHIN].first().map(|piece| piece.rough_centre(self.faces.triangles));
         for (side, part) in parts.into_iter().enumerate() {
             self.turns[depth] = if side == BACK { -1.0 } else { 1.0 };
@@ -121,11 +121,11 @@ impl Builder<'_> {
                     if let Some(point) =
                         [4.0, pow2(12), pow2(24)].iter().find_map(|&near| self.point_beside(&seed, near))
                     {
-                        self.witnesses.try_push(Witness { node: number, side: side as u8, point })?;
+                        self.samples.try_push(CellSample { node: number, side: side as u8, point })?;
                     }
                     Link::Thin
                 }
-                _ => self.grow(part, are_flat || side == WITHIN, fenced)?,
+                _ => self.grow(part, are_flat || side == WITHIN, culled_area)?,
             };
         }
         self.path.pop();
@@ -135,17 +135,17 @@ impl Builder<'_> {
     /// Adds a cut to the path, and shares the pieces out by it. The part within it is only empty if neither side is.
     /// Where there is no such cut, all stays as it was.
     #[inline(never)]
-    fn divide(&mut self, pieces: &mut Vec<Piece>, are_flat: bool) -> Result<Option<[Vec<Piece>; 3]>> {
+    fn divide(&mut self, pieces: &mut Vec<Fragment>, are_flat: bool) -> Result<Option<[Vec<Fragment>; 3]>> {
         for cut in self.faces.choose(pieces, are_flat) {
             self.path.push(cut);
             let mut parts = [Vec::new(), Vec::new(), Vec::new()];
             for piece in pieces.drain(..) {
                 let triangle = &self.faces.triangles[piece.index as usize];
                 match piece.divide(triangle, &self.path, OVERHANG * self.faces.stride + f64::MIN_POSITIVE)? {
-                    Outcome::Whole(Sign::Negative, piece) => parts[BACK].try_push(piece)?,
-                    Outcome::Whole(Sign::Positive, piece) => parts[FRONT].try_push(piece)?,
-                    Outcome::Whole(Sign::Zero, piece) => parts[WITHIN].try_push(piece)?,
-                    Outcome::Split([back, front]) => {
+                    Division::Whole(Sign::Negative, piece) => parts[BACK].try_push(piece)?,
+                    Division::Whole(Sign::Positive, piece) => parts[FRONT].try_push(piece)?,
+                    Division::Whole(Sign::Zero, piece) => parts[WITHIN].try_push(piece)?,
+                    Division::Split([back, front]) => {
                         parts[BACK].try_push(back)?;
                         parts[FRONT].try_push(front)?;
                         self.pieces += 1;
@@ -165,21 +165,21 @@ impl Builder<'_> {
 
     /// Adds the node of the last cut. Returns its number, and the area of the last fence at it or above.
     #[inline(never)]
-    fn add_node(&mut self, parts: &[Vec<Piece>; 3], mut fenced: f64) -> Result<(u32, f64)> {
+    fn add_node(&mut self, parts: &[Vec<Fragment>; 3], mut culled_area: f64) -> Result<(u32, f64)> {
         let boxes = parts.iter().flatten().map(|piece| Aabb::of_triangle(&self.faces.triangles[piece.index as usize]));
         let (bounds, count) = boxes.fold((Aabb::EMPTY, 0), |(all, count), one| (all.union(&one), count + 1));
         let extent = (bounds.max - bounds.min) * self.scale;
-        let (area, mut fence) = (extent.dot(&extent.yzx()), None);
-        if count > 2 && area < FENCE_SHARE * fenced {
-            (fence, fenced) = (Some(self.fences.len() as u32), area);
-            self.fences.try_push(bounds)?;
+        let (area, mut cull_box) = (extent.dot(&extent.yzx()), None);
+        if count > 2 && area < CULL_BOX_FRACTION * culled_area {
+            (cull_box, culled_area) = (Some(self.cull_boxes.len() as u32), area);
+            self.cull_boxes.try_push(bounds)?;
         }
         let Cut { points, normal } = self.path[self.path.len() - 1];
-        self.nodes.try_push(Node { normal, offset: normal.dot(&points[0]), links: [Link::Empty; 3], fence })?;
-        Ok((self.nodes.len() as u32 - 1, fenced))
+        self.nodes.try_push(SolidNode { normal, offset: normal.dot(&points[0]), links: [Link::Empty; 3], cull_box })?;
+        Ok((self.nodes.len() as u32 - 1, culled_area))
     }
 
-    fn list(&mut self, pieces: &[Piece]) -> Result<Link> {
+    fn list(&mut self, pieces: &[Fragment]) -> Result<Link> {
         let start = self.lists.len() as u32;
         self.lists.try_reserve(pieces.len() + 1)?;
         self.lists.push(pieces.len() as u32);

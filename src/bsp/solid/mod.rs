@@ -10,19 +10,19 @@
 
 mod bevel;
 mod build;
-mod choice;
-mod closure;
-mod piece;
+mod fragment;
+mod open_edges;
 mod segment;
-mod sweep;
+mod shape_cast;
+mod split_plane;
 mod walk;
 
-use super::line::Local;
-use crate::error::{Result, fail};
-use crate::math::{Aabb, Pose, Triangle, Vec3, largest};
+use super::common::Local;
+use crate::math::{Aabb, Pose, Triangle, Vec3, max_abs};
 use crate::query::as_mesh;
-use crate::shape::{Placed, Shape};
-use crate::solid::Solid;
+use crate::runtime::error::{Result, fail};
+use crate::shape::{PosedShape, Shape};
+use crate::solid::PosedSolidMesh;
 use std::sync::Arc;
 
 /// The most pieces that a host may allow. The numbers of nodes and of list entries then fit 32 bits.
@@ -50,16 +50,16 @@ const WITHIN: usize = 2;
 /// One cache line. The plane is a rounded copy of the exact one that the build used.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Node {
+struct SolidNode {
     /// Of unit length, towards the front.
     normal: Vec3,
     offset: f64,
     links: [Link; 3],
-    /// The place in `fences` of a box around all the triangles from here down, where that culls enough.
-    fence: Option<u32>,
+    /// The place in `cull_boxes` of a box around all the triangles from here down, where that culls enough.
+    cull_box: Option<u32>,
 }
 
-impl Node {
+impl SolidNode {
     #[inline(always)]
     fn height(&self, point: &Vec3) -> f64 {
         self.normal.dot(point) - self.offset
@@ -76,15 +76,15 @@ pub struct SolidBsp {
     /// For each triangle, the unit normal of a plane that holds it.
     normals: Vec<Vec3>,
     root: Link,
-    nodes: Vec<Node>,
-    fences: Vec<Aabb>,
+    nodes: Vec<SolidNode>,
+    cull_boxes: Vec<Aabb>,
     /// Each is its length, and then that many triangle indices.
     lists: Vec<u32>,
 }
 
 /// Where a trace is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Impact {
+pub enum BspImpact {
     /// It touches the solid, or is inside it, before it has moved.
     AtStart,
     /// `point` is on the triangle, and the unit `normal` points from there towards what moves.
@@ -94,27 +94,27 @@ pub enum Impact {
 impl SolidBsp {
     /// The planes may cut the triangles into `max_pieces` pieces. 0 is the default for a mesh of this size.
     pub fn new(shape: Arc<Shape>, max_pieces: usize) -> Result<Self> {
-        let mesh = as_mesh(Placed { shape: &shape, pose: &Pose::IDENTITY }, "mesh")?.mesh;
+        let mesh = as_mesh(PosedShape { shape: &shape, pose: &Pose::IDENTITY }, "mesh")?.mesh;
         let max_pieces = match max_pieces {
             0 => (16 * mesh.triangle_count() + (1 << 16)).min(1 << 21),
             1..=MAX_PIECES => max_pieces,
             _ => fail!(Limit, "options: max_pieces is {max_pieces}, more than the limit of {MAX_PIECES}"),
         };
         build::check_pieces(mesh.triangle_count(), mesh.triangle_count(), max_pieces)?;
-        closure::check(mesh.topology()?)?;
+        open_edges::check(mesh.topology()?)?;
         build::build(Arc::clone(&shape), mesh, max_pieces)
     }
 
     /// `None` for the pose is the identity.
     #[inline(always)]
-    pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedSolid<'a> {
-        PosedSolid { tree: self, local: Local::new(pose, self.magnitude) }
+    pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedSolidBsp<'a> {
+        PosedSolidBsp { tree: self, local: Local::new(pose, self.magnitude) }
     }
 
     /// The number of nodes in all, and on the longest path.
     #[cfg(test)]
-    pub fn census(&self) -> (usize, usize) {
-        fn depth(nodes: &[Node], link: Link) -> usize {
+    pub fn size_and_depth(&self) -> (usize, usize) {
+        fn depth(nodes: &[SolidNode], link: Link) -> usize {
             let Link::Node(number) = link else { return 0 };
             1 + nodes[number as usize].links.iter().map(|&link| depth(nodes, link)).max().unwrap()
         }
@@ -123,19 +123,19 @@ impl SolidBsp {
 }
 
 /// A posed tree, ready for any number of queries.
-pub struct PosedSolid<'a> {
+pub struct PosedSolidBsp<'a> {
     tree: &'a SolidBsp,
     local: Local<'a>,
 }
 
-impl PosedSolid<'_> {
+impl PosedSolidBsp<'_> {
     /// Exact for the posed vertices. The surface counts.
     pub fn contains(&self, point: &Vec3) -> Result<bool> {
         if let Some(is_solid) = self.leaf_verdict(point) {
             return Ok(is_solid);
         }
-        let placed = Placed { shape: &self.tree.shape, pose: self.local.pose().unwrap_or(&Pose::IDENTITY) };
-        Ok(Solid::new(as_mesh(placed, "mesh")?)?.contains(point))
+        let placed = PosedShape { shape: &self.tree.shape, pose: self.local.pose().unwrap_or(&Pose::IDENTITY) };
+        Ok(PosedSolidMesh::new(as_mesh(placed, "mesh")?)?.contains(point))
     }
 
     /// Whether the point's leaf is solid, unless the point is within rounding of a plane on the way there.
@@ -143,7 +143,7 @@ impl PosedSolid<'_> {
     /// Posing moves no triangle as far as the slack, so none passes over such a point and changes its winding number.
     #[inline(always)]
     pub(super) fn leaf_verdict(&self, point: &Vec3) -> Option<bool> {
-        let (slack, point) = (self.local.slack(largest(point)), self.local.point(point));
+        let (slack, point) = (self.local.slack(max_abs(point)), self.local.point(point));
         let mut link = self.tree.root;
         while let Link::Node(number) = link {
             let node = &self.tree.nodes[number as usize];

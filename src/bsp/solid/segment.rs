@@ -1,50 +1,50 @@
 //! The first point of a segment that is in the solid.
 
 use super::walk::Path;
-use super::{Impact, PosedSolid};
-use crate::bsp::line;
-use crate::error::{About, Result};
+use super::{BspImpact, PosedSolidBsp};
+use crate::bsp::common;
 use crate::exact::{Sign, values};
-use crate::math::ring::{self, Lift, dot};
-use crate::math::{Aabb, ROUNDOFF, Ray, Triangle, Vec3, largest, max, min, pow2};
-use crate::primitive::ray_triangle::Nearest;
+use crate::math::ring::{self, FromF64, dot};
+use crate::math::{Aabb, ROUNDOFF, Ray, Triangle, Vec3, max, max_abs, min, pow2};
+use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::primitive::{SurfaceHit, ray_touch};
-use crate::simd::*;
+use crate::runtime::error::{About, Result};
+use crate::runtime::simd::*;
 
 /// Brings a quotient of two exact values, each rounded by 2 u, to below the truth, even if it underflowed.
 fn earlier(t: f64) -> f64 {
     max(t * (1.0 - 8.0 * ROUNDOFF) - f64::MIN_POSITIVE, 0.0)
 }
 
-impl PosedSolid<'_> {
+impl PosedSolidBsp<'_> {
     /// The least `t` up to 1 at which `start + t * motion` is in the solid, rounded down.
-    pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<Impact>> {
+    pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<BspImpact>> {
         if self.contains(start)? {
-            return Ok(Some(Impact::AtStart));
+            return Ok(Some(BspImpact::AtStart));
         }
         if *motion == Vec3::zeros() {
             return Ok(None);
         }
         // A motion may be shorter than any ray's direction. Then it ends early on a longer one.
-        let end = if largest(motion) < pow2(-800) { pow2(-200) } else { 1.0 };
+        let end = if max_abs(motion) < pow2(-800) { pow2(-200) } else { 1.0 };
         let ray = Ray::new(*start, motion / end).about("displacement")?;
         dispatch!(simd => self.first_meeting(simd, &ray, end))
     }
 
     #[inline(always)]
-    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray, end: f64) -> Result<Option<Impact>> {
+    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray, end: f64) -> Result<Option<BspImpact>> {
         let Self { tree, local } = self;
-        let slack = 2.0 * local.slack(largest(ray.origin()));
+        let slack = 2.0 * local.slack(max_abs(ray.origin()));
         let bounds = Aabb::of_point(&Vec3::zeros()).grown(slack);
         let path = Path { start: local.point(ray.origin()), motion: local.vector(ray.dir()) * end, bounds };
-        let (mut nearest, mut touch) = (Nearest::new(ray, end), None);
+        let (mut nearest, mut touch) = (ClosestHitCollector::new(ray, end), None);
         tree.walk(
             &path,
             |_| Ok([-slack, slack]),
             #[inline(always)]
             |list| {
                 let mut is_grazed = false;
-                line::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), &mut |_| is_grazed = true);
+                common::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), &mut |_| is_grazed = true);
                 if is_grazed {
                     self.find_touch(ray, end, list, &mut touch);
                 }
@@ -64,7 +64,7 @@ impl PosedSolid<'_> {
             }
             _ => touch.or(crossing),
         };
-        Ok(first.map(|(SurfaceHit { t, point, normal }, triangle)| Impact::Surface {
+        Ok(first.map(|(SurfaceHit { t, point, normal }, triangle)| BspImpact::Surface {
             t: t / end,
             point,
             normal,
@@ -92,7 +92,7 @@ impl PosedSolid<'_> {
 fn crossing_time(ray: &Ray, [a, b, c]: &Triangle) -> (f64, bool) {
     let [gap, approach] = values!(T => {
         let normal = ring::normal::<T>(a, b, c);
-        [dot(&normal, &T::arrow(ray.origin(), a)), dot(&normal, &T::vector(ray.dir()))]
+        [dot(&normal, &T::vector_between(ray.origin(), a)), dot(&normal, &T::vector(ray.dir()))]
     });
     (earlier((gap / approach).to_f64()), approach.sign() == Sign::Positive)
 }

@@ -3,9 +3,9 @@
 //! The shape is a point, and each plane is two, shifted by as far as the shape reaches to either side.
 
 use super::{Link, MAX_DEPTH, SolidBsp, WITHIN};
-use crate::error::Result;
 use crate::math::{Aabb, Vec3, max, min};
-use crate::simd::each3;
+use crate::runtime::error::Result;
+use crate::runtime::simd::each3;
 use arrayvec::ArrayVec;
 
 /// A shape that moves from `start` at time 0 to `start + motion` at time 1, in the mesh's frame.
@@ -18,7 +18,7 @@ pub struct Path {
 
 /// The time that a unit of height takes at a speed, which for no speed is huge but finite.
 #[inline(always)]
-fn pace(speed: f64) -> f64 {
+fn inverse_speed(speed: f64) -> f64 {
     (1.0 / max(speed.abs(), f64::MIN_POSITIVE)).copysign(speed)
 }
 
@@ -33,7 +33,8 @@ impl SolidBsp {
         reach: impl Fn(&Vec3) -> Result<[f64; 2]>,
         mut visit: impl FnMut(&[u32]) -> Result<f64>,
     ) -> Result<()> {
-        let (paces, lowest, highest) = (each3!(k => pace(motion[k])), start + bounds.min, start + bounds.max);
+        let (inverse_speeds, lowest, highest) =
+            (each3!(k => inverse_speed(motion[k])), start + bounds.min, start + bounds.max);
         let mut stack = ArrayVec::<(Link, f64, f64), { 2 * MAX_DEPTH + 1 }>::new();
         stack.push((self.root, 0.0, 1.0));
         let mut limit = 1.0;
@@ -50,10 +51,13 @@ impl SolidBsp {
                     // A shape that starts outside meets a triangle before it meets a solid cell.
                     Link::Empty | Link::Solid | Link::Thin => continue 'cells,
                 };
-                if let Some(fence) = node.fence {
-                    let fence = &self.fences[fence as usize];
+                if let Some(cull_box) = node.cull_box {
+                    let cull_box = &self.cull_boxes[cull_box as usize];
                     for k in 0..3 {
-                        let (a, b) = ((fence.min[k] - highest[k]) * paces[k], (fence.max[k] - lowest[k]) * paces[k]);
+                        let (a, b) = (
+                            (cull_box.min[k] - highest[k]) * inverse_speeds[k],
+                            (cull_box.max[k] - lowest[k]) * inverse_speeds[k],
+                        );
                         (enter, leave) = (max(enter, min(a, b)), min(leave, max(a, b)));
                     }
                     if enter > leave {
@@ -61,10 +65,10 @@ impl SolidBsp {
                     }
                 }
                 let (height, speed, [low, high]) = (node.height(start), node.normal.dot(motion), reach(&node.normal)?);
-                let pace = pace(speed);
-                let (a, b) = ((-high - height) * pace, (-low - height) * pace);
+                let inverse_speed = inverse_speed(speed);
+                let (a, b) = ((-high - height) * inverse_speed, (-low - height) * inverse_speed);
                 // The shape touches the plane from the first of these times to the last.
-                let (first, last, near) = (min(a, b), max(a, b), usize::from(pace < 0.0));
+                let (first, last, near) = (min(a, b), max(a, b), usize::from(inverse_speed < 0.0));
                 if first > leave {
                     link = node.links[near];
                 } else if last < enter {

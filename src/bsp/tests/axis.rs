@@ -1,9 +1,9 @@
 use super::*;
 use crate::bsp::AxisBsp;
 use crate::math::{Pose, Ray};
-use crate::parallel::Crew;
 use crate::query::raycast::{Hit, Target, batch};
-use crate::simd::on_each_level;
+use crate::runtime::parallel::ThreadConfig;
+use crate::runtime::simd::on_each_level;
 
 /// Tells zeros of either sign apart.
 fn bits(hit: Option<Hit>) -> String {
@@ -51,7 +51,8 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
     let mut random = Random::new(2);
     let mut triangles = sphere(1.0, 50);
     triangles.push([v(1e9, 0, 0), v(1e9, 1, 0), v(1e9, 0, 1)]);
-    let build = |threads: usize| Crew::new(threads, None).unwrap().run(|| AxisBsp::new(&mesh(&triangles)).unwrap());
+    let build =
+        |threads: usize| ThreadConfig::new(threads, None).unwrap().run(|| AxisBsp::new(&mesh(&triangles)).unwrap());
     let (tree, shape) = (build(4), Shape::Mesh(mesh(&triangles)));
     assert_eq!(tree.member_count(), build(1).member_count());
     let rays: Vec<Ray> = (0..3000).map(|_| Ray::new(random.in_cube() * 1.5, random.direction()).unwrap()).collect();

@@ -1,8 +1,8 @@
 use super::*;
 use crate::check;
-use crate::error::Kind;
 use crate::math::Pose;
-use crate::shape::Placed;
+use crate::runtime::error::ErrorKind;
+use crate::shape::PosedShape;
 
 #[test]
 fn points_are_inside_exactly_when_the_mesh_says_so() {
@@ -16,7 +16,7 @@ fn points_are_inside_exactly_when_the_mesh_says_so() {
         let (solid, pose) = (tree.posed(pose.as_ref()), pose.unwrap_or(Pose::IDENTITY));
         for _ in 0..300 {
             let point = pose.apply(&hard_point(&mut random, &plain, &distort));
-            let expected = check::contains(Placed { shape: &shape, pose: &pose }, &point).unwrap();
+            let expected = check::contains(PosedShape { shape: &shape, pose: &pose }, &point).unwrap();
             assert_eq!(solid.contains(&point).unwrap(), expected, "round {round}: {point:?}");
             inside += usize::from(expected);
         }
@@ -45,7 +45,7 @@ fn the_leaves_alone_know_a_union_of_blocks_with_a_cavity() {
 
 #[test]
 fn a_box_needs_only_its_six_planes() {
-    assert_eq!(solid_of(&cuboid(v(0, 0, 0), v(1, 2, 3), 1)).1.census(), (6, 6));
+    assert_eq!(solid_of(&cuboid(v(0, 0, 0), v(1, 2, 3), 1)).1.size_and_depth(), (6, 6));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn convex_meshes_make_shallow_trees_on_a_small_stack() {
         let (count, triangles) = (triangles.len(), mapped(&triangles, |p| rotation * p));
         let work = move || {
             let (_, tree) = solid_of(&triangles);
-            let (nodes, depth) = tree.census();
+            let (nodes, depth) = tree.size_and_depth();
 
             assert!(nodes < 2 * count && depth < 60, "{nodes} nodes for {count} triangles, {depth} deep");
             assert_eq!(tree.posed(None).leaf_verdict(&v(0.01, 0.02, 0.03)), Some(true));
@@ -66,7 +66,7 @@ fn convex_meshes_make_shallow_trees_on_a_small_stack() {
     }
 }
 
-fn refusal(triangles: &[Triangle], max_pieces: usize) -> (Kind, String) {
+fn refusal(triangles: &[Triangle], max_pieces: usize) -> (ErrorKind, String) {
     let error = SolidBsp::new(Arc::new(Shape::Mesh(mesh(triangles))), max_pieces).err().unwrap();
     (error.kind(), error.to_string())
 }
@@ -75,7 +75,7 @@ fn refusal(triangles: &[Triangle], max_pieces: usize) -> (Kind, String) {
 fn an_open_mesh_is_refused_with_the_cause() {
     let mut cube = cuboid(v(0, 0, 0), v(1, 1, 1), 1);
     let (kind, message) = refusal(&cube[..11], 0);
-    assert!(kind == Kind::Invalid && message.contains("3 edges") && message.contains("a hole"), "{message}");
+    assert!(kind == ErrorKind::Invalid && message.contains("3 edges") && message.contains("a hole"), "{message}");
     cube[0].swap(1, 2);
     let (_, message) = refusal(&cube, 0);
     assert!(message.contains("triangle 0 ") && message.contains("flipped"), "{message}");
@@ -86,6 +86,6 @@ fn a_tree_that_explodes_is_refused() {
     let mut random = Random::new(4);
     let knot: Vec<Triangle> = (0..200).flat_map(|_| tetrahedron([(); 4].map(|()| random.in_cube()))).collect();
     let (kind, message) = refusal(&knot, 0);
-    assert!(kind == Kind::Limit && message.contains("78336 pieces"), "{message}");
-    assert_eq!(refusal(&knot[..4], 3).0, Kind::Limit);
+    assert!(kind == ErrorKind::Limit && message.contains("78336 pieces"), "{message}");
+    assert_eq!(refusal(&knot[..4], 3).0, ErrorKind::Limit);
 }

@@ -1,18 +1,20 @@
 use super::*;
-use crate::bsp::Impact;
-use crate::convex::{Body, Convex, Custom};
-use crate::error::Result;
-use crate::math::{Motion, Pose, Ray, largest, unit};
+use crate::bsp::BspImpact;
+use crate::check;
+use crate::convex::{Convex, Custom, PosedConvex};
+use crate::math::{Motion, Pose, Ray, max_abs, unit};
 use crate::motion::{self, Moving};
-use crate::shape::{Kind, Placed};
+use crate::primitive;
+use crate::query;
+use crate::runtime::error::Result;
+use crate::shape::{PosedShape, PosedShapeKind};
 use crate::testing::rational::{self, q};
 use crate::testing::shapes::{self, Spec};
 use crate::testing::{moved, pose, posed};
-use crate::{check, primitive, query};
 
 /// The time, point, normal and triangle of a hit on the way.
-fn on_surface(impact: Option<Impact>) -> (f64, Vec3, Vec3, u32) {
-    let Some(Impact::Surface { t, point, normal, triangle }) = impact else { panic!("{impact:?}") };
+fn on_surface(impact: Option<BspImpact>) -> (f64, Vec3, Vec3, u32) {
+    let Some(BspImpact::Surface { t, point, normal, triangle }) = impact else { panic!("{impact:?}") };
     (t, point, normal, triangle)
 }
 
@@ -31,8 +33,8 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
             let motion = end - start;
             let Ok(ray) = Ray::new(start, motion) else { continue };
             let impact = solid.trace_segment(&start, &motion).unwrap();
-            if check::contains(Placed { shape: &shape, pose: &pose }, &start).unwrap() {
-                assert_eq!(impact, Some(Impact::AtStart));
+            if check::contains(PosedShape { shape: &shape, pose: &pose }, &start).unwrap() {
+                assert_eq!(impact, Some(BspImpact::AtStart));
                 continue;
             }
             if rational::arrow(&start, &end) == rational::point(&motion) {
@@ -51,11 +53,11 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
             }
             let (t, _, normal, index) = on_surface(impact);
             assert!(first.is_none_or(|first| q(t) <= first), "round {round}: {ray:?}");
-            assert!(normal.dot(&motion) <= 1e-9 * largest(&motion));
+            assert!(normal.dot(&motion) <= 1e-9 * max_abs(&motion));
             match rational::ray_triangle(&ray, &triangles[index as usize]) {
                 Some([exact, ..]) => assert!(q(t + 1e-300) >= exact * q(1.0 - 4e-15)),
                 None => {
-                    let near = q(1e-14 * (largest(&start) + largest(&motion)));
+                    let near = q(1e-14 * (max_abs(&start) + max_abs(&motion)));
                     let squared = rational::squared_distance(&triangles[index as usize], &[start + motion * t; 3]);
                     assert!(squared <= &near * &near);
                 }
@@ -82,7 +84,7 @@ struct Swept(Convex, Pose, Vec3);
 impl Custom for Swept {
     fn support(&self, dir: &Vec3) -> Result<Vec3> {
         let Self(shape, pose, motion) = self;
-        Ok(Body { shape, pose }.support(&unit(dir).unwrap())? + motion * f64::from(dir.dot(motion) > 0.0))
+        Ok(PosedConvex { shape, pose }.support(&unit(dir).unwrap())? + motion * f64::from(dir.dot(motion) > 0.0))
     }
 }
 
@@ -97,7 +99,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
         let distort = |p: Vec3| ((if is_aligned { p } else { rotation * p }) * unit).add_scalar(away);
         let (mesh, tree) = solid_of(&mapped(&plain, distort));
         let place = if is_aligned { Pose::IDENTITY } else { random.pose(unit) };
-        let (solid, mesh) = (tree.posed(Some(&place)), Placed { shape: &mesh, pose: &place });
+        let (solid, mesh) = (tree.posed(Some(&place)), PosedShape { shape: &mesh, pose: &place });
         for kind in 0..48 {
             let spec =
                 Spec::random(&mut random, kind % shapes::KINDS).scaled(unit * [1e-3, 0.25, 0.25, 1.0][random.below(4)]);
@@ -106,7 +108,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             let turn = if is_aligned { Pose::IDENTITY } else { random.pose(0.0) }.rotation();
             let (convex, at) = (spec.convex(), |t: f64| pose(turn, start + motion * t));
             let gap = |shape: &Convex, pose: &Pose| {
-                query::distance(mesh.kind(), Kind::Convex(Body { shape, pose }), f64::INFINITY)
+                query::distance(mesh.kind(), PosedShapeKind::Convex(PosedConvex { shape, pose }), f64::INFINITY)
                     .unwrap()
                     .unwrap()
                     .distance
@@ -117,11 +119,11 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 Convex::custom(Box::new(swept), bounds)
             };
             let is_free_until =
-                |t: f64| !query::intersect(mesh, Placed { shape: &swept(t).into(), pose: &moved(start) }).unwrap();
-            let noise = 1e-8 * 6.0 * unit + 1e-11 * largest(&start);
+                |t: f64| !query::intersect(mesh, PosedShape { shape: &swept(t).into(), pose: &moved(start) }).unwrap();
+            let noise = 1e-8 * 6.0 * unit + 1e-11 * max_abs(&start);
             let allowed = 1e-6 * convex.size() + noise;
             let is_inside = check::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
-            let impact = solid.trace(Body { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
+            let impact = solid.trace(PosedConvex { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
             let motions = [Motion::resting(&place), Motion::sliding(&at(0.0), &(start + motion))];
             let moving = [
@@ -130,7 +132,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             ];
             match (impact, motion::cast(moving, &Default::default(), 1.0).unwrap()) {
                 // The cast itself stops short by its gap, which for a point is more than a trace leaves.
-                (Some(Impact::Surface { t, .. }), Some(cast)) => {
+                (Some(BspImpact::Surface { t, .. }), Some(cast)) => {
                     assert!((t - cast.time) * cast.normal.dot(&motion).abs() <= 2.0 * cast.gap(), "{case}: {cast:?}")
                 }
                 // A cast may also stop for what it passes within its own band.
@@ -143,11 +145,11 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     assert!(!is_inside && is_free_until(1.0 - 1e-9), "{case}");
                     counts[0] += 1;
                 }
-                Some(Impact::AtStart) => {
+                Some(BspImpact::AtStart) => {
                     assert!(is_inside || gap(&convex, &at(0.0)) <= allowed, "{case}");
                     counts[1] += 1;
                 }
-                Some(Impact::Surface { t, point, normal, .. }) => {
+                Some(BspImpact::Surface { t, point, normal, .. }) => {
                     assert!(!is_inside && is_free_until(t), "{case}");
                     assert!(gap(&swept(1.0), &moved(start)) <= 1e-9 * convex.size() + noise, "{case}");
                     let left = gap(&convex, &at(t));
@@ -159,8 +161,8 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     );
                     assert!(normal.dot(&motion) < 0.0, "{case}");
                     assert_ne!(
-                        solid.trace(Body { shape: &convex, pose: &at(t) }, &normal).unwrap(),
-                        Some(Impact::AtStart),
+                        solid.trace(PosedConvex { shape: &convex, pose: &at(t) }, &normal).unwrap(),
+                        Some(BspImpact::AtStart),
                         "{case}"
                     );
                     counts[2] += 1;
@@ -209,8 +211,9 @@ fn a_shape_slides_on_from_a_stop_over_seams() {
         let (solid, turn) = (tree.posed(Some(&place)), place.rotation());
         let spec = Spec::random(&mut random, kind % shapes::KINDS).scaled(0.3);
         let shape = spec.convex();
-        let trace =
-            |at: Vec3, motion: Vec3| solid.trace(Body { shape: &shape, pose: &pose(turn, at) }, &motion).unwrap();
+        let trace = |at: Vec3, motion: Vec3| {
+            solid.trace(PosedConvex { shape: &shape, pose: &pose(turn, at) }, &motion).unwrap()
+        };
         let (start, fall) = (place.apply(&(random.on_lattice(1) + v(0, 0, 5))), turn * v(0, 0, -9));
         let (t, _, normal, _) = on_surface(trace(start, fall));
         assert!((normal - turn * Vec3::z()).norm() < 1e-9, "{spec:?}: {:?}", turn.tr_mul(&normal));
@@ -227,9 +230,9 @@ fn touching_or_inside_at_the_start_is_a_hit_whatever_the_motion() {
     let solid = tree.posed(None);
     for motion in [v(0, 0, 5), v(5, 0, 0), v(0, 0, 0)] {
         for (start, radius) in [(v(0, 0, 2), 1.0), (v(0, 0, 0), 0.1), (v(0, 0, 2), 50.0), (v(1, 1, 1), 0.0)] {
-            assert_eq!(solid.trace_sphere(&start, radius, &motion).unwrap(), Some(Impact::AtStart));
+            assert_eq!(solid.trace_sphere(&start, radius, &motion).unwrap(), Some(BspImpact::AtStart));
         }
-        assert_eq!(solid.trace_segment(&v(0, 0, 1), &motion).unwrap(), Some(Impact::AtStart));
+        assert_eq!(solid.trace_segment(&v(0, 0, 1), &motion).unwrap(), Some(BspImpact::AtStart));
         assert_eq!(solid.trace_segment(&v(0, 0, 1f64.next_up()), &motion).unwrap(), None);
         assert_eq!(solid.trace_sphere(&v(0, 0, 2.0 + 1e-9), 1.0, &motion).unwrap(), None);
     }

@@ -1,11 +1,11 @@
 //! The hull of coplanar points: Andrew, "Another Efficient Algorithm for Convex Hulls in Two Dimensions" (1979).
 
-use super::Outline;
-use crate::error::Result;
+use super::HullIndices;
 use crate::exact::{Sign, orient2d};
 use crate::math::Vec3;
-use crate::memory::{self, TryPush};
-use crate::sort;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
 
 /// The corners of the points' outline seen along `axis`, anticlockwise.
 pub fn outline(points: &[Vec3], axis: usize) -> Result<Vec<u32>> {
@@ -30,7 +30,7 @@ pub fn outline(points: &[Vec3], axis: usize) -> Result<Vec<u32>> {
 }
 
 /// `span` is three of the points that are not collinear.
-pub(super) fn build(points: &[Vec3], span: [u32; 3]) -> Result<Outline> {
+pub(super) fn build(points: &[Vec3], span: [u32; 3]) -> Result<HullIndices> {
     let [a, b, c] = span.map(|number| &points[number as usize]);
     let ring = outline(points, (0..2).find(|&axis| orient2d(axis, a, b, c) != Sign::Zero).unwrap_or(2))?;
     // Halving the ring again and again, where a fan would give one corner all the edges.

@@ -1,16 +1,16 @@
 //! The convex hull of points, and its support function.
 
 mod flat;
-mod solid;
-mod summit;
+mod incremental;
+mod support;
 
 pub use flat::outline;
 
-use crate::error::{Result, fail};
 use crate::exact::{Sign, is_degenerate, orient3d};
-use crate::math::{Vec3, largest};
-use crate::memory::{self, Groups};
-use summit::Summits;
+use crate::math::{Vec3, max_abs};
+use crate::runtime::error::{Result, fail};
+use crate::runtime::memory::{self, Csr};
+use support::SupportMap;
 
 /// A hull makes about six faces for each point on its way, and a face's number times four has to fit 32 bits.
 pub const MAX_POINTS: usize = 1 << 26;
@@ -22,15 +22,15 @@ pub struct Hull {
     faces: Vec<[u32; 3]>,
     is_flat: bool,
     /// For each vertex, the other two corners of each of its faces.
-    fans: Groups<[u32; 2]>,
-    summits: Summits,
+    fans: Csr<[u32; 2]>,
+    support_map: SupportMap,
 }
 
 impl Hull {
     pub fn new(points: &[Vec3]) -> Result<Self> {
         check_point_count(points.len())?;
         let (mut corners, mut faces, is_flat) = match spanning(points)[..] {
-            [_, _, _, _] => solid::build(points).map(|(corners, faces)| (corners, faces, false))?,
+            [_, _, _, _] => incremental::build(points).map(|(corners, faces)| (corners, faces, false))?,
             [a, b, c] => flat::build(points, [a, b, c]).map(|(corners, faces)| (corners, faces, true))?,
             ref ends => (ends.to_vec(), Vec::new(), true),
         };
@@ -40,8 +40,8 @@ impl Hull {
         faces.as_flattened_mut().iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
         let vertices = memory::collect(corners.iter().map(|&corner| points[corner as usize]))?;
         let corners = || faces.iter().flat_map(|&[a, b, c]| [(a, [b, c]), (b, [c, a]), (c, [a, b])]);
-        let fans = Groups::new(vertices.len(), corners)?;
-        Ok(Self { summits: Summits::new(&vertices, |vertex| fans.at(vertex))?, vertices, faces, is_flat, fans })
+        let fans = Csr::new(vertices.len(), corners)?;
+        Ok(Self { support_map: SupportMap::new(&vertices, |vertex| fans.at(vertex))?, vertices, faces, is_flat, fans })
     }
 
     #[inline(always)]
@@ -66,7 +66,7 @@ impl Hull {
     /// The number of a vertex that is farthest along `dir`.
     #[inline(always)]
     pub fn support(&self, dir: &Vec3) -> usize {
-        self.summits.find(&self.vertices, dir)
+        self.support_map.find(&self.vertices, dir)
     }
 }
 
@@ -84,7 +84,7 @@ fn spanning(points: &[Vec3]) -> Vec<u32> {
     let at = |number: u32| &points[number as usize];
     let order = |a: &u32, b: &u32| at(*a).data.0.partial_cmp(&at(*b).data.0).expect("coordinates are finite");
     let (Some(a), Some(b)) = (numbers().min_by(order), numbers().max_by(order)) else { return Vec::new() };
-    if largest(&(at(b) - at(a))) == 0.0 {
+    if max_abs(&(at(b) - at(a))) == 0.0 {
         return vec![a];
     }
     let Some(c) = numbers().find(|&c| !is_degenerate(&[*at(a), *at(b), *at(c)])) else { return vec![a, b] };
@@ -92,4 +92,4 @@ fn spanning(points: &[Vec3]) -> Vec<u32> {
 }
 
 /// The numbers of a hull's corners among the points, and its faces over those numbers.
-type Outline = (Vec<u32>, Vec<[u32; 3]>);
+type HullIndices = (Vec<u32>, Vec<[u32; 3]>);

@@ -1,7 +1,7 @@
 use crate::convex::callbacks::*;
 use crate::convex::{Contact, Support, hulls_intersect};
-use crate::error::{Kind, Result};
 use crate::math::{self, Mat3, Pose, Vec3, pow2};
+use crate::runtime::error::{ErrorKind, Result};
 use crate::testing::rational::hulls_meet;
 use crate::testing::{Random, moved, pose, v};
 
@@ -91,9 +91,9 @@ fn polyhedra_agree_with_linear_programming() {
         let (a, b) = (&all[..1 + random.below(5)], &all[5..6 + random.below(5)]);
         let expected = hulls_meet(a, b);
         assert_eq!([hulls_intersect(a, b), hulls_intersect(b, a)], [expected; 2], "{a:?} {b:?}");
-        let (gap, noise) =
-            (contact(points(a), points(b)).unwrap().gap, 1e-12 * all.iter().map(math::largest).fold(0.0, f64::max));
-        assert!(if expected { gap <= 0.0 } else { gap >= -noise }, "{gap} for {a:?} {b:?}");
+        let (gap, rounding_tolerance) =
+            (contact(points(a), points(b)).unwrap().gap, 1e-12 * all.iter().map(math::max_abs).fold(0.0, f64::max));
+        assert!(if expected { gap <= 0.0 } else { gap >= -rounding_tolerance }, "{gap} for {a:?} {b:?}");
         hits += usize::from(expected);
     }
     assert!(hits > 100);
@@ -120,7 +120,7 @@ fn a_callback_that_is_no_convex_shape_ends_within_the_budget() {
             (random.in_cube() + dir * (seed % 3) as f64) * growth.powi(calls)
         });
         if let Err(error) = contact(wild, ball(0.1, v(0.5, 0, 0))) {
-            assert_eq!(error.kind(), Kind::NoConvergence);
+            assert_eq!(error.kind(), ErrorKind::NoConvergence);
         }
         assert!(calls <= 5000);
     }

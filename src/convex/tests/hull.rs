@@ -19,7 +19,7 @@ fn check(points: &[Vec3], random: &mut Random) -> Hull {
     assert!(edges.values().all(|&balance| balance == 0));
     assert_eq!(hull.faces().len(), (2 * hull.vertices().len()).saturating_sub(4));
 
-    let size = points.iter().map(|point| math::largest(&(point - points[0]))).fold(0.0, f64::max);
+    let size = points.iter().map(|point| math::max_abs(&(point - points[0]))).fold(0.0, f64::max);
     for _ in 0..30 {
         let dir =
             math::unit(&if random.0.bool() { random.on_lattice(1) } else { random.in_cube() }).unwrap_or(Vec3::x());

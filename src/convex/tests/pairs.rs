@@ -1,7 +1,7 @@
 //! Every pair of kinds of native shape. A contact is its own certificate: the normal bounds the gap from one side,
 //! and the witnesses or other directions bound it from the other.
 
-use crate::convex::{Body, Contact, Convex, manifold, pair};
+use crate::convex::{Contact, Convex, PosedConvex, manifold, pair};
 use crate::math::{Mat3, Pose, Vec3, pow2};
 use crate::testing::rational::hulls_meet;
 use crate::testing::shapes::{KINDS, Spec};
@@ -35,9 +35,12 @@ impl Pair {
         Self { specs, poses: [pose_a, pose(turn_b, place)] }
     }
 
-    fn with<T>(&self, query: impl FnOnce(Body, Body) -> T) -> T {
+    fn with<T>(&self, query: impl FnOnce(PosedConvex, PosedConvex) -> T) -> T {
         let shapes = self.specs.each_ref().map(Spec::convex);
-        query(Body { shape: &shapes[0], pose: &self.poses[0] }, Body { shape: &shapes[1], pose: &self.poses[1] })
+        query(
+            PosedConvex { shape: &shapes[0], pose: &self.poses[0] },
+            PosedConvex { shape: &shapes[1], pose: &self.poses[1] },
+        )
     }
 
     fn contact(&self) -> Contact {
@@ -74,7 +77,8 @@ impl Pair {
         let tolerance = self.tolerance(found.gap);
         self.with(|a, b| {
             for (body, point) in [(a, found.point_a), (b, found.point_b())] {
-                let off = pair::proximity(body, Body { shape: &Convex::POINT, pose: &Pose::at(&point) }, 1.0).unwrap();
+                let off =
+                    pair::proximity(body, PosedConvex { shape: &Convex::POINT, pose: &Pose::at(&point) }, 1.0).unwrap();
                 assert!(off.unwrap().distance <= 30.0 * tolerance.max(1e-9), "{off:?} {found:?} {self:?}");
             }
             let (meets, near) =
@@ -144,8 +148,9 @@ fn polytopes_meet_exactly_as_their_posed_corners_do() {
     for round in 0..500 {
         let pair = Pair::random(&mut random, [2, 6][round % 2] + KINDS * [2, 6][round / 2 % 2]);
         pair.with(|a, b| {
-            let corners =
-                |body: Body| body.shape.corners().unwrap().iter().map(|p| body.pose.apply(p)).collect::<Vec<_>>();
+            let corners = |body: PosedConvex| {
+                body.shape.corners().unwrap().iter().map(|p| body.pose.apply(p)).collect::<Vec<_>>()
+            };
             let expected = hulls_meet(&corners(a), &corners(b));
             assert_eq!(pair::intersect(a, b).unwrap(), expected, "{pair:?}");
             assert_eq!(pair::proximity(a, b, f64::INFINITY).unwrap().unwrap().distance == 0.0, expected, "{pair:?}");
@@ -170,7 +175,8 @@ fn manifold_points_lie_on_both_shapes() {
                 "{points:?} {contact:?} {pair:?}"
             );
             for (body, point) in points.iter().flat_map(|p| [(a, p.point_a), (b, p.point_b())]) {
-                let off = pair::proximity(body, Body { shape: &Convex::POINT, pose: &Pose::at(&point) }, 1.0).unwrap();
+                let off =
+                    pair::proximity(body, PosedConvex { shape: &Convex::POINT, pose: &Pose::at(&point) }, 1.0).unwrap();
                 assert!(off.unwrap().distance <= slack, "{points:?} {pair:?}");
             }
             assert!(points.iter().all(|point| point.gap <= max_gap && point.gap >= points[0].gap));

@@ -1,13 +1,13 @@
 //! Adding, changing and removing bodies.
 
 use super::{change, inspect, vde_world};
-use crate::error::{About, Result, fail};
 use crate::ffi::arguments::{Argument, check_flags, read_options, required, slice, write};
 use crate::ffi::shape::{share_shape, vde_shape};
 use crate::ffi::status::{VDE_OK, vde_status};
 use crate::ffi::types::{read_pose, vde_aabb, vde_pose};
 use crate::math::Poses;
-use crate::world::{Fit, Traits};
+use crate::runtime::error::{About, Result, fail};
+use crate::world::{BodyOptions, BoundsKind};
 use std::sync::Arc;
 
 /// A body's id: 0, 1, 2, ... in the order added, and never reused.
@@ -60,20 +60,23 @@ pub struct vde_body_info {
     pub reserved: [u64; 4],
 }
 
-const FITS: [(u32, Fit); 3] =
-    [(VDE_BOUNDS_QUICK, Fit::Quick), (VDE_BOUNDS_TIGHT, Fit::Tight), (VDE_BOUNDS_ANY_ROTATION, Fit::AnyRotation)];
+const FITS: [(u32, BoundsKind); 3] = [
+    (VDE_BOUNDS_QUICK, BoundsKind::Quick),
+    (VDE_BOUNDS_TIGHT, BoundsKind::Tight),
+    (VDE_BOUNDS_ANY_ROTATION, BoundsKind::AnyRotation),
+];
 
 impl Argument for vde_body_options {
-    type Checked = Traits;
-    fn check(&self) -> Result<Traits> {
+    type Checked = BodyOptions;
+    fn check(&self) -> Result<BodyOptions> {
         let Self { flags, groups, ignored_groups, user_value: user, bounds, reserved, .. } = *self;
         check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "options: flags")?;
         check_flags(reserved, 0, "options: reserved")?;
-        let Some(&(_, fit)) = FITS.iter().find(|fit| fit.0 == bounds) else {
+        let Some(&(_, bounds_kind)) = FITS.iter().find(|bounds_kind| bounds_kind.0 == bounds) else {
             fail!(Invalid, "options: bounds is {bounds}, which is no VDE_BOUNDS_*")
         };
         let (is_static, is_enabled) = (flags & VDE_BODY_STATIC != 0, flags & VDE_BODY_DISABLED == 0);
-        Ok(Traits { groups: groups.max(1), ignored_groups, user, is_static, is_enabled, fit })
+        Ok(BodyOptions { groups: groups.max(1), ignored_groups, user, is_static, is_enabled, bounds_kind })
     }
 }
 
@@ -109,7 +112,7 @@ pub unsafe extern "C" fn vde_world_add_with_options(
     unsafe {
         change(world, |state| {
             let (shape, pose) = (share_shape(shape, "shape")?, read_pose(pose, "pose")?);
-            write(out, state.world.add_with_traits(shape, &pose, read_options(options)?.check()?)?);
+            write(out, state.world.add_with_options(shape, &pose, read_options(options)?.check()?)?);
             Ok(())
         })
     }
@@ -164,7 +167,7 @@ pub unsafe extern "C" fn vde_world_set_body_options(
     options: *const vde_body_options,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { change(world, |state| state.world.set_traits(body, read_options(options)?.check()?)) }
+    unsafe { change(world, |state| state.world.set_options(body, read_options(options)?.check()?)) }
 }
 
 /// Sets `VDE_BODY_DISABLED` if `enabled` is 0, and otherwise clears it. The body's other options stay.
@@ -173,7 +176,7 @@ pub unsafe extern "C" fn vde_world_set_enabled(world: *mut vde_world, body: vde_
     // SAFETY: the header's rules for pointers.
     unsafe {
         change(world, |state| {
-            state.world.set_traits(body, Traits { is_enabled: enabled != 0, ..*state.world.body(body)?.1 })
+            state.world.set_options(body, BodyOptions { is_enabled: enabled != 0, ..*state.world.body(body)?.1 })
         })
     }
 }
@@ -188,7 +191,7 @@ pub unsafe extern "C" fn vde_world_get_body(
     // SAFETY: the header's rules for pointers.
     unsafe {
         inspect(world, |world| {
-            let (placed, &Traits { groups, ignored_groups, user, is_static, is_enabled, fit }, aabb) =
+            let (placed, &BodyOptions { groups, ignored_groups, user, is_static, is_enabled, bounds_kind }, aabb) =
                 world.body(body)?;
             required(out).about("out")?.write(vde_body_info {
                 shape: Arc::as_ptr(world.shape(body)?).cast(),
@@ -198,7 +201,7 @@ pub unsafe extern "C" fn vde_world_get_body(
                 ignored_groups,
                 user_value: user,
                 flags: (u32::from(is_static) * VDE_BODY_STATIC) | (u32::from(!is_enabled) * VDE_BODY_DISABLED),
-                bounds: FITS.iter().find(|known| known.1 == fit).map_or(VDE_BOUNDS_QUICK, |known| known.0),
+                bounds: FITS.iter().find(|known| known.1 == bounds_kind).map_or(VDE_BOUNDS_QUICK, |known| known.0),
                 reserved: [0; 4],
             });
             Ok(VDE_OK)

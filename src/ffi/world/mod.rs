@@ -13,9 +13,9 @@ use super::arguments::{borrow, place_for_handle, read_options};
 use super::boundary::{boundary, free};
 use super::reentry;
 use super::status::{VDE_OK, vde_status};
-use super::threads::{pool, read_crew, vde_parallel_for_fn};
-use crate::error::{Result, fail};
-use crate::parallel::Crew;
+use super::threads::{pool, read_thread_config, vde_parallel_for_fn};
+use crate::runtime::error::{Result, fail};
+use crate::runtime::parallel::ThreadConfig;
 use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
 use libc::c_void;
 use std::sync::{RwLock, TryLockError, TryLockResult};
@@ -25,11 +25,11 @@ use std::sync::{RwLock, TryLockError, TryLockResult};
 /// Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
 /// A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
 pub struct vde_world {
-    state: RwLock<State>,
-    crew: Crew,
+    state: RwLock<WorldState>,
+    threads: ThreadConfig,
 }
 
-struct State {
+struct WorldState {
     world: World,
     lists: pairs::Lists,
 }
@@ -55,7 +55,7 @@ pub struct vde_world_options {
     pub user: *mut c_void,
 }
 
-fn admitted<G>(lock: TryLockResult<G>) -> Result<G> {
+fn lock_or_busy<G>(lock: TryLockResult<G>) -> Result<G> {
     match lock {
         Ok(guard) => Ok(guard),
         // A panic has been reported, and a world changes only after all that can fail.
@@ -65,12 +65,12 @@ fn admitted<G>(lock: TryLockResult<G>) -> Result<G> {
 }
 
 /// Runs the body of an entry point that has the world to itself.
-unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<()>) -> vde_status {
+unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut WorldState) -> Result<()>) -> vde_status {
     boundary(|_| {
         // SAFETY: the caller's contract.
         let world = unsafe { borrow(world, "world") }?;
-        let mut state = admitted(world.state.try_write())?;
-        world.crew.run(|| body(&mut state)).map(|()| VDE_OK)
+        let mut state = lock_or_busy(world.state.try_write())?;
+        world.threads.run(|| body(&mut state)).map(|()| VDE_OK)
     })
 }
 
@@ -80,10 +80,10 @@ unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<v
         // SAFETY: the caller's contract.
         let handle = unsafe { borrow(world, "world") }?;
         if reentry::is_inside(world.cast()) {
-            return admitted(Err(TryLockError::WouldBlock));
+            return lock_or_busy(Err(TryLockError::WouldBlock));
         }
-        let state = admitted(handle.state.try_read())?;
-        reentry::inside(world.cast(), || handle.crew.run(|| body(&state.world)))
+        let state = lock_or_busy(handle.state.try_read())?;
+        reentry::inside(world.cast(), || handle.threads.run(|| body(&state.world)))
     })
 }
 
@@ -99,10 +99,10 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
             VDE_BROAD_PHASE_TREE => BroadPhase::Tree,
             other => fail!(Invalid, "options: broad_phase is {other}, which is no VDE_BROAD_PHASE_*"),
         };
-        let crew = read_crew(options.thread_count, pool(options.parallel_for, options.user))?;
+        let threads = read_thread_config(options.thread_count, pool(options.parallel_for, options.user))?;
         let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
-        let state = RwLock::new(State { world: World::new(broad_phase, max_pairs), lists: Default::default() });
-        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, crew })));
+        let state = RwLock::new(WorldState { world: World::new(broad_phase, max_pairs), lists: Default::default() });
+        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
         Ok(VDE_OK)
     })
 }

@@ -1,18 +1,18 @@
 //! A world's lists of pairs, and their filters.
 
-use super::{State, change, vde_body, vde_world};
-use crate::error::{About, Result, fail};
+use super::{WorldState, change, vde_body, vde_world};
 use crate::ffi::arguments::{check_flags, read_growable, required};
 use crate::ffi::check::{vde_clash, vde_clash_options, with_options};
 use crate::ffi::status::vde_status;
-use crate::world::{BodyPair, Ledger, PairFilter};
+use crate::runtime::error::{About, Result, fail};
+use crate::world::{BodyPair, PairCache, PairFilter};
 
 /// The lists that a world lends to the host.
 #[derive(Default)]
 pub(super) struct Lists {
-    candidates: Ledger<()>,
-    collisions: Ledger<()>,
-    clashes: Ledger<vde_clash>,
+    candidates: PairCache<()>,
+    collisions: PairCache<()>,
+    clashes: PairCache<vde_clash>,
     changes: [Vec<BodyPair>; 2],
 }
 
@@ -59,11 +59,11 @@ pub(super) fn read_groups(groups: u64) -> u64 {
 }
 
 /// Brings a list up to date, and lends it to the host as items of the same layout.
-unsafe fn lend<T, C>(
+unsafe fn return_list<T, C>(
     world: *mut vde_world,
     (items, name): (*mut *const C, &str),
     count: *mut usize,
-    update: impl FnOnce(&mut State) -> Result<&[T]>,
+    update: impl FnOnce(&mut WorldState) -> Result<&[T]>,
 ) -> vde_status {
     const { assert!(size_of::<T>() == size_of::<C>()) };
     // SAFETY: the caller's contract.
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn vde_world_candidates(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        lend(world, (pairs, "pairs"), count, |State { world, lists }| {
+        return_list(world, (pairs, "pairs"), count, |WorldState { world, lists }| {
             world.candidates(&mut lists.candidates).map(|()| lists.candidates.pairs())
         })
     }
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn vde_world_collisions(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        lend(world, (pairs, "pairs"), count, |State { world, lists }| {
+        return_list(world, (pairs, "pairs"), count, |WorldState { world, lists }| {
             world.collisions(&mut lists.collisions).map(|()| lists.collisions.pairs())
         })
     }
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn vde_world_check(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        lend(world, (items, "items"), count, |State { world, lists }| {
+        return_list(world, (items, "items"), count, |WorldState { world, lists }| {
             with_options(options, |settings, report| {
                 world.check(&mut lists.clashes, settings, report, vde_clash::new)
             })?;
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn vde_world_check(
 pub unsafe extern "C" fn vde_world_changes(world: *mut vde_world, list: u32, out: *mut vde_pair_changes) -> vde_status {
     // SAFETY: the header's rules for pointers. A `vde_body_pair` is two ids.
     unsafe {
-        change(world, |State { lists, .. }| {
+        change(world, |WorldState { lists, .. }| {
             let out = required(out).about("out")?;
             lists.changes = match list {
                 VDE_LIST_CANDIDATES => lists.candidates.changes(<()>::eq),

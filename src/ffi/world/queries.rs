@@ -2,15 +2,15 @@
 
 use super::pairs::read_groups;
 use super::{inspect, vde_body, vde_world};
-use crate::error::{About, Result, fail};
 use crate::ffi::arguments::{read, read_growable, slice, write, write_hit};
 use crate::ffi::boundary::visit_all;
 use crate::ffi::shape::{answer_rays, vde_closest, vde_ray_hit, vde_shape, with_shape};
 use crate::ffi::status::{self, vde_status};
 use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
 use crate::math::{check_bound, check_range};
-use crate::parallel::Crew;
-use crate::world::{Selection, View};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::parallel::ThreadConfig;
+use crate::world::{Selection, WorldQuery};
 use libc::c_void;
 
 /// Which bodies a query on a world is about. It never sees a disabled one.
@@ -33,7 +33,7 @@ pub type vde_body_fn = Option<unsafe extern "C" fn(user: *mut c_void, bodies: *c
 pub(in crate::ffi) unsafe fn with_view(
     world: *const vde_world,
     query: *const vde_query_options,
-    answer: impl FnOnce(&View) -> Result<vde_status>,
+    answer: impl FnOnce(&WorldQuery) -> Result<vde_status>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
     unsafe {
@@ -41,7 +41,7 @@ pub(in crate::ffi) unsafe fn with_view(
             let vde_query_options { thread_count, groups, ignored, ignored_count, .. } = read_growable(query, "query")?;
             let ignored = slice(ignored, ignored_count, "query: ignored")?;
             let view = world.view(Selection { groups: read_groups(groups), ignored })?;
-            Crew::new(thread_count as usize, None).about("query: thread_count")?.run(|| answer(&view))
+            ThreadConfig::new(thread_count as usize, None).about("query: thread_count")?.run(|| answer(&view))
         })
     }
 }

@@ -1,8 +1,8 @@
 //! Builders, weights, refits and counts. The tests of each query against brute force use all of them too.
 
 use super::*;
-use crate::parallel::Crew;
-use crate::stats::{self, Counts, Work};
+use crate::runtime::parallel::ThreadConfig;
+use crate::runtime::stats::{self, Counts, Work};
 
 fn counted(work: impl FnOnce()) -> Counts {
     stats::start().unwrap();
@@ -11,11 +11,11 @@ fn counted(work: impl FnOnce()) -> Counts {
 }
 
 fn with_threads<T>(count: usize, work: impl FnOnce() -> T) -> T {
-    Crew::new(count, None).unwrap().run(work)
+    ThreadConfig::new(count, None).unwrap().run(work)
 }
 
 fn by(builder: Builder, triangles: &[Triangle]) -> Mesh {
-    built(triangles, Recipe { builder, weights: None })
+    built(triangles, BuildOptions { builder, weights: None })
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn no_builder_degrades_on_sorted_coincident_or_stray_triangles() {
             // Nested boxes are best served by a lopsided tree, but a chain would have hundreds of levels.
             assert!(info.depth <= 24, "input {number}, {builder:?}: depth {}", info.depth);
             assert!(mesh.bytes() <= 130 * triangles.len(), "input {number}, {builder:?}: {} bytes", mesh.bytes());
-            let cast = |ray| _ = Caster::new(&mesh, None).cast(ray, f64::INFINITY);
+            let cast = |ray| _ = MeshRaycaster::new(&mesh, None).cast(ray, f64::INFINITY);
             // Among coincident triangles a ray must test all, which is slow and tells nothing.
             let boxes = counted(|| rays.iter().filter(|_| number > 2).for_each(cast))[Work::BoxTests as usize];
             (info.cost, boxes as f64)
@@ -84,11 +84,11 @@ fn weights_shorten_the_way_to_a_heavy_region() {
         let box_tests = |spot: &Vec3, weight: f64| {
             let weights: Vec<f64> =
                 ball.iter().map(|t| if (t[0] - spot).norm() < 0.05 { weight } else { 0.0 }).collect();
-            let mesh = built(&ball, Recipe { builder, weights: Weights::new(&weights).unwrap() });
+            let mesh = built(&ball, BuildOptions { builder, weights: Weights::new(&weights).unwrap() });
             let (mesh, mut random) = (mesh.deformed(ball.as_flattened(), Rebuild::Always).unwrap(), Random::new(83));
             let mut cast = || {
                 let ray = Ray::new((spot + random.in_cube() * 0.02) * 2.0, -spot).unwrap();
-                assert!(Caster::new(&mesh, None).cast(&ray, 1.5).is_some());
+                assert!(MeshRaycaster::new(&mesh, None).cast(&ray, 1.5).is_some());
             };
             counted(|| (0..200).for_each(|_| cast()))[Work::BoxTests as usize] as f64
         };
@@ -117,7 +117,7 @@ fn a_tree_is_rebuilt_once_it_has_decayed() {
         most = most.max(mesh.refits());
     }
     assert!((3..50).contains(&most), "{most}");
-    assert_eq!((mesh.deflection, mesh.source().recipe.builder), (0.5, Builder::BottomUp));
+    assert_eq!((mesh.deflection, mesh.source().build_options.builder), (0.5, Builder::BottomUp));
     assert!(first.deformed(&bent[1..], Rebuild::Never).is_err());
 }
 
@@ -133,8 +133,11 @@ fn counts_and_costs_are_those_of_a_small_tree() {
     let (mesh, ray) = (mesh.unwrap(), Ray::new(v(0.25, 0.125, 5), v(0, 0, -1)).unwrap());
     let TreeInfo { nodes, leaves, depth, cost } = mesh.tree_info();
     assert!((nodes, leaves, depth) == (1, 2, 1) && (cost - 15.0 / 9.0).abs() < 1e-5);
-    assert_eq!(counted(|| assert!(Caster::new(&mesh, None).cast(&ray, 9.0).is_none())), [2, 4, 0, 0]);
+    assert_eq!(counted(|| assert!(MeshRaycaster::new(&mesh, None).cast(&ray, 9.0).is_none())), [2, 4, 0, 0]);
     let grazing = Ray::new(v(0.5, 0.5, 5), v(0, 0, -1)).unwrap();
-    assert!(counted(|| assert!(Caster::new(&mesh, None).cast(&grazing, 9.0).is_some()))[2] >= 4);
-    assert_eq!(counted(|| std::thread::scope(|s| drop(s.spawn(|| Caster::new(&mesh, None).cast(&ray, 9.0))))), [0; 4]);
+    assert!(counted(|| assert!(MeshRaycaster::new(&mesh, None).cast(&grazing, 9.0).is_some()))[2] >= 4);
+    assert_eq!(
+        counted(|| std::thread::scope(|s| drop(s.spawn(|| MeshRaycaster::new(&mesh, None).cast(&ray, 9.0))))),
+        [0; 4]
+    );
 }

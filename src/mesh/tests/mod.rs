@@ -1,15 +1,15 @@
 //! The tree must change nothing: each query equals a loop over all posed triangles.
 
 mod hierarchy;
+mod obb_tree;
 mod self_intersection;
-mod snug;
 
 use super::*;
 use crate::bvh::Builder;
 use crate::math::{Ray, pow2};
-use crate::primitive::span::Span;
+use crate::primitive::exact_distance::FeatureDistance;
 use crate::primitive::{ray_triangles, tri_tri};
-use crate::simd::on_each_level;
+use crate::runtime::simd::on_each_level;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::{Random, moved, pose, posed, v};
 use std::ops::ControlFlow;
@@ -26,30 +26,31 @@ fn validate(mesh: &Mesh, triangles: &[Triangle]) {
     tree.validate(triangles.len(), |leaf| lanes(leaf.mask).map(|lane| member(leaf, lane)).collect());
 }
 
-fn built(triangles: &[Triangle], recipe: Recipe) -> Mesh {
-    let mesh = Mesh::by_recipe(triangles.as_flattened(), Faces::Soup(triangles.len()), recipe).unwrap();
+fn built(triangles: &[Triangle], build_options: BuildOptions) -> Mesh {
+    let mesh = Mesh::with_options(triangles.as_flattened(), Faces::Soup(triangles.len()), build_options).unwrap();
     validate(&mesh, triangles);
     mesh
 }
 
 /// With any BVH, which it may soon give up for the snug tree.
 fn any_tree(random: &mut Random, triangles: &[Triangle]) -> Mesh {
-    let patience = [0, 0, 9, 1 << 40][random.below(4)];
-    Mesh { standby: Standby::with_patience(patience), ..any_bvh(random, triangles) }
+    let visit_budget = [0, 0, 9, 1 << 40][random.below(4)];
+    Mesh { obb_tree_cache: LazyObbTree::with_visit_budget(visit_budget), ..any_bvh(random, triangles) }
 }
 
 /// By any builder, perhaps with weights, and perhaps refitted from quite other triangles.
 fn any_bvh(random: &mut Random, triangles: &[Triangle]) -> Mesh {
     let weights: Vec<f64> = triangles.iter().map(|_| random.between(-9.0, 9.0).max(0.0).powi(9)).collect();
-    let recipe = Recipe {
+    let build_options = BuildOptions {
         builder: BUILDERS[random.below(3)],
         weights: Weights::new(&weights).unwrap().filter(|_| random.0.bool()),
     };
     if random.below(4) > 0 {
-        return built(triangles, recipe);
+        return built(triangles, build_options);
     }
-    let mesh =
-        built(&soup(random, triangles.len()), recipe).deformed(triangles.as_flattened(), Rebuild::Never).unwrap();
+    let mesh = built(&soup(random, triangles.len()), build_options)
+        .deformed(triangles.as_flattened(), Rebuild::Never)
+        .unwrap();
     validate(&mesh, triangles);
     mesh
 }
@@ -96,11 +97,11 @@ fn scene(random: &mut Random) -> (f64, Vec3) {
     (scale, random.on_lattice(1) * [0.0, 1e3, 1e9][random.below(3)] * scale)
 }
 
-fn distance(a: Posed, b: Posed, limit: f64) -> Result<Option<Separation>> {
-    super::distance(a, b, limit, &crate::pulse::Pulse::default())
+fn distance(a: PosedMesh, b: PosedMesh, limit: f64) -> Result<Option<Separation>> {
+    super::distance(a, b, limit, &crate::runtime::context::Context::default())
 }
 
-fn all_pairs(a: Posed, b: Posed) -> Vec<TrianglePair> {
+fn all_pairs(a: PosedMesh, b: PosedMesh) -> Vec<TrianglePair> {
     listed(|visit| triangle_pairs(a, b, visit))
 }
 
@@ -135,7 +136,7 @@ fn rays_equal_brute_force() {
             let Ok(ray) = Ray::new(origin, (target - origin) * [1.0, 1e-20, 1e20][random.below(3)]) else { continue };
             let mut expected = ray_triangles(&ray, &world);
             expected.iter_mut().filter(|_| pose.is_mirror()).for_each(|hit| hit.normal = -hit.normal);
-            let cast = |t_max| on_each_level(|| Caster::new(&mesh, Some(&pose)).cast(&ray, t_max));
+            let cast = |t_max| on_each_level(|| MeshRaycaster::new(&mesh, Some(&pose)).cast(&ray, t_max));
             assert_eq!(cast(f64::INFINITY), expected, "round {round}: {ray:?}");
             if let Some(hit) = expected.filter(|hit| hit.t * crate::math::length(ray.dir()) > 1e-4 * scale) {
                 assert_eq!(cast(hit.t * 1.01), expected, "round {round}: {ray:?}");
@@ -153,7 +154,7 @@ fn rays_that_take_turns_get_the_hits_that_they_get_alone() {
     for count in 0..60 {
         let (triangles, pose) = (sphere(1.0, 3 + count % 20), random.pose(0.3));
         let mesh = if count == 9 { mesh(&[]) } else { any_tree(&mut random, &triangles) };
-        let (caster, t_max) = (Caster::new(&mesh, Some(&pose).filter(|_| count % 3 > 0)), [1.0, 9.0][count % 2]);
+        let (caster, t_max) = (MeshRaycaster::new(&mesh, Some(&pose).filter(|_| count % 3 > 0)), [1.0, 9.0][count % 2]);
         let rays: Vec<_> = (0..count).map(|_| Ray::in_range(random.on_lattice(2) / 2.0, random.direction())).collect();
         let found = on_each_level(|| {
             let mut found = Vec::new();
@@ -178,7 +179,7 @@ fn pairs_equal_brute_force() {
         let expected: Vec<_> =
             index_pairs(&a, &b).filter(|&[i, j]| tri_tri(&world_a[i as usize], &world_b[j as usize])).collect();
         let [a, b] = [a, b].map(|triangles| any_tree(&mut random, &triangles));
-        let (a, b) = (Posed { mesh: &a, pose: &pose_a }, Posed { mesh: &b, pose: &pose_b });
+        let (a, b) = (PosedMesh { mesh: &a, pose: &pose_a }, PosedMesh { mesh: &b, pose: &pose_b });
         assert_eq!(on_each_level(|| all_pairs(a, b)), expected, "round {round}");
         assert_eq!(on_each_level(|| intersect(a, b)), !expected.is_empty(), "round {round}");
         let touching = distance(a, b, 0.0).unwrap();
@@ -204,7 +205,7 @@ fn flat_leaves_that_only_rounding_joins_are_not_parted() {
             ([[(); 3].map(|()| corner(&mut random))], pose(turn, place - turn * home))
         });
         let expected = tri_tri(&posed(&pose_a, &a)[0], &posed(&pose_b, &b)[0]);
-        let (a, b) = (Posed { mesh: &mesh(&a), pose: &pose_a }, Posed { mesh: &mesh(&b), pose: &pose_b });
+        let (a, b) = (PosedMesh { mesh: &mesh(&a), pose: &pose_a }, PosedMesh { mesh: &mesh(&b), pose: &pose_b });
         assert_eq!(on_each_level(|| intersect(a, b)), expected, "round {round}");
         hits += usize::from(expected);
     }
@@ -219,8 +220,8 @@ fn far_meshes_are_measured_to_a_share_of_their_distance() {
         let pose = moved(random.direction() * 1e13);
         let world_b = posed(&pose, &b);
         let pairs = a.iter().flat_map(|a| world_b.iter().map(move |b| (a, b)));
-        let exact = pairs.fold(f64::MAX, |least, (a, b)| Span::shortest(a, b, least).unwrap_or(least));
-        let (a, b) = (Posed { mesh: &mesh(&a), pose: &Pose::IDENTITY }, Posed { mesh: &mesh(&b), pose: &pose });
+        let exact = pairs.fold(f64::MAX, |least, (a, b)| FeatureDistance::shortest(a, b, least).unwrap_or(least));
+        let (a, b) = (PosedMesh { mesh: &mesh(&a), pose: &Pose::IDENTITY }, PosedMesh { mesh: &mesh(&b), pose: &pose });
         let found = distance(a, b, f64::INFINITY).unwrap().unwrap().distance;
         assert!(exact <= found && found <= exact * (1.0 + 1e-13), "{found} for {exact}");
     }
@@ -238,9 +239,10 @@ fn distances_equal_brute_force() {
         if pairs.iter().any(|(a, b)| tri_tri(a, b)) {
             continue;
         }
-        let exact = pairs.iter().fold(f64::MAX, |least, (a, b)| Span::shortest(a, b, least).unwrap_or(least));
+        let exact =
+            pairs.iter().fold(f64::MAX, |least, (a, b)| FeatureDistance::shortest(a, b, least).unwrap_or(least));
         let [a, b] = [a, b].map(|triangles| any_tree(&mut random, &triangles));
-        let (a, b) = (Posed { mesh: &a, pose: &pose_a }, Posed { mesh: &b, pose: &pose_b });
+        let (a, b) = (PosedMesh { mesh: &a, pose: &pose_a }, PosedMesh { mesh: &b, pose: &pose_b });
         let found = on_each_level(|| distance(a, b, f64::INFINITY).unwrap()).unwrap();
         assert!(
             exact <= found.distance && found.distance <= exact + 1e-12 * scale,
@@ -248,7 +250,7 @@ fn distances_equal_brute_force() {
         );
         let between = crate::math::length(&(found.points[1] - found.points[0]));
         assert!(
-            (between - exact).abs() <= 1e-12 * scale + 1e-15 * place.norm().max(crate::math::largest(&found.points[0]))
+            (between - exact).abs() <= 1e-12 * scale + 1e-15 * place.norm().max(crate::math::max_abs(&found.points[0]))
         );
         assert_eq!(distance(a, b, exact).unwrap().map(|found| found.distance), Some(exact), "round {round}");
         assert_eq!(distance(a, b, exact.next_down()).unwrap(), None, "round {round}");
@@ -260,7 +262,8 @@ fn distances_equal_brute_force() {
 #[test]
 fn parallel_faces_tie_at_the_lowest_indices() {
     let sheet = mesh(&grid(30, 30, |i, j| v(i as f64 * 0.1, j as f64 * 0.1, 0)));
-    let (a, b) = (Posed { mesh: &sheet, pose: &Pose::IDENTITY }, Posed { mesh: &sheet, pose: &moved(v(0, 0, 0.3)) });
+    let (a, b) =
+        (PosedMesh { mesh: &sheet, pose: &Pose::IDENTITY }, PosedMesh { mesh: &sheet, pose: &moved(v(0, 0, 0.3)) });
     let found = distance(a, b, 0.3).unwrap().unwrap();
     assert_eq!((found.distance, found.triangles), (0.3, [Some(0); 2]));
 }
@@ -274,7 +277,7 @@ fn no_ray_slips_out_of_a_closed_mesh() {
     for [a, b, _] in posed(&pose, &ball) {
         for target in [a, (a + b) / 2.0] {
             let ray = Ray::new(origin, target - origin).unwrap();
-            let hit = Caster::new(&mesh, Some(&pose)).cast(&ray, f64::INFINITY).unwrap();
+            let hit = MeshRaycaster::new(&mesh, Some(&pose)).cast(&ray, f64::INFINITY).unwrap();
             assert!((hit.t - 1.0).abs() < 1e-9 && hit.normal.dot(ray.dir()) > 0.0);
         }
     }
@@ -286,7 +289,8 @@ fn rays_along_the_faces_of_a_box_hit_it_and_t_max_is_inclusive() {
     for (origin, dir, t) in
         [(v(0, 0.5, -1), v(0, 0, 1), 1.0), (v(1, 1, 3), v(-0.0, 0, -1), 2.0), (v(1, 0.25, 2), v(0, -0.0, -2), 0.5)]
     {
-        let cast = |t_max: f64| Caster::new(&cube, None).cast(&Ray::new(origin, dir).unwrap(), t_max).map(|hit| hit.t);
+        let cast =
+            |t_max: f64| MeshRaycaster::new(&cube, None).cast(&Ray::new(origin, dir).unwrap(), t_max).map(|hit| hit.t);
         assert_eq!((cast(t), cast(t.next_down())), (Some(t), None));
     }
 }
@@ -297,7 +301,7 @@ fn a_threaded_build_finds_every_triangle_and_is_compact() {
     let mesh = mesh(&ball);
     assert!(mesh.tree.as_ref().unwrap().bytes() <= 130 * ball.len());
     for (index, [a, b, c]) in ball.iter().enumerate().filter(|(_, t)| !crate::exact::is_degenerate(t)) {
-        let hit = Caster::new(&mesh, None).cast(&Ray::new(Vec3::zeros(), a + b + c).unwrap(), 1.0);
+        let hit = MeshRaycaster::new(&mesh, None).cast(&Ray::new(Vec3::zeros(), a + b + c).unwrap(), 1.0);
         assert_eq!(hit.map(|hit| hit.triangle), Some(index));
     }
 }
@@ -305,8 +309,8 @@ fn a_threaded_build_finds_every_triangle_and_is_compact() {
 #[test]
 fn an_empty_mesh_meets_nothing() {
     let (empty, ball) = (mesh(&[]), mesh(&sphere(1.0, 4)));
-    let (a, b) = (Posed { mesh: &empty, pose: &Pose::IDENTITY }, Posed { mesh: &ball, pose: &Pose::IDENTITY });
+    let (a, b) = (PosedMesh { mesh: &empty, pose: &Pose::IDENTITY }, PosedMesh { mesh: &ball, pose: &Pose::IDENTITY });
     assert!(!intersect(a, b) && all_pairs(b, a).is_empty());
     assert_eq!(distance(a, b, f64::INFINITY).unwrap(), None);
-    assert_eq!(Caster::new(&empty, None).cast(&Ray::new(v(0, 0, 0), v(1, 0, 0)).unwrap(), 1.0), None);
+    assert_eq!(MeshRaycaster::new(&empty, None).cast(&Ray::new(v(0, 0, 0), v(1, 0, 0)).unwrap(), 1.0), None);
 }

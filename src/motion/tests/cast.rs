@@ -1,10 +1,10 @@
-use crate::convex::{Body, Convex, pair};
+use crate::convex::{Convex, PosedConvex, pair};
 use crate::math::{Mat3, Motion, Pose, Vec3};
-use crate::motion::{Impact, Moving, Settings, cast};
+use crate::motion::{CastOptions, Impact, Moving, cast};
 use crate::query;
-use crate::shape::{Placed, Shape};
-use crate::simd::on_each_level;
-use crate::stats::{self, Work};
+use crate::runtime::simd::on_each_level;
+use crate::runtime::stats::{self, Work};
+use crate::shape::{PosedShape, Shape};
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, posed, v};
@@ -22,13 +22,13 @@ fn both_blocks(half: Vec3) -> [Shape; 2] {
     [block(half, 3), Convex::cuboid(half).unwrap().into()]
 }
 
-fn against(still: &Shape, shape: &Shape, [start, end]: [Pose; 2], settings: Settings) -> Option<Impact> {
+fn against(still: &Shape, shape: &Shape, [start, end]: [Pose; 2], options: CastOptions) -> Option<Impact> {
     let motions = [Motion::resting(&Pose::IDENTITY), Motion::new(&start, &end).unwrap()];
-    cast([Moving { shape: still, motion: &motions[0] }, Moving { shape, motion: &motions[1] }], &settings, 1.0).unwrap()
+    cast([Moving { shape: still, motion: &motions[0] }, Moving { shape, motion: &motions[1] }], &options, 1.0).unwrap()
 }
 
-fn with_margin(margin: f64) -> Settings {
-    Settings { margin, from_contact: None }
+fn with_margin(margin: f64) -> CastOptions {
+    CastOptions { margin, from_contact: None }
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
         };
         let distance = |time: f64, limit: f64| {
             let poses = at(time);
-            let [a, b] = [0, 1].map(|side| Placed { shape: &shapes[side], pose: &poses[side] }.kind());
+            let [a, b] = [0, 1].map(|side| PosedShape { shape: &shapes[side], pose: &poses[side] }.kind());
             query::distance(a, b, limit).unwrap().map(|found| found.distance)
         };
         let motions = [0, 1].map(|side| Motion::new(&at(0.0)[side], &at(1.0)[side]).unwrap());
@@ -101,12 +101,13 @@ fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
         assert!(end == 0.0 || late.is_none(), "case {case}: {late:?} before {found:?}");
         if let (true, Some(a), Some(b)) = (is_unsure && end > 0.0, shapes[0].convex(), shapes[1].convex()) {
             let poses = at(end);
-            let [a, b] = [(a, 0), (b, 1)].map(|(shape, side)| Body { shape, pose: &poses[side] });
+            let [a, b] = [(a, 0), (b, 1)].map(|(shape, side)| PosedConvex { shape, pose: &poses[side] });
             assert!(pair::gap_along(a, b, &found.unwrap().normal).unwrap() > 0.0, "case {case}");
         }
         let Some(found) = found else { continue };
         let gap = distance(end, f64::INFINITY).unwrap();
-        let rounding = 1e-9 * shapes[0].envelope().size().max(shapes[1].envelope().size()) + far * 2f64.powi(-44);
+        let rounding =
+            1e-9 * shapes[0].unposed_bounds().size().max(shapes[1].unposed_bounds().size()) + far * 2f64.powi(-44);
         assert!(gap <= 1.01 * margin + rounding && (found.normal.norm() - 1.0).abs() < 1e-12, "case {case}: {gap}");
         assert!(
             (found.gap() - gap).abs() < 1e-7 && (found.points[1] - found.points[0]).norm() < gap + 1e-7,
@@ -126,7 +127,10 @@ fn a_single_precision_motion_ends_where_it_is_told_to() {
             assert_ne!(start.is_mirror(), end.is_mirror());
             continue;
         };
-        assert!((motion.at(1.0 - 1e-13).rotation() - end.rotation()).amax() < 1e-12 && motion.at(0.5).skew() < 1e-4);
+        assert!(
+            (motion.at(1.0 - 1e-13).rotation() - end.rotation()).amax() < 1e-12
+                && motion.at(0.5).orthonormality_error() < 1e-4
+        );
     }
 }
 
@@ -151,18 +155,15 @@ fn a_block_in_contact_moves_away_or_along_but_not_inwards() {
         for (margin, gap, tolerance) in
             [(0.0, 0.0, 0.0), (0.1, 0.0, 0.0), (0.1, 0.1, 0.0), (0.1, 0.03, 0.0), (0.0, 0.0, 0.1)]
         {
-            let (start, settings) = (v(0, 0, 2.0 + gap), Settings { margin, from_contact: Some(tolerance) });
+            let (start, options) = (v(0, 0, 2.0 + gap), CastOptions { margin, from_contact: Some(tolerance) });
             let to = |shift: Vec3, angle| {
-                against(a, b, [moved(start), pose(turn(Vec3::z(), angle), start + shift)], settings)
+                against(a, b, [moved(start), pose(turn(Vec3::z(), angle), start + shift)], options)
             };
             assert_eq!([to(v(0, 0, 1), 0.0), to(v(5, 0.3, 0), 0.0), to(v(0.5, 0, 0), 2.0)], [None; 3]);
             // Straight in, with their sides in the same planes, and then askew.
             for shift in [v(0, 0, -1), v(0.3, 0.2, -0.5)] {
                 let found = to(shift, 0.0).unwrap();
-                assert!(
-                    found.time < 1e-6 && (found.normal - Vec3::z()).norm() < 1e-6,
-                    "{found:?} {settings:?} {shift}"
-                );
+                assert!(found.time < 1e-6 && (found.normal - Vec3::z()).norm() < 1e-6, "{found:?} {options:?} {shift}");
             }
         }
     }
@@ -174,8 +175,9 @@ fn a_pin_slides_in_its_hole_until_its_head_lands() {
         (0..4).flat_map(|n| posed(&moved(Vec3::ith(n / 2, [-2.0, 2.0][n % 2])), &cuboid(v(-1, -1, -3), v(1, 1, 0), 2)));
     let plate = Shape::Mesh(mesh(&walls.collect::<Vec<_>>()));
     let pin = Shape::Mesh(mesh(&[cuboid(v(-1, -1, -4), v(1, 1, 0), 2), cuboid(v(-2, -2, 0), v(2, 2, 1), 1)].concat()));
-    let to =
-        |end: Pose| against(&plate, &pin, [moved(v(0, 0, 2)), end], Settings { margin: 0.0, from_contact: Some(0.0) });
+    let to = |end: Pose| {
+        against(&plate, &pin, [moved(v(0, 0, 2)), end], CastOptions { margin: 0.0, from_contact: Some(0.0) })
+    };
     assert_eq!(to(moved(v(0, 0, 9))), None);
     assert!((to(moved(v(0, 0, -2))).unwrap().time - 0.5).abs() < 1e-7);
     assert!(
@@ -194,9 +196,10 @@ fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
             true => [moved(v(-10, 0, 1.1)), moved(v(10, 0, 1.0981))],
             false => [moved(v(-3, 0, 0)), pose(turn(Vec3::z(), angle), random.in_cube() * 1.5)],
         };
-        let Some(found) = against(a, b, ends, Settings { margin, from_contact: Some(tolerance) }) else { continue };
+        let Some(found) = against(a, b, ends, CastOptions { margin, from_contact: Some(tolerance) }) else { continue };
         let at = Motion::new(&ends[0], &ends[1]).unwrap().at(found.time);
-        let [a, b] = [Placed { shape: a, pose: &Pose::IDENTITY }, Placed { shape: b, pose: &at }].map(Placed::kind);
+        let [a, b] =
+            [PosedShape { shape: a, pose: &Pose::IDENTITY }, PosedShape { shape: b, pose: &at }].map(PosedShape::kind);
         let gap = query::distance(a, b, f64::INFINITY).unwrap().unwrap().distance;
         assert!(0.98 * margin <= gap && gap <= margin + 1e-8, "case {case}: {gap} at {found:?}");
         hits += 1;
@@ -216,7 +219,7 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
             for _ in 0..3 {
                 let ends = [v(x, 0.1, 0.2), v(5, 0.1, 0.2)].map(moved);
                 x += (5.0 - x)
-                    * against(wall, &shape, ends, Settings { margin: 0.0, from_contact: Some(0.0) }).unwrap().time;
+                    * against(wall, &shape, ends, CastOptions { margin: 0.0, from_contact: Some(0.0) }).unwrap().time;
                 assert!(stop - 1e-8 <= x && x < face, "{x}");
             }
         }
@@ -224,7 +227,7 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
     let (ball, mut z) = (Convex::sphere(0.5).unwrap().into(), 1.51);
     for _ in 0..50 {
         let ends = [z, z - 0.0003].map(|z| moved(v(0, 0, z)));
-        let found = against(&walls[0], &ball, ends, Settings { margin: 0.01, from_contact: Some(0.001) });
+        let found = against(&walls[0], &ball, ends, CastOptions { margin: 0.01, from_contact: Some(0.001) });
         z -= 0.0003 * found.map_or(1.0, |found| found.time);
     }
     assert!((1.509..1.5094).contains(&z), "{z}");
@@ -232,12 +235,12 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
 
 #[test]
 fn parts_that_turn_as_one_and_a_shaft_that_spins_are_no_hit() {
-    let settings = Settings { margin: 0.0, from_contact: Some(0.0) };
+    let options = CastOptions { margin: 0.0, from_contact: Some(0.0) };
     let spinning = |at: Vec3| Motion::new(&moved(at), &pose(turn(Vec3::z(), 2.0), at)).unwrap();
     let (part, motions) = (block(v(1, 1, 1), 1), [v(3, 4, 0), v(3, 4, 2)].map(spinning));
-    assert_eq!(cast(motions.each_ref().map(|motion| Moving { shape: &part, motion }), &settings, 1.0).unwrap(), None);
+    assert_eq!(cast(motions.each_ref().map(|motion| Moving { shape: &part, motion }), &options, 1.0).unwrap(), None);
     let (shaft, motion) = (Convex::cylinder(1.0, 0.5).unwrap().into(), spinning(v(2, 0, 0)));
-    assert_eq!(against(&part, &shaft, [*motion.start(), *motion.end()], settings), None);
+    assert_eq!(against(&part, &shaft, [*motion.start(), *motion.end()], options), None);
 }
 
 #[test]
@@ -249,7 +252,7 @@ fn shapes_that_move_as_one_and_that_rounding_joins_on_the_way_stop_before_it() {
         let motions = starts.map(|start| Motion::new(&moved(start), &moved(start + shift)).unwrap());
         let shapes = motions.each_ref().map(|motion| Moving { shape: &shape, motion });
         let poses = motions.each_ref().map(|motion| motion.at(1.0));
-        let [a, b] = poses.each_ref().map(|pose| Placed { shape: &shape, pose });
+        let [a, b] = poses.each_ref().map(|pose| PosedShape { shape: &shape, pose });
         if query::intersect(a, b).unwrap() {
             assert!(cast(shapes, &with_margin(0.0), 1.0).unwrap().is_some_and(|found| found.time < 1.0));
             joined += 1;

@@ -1,6 +1,6 @@
 use crate::math::{Mat3, Pose, Ray, Vec3};
 use crate::motion::Planes;
-use crate::motion::impulse::{RigidBody, Touch, Velocity, collide};
+use crate::motion::impulse::{ImpulseContact, RigidBody, Velocity, collide};
 use crate::motion::probe::Probe;
 use crate::query::raycast::Target;
 use crate::shape::Shape;
@@ -34,7 +34,7 @@ fn impulses_conserve_momentum_add_no_energy_and_keep_to_the_friction_cone() {
             })
         };
         let before = measure(parts.map(|part| part.3));
-        let found = collide(&a, &b, &Touch::new(point, &normal, restitution, friction).unwrap()).unwrap();
+        let found = collide(&a, &b, &ImpulseContact::new(point, &normal, restitution, friction).unwrap()).unwrap();
         assert_eq!(found.is_some(), before.3 < 0.0);
         let Some((impulse, velocities)) = found else { continue };
         let (after, rounding) = (measure(velocities), 1e-11 * (parts[0].0 + parts[1].0));
@@ -53,7 +53,7 @@ fn a_ball_rolls_on_rough_ground_and_skids_on_smooth() {
     let ball = RigidBody::new(1.0, &(Mat3::identity() * 0.4), v(0, 0, 1), falling).unwrap();
     for (friction, speed, spin) in [(9.0, 5.0, 5.0), (0.2, 6.7, 0.75)] {
         let [_, after] =
-            collide(&ground, &ball, &Touch::new(zero, &Vec3::z(), 0.5, friction).unwrap()).unwrap().unwrap().1;
+            collide(&ground, &ball, &ImpulseContact::new(zero, &Vec3::z(), 0.5, friction).unwrap()).unwrap().unwrap().1;
         assert!((after.linear - v(speed, 0, 0.5)).norm() < 1e-12 && (after.angular - v(0, spin, 0)).norm() < 1e-12);
     }
 }

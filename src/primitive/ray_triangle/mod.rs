@@ -3,18 +3,18 @@
 //! The determinants are those of Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997).
 //! Error bounds and exact signs stand in for their epsilon.
 
-mod passage;
-mod terms;
-mod trial;
+mod crossing;
+mod determinants;
+mod filter;
 
-pub use passage::{Passage, passages};
+pub use crossing::{Passage, passages};
 
 use crate::exact::{self, Sign};
 use crate::math::wide::Wide3;
 use crate::math::{self, Ray, Triangle, Vec3, max, min};
-use crate::simd::*;
-use terms::{compare_exactly, crosses_exactly, is_beyond_exactly};
-use trial::{Crossing, Trial};
+use crate::runtime::simd::*;
+use determinants::{compare_exactly, crosses_exactly, is_beyond_exactly};
+use filter::{Crossing, Trial};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TriangleHit {
@@ -29,7 +29,7 @@ pub struct TriangleHit {
 
 /// The hit of a ray on the nearest of `triangles`; on a tie, on the first.
 pub fn ray_triangles(ray: &Ray, triangles: &[Triangle]) -> Option<TriangleHit> {
-    let mut nearest = Nearest::new(ray, f64::INFINITY);
+    let mut nearest = ClosestHitCollector::new(ray, f64::INFINITY);
     dispatch!(simd => {
         for (number, group) in triangles.chunks(4).enumerate() {
             let pick = |lane: usize| &group[lane.min(group.len() - 1)];
@@ -43,7 +43,7 @@ pub fn ray_triangles(ray: &Ray, triangles: &[Triangle]) -> Option<TriangleHit> {
 }
 
 /// Keeps the exactly nearest hit up to `t_max`, with ties to the lowest index, in whatever order triangles come.
-pub struct Nearest<'a> {
+pub struct ClosestHitCollector<'a> {
     ray: &'a Ray,
     t_min: f64,
     t_max: f64,
@@ -53,7 +53,7 @@ pub struct Nearest<'a> {
     best: Option<(TriangleHit, Triangle)>,
 }
 
-impl<'a> Nearest<'a> {
+impl<'a> ClosestHitCollector<'a> {
     #[inline(always)]
     pub fn new(ray: &'a Ray, t_max: f64) -> Self {
         Self { ray, t_min: f64::NEG_INFINITY, t_max, is_any_enough: false, bounds: [t_max; 2], best: None }

@@ -2,8 +2,8 @@ mod rays;
 
 use super::*;
 use crate::math::{Mat3, Triangle};
+use crate::runtime::simd::on_each_level;
 use crate::shape::Shape;
-use crate::simd::on_each_level;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, posed, v};
@@ -22,9 +22,9 @@ fn a_convex_shape_against_a_mesh_equals_brute_force() {
         } else {
             [(); 2].map(|()| random.pose(1.5))
         };
-        let (a, b) = (Placed { shape, pose: &pose_a }, Placed { shape: &convex, pose: &pose_b });
+        let (a, b) = (PosedShape { shape, pose: &pose_a }, PosedShape { shape: &convex, pose: &pose_b });
         let gap = |corners: &Triangle| {
-            let triangle = Body { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
+            let triangle = PosedConvex { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
             pair::proximity(as_convex(b, "b").unwrap(), triangle, f64::INFINITY).unwrap().unwrap().distance
         };
         let gaps: Vec<f64> = posed(&pose_a, triangles).iter().map(gap).collect();
@@ -54,7 +54,7 @@ fn the_closest_point_of_a_box_is_the_clamped_point() {
         let (pose, local) = (pose(random.rotation(), random.in_cube()), random.in_cube() * 4.0);
         let (point, clamped) = (pose.apply(&local), local.inf(&v(1, 2, 3)).sup(&v(-1, -2, -3)));
         let closest =
-            |shape| closest_point(Placed { shape, pose: &pose }.kind(), &point, f64::INFINITY).unwrap().unwrap();
+            |shape| closest_point(PosedShape { shape, pose: &pose }.kind(), &point, f64::INFINITY).unwrap().unwrap();
         assert!((closest(&solid).points[0] - pose.apply(&clamped)).norm() < 1e-12);
         let to_skin = if local == clamped { (v(1, 2, 3) - local.abs()).min() } else { (local - clamped).norm() };
         assert!((closest(&skin).distance - to_skin).abs() < 1e-12);
@@ -79,9 +79,12 @@ fn a_flat_floor_has_no_false_normals() {
         let gap = [-0.02, 0.0, 0.005][random.below(3)];
         let place = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
         let pose = pose(tilt.rotation() * turn, tilt.apply(&v(place.x, place.y, gap - low)));
-        let found =
-            manifold::on_mesh(Posed { mesh: &floor, pose: &tilt }, Body { shape: &spec.convex(), pose: &pose }, 0.01)
-                .unwrap();
+        let found = manifold::on_mesh(
+            PosedMesh { mesh: &floor, pose: &tilt },
+            PosedConvex { shape: &spec.convex(), pose: &pose },
+            0.01,
+        )
+        .unwrap();
         let contacts = || found.iter().flat_map(|(_, manifold)| manifold);
         let up = tilt.rotation() * Vec3::z();
         assert!(contacts().all(|contact| (contact.normal - up).norm() < 1e-9), "round {round}: {spec:?} {found:?}");
@@ -97,8 +100,8 @@ fn a_ridge_keeps_its_own_normal_and_a_corner_gives_two() {
     let (block, ball) = (mesh(&cuboid(v(-2, -2, -2), v(0, 2, 0), 2)), Spec::Sphere(0.5).convex());
     let normals = |centre: Vec3| {
         let found = manifold::on_mesh(
-            Posed { mesh: &block, pose: &Pose::IDENTITY },
-            Body { shape: &ball, pose: &moved(centre) },
+            PosedMesh { mesh: &block, pose: &Pose::IDENTITY },
+            PosedConvex { shape: &ball, pose: &moved(centre) },
             0.0,
         );
         found.unwrap().iter().map(|(_, manifold)| manifold[0].normal).collect::<Vec<_>>()
@@ -118,9 +121,12 @@ fn steps_and_table_edges_give_no_deep_or_inward_contacts() {
     for (mesh, centre) in
         [(&step, v(0.1, 0, 0.49)), (&table, v(-0.495, 0, 0.49)), (&table, v(-0.5, 0, 0.5)), (&table, v(-0.505, 0, 0.5))]
     {
-        let found =
-            manifold::on_mesh(Posed { mesh, pose: &Pose::IDENTITY }, Body { shape: &cube, pose: &moved(centre) }, 0.02)
-                .unwrap();
+        let found = manifold::on_mesh(
+            PosedMesh { mesh, pose: &Pose::IDENTITY },
+            PosedConvex { shape: &cube, pose: &moved(centre) },
+            0.02,
+        )
+        .unwrap();
         assert!(
             !found.is_empty() && found.iter().flat_map(|m| &m.1).all(|c| c.normal.z > 0.999 && c.gap > -0.0101),
             "{found:?}"

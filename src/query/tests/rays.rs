@@ -1,7 +1,7 @@
-use crate::math::{Pose, Ray, Vec3, largest, length, pow2, unit};
+use crate::math::{Pose, Ray, Vec3, length, max_abs, pow2, unit};
 use crate::query::closest_point;
 use crate::query::raycast::{Hit, Target};
-use crate::shape::Placed;
+use crate::shape::PosedShape;
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, v};
 
@@ -102,8 +102,8 @@ fn a_ray_that_steps_on_from_a_flat_shape_does_not_hit_it_again() {
 fn proven_hit(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> {
     let hit = cast(spec, pose, origin, dir)?;
     let (size, context) = (spec.radius(), || format!("{hit:?} of {origin:?} {dir:?} on {spec:?} {pose:?}"));
-    let slack = 1e-9 * size + pow2(-45) * (size + largest(&pose.translation()) + largest(&origin));
-    let body = Placed { shape: &spec.shape(), pose };
+    let slack = 1e-9 * size + pow2(-45) * (size + max_abs(&pose.translation()) + max_abs(&origin));
+    let body = PosedShape { shape: &spec.shape(), pose };
     assert!(closest_point(body.kind(), &hit.point, 2.0 * slack).unwrap().is_some(), "{}", context());
     assert!(hit.normal.dot(&(spec.tip(pose, &hit.normal) - hit.point)) <= 1e-4 * size + slack, "{}", context());
     Some(hit)

@@ -2,11 +2,11 @@ mod motion;
 mod queries;
 
 use super::*;
-use crate::check::{self, Finding, Settings};
+use crate::check::{self, CheckOptions, Finding};
 use crate::convex::Convex;
-use crate::error::Kind;
 use crate::math::Vec3;
 use crate::query;
+use crate::runtime::error::ErrorKind;
 use crate::testing::meshes::{cuboid, mesh, sphere};
 use crate::testing::{Random, moved, pose, v};
 use std::cell::Cell;
@@ -32,36 +32,36 @@ fn any_pose(random: &mut Random) -> Pose {
     if random.0.bool() { random.pose(4.0) } else { moved(random.on_lattice(4)) }
 }
 
-fn any_traits(random: &mut Random) -> Traits {
-    Traits {
+fn any_options(random: &mut Random) -> BodyOptions {
+    BodyOptions {
         groups: 1 + random.below(7) as u64,
         ignored_groups: [0, 0, 2, 4][random.below(4)],
         user: 7,
         is_static: random.below(8) > 0,
         is_enabled: random.below(5) > 0,
-        fit: [Fit::Quick, Fit::Tight, Fit::AnyRotation][random.below(3)],
+        bounds_kind: [BoundsKind::Quick, BoundsKind::Tight, BoundsKind::AnyRotation][random.below(3)],
     }
 }
 
 /// What a world should hold, kept in the plainest way.
 #[derive(Default)]
 struct Model {
-    bodies: BTreeMap<BodyId, (Arc<Shape>, Pose, Traits)>,
+    bodies: BTreeMap<BodyId, (Arc<Shape>, Pose, BodyOptions)>,
     ignored: BTreeSet<BodyPair>,
     filter: PairFilter,
 }
 
 impl Model {
-    fn placed(&self, id: BodyId) -> Placed<'_> {
-        Placed { shape: &self.bodies[&id].0, pose: &self.bodies[&id].1 }
+    fn placed(&self, id: BodyId) -> PosedShape<'_> {
+        PosedShape { shape: &self.bodies[&id].0, pose: &self.bodies[&id].1 }
     }
 
     fn pairs(&self) -> impl Iterator<Item = BodyPair> {
         let all = self.bodies.keys().flat_map(|&a| self.bodies.range(a + 1..).map(move |(&b, _)| [a, b]));
         all.filter(|pair| {
             let ([a, b], [first, second]) = (pair.map(|id| self.bodies[&id].2), self.filter.sets);
-            let takes = |a: Traits, b: Traits| a.is_enabled && a.ignored_groups & b.groups == 0;
-            let spans = |a: Traits, b: Traits| a.groups & first != 0 && b.groups & second != 0;
+            let takes = |a: BodyOptions, b: BodyOptions| a.is_enabled && a.ignored_groups & b.groups == 0;
+            let spans = |a: BodyOptions, b: BodyOptions| a.groups & first != 0 && b.groups & second != 0;
             let is_skipped = self.filter.skips_static && a.is_static && b.is_static;
             takes(a, b) && takes(b, a) && (spans(a, b) || spans(b, a)) && !is_skipped && !self.ignored.contains(pair)
         })
@@ -75,7 +75,7 @@ impl Model {
         if random.below(30) + 40 > ids.len() + 10 {
             let new = Cell::new(0);
             each(&|world| world.add(shape.clone(), &new_pose).map(|id| new.set(id)));
-            return assert!(self.bodies.insert(new.get(), (shape.clone(), new_pose, Traits::default())).is_none());
+            return assert!(self.bodies.insert(new.get(), (shape.clone(), new_pose, BodyOptions::default())).is_none());
         }
         let (id, other) = (ids[random.below(ids.len())], ids[random.below(ids.len())]);
         let body = self.bodies.get_mut(&id).unwrap();
@@ -85,8 +85,8 @@ impl Model {
                 each(&|world| world.remove(id));
             }
             8..18 => {
-                body.2 = any_traits(random);
-                each(&|world| world.set_traits(id, body.2));
+                body.2 = any_options(random);
+                each(&|world| world.set_options(id, body.2));
             }
             18..20 => {
                 body.0 = shape.clone();
@@ -115,56 +115,56 @@ impl Model {
     }
 }
 
-fn meet(a: Placed, b: Placed) -> bool {
+fn meet(a: PosedShape, b: PosedShape) -> bool {
     query::intersect(a, b).unwrap()
 }
 
 /// Brings a ledger up to date, and checks that its changes lead from the old list to the new.
-fn updated<V: Copy + PartialEq>(ledger: &mut Ledger<V>, update: impl FnOnce(&mut Ledger<V>) -> Result<()>) {
-    let items = |ledger: &Ledger<V>| ledger.pairs().iter().copied().zip(ledger.values().to_vec()).collect::<Vec<_>>();
-    let old = items(ledger);
-    update(ledger).unwrap();
-    let new = items(ledger);
+fn updated<V: Copy + PartialEq>(cache: &mut PairCache<V>, update: impl FnOnce(&mut PairCache<V>) -> Result<()>) {
+    let items = |cache: &PairCache<V>| cache.pairs().iter().copied().zip(cache.values().to_vec()).collect::<Vec<_>>();
+    let old = items(cache);
+    update(cache).unwrap();
+    let new = items(cache);
     let only =
         |a: &[(BodyPair, V)], b: &[(BodyPair, V)]| a.iter().filter(|x| !b.contains(x)).map(|x| x.0).collect::<Vec<_>>();
-    assert_eq!(ledger.changes(V::eq).unwrap(), [only(&new, &old), only(&old, &new)]);
+    assert_eq!(cache.changes(V::eq).unwrap(), [only(&new, &old), only(&old, &new)]);
 }
 
 #[test]
 fn each_list_equals_brute_force_through_thousands_of_changes() {
     let (mut random, mut model, shapes) = (Random::new(30), Model::default(), shapes());
     let mut worlds = [BroadPhase::Auto, BroadPhase::Sweep, BroadPhase::Tree].map(|kind| World::new(kind, 10_000));
-    let mut ledgers: [(Ledger<()>, Ledger<()>, Ledger<Finding>); 3] = Default::default();
+    let mut caches: [(PairCache<()>, PairCache<()>, PairCache<Finding>); 3] = Default::default();
     let mut totals = [0; 3];
     for step in 0..3000 {
         model.change(&mut worlds, &shapes, &mut random);
         if random.below(2) == 0 {
             let bounds = |id| *worlds[0].body(id).unwrap().2;
             let expected: Vec<_> = model.pairs().filter(|&[a, b]| bounds(a).meets(&bounds(b))).collect();
-            for (world, (ledger, ..)) in worlds.iter_mut().zip(&mut ledgers) {
-                updated(ledger, |ledger| world.candidates(ledger));
-                assert_eq!(ledger.pairs(), expected, "step {step}");
+            for (world, (cache, ..)) in worlds.iter_mut().zip(&mut caches) {
+                updated(cache, |cache| world.candidates(cache));
+                assert_eq!(cache.pairs(), expected, "step {step}");
             }
             totals[0] += expected.len();
         }
         if random.below(6) == 0 {
             let expected: Vec<_> = model.pairs().filter(|&[a, b]| meet(model.placed(a), model.placed(b))).collect();
-            for (world, (_, ledger, _)) in worlds.iter_mut().zip(&mut ledgers) {
-                updated(ledger, |ledger| world.collisions(ledger));
-                assert_eq!(ledger.pairs(), expected, "step {step}");
+            for (world, (_, cache, _)) in worlds.iter_mut().zip(&mut caches) {
+                updated(cache, |cache| world.collisions(cache));
+                assert_eq!(cache.pairs(), expected, "step {step}");
             }
             totals[1] += expected.len();
         }
         if step % 100 < 10 && random.below(2) == 0 {
-            let settings = Settings { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
+            let options = CheckOptions { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
             let alone =
-                |[a, b]: BodyPair| check::check(model.placed(a), model.placed(b), &settings, &Default::default());
+                |[a, b]: BodyPair| check::check(model.placed(a), model.placed(b), &options, &Default::default());
             let (pairs, findings): (Vec<_>, Vec<_>) =
                 model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).unzip();
-            for (world, (.., ledger)) in worlds.iter_mut().zip(&mut ledgers) {
-                updated(ledger, |ledger| world.check(ledger, &settings, None, |_, finding| *finding));
+            for (world, (.., cache)) in worlds.iter_mut().zip(&mut caches) {
+                updated(cache, |cache| world.check(cache, &options, None, |_, finding| *finding));
                 // The text of a double is as good as its bits.
-                assert_eq!((ledger.pairs(), format!("{:?}", ledger.values())), (&pairs[..], format!("{findings:?}")));
+                assert_eq!((cache.pairs(), format!("{:?}", cache.values())), (&pairs[..], format!("{findings:?}")));
             }
             totals[2] += pairs.len();
         }
@@ -176,9 +176,9 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
 fn bounds_are_as_tight_or_as_still_as_asked() {
     let (mut random, mut world) = (Random::new(33), new_world());
     for shape in shapes().into_iter().filter(|shape| !shape.loose_bounds(&Pose::IDENTITY).is_empty()) {
-        let ids = [Fit::Tight, Fit::AnyRotation].map(|fit| {
+        let ids = [BoundsKind::Tight, BoundsKind::AnyRotation].map(|bounds_kind| {
             let id = world.add(shape.clone(), &moved(v(5, 6, 7))).unwrap();
-            world.set_traits(id, Traits { fit, ..Traits::default() }).map(|()| id).unwrap()
+            world.set_options(id, BodyOptions { bounds_kind, ..BodyOptions::default() }).map(|()| id).unwrap()
         });
         let still = *world.body(ids[1]).unwrap().2;
         for _ in 0..50 {
@@ -196,13 +196,13 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
 fn adding_with_traits_equals_adding_and_then_setting_them() {
     let (mut random, shapes) = (Random::new(9), shapes());
     let (mut at_once, mut in_steps) = (new_world(), new_world());
-    let mut lists = [Ledger::default(), Ledger::default()];
+    let mut lists = [PairCache::default(), PairCache::default()];
     for _ in 0..200 {
-        let (shape, pose, traits) =
-            (&shapes[random.below(shapes.len())], any_pose(&mut random), any_traits(&mut random));
+        let (shape, pose, body_options) =
+            (&shapes[random.below(shapes.len())], any_pose(&mut random), any_options(&mut random));
         let id = in_steps.add(shape.clone(), &pose).unwrap();
-        in_steps.set_traits(id, traits).unwrap();
-        assert_eq!(at_once.add_with_traits(shape.clone(), &pose, traits).unwrap(), id);
+        in_steps.set_options(id, body_options).unwrap();
+        assert_eq!(at_once.add_with_options(shape.clone(), &pose, body_options).unwrap(), id);
         let [found, expected] = [&at_once, &in_steps].map(|world| world.body(id).unwrap());
         assert_eq!((found.1, found.2), (expected.1, expected.2));
         at_once.candidates(&mut lists[0]).unwrap();
@@ -213,31 +213,31 @@ fn adding_with_traits_equals_adding_and_then_setting_them() {
 
 #[test]
 fn a_batch_with_a_removed_body_moves_nothing() {
-    let (mut world, mut ledger) = (new_world(), Ledger::default());
+    let (mut world, mut cache) = (new_world(), PairCache::default());
     for x in 0..3 {
         world.add(cube(), &moved(v(x, 0, 0))).unwrap();
     }
     world.remove(2).unwrap();
     let error = world.set_poses(&[0, 2], |_| moved(v(9, 9, 9))).unwrap_err();
-    assert_eq!((error.kind(), error.to_string().as_str()), (Kind::Index, "bodies[1]: body 2 has been removed"));
-    world.collisions(&mut ledger).unwrap();
-    assert_eq!(ledger.pairs(), [[0, 1]]);
+    assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Index, "bodies[1]: body 2 has been removed"));
+    world.collisions(&mut cache).unwrap();
+    assert_eq!(cache.pairs(), [[0, 1]]);
 }
 
 #[test]
 fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
-    let (mut world, mut ledger, cube) = (new_world(), Ledger::default(), cube());
+    let (mut world, mut cache, cube) = (new_world(), PairCache::default(), cube());
     let ids: Vec<BodyId> = (0..100).map(|x| world.add(cube.clone(), &moved(v(x, 0, 0))).unwrap()).collect();
     let mut check = |world: &mut World, most: usize| {
         let last = Cell::new((0, 0));
         let report = |done, total| last.replace((done, total)).0 > done || done > most;
-        let outcome = world.check(&mut ledger, &Settings::default(), Some(&report), |_, finding| finding.verdict);
-        outcome.map(|()| (last.get(), ledger.pairs().len())).map_err(|error| error.kind())
+        let outcome = world.check(&mut cache, &CheckOptions::default(), Some(&report), |_, finding| finding.verdict);
+        outcome.map(|()| (last.get(), cache.pairs().len())).map_err(|error| error.kind())
     };
-    assert_eq!(check(&mut world, 3), Err(Kind::Cancelled));
+    assert_eq!(check(&mut world, 3), Err(ErrorKind::Cancelled));
     assert_eq!(check(&mut world, 999), Ok(((99, 99), 99)));
     world.set_poses(&ids, |x| moved(v(x as f64, if x == 50 { 0.5 } else { 0.0 }, 0))).unwrap();
-    assert_eq!(check(&mut world, 0), Err(Kind::Cancelled));
+    assert_eq!(check(&mut world, 0), Err(ErrorKind::Cancelled));
     assert_eq!(check(&mut world, 999), Ok(((2, 2), 99)));
     assert_eq!(check(&mut world, 999), Ok(((0, 0), 99)));
 }
@@ -249,12 +249,12 @@ fn a_curved_speck_within_the_noise_of_a_box_collides_as_it_does_alone() {
         let speck = if round % 2 == 0 { Convex::sphere(0.0) } else { Convex::cylinder(1e-30, 1e-30) };
         let shapes = [Convex::cuboid(v(1, 1, 1)), speck].map(|shape| Arc::new(Shape::from(shape.unwrap())));
         let poses = [moved(v(0, 0, -1)), moved(v(0, 0, 2f64.powf(-random.between(30.0, 60.0))))];
-        let (mut world, mut ledger) = (new_world(), Ledger::default());
+        let (mut world, mut cache) = (new_world(), PairCache::default());
         (0..2).for_each(|k| _ = world.add(shapes[k].clone(), &poses[k]).unwrap());
-        world.collisions(&mut ledger).unwrap();
-        let [a, b] = [0, 1].map(|k| Placed { shape: &shapes[k], pose: &poses[k] });
-        assert_eq!(ledger.pairs().len(), usize::from(meet(a, b)), "round {round}");
-        hits += ledger.pairs().len();
+        world.collisions(&mut cache).unwrap();
+        let [a, b] = [0, 1].map(|k| PosedShape { shape: &shapes[k], pose: &poses[k] });
+        assert_eq!(cache.pairs().len(), usize::from(meet(a, b)), "round {round}");
+        hits += cache.pairs().len();
     }
     assert!((20..180).contains(&hits));
 }

@@ -11,14 +11,14 @@ fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
         let (start, turn) = (pose(random.rotation(), random.in_cube() * 8.0), random.rotation());
         let end = pose(if case % 2 == 0 { turn } else { start.rotation() }, random.in_cube() * 6.0);
         let moving = Moving { shape: &shapes[case % shapes.len()], motion: &Motion::new(&start, &end).unwrap() };
-        let settings =
-            motion::Settings { margin: [0.0, 0.2][case / 2 % 2], from_contact: (case % 3 == 0).then_some(0.0) };
-        let alone = |(&id, body): (&BodyId, &(Arc<Shape>, Pose, Traits))| {
+        let options =
+            motion::CastOptions { margin: [0.0, 0.2][case / 2 % 2], from_contact: (case % 3 == 0).then_some(0.0) };
+        let alone = |(&id, body): (&BodyId, &(Arc<Shape>, Pose, BodyOptions))| {
             let resting = Moving { shape: &body.0, motion: &Motion::resting(&body.1) };
-            Some((id, motion::cast([resting, moving], &settings, 1.0).unwrap().filter(|_| body.2.is_enabled)?))
+            Some((id, motion::cast([resting, moving], &options, 1.0).unwrap().filter(|_| body.2.is_enabled)?))
         };
         let expected = model.bodies.iter().filter_map(alone).min_by(|a, b| a.1.time.total_cmp(&b.1.time));
-        assert_eq!(view.cast(moving, &settings).unwrap(), expected, "case {case}");
+        assert_eq!(view.cast(moving, &options).unwrap(), expected, "case {case}");
         hits += usize::from(expected.is_some_and(|hit| hit.1.time > 0.0));
     }
     assert!(hits > 50, "{hits}");
@@ -40,7 +40,7 @@ fn room() -> World {
 }
 
 fn wander(shape: &Shape, margin: f64, steps: usize) {
-    let (world, mut random, settings) = (room(), Random::new(66), motion::Settings { margin, from_contact: None });
+    let (world, mut random, options) = (room(), Random::new(66), motion::CastOptions { margin, from_contact: None });
     let (view, mut trail, mut touches) = (world.view(ALL).unwrap(), vec![Pose::IDENTITY], 0);
     let mut heading = Vec3::zeros();
     for step in 0..steps {
@@ -48,8 +48,8 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
             heading = (random.direction() - Vec3::z() * 0.3) * [1e-4, 0.1, 0.5, 30.0][random.below(4)];
         }
         let start = trail[step];
-        let (end, met) = view.slide(Placed { shape, pose: &start }, &heading, &settings).unwrap();
-        let (at, placed) = (end.translation(), Placed { shape, pose: &end });
+        let (end, met) = view.slide(PosedShape { shape, pose: &start }, &heading, &options).unwrap();
+        let (at, placed) = (end.translation(), PosedShape { shape, pose: &end });
         let is_under_stairs = at.x > 1.0 && at.y < -1.0 && at.z < 0.6 * (at.x - 1.0) - 4.0;
         assert!(at.amax() < 4.0 && !is_under_stairs, "step {step}: {at}");
         assert!(view.nearest(placed, 0.98 * margin).unwrap().is_none(), "step {step}: {at}");
@@ -57,10 +57,10 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
         // It is not stuck if it can go back the way that it came last, which is from its last impact or from its start.
         if met.len() == 1 && met[0].1.time > 0.0 || met.is_empty() {
             let from = start.translation() + heading * met.first().map_or(0.0, |first| first.1.time);
-            let back = view.slide(placed, &(from - at), &settings).unwrap().0.translation();
+            let back = view.slide(placed, &(from - at), &options).unwrap().0.translation();
             assert!((back - from).norm() <= 4.0 * margin, "step {step}: {at}");
         } else if step % 8 == 0 {
-            let escapes = |dir: Vec3| (view.slide(placed, &dir, &settings).unwrap().0.translation() - at).norm() > 0.05;
+            let escapes = |dir: Vec3| (view.slide(placed, &dir, &options).unwrap().0.translation() - at).norm() > 0.05;
             assert!((0..6).any(|n| escapes(Vec3::ith(n / 2, [-0.5, 0.5][n % 2]))), "step {step}: {at}");
         }
         touches += met.len();
@@ -85,11 +85,11 @@ fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
     let (world, ball) = (room(), Shape::from(Convex::sphere(0.5).unwrap()));
     for margin in [0.0, 0.1] {
         let slide = |shift: Vec3| {
-            let start = Placed { shape: &ball, pose: &moved(v(1, 0, 0)) };
+            let start = PosedShape { shape: &ball, pose: &moved(v(1, 0, 0)) };
             let (end, met) = world
                 .view(ALL)
                 .unwrap()
-                .slide(start, &shift, &motion::Settings { margin, from_contact: None })
+                .slide(start, &shift, &motion::CastOptions { margin, from_contact: None })
                 .unwrap();
             (end.translation(), met.len())
         };
@@ -109,12 +109,12 @@ fn the_seams_of_a_tiled_floor_stop_nothing() {
     (0..9).for_each(|x| drop(world.add(cube.clone(), &moved(v(x, -0.5, -1)))));
     for (shape, height) in [(Arc::new(Convex::sphere(0.5).unwrap().into()), 0.5), (cube, 0.0)] {
         for margin in [0.0, 0.01] {
-            let (start, settings) =
-                (moved(v(0.5, 0, height + margin)), motion::Settings { margin, from_contact: None });
+            let (start, options) =
+                (moved(v(0.5, 0, height + margin)), motion::CastOptions { margin, from_contact: None });
             let (end, met) = world
                 .view(ALL)
                 .unwrap()
-                .slide(Placed { shape: &shape, pose: &start }, &v(7, 0, -1), &settings)
+                .slide(PosedShape { shape: &shape, pose: &start }, &v(7, 0, -1), &options)
                 .unwrap();
             assert!(
                 (end.translation() - v(7.5, 0, height + margin)).norm() < 1e-7 && met.len() == 1,
@@ -135,10 +135,10 @@ fn a_shape_is_pushed_free_by_a_short_way() {
     for case in 0..3000 {
         let (shape, margin, free) =
             (&shapes[case % 3], [0.0, 0.02][case % 2], pose(random.rotation(), random.in_cube() * 3.7));
-        let is_free = |pose: &Pose| view.nearest(Placed { shape, pose }, margin).unwrap().is_none();
+        let is_free = |pose: &Pose| view.nearest(PosedShape { shape, pose }, margin).unwrap().is_none();
         let sunk = free.moved_to(&(free.translation() + random.direction() * 0.15));
         if is_free(&free) {
-            let pushed = view.push_free(Placed { shape, pose: &sunk }, margin).unwrap();
+            let pushed = view.push_free(PosedShape { shape, pose: &sunk }, margin).unwrap();
             assert_eq!(pushed.is_none(), is_free(&sunk));
             let way = pushed.map_or(0.0, |pushed| (pushed.translation() - sunk.translation()).norm());
             assert!(pushed.is_none_or(|pushed| is_free(&pushed)) && way < 0.3, "case {case}: {way}");

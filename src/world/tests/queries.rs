@@ -11,20 +11,20 @@ fn queries_equal_a_loop_over_the_bodies() {
         let ignored: Vec<BodyId> = model.bodies.keys().copied().filter(|_| random.below(9) == 0).rev().collect();
         let groups = [u64::MAX, 1, 6][random.below(3)];
         let view = worlds[0].view(Selection { groups, ignored: &ignored }).unwrap();
-        let is_seen = |(id, body): &(&BodyId, &(_, _, Traits))| {
+        let is_seen = |(id, body): &(&BodyId, &(_, _, BodyOptions))| {
             body.2.is_enabled && body.2.groups & groups != 0 && !ignored.contains(id)
         };
         let seen = || model.bodies.iter().filter(is_seen).map(|(&id, _)| (id, model.placed(id)));
 
-        let shape = Placed { shape: &shapes[random.below(shapes.len())], pose: &any_pose(&mut random) };
+        let shape = PosedShape { shape: &shapes[random.below(shapes.len())], pose: &any_pose(&mut random) };
         let meeting = |shape| seen().filter(|body| meet(body.1, shape)).map(|body| body.0).collect::<Vec<_>>();
         assert_eq!(view.meeting(shape).unwrap(), meeting(shape));
         let (centre, half) = (random.on_lattice(3), random.on_lattice(3).abs());
-        let solid = Placed { shape: &Convex::cuboid(half).unwrap().into(), pose: &moved(centre) };
+        let solid = PosedShape { shape: &Convex::cuboid(half).unwrap().into(), pose: &moved(centre) };
         assert_eq!(view.meeting_box(&Aabb { min: centre - half, max: centre + half }).unwrap(), meeting(solid));
 
         let limit = [f64::INFINITY, 1.0, 0.0][random.below(3)];
-        let nearest = |measure: &dyn Fn(Placed) -> Result<Option<crate::mesh::Separation>>| {
+        let nearest = |measure: &dyn Fn(PosedShape) -> Result<Option<crate::mesh::Separation>>| {
             let all = seen().filter_map(|(id, body)| Some((id, measure(body).unwrap()?)));
             all.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
         };
@@ -35,7 +35,7 @@ fn queries_equal_a_loop_over_the_bodies() {
 
         for dir in [random.direction(), Vec3::ith(random.below(3), -2.0)] {
             let ray = Ray::new(random.on_lattice(8) / 2.0, dir).unwrap();
-            let cast = |body: Placed| Target::new(body.shape, Some(body.pose)).unwrap().cast(&ray, limit).unwrap();
+            let cast = |body: PosedShape| Target::new(body.shape, Some(body.pose)).unwrap().cast(&ray, limit).unwrap();
             let all: Vec<_> = seen().filter_map(|(id, body)| Some((id, cast(body)?))).collect();
             let found = view.raycast(&ray, 0.0, limit).unwrap();
             assert_eq!([found.is_none(), !view.raycast_any(&ray, 0.0, limit).unwrap()], [all.is_empty(); 2]);
@@ -91,7 +91,8 @@ fn the_nearest_of_subnormal_bodies_is_as_far_as_it_is_alone() {
         let (mut world, poses) = (new_world(), [(); 6].map(|()| moved(random.on_lattice(1) * least)));
         poses.iter().for_each(|pose| _ = world.add(shape.clone(), pose).unwrap());
         let point = random.on_lattice(7) * least;
-        let alone = |pose| query::closest_point(Placed { shape: &shape, pose }.kind(), &point, 1.0).unwrap().unwrap();
+        let alone =
+            |pose| query::closest_point(PosedShape { shape: &shape, pose }.kind(), &point, 1.0).unwrap().unwrap();
         let expected = (0..).zip(poses.iter().map(alone)).min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
         assert_eq!(world.view(ALL).unwrap().nearest_to_point(&point, 1.0).unwrap(), expected);
     }

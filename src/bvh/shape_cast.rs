@@ -1,0 +1,222 @@
+//! The pairs of leaves of two moving trees that may come within some distance of each other, roughly earliest first.
+//!
+//! Time is cut into stretches over which each point, seen from the other tree, stays near a straight line. Along each
+//! of the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
+//! interval in which they may be near. Their children are tested within that interval alone.
+
+use super::node::{Node, Slot, WIDTH};
+use super::pair::BvhNodes;
+use super::{MAX_DEPTH, push_sorted};
+use crate::math::wide::fused_dot;
+use crate::math::{Motion, Vec3, length, max, min, pow2};
+use crate::runtime::error::Result;
+use crate::runtime::simd::*;
+use crate::runtime::stats::{Tally, Work};
+use arrayvec::ArrayVec;
+
+/// A motion is cut into at most 2 to this power stretches.
+const MOST_HALVINGS: u32 = 12;
+
+/// Takes the numbers of two leaves and the times between which they may be near. It returns the time after which
+/// nothing matters now.
+pub type VisitLeaves<'a> = &'a mut dyn FnMut([usize; 2], [f64; 2]) -> Result<f64>;
+
+pub struct CastTraversal<'a> {
+    trees: [BvhNodes<'a>; 2],
+    motions: [&'a Motion; 2],
+    /// The reach in either tree's own lengths, with all rounding.
+    reach: f64,
+    /// For each tree, a bound on the acceleration of the other's points in its frame.
+    accelerations: [f64; 2],
+    /// A stretch is short enough when paths bend by less than this, a fraction of a leaf.
+    straightness: f64,
+}
+
+impl<'a> CastTraversal<'a> {
+    pub fn new(trees: [BvhNodes<'a>; 2], motions: [&'a Motion; 2], reach: f64) -> Self {
+        // A tree's boxes lie within one of its units from its centre.
+        let radii = trees.map(|tree| length(&tree.frame.centre) + 2.0 / tree.frame.scale);
+        let speed = length(&(motions[1].shift() - motions[0].shift()));
+        let apart = length(&(motions[1].start().translation() - motions[0].start().translation())) + speed;
+        let acceleration = |own: usize| {
+            let (turn, other_turn) = (motions[own].turn_rate(), motions[1 - own].turn_rate());
+            1.001 * ((turn + other_turn) * (turn + other_turn) * radii[1 - own] + turn * (2.0 * speed + turn * apart))
+        };
+        // No length below has had more than 64 roundings, and none is made from any larger than these.
+        let origins = motions.map(|motion| length(&motion.start().translation()) + length(&motion.shift()));
+        let rounding = pow2(-46) * (radii[0] + radii[1] + origins[0] + origins[1]) + f64::MIN_POSITIVE;
+        let leaf_size = |tree: BvhNodes| 0.25 / (tree.frame.scale * (tree.nodes.len() as f64).sqrt());
+        Self {
+            trees,
+            motions,
+            reach: 1.001 * reach + rounding,
+            accelerations: [acceleration(0), acceleration(1)],
+            straightness: min(leaf_size(trees[0]), leaf_size(trees[1])) / 4.0,
+        }
+    }
+
+    /// Shows `visit` the pairs up to the time `limit`, some of them more than once.
+    pub fn run(&self, mut limit: f64, visit: VisitLeaves) -> Result<()> {
+        let mut stretches = ArrayVec::<([f64; 2], u32), { MOST_HALVINGS as usize + 1 }>::new();
+        stretches.push(([0.0, 1.0], 0));
+        while let Some(([start, end], halvings)) = stretches.pop().filter(|stretch| stretch.0[0] <= limit) {
+            let bends = self.accelerations.map(|most| most * (end - start) * (end - start) / 8.0);
+            let ends = [start, end].map(|time| self.views(time));
+            let stretch = Stretch { sweep: self, start, length: end - start, ends, bends };
+            if max(bends[0], bends[1]) <= self.straightness || halvings == MOST_HALVINGS {
+                limit = dispatch!(simd => stretch.walk(simd, limit, visit))?;
+            } else if stretch.test(baseline(), 0, &self.trees[0].nodes[0], Slot::ROOT, [0.0, 1.0]).0 != 0 {
+                let middle = (start + end) / 2.0;
+                stretches.extend([([middle, end], halvings + 1), ([start, middle], halvings + 1)]);
+            }
+        }
+        Ok(())
+    }
+
+    fn views(&self, time: f64) -> [AffineRows; 2] {
+        let (poses, frames) = (self.motions.map(|motion| motion.at(time)), self.trees.map(|tree| tree.frame));
+        let apart = poses[1].apply(&frames[1].centre) - poses[0].apply(&frames[0].centre);
+        [(0, apart), (1, -apart)].map(|(own, apart)| {
+            let inverse = poses[own].inverse_rotation();
+            let (rotation, shift): (_, Vec3) = (inverse * poses[1 - own].rotation(), inverse * apart);
+            each3!(k => [rotation[(k, 0)], rotation[(k, 1)], rotation[(k, 2)], shift[k]])
+        })
+    }
+}
+
+/// The rows of the map from the other tree to one's own, each measured from its centre in its items' lengths.
+type AffineRows = [[f64; 4]; 3];
+
+struct Stretch<'a> {
+    sweep: &'a CastTraversal<'a>,
+    start: f64,
+    length: f64,
+    /// By end, then by tree.
+    ends: [[AffineRows; 2]; 2],
+    /// How far a path strays from its chord, by tree.
+    bends: [f64; 2],
+}
+
+#[derive(Clone, Copy)]
+struct CastEntry {
+    slots: [Slot; 2],
+    /// As shares of the stretch.
+    interval: [f64; 2],
+}
+
+/// The centres and half extents of some boxes.
+type Lanes<S> = [[f64x4<S>; 3]; 2];
+
+#[inline(always)]
+fn centred<S: Simd>(scale: f64, face: impl Fn(usize, usize) -> f64x4<S>) -> Lanes<S> {
+    [each3!(k => (face(k, 1) + face(k, 0)) * (0.5 / scale)), each3!(k => (face(k, 1) - face(k, 0)) * (0.5 / scale))]
+}
+
+impl Stretch<'_> {
+    #[inline(always)]
+    fn walk<S: Simd>(&self, simd: S, mut limit: f64, visit: VisitLeaves) -> Result<f64> {
+        let trees = &self.sweep.trees;
+        let mut tests = Tally::new(Work::BoxTests);
+        let mut stack = ArrayVec::<CastEntry, { 2 * WIDTH * MAX_DEPTH }>::new();
+        stack.push(CastEntry { slots: [Slot::ROOT; 2], interval: [0.0, 1.0] });
+        while let Some(CastEntry { slots, interval }) = stack.pop() {
+            let interval = [interval[0], min(interval[1], (limit - self.start) / self.length + pow2(-38))];
+            if interval[0] > interval[1] {
+                continue;
+            }
+            let [(a, size_a), (b, size_b)] = [0, 1].map(|side| {
+                let (node, lane) = slots[side].find(trees[side].nodes);
+                let size: f32 = (0..3).map(|k| node.faces[k][1][lane] - node.faces[k][0][lane]).sum();
+                (node.children[lane], f64::from(size) / trees[side].frame.scale)
+            });
+            if a.is_leaf() && b.is_leaf() {
+                limit = visit([a.number(), b.number()], interval.map(|share| self.start + share * self.length))?;
+                continue;
+            }
+            let own = usize::from(a.is_leaf() || (!b.is_leaf() && size_b > size_a));
+            let number = [a, b][own].number();
+            let (node, base) = (&trees[own].nodes[number], stack.len());
+            tests.add_lanes(node.mask);
+            let (mask, intervals) = self.test(simd, own, node, slots[1 - own], interval);
+            for lane in lanes(mask) {
+                let mut entry = CastEntry { slots, interval: [intervals[0][lane % WIDTH], intervals[1][lane % WIDTH]] };
+                entry.slots[own] = Slot::new(number, lane);
+                push_sorted(&mut stack, base, entry, |entry| entry.interval[0] as f32);
+            }
+        }
+        Ok(limit)
+    }
+
+    /// The children of a node of the tree `own` that may come near a box of the other within `interval`, and when.
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, own: usize, node: &Node, other: Slot, interval: [f64; 2]) -> (u32, [[f64; 8]; 2]) {
+        let trees = &self.sweep.trees;
+        let (parent, lane) = other.find(trees[1 - own].nodes);
+        let other = centred(
+            trees[1 - own].frame.scale,
+            #[inline(always)]
+            |k, side| f64x4::splat(simd, parent.faces[k][side][lane].into()),
+        );
+        let (mut mask, mut intervals) = (0, [[0.0; WIDTH]; 2]);
+        for first in [0, 4] {
+            if node.mask >> first == 0 {
+                break;
+            }
+            let children = centred(
+                trees[own].frame.scale,
+                #[inline(always)]
+                |k, side| {
+                    let faces = &node.faces[k][side][first..];
+                    f64x4::simd_from(simd, [faces[0].into(), faces[1].into(), faces[2].into(), faces[3].into()])
+                },
+            );
+            let mut open = [f64x4::splat(simd, interval[0]), f64x4::splat(simd, interval[1])];
+            self.clip(own, &children, &other, &mut open);
+            if open[0].simd_le(open[1]).to_bitmask() != 0 {
+                self.clip(1 - own, &other, &children, &mut open);
+            }
+            mask |= (open[0].simd_le(open[1]).to_bitmask() as u32) << first;
+            (0..2).for_each(|end| intervals[end][first..][..4].copy_from_slice(&open[end].to_array()));
+        }
+        (mask & node.mask, intervals)
+    }
+
+    /// Narrows `open` to the times at which no axis of the tree `own` certainly keeps its boxes from the other's.
+    #[inline(always)]
+    fn clip<S: Simd>(&self, own: usize, [centre, half]: &Lanes<S>, other: &Lanes<S>, open: &mut [f64x4<S>; 2]) {
+        let reach = self.sweep.reach + self.bends[own];
+        // By end, then by axis.
+        let (mut offsets, mut extents) = ([*centre; 2], [*half; 2]);
+        for end in 0..2 {
+            for k in 0..3 {
+                let ([at, sides], r) = (other, &self.ends[end][own][k]);
+                offsets[end][k] = at[0].mul_add(r[0], at[1].mul_add(r[1], at[2].mul_add(r[2], -centre[k] + r[3])));
+                let extent = sides[0].mul_add(r[0].abs(), sides[1].mul_add(r[1].abs(), half[k]));
+                extents[end][k] = sides[2].mul_add(r[2].abs(), extent);
+            }
+        }
+        for k in 0..3 {
+            let near = [extents[0][k] + reach, extents[1][k] + reach];
+            narrow(open, offsets[0][k] - near[0], offsets[1][k] - near[1]);
+            narrow(open, -offsets[0][k] - near[0], -offsets[1][k] - near[1]);
+        }
+        // Those let boxes be √3 times the reach apart. A seventh axis is the shortest way between them, when they have
+        // come as near as they will if they are closing.
+        let way = each3!(k => {
+            let offset = (offsets[1][k] - offsets[0][k]).mul_add(open[1].max(0.0), offsets[0][k]);
+            (offset.abs() - extents[0][k]).max(0.0).copysign(offset)
+        });
+        let (slants, least) = (each3!(k => way[k].abs()), (fused_dot(&way, &way) + pow2(-1000)).sqrt() * reach);
+        let first = fused_dot(&way, &offsets[0]) - fused_dot(&slants, &extents[0]) - least;
+        narrow(open, first, fused_dot(&way, &offsets[1]) - fused_dot(&slants, &extents[1]) - least);
+    }
+}
+
+/// Narrows `open` to where a gap is not positive, given its values at both ends of the stretch.
+#[inline(always)]
+fn narrow<S: Simd>(open: &mut [f64x4<S>; 2], first: f64x4<S>, last: f64x4<S>) {
+    // If it is positive at both ends, each bound shuts the interval.
+    let (crossing, is_first_apart, is_last_apart) = (first / (first - last), first.simd_gt(0.0), last.simd_gt(0.0));
+    open[0] = is_first_apart.select(open[0].max(is_last_apart.select(first + 2.0, crossing)), open[0]);
+    open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);
+}

@@ -1,0 +1,247 @@
+//! The open edges of a mesh, and their share of its winding number.
+//!
+//! Sweeping the rim away to infinity closes the mesh. A ray in the opposite direction never meets those walls, so the
+//! winding number is the ray's signed crossings less the walls' solid angle. The number itself is from Jacobson, Kavan
+//! and Sorkine-Hornung, "Robust Inside-Outside Segmentation using Generalized Winding Numbers" (2013).
+//!
+//! From afar a part of the rim adds nearly what its chord does, and whole loops nearly nothing. So the parts are kept
+//! in a tree, and a long rim costs about the logarithm of its length.
+
+use crate::math::ring::{cross, dot, scale, square, sub};
+use crate::math::wide::{self, Wide3};
+use crate::math::{Aabb, Vec3, max_abs, norm, pow2, unit_scale};
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::simd::*;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct OpenBoundary {
+    /// Each is followed by its two halves, unless it is short.
+    parts: Vec<BoundaryNode>,
+    /// Edges four at a time: by end, axis and lane. Unused lanes hold an edge of no length.
+    edges: Vec<Four>,
+    /// Brings the rim to a size of about 1. The parts' sizes are scaled by it, and their places are not.
+    scale: f64,
+}
+
+type Four = [[[f64; 4]; 3]; 2];
+
+/// A part with no more fours of edges is not halved.
+const SHORT: usize = 2;
+
+/// Some closed loops, or a stretch of one.
+#[derive(Clone, Default)]
+struct BoundaryNode {
+    centre: Vec3,
+    radius: f64,
+    /// Of a surface within that sphere which spans the loops, or the stretch and its chord.
+    area: f64,
+    edges: Range<usize>,
+    /// The first part that is not within this one.
+    next: usize,
+    has_chord: bool,
+}
+
+/// A closed chain of edges: the middle of its box, and its places in a list of vertices.
+type Loop = (Vec3, Range<usize>);
+
+impl OpenBoundary {
+    /// `edges` is sorted by start, and as many of them enter each vertex as leave it.
+    pub(super) fn new(vertices: &[Vec3], edges: &[[u32; 2]]) -> Result<Self> {
+        if edges.is_empty() {
+            return Ok(Self::default());
+        }
+        let bounds = Aabb::of_points(vertices);
+        let mut boundary = Self { scale: unit_scale(max_abs(&(bounds.max - bounds.min))), ..Self::default() };
+        // For each vertex: its next unused edge, and its place on the path.
+        let mut unused = memory::filled(vertices.len(), usize::MAX)?;
+        edges.iter().enumerate().rev().for_each(|(at, edge)| unused[edge[0] as usize] = at);
+        let mut places = memory::filled(vertices.len(), None)?;
+        let (mut path, mut points, mut loops) = (Vec::<u32>::new(), memory::with_capacity(edges.len())?, Vec::new());
+        for &[start, _] in edges {
+            let mut at = start;
+            // Follow edges, and cut off a loop whenever the path meets itself.
+            while let Some(&[_, next]) = edges.get(unused[at as usize]).filter(|edge| edge[0] == at) {
+                unused[at as usize] += 1;
+                places[at as usize] = Some(path.len());
+                path.try_push(at)?;
+                if let Some(place) = places[next as usize] {
+                    let first = points.len();
+                    points.extend(path[place..].iter().map(|&vertex| vertices[vertex as usize]));
+                    loops.try_push((Aabb::of_points(&points[first..]).centre(), first..points.len()))?;
+                    path.drain(place..).for_each(|vertex| places[vertex as usize] = None);
+                }
+                at = next;
+            }
+        }
+        boundary.add_loops(&mut loops, &points).map(|_| boundary)
+    }
+
+    /// Each of these three returns the box of the part that it adds, and its area.
+    fn add_loops(&mut self, loops: &mut [Loop], points: &[Vec3]) -> Result<(Aabb, f64)> {
+        if let [(_, places)] = loops {
+            return self.add_stretch(&points[places.clone()], 0..places.len());
+        }
+        let centres = loops.iter().fold(Aabb::EMPTY, |all, one| all.union(&Aabb::of_point(&one.0)));
+        let (axis, middle) = ((centres.max - centres.min).imax(), loops.len() / 2);
+        loops.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.start.cmp(&b.1.start)));
+        self.add_part(false, |boundary| {
+            let (left, right) =
+                (boundary.add_loops(&mut loops[..middle], points)?, boundary.add_loops(&mut loops[middle..], points)?);
+            Ok((left.0.union(&right.0), left.1 + right.1))
+        })
+    }
+
+    /// For the edges of a loop that start at some of its `points`.
+    fn add_stretch(&mut self, points: &[Vec3], starts: Range<usize>) -> Result<(Aabb, f64)> {
+        let (at, scale) = (|place: usize| points[place.min(starts.end) % points.len()], self.scale);
+        let arm = |place: usize| (at(place) - at(starts.start)) * scale;
+        let area_to = |first: usize, second: usize| arm(first).cross(&arm(second)).norm() / 2.0;
+        self.add_part(starts.len() < points.len(), |boundary| {
+            if starts.len() > 4 * SHORT {
+                let middle = starts.start + (starts.len() / 2).next_multiple_of(4);
+                let (left, right) = (
+                    boundary.add_stretch(points, starts.start..middle)?,
+                    boundary.add_stretch(points, middle..starts.end)?,
+                );
+                return Ok((left.0.union(&right.0), left.1 + right.1 + area_to(middle, starts.end)));
+            }
+            for first in starts.clone().step_by(4) {
+                boundary
+                    .edges
+                    .try_push([0, 1].map(|end| each3!(k => std::array::from_fn(|lane| at(first + lane + end)[k]))))?;
+            }
+            let bounds =
+                (starts.start..=starts.end).fold(Aabb::EMPTY, |all, place| all.union(&Aabb::of_point(&at(place))));
+            Ok((bounds, starts.clone().map(|start| area_to(start, start + 1)).sum()))
+        })
+    }
+
+    fn add_part(
+        &mut self,
+        has_chord: bool,
+        fill: impl FnOnce(&mut Self) -> Result<(Aabb, f64)>,
+    ) -> Result<(Aabb, f64)> {
+        let (number, first) = (self.parts.len(), self.edges.len());
+        self.parts.try_push(BoundaryNode::default())?;
+        let (bounds, area) = fill(self)?;
+        let (centre, edges, next) = (bounds.centre(), first..self.edges.len(), self.parts.len());
+        let radius = ((bounds.max - centre).sup(&(centre - bounds.min)) * self.scale).norm();
+        self.parts[number] = BoundaryNode { centre, radius, area, edges, next, has_chord };
+        Ok((bounds, area))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// Whether [`OpenBoundary::winding`] costs more than a few rays do.
+    pub fn is_long(&self) -> bool {
+        self.edges.len() > 32
+    }
+
+    /// What to add to the signed crossings of a ray from `point` along the unit vector `dir`, to within `accuracy`.
+    #[inline(always)]
+    pub fn winding<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, accuracy: f64) -> f64 {
+        let allowance = 4.0 * PI * accuracy / self.edges.len() as f64;
+        let view = RayLanes { origin: wide::splat(simd, point), ahead: wide::splat(simd, dir), scale: self.scale };
+        let (mut halves, mut number) = (f64x4::splat(simd, 0.0), 0);
+        let (mut chords, mut lane) = (Four::default(), 0);
+        while let Some(part) = self.parts.get(number) {
+            // If the ray misses a part's sphere, its chord leaves out just the solid angle of the surface between
+            // them: at most area / gap².
+            let offset = (part.centre - point) * self.scale;
+            let (squared, along, gap) = (offset.norm_squared(), offset.dot(dir), norm(&offset) - part.radius);
+            let is_missed =
+                gap > 0.0 && (along < 0.0 || squared - along * along > part.radius * part.radius + pow2(-48) * squared);
+            let edges = &self.edges[part.edges.clone()];
+            if !is_missed || part.area >= allowance * edges.len() as f64 * gap * gap {
+                number += 1;
+                for four in if part.next == number { edges } else { &[] } {
+                    halves += view.half_angles(simd, four);
+                }
+                continue;
+            }
+            number = part.next;
+            if part.has_chord {
+                for k in 0..3 {
+                    (chords[0][k][lane], chords[1][k][lane]) = (edges[0][0][k][0], edges[edges.len() - 1][1][k][3]);
+                }
+                lane = (lane + 1) % 4;
+                if lane == 0 {
+                    halves += view.half_angles(simd, &chords);
+                }
+            }
+        }
+        if lane > 0 {
+            let angles = view.half_angles(simd, &chords);
+            halves += f64x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]).simd_lt(lane as f64).select(angles, halves * 0.0);
+        }
+        ((halves[0] + halves[1]) + (halves[2] + halves[3])) / (2.0 * PI)
+    }
+}
+
+/// A point and a direction, in every lane.
+struct RayLanes<S: Simd> {
+    origin: Wide3<S>,
+    ahead: Wide3<S>,
+    scale: f64,
+}
+
+impl<S: Simd> RayLanes<S> {
+    /// Half the solid angle of the wall behind each edge.
+    #[inline(always)]
+    fn half_angles(&self, simd: S, four: &Four) -> f64x4<S> {
+        let (Self { origin, ahead, .. }, factor) = (self, f64x4::splat(simd, self.scale));
+        let a = scale(&sub(&each3!(k => f64x4::simd_from(simd, four[0][k])), origin), &factor);
+        let b = scale(&sub(&each3!(k => f64x4::simd_from(simd, four[1][k])), origin), &factor);
+        // Van Oosterom and Strackee's formula for the triangle of the edge and the point at infinity behind.
+        // With `p = a - |a| dir` and `q` likewise, its denominator is `p·q`, which cancels less.
+        let p = sub(&a, &scale(ahead, &square(&a).sqrt()));
+        let q = sub(&b, &scale(ahead, &square(&b).sqrt()));
+        atan2(dot(ahead, &cross(&q, &p)), dot(&p, &q))
+    }
+}
+
+/// To 1e-11, and with the same bits on every platform, which the system's does not promise.
+#[inline(always)]
+fn atan2<S: Simd>(y: f64x4<S>, x: f64x4<S>) -> f64x4<S> {
+    let (low, high) = (y.abs().min(x.abs()), y.abs().max(x.abs()) + f64::MIN_POSITIVE);
+    // Taking off an eighth of a turn brings the tangent within √2 - 1, where Taylor's series is quick.
+    let is_large = low.simd_gt(high * (std::f64::consts::SQRT_2 - 1.0));
+    let t = is_large.select(low - high, low) / is_large.select(low + high, high);
+    let (minus_square, mut series) = (-(t * t), t * 0.0);
+    for term in (0..12).rev() {
+        series = series * minus_square + 1.0 / f64::from(2 * term + 1);
+    }
+    let angle = is_large.select(t * series + FRAC_PI_4, t * series);
+    let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
+    x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::meshes::{grid, mesh};
+    use crate::testing::{Random, v};
+
+    #[test]
+    fn a_rough_winding_number_keeps_to_its_accuracy() {
+        let mut random = Random::new(40);
+        let mut triangles =
+            grid(61, 43, |i, j| v(i as f64 / 30.0 - 1.0, j as f64 / 21.0 - 1.0, (i as f64 / 5.0).sin() / 3.0));
+        triangles.retain(|_| random.below(50) > 0);
+        let (sheet, mut rounded) = (mesh(&triangles), 0);
+        let boundary = &sheet.topology().unwrap().boundary;
+        for _ in 0..2000 {
+            let (point, dir) = (random.in_cube() * 1.5, random.in_cube().normalize());
+            let [exact, fine, rough] =
+                [0.0, 1e-3, 0.03].map(|accuracy| boundary.winding(baseline(), &point, &dir, accuracy));
+            assert!((fine - exact).abs() <= 1e-3 && (rough - exact).abs() <= 0.03, "{exact} {fine} {rough}");
+            rounded += usize::from((rough - exact).abs() > 1e-6);
+        }
+        assert!(rounded > 1000);
+    }
+}

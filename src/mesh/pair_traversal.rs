@@ -1,0 +1,156 @@
+//! Simultaneous traversal of two posed meshes: in their BVHs, or in their OBB trees once those have wasted too much work.
+
+use super::leaf::{Corners, Leaf};
+use super::leaf_normal_filter::LeafNormalFilter;
+use super::obb_tree::{self, ObbTreeRef};
+use super::{DuplicateTriangles, PosedMesh, TrianglePair};
+use crate::bvh::Slot;
+use crate::bvh::pair::{self, TraversalMode};
+use crate::runtime::context::Context;
+use crate::runtime::prefetch::prefetch;
+use crate::runtime::simd::{Simd, dispatch};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// A leaf, and its posed corners.
+pub type PosedLeaf<'a, S> = (&'a Leaf, Corners<S>);
+
+/// Receives pairs of leaves. It must accept a pair twice, because the traversal may restart in the OBB trees.
+pub trait Visitor<'a> {
+    /// Pairs that are farther apart no longer matter, among triangles whose sizes sum to less than `extent`.
+    #[inline(always)]
+    fn reach(&self, _extent: f64) -> f64 {
+        0.0
+    }
+
+    /// Whether this pair, or a higher one, may still matter.
+    fn wants_from(&self, _: TrianglePair) -> bool {
+        true
+    }
+
+    /// The work that it has done beyond a quick look at each pair of leaves, in units of such a look.
+    #[inline(always)]
+    fn effort(&self) -> usize {
+        0
+    }
+
+    /// From now on, each triangle stands for its repeats too.
+    fn set_duplicates(&mut self, _: [&'a DuplicateTriangles; 2]) {}
+
+    fn visit<S: Simd>(&mut self, simd: S, a: PosedLeaf<S>, b: PosedLeaf<S>) -> ControlFlow<()>;
+}
+
+/// Two posed meshes, ready to be walked together.
+pub struct MeshPair<'a> {
+    meshes: [PosedMesh<'a>; 2],
+    boxes: pair::BvhPair<'a>,
+    leaves: [&'a [Leaf]; 2],
+    /// The sum of the posed meshes' sizes, along any axis, is below this.
+    pub extent: f64,
+    /// A walk that it stops has no answer.
+    context: &'a Context<'a>,
+}
+
+impl<'a> MeshPair<'a> {
+    /// `None` if either mesh is empty.
+    #[inline(always)]
+    pub fn new(a: PosedMesh<'a>, b: PosedMesh<'a>, context: &'a Context<'a>) -> Option<Self> {
+        let trees = [a.mesh.tree.as_ref()?, b.mesh.tree.as_ref()?];
+        // A pose can turn the diagonal of a box, at most √3 times its longest side, onto an axis.
+        let extent = |posed: PosedMesh| 2.0 * (posed.mesh.bounds.max - posed.mesh.bounds.min).max();
+        Some(Self {
+            meshes: [a, b],
+            boxes: pair::BvhPair::new(trees.map(|tree| tree.boxes()), [a.pose, b.pose]),
+            leaves: trees.map(|tree| tree.leaves()),
+            extent: extent(a) + extent(b),
+            context,
+        })
+    }
+
+    /// Shows `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
+    #[inline(never)]
+    pub fn walk<V: Visitor<'a>, const MODE: u8>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+        let visit_budget = self.meshes.iter().map(|posed| posed.mesh.obb_tree_cache.visit_budget()).sum();
+        let visit_budget = if start.is_root() { visit_budget } else { usize::MAX };
+        // They repay their cost only where few of the leaves meet.
+        let slabs = (TraversalMode::ALL[MODE as usize] == TraversalMode::AnyOverlap)
+            .then(|| LeafNormalFilter::new(self.meshes));
+        let mut walk = Walk::<V, MODE> { meshes: self, visitor, visit_budget, obb_tree: None, slabs };
+        let flow = dispatch!(simd => self.boxes.walk(simd, start, &mut walk));
+        walk.obb_tree.map_or(flow, |trees| self.traverse_obb_trees(trees, TraversalMode::ALL[MODE as usize], visitor))
+    }
+
+    #[cold]
+    fn obb_tree(&self) -> Option<[ObbTreeRef<'a>; 2]> {
+        Some([self.meshes[0].mesh.obb_tree()?, self.meshes[1].mesh.obb_tree()?])
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn traverse_obb_trees<V: Visitor<'a>>(
+        &self,
+        trees: [ObbTreeRef<'a>; 2],
+        mode: TraversalMode,
+        visitor: &mut V,
+    ) -> ControlFlow<()> {
+        visitor.set_duplicates(trees.map(|tree| tree.duplicates));
+        let mut pairs = obb_tree::Pairs::new(trees, self.meshes.map(|posed| posed.pose), mode);
+        while let Some(leaves) =
+            pairs.next(&|nodes| nodes.gap <= visitor.reach(nodes.extent) && visitor.wants_from(nodes.first))
+        {
+            self.visit_leaves(leaves, visitor)?;
+        }
+        Continue(())
+    }
+
+    /// Not inlined, so that all traversals share one copy of a visitor's kernel.
+    #[inline(never)]
+    fn visit_leaves(&self, [a, b]: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+        if self.context.poll() {
+            return Break(());
+        }
+        let poses = [self.meshes[0].pose, self.meshes[1].pose];
+        dispatch!(simd => visitor.visit(simd, (a, a.posed(simd, poses[0])), (b, b.posed(simd, poses[1]))))
+    }
+}
+
+/// A walk of the BVHs, which gives up when it has run out of patience.
+struct Walk<'w, 'a, V, const MODE: u8> {
+    meshes: &'w MeshPair<'a>,
+    visitor: &'w mut V,
+    visit_budget: usize,
+    obb_tree: Option<[ObbTreeRef<'a>; 2]>,
+    slabs: Option<LeafNormalFilter>,
+}
+
+impl<'a, V: Visitor<'a>, const MODE: u8> pair::LeafPairVisitor for Walk<'_, 'a, V, MODE> {
+    const MODE: TraversalMode = TraversalMode::ALL[MODE as usize];
+
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        self.visitor.reach(self.meshes.extent)
+    }
+
+    #[inline(always)]
+    fn prefetch_leaf(&self, side: usize, leaf: usize) {
+        prefetch(self.meshes.leaves[side].as_ptr().wrapping_add(leaf), size_of::<Leaf>());
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()> {
+        let leaves = &self.meshes.leaves;
+        if self.visit_budget <= self.visitor.effort() {
+            (self.obb_tree, self.visit_budget) = (self.meshes.obb_tree(), usize::MAX);
+            if self.obb_tree.is_some() {
+                return Break(());
+            }
+        }
+        self.visit_budget -= 1;
+        let leaves = [&leaves[0][a], &leaves[1][b]];
+        if Self::MODE == TraversalMode::AnyOverlap
+            && self.slabs.as_ref().is_some_and(|slabs| slabs.are_apart(simd, leaves))
+        {
+            return Continue(());
+        }
+        self.meshes.visit_leaves(leaves, self.visitor)
+    }
+}

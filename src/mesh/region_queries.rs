@@ -1,0 +1,86 @@
+//! The parts of a posed mesh that lie near a box or a plane, or farthest along a direction.
+
+use super::PosedMesh;
+use super::leaf;
+use crate::bvh::Slot;
+use crate::bvh::pair::{BvhPair, LeafPairVisitor, LoneBox, TraversalMode};
+use crate::math::{Aabb, Plane, Pose, Triangle, Vec3};
+use crate::runtime::error::Result;
+use crate::runtime::simd::*;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// Takes a posed triangle with its index, and gives the new reach, or `None` to stop.
+type VisitTriangle<'a> = &'a mut dyn FnMut(u32, &Triangle) -> Result<Option<f64>>;
+
+struct RegionSearch<'a> {
+    mesh: PosedMesh<'a>,
+    reach: f64,
+    visit: VisitTriangle<'a>,
+    outcome: Result<()>,
+}
+
+impl LeafPairVisitor for RegionSearch<'_> {
+    const MODE: TraversalMode = TraversalMode::Nearest;
+
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        self.reach
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, number: usize, _: usize) -> ControlFlow<()> {
+        let leaf = &self.mesh.mesh.leaves()[number];
+        let corners = leaf.posed(simd, self.mesh.pose);
+        for lane in lanes(leaf::tested(leaf.mask)) {
+            match (self.visit)(leaf.indices[lane], &leaf::triangle(&corners, lane)) {
+                Ok(Some(reach)) => self.reach = reach,
+                stop => {
+                    self.outcome = stop.map(drop);
+                    return Break(());
+                }
+            }
+        }
+        Continue(())
+    }
+}
+
+impl PosedMesh<'_> {
+    /// Shows `visit` every triangle that may be within `reach` of a posed box, roughly nearest first.
+    /// Returns whether it stopped the search.
+    pub fn visit_near(self, bounds: &Aabb, pose: &Pose, reach: f64, visit: VisitTriangle) -> Result<bool> {
+        let Some(tree) = &self.mesh.tree else { return Ok(false) };
+        let lone = LoneBox::new(bounds);
+        let trees = BvhPair::new([tree.boxes(), lone.boxes()], [self.pose, pose]);
+        let mut near = RegionSearch { mesh: self, reach, visit, outcome: Ok(()) };
+        let flow = dispatch!(simd => trees.walk(simd, Slot::ROOT, &mut near));
+        near.outcome.map(|()| flow.is_break())
+    }
+
+    /// Shows `visit` every posed triangle that may meet a plane, with its index.
+    pub fn visit_near_plane(self, plane: &Plane, mut visit: impl FnMut(u32, &Triangle) -> Result<()>) -> Result<()> {
+        let Some(tree) = &self.mesh.tree else { return Ok(()) };
+        tree.along_plane(self.pose, plane, |leaf| {
+            let corners = leaf.posed(baseline(), self.pose);
+            lanes(leaf::tested(leaf.mask))
+                .try_for_each(|lane| visit(leaf.indices[lane], &leaf::triangle(&corners, lane)))
+        })
+    }
+
+    /// The posed corner that is farthest along a unit vector; on a tie, the first of the lowest triangle.
+    pub fn support(self, dir: &Vec3) -> Option<Vec3> {
+        let mut best: Option<(f64, (u32, usize), Vec3)> = None;
+        self.mesh.tree.as_ref()?.find_support(self.pose, dir, |leaf| {
+            for lane in lanes(leaf::tested(leaf.mask)) {
+                for (corner, point) in leaf.triangle(lane).map(|point| self.pose.apply(&point)).into_iter().enumerate()
+                {
+                    let (height, key) = (dir.dot(&point), (leaf.indices[lane], corner));
+                    if best.is_none_or(|(top, first, _)| height > top || (height == top && key < first)) {
+                        best = Some((height, key, point));
+                    }
+                }
+            }
+            best.map_or(f64::NEG_INFINITY, |best| best.0)
+        });
+        best.map(|best| best.2)
+    }
+}

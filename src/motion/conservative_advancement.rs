@@ -1,0 +1,191 @@
+//! When two moving convex pieces first come within some gap.
+//!
+//! It is conservative advancement, after Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems" (1996), with
+//! a bound of the second order in place of his bound on speed. The gap along a normal is measured at both ends of a
+//! step, and lies above the chord between those less a parabola for the turning. So a slide or a spin about the normal
+//! takes one step, and an approach converges as Newton's method does.
+
+use super::tolerances::CastTolerances;
+use crate::convex::{Contact, Convex, PosedConvex, pair};
+use crate::math::{self, Motion, Pose, Vec3, length, max, min, pow2};
+use crate::runtime::error::{Result, fail};
+
+/// Steps go as the root of the size over the band, which is under 2^20, for each radian.
+const MAX_STEPS: usize = 1 << 23;
+
+/// Without turning, each step at least halves the gap or its rate of closing. Only a callback that gives way takes more.
+const MAX_STRAIGHT_STEPS: usize = 1 << 10;
+
+#[derive(Clone, Copy)]
+pub struct MovingConvex<'a> {
+    shape: &'a Convex,
+    motion: &'a Motion,
+    /// No point of the core is farther from the axis, or moves faster about it.
+    arm: f64,
+    speed: f64,
+}
+
+impl<'a> MovingConvex<'a> {
+    pub fn new(shape: &'a Convex, motion: &'a Motion) -> Self {
+        if motion.turn_rate() == 0.0 {
+            return Self { shape, motion, arm: 0.0, speed: 0.0 };
+        }
+        let most = |of: &dyn Fn(&Vec3) -> f64| shape.bounds.corners().iter().map(of).fold(0.0, max);
+        // Spinning about its own axis, a round shape stays as it is, to within far less than any band.
+        if shape.is_round_about_z() && motion.arm(&Vec3::z()) + motion.blend_rate() < pow2(-44) {
+            return Self { shape, motion, arm: 0.0, speed: 0.0 };
+        }
+        let arm = most(&|corner| motion.arm(corner));
+        Self { shape, motion, arm, speed: length(&motion.spin()) * arm + motion.blend_rate() * most(&length) }
+    }
+
+    /// Bounds the acceleration of its points along a unit vector.
+    fn acceleration(&self, along: &Vec3) -> f64 {
+        length(&along.cross(&self.motion.spin())) * self.motion.turn_rate() * self.arm
+    }
+}
+
+/// Where an advance has stopped.
+#[derive(Clone, Copy)]
+pub struct TimeOfImpact {
+    pub time: f64,
+    pub contact: Contact,
+}
+
+#[derive(Clone, Copy)]
+pub struct MovingConvexPair<'a>(pub [MovingConvex<'a>; 2]);
+
+impl MovingConvexPair<'_> {
+    fn turns(&self) -> bool {
+        self.0.iter().any(|piece| piece.speed > 0.0)
+    }
+
+    fn with_bodies<T>(&self, time: f64, work: impl FnOnce(PosedConvex, PosedConvex) -> T) -> T {
+        let poses: [Pose; 2] = self.0.map(|piece| piece.motion.at(time));
+        work(
+            PosedConvex { shape: self.0[0].shape, pose: &poses[0] },
+            PosedConvex { shape: self.0[1].shape, pose: &poses[1] },
+        )
+    }
+
+    fn gap_along(&self, time: f64, normal: &Vec3) -> Result<f64> {
+        self.with_bodies(time, |a, b| pair::gap_along(a, b, normal))
+    }
+
+    /// The sum of their widths along the normal of a contact. They cannot overlap by more than half of it.
+    fn width(&self, time: f64, contact: &Contact) -> Result<f64> {
+        Ok(-contact.gap - self.gap_along(time, &-contact.normal)?)
+    }
+
+    /// Where the gap last fell to `resting_gap` before a stop below that, with the normal of the stop.
+    pub fn entry(&self, stop: &TimeOfImpact, resting_gap: f64, tolerances: &CastTolerances) -> Result<TimeOfImpact> {
+        // Clear of the band, so that the next cast can tell which side each is on.
+        let tolerances = tolerances.at(max(resting_gap, tolerances.gap_tolerance));
+        // Without turning the gap is convex in time, and falls to any level but once.
+        let tries = if self.turns() { 16 } else { 1 };
+        let mut start = 0.0;
+        for time in (1..tries).rev().map(|n| stop.time * f64::from(n) / f64::from(tries)) {
+            if self.contact(time, None, &tolerances)?.gap > tolerances.reach() {
+                start = time;
+                break;
+            }
+        }
+        let TimeOfImpact { time, contact } = self.advance([start, stop.time], &tolerances, stop.time)?.unwrap_or(*stop);
+        Ok(TimeOfImpact { time, contact: Contact { normal: stop.contact.normal, ..contact } })
+    }
+
+    /// The contact, with the gap that its normal proves.
+    fn contact(&self, time: f64, hint: Option<Vec3>, tolerances: &CastTolerances) -> Result<Contact> {
+        self.with_bodies(time, |a, b| {
+            let find = |is_fine: bool| -> Result<Contact> {
+                let found = match pair::separated_contact(a, b, hint, is_fine)? {
+                    Some(found) => found,
+                    None if is_fine => pair::fine_contact(a, b)?,
+                    None => pair::contact(a, b, hint)?,
+                };
+                Ok(Contact { gap: pair::gap_along(a, b, &found.normal)?, ..found })
+            };
+            let quick = find(false)?;
+            let is_doubtful = quick.gap <= tolerances.reach()
+                && (tolerances.curved_gap_error > tolerances.gap_tolerance / 4.0 || quick.gap < 0.0);
+            if is_doubtful && tolerances.curved_gap_error > 0.0 { find(true) } else { Ok(quick) }
+        })
+    }
+
+    /// The first stop between two times. No step depends on `limit`, after which a stop is of no interest.
+    pub fn advance(
+        &self,
+        [mut time, end]: [f64; 2],
+        tolerances: &CastTolerances,
+        limit: f64,
+    ) -> Result<Option<TimeOfImpact>> {
+        let (mut least, gap_tolerance) = (tolerances.target_gap, tolerances.gap_tolerance);
+        let (mut last, mut trial, mut minds_width) = (None::<(f64, Vec3)>, end - time, tolerances.guards_tunnelling);
+        let mut target_gap = least;
+        let steps = if self.turns() { MAX_STEPS } else { MAX_STRAIGHT_STEPS };
+        for _ in 0..steps {
+            if time > limit {
+                return Ok(None);
+            }
+            let contact = self.contact(time, last.map(|last| last.1), tolerances)?;
+            match last {
+                None if tolerances.resting_gap.is_some() => {
+                    least = min(least, contact.gap - 4.0 * gap_tolerance);
+                    // With no width, pieces that touch at the start are on neither side of each other.
+                    minds_width &= contact.gap > gap_tolerance || self.width(time, &contact)? > 8.0 * gap_tolerance;
+                }
+                Some((_, normal)) if target_gap > least && contact.normal.dot(&normal) < 0.0 => {
+                    // The last step has taken them through each other, by less than its level allows.
+                    let gap = self.gap_along(time, &normal)?;
+                    if gap <= target_gap + gap_tolerance && contact.gap <= -target_gap {
+                        return Ok(Some(TimeOfImpact { time, contact: Contact { gap, normal, ..contact } }));
+                    }
+                }
+                _ => {}
+            }
+            target_gap =
+                if minds_width { max(least, -0.4 * self.width(time, &contact)? - 2.0 * gap_tolerance) } else { least };
+            if contact.gap <= target_gap + gap_tolerance {
+                return Ok(Some(TimeOfImpact { time, contact }));
+            }
+            let floor = target_gap + gap_tolerance / 2.0;
+            let mut next = self.safe_until([time, end], &contact, &contact.normal, floor)?;
+            if next < end && self.turns() {
+                // A shorter chord bends less. A normal that goes on turning as it has follows two edges that cross.
+                let until = min(time + min(trial, (end - time) / 2.0), end);
+                let turned = last.map(|(step, old)| contact.normal + (contact.normal - old) * ((until - time) / step));
+                for normal in [Some(contact.normal), turned.and_then(|normal| math::unit(&normal))].iter().flatten() {
+                    next = max(next, self.safe_until([time, until], &contact, normal, floor)?);
+                }
+            }
+            if next >= end {
+                return Ok(None);
+            }
+            let next = max(next, time.next_up());
+            (last, trial, time) = (Some((next - time, contact.normal)), 3.0 * (next - time), next);
+        }
+        fail!(NoConvergence, "a, b: the cast found no answer in {steps} steps; is each shape convex?")
+    }
+
+    /// A time until which the gap certainly stays above `floor`, judged along a vector that goes linearly from the
+    /// normal of `contact` at `start` to `normal` at `end`.
+    ///
+    /// For any point of each piece, that vector `n` and the way `w` between the points have
+    /// `(n·w)'' = 2 n'·w' + n·w''`. With `bend` above that, in units of the step, `n·w` at the share `s` of it is at
+    /// least its chord less `bend s (1 - s) / 2`. `n` is shorter than 1 by at most `|n'|² s (1 - s)`, which matters
+    /// only to an overlap and to the radii.
+    fn safe_until(&self, [start, end]: [f64; 2], contact: &Contact, normal: &Vec3, floor: f64) -> Result<f64> {
+        let ([a, b], step, turn) = (&self.0, end - start, normal - contact.normal);
+        let speed = turn.dot(&(b.motion.shift() - a.motion.shift())) + length(&turn) * (a.speed + b.speed);
+        let acceleration = |piece: &MovingConvex| max(piece.acceleration(&contact.normal), piece.acceleration(normal));
+        let bend = max(2.0 * step * speed + step * step * (acceleration(a) + acceleration(b)), 0.0)
+            + 2.0 * turn.norm_squared() * max(-floor, 0.0);
+        // The bound is `room + slope s + curve s²`, scaled so that no square overflows.
+        let (room, last) = (contact.gap - floor, self.gap_along(end, normal)? - floor);
+        let scale = math::unit_scale(room + last.abs() + bend);
+        let (room, slope, curve) = (room * scale, (last - room - bend / 2.0) * scale, bend / 2.0 * scale);
+        let discriminant = slope * slope - 4.0 * curve * room;
+        let share = if slope < 0.0 && discriminant >= 0.0 { 2.0 * room / (discriminant.sqrt() - slope) } else { 1.0 };
+        Ok(if share >= 1.0 { end } else { start + share * step })
+    }
+}

@@ -1,0 +1,63 @@
+//! The lengths that decide when a cast stops.
+
+use super::Moving;
+use crate::math::{max, max_abs, min, pow2};
+use crate::shape::Shape;
+
+/// The gap at which a cast stops. A negative one is an overlap, measured as the shortest translation that separates.
+#[derive(Clone, Copy)]
+pub struct CastTolerances {
+    /// The gap never falls below this,
+    pub target_gap: f64,
+    /// and the cast stops at most this much above it.
+    pub gap_tolerance: f64,
+    /// For a cast from contact, the gap above the level that the pieces go back to once they are stopped. Those that
+    /// start below the level may then move as long as they get no deeper.
+    pub resting_gap: Option<f64>,
+    /// Whether pieces that are too thin to overlap by the level are stopped before they pass through each other.
+    pub guards_tunnelling: bool,
+    /// What a curved shape's gap may be wrong by, unless it is found with care.
+    pub curved_gap_error: f64,
+}
+
+/// The narrowest band that rounding allows, and that keeps the promise of 1e-9 of the size.
+///
+/// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at the middle of
+/// the band, which has to be well above that.
+pub fn least_gap_tolerance(shapes: [Moving; 2]) -> f64 {
+    let sizes = shapes.map(|moving| moving.shape.unposed_bounds().size());
+    let coordinates = shapes.map(|Moving { shape, motion }| {
+        shape.unposed_bounds().radius()
+            + max(max_abs(&motion.start().translation()), max_abs(&motion.end().translation()))
+    });
+    pow2(-33) * min(sizes[0], sizes[1])
+        + pow2(-39) * max(sizes[0], sizes[1])
+        + pow2(-45) * max(coordinates[0], coordinates[1])
+        + pow2(-900)
+}
+
+/// Shapes that start in contact may always come this much nearer, so that rounding does not stop a slide.
+pub fn least_overlap(shapes: [Moving; 2]) -> f64 {
+    32.0 * least_gap_tolerance(shapes)
+}
+
+impl CastTolerances {
+    pub fn new(shapes: [Moving; 2], target_gap: f64, gap_tolerance: f64, resting_gap: Option<f64>) -> Self {
+        let is_round = |shape: &Shape| shape.convex().is_some_and(|convex| !convex.has_flat_core());
+        let sizes: f64 = shapes.iter().map(|moving| moving.shape.unposed_bounds().size()).sum();
+        let curved_gap_error = if shapes.iter().any(|moving| is_round(moving.shape)) { pow2(-28) * sizes } else { 0.0 };
+        // Any two triangles that lie flat on each other are thin, so two meshes have a rule of their own.
+        let guards_tunnelling = target_gap < 0.0 && shapes.iter().any(|moving| moving.shape.convex().is_some());
+        Self { target_gap, gap_tolerance, resting_gap, guards_tunnelling, curved_gap_error }
+    }
+
+    /// Those of a plain cast to another level.
+    pub fn at(&self, target_gap: f64) -> Self {
+        Self { target_gap, resting_gap: None, guards_tunnelling: false, ..*self }
+    }
+
+    /// Pieces that stay farther apart than this do not stop the cast.
+    pub fn reach(&self) -> f64 {
+        (if self.guards_tunnelling { 0.0 } else { self.target_gap }) + 2.0 * self.gap_tolerance + self.curved_gap_error
+    }
+}

@@ -1,0 +1,43 @@
+//! Every meeting of a ray with some triangles, for counting.
+
+use super::determinants::{approach, crosses_exactly, edge_side};
+use super::filter::Trial;
+use crate::exact::Sign;
+use crate::math::wide::{self, Wide3};
+use crate::math::{Ray, Triangle};
+use crate::primitive::tri_tri;
+use crate::runtime::simd::*;
+
+/// How a ray meets one triangle.
+pub enum Passage {
+    /// Through its inside, along its normal or against it.
+    Through(Sign),
+    /// The ray starts on it.
+    Start,
+    /// Through an edge or a corner.
+    Edge,
+}
+
+/// Tells `take` of each exact meeting of the ray with the triangles in the lanes of `mask`. One that runs in a
+/// triangle's plane is left out: where that matters it also passes through the edge of another.
+#[inline(always)]
+pub fn passages<S: Simd>(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32, mut take: impl FnMut(Passage)) {
+    let Some(trial) = Trial::new(simd, ray, corners, mask) else { return };
+    for lane in lanes(trial.open) {
+        if trial.inside >> lane & 1 != 0 {
+            take(Passage::Through(trial.approach(lane)));
+        } else if let Some(passage) = passage_exactly(ray, &each3!(i => wide::lane(&corners[i], lane % 4))) {
+            take(passage);
+        }
+    }
+}
+
+#[inline(never)]
+fn passage_exactly(ray: &Ray, triangle: &Triangle) -> Option<Passage> {
+    if tri_tri::exactly(triangle, &[*ray.origin(); 3]) {
+        return Some(Passage::Start);
+    }
+    let is_on_edge = |i: usize| edge_side(ray, &triangle[i], &triangle[(i + 1) % 3]) == Sign::Zero;
+    crosses_exactly(ray, triangle)
+        .then(|| if (0..3).any(is_on_edge) { Passage::Edge } else { Passage::Through(approach(ray, triangle)) })
+}

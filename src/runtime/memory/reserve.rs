@@ -1,0 +1,177 @@
+//! Memory for when the heap has run out.
+//!
+//! Rust aborts if a `Box` or a message cannot be allocated, and dashu panics if a big integer cannot. Those are small
+//! and few, so the allocator serves them from a fixed reserve until the call has got to its next fallible allocation.
+//! That refuses the reserve, and fails. If a big integer does not fit here either, `unwind` reports the panic as a lack
+//! of memory, provided that the reserve has room for the few small blocks that unwinding takes.
+
+#![allow(unsafe_code)]
+
+#[cfg(target_os = "linux")]
+use super::huge_pages::HugePages as Heap;
+#[cfg(not(target_os = "linux"))]
+use std::alloc::System as Heap;
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::{Cell, UnsafeCell};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const CELL: usize = 256;
+
+/// An allocation is some neighbouring cells of one row.
+const ROW: usize = 64 * CELL;
+const ROWS: usize = 64;
+
+/// Its pages take no memory until they are used.
+#[repr(C, align(256))]
+struct Reserve {
+    bytes: UnsafeCell<[u8; ROWS * ROW]>,
+    /// For each row, a bit for each cell in use.
+    taken: [AtomicU64; ROWS],
+}
+
+// SAFETY: a cell is only reached by the thread that has set its bit, or through the allocation that it made.
+unsafe impl Sync for Reserve {}
+
+static RESERVE: Reserve =
+    Reserve { bytes: UnsafeCell::new([0; ROWS * ROW]), taken: [const { AtomicU64::new(0) }; ROWS] };
+
+/// The lowest bits, one for each cell of an allocation that fits a row.
+fn cells(layout: Layout) -> u64 {
+    u64::MAX >> (64 - layout.size().div_ceil(CELL))
+}
+
+#[inline(always)]
+fn offset<T>(pointer: *const T) -> usize {
+    pointer.addr().wrapping_sub(RESERVE.bytes.get().addr())
+}
+
+#[inline(always)]
+pub fn holds<T>(pointer: *const T) -> bool {
+    offset(pointer) < ROWS * ROW
+}
+
+/// Null if there is no room.
+#[cold]
+#[inline(never)]
+fn take(layout: Layout) -> *mut u8 {
+    if layout.size() <= ROW && layout.align() <= CELL {
+        let cells = cells(layout);
+        let first_free = |taken: u64| (0..=cells.leading_zeros()).find(|first| taken & cells << first == 0);
+        for (row, taken) in RESERVE.taken.iter().enumerate() {
+            let claim = |taken: u64| Some(taken | cells << first_free(taken)?);
+            if let Some(first) =
+                taken.fetch_update(Ordering::Acquire, Ordering::Relaxed, claim).ok().and_then(first_free)
+            {
+                return RESERVE.bytes.get().cast::<u8>().wrapping_add(row * ROW + first as usize * CELL);
+            }
+        }
+    }
+    HAS_REFUSED.set(true);
+    std::ptr::null_mut()
+}
+
+thread_local!(static HAS_REFUSED: Cell<bool> = const { Cell::new(false) });
+
+/// Whether the allocator has returned null on this thread since the last call of this function.
+pub fn take_refusal() -> bool {
+    HAS_REFUSED.replace(false)
+}
+
+#[cold]
+#[inline(never)]
+fn give_back(pointer: *mut u8, layout: Layout) {
+    let offset = offset(pointer);
+    RESERVE.taken[offset / ROW].fetch_and(!(cells(layout) << (offset % ROW / CELL)), Ordering::Release);
+}
+
+struct HeapThenReserve;
+
+/// The library carries its own copy of Rust's runtime, so this is nobody else's allocator.
+#[global_allocator]
+static ALLOCATOR: HeapThenReserve = HeapThenReserve;
+
+// SAFETY: each block is the system's, or cells that nothing else has, and goes back to where it came from.
+unsafe impl GlobalAlloc for HeapThenReserve {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        #[cfg(test)]
+        if tests::IS_HEAP_SPENT.get() {
+            return take(layout);
+        }
+        // SAFETY: the caller's contract.
+        let block = unsafe { Heap.alloc(layout) };
+        if block.is_null() { take(layout) } else { block }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's contract.
+        if holds(block) { give_back(block, layout) } else { unsafe { Heap.dealloc(block, layout) } }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's contract.
+        unsafe {
+            let moved = if holds(block) { std::ptr::null_mut() } else { Heap.realloc(block, layout, size) };
+            if moved.is_null() { move_block(self, block, layout, size) } else { moved }
+        }
+    }
+}
+
+/// `GlobalAlloc::realloc`, with its contract, by way of a new block.
+pub(super) unsafe fn move_block(allocator: &impl GlobalAlloc, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+    // SAFETY: the caller's contract, by which the new size makes a valid layout.
+    unsafe {
+        let moved = allocator.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+        if !moved.is_null() {
+            moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+            allocator.dealloc(block, layout);
+        }
+        moved
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::error::ErrorKind;
+    use crate::runtime::memory;
+    use std::sync::Mutex;
+
+    thread_local!(pub static IS_HEAP_SPENT: Cell<bool> = const { Cell::new(false) });
+
+    /// The tests share the one reserve.
+    static TURN: Mutex<()> = Mutex::new(());
+
+    #[test]
+    fn resizing_refuses_the_reserve_until_the_heap_is_back() {
+        let (_turn, mut items) = (TURN.lock(), Vec::new());
+        IS_HEAP_SPENT.set(true);
+        let refusals = [10, 5].map(|len| memory::resize(&mut items, len, 7u64).map_err(|error| error.kind()));
+        IS_HEAP_SPENT.set(false);
+        assert_eq!((refusals, items.len()), ([Err(ErrorKind::Memory); 2], 0));
+        memory::resize(&mut items, 3, 7).unwrap();
+        assert!(items == [7; 3] && !holds(items.as_ptr()));
+    }
+
+    #[test]
+    fn blocks_do_not_overlap_and_all_come_back() {
+        let _turn = TURN.lock();
+        let (mut random, mut blocks) = (fastrand::Rng::with_seed(1), Vec::new());
+        let layout = |size: usize| Layout::from_size_align(size, 64).unwrap();
+        assert!(take(layout(ROW + 1)).is_null());
+        for _ in 0..3000 {
+            let size = if random.bool() { random.usize(1..=CELL) } else { random.usize(1..=ROW) };
+            blocks.extend(Some((take(layout(size)), size)).filter(|block| !block.0.is_null()));
+            if random.usize(..3) == 0 && !blocks.is_empty() {
+                let (block, size) = blocks.swap_remove(random.usize(..blocks.len()));
+                give_back(block, layout(size));
+            }
+        }
+        blocks.sort_unstable();
+        assert!(blocks.len() > 200 && blocks.windows(2).all(|two| two[0].0.addr() + two[0].1 <= two[1].0.addr()));
+        assert!(blocks.iter().all(|&(block, size)| holds(block) && holds(block.wrapping_add(size - 1))));
+        blocks.into_iter().for_each(|(block, size)| give_back(block, layout(size)));
+        assert!(RESERVE.taken.iter().all(|taken| taken.load(Ordering::Relaxed) == 0));
+    }
+}

@@ -1,0 +1,12 @@
+//! What every layer needs and no geometry: errors, memory, threads, cancelling, counting, dispatch and sorting.
+
+pub mod context;
+pub mod error;
+pub mod fpenv;
+pub mod memory;
+pub mod parallel;
+pub mod prefetch;
+pub mod simd;
+pub mod sort;
+pub mod stats;
+pub mod unwind;

@@ -1,0 +1,80 @@
+//! Boxes that are certain to hold a posed shape, and all that counts as touching it.
+
+use super::{ConvexShape, PosedShape, Shape};
+use crate::math::{self, Aabb, Centred, Pose, Vec3, pow2};
+use crate::runtime::simd::{Simd, baseline};
+
+/// As much of a shape as it takes to find such a box quickly.
+#[derive(Clone, Copy)]
+pub struct LooseBounds {
+    core: Centred,
+    /// Positive for a curved shape alone.
+    padding: f64,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn unposed_bounds(&self) -> LooseBounds {
+        match self {
+            Self::Mesh(mesh) => LooseBounds { core: Centred::new(mesh.bounds()), padding: 0.0 },
+            Self::Convex(ConvexShape { convex, .. }) => {
+                // Curved shapes meet within 1e-9 of their size.
+                let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
+                LooseBounds {
+                    core: Centred::new(&convex.bounds),
+                    padding: if convex.is_polytope() { 0.0 } else { padding },
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn loose_bounds(&self, pose: &Pose) -> Aabb {
+        self.unposed_bounds().posed(baseline(), pose)
+    }
+}
+
+impl LooseBounds {
+    /// The longest side of the shape's own box.
+    pub fn size(&self) -> f64 {
+        2.0 * (self.core.half.max() + self.padding)
+    }
+
+    /// No point of the shape is farther from its origin, under any pose.
+    pub fn radius(&self) -> f64 {
+        if self.core.is_empty() {
+            return 0.0;
+        }
+        math::length(&(self.core.centre.abs() + self.core.half)) * (1.0 + 3.0 * Pose::MAX_ORTHONORMALITY_ERROR)
+            + self.padding
+    }
+
+    /// The box around the shape's own box.
+    #[inline(always)]
+    pub fn posed<S: Simd>(&self, simd: S, pose: &Pose) -> Aabb {
+        let core = self.core.posed(simd, pose);
+        // Curved shapes also meet within the noise of their coordinates.
+        if self.padding > 0.0 { core.grown(self.padding + pow2(-44) * core.magnitude()) } else { core }
+    }
+
+    /// A box for every pose with this translation.
+    pub fn turning_at(&self, origin: &Vec3) -> Aabb {
+        match self.core.is_empty() {
+            true => Aabb::EMPTY,
+            false => Aabb::of_point(origin).grown(self.radius() + pow2(-43) * math::max_abs(origin)),
+        }
+    }
+}
+
+impl PosedShape<'_> {
+    /// The smallest box, widened by rounding. A shape that calls the host gets its loose box, since asking may fail.
+    pub fn tight_bounds(self) -> Aabb {
+        let loose = self.shape.loose_bounds(self.pose);
+        let Some(Ok(Some(tight))) = (!self.shape.calls_host()).then(|| self.aabb()) else { return loose };
+        // The allowances of a curved shape, which are more than a support point of any shape is off by.
+        let unposed_bounds = self.shape.unposed_bounds();
+        let tight =
+            tight.grown(pow2(-28) * unposed_bounds.size() + pow2(-44) * (loose.magnitude() + unposed_bounds.radius()));
+        loose.intersection(&tight)
+    }
+}

@@ -1,0 +1,160 @@
+//! Convex polygons cut from a triangle, and the thin shell around another triangle that they are cut by.
+
+use crate::math::wide;
+use crate::math::{self, Aabb, Triangle, Vec3, max, min, unit_scale};
+use crate::primitive::closest;
+use crate::runtime::simd::*;
+use arrayvec::ArrayVec;
+
+/// A cut adds at most one corner, and a piece that is full is halved first.
+const MAX_CORNERS: usize = 12;
+
+#[derive(Clone)]
+pub struct ClipPolygon(ArrayVec<Vec3, MAX_CORNERS>);
+
+/// The points whose height along a unit normal, from `origin`, is above `offset`.
+pub struct HalfSpace {
+    pub origin: Vec3,
+    pub normal: Vec3,
+    pub offset: f64,
+}
+
+impl HalfSpace {
+    /// The side of a plane that a triangle just does not reach.
+    pub fn of(triangle: &Triangle, origin: Vec3, normal: Vec3) -> Self {
+        let [a, b, c] = triangle.map(|corner| normal.dot(&(corner - origin)));
+        Self { origin, normal, offset: max(max(a, b), c) }
+    }
+
+    #[inline(always)]
+    pub fn excess(&self, point: &Vec3) -> f64 {
+        self.normal.dot(&(point - self.origin)) - self.offset
+    }
+}
+
+impl ClipPolygon {
+    pub fn new(triangle: &Triangle) -> Self {
+        Self(triangle.iter().copied().collect())
+    }
+
+    pub fn corners(&self) -> &[Vec3] {
+        &self.0
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.0[0] + self.0.iter().map(|corner| corner - self.0[0]).sum::<Vec3>() / self.0.len() as f64
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::of_points(&self.0)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.is_full()
+    }
+
+    /// The two sides of a diagonal, for a piece that is full.
+    pub fn halves(&self) -> [Self; 2] {
+        let half = self.0.len() / 2;
+        [
+            Self(self.0[..=half].iter().copied().collect()),
+            Self(self.0[half..].iter().chain(&self.0[..1]).copied().collect()),
+        ]
+    }
+
+    /// Cuts off the part that is beyond a plane, and returns it. That may be nothing, or all, which leaves this empty.
+    #[inline(always)]
+    pub fn cut(&mut self, plane: &HalfSpace) -> Option<Self> {
+        let (count, mut excesses, mut top) = (self.0.len(), [0.0; MAX_CORNERS], 0);
+        for (i, corner) in self.0.iter().enumerate() {
+            excesses[i] = plane.excess(corner);
+            top = if excesses[i] > excesses[top] { i } else { top };
+        }
+        if excesses[top] <= 0.0 {
+            return None;
+        }
+        // The run of corners around the highest, so that rounding cannot make the plane cross more than twice.
+        let run = |step: usize| (1..count).take_while(|n| excesses[(top + n * step) % count] > 0.0).count();
+        let (after, before) = (run(1), run(count - 1));
+        if after == count - 1 {
+            return Some(Self(std::mem::take(&mut self.0)));
+        }
+        let (first, len) = (top + count - before, before + 1 + after);
+        let at = |i: usize| self.0[i % count];
+        let between = |out: usize, kept: usize| {
+            let (above, below) = (excesses[out % count], excesses[kept % count]);
+            at(kept) + (at(out) - at(kept)) * (below / (below - above))
+        };
+        let (start, end) = (between(first, first + count - 1), between(first + len - 1, first + len));
+        let beyond = [start].into_iter().chain((first..first + len).map(at)).chain([end]).collect();
+        self.0 = [end].into_iter().chain((first + len..first + count).map(at)).chain([start]).collect();
+        Some(Self(beyond))
+    }
+
+    /// The corner that is farthest from a triangle: its distance, and the way from it to the triangle.
+    ///
+    /// The distance from a triangle is convex, so no point of the piece is farther.
+    pub fn farthest_from(&self, triangle: &Triangle) -> (f64, Vec3, Vec3) {
+        let bounds = self.bounds().union(&Aabb::of_triangle(triangle));
+        let factor = unit_scale(math::max_abs(&(bounds.max - bounds.min)));
+        let (squared, corner, offset) = dispatch!(simd => {
+            let corners = each3!(i => wide::splat(simd, &triangle[i]));
+            let mut best = (-1.0, self.0[0], Vec3::zeros());
+            for four in self.0.chunks(4) {
+                let [q, r, s] = each3!(i => &four[(i + 1).min(four.len() - 1)]);
+                let points = each3!(k => f64x4::simd_from(simd, [four[0][k], q[k], r[k], s[k]]));
+                let (squares, offsets) = closest::on_triangles(simd, &points, &corners, factor);
+                let lane = squares.simd_eq(squares.reduce_max()).to_bitmask().trailing_zeros() as usize % 4;
+                if squares[lane] > best.0 {
+                    best = (squares[lane], wide::lane(&points, lane), wide::lane(&offsets, lane));
+                }
+            }
+            best
+        });
+        (squared.sqrt() / factor, corner, offset / factor)
+    }
+}
+
+/// A triangle with the five planes that bound it: its two sides, and one through each edge.
+#[derive(Clone, Copy)]
+pub struct Prism {
+    pub triangle: Triangle,
+    bounds: Aabb,
+    /// Each is a unit normal and the triangle's height along it, from its first corner. A triangle with no area has
+    /// zeros for them.
+    planes: [(Vec3, f64); 5],
+}
+
+impl Prism {
+    pub fn new(triangle: Triangle) -> Self {
+        let [a, b, c] = triangle;
+        let unit = |v: Vec3| v * (1.0 / (v.norm_squared() + f64::MIN_POSITIVE).sqrt());
+        let scale = unit_scale(max(math::max_abs(&(b - a)), math::max_abs(&(c - a))));
+        let edges = [(b - a) * scale, (c - b) * scale, (a - c) * scale];
+        let normal = unit(edges[0].cross(&edges[1]));
+        // Measuring each height makes the planes hold the triangle even when it is too thin for a good normal.
+        let plane = |normal: Vec3| (normal, max(max(normal.dot(&(b - a)), normal.dot(&(c - a))), 0.0));
+        let side = |i: usize| plane(unit(edges[i].cross(&normal)));
+        Self {
+            triangle,
+            bounds: Aabb::of_triangle(&triangle),
+            planes: [plane(normal), plane(-normal), side(0), side(1), side(2)],
+        }
+    }
+
+    /// The five planes, each moved out by `margin`.
+    pub fn planes(&self, margin: f64) -> impl Iterator<Item = HalfSpace> {
+        self.planes.iter().map(move |&(normal, height)| HalfSpace {
+            origin: self.triangle[0],
+            normal,
+            offset: height + margin,
+        })
+    }
+
+    /// False only if the piece, whose box is given, is certainly more than `margin` away.
+    pub fn may_meet(&self, piece: &ClipPolygon, bounds: &Aabb, margin: f64) -> bool {
+        let lowest =
+            |plane: &HalfSpace| piece.0.iter().fold(f64::INFINITY, |least, corner| min(least, plane.excess(corner)));
+        self.bounds.grown(margin).meets(bounds) && self.planes(margin).all(|plane| lowest(&plane) <= 0.0)
+    }
+}

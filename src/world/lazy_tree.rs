@@ -1,0 +1,56 @@
+//! The tree of a world's boxes. It catches up with the bodies only when it is wanted, so a simulation that never asks
+//! for it never pays for it.
+
+use super::bodies::Bodies;
+use crate::broad::DynamicAabbTree;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{TryOnce, TryPush};
+use crate::runtime::parallel::LockOwner;
+use std::sync::{Mutex, PoisonError};
+
+/// Moving a box in the tree costs about as much as this many boxes of a new one.
+const MOVE_COST: usize = 6;
+
+#[derive(Default)]
+pub struct LazyTree {
+    current: TryOnce<DynamicAabbTree>,
+    /// A tree that is worth mending, and the slots that have changed since.
+    outdated: Mutex<Option<(DynamicAabbTree, Vec<u32>)>>,
+    /// The process that has locked `outdated` since the tree was last current.
+    owner: LockOwner,
+}
+
+impl LazyTree {
+    #[inline(always)]
+    pub fn invalidate(&mut self, slot: usize, slot_count: usize) {
+        let outdated = self.outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if self.current.is_made() {
+            self.owner = LockOwner::new();
+            *outdated = self.current.take().map(|tree| (tree, Vec::new()));
+        }
+        // With no memory for the list, the tree can still be built anew.
+        if let Some((_, slots)) = outdated
+            && (MOVE_COST * slots.len() > slot_count || slots.try_push(slot as u32).is_err())
+        {
+            *outdated = None;
+        }
+    }
+
+    /// Of several threads that ask at once, one does the work and the rest wait for it. A child that was forked
+    /// meanwhile does not have that thread, and builds a tree of its own.
+    #[inline(always)]
+    pub fn get(&self, bodies: &Bodies) -> Result<&DynamicAabbTree> {
+        self.current.get().map_or_else(|| self.catch_up(bodies), Ok)
+    }
+
+    fn catch_up(&self, bodies: &Bodies) -> Result<&DynamicAabbTree> {
+        let mut outdated = self.owner.claim().then(|| self.outdated.lock().unwrap_or_else(PoisonError::into_inner));
+        self.current.get_or_try(|| match outdated.as_mut().and_then(|outdated| outdated.take()) {
+            Some((mut tree, slots)) => {
+                slots.iter().try_for_each(|&slot| tree.set(slot as usize, &bodies.fat_bounds(slot as usize)))?;
+                Ok(tree)
+            }
+            None => DynamicAabbTree::build(bodies.len(), |slot| bodies.fat_bounds(slot)),
+        })
+    }
+}
