@@ -3,6 +3,9 @@
 //! The crate's interface is the C ABI in `include/vde/collision.h`; it exports no Rust items.
 //! Each group of modules below uses only those before it. `docs/architecture.md` is the map.
 
+// Tests may make their inputs with the platform's sines.
+#![cfg_attr(any(test, feature = "fuzz"), allow(clippy::disallowed_methods))]
+
 #[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("vde-collision supports 64-bit x86 and Arm only");
 

@@ -11,6 +11,7 @@ pub use tree::DynamicAabbTree;
 
 use crate::math::Aabb;
 use crate::runtime::error::{Result, fail};
+use crate::runtime::memory;
 use crate::runtime::sort;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -77,7 +78,7 @@ fn sorted(parts: impl IntoIterator<Item = Vec<Pair>>) -> Result<Vec<Pair>> {
     let mut parts = parts.into_iter();
     let mut pairs = parts.next().unwrap_or_default();
     for part in parts {
-        pairs.try_reserve(part.len())?;
+        memory::reserve(&mut pairs, part.len())?;
         pairs.extend(part);
     }
     sort::pairs(&mut pairs).map(|()| pairs)
@@ -107,7 +108,7 @@ impl<'a> Gather<'a> {
     /// Takes pairs of boxes that meet, each in either order.
     #[inline(always)]
     fn take(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
-        self.pairs.try_reserve(pairs.len())?;
+        memory::reserve(&mut self.pairs, pairs.len())?;
         let ordered = pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]);
         match self.search.accepts {
             None => self.pairs.extend(ordered),

@@ -74,7 +74,8 @@ impl SweepAndPrune {
         if self.order.len() > count {
             self.order.clear();
         }
-        self.order.try_reserve(count - self.order.len())?;
+        let missing = count - self.order.len();
+        memory::reserve(&mut self.order, missing)?;
         self.order.extend(self.order.len() as u64..count as u64);
         for entry in &mut self.order {
             *entry = u64::from(self.keys[*entry as u32 as usize]) << 32 | u64::from(*entry as u32);
@@ -121,7 +122,7 @@ impl SweepAndPrune {
             }
         }
         self.entries.clear();
-        self.entries.try_reserve(count)?;
+        memory::reserve(&mut self.entries, count)?;
         self.entries.extend(order);
         memory::collect([0, count])
     }
@@ -174,7 +175,7 @@ impl Column {
     fn search(&mut self, entries: &[u32], narrow: &[Narrow], axis: usize, gather: &mut Gather) -> Result<()> {
         // A pass of its own, in which the cache misses overlap.
         self.boxes.clear();
-        self.boxes.try_reserve(entries.len() + PADDING)?;
+        memory::reserve(&mut self.boxes, entries.len() + PADDING)?;
         self.boxes.extend(entries.iter().map(|entry| narrow[(entry & PLACE) as usize]));
         self.boxes.extend([[[f32::NAN; 4]; 2]; PADDING]);
         let groups = self.boxes.as_chunks::<4>().0;

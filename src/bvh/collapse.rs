@@ -152,8 +152,8 @@ impl Layout {
         let (nodes, leaves) = (self.plans.len() as u32 - 1, self.leaves.len() as u32);
         let moved =
             |plan: &Plan| Plan { first_node: plan.first_node + nodes, first_leaf: plan.first_leaf + leaves, ..*plan };
-        self.plans.try_reserve(subtree.plans.len())?;
-        self.leaves.try_reserve(subtree.leaves.len())?;
+        memory::reserve(&mut self.plans, subtree.plans.len())?;
+        memory::reserve(&mut self.leaves, subtree.leaves.len())?;
         self.plans[number] = moved(&subtree.plans[0]);
         self.plans.extend(subtree.plans[1..].iter().map(moved));
         self.leaves.extend_from_slice(&subtree.leaves);

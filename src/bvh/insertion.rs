@@ -3,6 +3,10 @@
 //!
 //! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than
 //! [`SLACK`], so that no input makes a chain.
+//!
+//! `broad::tree` inserts with rotations too, and shares no code with this. That tree lasts, so it has parent links and
+//! removal, and its boxes are doubles whose cost is the sum of their sides. This one is built once, in single precision,
+//! by surface area, and needs a hard bound on its height.
 
 use super::binary::{BinaryNode, Bounds};
 use crate::runtime::error::Result;

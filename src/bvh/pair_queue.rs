@@ -6,6 +6,7 @@
 
 use super::MAX_DEPTH;
 use super::node::{Slot, WIDTH};
+use crate::runtime::memory;
 use arrayvec::ArrayVec;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -48,7 +49,7 @@ impl PairQueue {
     #[inline(always)]
     pub fn postpone_from(&mut self, base: usize) {
         let (count, waiting) = (self.stack.len(), self.postponed.len());
-        if count < base + 2 || waiting >= MOST_POSTPONED || self.postponed.try_reserve(4 * WIDTH).is_err() {
+        if count < base + 2 || waiting >= MOST_POSTPONED || memory::reserve(&mut self.postponed, 4 * WIDTH).is_err() {
             return;
         }
         let mut kept = base;

@@ -3,7 +3,11 @@
 //! The search for depth runs on a polytope inscribed in it, so whatever that finds is really there. The polytope is
 //! too coarse for a shallow clash, but then the deepest point is where the true shapes' contact says it is.
 
-use super::{CheckTolerances, Finding, Overlap, apart, clash, overlap};
+use super::classify::Evidence;
+use super::depth::{self, Witness};
+use super::duplicate::{are_duplicates, could_be_duplicates};
+use super::find::Touching;
+use super::tolerances::CheckTolerances;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Pose, Vec3, max, min};
 use crate::mesh::Separation;
@@ -13,7 +17,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use crate::shape::{PosedShape, PosedShapeKind, deflection, directions};
-use crate::solid::{PosedSolidMesh, Witness};
+use crate::solid::PosedSolidMesh;
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
 fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
@@ -75,13 +79,13 @@ impl Trials<'_> {
 }
 
 /// `near` is their distance, if that is within reach.
-pub(super) fn check(
+pub fn evidence(
     a: PosedShape,
     b: PosedShape,
     near: Option<Separation>,
     tolerances: &CheckTolerances,
     context: &Context,
-) -> Result<Option<Finding>> {
+) -> Result<Option<Evidence>> {
     let mut trials = Trials { shapes: [a, b], tolerances, best: None };
     let meets = near.is_some_and(|near| near.distance == 0.0);
     // An upper bound on the depth.
@@ -113,19 +117,12 @@ pub(super) fn check(
     let mut is_duplicate = false;
     let is_settled = upper_bound <= 0.0
         || trials.best.is_some_and(|best| tolerances.depth.is_first_enough || best.depth >= 0.95 * upper_bound);
-    if !is_settled || super::could_be_duplicates(a, b, tolerances.depth.rounding_tolerance)? {
+    if !is_settled || could_be_duplicates(a, b, tolerances.depth.rounding_tolerance)? {
         // Shapes that are smaller than the noise have no depth to find, and posing makes all their triangles meet.
         let may_be_deep = upper_bound > 0.5 * tolerances.depth.rounding_tolerance;
-        let found: Overlap = overlap(
-            PosedSolidMesh::new(a.surface()?)?,
-            PosedSolidMesh::new(b.surface()?)?,
-            may_be_deep,
-            tolerances,
-            context,
-        )?;
-        is_duplicate = found.is_duplicate;
-        trials.best =
-            found.witness.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);
+        let found;
+        (found, is_duplicate) = on_polytopes(a, b, may_be_deep, tolerances, context)?;
+        trials.best = found.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);
         if let Some(best) = trials.best.filter(|best| !best.is_crossing) {
             // Measured again, to the true surface.
             (0..2).try_for_each(|side| -> Result<()> {
@@ -136,18 +133,37 @@ pub(super) fn check(
         }
         on_triangles(&mut trials, context)?;
     }
-    Ok(match (trials.best, near) {
-        (Some(witness), _) => {
-            Some(clash(&witness, if is_duplicate { 0.0 } else { surface_distance(a, b, context)? }, is_duplicate))
-        }
-        (None, near) => near.map(|near: Separation| {
-            let finding = apart(&near, tolerances);
-            Finding {
-                normal: if finding.normal == Vec3::zeros() { normal.unwrap_or(Vec3::z()) } else { finding.normal },
-                ..finding
-            }
-        }),
-    })
+    let Some(witness) = trials.best else {
+        let gap = |closest: Separation| {
+            let normal = closest.direction(tolerances.depth.rounding_tolerance).or(normal).unwrap_or(Vec3::z());
+            Evidence::Gap { closest, normal }
+        };
+        return Ok(near.map(gap));
+    };
+    let distance = if is_duplicate { 0.0 } else { surface_distance(a, b, context)? };
+    Ok(Some(Evidence::Overlap { witness, distance, is_duplicate }))
+}
+
+/// The depth of the inscribed polytopes if they `may_be_deep`, and whether they are duplicates.
+fn on_polytopes(
+    a: PosedShape,
+    b: PosedShape,
+    may_be_deep: bool,
+    tolerances: &CheckTolerances,
+    context: &Context,
+) -> Result<(Option<Witness>, bool)> {
+    let (a, b) = (PosedSolidMesh::new(a.surface()?)?, PosedSolidMesh::new(b.surface()?)?);
+    let touching = may_be_deep.then(|| Touching::new(a, b, tolerances, context)).transpose()?;
+    let is_duplicate = match &touching {
+        Some(touching) => touching.is_duplicate,
+        None => are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
+    };
+    let witness = match touching.as_ref().map(|touching| &touching.pairs[..]) {
+        pairs if is_duplicate => Some(depth::of_duplicates(a, b, pairs, tolerances.depth, context)?),
+        Some(pairs) => depth::deepest(a, b, pairs, tolerances.depth, context)?,
+        None => None,
+    };
+    Ok((witness, is_duplicate))
 }
 
 /// Tries the contact of the curved shape with each triangle that it meets, unless the polytope was fine enough.

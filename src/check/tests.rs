@@ -1,7 +1,6 @@
 use super::*;
-use crate::math::{Mat3, Pose, Triangle};
+use crate::math::{Mat3, Pose, Triangle, Vec3};
 use crate::runtime::simd::on_each_level;
-use crate::shape::Shape;
 use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, v};
@@ -15,9 +14,9 @@ fn run(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, tolerance: f64, clear
     let with =
         |kinds_only| check(a, b, &CheckOptions { tolerance, clearance, kinds_only }, &Context::default()).unwrap();
     let (full, quick) = (with(false), with(true));
-    assert_eq!(full.map(|f| (f.verdict, f.is_duplicate)), quick.map(|f| (f.verdict, f.is_duplicate)));
+    assert_eq!(full.map(|f| (f.kind, f.is_duplicate)), quick.map(|f| (f.kind, f.is_duplicate)));
     for found in [full, quick].into_iter().flatten() {
-        let between = found.normal * if found.verdict == ClashKind::Clash { -found.depth } else { found.distance };
+        let between = found.normal * if found.kind == ClashKind::Clash { -found.depth } else { found.distance };
         let rounding_tolerance = 1e-9 * (1.0 + found.points[0].norm() * 1e-3);
         assert!(
             (found.normal.norm() - 1.0).abs() < 1e-12
@@ -63,10 +62,10 @@ fn boxes_have_their_known_depth_however_they_are_made_and_placed() {
                 _ if distance <= 0.1 => Some(ClashKind::Contact),
                 _ => (distance <= 1.2).then_some(ClashKind::Clearance),
             };
-            assert_eq!(found.map(|found| found.verdict), expected, "round {round}: {half:?} {offset:?} {found:?}");
+            assert_eq!(found.map(|found| found.kind), expected, "round {round}: {half:?} {offset:?} {found:?}");
             let Some(found) = found else { continue };
-            verdicts[found.verdict as usize] += 1;
-            match found.verdict {
+            verdicts[found.kind as usize] += 1;
+            match found.kind {
                 ClashKind::Clash if found.is_crossing => {
                     assert!(0.92 * inside <= found.depth && found.depth <= -gaps.max() + 1e-8, "round {round}")
                 }
@@ -91,7 +90,7 @@ fn flush_faces_are_a_contact_down_to_no_tolerance() {
         [(0.0, 0.0, ClashKind::Contact), (1e-6, 0.9e-6, ClashKind::Contact), (1e-6, 1.1e-6, ClashKind::Clash)]
     {
         let top = pose(base.rotation() * turn, base.apply(&v(500, 0, -sunk)));
-        assert_eq!(on_each_level(|| run(&slab, &base, &other, &top, tolerance, 0.0)).unwrap().verdict, verdict);
+        assert_eq!(on_each_level(|| run(&slab, &base, &other, &top, tolerance, 0.0)).unwrap().kind, verdict);
     }
 }
 
@@ -100,7 +99,7 @@ fn the_flags_name_the_special_clashes() {
     let (block, still) = (cuboid(v(0, 0, 0), v(9, 9, 9), 2), &Pose::IDENTITY);
     let flags = |a: &[Triangle], b: &[Triangle]| {
         let found = run(&solid(a), still, &solid(b), still, 0.1, 1.0).unwrap();
-        (found.verdict, [found.is_contained(), found.is_duplicate, found.is_crossing, found.has_open_mesh])
+        (found.kind, [found.is_contained(), found.is_duplicate, found.is_crossing, found.has_open_mesh])
     };
     let (flat, upright) = (
         grid(1, 1, |i, j| v(i as f64, j as f64, 0) * 8.0),
@@ -121,7 +120,7 @@ fn the_flags_name_the_special_clashes() {
 #[test]
 fn a_stated_deflection_widens_the_tolerance_on_depth_alone() {
     let coarse = Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(9, 9, 9), 1)).with_deflection(0.2));
-    let verdict = |z: f64| run(&coarse, &Pose::IDENTITY, &coarse, &moved(v(1, 1, 9.0 + z)), 0.1, 1.0).unwrap().verdict;
+    let verdict = |z: f64| run(&coarse, &Pose::IDENTITY, &coarse, &moved(v(1, 1, 9.0 + z)), 0.1, 1.0).unwrap().kind;
     assert_eq!([-0.55, -0.45, 0.2].map(verdict), [ClashKind::Clash, ClashKind::Contact, ClashKind::Clearance]);
 }
 
@@ -160,7 +159,7 @@ fn every_convex_shape_is_judged_on_a_slab_and_inside_one() {
                 (1.1, ClashKind::Clearance),
             ] {
                 let found = run(slab, &Pose::IDENTITY, &shape, &at(9.0 + gap * tolerance), tolerance, 1.0).unwrap();
-                assert_eq!(found.verdict, verdict, "round {round}: {spec:?} {found:?}");
+                assert_eq!(found.kind, verdict, "round {round}: {spec:?} {found:?}");
                 assert!(
                     found.normal.z > 0.99 || gap < 0.0 && verdict == ClashKind::Contact,
                     "round {round}: {found:?}"
@@ -184,7 +183,7 @@ fn a_thick_part_of_a_remeshed_duplicate_is_found() {
     };
     for tolerance in [0.0, 0.1, 0.3, 1.0, 2.8] {
         let found = run(&part(1), &Pose::IDENTITY, &part(2), &Pose::IDENTITY, tolerance, 0.0).unwrap();
-        assert!(found.verdict == ClashKind::Clash && found.depth > 2.76, "{found:?}");
+        assert!(found.kind == ClashKind::Clash && found.depth > 2.76, "{found:?}");
     }
 }
 
@@ -197,7 +196,7 @@ fn a_clash_is_certain_at_any_tolerance_below_its_depth() {
         let tolerance = box_depth(a, b).max(box_depth(b, a)) / 1.051;
         let [a, b] = [a, b].map(|[min, max]| solid(&cuboid(min, max, 1 + round % 2)));
         let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, tolerance, 0.0);
-        assert_eq!(found.unwrap().verdict, ClashKind::Clash, "round {round}: {half:?} {offset:?}");
+        assert_eq!(found.unwrap().kind, ClashKind::Clash, "round {round}: {half:?} {offset:?}");
     }
 }
 
@@ -207,7 +206,7 @@ fn a_rod_that_enters_through_a_hole_is_a_clash() {
     cup.retain(|triangle| triangle.iter().any(|corner| corner.z < 20.0));
     for rod in [Spec::Cylinder(0.2, 20.0), Spec::Capsule(0.2, 20.0), Spec::Box(v(0.2, 0.2, 20))] {
         let found = run(&solid(&cup), &Pose::IDENTITY, &rod.shape(), &moved(v(0, 0, 20)), 0.1, 0.0).unwrap();
-        assert!(found.verdict == ClashKind::Clash && found.has_open_mesh && found.depth > 0.9, "{found:?}");
+        assert!(found.kind == ClashKind::Clash && found.has_open_mesh && found.depth > 0.9, "{found:?}");
     }
 }
 
@@ -231,7 +230,7 @@ fn shells_that_are_both_inside_out_still_share_their_material() {
         solid(&[cuboid(v(x, 0, 0), v(x + 20.0, 20, 20), 1), cuboid(v(4, 4, 4), v(0, 0, 0), cuts)].concat())
     };
     let found = run(&with_shell(50.0, 2), &Pose::IDENTITY, &with_shell(-70.0, 3), &Pose::IDENTITY, 0.1, 0.0).unwrap();
-    assert!(found.verdict == ClashKind::Clash && (1.8..=2.0).contains(&found.depth), "{found:?}");
+    assert!(found.kind == ClashKind::Clash && (1.8..=2.0).contains(&found.depth), "{found:?}");
 }
 
 #[test]
@@ -246,7 +245,7 @@ fn a_flush_face_hides_no_boss_and_no_thin_wall() {
             let (plate, place) = (solid(&plate), random.pose(100.0));
             for [a, b] in [[&slab, &plate], [&plate, &slab]] {
                 let found = on_each_level(|| run(a, &place, b, &place, 0.1, 0.0)).unwrap();
-                assert_eq!(found.verdict, verdict, "{sunk} of {thickness}");
+                assert_eq!(found.kind, verdict, "{sunk} of {thickness}");
             }
         }
     }
@@ -272,7 +271,7 @@ fn what_stands_on_an_open_sheet_or_hovers_over_it_takes_bounded_work_at_any_tole
             crate::runtime::stats::start().unwrap();
             let found = run(&ramp, &Pose::IDENTITY, &solid(&[triangle]), &pose, 0.0, 1.0).unwrap();
             let [_, triangle_tests, ..] = crate::runtime::stats::stop().unwrap();
-            assert!(found.verdict == verdict && triangle_tests < 100_000, "{triangle_tests} for {found:?}");
+            assert!(found.kind == verdict && triangle_tests < 100_000, "{triangle_tests} for {found:?}");
         }
     }
 }
@@ -286,6 +285,6 @@ fn slivers_that_touch_hide_no_crossing() {
         let [own, other] = [end, v(end.x.next_up(), end.y, end.z)].map(|end| [end, start, start]);
         let [a, b] = [[own, sheet], [other, blade]].map(|triangles| solid(&triangles));
         let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, 0.1, 0.0).unwrap();
-        assert!(found.verdict == ClashKind::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
+        assert!(found.kind == ClashKind::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
     }
 }

@@ -4,7 +4,8 @@
 //! project both boxes on each axis as it was computed, so that even a badly rounded axis gives a true overlap.
 
 use super::gjk::{self, DistanceRange, Outcome};
-use super::{Contact, Core, PosedConvex, pair};
+use super::posed_difference::difference;
+use super::{Contact, Core, PosedConvex};
 use crate::math::{Mat3, Vec3, max_abs, pow2};
 use crate::runtime::error::Result;
 use crate::runtime::simd::each3;
@@ -114,7 +115,7 @@ impl BoxPair {
 /// A witness on A for parallel faces or edges: its closest point to B, once B has been pushed just clear.
 #[inline(never)]
 fn where_they_touch(a: PosedConvex, b: PosedConvex, normal: &Vec3, depth: f64) -> Result<Option<Vec3>> {
-    let mut difference = pair::difference(a, b);
+    let mut difference = difference(a, b);
     let clearance = pow2(-16) * difference.size() + 4.0 * difference.rounding_tolerance();
     difference.b.shift += normal * (depth + clearance);
     Ok(match gjk::run(&mut difference, normal, DistanceRange::CONTACT)? {

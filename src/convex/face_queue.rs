@@ -6,6 +6,7 @@
 use crate::math::min;
 use crate::math::order::ordered;
 use crate::runtime::error::Result;
+use crate::runtime::memory;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -41,7 +42,7 @@ impl FaceQueue {
 
     #[cold]
     fn age(&mut self) -> Result<()> {
-        self.older.try_reserve(WINDOW)?;
+        memory::reserve(&mut self.older, WINDOW)?;
         let live = self.window.iter().zip(self.first..).filter(|(height, _)| **height != GONE);
         self.older.extend(live.map(|(&height, face)| Reverse((ordered(height), face))));
         (self.window, self.first, self.len) = ([GONE; WINDOW], self.first + WINDOW, 0);

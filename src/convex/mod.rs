@@ -16,6 +16,7 @@ mod johnson;
 pub mod manifold;
 pub mod pair;
 mod polytope;
+mod posed_difference;
 pub mod raycast;
 mod shapes;
 mod simplex;

@@ -1,7 +1,8 @@
 //! Rays on a shape that is known by its support points alone.
 
 use super::gjk::{self, DistanceRange, Outcome};
-use super::{Convex, PosedConvex, epa, pair};
+use super::posed_difference::difference;
+use super::{Convex, PosedConvex, epa};
 use crate::math::{self, Pose, Ray, max};
 use crate::primitive::SurfaceHit;
 use crate::runtime::error::Result;
@@ -12,7 +13,7 @@ pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
     let Some(dir) = math::unit(ray.dir()) else { return Ok(None) };
     let (middle, reach) = ((body.centre() - ray.origin()).dot(&dir), 2.0 * body.shape.size());
     let point = PosedConvex { shape: &Convex::POINT, pose: &Pose::at(&(ray.origin() + dir * middle)) };
-    let mut difference = pair::difference(body, point);
+    let mut difference = difference(body, point);
     let base = difference.b.shift;
     difference.allow_for(middle.abs());
     if middle.abs() <= reach + 4.0 * difference.rounding_tolerance() {

@@ -54,16 +54,17 @@ fn in_mode<T>(mode: Mode, host: Mode, work: impl FnOnce() -> T) -> T {
     result.expect("the work has run")
 }
 
-/// Runs the body of an entry point.
-#[inline(always)]
-pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+/// Runs the body of an entry point. The body is an opaque call, so none of its arithmetic can be moved ahead of the
+/// test of the mode, and this wrapper is compiled once.
+#[inline(never)]
+pub fn boundary(body: &dyn Fn(Host) -> Result<vde_status>) -> vde_status {
     unwind::install_hook();
-    in_our_mode(|host| guarded(host, body))
+    in_our_mode(|host| unwind::catch(|| body(host)).unwrap_or_else(record))
 }
 
 /// Drops a handle that is NULL or came from a box.
 pub unsafe fn free<T>(handle: *mut T) {
-    boundary(|_| {
+    boundary(&|_| {
         if !handle.is_null() {
             // SAFETY: the caller's contract.
             drop(unsafe { Box::from_raw(handle) });
@@ -72,17 +73,12 @@ pub unsafe fn free<T>(handle: *mut T) {
     });
 }
 
-/// Runs `work`, which must not be inlined, in the standard floating-point mode, whichever the host has set.
+/// Runs `work` in the standard floating-point mode, whichever the host has set. All its arithmetic must be in calls
+/// that cannot be inlined.
 #[inline(always)]
 pub fn in_our_mode<T>(work: impl FnOnce(Host) -> T) -> T {
     let host = Host(Mode::current());
     if host.0.is_standard() { work(host) } else { in_mode(Mode::STANDARD, host.0, || work(host)) }
-}
-
-/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
-#[inline(never)]
-fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
-    unwind::catch(|| body(host)).unwrap_or_else(record)
 }
 
 const MESSAGE_BYTES: usize = 256;

@@ -51,7 +51,7 @@ pub unsafe extern "C" fn vde_shape_support(
     out: *mut vde_vec3,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_shape(shape, pose, |placed| Ok(write_hit(out, placed.support(&read_direction(dir, "dir")?)?)))
     })
 }
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn vde_shape_aabb(
     out: *mut vde_aabb,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.aabb()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.aabb()?))) })
 }
 
 /// The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn vde_shape_bounding_sphere(
     out: *mut vde_sphere,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.bounding_sphere()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.bounding_sphere()?))) })
 }
 
 /// An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
@@ -88,5 +88,5 @@ pub unsafe extern "C" fn vde_shape_oriented_box(
     out: *mut vde_oriented_box,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.oriented_box()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.oriented_box()?))) })
 }

@@ -69,8 +69,8 @@ impl From<BspImpact> for vde_trace_hit {
 }
 
 /// Builds a tree, once `out` is known to be there for it.
-unsafe fn create<T>(out: *mut *mut T, build: impl FnOnce() -> Result<T>) -> vde_status {
-    boundary(|_| {
+unsafe fn create<T>(out: *mut *mut T, build: impl Fn() -> Result<T>) -> vde_status {
+    boundary(&|_| {
         let out = place_for_handle(out)?;
         let handle = Box::into_raw(Box::new(build()?));
         // SAFETY: the caller's contract.
@@ -85,10 +85,10 @@ unsafe fn trace(
     (bsp, pose): (*const vde_solid_bsp, *const vde_pose),
     displacement: *const vde_vec3,
     out: *mut vde_trace_hit,
-    run: impl FnOnce(PosedSolidBsp, &Vec3) -> Result<Option<BspImpact>>,
+    run: impl Fn(PosedSolidBsp, &Vec3) -> Result<Option<BspImpact>>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (bsp, pose, displacement) =
             (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(displacement, "displacement")?);
         Ok(write_hit(out, run(bsp.0.posed(pose.as_ref()), &displacement)?))
@@ -131,7 +131,7 @@ pub unsafe extern "C" fn vde_solid_bsp_contains_point(
     point: *const vde_vec3,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (bsp, pose, point) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(point, "point")?);
         bsp.0.posed(pose.as_ref()).contains(&point).map(status::of_answer)
     })
@@ -253,7 +253,7 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (bsp, pose, ray) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
         Ok(write_hit(out, bsp.0.posed(pose.as_ref()).cast(&ray, t_max)))
@@ -271,7 +271,7 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (bsp, pose) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?);
         let target = bsp.0.posed(pose.as_ref());
         check_bound(t_max).about("t_max")?;

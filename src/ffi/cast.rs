@@ -2,13 +2,17 @@
 
 use super::arguments::{Argument, check_flags, read, read_options, required, write_hit};
 use super::boundary::boundary;
+use super::progress::{vde_progress_fn, with_context};
 use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
-use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
-use super::world::{vde_body, vde_query_options, vde_world, with_view, write_body_hit};
+use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
+use super::world::{vde_query_options, vde_world, with_view, write_body_hit};
 use crate::math::{Motion, check_size};
 use crate::motion::{self, CastOptions, Impact, Moving};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
+use crate::runtime::parallel::ThreadConfig;
+use libc::c_void;
 
 /// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
 /// short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
@@ -46,6 +50,9 @@ pub struct vde_cast_options {
     pub margin: f64,
     /// With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
     pub tolerance: f64,
+    /// May be NULL. It lets the host cancel a long cast or slide.
+    pub progress: vde_progress_fn,
+    pub user: *mut c_void,
 }
 
 impl Argument for vde_motion {
@@ -55,14 +62,22 @@ impl Argument for vde_motion {
     }
 }
 
-/// `flags` are taken as set, whatever the host says.
-pub(super) unsafe fn read_settings(options: *const vde_cast_options, flags: u32) -> Result<CastOptions> {
+/// Runs a cast or a slide with the host's options. `implied_flags` are taken as set, whatever the host says.
+pub(super) unsafe fn with_cast_options<T>(
+    options: *const vde_cast_options,
+    implied_flags: u32,
+    run: impl FnOnce(&CastOptions, &Context) -> Result<T>,
+) -> Result<T> {
     // SAFETY: the caller's contract.
-    let options = unsafe { read_options(options) }?;
-    check_flags(options.flags, VDE_CAST_FROM_CONTACT, "options: flags")?;
-    check_size(options.margin).about("options: margin")?;
-    check_size(options.tolerance).about("options: tolerance")?;
-    Ok(CastOptions { margin: options.margin, from_contact: (options.flags | flags != 0).then_some(options.tolerance) })
+    let vde_cast_options { flags, margin, tolerance, progress, user, .. } = unsafe { read_options(options) }?;
+    check_flags(flags, VDE_CAST_FROM_CONTACT, "options: flags")?;
+    check_size(margin).about("options: margin")?;
+    check_size(tolerance).about("options: tolerance")?;
+    let is_from_contact = (flags | implied_flags) & VDE_CAST_FROM_CONTACT != 0;
+    let options = CastOptions { margin, from_contact: is_from_contact.then_some(tolerance) };
+    let body = |context: &Context| context.as_one_unit(|| run(&options, context));
+    // SAFETY: the caller's contract.
+    unsafe { with_context(ThreadConfig::default(), progress, user, body) }
 }
 
 impl From<Impact> for vde_impact {
@@ -76,7 +91,7 @@ impl From<Impact> for vde_impact {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_motion_pose(motion: *const vde_motion, time: f64, out: *mut vde_pose) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let motion = read(motion, "motion")?;
         check_size(time).about("time")?;
         if time > 1.0 {
@@ -90,14 +105,14 @@ pub unsafe extern "C" fn vde_motion_pose(motion: *const vde_motion, time: f64, o
 unsafe fn cast_pair(
     (a, motion_a): (*const vde_shape, *const vde_motion),
     (b, motion_b): (*const vde_shape, *const vde_motion),
-    settings: &CastOptions,
-    out: *mut vde_impact,
-) -> Result<vde_status> {
+    options: &CastOptions,
+    context: &Context,
+) -> Result<Option<Impact>> {
     // SAFETY: the caller's contract.
     unsafe {
         let a = Moving { shape: borrow_shape(a, "a")?, motion: &read(motion_a, "motion_a")? };
         let b = Moving { shape: borrow_shape(b, "b")?, motion: &read(motion_b, "motion_b")? };
-        Ok(write_hit(out, motion::cast([a, b], settings, 1.0)?))
+        motion::cast([a, b], options, 1.0, context)
     }
 }
 
@@ -115,9 +130,10 @@ pub unsafe extern "C" fn vde_shape_cast(
     out: *mut vde_impact,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         check_size(margin).about("margin")?;
-        cast_pair((a, motion_a), (b, motion_b), &CastOptions { margin, from_contact: None }, out)
+        let options = CastOptions { margin, from_contact: None };
+        Ok(write_hit(out, cast_pair((a, motion_a), (b, motion_b), &options, &Context::default())?))
     })
 }
 
@@ -132,7 +148,10 @@ pub unsafe extern "C" fn vde_shape_cast_with_options(
     out: *mut vde_impact,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { cast_pair((a, motion_a), (b, motion_b), &read_settings(options, 0)?, out) })
+    boundary(&|_| unsafe {
+        let cast = |options: &_, context: &Context| cast_pair((a, motion_a), (b, motion_b), options, context);
+        Ok(write_hit(out, with_cast_options(options, 0, cast)?))
+    })
 }
 
 /// The first body that stops a moving shape, and the impact with that body as A. Ties go to the lowest body.
@@ -150,9 +169,10 @@ pub unsafe extern "C" fn vde_world_cast(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             let moving = Moving { shape: borrow_shape(shape, "shape")?, motion: &read(motion, "motion")? };
-            Ok(write_body_hit(body, out, view.cast(moving, &read_settings(options, 0)?)?))
+            let found = with_cast_options(options, 0, |options, context| view.cast(moving, options, context))?;
+            Ok(write_body_hit(body, out, found))
         })
     }
 }

@@ -1,16 +1,17 @@
 //! Solids, and the interference check.
 
 use super::arguments::{check_flags, read, read_options, write_hit};
-use super::boundary::{Host, boundary};
+use super::boundary::boundary;
 use super::mesh::borrow_mesh;
+use super::progress::{vde_progress_fn, with_context};
 use super::shape::{vde_shape, with_pair, with_shape};
 use super::status::{self, vde_status};
 use super::threads::read_thread_config;
-use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
-use super::world::vde_body;
+use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::check_size;
-use crate::runtime::context::{self, ProgressFn};
+use crate::query;
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use libc::c_void;
 
@@ -60,10 +61,6 @@ pub struct vde_clash {
     pub reserved: [u64; 2],
 }
 
-/// Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
-/// Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
-pub type vde_progress_fn = Option<unsafe extern "C" fn(user: *mut c_void, done: usize, total: usize) -> i32>;
-
 /// What a check reports, and how it runs.
 #[repr(C)]
 pub struct vde_clash_options {
@@ -77,7 +74,7 @@ pub struct vde_clash_options {
     /// May be NULL.
     pub progress: vde_progress_fn,
     pub user: *mut c_void,
-    /// The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
+    /// The most threads. 0 leaves it to the world, or to `vde_set_thread_count`.
     pub thread_count: u32,
     /// Must be 0.
     pub reserved: u32,
@@ -94,7 +91,7 @@ impl vde_clash {
         Self {
             a,
             b,
-            kind: match found.verdict {
+            kind: match found.kind {
                 ClashKind::Clash => VDE_CLASH,
                 ClashKind::Contact => VDE_CONTACT,
                 ClashKind::Clearance => VDE_CLEARANCE,
@@ -114,7 +111,7 @@ impl vde_clash {
 
 pub(super) unsafe fn with_options<T>(
     options: *const vde_clash_options,
-    run: impl FnOnce(&CheckOptions, Option<ProgressFn>) -> Result<T>,
+    run: impl FnOnce(&CheckOptions, &Context) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
     let vde_clash_options { flags, tolerance, clearance, progress, user, thread_count, reserved, .. } =
@@ -123,11 +120,9 @@ pub(super) unsafe fn with_options<T>(
     check_size(clearance).about("options: clearance")?;
     check_flags(flags, VDE_CHECK_KINDS_ONLY, "options: flags")?;
     check_flags(reserved, 0, "options: reserved")?;
-    let host = Host::of_this_call();
-    // SAFETY: the host vouches for its function.
-    let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
-    let settings = CheckOptions { tolerance, clearance, kinds_only: flags != 0 };
-    read_thread_config(thread_count, None)?.run(|| run(&settings, report.as_ref().map(|report| report as ProgressFn)))
+    let options = CheckOptions { tolerance, clearance, kinds_only: flags & VDE_CHECK_KINDS_ONLY != 0 };
+    // SAFETY: the caller's contract.
+    unsafe { with_context(read_thread_config(thread_count, None)?, progress, user, |context| run(&options, context)) }
 }
 
 /// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
@@ -141,8 +136,8 @@ pub unsafe extern "C" fn vde_shape_contains_point(
     point: *const vde_vec3,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
-        with_shape(shape, pose, |placed| check::contains(placed, &read(point, "point")?).map(status::of_answer))
+    boundary(&|_| unsafe {
+        with_shape(shape, pose, |placed| query::contains(placed, &read(point, "point")?).map(status::of_answer))
     })
 }
 
@@ -152,7 +147,7 @@ pub unsafe extern "C" fn vde_shape_contains_point(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_is_closed(mesh: *const vde_shape) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(status::of_answer(borrow_mesh(mesh)?.topology()?.is_closed())) })
+    boundary(&|_| unsafe { Ok(status::of_answer(borrow_mesh(mesh)?.topology()?.is_closed())) })
 }
 
 /// Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
@@ -167,12 +162,11 @@ pub unsafe extern "C" fn vde_shape_check(
     out: *mut vde_clash,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
-            let found = with_options(options, |settings, report| {
-                context::map(1, &[()], report, |(), context| check::check(a, b, settings, context))
-            })?;
-            Ok(write_hit(out, found[0].map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
+            let found =
+                with_options(options, |options, context| context.as_one_unit(|| check::check(a, b, options, context)))?;
+            Ok(write_hit(out, found.map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
         })
     })
 }

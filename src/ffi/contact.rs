@@ -100,7 +100,7 @@ pub unsafe extern "C" fn vde_convex_contact_cached(
     out: *mut vde_gjk_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             cached_contact(as_convex(a, "a")?, as_convex(b, "b")?, cache, |contact| {
                 write(out, (*contact).into());
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn vde_convex_manifold(
     out: *mut vde_manifold,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_convex(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;

@@ -27,9 +27,9 @@ pub struct vde_hull_geometry {
     pub tri_count: usize,
 }
 
-unsafe fn create_convex(out: *mut *mut vde_shape, build: impl FnOnce() -> Result<Convex>) -> vde_status {
+unsafe fn create_convex(out: *mut *mut vde_shape, build: impl Fn() -> Result<Convex>) -> vde_status {
     // SAFETY: the caller's contract.
-    boundary(|_| unsafe { create(out, || build().map(Shape::from)) })
+    boundary(&|_| unsafe { create(out, || build().map(Shape::from)) })
 }
 
 /// Makes a sphere around the origin. Any size of this or another convex shape may be 0.
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn vde_shape_new_hull(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_hull_get_geometry(hull: *const vde_shape, out: *mut vde_hull_geometry) -> vde_status {
     // SAFETY: the header's rules for pointers. A `Vec3` is three doubles.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (shape, out) = (borrow_shape(hull, "hull")?, required(out).about("out")?);
         let Some(Convex { core: Core::Hull(hull), .. }) = shape.convex() else {
             fail!(Invalid, "hull: was not made by vde_shape_new_hull");

@@ -24,13 +24,13 @@ pub struct vde_counts {
 /// `VDE_ERR_INVALID` if this thread counts already.
 #[unsafe(no_mangle)]
 pub extern "C" fn vde_counting_start() -> vde_status {
-    boundary(|_| stats::start().map(|()| VDE_OK))
+    boundary(&|_| stats::start().map(|()| VDE_OK))
 }
 
 /// Stops counting, and writes the counts unless `out` is NULL. `VDE_ERR_INVALID` if this thread does not count.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_counting_stop(out: *mut vde_counts) -> vde_status {
-    boundary(|_| {
+    boundary(&|_| {
         let [box_tests, triangle_tests, exact_fallbacks, updated_boxes] = stats::stop()?;
         // SAFETY: the header's rules for pointers.
         unsafe {

@@ -96,7 +96,7 @@ pub unsafe extern "C" fn vde_mesh_intersection_curves(
     out: *mut *mut vde_curves,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             create(out, || curves::of_meshes(as_mesh(a, "a")?, as_mesh(b, "b")?))
         })
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
     out: *mut *mut vde_curves,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let placed = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
         let plane = read_plane(point, normal)?;
         create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn vde_curves_get_polylines(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
+    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
 }
 
 /// Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn vde_curves_get_overlaps(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
+    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
 }
 
 /// Frees curves. NULL is ignored.
@@ -171,5 +171,5 @@ pub unsafe extern "C" fn vde_tri_tri_overlap_polygon(
     out: *mut vde_polygon,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(write_hit(out, tri_tri_overlap(&read(a, "a")?, &read(b, "b")?))) })
+    boundary(&|_| unsafe { Ok(write_hit(out, tri_tri_overlap(&read(a, "a")?, &read(b, "b")?))) })
 }

@@ -105,7 +105,7 @@ impl Support for Callback {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_gjk_intersect(a: *const vde_support, b: *const vde_support) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         callbacks::intersect(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?).map(status::of_answer)
     })
 }
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn vde_gjk_distance(
     distance: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         let found = callbacks::distance(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
         write(distance, found);
         Ok(status::of_answer(found == 0.0))
@@ -133,7 +133,7 @@ pub unsafe extern "C" fn vde_gjk_full(
     out: *mut vde_gjk_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         let contact = callbacks::contact(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
         write(out, contact.into());
         Ok(status::of_answer(contact.gap <= 0.0))
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn vde_sat_intersect(
     face_count_b: usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let a = read_polyhedron((verts_a, vert_count_a, "verts_a"), (faces_a, face_count_a, "faces_a"))?;
         let b = read_polyhedron((verts_b, vert_count_b, "verts_b"), (faces_b, face_count_b, "faces_b"))?;
         Ok(status::of_answer(convex::hulls_intersect(a, b)))

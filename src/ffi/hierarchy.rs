@@ -66,7 +66,7 @@ pub unsafe extern "C" fn vde_shape_new_deformed(
     out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         create(out, || {
             let (mesh, options) = (borrow_mesh(mesh)?, read_options(options)?);
             let rebuild = match options.rebuild {
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn vde_shape_new_deformed(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde_mesh_info) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (mesh, out) = (borrow_mesh(mesh)?, required(out).about("out")?);
         let TreeInfo { nodes, leaves, depth, cost } = mesh.tree_info();
         out.write(vde_mesh_info {

@@ -149,7 +149,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         create(out, || {
             let options = read_options(options)?;
             check_size(options.deflection).about("options: deflection")?;
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn vde_mesh_visit_triangles(
 ) -> vde_status {
     const BATCH: usize = 1024;
     // SAFETY: the header's rules for pointers. The host vouches for its function.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         let mesh = borrow_mesh(mesh)?;
         if let Some(visit) = visit {
             let mut batch = memory::with_capacity(BATCH.min(mesh.triangle_count()))?;
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_mesh(a, "a")?, as_mesh(b, "b")?);
             mesh::triangle_pairs(a, b, pair_visitor(host, visit, user)).map(status::of_answer)
@@ -229,7 +229,7 @@ pub unsafe extern "C" fn vde_mesh_self_intersections(
     visit: vde_triangle_pair_fn,
     user: *mut c_void,
 ) -> vde_status {
-    boundary(|host| {
+    boundary(&|host| {
         // SAFETY: the header's rules for pointers.
         let mesh = unsafe { borrow_mesh(mesh) }?;
         mesh::self_intersections(mesh, pair_visitor(host, visit, user)).map(status::of_answer)

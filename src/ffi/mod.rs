@@ -15,8 +15,9 @@ mod status;
 
 mod boundary;
 
-// Section: Version and threads
+// Section: Version, threads and progress
 mod library;
+mod progress;
 mod threads;
 
 // Section: Points, rays, boxes and poses
@@ -73,7 +74,7 @@ mod response;
 #[cfg(any(test, feature = "fuzz"))]
 #[allow(unused_imports)]
 pub mod abi {
-    pub use super::{boundary::vde_last_error, library::*, pose::*, status::*, threads::*, types::*};
+    pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
     pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*};
 }

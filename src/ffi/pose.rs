@@ -35,8 +35,8 @@ impl Argument for [[f64; 4]; 4] {
 }
 
 /// Runs the body of an entry point that writes a pose to its argument `out`.
-unsafe fn write_pose(out: *mut vde_pose, make: impl FnOnce() -> Result<Pose>) -> vde_status {
-    boundary(|_| {
+unsafe fn write_pose(out: *mut vde_pose, make: impl Fn() -> Result<Pose>) -> vde_status {
+    boundary(&|_| {
         let pose = make()?;
         // SAFETY: the caller's contract.
         unsafe { required(out).about("out")?.write((&pose).into()) };

@@ -49,7 +49,7 @@ pub unsafe extern "C" fn vde_ray_triangle_intersect(
     out: *mut vde_ray_tri_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(write_hit(out, primitive::ray_triangles(&read(ray, "ray")?, &[read(tri, "tri")?]))) })
+    boundary(&|_| unsafe { Ok(write_hit(out, primitive::ray_triangles(&read(ray, "ray")?, &[read(tri, "tri")?]))) })
 }
 
 /// The nearest hit of a ray on a list of triangles, by the rules of `vde_ray_triangle_intersect`.
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn vde_ray_mesh_intersect(
     out: *mut vde_ray_tri_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let hit = primitive::ray_triangles(&read(ray, "ray")?, checked_slice(tris, count, "tris")?);
         Ok(write_hit(out, hit))
     })
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn vde_ray_aabb_intersect(
     tmax: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let hit = primitive::ray_aabb(&read(ray, "ray")?, &read(r#box, "box")?);
         if let Some((enter, leave)) = hit {
             write(tmin, enter);
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn vde_ray_sphere_intersect(
     out: *mut vde_ray_sphere_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (ray, centre) = (read(ray, "ray")?, read(center, "center")?);
         check_size(radius).about("radius")?;
         Ok(write_hit(out, primitive::ray_sphere(&ray, &centre, radius)))
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn vde_ray_plane_intersect(
     t: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (ray, plane) = (read(ray, "ray")?, read_plane(point, normal)?);
         Ok(write_hit(t, primitive::ray_plane(&ray, &plane).about("ray")?))
     })
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn vde_ray_plane_intersect(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_tri_intersect(a: *const vde_triangle, b: *const vde_triangle) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(status::of_answer(primitive::tri_tri(&read(a, "a")?, &read(b, "b")?))) })
+    boundary(&|_| unsafe { Ok(status::of_answer(primitive::tri_tri(&read(a, "a")?, &read(b, "b")?))) })
 }
 
 /// The ends of the segment that two triangles have in common, which are equal for a point.
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn vde_tri_tri_intersect_detailed(
     out: *mut vde_segment,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let ends = primitive::tri_tri_segment(&read(a, "a")?, &read(b, "b")?);
         Ok(write_hit(out, ends.map(|[p0, p1]| vde_segment { p0: p0.into(), p1: p1.into() })))
     })
@@ -150,5 +150,5 @@ pub unsafe extern "C" fn vde_tri_tri_intersect_detailed(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_aabb_overlap(tri: *const vde_triangle, r#box: *const vde_aabb) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(status::of_answer(primitive::tri_aabb(&read(tri, "tri")?, &read(r#box, "box")?))) })
+    boundary(&|_| unsafe { Ok(status::of_answer(primitive::tri_aabb(&read(tri, "tri")?, &read(r#box, "box")?))) })
 }

@@ -5,8 +5,8 @@ use super::boundary::boundary;
 use super::bsp::vde_axis_bsp;
 use super::shape::{vde_ray_hit, vde_shape, with_shape};
 use super::status::{VDE_OK, vde_status};
-use super::types::{VDE_NO_INDEX, read_pose, vde_pose, vde_vec3};
-use super::world::{vde_body, vde_query_options, vde_world, with_view};
+use super::types::{VDE_NO_INDEX, read_pose, vde_body, vde_pose, vde_vec3};
+use super::world::{vde_query_options, vde_world, with_view};
 use crate::math::Ray;
 use crate::motion::probe::Probe;
 use crate::query::raycast::{Hit, Target};
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn vde_shape_probe(
     out: *mut vde_probe_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_shape(shape, pose, |placed| {
             let target = Target::new(placed.shape, Some(placed.pose))?;
             let cast = |ray: &Ray, t_max| Ok(target.cast(ray, t_max)?.map(|hit| (VDE_NO_INDEX, hit)));
@@ -98,7 +98,7 @@ pub unsafe extern "C" fn vde_world_probe(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             measure_all((probes, count), probe_pose, out, |ray, t_max| view.raycast(ray, 0.0, t_max))
         })
     }
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn vde_axis_bsp_probe(
     out: *mut vde_probe_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (bsp, pose) = (borrow(bsp, "bsp")?, read_pose(pose, "pose")?);
         let target = bsp.0.posed(Some(&pose));
         let cast = |ray: &Ray, t_max| Ok(target.cast(ray, t_max).map(|hit| (VDE_NO_INDEX, hit)));

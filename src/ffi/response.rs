@@ -2,11 +2,11 @@
 
 use super::arguments::{Argument, borrow, read, write, write_hit};
 use super::boundary::{boundary, visit_all};
-use super::cast::{VDE_CAST_FROM_CONTACT, read_settings, vde_cast_options, vde_impact};
+use super::cast::{VDE_CAST_FROM_CONTACT, vde_cast_options, vde_impact, with_cast_options};
 use super::shape::{vde_shape, with_shape};
 use super::status::vde_status;
-use super::types::{vde_pose, vde_vec3};
-use super::world::{vde_body, vde_query_options, vde_world, with_view};
+use super::types::{vde_body, vde_pose, vde_vec3};
+use super::world::{vde_query_options, vde_world, with_view};
 use crate::math::{Mat3, check_size};
 use crate::motion::Impact;
 use crate::motion::impulse::{self, ImpulseContact, RigidBody, Velocity};
@@ -45,10 +45,11 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers. The host vouches for its function.
     unsafe {
-        with_view(world, query, |view| {
-            let (shift, settings) =
-                (read(displacement, "displacement")?, read_settings(options, VDE_CAST_FROM_CONTACT)?);
-            let (end, met) = with_shape(shape, pose, |placed| view.slide(placed, &shift, &settings))?;
+        with_view(world, query, &|view| {
+            let shift = read(displacement, "displacement")?;
+            let (end, met) = with_cast_options(options, VDE_CAST_FROM_CONTACT, |options, context| {
+                with_shape(shape, pose, |placed| view.slide(placed, &shift, options, context))
+            })?;
             let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
             let impacts = memory::collect(met.iter().map(convert))?;
             write(out, (&end).into());
@@ -72,7 +73,7 @@ pub unsafe extern "C" fn vde_world_push_out(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_size(margin).about("margin")?;
             with_shape(shape, pose, |placed| Ok(write_hit(out, view.push_free(placed, margin)?.as_ref())))
         })
@@ -132,7 +133,7 @@ pub unsafe extern "C" fn vde_contact_impulse(
     out: *mut vde_impulse,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let normal = (*borrow(normal, "normal")?).into();
         let touch = ImpulseContact::new(read(point, "point")?, &normal, restitution, friction)?;
         let found = impulse::collide(&read(a, "a")?, &read(b, "b")?, &touch)?.map(|(impulse, velocities)| {

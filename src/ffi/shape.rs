@@ -138,7 +138,7 @@ pub unsafe extern "C" fn vde_shape_retain(shape: *const vde_shape) {
 /// Drops a reference to a shape, and frees it with the last. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_release(shape: *const vde_shape) {
-    boundary(|_| {
+    boundary(&|_| {
         if !shape.is_null() {
             // SAFETY: the header's rules for pointers; a handle comes from `create`.
             unsafe { Arc::decrement_strong_count(shape.cast::<Shape>()) };
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn vde_shape_raycast(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
         Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
         let target = Target::new(shape, pose.as_ref())?;
         check_bound(t_max).about("t_max")?;
@@ -241,7 +241,7 @@ pub unsafe extern "C" fn vde_shape_intersect(
     pose_b: *const vde_pose,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
+    boundary(&|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
 }
 
 /// The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn vde_shape_distance(
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             check_bound(max_distance).about("max_distance")?;
             Ok(write_hit(out, query::distance(a.kind(), b.kind(), max_distance)?))
@@ -276,7 +276,7 @@ pub unsafe extern "C" fn vde_shape_closest_point(
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_shape(shape, pose, |placed| {
             let point = read(point, "point")?;
             check_bound(max_distance).about("max_distance")?;

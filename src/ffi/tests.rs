@@ -12,14 +12,14 @@ fn last_error() -> String {
 
 #[test]
 fn a_panic_becomes_a_status_with_its_location() {
-    let (line, status) = (line!(), boundary(|_| panic!("lane {} is out of range", 9)));
+    let (line, status) = (line!(), boundary(&|_| panic!("lane {} is out of range", 9)));
     assert_eq!(status, VDE_ERR_INTERNAL);
     assert_eq!(last_error(), format!("a bug in vde-collision at {}:{line}: lane 9 is out of range", file!()));
 }
 
 #[test]
 fn a_refused_allocation_becomes_a_status() {
-    assert_eq!(boundary(|_| crate::runtime::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
+    assert_eq!(boundary(&|_| crate::runtime::memory::with_capacity::<u8>(1 << 60).map(|_| VDE_OK)), VDE_ERR_MEMORY);
     assert_eq!(last_error(), "out of memory");
 }
 
@@ -99,7 +99,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_body_pair { a, b }
         vde_motion { start, end }
         vde_impact { time, point_a, point_b, normal, triangle_a, triangle_b }
-        vde_cast_options { struct_size, flags, margin, tolerance }
+        vde_cast_options { struct_size, flags, margin, tolerance, progress, user }
         vde_probe { point, dir, lift, reach }
         vde_probe_hit { distance, point, normal, triangle, body }
         vde_body_impact { impact, body, reserved }

@@ -61,7 +61,7 @@ pub(super) fn read_thread_config(thread_count: u32, pool: Option<Pool>) -> Resul
 /// 0, the default, is one for each core; 1 never starts a thread; above 1024 is `VDE_ERR_LIMIT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn vde_set_thread_count(count: u32) -> vde_status {
-    boundary(|_| parallel::set_thread_count(count as usize).about("count").map(|()| VDE_OK))
+    boundary(&|_| parallel::set_thread_count(count as usize).about("count").map(|()| VDE_OK))
 }
 
 /// Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
@@ -69,7 +69,7 @@ pub extern "C" fn vde_set_thread_count(count: u32) -> vde_status {
 /// NULL takes the pool back. It must stay valid until calls that have already begun have returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_set_thread_pool(parallel_for: vde_parallel_for_fn, user: *mut c_void) -> vde_status {
-    boundary(|_| {
+    boundary(&|_| {
         parallel::set_pool(pool(parallel_for, user));
         Ok(VDE_OK)
     })

@@ -7,6 +7,9 @@ use crate::runtime::error::{About, Result};
 /// Stands in a triangle or body field that does not apply.
 pub const VDE_NO_INDEX: u32 = u32::MAX;
 
+/// A body's id in a world: 0, 1, 2, ... in the order added, and never reused.
+pub type vde_body = u32;
+
 /// A point or a direction.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]

@@ -1,6 +1,7 @@
 //! The value types. Their constructors validate, so the layers above never check a number twice.
 
 mod aabb;
+pub mod gilbert;
 mod motion;
 pub mod order;
 mod pose;

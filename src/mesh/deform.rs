@@ -5,8 +5,8 @@ use super::{Faces, LazyObbTree, Mesh, check_vertices};
 use crate::bvh::BuildOptions;
 use crate::math::Vec3;
 use crate::runtime::error::{Result, fail};
-use crate::runtime::memory::TryOnce;
 use crate::runtime::prefetch::prefetch;
+use crate::runtime::try_once::TryOnce;
 use std::sync::Arc;
 
 /// A tree has decayed when its cost is this many times what it was when built.

@@ -35,6 +35,11 @@ impl Separation {
         Self { distance: 0.0, points: [point; 2], triangles: pair.map(Some) }
     }
 
+    /// The unit vector from the first point to the second, unless they are within `rounding_tolerance` of each other.
+    pub fn direction(&self, rounding_tolerance: f64) -> Option<Vec3> {
+        unit(&(self.points[1] - self.points[0])).filter(|_| self.distance > rounding_tolerance)
+    }
+
     pub fn swapped(self) -> Self {
         let Self { distance, points: [a, b], triangles: [i, j] } = self;
         Self { distance, points: [b, a], triangles: [j, i] }

@@ -1,7 +1,8 @@
 //! Triangles that a mesh has more than once, corner for corner.
 
+use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, Csr, TryPush};
+use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 
 /// Only a vertex with more triangles is searched. A few repeats cost a query too little to be worth finding.

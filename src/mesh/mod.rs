@@ -35,10 +35,12 @@ pub use topology::{Topology, connected_components};
 
 use crate::bvh::{self, BuildOptions, Bvh, Weights};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
-use crate::runtime::memory::{self, TryOnce};
+use crate::runtime::memory::{self};
 use crate::runtime::parallel;
 use crate::runtime::simd::{each3, lanes};
+use crate::runtime::try_once::TryOnce;
 use deform::{RefitHistory, Source};
 use duplicate_triangles::DuplicateTriangles;
 use leaf::Leaf;
@@ -214,7 +216,11 @@ impl Mesh {
     }
 
     pub fn topology(&self) -> Result<&Topology> {
-        self.topology.get_or_try(|| Topology::new(self))
+        self.cancellable_topology(&Context::default())
+    }
+
+    pub fn cancellable_topology(&self, context: &Context) -> Result<&Topology> {
+        self.topology.get_or_try(|| Topology::new(self, context))
     }
 
     pub fn has_topology(&self) -> bool {

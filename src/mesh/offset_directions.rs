@@ -1,7 +1,7 @@
 //! The way from each vertex of a mesh into its solid, worked out when it is first asked for.
 
 use super::Topology;
-use crate::math::{self, Vec3};
+use crate::math::{self, Vec3, gilbert};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -34,22 +34,12 @@ impl Topology {
         Ok(Vec3::from_fn(|k, _| (f64::from(packed >> (10 * k) & 1023) - 512.0) * (1.0 / STEPS)))
     }
 
-    /// It points to the nearest point of the hull of the normals: Gilbert, "An Iterative Procedure for Computing the
-    /// Minimum of a Quadratic Form on a Convex Set" (1966).
+    /// The direction towards the nearest point of the hull of the normals at a vertex.
     fn steepest_outward_direction(&self, vertex: u32) -> Result<Vec3> {
         let fan = self.vertex_triangles.at(vertex as usize);
         let mut normals = memory::with_capacity(fan.len())?;
         normals.extend(fan.iter().filter_map(|&index| math::rough_normal(&self.triangle(index))));
-        let mut near: Vec3 = normals.first().copied().unwrap_or_default();
-        for _ in 0..ROUNDS {
-            let Some(lowest) = normals.iter().min_by(|a, b| a.dot(&near).total_cmp(&b.dot(&near))) else { break };
-            let turn = lowest - near;
-            let gain = -turn.dot(&near);
-            if gain <= 0.02 * near.norm_squared() {
-                break;
-            }
-            near += turn * math::min(gain / turn.norm_squared(), 1.0);
-        }
+        let near = gilbert::iterate(normals.first().copied().unwrap_or_default(), &normals, ROUNDS, 0.02);
         Ok(math::unit(&near).unwrap_or_default())
     }
 }

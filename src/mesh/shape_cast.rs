@@ -7,6 +7,7 @@ use crate::bvh::pair::LoneBox;
 use crate::bvh::shape_cast::CastTraversal;
 use crate::math::wide::{self, Wide3, fused_cross, fused_dot};
 use crate::math::{Aabb, Motion, Triangle, Vec3, length, max};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 use crate::runtime::simd::*;
@@ -52,12 +53,20 @@ impl<'a> MovingMesh<'a> {
     }
 
     /// The same for pairs of triangles of two meshes. A negative `reach` leaves out those that overlap by less.
-    pub fn sweep(&self, other: &Self, reach: f64, mut limit: f64, visit: Visit<[Indexed; 2]>) -> Result<()> {
+    pub fn sweep(
+        &self,
+        other: &Self,
+        reach: f64,
+        mut limit: f64,
+        context: &Context,
+        visit: Visit<[Indexed; 2]>,
+    ) -> Result<()> {
         let (Some(a), Some(b)) = (&self.mesh.tree, &other.mesh.tree) else { return Ok(()) };
         let stray: f64 = [self, other].iter().filter_map(|side| Some(side.proxy_point?.1)).sum();
         let sweep = CastTraversal::new([a.boxes(), b.boxes()], [self.motion, other.motion], max(reach, 0.0) + stray);
         let mut leaves = [Leaves::new(self)?, Leaves::new(other)?];
         sweep.run(limit, &mut |[i, j], times| {
+            context.check()?;
             let [first, second] = &mut leaves;
             let (a, b) = (first.at(i), second.at(j));
             let pairs = leaf::tested(leaf::lane_pairs(a, b));

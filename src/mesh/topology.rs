@@ -4,8 +4,10 @@ use super::boundary::OpenBoundary;
 use super::weld::weld;
 use super::{DuplicateTriangles, InwardDirections, Mesh};
 use crate::math::{Triangle, Vec3, max_abs, unit_scale};
+use crate::runtime::context::Context;
+use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, Csr, TryPush};
+use crate::runtime::memory::{self, TryPush};
 
 pub struct Topology {
     /// In the order of their first use.
@@ -24,15 +26,17 @@ pub struct Topology {
 }
 
 impl Topology {
-    pub(super) fn new(mesh: &Mesh) -> Result<Self> {
-        let (vertices, indices) = weld(mesh.triangles_in_order()?, mesh.triangle_count)?;
+    pub(super) fn new(mesh: &Mesh, context: &Context) -> Result<Self> {
+        let (vertices, indices) = weld(mesh.triangles_in_order()?, mesh.triangle_count, context)?;
         let incidences =
             || indices.iter().zip(0..).flat_map(|(indices, triangle)| indices.map(|vertex| (vertex, triangle)));
         let vertex_triangles = Csr::new(vertices.len(), incidences)?;
+        context.check_now()?;
         let (centre, scale) = (mesh.bounds.centre(), unit_scale(max_abs(&(mesh.bounds.max - mesh.bounds.min))));
         let arms = indices.iter().map(|indices| indices.map(|vertex| (vertices[vertex as usize] - centre) * scale));
         let orientation_sign = 1f64.copysign(arms.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() + 0.0);
-        let boundary = OpenBoundary::new(&vertices, &open_edges(&indices, &vertex_triangles, vertices.len())?)?;
+        let boundary =
+            OpenBoundary::new(&vertices, &open_edges(&indices, &vertex_triangles, vertices.len(), context)?)?;
         let duplicates = DuplicateTriangles::new(&indices, &vertex_triangles, vertices.len())?;
         let (shells, inwards) = (shells(&indices, vertices.len())?, InwardDirections::new(vertices.len())?);
         Ok(Self { vertices, indices, vertex_triangles, shells, boundary, duplicates, orientation_sign, inwards })
@@ -63,9 +67,15 @@ impl Topology {
 }
 
 /// The edges that no opposite one cancels, sorted by their start.
-fn open_edges(indices: &[[u32; 3]], vertex_triangles: &Csr<u32>, vertex_count: usize) -> Result<Vec<[u32; 2]>> {
+fn open_edges(
+    indices: &[[u32; 3]],
+    vertex_triangles: &Csr<u32>,
+    vertex_count: usize,
+    context: &Context,
+) -> Result<Vec<[u32; 2]>> {
     let (mut edges, mut balance) = (Vec::new(), memory::filled(vertex_count, 0i32)?);
     for vertex in 0..vertex_count as u32 {
+        context.check()?;
         // A triangle with a repeated corner cancels itself.
         let proper = || {
             vertex_triangles
@@ -124,4 +134,21 @@ fn shells(indices: &[[u32; 3]], vertex_count: usize) -> Result<Vec<u32>> {
         next = if is_first { first + 1 } else { next };
         is_first
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::runtime::context::Context;
+    use crate::runtime::error::ErrorKind;
+    use crate::testing::meshes::{mesh, sphere};
+
+    #[test]
+    fn a_cancelled_topology_is_not_kept() {
+        let ball = mesh(&sphere(1.0, 60));
+        let outcome = Context::run(Default::default(), Some(&|_, _| true), |context| {
+            ball.cancellable_topology(context).map(drop)
+        });
+        assert_eq!((outcome.unwrap_err().kind(), ball.has_topology()), (ErrorKind::Cancelled, false));
+        assert!(ball.topology().unwrap().is_closed());
+    }
 }

@@ -4,6 +4,7 @@
 //! which slots to fetch ahead.
 
 use crate::math::{Triangle, Vec3};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::prefetch::prefetch;
@@ -15,11 +16,16 @@ use std::hash::BuildHasher;
 const BATCH: usize = 16;
 
 /// The vertices in the order of their first use, and each triangle's numbers for them.
-pub fn weld(mut triangles: impl Iterator<Item = Triangle>, count: usize) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+pub fn weld(
+    mut triangles: impl Iterator<Item = Triangle>,
+    count: usize,
+    context: &Context,
+) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
     // A closed surface has half as many vertices as triangles, and one with cracks somewhat more.
     let mut table = Table { slots: memory::filled(count + 8, 0)?, vertices: memory::with_capacity(count * 2 / 3 + 3)? };
     let mut indices = memory::with_capacity(count)?;
     while indices.len() < count {
+        context.check()?;
         let mut batch = ArrayVec::<_, BATCH>::new();
         for triangle in triangles.by_ref().take(BATCH) {
             let hashes = [hash(&triangle[0]), hash(&triangle[1]), hash(&triangle[2])];
@@ -108,7 +114,7 @@ mod tests {
                 seen.iter().position(|old| *old == point).unwrap() as u32
             };
             let expected: Vec<_> = triangles.iter().map(|triangle| triangle.map(&mut number)).collect();
-            assert_eq!(weld(triangles.into_iter(), count).unwrap(), (seen, expected));
+            assert_eq!(weld(triangles.into_iter(), count, &Context::default()).unwrap(), (seen, expected));
         }
     }
 }

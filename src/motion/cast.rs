@@ -7,6 +7,7 @@ use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{Aabb, Pose, Vec3, length, max, min, pow2};
 use crate::mesh::Separation;
 use crate::query;
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::PosedShapeKind;
 
@@ -33,14 +34,20 @@ impl Impact {
     }
 }
 
-/// The share of the margin by which a cast may stop short of it. The contract allows ten times that.
+/// A cast stops at a gap of at most this many margins, beyond rounding. Promised in `docs/motion.md`.
+pub const MAX_STOP_GAP: f64 = 1.01;
+
+/// The fraction of the margin by which a cast may stop short of it.
 const GAP_TOLERANCE: f64 = 1.0 / 1024.0;
+
+// Leaves come into reach at twice the gap tolerance.
+const _: () = assert!(1.0 + 2.0 * GAP_TOLERANCE < MAX_STOP_GAP);
 
 /// The share of the margin that a slide may dip into, as it does over a floor that is not quite flat.
 const DIP: f64 = 1.0 / 64.0;
 
 /// The impact, unless there is none. One that is certain to be after the time `limit` may be left out.
-pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Option<Impact>> {
+pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64, context: &Context) -> Result<Option<Impact>> {
     if shapes.iter().any(|moving| moving.shape.loose_bounds(moving.motion.start()).is_empty()) {
         return Ok(None);
     }
@@ -48,18 +55,20 @@ pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Op
     let drift = drift(shapes);
     // Shapes that move as one are not followed, so they stop at once if their drift could bring them to the margin.
     let reach = margin + drift.filter(|_| options.from_contact.is_none()).unwrap_or(0.0);
-    match (closest(shapes, 0.0, reach)?, options.from_contact) {
+    match (closest(shapes, 0.0, reach, context)?, options.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
         _ if drift.is_some() => Ok(None),
-        (start, Some(tolerance)) => sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance),
+        (start, Some(tolerance)) => {
+            sliding(shapes, margin, start.map_or(margin, |start| start.distance), tolerance, context)
+        }
         (None, None) => {
             let tolerances =
                 CastTolerances::new(shapes, margin, GAP_TOLERANCE * margin + least_gap_tolerance(shapes), None);
-            let Some(EarliestImpact { stop, triangles }) = earliest_impact(shapes, &tolerances, limit)? else {
+            let Some(EarliestImpact { stop, triangles }) = earliest_impact(shapes, &tolerances, limit, context)? else {
                 return Ok(None);
             };
             // Of the many triangles in the band, the one that stopped first need not be the nearest.
-            match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap)? } {
+            match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap, context)? } {
                 Some(nearer) if nearer.triangles != triangles => impact(shapes, stop.time, &nearer).map(Some),
                 _ => Ok(Some(of_contact(stop.time, &stop.contact, triangles))),
             }
@@ -68,7 +77,13 @@ pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Op
 }
 
 /// For shapes that may stay `resting_gap` apart, which is at most the margin.
-fn sliding(shapes: [Moving; 2], margin: f64, resting_gap: f64, tolerance: f64) -> Result<Option<Impact>> {
+fn sliding(
+    shapes: [Moving; 2],
+    margin: f64,
+    resting_gap: f64,
+    tolerance: f64,
+    context: &Context,
+) -> Result<Option<Impact>> {
     let least = least_overlap(shapes);
     // The tolerance is measured from the margin, and not from the start, or each cast would grant it anew.
     let target_gap = match min(margin - max(DIP * margin, tolerance), resting_gap - least) {
@@ -79,6 +94,7 @@ fn sliding(shapes: [Moving; 2], margin: f64, resting_gap: f64, tolerance: f64) -
         shapes,
         &CastTolerances::new(shapes, target_gap, least_gap_tolerance(shapes), Some(resting_gap)),
         1.0,
+        context,
     )?;
     Ok(first.map(|EarliestImpact { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
 }
@@ -99,9 +115,14 @@ fn drift(shapes: [Moving; 2]) -> Option<f64> {
     (own <= rounding).then_some(own + rounding)
 }
 
-fn closest(shapes: [Moving; 2], time: f64, limit: f64) -> Result<Option<Separation>> {
+fn closest(shapes: [Moving; 2], time: f64, limit: f64, context: &Context) -> Result<Option<Separation>> {
     let poses = shapes.map(|moving| moving.motion.at(time));
-    query::distance(shapes[0].at(&poses[0]).kind(), shapes[1].at(&poses[1]).kind(), max(limit, 0.0))
+    query::cancellable_distance(
+        shapes[0].at(&poses[0]).kind(),
+        shapes[1].at(&poses[1]).kind(),
+        max(limit, 0.0),
+        context,
+    )
 }
 
 fn of_contact(time: f64, contact: &Contact, triangles: [Option<u32>; 2]) -> Impact {

@@ -8,6 +8,7 @@
 use super::tolerances::CastTolerances;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Motion, Pose, Vec3, length, max, min, pow2};
+use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
 
 /// Steps go as the root of the size over the band, which is under 2^20, for each radian.
@@ -53,18 +54,21 @@ pub struct TimeOfImpact {
 }
 
 #[derive(Clone, Copy)]
-pub struct MovingConvexPair<'a>(pub [MovingConvex<'a>; 2]);
+pub struct MovingConvexPair<'a> {
+    pub pieces: [MovingConvex<'a>; 2],
+    pub context: &'a Context<'a>,
+}
 
 impl MovingConvexPair<'_> {
     fn turns(&self) -> bool {
-        self.0.iter().any(|piece| piece.speed > 0.0)
+        self.pieces.iter().any(|piece| piece.speed > 0.0)
     }
 
     fn with_bodies<T>(&self, time: f64, work: impl FnOnce(PosedConvex, PosedConvex) -> T) -> T {
-        let poses: [Pose; 2] = self.0.map(|piece| piece.motion.at(time));
+        let poses: [Pose; 2] = self.pieces.map(|piece| piece.motion.at(time));
         work(
-            PosedConvex { shape: self.0[0].shape, pose: &poses[0] },
-            PosedConvex { shape: self.0[1].shape, pose: &poses[1] },
+            PosedConvex { shape: self.pieces[0].shape, pose: &poses[0] },
+            PosedConvex { shape: self.pieces[1].shape, pose: &poses[1] },
         )
     }
 
@@ -124,6 +128,7 @@ impl MovingConvexPair<'_> {
         let mut target_gap = least;
         let steps = if self.turns() { MAX_STEPS } else { MAX_STRAIGHT_STEPS };
         for _ in 0..steps {
+            self.context.check()?;
             if time > limit {
                 return Ok(None);
             }
@@ -175,7 +180,7 @@ impl MovingConvexPair<'_> {
     /// least its chord less `bend s (1 - s) / 2`. `n` is shorter than 1 by at most `|n'|² s (1 - s)`, which matters
     /// only to an overlap and to the radii.
     fn safe_until(&self, [start, end]: [f64; 2], contact: &Contact, normal: &Vec3, floor: f64) -> Result<f64> {
-        let ([a, b], step, turn) = (&self.0, end - start, normal - contact.normal);
+        let ([a, b], step, turn) = (&self.pieces, end - start, normal - contact.normal);
         let speed = turn.dot(&(b.motion.shift() - a.motion.shift())) + length(&turn) * (a.speed + b.speed);
         let acceleration = |piece: &MovingConvex| max(piece.acceleration(&contact.normal), piece.acceleration(normal));
         let bend = max(2.0 * step * speed + step * step * (acceleration(a) + acceleration(b)), 0.0)

@@ -11,6 +11,7 @@ use crate::exact;
 use crate::math::{Triangle, Vec3, max, min};
 use crate::mesh::PosedMesh;
 use crate::mesh::shape_cast::{self, Indexed};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::Shape;
 use crate::solid::PosedSolidMesh;
@@ -39,12 +40,13 @@ struct EarliestImpactSearch<'a> {
     /// The time of the leader or, if there is none yet, that after which none is wanted.
     limit: f64,
     best: Option<(TimeOfImpact, PiecePair)>,
+    context: &'a Context<'a>,
 }
 
 impl<'a> EarliestImpactSearch<'a> {
-    fn new(shapes: [Moving<'a>; 2], tolerances: &'a CastTolerances, limit: f64) -> Self {
+    fn new(shapes: [Moving<'a>; 2], tolerances: &'a CastTolerances, limit: f64, context: &'a Context<'a>) -> Self {
         let wholes = shapes.map(|moving| Some(MovingConvex::new(moving.shape.convex()?, moving.motion)));
-        Self { shapes, wholes, tolerances, is_real: &|_| Ok(true), limit, best: None }
+        Self { shapes, wholes, tolerances, is_real: &|_| Ok(true), limit, best: None, context }
     }
 
     fn with_pieces<T>(&self, [a, b]: &PiecePair, work: impl FnOnce(MovingConvexPair) -> T) -> T {
@@ -54,7 +56,7 @@ impl<'a> EarliestImpactSearch<'a> {
             Some(triangle) => MovingConvex::new(triangle, self.shapes[side].motion),
             None => self.wholes[side].expect("a mesh enters by its triangles"),
         };
-        work(MovingConvexPair([piece(0), piece(1)]))
+        work(MovingConvexPair { pieces: [piece(0), piece(1)], context: self.context })
     }
 
     /// Tries two pieces that can be near only from `start` to `end`. Returns the new limit.
@@ -86,7 +88,7 @@ impl<'a> EarliestImpactSearch<'a> {
     }
 
     fn among_triangles(&mut self, [a, b]: [shape_cast::MovingMesh; 2]) -> Result<()> {
-        a.sweep(&b, self.tolerances.reach(), self.limit, &mut |triangles, times| {
+        a.sweep(&b, self.tolerances.reach(), self.limit, self.context, &mut |triangles, times| {
             self.try_pair(triangles.map(Some), times)
         })
     }
@@ -112,7 +114,7 @@ impl<'a> EarliestImpactSearch<'a> {
         limit: f64,
     ) -> Result<Option<(f64, EarliestImpact)>> {
         let shape_cast::MovingMesh { mesh, motion, .. } = meshes[side];
-        let (depth, facing) = (-self.tolerances.target_gap, mesh.topology()?.orientation_sign);
+        let (depth, facing) = (-self.tolerances.target_gap, mesh.cancellable_topology(self.context)?.orientation_sign);
         let beneath = |[a, b, c]: &Triangle| {
             a + ((b - a) + (c - a)) / 3.0 - exact::unit_normal(a, b, c).unwrap_or_default() * (facing * depth)
         };
@@ -127,8 +129,10 @@ impl<'a> EarliestImpactSearch<'a> {
             resting_gap: self.tolerances.resting_gap.map(|resting_gap| resting_gap + depth),
             ..self.tolerances.at(0.0)
         };
-        let mut search =
-            EarliestImpactSearch { is_real: &is_deep, ..EarliestImpactSearch::new(self.shapes, &tolerances, limit) };
+        let mut search = EarliestImpactSearch {
+            is_real: &is_deep,
+            ..EarliestImpactSearch::new(self.shapes, &tolerances, limit, self.context)
+        };
         search.among_triangles(with_points)?;
         Ok(search.finish()?.map(|mut first| {
             // As the contact of the surface that it stands for.
@@ -140,8 +144,13 @@ impl<'a> EarliestImpactSearch<'a> {
 }
 
 /// The first stop by the time `limit`.
-pub fn earliest_impact(shapes: [Moving; 2], tolerances: &CastTolerances, limit: f64) -> Result<Option<EarliestImpact>> {
-    let mut search = EarliestImpactSearch::new(shapes, tolerances, limit);
+pub fn earliest_impact(
+    shapes: [Moving; 2],
+    tolerances: &CastTolerances,
+    limit: f64,
+    context: &Context,
+) -> Result<Option<EarliestImpact>> {
+    let mut search = EarliestImpactSearch::new(shapes, tolerances, limit, context);
     let moving = |mesh, side: usize| shape_cast::MovingMesh::new(mesh, shapes[side].motion);
     let mut beneath: Option<(f64, EarliestImpact)> = None;
     match shapes.map(|moving| moving.shape) {
@@ -154,8 +163,13 @@ pub fn earliest_impact(shapes: [Moving; 2], tolerances: &CastTolerances, limit: 
             search.among_triangles(meshes)?;
             if tolerances.target_gap < 0.0 {
                 // Any solid is thicker than rounding, so one side will do for that.
-                let sides =
-                    if -tolerances.target_gap <= least_overlap(shapes) && a.topology()?.is_closed() { 1 } else { 2 };
+                let sides = if -tolerances.target_gap <= least_overlap(shapes)
+                    && a.cancellable_topology(context)?.is_closed()
+                {
+                    1
+                } else {
+                    2
+                };
                 for side in 0..sides {
                     let to_beat = beneath.map(|found| found.0).or(search.best.map(|best| best.0.time));
                     let found = search.cast_interior_points(meshes, side, to_beat.unwrap_or(limit))?;

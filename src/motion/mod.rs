@@ -11,7 +11,7 @@ mod spin_plane;
 mod tests;
 mod tolerances;
 
-pub use cast::{CastOptions, Impact, cast};
+pub use cast::{CastOptions, Impact, MAX_STOP_GAP, cast};
 pub use slide_constraints::Planes;
 pub use tolerances::least_overlap;
 

@@ -14,6 +14,7 @@ use crate::mesh::{self, PosedMesh, Separation};
 use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
 use crate::shape::{PosedShape, PosedShapeKind};
+use crate::solid::PosedSolidMesh;
 
 pub fn intersect(a: PosedShape, b: PosedShape) -> Result<bool> {
     match (a.kind(), b.kind()) {
@@ -56,6 +57,14 @@ pub fn closest_point(shape: PosedShapeKind, point: &Vec3, limit: f64) -> Result<
         distance(shape, PosedShapeKind::Convex(PosedConvex { shape: &Convex::POINT, pose: &Pose::at(point) }), limit)?;
     let on_shape = |found: &Separation| if found.distance == 0.0 { *point } else { found.points[0] };
     Ok(found.map(|found| Separation { points: [on_shape(&found), *point], ..found }))
+}
+
+/// Whether a point is in a shape or on its surface. For this query alone, a mesh is a solid.
+pub fn contains(posed: PosedShape, point: &Vec3) -> Result<bool> {
+    match posed.kind() {
+        PosedShapeKind::Mesh(mesh) => Ok(PosedSolidMesh::new(mesh)?.contains(point)),
+        convex => Ok(closest_point(convex, point, 0.0)?.is_some()),
+    }
 }
 
 /// For the queries that take one kind of shape only. `name` is the argument's.

@@ -1,6 +1,5 @@
 //! The one error type: a kind for programs and a message for people.
 
-use std::collections::TryReserveError;
 use std::fmt::{self, Display};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -51,12 +50,6 @@ impl Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.0.as_ref().map_or("out of memory", |detail| &detail.1))
-    }
-}
-
-impl From<TryReserveError> for Error {
-    fn from(_: TryReserveError) -> Self {
-        Self::OUT_OF_MEMORY
     }
 }
 

@@ -1,6 +1,7 @@
 //! What every layer needs and no geometry: errors, memory, threads, cancelling, counting, dispatch and sorting.
 
 pub mod context;
+pub mod csr;
 pub mod error;
 pub mod fpenv;
 pub mod memory;
@@ -9,4 +10,5 @@ pub mod prefetch;
 pub mod simd;
 pub mod sort;
 pub mod stats;
+pub mod try_once;
 pub mod unwind;

@@ -16,7 +16,7 @@ use crate::convex::{Convex, PosedConvex};
 use crate::math::{Aabb, Pose, Vec3, cube_cell, length, unit};
 use crate::mesh::{Faces, Mesh, PosedMesh};
 use crate::runtime::error::Result;
-use crate::runtime::memory::TryOnce;
+use crate::runtime::try_once::TryOnce;
 use inscribed::inscribed;
 
 /// Immutable, so any number of threads may query it.
@@ -66,6 +66,10 @@ impl ConvexShape {
 impl Shape {
     pub fn convex(&self) -> Option<&Convex> {
         if let Self::Convex(shape) = self { Some(&shape.convex) } else { None }
+    }
+
+    pub fn mesh(&self) -> Option<&Mesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
     pub fn is_curved(&self) -> bool {

@@ -1,31 +1,15 @@
-//! Meshes taken as solids, and how deep one lies in another.
-//!
-//! The depth of a pair is the larger of two terms: how far any point of one solid is inside the other (`surface`,
-//! `interior`), and how far any two crossing triangles must move to come apart (`crossing`).
+//! Meshes taken as solids: which points are inside, and how deep.
 
-mod clip_polygon;
-mod duplicate;
-mod interior;
-mod inward_offset;
-mod search;
-mod seeds;
-mod surface;
 #[cfg(test)]
 mod tests;
-mod triangle_depth;
-
-pub use duplicate::are_duplicates;
-pub use search::{DepthQuery, Witness, depth};
-pub use triangle_depth::contact as triangle_contact;
 
 use crate::math::{self, Mat3, Pose, Triangle, Vec3};
 use crate::mesh::{INSIDE, Mesh, PosedMesh, Topology};
 use crate::runtime::error::Result;
-use search::{DepthSearch, Sample};
 
 /// An open host has no sharp border between inside and outside at its holes. Below this winding number a piece is
 /// taken to be outside all over.
-const OUTSIDE: f64 = 0.25;
+pub const OUTSIDE: f64 = 0.25;
 
 /// A mesh in its place, with its topology.
 #[derive(Clone, Copy)]
@@ -67,7 +51,7 @@ impl<'a> PosedSolidMesh<'a> {
 
     /// [`PosedSolidMesh::winding`], or for a mesh with long cracks a cheaper guess at it. That may steer a search, but proves
     /// no depth.
-    fn estimated_winding(self, local: &Vec3) -> f64 {
+    pub fn estimated_winding(self, local: &Vec3) -> f64 {
         self.topology
             .boundary
             .is_long()
@@ -78,12 +62,12 @@ impl<'a> PosedSolidMesh<'a> {
 
     /// Whether what hangs together, and does not touch the surface, is taken to be on one side of it. That is not so at
     /// the holes of an open mesh, so it is relied on only where the rim is too long to ask each time.
-    fn allows_flood_fill(self) -> bool {
+    pub fn allows_flood_fill(self) -> bool {
         self.topology.is_closed() || self.topology.boundary.is_long()
     }
 
     /// The winding number around a point in the mesh's own frame. On the surface it is 1.
-    fn winding(self, local: &Vec3) -> f64 {
+    pub fn winding(self, local: &Vec3) -> f64 {
         if self.topology.is_closed() && !self.mesh.bounds().meets(&math::Aabb::of_point(local)) {
             return 0.0;
         }
@@ -93,13 +77,13 @@ impl<'a> PosedSolidMesh<'a> {
 
 /// The map from one solid's frame to another's.
 #[derive(Clone, Copy)]
-struct RelativePose {
-    rotation: Mat3,
+pub struct RelativePose {
+    pub rotation: Mat3,
     translation: Vec3,
 }
 
 impl RelativePose {
-    fn new(from: PosedSolidMesh, to: PosedSolidMesh) -> Self {
+    pub fn new(from: PosedSolidMesh, to: PosedSolidMesh) -> Self {
         let inverse = to.pose.inverse_rotation();
         Self {
             rotation: inverse * from.pose.rotation(),
@@ -108,7 +92,7 @@ impl RelativePose {
     }
 
     #[inline(always)]
-    fn apply(&self, point: &Vec3) -> Vec3 {
+    pub fn apply(&self, point: &Vec3) -> Vec3 {
         self.rotation * point + self.translation
     }
 }

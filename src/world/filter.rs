@@ -3,6 +3,7 @@
 use super::bodies::{Bodies, BodyOptions};
 use super::{BodyId, BodyPair};
 use crate::runtime::error::Result;
+use crate::runtime::memory;
 use rustc_hash::FxHashSet;
 
 /// The rules that name no body.
@@ -42,7 +43,7 @@ impl Filter {
 
     /// Returns whether that is a change.
     pub fn set_ignored(&mut self, pair: BodyPair, is_ignored: bool) -> Result<bool> {
-        self.ignored.try_reserve(usize::from(is_ignored))?;
+        memory::reserve(&mut self.ignored, usize::from(is_ignored))?;
         Ok(if is_ignored { self.ignored.insert(pair) } else { self.ignored.remove(&pair) })
     }
 

@@ -4,8 +4,9 @@
 use super::bodies::Bodies;
 use crate::broad::DynamicAabbTree;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{TryOnce, TryPush};
+use crate::runtime::memory::TryPush;
 use crate::runtime::parallel::LockOwner;
+use crate::runtime::try_once::TryOnce;
 use std::sync::{Mutex, PoisonError};
 
 /// Moving a box in the tree costs about as much as this many boxes of a new one.

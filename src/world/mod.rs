@@ -14,7 +14,7 @@ mod tests;
 
 pub use bodies::{BodyOptions, BoundsKind};
 pub use filter::PairFilter;
-pub use pair_cache::PairCache;
+
 pub use queries::{Selection, WorldQuery};
 
 use crate::broad::SweepAndPrune;
@@ -25,6 +25,7 @@ use crate::shape::{PosedShape, Shape};
 use bodies::Bodies;
 use filter::Filter;
 use lazy_tree::LazyTree;
+use pairs::PairCaches;
 use std::sync::Arc;
 
 /// 0, 1, 2, ... in the order added, and never reused.
@@ -50,12 +51,13 @@ pub struct World {
     filter: Filter,
     tree: LazyTree,
     sweep: SweepAndPrune,
+    caches: PairCaches,
 }
 
 impl World {
     pub fn new(broad_phase: BroadPhase, max_pairs: usize) -> Self {
-        let (bodies, filter, tree, sweep) = Default::default();
-        Self { broad_phase, max_pairs, bodies, filter, tree, sweep }
+        let (bodies, filter, tree, sweep, caches) = Default::default();
+        Self { broad_phase, max_pairs, bodies, filter, tree, sweep, caches }
     }
 
     pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<BodyId> {

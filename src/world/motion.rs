@@ -7,6 +7,7 @@ use crate::convex::{Contact, PosedConvex, pair};
 use crate::math::{Aabb, Motion, Pose, Vec3, check_point, length, max, pow2};
 use crate::motion::{self, CastOptions, Impact, Moving, Planes, least_overlap};
 use crate::query::{self, as_convex, manifold};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory::TryPush;
 use crate::shape::{PosedShape, PosedShapeKind};
@@ -18,7 +19,7 @@ const MAX_PUSHES: usize = 64;
 
 impl WorldQuery<'_> {
     /// The first body that a moving shape comes within the margin of. Ties go to the lowest id.
-    pub fn cast(&self, moving: Moving, options: &CastOptions) -> Result<Option<(BodyId, Impact)>> {
+    pub fn cast(&self, moving: Moving, options: &CastOptions, context: &Context) -> Result<Option<(BodyId, Impact)>> {
         let Moving { shape, motion } = moving;
         let (unposed_bounds, origin) = (shape.unposed_bounds(), motion.start().translation());
         let start = fat_bounds(PosedShape { shape, pose: motion.start() });
@@ -26,7 +27,9 @@ impl WorldQuery<'_> {
             return Ok(None);
         }
         // Its box however far it has turned, with room for the band in which a cast stops.
-        let room = 1.01 * options.margin + pow2(-26) * unposed_bounds.size() + pow2(-40) * length(&motion.shift());
+        let room = motion::MAX_STOP_GAP * options.margin
+            + pow2(-26) * unposed_bounds.size()
+            + pow2(-40) * length(&motion.shift());
         let (turned, any) =
             (start.grown(motion.turn_rate() * unposed_bounds.radius()), unposed_bounds.turning_at(&origin));
         let own = start.union(&any.intersection(&turned)).grown(room);
@@ -36,7 +39,7 @@ impl WorldQuery<'_> {
         let mut first: Option<(BodyId, Impact)> = None;
         self.in_order(1.0, rank, |id, body| {
             let resting = Moving { shape: body.shape, motion: &Motion::resting(body.pose) };
-            let found = motion::cast([resting, moving], options, first.map_or(1.0, |first| first.1.time))?;
+            let found = motion::cast([resting, moving], options, first.map_or(1.0, |first| first.1.time), context)?;
             let is_first = |found: &Impact| first.is_none_or(|first| (found.time, id) < (first.1.time, first.0));
             first = found.filter(is_first).map(|found| (id, found)).or(first);
             Ok(first.map_or(1.0, |first| first.1.time))
@@ -51,6 +54,7 @@ impl WorldQuery<'_> {
         shape: PosedShape,
         shift: &Vec3,
         options: &CastOptions,
+        context: &Context,
     ) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
         let (origin, margin) = (shape.pose.translation(), options.margin);
         check_point(&(origin + shift)).about("displacement")?;
@@ -60,7 +64,8 @@ impl WorldQuery<'_> {
         let (mut pose, mut target, mut met) = (*shape.pose, *shift, Vec::new());
         while met.len() < MAX_SLIDES {
             let motion = Motion::sliding(&pose, &(origin + target));
-            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options)? else {
+            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options, context)?
+            else {
                 return Ok((*motion.end(), met));
             };
             met.try_push((id, impact))?;

@@ -2,10 +2,14 @@
 
 use super::BodyPair;
 use crate::broad::check_pair_count;
-use crate::check::CheckOptions;
+
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 use crate::runtime::parallel::{JobCost, JobTimer};
+
+/// Receives a bound on a list's new length, as the last step of an update that may fail. A caller that keeps a copy of
+/// the list reserves it here, so that the two never differ.
+pub type MakeRoom<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
 
 /// Pairs in order, and their values.
 pub struct List<V> {
@@ -37,10 +41,12 @@ impl<V: Copy> List<V> {
         memory::collect(self.pairs.iter().zip(&self.values).filter(is_new).map(|item| *item.0))
     }
 
-    /// Takes out the items at `places`, which are in order, and puts in `fresh`, for which there is room.
-    fn splice(&mut self, places: &[usize], fresh: &Self) {
+    /// Takes out the items at `places`, which are in order, and puts in `fresh`, for which there is room. Returns
+    /// whether all other items have stayed in place.
+    fn splice(&mut self, places: &[usize], fresh: &Self) -> bool {
         if places.iter().map(|&at| &self.pairs[at]).eq(&fresh.pairs) {
-            return places.iter().zip(&fresh.values).for_each(|(&at, value)| self.values[at] = *value);
+            places.iter().zip(&fresh.values).for_each(|(&at, value)| self.values[at] = *value);
+            return true;
         }
         let mut end = self.pairs.len();
         for (before, &at) in places.iter().enumerate() {
@@ -56,6 +62,7 @@ impl<V: Copy> List<V> {
             self.shift(at..end, at + before + 1);
             (self.pairs[at + before], self.values[at + before], end) = (pair, value, at);
         }
+        false
     }
 
     fn shift(&mut self, items: std::ops::Range<usize>, to: usize) {
@@ -70,24 +77,18 @@ pub struct PairCache<V> {
     /// What the last update took out, and what it put in. `None` is the whole list.
     dropped: List<V>,
     added: Option<List<V>>,
+    /// The places that the last update wrote in place. `None` if it moved other items too.
+    rewritten: Option<Vec<usize>>,
     /// Changes to the world from this time on are not yet in the list.
     pub(super) time: u64,
-    /// For a check, those that it was made with.
-    pub(super) options: CheckOptions,
+
     /// What one pair has lately taken to test. It decides the thread count, and no answer.
     pub(super) pair_cost: Option<JobCost>,
 }
 
 impl<V> Default for PairCache<V> {
     fn default() -> Self {
-        Self {
-            list: List::default(),
-            dropped: List::default(),
-            added: None,
-            time: 0,
-            options: CheckOptions::default(),
-            pair_cost: None,
-        }
+        Self { list: List::default(), dropped: List::default(), added: None, rewritten: None, time: 0, pair_cost: None }
     }
 }
 
@@ -96,8 +97,18 @@ impl<V: Copy> PairCache<V> {
         &self.list.pairs
     }
 
-    pub fn values(&self) -> &[V] {
-        &self.list.values
+    /// Brings a converted copy of the list up to date. The copy is from before the last update, and has room.
+    pub fn update_copy<T>(&self, copy: &mut Vec<T>, convert: impl Fn(BodyPair, &V) -> T) {
+        let List { pairs, values } = &self.list;
+        if let Some(places) = &self.rewritten {
+            return places.iter().for_each(|&at| copy[at] = convert(pairs[at], &values[at]));
+        }
+        // No item has moved that comes before all the dropped and the added ones.
+        let first_changed =
+            self.added.as_ref().and_then(|added| added.pairs.iter().take(1).chain(self.dropped.pairs.first()).min());
+        let kept = first_changed.map_or(0, |first| pairs.partition_point(|pair| pair < first));
+        copy.truncate(kept);
+        copy.extend((kept..pairs.len()).map(|at| convert(pairs[at], &values[at])));
     }
 
     /// The pairs that began with the last update, and those that ended. One whose value is no longer alike does both.
@@ -112,7 +123,7 @@ impl<V: Copy> PairCache<V> {
     }
 
     pub(super) fn replace_all(&mut self, fresh: List<V>) {
-        (self.dropped, self.added) = (std::mem::replace(&mut self.list, fresh), None);
+        (self.dropped, self.added, self.rewritten) = (std::mem::replace(&mut self.list, fresh), None, None);
     }
 
     /// Replaces the outdated pairs by `fresh`, all of which count as outdated. On an error nothing changes.
@@ -121,15 +132,18 @@ impl<V: Copy> PairCache<V> {
         is_outdated: impl Fn(BodyPair) -> bool,
         fresh: List<V>,
         limit: usize,
+        make_room: MakeRoom,
     ) -> Result<()> {
         let List { pairs, values } = &mut self.list;
         let places = memory::collect((0..pairs.len()).filter(|&at| is_outdated(pairs[at])))?;
         let dropped = List::new(places.iter().map(|&at| (pairs[at], values[at])))?;
         let growth = fresh.pairs.len().saturating_sub(places.len());
-        check_pair_count(pairs.len() + growth, limit)?;
-        pairs.try_reserve(growth)?;
-        values.try_reserve(growth)?;
-        self.list.splice(&places, &fresh);
+        let len = pairs.len() + growth;
+        check_pair_count(len, limit)?;
+        memory::reserve(pairs, growth)?;
+        memory::reserve(values, growth)?;
+        make_room(len)?;
+        self.rewritten = self.list.splice(&places, &fresh).then_some(places);
         (self.dropped, self.added) = (dropped, Some(fresh));
         Ok(())
     }

@@ -1,21 +1,20 @@
 //! A world's three lists of pairs. Each redoes only the pairs of bodies that have changed since it was last asked for.
 
 use super::bodies::Revisions;
-use super::pair_cache::{List, PairCache};
+use super::pair_cache::{List, MakeRoom, PairCache};
 use super::{BodyPair, BroadPhase, PairFilter, World};
 use crate::broad::{Pair, PairSearch};
 use crate::check::{self, CheckOptions, Finding};
 use crate::math::{Aabb, max, pow2};
-use crate::mesh::Mesh;
+
 use crate::query;
-use crate::runtime::context::{self, ProgressFn};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::{JobCost, JobTimer};
 use crate::runtime::simd::dispatch;
 use crate::runtime::{memory, parallel};
 use crate::shape::{PosedShape, Shape};
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 /// The most pairs in one job of `collisions`.
 const MAX_PAIRS_PER_JOB: usize = 16;
@@ -27,9 +26,6 @@ const CHECK_COST: u64 = 1000;
 /// A convex shape counts as this many triangles in such a guess.
 const CONVEX_TRIANGLES: usize = 12;
 
-/// Triangles whose topology is worth a thread.
-const TOPOLOGY_GRAIN: usize = 1024;
-
 /// Finding one body's pairs in the tree costs about as much as this many bodies of a sweep.
 const QUERY_COST: usize = 24;
 
@@ -39,82 +35,89 @@ struct Changed {
     is_all: bool,
 }
 
+#[derive(Default)]
+pub(super) struct PairCaches {
+    candidates: PairCache<()>,
+    collisions: PairCache<()>,
+    findings: PairCache<Finding>,
+    /// The options that `findings` was made with.
+    options: CheckOptions,
+}
+
 impl World {
-    /// The pairs whose boxes meet.
-    pub fn candidates(&mut self, cache: &mut PairCache<()>) -> Result<()> {
-        let changed = self.changed(|revisions| revisions.broad >= cache.time)?;
+    /// The pairs whose boxes intersect, as of the last [`World::update_candidates`].
+    pub fn candidates(&self) -> &PairCache<()> {
+        &self.caches.candidates
+    }
+
+    /// The pairs whose shapes intersect, as of the last [`World::update_collisions`].
+    pub fn collisions(&self) -> &PairCache<()> {
+        &self.caches.collisions
+    }
+
+    /// The pairs that clash, touch or are within the clearance, as of the last [`World::update_findings`].
+    pub fn findings(&self) -> &PairCache<Finding> {
+        &self.caches.findings
+    }
+
+    pub fn update_candidates(&mut self) -> Result<&[BodyPair]> {
+        let time = self.caches.candidates.time;
+        let changed = self.changed(|revisions| revisions.broad >= time)?;
         let mut pairs = self.near_pairs(&changed, None)?;
         if !self.bodies.are_ids_slots() {
             pairs.iter_mut().for_each(|pair| *pair = self.ids(*pair));
         }
-        self.record(cache, &changed, List { values: vec![(); pairs.len()], pairs })
+        let fresh = List { values: vec![(); pairs.len()], pairs };
+        self.record(|caches| &mut caches.candidates, &changed, fresh, &mut |_| Ok(()))?;
+        Ok(self.candidates().pairs())
     }
 
-    /// The pairs whose shapes meet.
-    pub fn collisions(&mut self, cache: &mut PairCache<()>) -> Result<()> {
-        let changed = self.changed(|revisions| revisions.any >= cache.time)?;
-        // A curved shape also meets what is within the noise of the larger of the two.
+    pub fn update_collisions(&mut self) -> Result<&[BodyPair]> {
+        let time = self.caches.collisions.time;
+        let changed = self.changed(|revisions| revisions.any >= time)?;
+        // A curved shape also intersects what is within the rounding tolerance of the larger of the two.
         let pairs = self.near_pairs(&changed, self.bodies.has_convex().then_some(0.0))?;
-        let cost = cache.pair_cost.unwrap_or_else(|| self.guess_cost(&pairs, COLLISION_COST));
+        let cost = self.caches.collisions.pair_cost.unwrap_or_else(|| self.guess_cost(&pairs, COLLISION_COST));
         let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
         let per_job = (pairs.len() / (4 * threads)).clamp(1, MAX_PAIRS_PER_JOB);
         let mut verdicts = memory::filled(pairs.len(), false)?;
         parallel::for_each(threads, pairs.chunks(per_job).zip(verdicts.chunks_mut(per_job)), |(pairs, verdicts)| {
             timer.time(|| {
-                pairs.iter().zip(verdicts).try_for_each(|(&pair, verdict)| {
+                for (&pair, verdict) in pairs.iter().zip(verdicts) {
                     let [a, b] = self.shapes(pair);
-                    query::intersect(a, b).map(|meets| *verdict = meets)
-                })
+                    *verdict = query::intersect(a, b)?;
+                }
+                Ok(())
             })
         })?;
-        cache.note_cost(cost, timer, pairs.len());
+        self.caches.collisions.note_cost(cost, timer, pairs.len());
         let fresh = List::new(pairs.iter().zip(&verdicts).filter(|item| *item.1).map(|item| (self.ids(*item.0), ())))?;
-        self.record(cache, &changed, fresh)
+        self.record(|caches| &mut caches.collisions, &changed, fresh, &mut |_| Ok(()))?;
+        Ok(self.collisions().pairs())
     }
 
-    /// The pairs that clash, touch or are within the clearance, each with the `value` of its finding.
-    pub fn check<V: Copy + Send>(
-        &mut self,
-        cache: &mut PairCache<V>,
-        options: &CheckOptions,
-        report: Option<ProgressFn>,
-        value: impl Fn(BodyPair, &Finding) -> V + Sync,
-    ) -> Result<()> {
-        let changed = self.changed(|revisions| revisions.any >= cache.time || cache.options != *options)?;
+    pub fn update_findings(&mut self, options: &CheckOptions, context: &Context, make_room: MakeRoom) -> Result<()> {
+        let (time, is_same_check) = (self.caches.findings.time, self.caches.options == *options);
+        let changed = self.changed(|revisions| revisions.any >= time || !is_same_check)?;
         let pairs = self.near_pairs(&changed, Some(max(options.tolerance, options.clearance)))?;
-        let timed = cache.pair_cost.filter(|_| cache.options == *options);
+        let timed = self.caches.findings.pair_cost.filter(|_| is_same_check);
         let cost = timed.unwrap_or_else(|| self.guess_cost(&pairs, CHECK_COST));
         let (threads, timer) = (self.pair_threads(&pairs, cost), JobTimer::default());
+        context.begin(pairs.len())?;
         if threads > 1 {
-            self.prepare_solids(threads, &pairs, report)?;
+            check::prepare(pairs.iter().flat_map(|&pair| self.shapes(pair)).map(|posed| posed.shape), context)?;
         }
-        let values = context::map(threads, &pairs, report, |&pair, context| {
-            let [a, b] = self.shapes(pair);
-            let finding = timer.time(|| check::check(a, b, options, context))?;
-            Ok(finding.map(|finding| value(self.ids(pair), &finding)))
+        let findings = context.map(threads, pairs.len(), |at, context| {
+            let [a, b] = self.shapes(pairs[at]);
+            timer.time(|| check::check(a, b, options, context)).inspect(|_| context.advance())
         })?;
-        cache.note_cost(cost, timer, pairs.len());
-        let fresh = List::new(pairs.iter().zip(&values).filter_map(|(&pair, &value)| Some((self.ids(pair), value?))))?;
-        self.record(cache, &changed, fresh).map(|()| cache.options = *options)
-    }
-
-    /// Gives each mesh its topology. Neighbouring pairs share meshes, so threads would otherwise do that twice.
-    fn prepare_solids(&self, threads: usize, pairs: &[Pair], report: Option<ProgressFn>) -> Result<()> {
-        let shapes = pairs.iter().flat_map(|&pair| self.shapes(pair));
-        let mut meshes: Vec<&Mesh> = memory::collect(shapes.filter_map(|placed| match placed.shape {
-            Shape::Mesh(mesh) if !mesh.has_topology() => Some(mesh),
-            _ => None,
-        }))?;
-        meshes.sort_unstable_by_key(|&mesh| (Reverse(mesh.triangle_count()), std::ptr::from_ref(mesh)));
-        meshes.dedup_by_key(|mesh| std::ptr::from_ref(*mesh));
-        if meshes.is_empty() {
-            return Ok(());
-        }
-        let no_progress = |_, _| report.is_some_and(|report| report(0, pairs.len()));
-        let report = report.map(|_| &no_progress as ProgressFn);
-        let triangles: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
-        let threads = threads.min(meshes.len()).min(parallel::threads_for(triangles, TOPOLOGY_GRAIN));
-        context::map(threads, &meshes, report, |mesh, _| mesh.topology().map(drop)).map(drop)
+        context.report_now()?;
+        self.caches.findings.note_cost(cost, timer, pairs.len());
+        let fresh =
+            List::new(pairs.iter().zip(&findings).filter_map(|(&pair, &found)| Some((self.ids(pair), found?))))?;
+        self.record(|caches| &mut caches.findings, &changed, fresh, make_room)?;
+        self.caches.options = *options;
+        Ok(())
     }
 
     fn changed(&self, has_changed: impl Fn(&Revisions) -> bool) -> Result<Changed> {
@@ -125,11 +128,20 @@ impl World {
         Ok(Changed { is_all: !by_slot.contains(&false), by_slot })
     }
 
-    fn record<V: Copy>(&mut self, cache: &mut PairCache<V>, changed: &Changed, fresh: List<V>) -> Result<()> {
-        let is_outdated = |id| self.bodies.find(id).is_none_or(|slot| changed.by_slot[slot]);
-        match changed.is_all {
-            true => cache.replace_all(fresh),
-            false => cache.replace(|[a, b]| is_outdated(a) | is_outdated(b), fresh, self.max_pairs)?,
+    fn record<V: Copy>(
+        &mut self,
+        select: fn(&mut PairCaches) -> &mut PairCache<V>,
+        changed: &Changed,
+        fresh: List<V>,
+        make_room: MakeRoom,
+    ) -> Result<()> {
+        let cache = select(&mut self.caches);
+        if changed.is_all {
+            make_room(fresh.pairs.len())?;
+            cache.replace_all(fresh);
+        } else {
+            let is_outdated = |id| self.bodies.find(id).is_none_or(|slot| changed.by_slot[slot]);
+            cache.replace(|[a, b]| is_outdated(a) | is_outdated(b), fresh, self.max_pairs, make_room)?;
         }
         cache.time = self.bodies.tick();
         Ok(())

@@ -92,13 +92,13 @@ impl DynamicAabbTree {
 
     /// Gives a place its new box, which may be empty. On an error the tree is still whole, with the old box or the new.
     pub fn set(&mut self, place: usize, bounds: &Aabb) -> Result<()> {
-        self.nodes.try_reserve(2)?;
+        memory::reserve(&mut self.nodes, 2)?;
         if place >= self.leaves.len() {
             memory::resize(&mut self.leaves, place + 1, NONE)?;
         }
         if self.root != NONE && self.node(self.root).height as usize >= MAX_HEIGHT {
             *self = Self::build(self.leaves.len(), |place| self.bounds_at(place))?;
-            self.nodes.try_reserve(2)?;
+            memory::reserve(&mut self.nodes, 2)?;
         }
         if self.bounds_at(place) != *bounds {
             self.remove(place);

@@ -112,8 +112,8 @@ impl Subtree {
     }
 
     fn append(&mut self, other: &Self) -> Result<()> {
-        self.nodes.try_reserve(other.nodes.len())?;
-        self.members.try_reserve(other.members.len())?;
+        memory::reserve(&mut self.nodes, other.nodes.len())?;
+        memory::reserve(&mut self.members, other.members.len())?;
         self.nodes.extend(other.nodes.iter().map(|&node| match node {
             AxisNode::Leaf { count, start } => AxisNode::Leaf { count, start: start + self.members.len() },
             split => split,

@@ -5,7 +5,7 @@ use super::split_plane::{FacePlanes, plane_of};
 use super::{BACK, FRONT, Link, MAX_DEPTH, SolidBsp, SolidNode, WITHIN};
 use crate::bsp::common::Local;
 use crate::exact::Sign;
-use crate::math::{Aabb, Vec3, max, min, pow2, unit};
+use crate::math::{Aabb, Vec3, gilbert, max, min, pow2, unit};
 use crate::mesh::{INSIDE, Mesh};
 use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::{self, TryPush};
@@ -181,7 +181,7 @@ impl SolidBspBuilder<'_> {
 
     fn list(&mut self, pieces: &[Fragment]) -> Result<Link> {
         let start = self.lists.len() as u32;
-        self.lists.try_reserve(pieces.len() + 1)?;
+        memory::reserve(&mut self.lists, pieces.len() + 1)?;
         self.lists.push(pieces.len() as u32);
         self.lists.extend(pieces.iter().map(|piece| piece.index));
         Ok(Link::Faces(start))
@@ -197,7 +197,7 @@ impl SolidBspBuilder<'_> {
             .filter(|(cut, turn)| turn * cut.rough_height(seed) <= near * slack)
             .map(|(cut, turn)| cut.normal * turn)
             .collect();
-        let inwards = away_from(&normals)?;
+        let inwards = unit(&gilbert::iterate(*normals.last()?, &normals, 32, 0.75))?;
         // A short step is quicker to label, since the ray from there starts near a face.
         let room = walls().fold(max(pow2(-6) / self.scale, 8.0 * slack), |room, (cut, turn)| {
             let closing = -turn * cut.normal.dot(&inwards);
@@ -206,18 +206,4 @@ impl SolidBspBuilder<'_> {
         let point = seed + inwards * (0.5 * max(room, 0.0));
         walls().all(|(cut, turn)| turn * cut.rough_height(&point) > slack).then_some(point)
     }
-}
-
-/// A unit vector that leads away from some walls, given their inward normals: towards the nearest point of their hull.
-fn away_from(normals: &[Vec3]) -> Option<Vec3> {
-    let mut way = *normals.last()?;
-    for _ in 0..32 {
-        let worst = normals.iter().min_by(|a, b| a.dot(&way).total_cmp(&b.dot(&way)))?;
-        if worst.dot(&way) >= 0.25 * way.norm_squared() {
-            break;
-        }
-        let step = worst - way;
-        way -= step * (way.dot(&step) / step.norm_squared());
-    }
-    unit(&way)
 }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::check;
 use crate::math::Pose;
+use crate::query;
 use crate::runtime::error::ErrorKind;
 use crate::shape::PosedShape;
 
@@ -16,7 +16,7 @@ fn points_are_inside_exactly_when_the_mesh_says_so() {
         let (solid, pose) = (tree.posed(pose.as_ref()), pose.unwrap_or(Pose::IDENTITY));
         for _ in 0..300 {
             let point = pose.apply(&hard_point(&mut random, &plain, &distort));
-            let expected = check::contains(PosedShape { shape: &shape, pose: &pose }, &point).unwrap();
+            let expected = query::contains(PosedShape { shape: &shape, pose: &pose }, &point).unwrap();
             assert_eq!(solid.contains(&point).unwrap(), expected, "round {round}: {point:?}");
             inside += usize::from(expected);
         }

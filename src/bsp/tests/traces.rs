@@ -1,6 +1,5 @@
 use super::*;
 use crate::bsp::BspImpact;
-use crate::check;
 use crate::convex::{Convex, Custom, PosedConvex};
 use crate::math::{Motion, Pose, Ray, max_abs, unit};
 use crate::motion::{self, Moving};
@@ -33,7 +32,7 @@ fn a_segment_stops_at_its_first_point_in_the_solid() {
             let motion = end - start;
             let Ok(ray) = Ray::new(start, motion) else { continue };
             let impact = solid.trace_segment(&start, &motion).unwrap();
-            if check::contains(PosedShape { shape: &shape, pose: &pose }, &start).unwrap() {
+            if query::contains(PosedShape { shape: &shape, pose: &pose }, &start).unwrap() {
                 assert_eq!(impact, Some(BspImpact::AtStart));
                 continue;
             }
@@ -122,7 +121,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 |t: f64| !query::intersect(mesh, PosedShape { shape: &swept(t).into(), pose: &moved(start) }).unwrap();
             let noise = 1e-8 * 6.0 * unit + 1e-11 * max_abs(&start);
             let allowed = 1e-6 * convex.size() + noise;
-            let is_inside = check::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
+            let is_inside = query::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
             let impact = solid.trace(PosedConvex { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
             let motions = [Motion::resting(&place), Motion::sliding(&at(0.0), &(start + motion))];
@@ -130,7 +129,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 Moving { shape: mesh.shape, motion: &motions[0] },
                 Moving { shape: &spec.shape(), motion: &motions[1] },
             ];
-            match (impact, motion::cast(moving, &Default::default(), 1.0).unwrap()) {
+            match (impact, motion::cast(moving, &Default::default(), 1.0, &Default::default()).unwrap()) {
                 // The cast itself stops short by its gap, which for a point is more than a trace leaves.
                 (Some(BspImpact::Surface { t, .. }), Some(cast)) => {
                     assert!((t - cast.time) * cast.normal.dot(&motion).abs() <= 2.0 * cast.gap(), "{case}: {cast:?}")

@@ -8,8 +8,9 @@ pub use flat::outline;
 
 use crate::exact::{Sign, is_degenerate, orient3d};
 use crate::math::{Vec3, max_abs};
+use crate::runtime::csr::Csr;
 use crate::runtime::error::{Result, fail};
-use crate::runtime::memory::{self, Csr};
+use crate::runtime::memory::{self};
 use support::SupportMap;
 
 /// A hull makes about six faces for each point on its way, and a face's number times four has to fit 32 bits.

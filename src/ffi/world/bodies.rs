@@ -4,14 +4,11 @@ use super::{change, inspect, vde_world};
 use crate::ffi::arguments::{Argument, check_flags, read_options, required, slice, write};
 use crate::ffi::shape::{share_shape, vde_shape};
 use crate::ffi::status::{VDE_OK, vde_status};
-use crate::ffi::types::{read_pose, vde_aabb, vde_pose};
+use crate::ffi::types::{read_pose, vde_aabb, vde_body, vde_pose};
 use crate::math::Poses;
 use crate::runtime::error::{About, Result, fail};
 use crate::world::{BodyOptions, BoundsKind};
 use std::sync::Arc;
-
-/// A body's id: 0, 1, 2, ... in the order added, and never reused.
-pub type vde_body = u32;
 
 /// For `vde_body_options.flags`: `VDE_PAIRS_SKIP_STATIC` leaves out the pairs of such bodies. They may still be moved.
 pub const VDE_BODY_STATIC: u32 = 1;
@@ -92,7 +89,7 @@ pub unsafe extern "C" fn vde_world_add(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             write(out, state.world.add(share_shape(shape, "shape")?, &read_pose(pose, "pose")?)?);
             Ok(())
         })
@@ -110,7 +107,7 @@ pub unsafe extern "C" fn vde_world_add_with_options(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             let (shape, pose) = (share_shape(shape, "shape")?, read_pose(pose, "pose")?);
             write(out, state.world.add_with_options(shape, &pose, read_options(options)?.check()?)?);
             Ok(())
@@ -122,7 +119,7 @@ pub unsafe extern "C" fn vde_world_add_with_options(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_remove(world: *mut vde_world, body: vde_body) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { change(world, |state| state.world.remove(body)) }
+    unsafe { change(world, &|state| state.world.remove(body)) }
 }
 
 /// Gives `bodies[i]` the pose `poses[i]`, for `count` bodies. On an error none of them moves.
@@ -137,7 +134,7 @@ pub unsafe extern "C" fn vde_world_set_poses(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             let (bodies, poses) = (slice(bodies, count, "bodies")?, Poses::new(slice(poses.cast(), count, "poses")?)?);
             state.world.set_poses(
                 bodies,
@@ -156,7 +153,7 @@ pub unsafe extern "C" fn vde_world_set_shape(
     shape: *const vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { change(world, |state| state.world.set_shape(body, share_shape(shape, "shape")?)) }
+    unsafe { change(world, &|state| state.world.set_shape(body, share_shape(shape, "shape")?)) }
 }
 
 /// Replaces all of a body's options.
@@ -167,7 +164,7 @@ pub unsafe extern "C" fn vde_world_set_body_options(
     options: *const vde_body_options,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { change(world, |state| state.world.set_options(body, read_options(options)?.check()?)) }
+    unsafe { change(world, &|state| state.world.set_options(body, read_options(options)?.check()?)) }
 }
 
 /// Sets `VDE_BODY_DISABLED` if `enabled` is 0, and otherwise clears it. The body's other options stay.
@@ -175,7 +172,7 @@ pub unsafe extern "C" fn vde_world_set_body_options(
 pub unsafe extern "C" fn vde_world_set_enabled(world: *mut vde_world, body: vde_body, enabled: i32) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             state.world.set_options(body, BodyOptions { is_enabled: enabled != 0, ..*state.world.body(body)?.1 })
         })
     }
@@ -190,7 +187,7 @@ pub unsafe extern "C" fn vde_world_get_body(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        inspect(world, |world| {
+        inspect(world, &|world| {
             let (placed, &BodyOptions { groups, ignored_groups, user, is_static, is_enabled, bounds_kind }, aabb) =
                 world.body(body)?;
             required(out).about("out")?.write(vde_body_info {

@@ -31,7 +31,7 @@ pub struct vde_world {
 
 struct WorldState {
     world: World,
-    lists: pairs::Lists,
+    arrays: pairs::HostArrays,
 }
 
 /// The tree when few bodies have changed, and otherwise the sweep.
@@ -65,8 +65,8 @@ fn lock_or_busy<G>(lock: TryLockResult<G>) -> Result<G> {
 }
 
 /// Runs the body of an entry point that has the world to itself.
-unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut WorldState) -> Result<()>) -> vde_status {
-    boundary(|_| {
+unsafe fn change(world: *mut vde_world, body: &dyn Fn(&mut WorldState) -> Result<()>) -> vde_status {
+    boundary(&|_| {
         // SAFETY: the caller's contract.
         let world = unsafe { borrow(world, "world") }?;
         let mut state = lock_or_busy(world.state.try_write())?;
@@ -75,8 +75,8 @@ unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut WorldState) -> Re
 }
 
 /// Runs the body of an entry point that shares the world with other threads, but not with its own callbacks.
-unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<vde_status>) -> vde_status {
-    boundary(|_| {
+unsafe fn inspect(world: *const vde_world, body: &dyn Fn(&World) -> Result<vde_status>) -> vde_status {
+    boundary(&|_| {
         // SAFETY: the caller's contract.
         let handle = unsafe { borrow(world, "world") }?;
         if reentry::is_inside(world.cast()) {
@@ -91,7 +91,7 @@ unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<v
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *mut *mut vde_world) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let options = read_options(options)?;
         let broad_phase = match options.broad_phase {
             VDE_BROAD_PHASE_AUTO => BroadPhase::Auto,
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
         };
         let threads = read_thread_config(options.thread_count, pool(options.parallel_for, options.user))?;
         let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
-        let state = RwLock::new(WorldState { world: World::new(broad_phase, max_pairs), lists: Default::default() });
+        let state = RwLock::new(WorldState { world: World::new(broad_phase, max_pairs), arrays: Default::default() });
         place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
         Ok(VDE_OK)
     })

@@ -1,18 +1,18 @@
 //! A world's lists of pairs, and their filters.
 
-use super::{WorldState, change, vde_body, vde_world};
+use super::{WorldState, change, vde_world};
 use crate::ffi::arguments::{check_flags, read_growable, required};
 use crate::ffi::check::{vde_clash, vde_clash_options, with_options};
 use crate::ffi::status::vde_status;
+use crate::ffi::types::vde_body;
 use crate::runtime::error::{About, Result, fail};
-use crate::world::{BodyPair, PairCache, PairFilter};
+use crate::runtime::memory;
+use crate::world::{BodyPair, PairFilter};
 
-/// The lists that a world lends to the host.
+/// The arrays that the host reads, where the world's own lists have another layout.
 #[derive(Default)]
-pub(super) struct Lists {
-    candidates: PairCache<()>,
-    collisions: PairCache<()>,
-    clashes: PairCache<vde_clash>,
+pub(super) struct HostArrays {
+    clashes: Vec<vde_clash>,
     changes: [Vec<BodyPair>; 2],
 }
 
@@ -63,12 +63,12 @@ unsafe fn return_list<T, C>(
     world: *mut vde_world,
     (items, name): (*mut *const C, &str),
     count: *mut usize,
-    update: impl FnOnce(&mut WorldState) -> Result<&[T]>,
+    update: impl Fn(&mut WorldState) -> Result<&[T]>,
 ) -> vde_status {
     const { assert!(size_of::<T>() == size_of::<C>()) };
     // SAFETY: the caller's contract.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             let (items, count) = (required(items).about(name)?, required(count).about("count")?);
             let list = update(state)?;
             items.write(list.as_ptr().cast());
@@ -86,11 +86,11 @@ pub unsafe extern "C" fn vde_world_set_pair_filter(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(world, |state| {
+        change(world, &|state| {
             let vde_pair_filter { flags, groups_a, groups_b, .. } = read_growable(filter, "filter")?;
             check_flags(flags, VDE_PAIRS_SKIP_STATIC, "filter: flags")?;
             let sets = [groups_a, groups_b].map(read_groups);
-            state.world.set_pair_filter(PairFilter { skips_static: flags != 0, sets });
+            state.world.set_pair_filter(PairFilter { skips_static: flags & VDE_PAIRS_SKIP_STATIC != 0, sets });
             Ok(())
         })
     }
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn vde_world_set_pair_ignored(
     ignored: i32,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { change(world, |state| state.world.set_pair_ignored(a, b, ignored != 0)) }
+    unsafe { change(world, &|state| state.world.set_pair_ignored(a, b, ignored != 0)) }
 }
 
 /// Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
@@ -119,11 +119,7 @@ pub unsafe extern "C" fn vde_world_candidates(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        return_list(world, (pairs, "pairs"), count, |WorldState { world, lists }| {
-            world.candidates(&mut lists.candidates).map(|()| lists.candidates.pairs())
-        })
-    }
+    unsafe { return_list(world, (pairs, "pairs"), count, |state| state.world.update_candidates()) }
 }
 
 /// Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
@@ -136,11 +132,7 @@ pub unsafe extern "C" fn vde_world_collisions(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        return_list(world, (pairs, "pairs"), count, |WorldState { world, lists }| {
-            world.collisions(&mut lists.collisions).map(|()| lists.collisions.pairs())
-        })
-    }
+    unsafe { return_list(world, (pairs, "pairs"), count, |state| state.world.update_collisions()) }
 }
 
 /// Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
@@ -156,11 +148,11 @@ pub unsafe extern "C" fn vde_world_check(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        return_list(world, (items, "items"), count, |WorldState { world, lists }| {
-            with_options(options, |settings, report| {
-                world.check(&mut lists.clashes, settings, report, vde_clash::new)
-            })?;
-            Ok(lists.clashes.values())
+        return_list(world, (items, "items"), count, |WorldState { world, arrays: HostArrays { clashes, .. } }| {
+            let mut make_room = |len: usize| memory::reserve(clashes, len.saturating_sub(clashes.len()));
+            with_options(options, |options, context| world.update_findings(options, context, &mut make_room))?;
+            world.findings().update_copy(clashes, vde_clash::new);
+            Ok(clashes)
         })
     }
 }
@@ -174,16 +166,16 @@ pub unsafe extern "C" fn vde_world_check(
 pub unsafe extern "C" fn vde_world_changes(world: *mut vde_world, list: u32, out: *mut vde_pair_changes) -> vde_status {
     // SAFETY: the header's rules for pointers. A `vde_body_pair` is two ids.
     unsafe {
-        change(world, |WorldState { lists, .. }| {
+        change(world, &|WorldState { world, arrays }| {
             let out = required(out).about("out")?;
-            lists.changes = match list {
-                VDE_LIST_CANDIDATES => lists.candidates.changes(<()>::eq),
-                VDE_LIST_COLLISIONS => lists.collisions.changes(<()>::eq),
-                VDE_LIST_CHECK => lists.clashes.changes(|a, b| a.kind == b.kind),
+            arrays.changes = match list {
+                VDE_LIST_CANDIDATES => world.candidates().changes(<()>::eq),
+                VDE_LIST_COLLISIONS => world.collisions().changes(<()>::eq),
+                VDE_LIST_CHECK => world.findings().changes(|a, b| a.kind == b.kind),
                 other => fail!(Invalid, "list: is {other}, which is no VDE_LIST_*"),
             }?;
             let [(began, began_count), (ended, ended_count)] =
-                lists.changes.each_ref().map(|pairs| (pairs.as_ptr().cast(), pairs.len()));
+                arrays.changes.each_ref().map(|pairs| (pairs.as_ptr().cast(), pairs.len()));
             out.write(vde_pair_changes { began, began_count, ended, ended_count });
             Ok(())
         })

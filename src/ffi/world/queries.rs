@@ -1,12 +1,12 @@
 //! Queries on all the bodies of a world. In each pair the body is A.
 
 use super::pairs::read_groups;
-use super::{inspect, vde_body, vde_world};
+use super::{inspect, vde_world};
 use crate::ffi::arguments::{read, read_growable, slice, write, write_hit};
 use crate::ffi::boundary::visit_all;
 use crate::ffi::shape::{answer_rays, vde_closest, vde_ray_hit, vde_shape, with_shape};
 use crate::ffi::status::{self, vde_status};
-use crate::ffi::types::{vde_aabb, vde_pose, vde_ray, vde_vec3};
+use crate::ffi::types::{vde_aabb, vde_body, vde_pose, vde_ray, vde_vec3};
 use crate::math::{check_bound, check_range};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::ThreadConfig;
@@ -33,11 +33,11 @@ pub type vde_body_fn = Option<unsafe extern "C" fn(user: *mut c_void, bodies: *c
 pub(in crate::ffi) unsafe fn with_view(
     world: *const vde_world,
     query: *const vde_query_options,
-    answer: impl FnOnce(&WorldQuery) -> Result<vde_status>,
+    answer: &dyn Fn(&WorldQuery) -> Result<vde_status>,
 ) -> vde_status {
     // SAFETY: the caller's contract.
     unsafe {
-        inspect(world, |world| {
+        inspect(world, &|world| {
             let vde_query_options { thread_count, groups, ignored, ignored_count, .. } = read_growable(query, "query")?;
             let ignored = slice(ignored, ignored_count, "query: ignored")?;
             let view = world.view(Selection { groups: read_groups(groups), ignored })?;
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn vde_world_raycast(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_interval(t_min, t_max)?;
             Ok(write_hit(
                 out,
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn vde_world_raycast_any(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_interval(t_min, t_max)?;
             view.raycast_any(&read(ray, "ray")?, t_min, t_max).map(status::of_answer)
         })
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn vde_world_raycast_batch(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_interval(t_min, t_max)?;
             answer_rays(view.batch(), (rays, count), out, |ray| view.raycast(ray, t_min, t_max), vde_ray_hit::on_body)
         })
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_interval(t_min, t_max)?;
             answer_rays(view.batch(), (rays, count), out, |ray| view.raycast_any(ray, t_min, t_max), u8::from)
         })
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn vde_world_intersect(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             with_shape(shape, pose, |placed| Ok(visit_all(visit, user, &view.meeting(placed)?)))
         })
     }
@@ -179,7 +179,7 @@ pub unsafe extern "C" fn vde_world_intersect_aabb(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_view(world, query, |view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
+    unsafe { with_view(world, query, &|view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
 }
 
 /// The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
@@ -196,7 +196,7 @@ pub unsafe extern "C" fn vde_world_distance(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_bound(max_distance).about("max_distance")?;
             with_shape(shape, pose, |placed| Ok(write_body_hit(body, out, view.nearest(placed, max_distance)?)))
         })
@@ -215,7 +215,7 @@ pub unsafe extern "C" fn vde_world_closest_point(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_view(world, query, |view| {
+        with_view(world, query, &|view| {
             check_bound(max_distance).about("max_distance")?;
             Ok(write_body_hit(body, out, view.nearest_to_point(&read(point, "point")?, max_distance)?))
         })

@@ -2,8 +2,9 @@
 
 use super::{Polyline, Segment};
 use crate::math::Vec3;
+use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, Csr, TryPush};
+use crate::runtime::memory::{self, TryPush};
 
 /// A segment, walked from its end number `from`.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ pub use walk::Pairs;
 
 use super::leaf::Leaf;
 use super::{DuplicateTriangles, Mesh};
-use crate::runtime::memory::TryOnce;
+use crate::runtime::try_once::TryOnce;
 use bounds::{Cone, Obb};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

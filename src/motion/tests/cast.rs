@@ -1,7 +1,9 @@
 use crate::convex::{Convex, PosedConvex, pair};
 use crate::math::{Mat3, Motion, Pose, Vec3};
-use crate::motion::{CastOptions, Impact, Moving, cast};
+use crate::motion::{CastOptions, Impact, Moving};
 use crate::query;
+use crate::runtime::context::Context;
+use crate::runtime::error::{ErrorKind, Result};
 use crate::runtime::simd::on_each_level;
 use crate::runtime::stats::{self, Work};
 use crate::shape::{PosedShape, Shape};
@@ -9,6 +11,10 @@ use crate::testing::meshes::{cuboid, grid, mesh, sphere};
 use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, posed, v};
 use nalgebra::{Rotation3, Unit};
+
+fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Option<Impact>> {
+    crate::motion::cast(shapes, options, limit, &Context::default())
+}
 
 fn turn(axis: Vec3, angle: f64) -> Mat3 {
     Rotation3::from_axis_angle(&Unit::new_normalize(axis), angle).into_inner()
@@ -259,4 +265,16 @@ fn shapes_that_move_as_one_and_that_rounding_joins_on_the_way_stop_before_it() {
         }
     }
     assert!(joined > 50, "{joined}");
+}
+
+#[test]
+fn a_long_slide_is_cancelled_from_inside() {
+    let plate = block(v(4, 4, 1), 40);
+    let motions = [Motion::resting(&Pose::IDENTITY), Motion::sliding(&moved(v(0, 0, 2)), &v(3, 1, 2))];
+    let options = CastOptions { margin: 0.0, from_contact: Some(0.0) };
+    let slide = |context: &Context| {
+        crate::motion::cast(motions.each_ref().map(|motion| Moving { shape: &plate, motion }), &options, 1.0, context)
+    };
+    assert_eq!(Context::run(Default::default(), Some(&|_, _| false), slide).unwrap(), None);
+    assert_eq!(Context::run(Default::default(), Some(&|_, _| true), slide).unwrap_err().kind(), ErrorKind::Cancelled);
 }

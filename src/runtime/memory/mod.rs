@@ -1,22 +1,19 @@
 //! Allocation that reports failure instead of aborting the host. Every buffer whose size depends on the input
-//! or the output goes through here.
+//! or the output goes through here, and so never takes from the emergency reserve.
+
+#![allow(clippy::disallowed_methods)]
 
 #[cfg(target_os = "linux")]
 mod huge_pages;
 mod reserve;
-mod try_once;
 
-pub use try_once::TryOnce;
+use crate::runtime::error::Result;
+use reserve::on_heap_only;
+use std::collections::{BinaryHeap, HashMap, HashSet, TryReserveError};
+use std::hash::{BuildHasher, Hash};
 
-use crate::runtime::error::{Error, Result};
-
-/// Fails for a vector that has had to be put in the reserve.
-#[inline(always)]
-fn check_on_heap<T>(items: &[T]) -> Result<()> {
-    if reserve::holds(items.as_ptr()) { Err(Error::OUT_OF_MEMORY) } else { Ok(()) }
-}
-
-/// To be called before making a handle. A box cannot fail, so a host could otherwise use up the reserve on them.
+/// Call this before making a handle. `Box::new` cannot report failure, so long-lived handles could otherwise fill the
+/// reserve.
 pub fn check_room() -> Result<()> {
     const MORE_THAN_A_HANDLE: usize = 4096;
     with_capacity::<u8>(MORE_THAN_A_HANDLE).map(|room| drop(std::hint::black_box(room)))
@@ -24,36 +21,61 @@ pub fn check_room() -> Result<()> {
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    items.try_reserve_exact(capacity)?;
-    check_on_heap(&items)?;
+    if capacity > 0 {
+        on_heap_only(&mut || items.try_reserve_exact(capacity))?;
+    }
     Ok(items)
 }
 
+#[inline(never)]
 pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     let mut items = with_capacity(len)?;
     items.resize(len, value);
     Ok(items)
 }
 
-/// Makes room for one more item, and for an eighth more when it has to grow. For large vectors that last.
-pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
-    // One that an earlier failure has left in the reserve grows too, which takes it out again.
-    if items.len() == items.capacity() || reserve::holds(items.as_ptr()) {
-        items.try_reserve_exact(items.capacity() - items.len() + items.len() / 8 + 4)?;
-    }
-    check_on_heap(items)
+/// A standard collection that can grow fallibly.
+pub trait Collection {
+    fn spare(&self) -> usize;
+    fn grow(&mut self, additional: usize) -> std::result::Result<(), TryReserveError>;
 }
 
-/// `Vec::try_reserve`, but it fails where the room would be in the emergency reserve.
-#[inline]
-pub fn reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
-    if reserve::holds(items.as_ptr()) {
-        // An earlier failure has left the vector there. Growing takes it out again.
-        items.try_reserve_exact(additional.max(items.capacity() - items.len() + 1))?;
-    } else {
-        items.try_reserve(additional)?;
-    }
-    check_on_heap(items)
+macro_rules! collection {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        impl<$($generics)*> Collection for $type {
+            #[inline(always)]
+            fn spare(&self) -> usize {
+                self.capacity() - self.len()
+            }
+            fn grow(&mut self, additional: usize) -> std::result::Result<(), TryReserveError> {
+                self.try_reserve(additional)
+            }
+        }
+    )*};
+}
+
+collection!(
+    [T] Vec<T>,
+    [T: Ord] BinaryHeap<T>,
+    [K: Eq + Hash, S: BuildHasher] HashSet<K, S>,
+    [K: Eq + Hash, V, S: BuildHasher] HashMap<K, V, S>
+);
+
+/// Makes room for `additional` more items.
+#[inline(always)]
+pub fn reserve(items: &mut impl Collection, additional: usize) -> Result<()> {
+    if items.spare() >= additional { Ok(()) } else { grow(items, additional) }
+}
+
+#[cold]
+#[inline(never)]
+fn grow(items: &mut impl Collection, additional: usize) -> Result<()> {
+    on_heap_only(&mut || items.grow(additional))
+}
+
+/// Makes room for one more item, and for an eighth more when it has to grow. For large vectors that last.
+pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
+    if items.spare() > 0 { Ok(()) } else { on_heap_only(&mut || items.try_reserve_exact(items.len() / 8 + 4)) }
 }
 
 #[inline]
@@ -63,10 +85,17 @@ pub fn resize<T: Clone>(items: &mut Vec<T>, len: usize, value: T) -> Result<()> 
     Ok(())
 }
 
+#[inline(never)]
 pub fn collect<T>(source: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
-    try_collect(source.into_iter().map(Ok))
+    let source = source.into_iter();
+    let mut items = with_capacity(source.size_hint().0)?;
+    for item in source {
+        items.try_push(item)?;
+    }
+    Ok(items)
 }
 
+#[inline(never)]
 pub fn try_collect<T>(source: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut items = with_capacity(source.size_hint().0)?;
     for item in source {
@@ -82,38 +111,8 @@ pub trait TryPush<T> {
 impl<T> TryPush<T> for Vec<T> {
     #[inline(always)]
     fn try_push(&mut self, item: T) -> Result<()> {
-        if self.len() == self.capacity() {
-            self.try_reserve(1)?;
-            check_on_heap(self)?;
-        }
+        reserve(self, 1)?;
         self.push(item);
         Ok(())
-    }
-}
-
-/// Items grouped by a key from 0 up, each group in the order given.
-pub struct Csr<T> {
-    items: Vec<T>,
-    /// Key `k` has those from `starts[k]` to `starts[k + 1]`.
-    starts: Vec<u32>,
-}
-
-impl<T: Copy + Default> Csr<T> {
-    /// `keyed` is run twice.
-    pub fn new<I: Iterator<Item = (u32, T)>>(key_count: usize, keyed: impl Fn() -> I) -> Result<Self> {
-        let mut starts = filled(key_count + 2, 0)?;
-        keyed().for_each(|(key, _)| starts[key as usize + 2] += 1);
-        (2..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
-        let mut items = filled(starts[key_count + 1] as usize, T::default())?;
-        keyed().for_each(|(key, item)| {
-            items[starts[key as usize + 1] as usize] = item;
-            starts[key as usize + 1] += 1;
-        });
-        Ok(Self { items, starts })
-    }
-
-    #[inline(always)]
-    pub fn at(&self, key: usize) -> &[T] {
-        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
     }
 }

@@ -1,18 +1,19 @@
 //! Memory for when the heap has run out.
 //!
-//! Rust aborts if a `Box` or a message cannot be allocated, and dashu panics if a big integer cannot. Those are small
-//! and few, so the allocator serves them from a fixed reserve until the call has got to its next fallible allocation.
-//! That refuses the reserve, and fails. If a big integer does not fit here either, `unwind` reports the panic as a lack
-//! of memory, provided that the reserve has room for the few small blocks that unwinding takes.
+//! Rust aborts if a `Box` or a message cannot be allocated. Those are small and few, so the allocator serves them from a
+//! fixed reserve, as it does big integers, until the call has got to its next fallible allocation. That does not use the
+//! reserve, and fails. If a big integer does not fit here either, the call unwinds with a lack of memory.
 
 #![allow(unsafe_code)]
 
-#[cfg(target_os = "linux")]
 use super::huge_pages::HugePages as Heap;
+#[cfg(target_os = "linux")]
+use crate::runtime::error::Error;
 #[cfg(not(target_os = "linux"))]
 use std::alloc::System as Heap;
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::{Cell, UnsafeCell};
+use std::collections::TryReserveError;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const CELL: usize = 256;
@@ -46,7 +47,7 @@ fn offset<T>(pointer: *const T) -> usize {
 }
 
 #[inline(always)]
-pub fn holds<T>(pointer: *const T) -> bool {
+fn holds<T>(pointer: *const T) -> bool {
     offset(pointer) < ROWS * ROW
 }
 
@@ -54,7 +55,7 @@ pub fn holds<T>(pointer: *const T) -> bool {
 #[cold]
 #[inline(never)]
 fn take(layout: Layout) -> *mut u8 {
-    if layout.size() <= ROW && layout.align() <= CELL {
+    if !IS_HEAP_ONLY.get() && layout.size() <= ROW && layout.align() <= CELL {
         let cells = cells(layout);
         let first_free = |taken: u64| (0..=cells.leading_zeros()).find(|first| taken & cells << first == 0);
         for (row, taken) in RESERVE.taken.iter().enumerate() {
@@ -66,15 +67,21 @@ fn take(layout: Layout) -> *mut u8 {
             }
         }
     }
-    HAS_REFUSED.set(true);
+
     std::ptr::null_mut()
 }
 
-thread_local!(static HAS_REFUSED: Cell<bool> = const { Cell::new(false) });
+thread_local!(static IS_HEAP_ONLY: Cell<bool> = const { Cell::new(false) });
 
-/// Whether the allocator has returned null on this thread since the last call of this function.
-pub fn take_refusal() -> bool {
-    HAS_REFUSED.replace(false)
+/// Runs a fallible allocation, which is not served from the reserve.
+#[inline(never)]
+pub fn on_heap_only(allocate: &mut dyn FnMut() -> Result<(), TryReserveError>) -> Result<(), Error> {
+    IS_HEAP_ONLY.with(|is_heap_only| {
+        is_heap_only.set(true);
+        let outcome = allocate();
+        is_heap_only.set(false);
+        outcome.map_err(|_| Error::OUT_OF_MEMORY)
+    })
 }
 
 #[cold]
@@ -92,7 +99,6 @@ static ALLOCATOR: HeapThenReserve = HeapThenReserve;
 
 // SAFETY: each block is the system's, or cells that nothing else has, and goes back to where it came from.
 unsafe impl GlobalAlloc for HeapThenReserve {
-    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         #[cfg(test)]
         if tests::IS_HEAP_SPENT.get() {
@@ -103,7 +109,6 @@ unsafe impl GlobalAlloc for HeapThenReserve {
         if block.is_null() { take(layout) } else { block }
     }
 
-    #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's contract.
         if holds(block) { give_back(block, layout) } else { unsafe { Heap.dealloc(block, layout) } }
@@ -152,6 +157,19 @@ mod tests {
         assert_eq!((refusals, items.len()), ([Err(ErrorKind::Memory); 2], 0));
         memory::resize(&mut items, 3, 7).unwrap();
         assert!(items == [7; 3] && !holds(items.as_ptr()));
+    }
+
+    #[test]
+    fn every_kind_of_collection_refuses_the_reserve_but_a_box_does_not() {
+        use std::collections::{BinaryHeap, HashMap, HashSet};
+        let _turn = TURN.lock();
+        let (mut heap, mut set, mut map) = (BinaryHeap::<u8>::new(), HashSet::<u8>::new(), HashMap::<u8, u8>::new());
+        IS_HEAP_SPENT.set(true);
+        let outcomes = [memory::reserve(&mut heap, 1), memory::reserve(&mut set, 1), memory::reserve(&mut map, 1)];
+        let boxed = std::hint::black_box(Box::new(7));
+        IS_HEAP_SPENT.set(false);
+        assert_eq!(outcomes.map(|outcome| outcome.map_err(|error| error.kind())), [Err(ErrorKind::Memory); 3]);
+        assert!(holds(&raw const *boxed));
     }
 
     #[test]

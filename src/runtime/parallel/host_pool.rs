@@ -3,7 +3,7 @@
 //! Only the calling thread may run the host's callbacks, and a pool may or may not give that thread a task. If it does,
 //! that task is the caller's share. If not, the helpers come back now and then, so that the caller gets a turn.
 
-use super::queue::Queue;
+use super::queue::{Queue, RunNext};
 use super::{Pool, ThreadConfig};
 use crate::runtime::error::Result;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,18 +12,17 @@ use std::time::{Duration, Instant};
 /// How long helpers take new jobs without the calling thread.
 const ROUND: Duration = Duration::from_millis(50);
 
-type WorkFn<'a, I> = dyn Fn(<I as Iterator>::Item) -> Result<()> + 'a;
-
-pub fn run<I: Iterator + Send>(
+/// `help` drains the queue on a thread of the pool, until the function that it is given says that is enough.
+pub fn run(
     pool: Pool,
     threads: usize,
-    queue: &Queue<I>,
-    helper_work: &(impl Fn(I::Item) -> Result<()> + Sync),
-    own_work: &WorkFn<I>,
+    queue: &Queue,
+    help: &(dyn Fn(&dyn Fn() -> bool) + Sync),
+    own_next: &RunNext,
     idle: &dyn Fn(),
 ) -> Result<()> {
     let own_share = || {
-        queue.drain(own_work, &|| false);
+        queue.drain(own_next, &|| false);
         idle();
     };
     let own_share = ThreadBound::new(&own_share);
@@ -33,12 +32,12 @@ pub fn run<I: Iterator + Send>(
             // A callback that waits on the pool may be handed a second task, beneath which the first is stuck.
             Some(_) if has_joined.swap(true, Ordering::Relaxed) => {}
             Some(own_share) => own_share(),
-            None => queue.drain(helper_work, &|| !has_joined.load(Ordering::Relaxed) && start.elapsed() > ROUND),
+            None => help(&|| !has_joined.load(Ordering::Relaxed) && start.elapsed() > ROUND),
         };
         // While it waits, a work-stealing pool may give this thread tasks of the host's that call the library.
         ThreadConfig::suspend(|| (pool.run)(pool.state, threads, &task))?;
         // One job, which reports progress, and which gets the work done even if the pool runs nothing.
-        queue.drain(own_work, &|| true);
+        queue.drain(own_next, &|| true);
     }
     Ok(())
 }

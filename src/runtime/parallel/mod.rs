@@ -17,8 +17,9 @@ pub use fork::LockOwner;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 use crate::runtime::stats::WorkerCounts;
-use queue::Queue;
+use queue::{Queue, RunNext};
 use std::mem::MaybeUninit;
+use std::sync::{Mutex, PoisonError};
 
 /// Runs `work` on every job, on at most `threads` threads, of which the caller's is one.
 ///
@@ -26,33 +27,51 @@ use std::mem::MaybeUninit;
 /// not depend on timing.
 pub fn for_each<J>(
     threads: usize,
-    jobs: impl Iterator<Item = J> + Send,
+    mut jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) -> Result<()> + Sync,
 ) -> Result<()> {
-    run_with_caller(threads, jobs, &work, &work, || {})
+    run_with_caller(threads, &mut jobs, &work, &work, &|| {})
 }
 
-/// The same, where the calling thread has its own way to `work`, and runs `idle` once no job is left to start.
+/// [`for_each`], where the calling thread has its own way to work, and runs `idle` once no job is left to start.
+#[inline(never)]
 pub fn run_with_caller<J>(
     threads: usize,
-    mut jobs: impl Iterator<Item = J> + Send,
-    helper_work: impl Fn(J) -> Result<()> + Sync,
-    own_work: impl Fn(J) -> Result<()>,
-    idle: impl Fn(),
+    jobs: &mut (dyn Iterator<Item = J> + Send),
+    helper_work: &(dyn Fn(J) -> Result<()> + Sync),
+    own_work: &dyn Fn(J) -> Result<()>,
+    idle: &dyn Fn(),
 ) -> Result<()> {
     if threads <= 1 {
-        return jobs.try_for_each(own_work);
+        for job in jobs {
+            own_work(job)?;
+        }
+        return Ok(());
     }
-    let (queue, worker_counts) = (Queue::new(jobs), WorkerCounts::new());
-    let helper_work = |job| worker_counts.run(|| helper_work(job));
-    if let Some(pool) = config::current_pool() {
-        host_pool::run(pool, threads, &queue, &helper_work, &own_work, &idle)?;
-        return queue.outcome();
+    let jobs = Mutex::new(jobs.enumerate());
+    let run_next = |work: &dyn Fn(J) -> Result<()>| {
+        let (number, job) = jobs.lock().unwrap_or_else(PoisonError::into_inner).next()?;
+        Some((number, work(job)))
+    };
+    run_on_threads(threads, &|| run_next(helper_work), &|| run_next(own_work), idle)
+}
+
+/// The part of [`run_with_caller`] that is compiled once for all kinds of job.
+fn run_on_threads(
+    threads: usize,
+    helper_next: &(dyn Fn() -> Option<(usize, Result<()>)> + Sync),
+    own_next: &RunNext,
+    idle: &dyn Fn(),
+) -> Result<()> {
+    let (queue, worker_counts) = (Queue::default(), WorkerCounts::new());
+    let help = |has_had_enough: &dyn Fn() -> bool| worker_counts.run(|| queue.drain(helper_next, has_had_enough));
+    match config::current_pool() {
+        Some(pool) => host_pool::run(pool, threads, &queue, &help, own_next, idle)?,
+        None => scoped_threads::run(threads - 1, &|| help(&|| false), &|| {
+            queue.drain(own_next, &|| false);
+            idle();
+        })?,
     }
-    scoped_threads::run(threads - 1, &|| queue.drain(&helper_work, &|| false), &|| {
-        queue.drain(&own_work, &|| false);
-        idle();
-    })?;
     queue.outcome()
 }
 

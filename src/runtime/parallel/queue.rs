@@ -3,47 +3,34 @@
 use super::ThreadConfig;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::unwind;
-use std::iter::Enumerate;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-pub struct Queue<I>(Mutex<QueueState<I>>);
+/// Takes the next job and runs it. Returns its number and its outcome, or `None` if there are no more.
+pub type RunNext<'a> = dyn Fn() -> Option<(usize, Result<()>)> + 'a;
 
-struct QueueState<I> {
-    /// `None` once they have run out, or one has failed.
-    jobs: Option<Enumerate<I>>,
-    /// That of the earliest job, with its number.
-    failure: Option<(usize, Error)>,
+#[derive(Default)]
+pub struct Queue {
+    /// Whether the jobs have run out, or one has failed.
+    is_finished: AtomicBool,
+    /// The error of the earliest job that has failed, with its number.
+    failure: Mutex<Option<(usize, Error)>>,
 }
 
-impl<I: Iterator> Queue<I> {
-    pub fn new(jobs: I) -> Self {
-        Self(Mutex::new(QueueState { jobs: Some(jobs.enumerate()), failure: None }))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, QueueState<I>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+impl Queue {
     pub fn is_finished(&self) -> bool {
-        self.lock().jobs.is_none()
-    }
-
-    fn next(&self) -> Option<(usize, I::Item)> {
-        let mut state = self.lock();
-        let next = state.jobs.as_mut()?.next();
-        state.jobs.take_if(|_| next.is_none());
-        next
+        self.is_finished.load(Relaxed)
     }
 
     /// Does jobs while there are any, and until `has_had_enough` after one. A job starts no threads of its own.
-    pub fn drain(&self, work: &dyn Fn(I::Item) -> Result<()>, has_had_enough: &dyn Fn() -> bool) {
+    pub fn drain(&self, run_next: &RunNext, has_had_enough: &dyn Fn() -> bool) {
         let take_jobs = || {
-            while let Some((number, job)) = self.next() {
-                if let Err(error) = work(job) {
-                    self.fail(number, error);
-                }
-                if has_had_enough() {
-                    break;
+            while !self.is_finished() {
+                match run_next() {
+                    None => self.is_finished.store(true, Relaxed),
+                    Some((number, Err(error))) => self.fail(number, error),
+                    Some((_, Ok(()))) if has_had_enough() => break,
+                    Some((_, Ok(()))) => {}
                 }
             }
             Ok(())
@@ -55,15 +42,14 @@ impl<I: Iterator> Queue<I> {
     }
 
     fn fail(&self, number: usize, error: Error) {
-        let mut state = self.lock();
-        state.jobs = None;
-        if state.failure.as_ref().is_none_or(|first| number < first.0) {
-            state.failure = Some((number, error));
+        self.is_finished.store(true, Relaxed);
+        let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        if failure.as_ref().is_none_or(|first| number < first.0) {
+            *failure = Some((number, error));
         }
     }
 
     pub fn outcome(self) -> Result<()> {
-        let QueueState { failure, .. } = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        failure.map_or(Ok(()), |failure| Err(failure.1))
+        self.failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), |failure| Err(failure.1))
     }
 }

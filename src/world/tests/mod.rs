@@ -1,11 +1,13 @@
 mod motion;
 mod queries;
 
+use super::pair_cache::PairCache;
 use super::*;
 use crate::check::{self, CheckOptions, Finding};
 use crate::convex::Convex;
 use crate::math::Vec3;
 use crate::query;
+use crate::runtime::context::Context;
 use crate::runtime::error::ErrorKind;
 use crate::testing::meshes::{cuboid, mesh, sphere};
 use crate::testing::{Random, moved, pose, v};
@@ -119,39 +121,44 @@ fn meet(a: PosedShape, b: PosedShape) -> bool {
     query::intersect(a, b).unwrap()
 }
 
-/// Brings a ledger up to date, and checks that its changes lead from the old list to the new.
-fn updated<V: Copy + PartialEq>(cache: &mut PairCache<V>, update: impl FnOnce(&mut PairCache<V>) -> Result<()>) {
-    let items = |cache: &PairCache<V>| cache.pairs().iter().copied().zip(cache.values().to_vec()).collect::<Vec<_>>();
-    let old = items(cache);
-    update(cache).unwrap();
-    let new = items(cache);
+/// Updates one of a world's lists, and checks that its changes lead from the old list to the new, which `copy` follows.
+fn updated<V: Copy + PartialEq>(
+    world: &mut World,
+    select: fn(&World) -> &PairCache<V>,
+    copy: &mut Vec<(BodyPair, V)>,
+    update: impl FnOnce(&mut World) -> Result<()>,
+) {
+    let old = copy.clone();
+    update(world).unwrap();
+    select(world).update_copy(copy, |pair, value| (pair, *value));
+    assert!(copy.iter().map(|item| &item.0).eq(select(world).pairs()));
     let only =
         |a: &[(BodyPair, V)], b: &[(BodyPair, V)]| a.iter().filter(|x| !b.contains(x)).map(|x| x.0).collect::<Vec<_>>();
-    assert_eq!(cache.changes(V::eq).unwrap(), [only(&new, &old), only(&old, &new)]);
+    assert_eq!(select(world).changes(V::eq).unwrap(), [only(copy, &old), only(&old, copy)]);
 }
 
 #[test]
 fn each_list_equals_brute_force_through_thousands_of_changes() {
     let (mut random, mut model, shapes) = (Random::new(30), Model::default(), shapes());
     let mut worlds = [BroadPhase::Auto, BroadPhase::Sweep, BroadPhase::Tree].map(|kind| World::new(kind, 10_000));
-    let mut caches: [(PairCache<()>, PairCache<()>, PairCache<Finding>); 3] = Default::default();
+    let mut copies = [(); 3].map(|()| (Vec::new(), Vec::new(), Vec::<(BodyPair, Finding)>::new()));
     let mut totals = [0; 3];
     for step in 0..3000 {
         model.change(&mut worlds, &shapes, &mut random);
         if random.below(2) == 0 {
             let bounds = |id| *worlds[0].body(id).unwrap().2;
             let expected: Vec<_> = model.pairs().filter(|&[a, b]| bounds(a).meets(&bounds(b))).collect();
-            for (world, (cache, ..)) in worlds.iter_mut().zip(&mut caches) {
-                updated(cache, |cache| world.candidates(cache));
-                assert_eq!(cache.pairs(), expected, "step {step}");
+            for (world, (copy, ..)) in worlds.iter_mut().zip(&mut copies) {
+                updated(world, World::candidates, copy, |world| world.update_candidates().map(drop));
+                assert_eq!(world.candidates().pairs(), expected, "step {step}");
             }
             totals[0] += expected.len();
         }
         if random.below(6) == 0 {
             let expected: Vec<_> = model.pairs().filter(|&[a, b]| meet(model.placed(a), model.placed(b))).collect();
-            for (world, (_, cache, _)) in worlds.iter_mut().zip(&mut caches) {
-                updated(cache, |cache| world.collisions(cache));
-                assert_eq!(cache.pairs(), expected, "step {step}");
+            for (world, (_, copy, _)) in worlds.iter_mut().zip(&mut copies) {
+                updated(world, World::collisions, copy, |world| world.update_collisions().map(drop));
+                assert_eq!(world.collisions().pairs(), expected, "step {step}");
             }
             totals[1] += expected.len();
         }
@@ -159,14 +166,14 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
             let options = CheckOptions { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
             let alone =
                 |[a, b]: BodyPair| check::check(model.placed(a), model.placed(b), &options, &Default::default());
-            let (pairs, findings): (Vec<_>, Vec<_>) =
-                model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).unzip();
-            for (world, (.., cache)) in worlds.iter_mut().zip(&mut caches) {
-                updated(cache, |cache| world.check(cache, &options, None, |_, finding| *finding));
+            let expected: Vec<_> = model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).collect();
+            for (world, (.., copy)) in worlds.iter_mut().zip(&mut copies) {
+                let update = |world: &mut World| world.update_findings(&options, &Context::default(), &mut |_| Ok(()));
+                updated(world, World::findings, copy, update);
                 // The text of a double is as good as its bits.
-                assert_eq!((cache.pairs(), format!("{:?}", cache.values())), (&pairs[..], format!("{findings:?}")));
+                assert_eq!(format!("{copy:?}"), format!("{expected:?}"));
             }
-            totals[2] += pairs.len();
+            totals[2] += expected.len();
         }
     }
     assert!(totals.iter().all(|&total| total > 1000), "{totals:?}");
@@ -196,7 +203,7 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
 fn adding_with_traits_equals_adding_and_then_setting_them() {
     let (mut random, shapes) = (Random::new(9), shapes());
     let (mut at_once, mut in_steps) = (new_world(), new_world());
-    let mut lists = [PairCache::default(), PairCache::default()];
+
     for _ in 0..200 {
         let (shape, pose, body_options) =
             (&shapes[random.below(shapes.len())], any_pose(&mut random), any_options(&mut random));
@@ -205,34 +212,34 @@ fn adding_with_traits_equals_adding_and_then_setting_them() {
         assert_eq!(at_once.add_with_options(shape.clone(), &pose, body_options).unwrap(), id);
         let [found, expected] = [&at_once, &in_steps].map(|world| world.body(id).unwrap());
         assert_eq!((found.1, found.2), (expected.1, expected.2));
-        at_once.candidates(&mut lists[0]).unwrap();
-        in_steps.candidates(&mut lists[1]).unwrap();
-        assert_eq!(lists[0].pairs(), lists[1].pairs());
+        assert_eq!(at_once.update_candidates().unwrap(), in_steps.update_candidates().unwrap());
     }
 }
 
 #[test]
 fn a_batch_with_a_removed_body_moves_nothing() {
-    let (mut world, mut cache) = (new_world(), PairCache::default());
+    let mut world = new_world();
     for x in 0..3 {
         world.add(cube(), &moved(v(x, 0, 0))).unwrap();
     }
     world.remove(2).unwrap();
     let error = world.set_poses(&[0, 2], |_| moved(v(9, 9, 9))).unwrap_err();
     assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Index, "bodies[1]: body 2 has been removed"));
-    world.collisions(&mut cache).unwrap();
-    assert_eq!(cache.pairs(), [[0, 1]]);
+    world.update_collisions().unwrap();
+    assert_eq!(world.collisions().pairs(), [[0, 1]]);
 }
 
 #[test]
 fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
-    let (mut world, mut cache, cube) = (new_world(), PairCache::default(), cube());
+    let (mut world, cube) = (new_world(), cube());
     let ids: Vec<BodyId> = (0..100).map(|x| world.add(cube.clone(), &moved(v(x, 0, 0))).unwrap()).collect();
-    let mut check = |world: &mut World, most: usize| {
+    let check = |world: &mut World, most: usize| {
         let last = Cell::new((0, 0));
         let report = |done, total| last.replace((done, total)).0 > done || done > most;
-        let outcome = world.check(&mut cache, &CheckOptions::default(), Some(&report), |_, finding| finding.verdict);
-        outcome.map(|()| (last.get(), cache.pairs().len())).map_err(|error| error.kind())
+        let outcome = Context::run(Default::default(), Some(&report), |context| {
+            world.update_findings(&CheckOptions::default(), context, &mut |_| Ok(()))
+        });
+        outcome.map(|()| (last.get(), world.findings().pairs().len())).map_err(|error| error.kind())
     };
     assert_eq!(check(&mut world, 3), Err(ErrorKind::Cancelled));
     assert_eq!(check(&mut world, 999), Ok(((99, 99), 99)));
@@ -249,12 +256,12 @@ fn a_curved_speck_within_the_noise_of_a_box_collides_as_it_does_alone() {
         let speck = if round % 2 == 0 { Convex::sphere(0.0) } else { Convex::cylinder(1e-30, 1e-30) };
         let shapes = [Convex::cuboid(v(1, 1, 1)), speck].map(|shape| Arc::new(Shape::from(shape.unwrap())));
         let poses = [moved(v(0, 0, -1)), moved(v(0, 0, 2f64.powf(-random.between(30.0, 60.0))))];
-        let (mut world, mut cache) = (new_world(), PairCache::default());
+        let mut world = new_world();
         (0..2).for_each(|k| _ = world.add(shapes[k].clone(), &poses[k]).unwrap());
-        world.collisions(&mut cache).unwrap();
+        world.update_collisions().unwrap();
         let [a, b] = [0, 1].map(|k| PosedShape { shape: &shapes[k], pose: &poses[k] });
-        assert_eq!(cache.pairs().len(), usize::from(meet(a, b)), "round {round}");
-        hits += cache.pairs().len();
+        assert_eq!(world.collisions().pairs().len(), usize::from(meet(a, b)), "round {round}");
+        hits += world.collisions().pairs().len();
     }
     assert!((20..180).contains(&hits));
 }

@@ -15,10 +15,15 @@ fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
             motion::CastOptions { margin: [0.0, 0.2][case / 2 % 2], from_contact: (case % 3 == 0).then_some(0.0) };
         let alone = |(&id, body): (&BodyId, &(Arc<Shape>, Pose, BodyOptions))| {
             let resting = Moving { shape: &body.0, motion: &Motion::resting(&body.1) };
-            Some((id, motion::cast([resting, moving], &options, 1.0).unwrap().filter(|_| body.2.is_enabled)?))
+            Some((
+                id,
+                motion::cast([resting, moving], &options, 1.0, &Context::default())
+                    .unwrap()
+                    .filter(|_| body.2.is_enabled)?,
+            ))
         };
         let expected = model.bodies.iter().filter_map(alone).min_by(|a, b| a.1.time.total_cmp(&b.1.time));
-        assert_eq!(view.cast(moving, &options).unwrap(), expected, "case {case}");
+        assert_eq!(view.cast(moving, &options, &Context::default()).unwrap(), expected, "case {case}");
         hits += usize::from(expected.is_some_and(|hit| hit.1.time > 0.0));
     }
     assert!(hits > 50, "{hits}");
@@ -48,7 +53,8 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
             heading = (random.direction() - Vec3::z() * 0.3) * [1e-4, 0.1, 0.5, 30.0][random.below(4)];
         }
         let start = trail[step];
-        let (end, met) = view.slide(PosedShape { shape, pose: &start }, &heading, &options).unwrap();
+        let (end, met) =
+            view.slide(PosedShape { shape, pose: &start }, &heading, &options, &Context::default()).unwrap();
         let (at, placed) = (end.translation(), PosedShape { shape, pose: &end });
         let is_under_stairs = at.x > 1.0 && at.y < -1.0 && at.z < 0.6 * (at.x - 1.0) - 4.0;
         assert!(at.amax() < 4.0 && !is_under_stairs, "step {step}: {at}");
@@ -57,10 +63,12 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
         // It is not stuck if it can go back the way that it came last, which is from its last impact or from its start.
         if met.len() == 1 && met[0].1.time > 0.0 || met.is_empty() {
             let from = start.translation() + heading * met.first().map_or(0.0, |first| first.1.time);
-            let back = view.slide(placed, &(from - at), &options).unwrap().0.translation();
+            let back = view.slide(placed, &(from - at), &options, &Context::default()).unwrap().0.translation();
             assert!((back - from).norm() <= 4.0 * margin, "step {step}: {at}");
         } else if step % 8 == 0 {
-            let escapes = |dir: Vec3| (view.slide(placed, &dir, &options).unwrap().0.translation() - at).norm() > 0.05;
+            let escapes = |dir: Vec3| {
+                (view.slide(placed, &dir, &options, &Context::default()).unwrap().0.translation() - at).norm() > 0.05
+            };
             assert!((0..6).any(|n| escapes(Vec3::ith(n / 2, [-0.5, 0.5][n % 2]))), "step {step}: {at}");
         }
         touches += met.len();
@@ -89,7 +97,7 @@ fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
             let (end, met) = world
                 .view(ALL)
                 .unwrap()
-                .slide(start, &shift, &motion::CastOptions { margin, from_contact: None })
+                .slide(start, &shift, &motion::CastOptions { margin, from_contact: None }, &Context::default())
                 .unwrap();
             (end.translation(), met.len())
         };
@@ -114,7 +122,7 @@ fn the_seams_of_a_tiled_floor_stop_nothing() {
             let (end, met) = world
                 .view(ALL)
                 .unwrap()
-                .slide(PosedShape { shape: &shape, pose: &start }, &v(7, 0, -1), &options)
+                .slide(PosedShape { shape: &shape, pose: &start }, &v(7, 0, -1), &options, &Context::default())
                 .unwrap();
             assert!(
                 (end.translation() - v(7.5, 0, height + margin)).norm() < 1e-7 && met.len() == 1,

@@ -4,12 +4,18 @@
 //! and is outside it, has each of its points within the tolerance of a point outside. The way that a vertex takes only
 //! decides how often the proof succeeds.
 
-use super::{DepthSearch, OUTSIDE};
+use super::DepthSearch;
+use crate::check::accuracy::MAX_OFFSET;
 use crate::math::{MAX_COORDINATE, Pose, Vec3, max_abs};
 use crate::mesh::{self, Faces, Mesh, PosedMesh};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
+use crate::solid::OUTSIDE;
 use rustc_hash::FxHashMap;
+
+// A direction is of unit length to within 0.2%. Rounding adds under 1/128 of the rounding tolerance, which is at most the
+// tolerance.
+const _: () = assert!(1.002 + 1.0 / 128.0 < MAX_OFFSET);
 
 impl DepthSearch<'_> {
     /// For each of some triangles of the probe, whether the proof holds.
@@ -45,15 +51,14 @@ impl DepthSearch<'_> {
 
     /// The vertices, in the host's frame, and the corners of each triangle among them.
     ///
-    /// None moves by more than 1.01 tolerances. Rounding adds less than a hundredth of the noise, which is at most the
-    /// tolerance, so that stays below the threshold.
+    /// No vertex moves by more than [`MAX_OFFSET`] tolerances.
     fn offset_inwards(&self, triangles: &[u32]) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
         let (intruder, mut numbers) = (self.intruder.topology, FxHashMap::<u32, u32>::default());
         let (mut vertices, mut corners) = (Vec::new(), memory::with_capacity(triangles.len())?);
-        numbers.try_reserve(triangles.len())?;
+        memory::reserve(&mut numbers, triangles.len())?;
         for &index in triangles {
             self.context.check()?;
-            numbers.try_reserve(3)?;
+            memory::reserve(&mut numbers, 3)?;
             let mut triangle = intruder.indices[index as usize];
             for vertex in &mut triangle {
                 let (old, next) = (*vertex, vertices.len() as u32);

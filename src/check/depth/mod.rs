@@ -1,12 +1,29 @@
-//! The search for the depth of two solids: what its stages share, and the order in which they run.
+//! Penetration depth of two meshes. Each stage may raise a lower bound, which prunes the later ones.
+//!
+//! 1. `triangle_depth`: the translation that separates each pair of crossing triangles. It catches thin sheets.
+//! 2. `inward_offset`: drops the touching triangles that lie outside the other mesh once offset by the tolerance.
+//! 3. `surface`: clips the remaining triangles against the other mesh, to find the deepest surface point. Proven.
+//! 4. `interior`: ascent from seed points, then branch and bound with a budget. A heuristic.
+//!
+//! Stages 2 to 4 run for A in B, and for B in A.
 
-use super::seeds::Seeds;
-use super::{PosedSolidMesh, RelativePose, triangle_depth};
+mod clip_polygon;
+mod interior;
+mod inward_offset;
+mod seeds;
+mod surface;
+mod triangle_depth;
+
+pub use triangle_depth::contact as triangle_contact;
+
+use super::accuracy::{PRUNE_AFTER_CLASH, PRUNE_BEFORE_CLASH};
 use crate::math::{self, Vec3, max};
 use crate::mesh::TrianglePair;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
+use crate::solid::{PosedSolidMesh, RelativePose};
+use seeds::Seeds;
 
 /// Two points, one for each solid, that prove a depth by being that far apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +57,7 @@ pub struct DepthQuery {
 
 /// The deepest point found so far of one solid, the probe, in the other, the host. It is in the host's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+struct Sample {
     pub depth: f64,
     pub point: Vec3,
     /// The host's nearest point and triangle.
@@ -50,7 +67,7 @@ pub(super) struct Sample {
 }
 
 /// One direction of the search: for points of `intruder` in `container`.
-pub(super) struct DepthSearch<'a> {
+struct DepthSearch<'a> {
     pub intruder: PosedSolidMesh<'a>,
     pub container: PosedSolidMesh<'a>,
     pub to_container: RelativePose,
@@ -81,11 +98,11 @@ impl<'a> DepthSearch<'a> {
         self.best.map_or(0.0, |best| best.depth)
     }
 
-    /// Points that are at most this deep are of no more interest. So a clash is certain from 1.04 tolerances, and its
-    /// depth is within 8%. This is always at least 4% above the best so far, which lets pieces be covered.
+    /// Points that are at most this deep are of no more interest. It is always well above the best depth so far, which
+    /// lets polygons be trimmed away.
     pub fn threshold(&self) -> f64 {
-        let best = self.depth() * if self.depth() > self.query.tolerance { 1.08 } else { 1.04 };
-        max(max(1.04 * self.query.tolerance, self.known), best)
+        let factor = if self.depth() > self.query.tolerance { PRUNE_AFTER_CLASH } else { PRUNE_BEFORE_CLASH };
+        max(max(PRUNE_BEFORE_CLASH * self.query.tolerance, self.known), self.depth() * factor)
     }
 
     pub fn is_done(&self) -> bool {
@@ -104,7 +121,7 @@ impl<'a> DepthSearch<'a> {
 /// A witness that two solids are deeper in each other than the tolerance, or `None` if they are not.
 ///
 /// `touching` holds all their pairs of triangles that meet, sorted.
-pub fn depth(
+pub fn deepest(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
     touching: &[TrianglePair],
@@ -138,4 +155,23 @@ pub fn depth(
         .filter_map(|side| searches[side].witness(side))
         .reduce(|x, y| if y.depth > x.depth { y } else { x });
     Ok(inside.filter(|inside| crossing.is_none_or(|crossing| inside.depth >= 0.99 * crossing.depth)).or(crossing))
+}
+
+/// Duplicates clash at any depth, so theirs is measured whatever the tolerance. It is 0 if they have none, or if
+/// `touching` is not given.
+pub fn of_duplicates(
+    a: PosedSolidMesh,
+    b: PosedSolidMesh,
+    touching: Option<&[TrianglePair]>,
+    query: DepthQuery,
+    context: &Context,
+) -> Result<Witness> {
+    let found = match touching.filter(|_| !query.is_first_enough) {
+        Some(touching) => {
+            deepest(a, b, touching, DepthQuery { tolerance: query.rounding_tolerance, ..query }, context)?
+        }
+        None => None,
+    };
+    let point = a.posed_triangle(0)[0];
+    Ok(found.unwrap_or(Witness { depth: 0.0, points: [point; 2], triangles: [Some(0), None], is_crossing: false }))
 }

@@ -1,6 +1,7 @@
 //! How far two triangles that meet must move to come apart. This catches sheets and foils, which have no inside.
 
 use super::{DepthQuery, PosedSolidMesh, Witness};
+use crate::check::accuracy::SUFFICIENT_DEPTH;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Pose, Triangle, Vec3, max, min};
 use crate::mesh::TrianglePair;
@@ -62,7 +63,7 @@ fn highest(
             let depth = depth([i, j], bound)?;
             if depth > best.0 {
                 best = (depth, Some([i, j]));
-                if query.is_first_enough && depth > 1.01 * query.tolerance {
+                if query.is_first_enough && depth > SUFFICIENT_DEPTH * query.tolerance {
                     break 'search;
                 }
             }

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::with_capacity;
+use super::memory::with_capacity;
 use crate::runtime::error::Result;
 use std::marker::PhantomData;
 use std::ptr::null_mut;

@@ -5,13 +5,15 @@
 
 use super::seeds::{Seed, Seeds};
 use super::{DepthSearch, PosedSolidMesh, Sample};
-use crate::math::{self, Aabb, Ray, Vec3, max, min};
+use crate::check::accuracy::{CERTAIN_CLASH, SUFFICIENT_DEPTH};
+use crate::math::{self, Aabb, Ray, Vec3, gilbert, max, min};
 use crate::mesh::INSIDE;
 use crate::runtime::error::Result;
-use crate::runtime::memory::TryPush;
+use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use std::collections::BinaryHeap;
 
+// The numbers of this file only steer the search. No promise rests on them.
 const ASCENT_STEPS: usize = 32;
 
 /// How much is tried. While the kind is at stake that is far more than for the depth of a known clash.
@@ -61,7 +63,7 @@ impl<'a> DepthSearch<'a> {
     }
 
     pub(super) fn is_clash(&self) -> bool {
-        self.depth() > self.query.tolerance || self.known > 1.05 * self.query.tolerance
+        self.depth() > self.query.tolerance || self.known > CERTAIN_CLASH * self.query.tolerance
     }
 
     fn search_budget(&self) -> SearchBudget {
@@ -197,8 +199,8 @@ impl<'a> DepthSearch<'a> {
             }
             let (axis, mut low, mut high) = ((cell.max - cell.min).imax(), cell, cell);
             (low.max[axis], high.min[axis]) = (middle[axis], middle[axis]);
-            queue.try_reserve(2)?;
-            cells.try_reserve(2)?;
+            memory::reserve(&mut queue, 2)?;
+            memory::reserve(&mut cells, 2)?;
             queue.extend([0, 1].map(|half| ((height + radius).to_bits(), cells.len() + half)));
             cells.extend([low, high]);
         }
@@ -233,7 +235,7 @@ impl<'a> DepthSearch<'a> {
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..ASCENT_STEPS {
             self.context.check()?;
-            let is_enough = self.query.is_first_enough && at.depth > 1.01 * self.query.tolerance;
+            let is_enough = self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
             let Some(next) = self.in_intruder_near(&(at.point + way * step), winding) else { break };
             // A move shorter than the depth cannot leave a closed host, and seldom leaves an open one.
@@ -249,9 +251,7 @@ impl<'a> DepthSearch<'a> {
             }
             if next.depth > 0.0 {
                 // The point of least length between the two slopes rises against both.
-                let (other, turn) = (uphill(&next), uphill(&next) - dir);
-                let share = (-dir.dot(&turn) / (turn.norm_squared() + f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-                dir = if dir.norm() < 0.02 { other } else { dir + turn * share };
+                dir = if dir.norm() < 0.02 { uphill(&next) } else { gilbert::step(&dir, &uphill(&next)) };
             }
         }
         Ok(at)

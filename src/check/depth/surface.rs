@@ -7,11 +7,13 @@
 
 use super::clip_polygon::{ClipPolygon, HalfSpace, Prism};
 use super::seeds::Seeds;
-use super::{DepthSearch, OUTSIDE, Sample};
+use super::{DepthSearch, Sample};
+use crate::check::accuracy::COVERED_FRACTION;
 use crate::math::{self, Aabb, Triangle, Vec3, max, min};
 use crate::mesh::{ClosestPoint, INSIDE, TrianglePair};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
+use crate::solid::OUTSIDE;
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,7 +75,7 @@ impl DepthSearch<'_> {
         // Vertices whose triangles are yet to be seen.
         let mut frontier = Vec::new();
 
-        seen.try_reserve(cleared.len())?;
+        memory::reserve(&mut seen, cleared.len())?;
         for (pairs, is_clear) in by_triangle().zip(cleared) {
             seen.insert(pairs[0][0]);
             match is_clear {
@@ -91,7 +93,7 @@ impl DepthSearch<'_> {
             let start;
             let triangles = match frontier.pop() {
                 Some(vertex) => {
-                    spread.try_reserve(1)?;
+                    memory::reserve(&mut spread, 1)?;
                     if sweep.sides.get(&vertex) == Some(&SurfaceSide::Outside) || !spread.insert(vertex) {
                         continue;
                     }
@@ -103,7 +105,7 @@ impl DepthSearch<'_> {
                     &start
                 }
             };
-            seen.try_reserve(triangles.len())?;
+            memory::reserve(&mut seen, triangles.len())?;
             for index in
                 triangles.iter().map(|&index| intruder.duplicates.original(index)).filter(|&at| seen.insert(at))
             {
@@ -221,7 +223,7 @@ impl SurfaceSearch<'_, '_> {
             self.offer_same_facing(triangle, [nearest.index].into_iter())?;
         }
         let side = task.side;
-        if winding >= INSIDE || nearest.distance <= 0.96 * threshold {
+        if winding >= INSIDE || nearest.distance <= COVERED_FRACTION * threshold {
             self.cover(task, &middle, &nearest)?;
         } else if winding >= OUTSIDE && self.is_worth_halving(&bounds, triangle, nearest.distance) {
             // In the mouth of a hole, where another part of the piece may be inside.
@@ -249,7 +251,7 @@ impl SurfaceSearch<'_, '_> {
     }
 
     fn label(&mut self, vertices: &[u32], side: SurfaceSide) -> Result<()> {
-        self.sides.try_reserve(vertices.len())?;
+        memory::reserve(&mut self.sides, vertices.len())?;
         self.sides.extend(vertices.iter().map(|&vertex| (vertex, side)));
         Ok(())
     }

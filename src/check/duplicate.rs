@@ -1,7 +1,16 @@
-use super::{PosedSolidMesh, RelativePose};
-use crate::math::{Triangle, max_abs};
+//! Two shapes that are the same triangles in the same place. They clash however thin they are.
+
+use crate::math::{Triangle, max, max_abs};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
+use crate::shape::PosedShape;
+use crate::solid::{PosedSolidMesh, RelativePose};
+
+/// A quick test by their boxes.
+pub fn could_be_duplicates(a: PosedShape, b: PosedShape, rounding_tolerance: f64) -> Result<bool> {
+    let (Some(a), Some(b)) = (a.aabb()?, b.aabb()?) else { return Ok(false) };
+    Ok(max(max_abs(&(a.min - b.min)), max_abs(&(a.max - b.max))) <= 2.0 * rounding_tolerance)
+}
 
 /// Whether two meshes have the same triangles in the same place, to within `rounding_tolerance`, in any order and winding.
 pub fn are_duplicates(

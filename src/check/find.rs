@@ -1,0 +1,69 @@
+//! The first step of the check: where two surfaces are within reach of each other.
+
+use super::duplicate::{are_duplicates, could_be_duplicates};
+use super::tolerances::CheckTolerances;
+use crate::convex::{Contact, pair};
+use crate::mesh::{self, Separation, TrianglePair};
+use crate::query;
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::shape::{PosedShape, PosedShapeKind};
+use crate::solid::PosedSolidMesh;
+
+/// `closest` is `None` for surfaces that are out of reach. One solid may still be inside the other.
+pub enum Regions {
+    /// Two convex shapes that a translation within the tolerance separates. No point is deeper than that.
+    Shallow { closest: Separation, contact: Contact },
+    /// A pair with a curved shape.
+    Curved { closest: Option<Separation> },
+    /// Two meshes or polytopes.
+    Faceted { closest: Option<Separation>, touching: Touching },
+}
+
+/// Where the triangles of two meshes intersect.
+#[derive(Default)]
+pub struct Touching {
+    /// Sorted, and without the duplicates of a triangle.
+    pub pairs: Vec<TrianglePair>,
+    /// Whether the meshes are the same triangles in the same place.
+    pub is_duplicate: bool,
+}
+
+impl Touching {
+    pub fn new(a: PosedSolidMesh, b: PosedSolidMesh, tolerances: &CheckTolerances, context: &Context) -> Result<Self> {
+        Ok(Self {
+            is_duplicate: are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
+            pairs: mesh::original_pairs(a.surface(), b.surface(), context)?,
+        })
+    }
+}
+
+/// `None` if the solids are certainly out of reach.
+pub fn regions(
+    a: PosedShape,
+    b: PosedShape,
+    tolerances: &CheckTolerances,
+    context: &Context,
+) -> Result<Option<Regions>> {
+    let find_closest = || query::cancellable_distance(a.kind(), b.kind(), tolerances.max_distance, context);
+    let mut known = None;
+    if let (PosedShapeKind::Convex(convex_a), PosedShapeKind::Convex(convex_b)) = (a.kind(), b.kind()) {
+        let Some(closest) = find_closest()? else { return Ok(None) };
+        let contact = pair::contact(convex_a, convex_b, None)?;
+        let is_shallow = -contact.gap <= tolerances.depth.tolerance;
+        if is_shallow && !could_be_duplicates(a, b, tolerances.depth.rounding_tolerance)? {
+            return Ok(Some(Regions::Shallow { closest, contact }));
+        }
+        known = Some(closest);
+    }
+    if a.shape.is_curved() || b.shape.is_curved() {
+        return Ok(Some(Regions::Curved { closest: if known.is_some() { known } else { find_closest()? } }));
+    }
+    let (a, b) = (PosedSolidMesh::new(a.surface()?)?, PosedSolidMesh::new(b.surface()?)?);
+    let touching = Touching::new(a, b, tolerances, context)?;
+    let closest = match touching.pairs.first() {
+        Some(&[i, j]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
+        None => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context)?,
+    };
+    Ok(Some(Regions::Faceted { closest, touching }))
+}
