@@ -1,6 +1,6 @@
 # The targets that a host links. A build from source and an installed package both define them with this file.
 
-# Defines vde::collision and vde::collision_static. Any further argument is GLOBAL.
+# Defines vde::collision, vde::collision_static and vde::engine_types. Any further argument is GLOBAL.
 function(_vde_collision_import include_folder shared soname import_library static system_libraries)
   add_library(vde::collision SHARED IMPORTED ${ARGN})
   set_target_properties(vde::collision PROPERTIES
@@ -18,6 +18,12 @@ function(_vde_collision_import include_folder shared soname import_library stati
     INTERFACE_INCLUDE_DIRECTORIES "${include_folder}"
     INTERFACE_COMPILE_DEFINITIONS VDE_STATIC
     INTERFACE_LINK_LIBRARIES "${system_libraries}")
+
+  # Linked beside either library, this makes the C++ headers use ViewDesignEngine's own types.
+  add_library(vde::engine_types INTERFACE IMPORTED ${ARGN})
+  set_target_properties(vde::engine_types PROPERTIES
+    INTERFACE_COMPILE_DEFINITIONS VDE_ENGINE_TYPES
+    INTERFACE_INCLUDE_DIRECTORIES "${include_folder}")
 endfunction()
 
 # Windows looks for a DLL beside the program, so this puts it there. Elsewhere it does nothing.

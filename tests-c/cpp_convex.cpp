@@ -7,7 +7,9 @@ struct GlmVec {
     float x, y, z;
 };
 struct GlmMat {
-    struct col_type : std::array<float, 4> {
+    struct col_type {
+        float entries[4];
+        float operator[](int i) const { return entries[i]; }
         static constexpr int length() { return 4; }
     } columns[4];
     static constexpr int length() { return 4; }
@@ -20,10 +22,13 @@ struct EigenVec {
 };
 struct EigenMat {
     int size;
+    std::array<double, 4> last_row = {0, 0, 0, 1};
     const EigenMat &matrix() const { return *this; }
     int rows() const { return size; }
     int cols() const { return size; }
-    double operator()(int row, int column) const { return column == 3 ? row + 1 : row == column; }
+    double operator()(int row, int column) const {
+        return row == 3 ? last_row.at(std::size_t(column)) : column == 3 ? row + 1 : row == column;
+    }
 };
 struct GpPnt {
     double X() const { return 1; }
@@ -33,6 +38,18 @@ struct GpPnt {
 struct GpTrsf {
     GpPnt TranslationPart() const { return {}; }
     double Value(int row, int column) const { return column == 4 ? row : row == column; }
+};
+struct GlmQuat {
+    float x, y, z, w;
+};
+struct EigenQuat : EigenVec {
+    double w() const { return 4; }
+};
+struct GpQuaternion : GpPnt {
+    double W() const { return 4; }
+};
+struct QtQuaternion : EigenVec {
+    double scalar() const { return 4; }
 };
 struct Millimetres {
     int xyz[3];
@@ -58,6 +75,20 @@ void conversions() {
     CHECK(Shape::sphere(1).closest_point(host::GpTrsf(), host::GlmVec{1, 2, 9}).value().distance == 5);
     CHECK(!is_closed(Shape::mesh(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}})));
     CHECK(hull_geometry(Shape::hull(std::vector<host::GlmVec>{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}})).vertices.size() == 2);
+}
+
+void a_last_row_must_be_affine() {
+    CHECK(Pose(host::EigenMat{4, {1e-7, -0.0, 0, 1 - 1e-7}}).m[2][3] == 3);
+    for (const std::array<double, 4> &row :
+         {std::array<double, 4>{1, 0, 0, 1}, {0, 2, 0, 1}, {0, 0, -1, 1}, {0, 0, 0, 2}, {0, 0, 0, NAN}})
+        CHECK_THROWS(VDE_ERR_INVALID, Pose(host::EigenMat{4, row}));
+    const host::GlmMat transposed = {{{{1, 0, 0, 1}}, {{0, 1, 0, 2}}, {{0, 0, 1, 3}}, {{0, 0, 0, 1}}}};
+    CHECK_THROWS(VDE_ERR_INVALID, Pose(transposed));
+}
+
+template <class Quaternion> void a_quaternion_is_a_rotation_and_no_point(const Quaternion &quaternion) {
+    static_assert(!std::is_constructible_v<Point3D, Quaternion>);
+    CHECK(near(Pose::from_quaternion(quaternion, {1, 0, 0}).apply({15, 0, 0}), {3, 14, -5}));
 }
 
 void shapes() {
@@ -117,6 +148,12 @@ void contacts() {
 
 int main() {
     conversions();
+    a_last_row_must_be_affine();
+    a_quaternion_is_a_rotation_and_no_point(host::GlmQuat{1, 2, 3, 4});
+    a_quaternion_is_a_rotation_and_no_point(host::EigenQuat());
+    a_quaternion_is_a_rotation_and_no_point(host::GpQuaternion());
+    a_quaternion_is_a_rotation_and_no_point(host::QtQuaternion());
+    a_quaternion_is_a_rotation_and_no_point(vde_quaternion{4, 1, 2, 3});
     shapes();
     callbacks();
     contacts();

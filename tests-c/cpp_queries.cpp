@@ -17,6 +17,32 @@ void values() {
     CHECK(near(Vector3D(3e-200, 0, 4e-200).normalized(), {0.6, 0, 0.8}) && Vector3D().normalized() == Vector3D());
 }
 
+void pose_algebra() {
+    const Pose turn = Pose::from_quaternion({2, 0, 0, 2}), move = Pose::translation({1, 2, 3});
+    CHECK(near((move * turn).apply({1, 0, 0}), {1, 3, 3}) && near((turn * move).apply({1, 0, 0}), {-2, 2, 3}));
+    CHECK(near(Pose::from_quaternion({1, 0, 0, 1}, {1, 2, 3}).inverse().apply({1, 3, 3}), {1, 0, 0}));
+    Pose scaled;
+    scaled.m[0][0] = 2;
+    CHECK_THROWS(VDE_ERR_INVALID, scaled.inverse());
+    CHECK_THROWS(VDE_ERR_INVALID, move * scaled);
+    CHECK_THROWS(VDE_ERR_INVALID, Pose::from_quaternion({0, 0, 0, 0}));
+}
+
+void triangles_of_a_mesh() {
+    const std::vector<Triangle3D> triangles = mesh_triangles(cube_mesh());
+    CHECK(triangles.size() == 12);
+    for (std::size_t i = 0; i < triangles.size(); i++) {
+        const auto corner = [&](std::size_t k) { return Point3D(cube_vertices[cube_indices[3 * i + k]]); };
+        CHECK(triangles[i].v0 == corner(0) && triangles[i].v1 == corner(1) && triangles[i].v2 == corner(2));
+    }
+    int seen = 0;
+    CHECK(visit_triangles(cube_mesh(), [&](const Triangle3D &) { return ++seen < 5; }) && seen == 5);
+    CHECK(visit_triangles(cube_mesh(), nullptr) && !visit_triangles(Shape::mesh(std::vector<Triangle3D>()), nullptr));
+    CHECK(
+        throws_host_fault([] { visit_triangles(cube_mesh(), [](const Triangle3D &) -> bool { throw HostFault(); }); }));
+    CHECK_THROWS(VDE_ERR_INVALID, mesh_triangles(Shape::sphere(1)));
+}
+
 void convex() {
     const SupportFunc unit = ball({0, 0, 0}, 1);
     CHECK(gjk_intersect(unit, ball({3, 0, 0}, 2)) && !gjk_intersect(unit, ball({3.001, 0, 0}, 2)));
@@ -59,6 +85,8 @@ void rays_and_triangles() {
 
 int main() {
     values();
+    pose_algebra();
+    triangles_of_a_mesh();
     convex();
     rays_and_triangles();
     return finish();

@@ -31,6 +31,7 @@ void bodies_and_lists() {
     pipe.bounds = Bounds(7);
     CHECK_THROWS(VDE_ERR_INVALID, world.add(cube_mesh(), {}, pipe));
     CHECK_THROWS(VDE_ERR_INDEX, world.body(ball + 1));
+    CHECK(world.add(cube_mesh(), {}, {1, 0, 0, false, /* is_enabled */ false}) == ball + 1);
 
     const Ray3Dd ray({2.5, 0.5, 3}, {0, 0, -1});
     CHECK(world.raycast(ray)->body == 2 && near(world.raycast(ray, {2})->t, 3) &&

@@ -7,6 +7,7 @@ if(CMAKE_OBJDUMP AND NOT APPLE)
   set_tests_properties(exports PROPERTIES LABELS abi)
 endif()
 
+add_subdirectory(cpp)
 include(samples.cmake)
 
 if(VDE_BUILD_EXAMPLES)

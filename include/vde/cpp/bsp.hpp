@@ -7,13 +7,13 @@
 #include <memory>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// As `vde_trace_hit`.
 struct TraceHit {
     double t = 0;
-    Point3D point;
-    Vector3D normal;
+    PlainPoint point;
+    PlainVector normal;
     std::uint32_t triangle = VDE_NO_INDEX;
     bool starts_in_contact = false;
 };
@@ -48,29 +48,29 @@ public:
 
     const vde_solid_bsp *handle() const noexcept { return handle_.get(); }
 
-    [[nodiscard]] bool contains_point(const Pose &pose, const Point3D &point) const {
+    [[nodiscard]] bool contains_point(const Pose &pose, const PlainPoint &point) const {
         return detail::check(vde_solid_bsp_contains_point(handle(), detail::c(pose), detail::c(point)));
     }
 
-    [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const Point3D &start,
-                                                        const Vector3D &displacement) const {
+    [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const PlainPoint &start,
+                                                        const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_segment, pose, detail::c(start), detail::c(displacement));
     }
 
-    [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const Point3D &start,
-                                                       const Vector3D &displacement) const {
+    [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const PlainPoint &start,
+                                                       const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_sphere, pose, radius, detail::c(start), detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_cylinder(const Pose &pose, double radius, double half_height,
-                                                         const Vector3D &up, const Point3D &start,
-                                                         const Vector3D &displacement) const {
+                                                         const PlainVector &up, const PlainPoint &start,
+                                                         const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_cylinder, pose, radius, half_height, detail::c(up), detail::c(start),
                      detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_convex(const Pose &pose, const Shape &shape, const Pose &start,
-                                                       const Vector3D &displacement) const {
+                                                       const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_convex, pose, shape.handle(), detail::c(start), detail::c(displacement));
     }
 
@@ -108,7 +108,7 @@ private:
     std::shared_ptr<vde_axis_bsp> handle_;
 };
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -5,7 +5,7 @@
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 enum class ClashKind : std::int32_t { clash = VDE_CLASH, contact = VDE_CONTACT, clearance = VDE_CLEARANCE };
 
@@ -15,8 +15,8 @@ struct Clash {
     ClashKind kind = ClashKind::clash;
     std::uint32_t flags = 0;
     double distance = 0, depth = 0;
-    Point3D point_a, point_b;
-    Vector3D normal;
+    PlainPoint point_a, point_b;
+    PlainVector normal;
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
     std::uint64_t reserved[2] = {};
 
@@ -66,7 +66,7 @@ inline vde_clash_options c(const ClashOptions &given) {
     return detail::found(status, clash);
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

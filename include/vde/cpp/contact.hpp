@@ -5,7 +5,7 @@
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// Keep one for each pair of shapes that is queried again and again.
 struct ContactCache : vde_contact_cache {
@@ -14,28 +14,19 @@ struct ContactCache : vde_contact_cache {
 
 /// `point_b - point_a = gap * normal`, and the gap is negative where the shapes overlap.
 struct ContactPoint {
-    Point3D point_a, point_b;
+    PlainPoint point_a, point_b;
     double gap = 0;
 };
 
 /// As `vde_manifold`. A range over its one to four points, the deepest first.
 struct Manifold {
-    Vector3D normal;
+    PlainVector normal;
     std::uint32_t count = 0, triangle = VDE_NO_INDEX;
     ContactPoint points[4];
 
     const ContactPoint *begin() const { return points; }
     const ContactPoint *end() const { return points + count; }
 };
-
-/// The distance or the depth of two convex shapes.
-[[nodiscard]] inline GJKResult convex_contact(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
-                                              ContactCache *cache = nullptr) {
-    vde_gjk_result result{};
-    const bool is_hit = detail::check(
-        vde_convex_contact_cached(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), cache, &result));
-    return detail::cpp(is_hit, result);
-}
 
 /// Empty if two convex shapes are more than `max_distance` apart.
 [[nodiscard]] inline std::optional<Manifold> convex_manifold(const Shape &a, const Pose &pose_a, const Shape &b,
@@ -63,7 +54,7 @@ struct Manifold {
     return manifolds;
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

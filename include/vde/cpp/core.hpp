@@ -1,4 +1,6 @@
-// Part of <vde/collision.hpp>: the value types. Each has the layout of its C counterpart.
+// Part of <vde/collision.hpp>: the plain value types, each with the layout of its C counterpart.
+//
+// Shapes and worlds use these types with and without VDE_ENGINE_TYPES, so one definition serves every file.
 #ifndef VDE_CPP_CORE_HPP
 #define VDE_CPP_CORE_HPP
 
@@ -8,144 +10,164 @@
 #include <cstring>
 #include <type_traits>
 
-// The inline namespaces keep our symbols apart from ViewDesignEngine's in a program that links both.
-namespace vde::core {
-inline namespace abi1 {
+namespace vde::collision {
+inline namespace VDE_CPP_ABI {
+namespace detail {
 
-struct Vector3D {
+template <class T> struct Tag { using type = T; };
+
+/// The conversion between a plain type and T, if T is its counterpart in the engine. Otherwise substitution fails.
+///
+/// Only engine.hpp declares `engine_conversion`, which argument-dependent lookup finds. A specialised trait would
+/// instead have two definitions in a program that has files with and without VDE_ENGINE_TYPES.
+template <class Plain, class T> using Engine = decltype(engine_conversion(Tag<Plain>(), Tag<T>()));
+
+template <class T> using HostPoint = decltype(&core::VDE_CPP_ABI::PointTraits<T>::coordinates);
+
+/// Well-formed if one of A and B is `Plain` and the other is its counterpart in the engine.
+template <class Plain, class A, class B>
+using Mixed =
+    Engine<Plain,
+           std::conditional_t<std::is_same_v<A, Plain>, B, std::conditional_t<std::is_same_v<B, Plain>, A, void>>>;
+
+} // namespace detail
+} // namespace VDE_CPP_ABI
+} // namespace vde::collision
+
+namespace vde::core {
+inline namespace VDE_CPP_ABI {
+
+/// A point or a vector. Without VDE_ENGINE_TYPES, `Point3D` and `Vector3D` are this type.
+struct PlainVector {
     double x = 0, y = 0, z = 0;
 
-    constexpr Vector3D() = default;
-    constexpr Vector3D(double x_, double y_, double z_) : x(x_), y(y_), z(z_) {}
-    /// From a host's own point or vector: see PointTraits.
-    template <class T, class = decltype(&PointTraits<T>::coordinates)> constexpr Vector3D(const T &point) {
+    constexpr PlainVector() = default;
+    constexpr PlainVector(double x_, double y_, double z_) : x(x_), y(y_), z(z_) {}
+    /// Converts a host's own point or vector: see PointTraits.
+    template <class T, class = collision::detail::HostPoint<T>> constexpr PlainVector(const T &point) {
         const std::array<double, 3> xyz = PointTraits<T>::coordinates(point);
         x = xyz[0], y = xyz[1], z = xyz[2];
     }
+    /// Converts an engine's point or vector that PointTraits does not recognise.
+    template <class T, class Conversion = collision::detail::Engine<PlainVector, T>,
+              class = std::enable_if_t<!collision::detail::has<collision::detail::HostPoint, T>>>
+    PlainVector(const T &point) : PlainVector(Conversion::read(point)) {}
+    /// Converts to the engine's point or vector.
+    template <class T, class Conversion = collision::detail::Engine<PlainVector, T>> operator T() const {
+        return Conversion::make(*this);
+    }
 
-    constexpr double dot(const Vector3D &v) const { return x * v.x + y * v.y + z * v.z; }
-    constexpr Vector3D cross(const Vector3D &v) const {
+    constexpr double dot(const PlainVector &v) const { return x * v.x + y * v.y + z * v.z; }
+    constexpr PlainVector cross(const PlainVector &v) const {
         return {y * v.z - z * v.y, z * v.x - x * v.z, x * v.y - y * v.x};
     }
     double norm() const { return std::hypot(x, y, z); }
     /// Of unit length. The zero vector stays zero.
-    Vector3D normalized() const {
+    PlainVector normalized() const {
         const double length = norm();
         return length > 0 ? *this / length : *this;
     }
 
-    friend constexpr Vector3D operator+(const Vector3D &a, const Vector3D &b) {
+    friend constexpr PlainVector operator+(const PlainVector &a, const PlainVector &b) {
         return {a.x + b.x, a.y + b.y, a.z + b.z};
     }
-    friend constexpr Vector3D operator-(const Vector3D &a, const Vector3D &b) {
+    friend constexpr PlainVector operator-(const PlainVector &a, const PlainVector &b) {
         return {a.x - b.x, a.y - b.y, a.z - b.z};
     }
-    friend constexpr Vector3D operator-(const Vector3D &v) { return {-v.x, -v.y, -v.z}; }
-    friend constexpr Vector3D operator*(const Vector3D &v, double s) { return {v.x * s, v.y * s, v.z * s}; }
-    friend constexpr Vector3D operator*(double s, const Vector3D &v) { return v * s; }
-    friend constexpr Vector3D operator/(const Vector3D &v, double s) { return {v.x / s, v.y / s, v.z / s}; }
-    friend constexpr bool operator==(const Vector3D &a, const Vector3D &b) {
+    friend constexpr PlainVector operator-(const PlainVector &v) { return {-v.x, -v.y, -v.z}; }
+    friend constexpr PlainVector operator*(const PlainVector &v, double s) { return {v.x * s, v.y * s, v.z * s}; }
+    friend constexpr PlainVector operator*(double s, const PlainVector &v) { return v * s; }
+    friend constexpr PlainVector operator/(const PlainVector &v, double s) { return {v.x / s, v.y / s, v.z / s}; }
+    friend constexpr bool operator==(const PlainVector &a, const PlainVector &b) {
         return a.x == b.x && a.y == b.y && a.z == b.z;
     }
-    friend constexpr bool operator!=(const Vector3D &a, const Vector3D &b) { return !(a == b); }
-    constexpr Vector3D &operator+=(const Vector3D &v) { return *this = *this + v; }
-    constexpr Vector3D &operator-=(const Vector3D &v) { return *this = *this - v; }
-    constexpr Vector3D &operator*=(double s) { return *this = *this * s; }
-    constexpr Vector3D &operator/=(double s) { return *this = *this / s; }
+    friend constexpr bool operator!=(const PlainVector &a, const PlainVector &b) { return !(a == b); }
+    constexpr PlainVector &operator+=(const PlainVector &v) { return *this = *this + v; }
+    constexpr PlainVector &operator-=(const PlainVector &v) { return *this = *this - v; }
+    constexpr PlainVector &operator*=(double s) { return *this = *this * s; }
+    constexpr PlainVector &operator/=(double s) { return *this = *this / s; }
 };
 
-using Point3D = Vector3D;
+using PlainPoint = PlainVector;
 
-/// The points `origin + t * direction`. The direction is kept as given, so `t` is in units of it.
-struct Ray3Dd {
-    Point3D origin;
-    Vector3D direction;
+// With one plain operand and one of the engine's, either could convert, which would be ambiguous without these.
+template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+PlainVector operator+(const A &a, const B &b) {
+    return PlainVector(a) + PlainVector(b);
+}
+template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+PlainVector operator-(const A &a, const B &b) {
+    return PlainVector(a) - PlainVector(b);
+}
+template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+bool operator==(const A &a, const B &b) {
+    return PlainVector(a) == PlainVector(b);
+}
+template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+bool operator!=(const A &a, const B &b) {
+    return PlainVector(a) != PlainVector(b);
+}
 
-    constexpr Ray3Dd() = default;
-    constexpr Ray3Dd(const Point3D &origin_, const Vector3D &direction_) : origin(origin_), direction(direction_) {}
-    constexpr Point3D at(double t) const { return origin + direction * t; }
+/// The points `origin + t * direction`. The direction is kept as given, so `t` is in units of its length.
+/// Without VDE_ENGINE_TYPES, `Ray3Dd` is this type.
+struct PlainRay {
+    PlainPoint origin;
+    PlainVector direction;
+
+    constexpr PlainRay() = default;
+    constexpr PlainRay(const PlainPoint &origin_, const PlainVector &direction_)
+        : origin(origin_), direction(direction_) {}
+    /// Converts the engine's ray.
+    template <class T, class Conversion = collision::detail::Engine<PlainRay, T>>
+    PlainRay(const T &ray) : PlainRay(Conversion::read(ray)) {}
+
+    constexpr PlainPoint at(double t) const { return origin + direction * t; }
 };
 
-struct Triangle3D {
-    Point3D v0, v1, v2;
+/// Three corners. Without VDE_ENGINE_TYPES, `Triangle3D` is this type.
+struct PlainTriangle {
+    PlainPoint v0, v1, v2;
 
-    constexpr Triangle3D() = default;
-    constexpr Triangle3D(const Point3D &a, const Point3D &b, const Point3D &c) : v0(a), v1(b), v2(c) {}
+    constexpr PlainTriangle() = default;
+    constexpr PlainTriangle(const PlainPoint &a, const PlainPoint &b, const PlainPoint &c) : v0(a), v1(b), v2(c) {}
+    /// Converts the engine's triangle.
+    template <class T, class Conversion = collision::detail::Engine<PlainTriangle, T>>
+    PlainTriangle(const T &triangle) : PlainTriangle(Conversion::read(triangle)) {}
+    /// Converts to the engine's triangle.
+    template <class T, class Conversion = collision::detail::Engine<PlainTriangle, T>> operator T() const {
+        return Conversion::make(*this);
+    }
+
     /// Of unit length, by the right-hand rule; zero for a triangle with no area.
-    Vector3D normal() const { return (v1 - v0).cross(v2 - v0).normalized(); }
+    PlainVector normal() const { return (v1 - v0).cross(v2 - v0).normalized(); }
 };
 
-struct AABB3D {
-    Point3D min, max;
+/// An axis-aligned bounding box. Without VDE_ENGINE_TYPES, `AABB3D` is this type.
+struct PlainBox {
+    PlainPoint min, max;
 
-    constexpr AABB3D() = default;
-    constexpr AABB3D(const Point3D &low, const Point3D &high) : min{low}, max{high} {}
-};
-
-/// The rows of [R | t], where R is a rotation or a mirror. The default is the identity.
-struct Pose {
-    double m[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-
-    constexpr Pose() = default;
-    constexpr Pose(const vde_pose &rows) {
-        for (int i = 0; i < 12; i++) m[i / 4][i % 4] = rows.m[i / 4][i % 4];
-    }
-    /// From a host's own transformation: see PoseTraits.
-    template <class T, class = decltype(&PoseTraits<T>::entry)> Pose(const T &transformation) {
-        for (int i = 0; i < 12; i++) m[i / 4][i % 4] = PoseTraits<T>::entry(transformation, i / 4, i % 4);
-    }
-
-    static Pose translation(const Vector3D &by) { return Pose().translated(by); }
-
-    /// A turn about an axis through the origin, by the right-hand rule.
-    static Pose rotation(const Vector3D &axis, double radians) {
-        if (axis == Vector3D()) throw collision::Error(VDE_ERR_INVALID, "axis: is zero");
-        const Vector3D u = axis.normalized();
-        const double along[3] = {u.x, u.y, u.z}, sine = std::sin(radians), cosine = std::cos(radians);
-        Pose pose;
-        for (int i = 0; i < 3; i++) {
-            const int j = (i + 1) % 3, k = (i + 2) % 3;
-            pose.m[i][i] = along[i] * along[i] * (1 - cosine) + cosine;
-            pose.m[i][j] = along[i] * along[j] * (1 - cosine) - along[k] * sine;
-            pose.m[j][i] = along[i] * along[j] * (1 - cosine) + along[k] * sine;
-        }
-        return pose;
-    }
-
-    /// From the 16 numbers of a 4x4 matrix, stored column by column.
-    static Pose from_column_major(const double *matrix16) {
-        vde_pose converted;
-        collision::detail::check(vde_pose_from_column_major(matrix16, &converted));
-        return converted;
-    }
-
-    /// This pose, and then a translation.
-    Pose translated(const Vector3D &by) const {
-        Pose pose = *this;
-        pose.m[0][3] += by.x;
-        pose.m[1][3] += by.y;
-        pose.m[2][3] += by.z;
-        return pose;
-    }
-
-    Point3D apply(const Point3D &p) const {
-        const auto row = [&](const double *r) { return ((r[0] * p.x + r[1] * p.y) + r[2] * p.z) + r[3]; };
-        return {row(m[0]), row(m[1]), row(m[2])};
+    constexpr PlainBox() = default;
+    constexpr PlainBox(const PlainPoint &low, const PlainPoint &high) : min{low}, max{high} {}
+    /// Converts the engine's box.
+    template <class T, class Conversion = collision::detail::Engine<PlainBox, T>>
+    PlainBox(const T &box) : PlainBox(Conversion::read(box)) {}
+    /// Converts to the engine's box.
+    template <class T, class Conversion = collision::detail::Engine<PlainBox, T>> operator T() const {
+        return Conversion::make(*this);
     }
 };
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::core
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
-using core::AABB3D;
-using core::Point3D;
-using core::Pose;
-using core::Ray3Dd;
-using core::Triangle3D;
-using core::Vector3D;
+using core::VDE_CPP_ABI::PlainBox;
+using core::VDE_CPP_ABI::PlainPoint;
+using core::VDE_CPP_ABI::PlainRay;
+using core::VDE_CPP_ABI::PlainTriangle;
+using core::VDE_CPP_ABI::PlainVector;
 
 namespace detail {
 
@@ -155,14 +177,13 @@ template <class C, class T> auto as(T *value) {
     return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const C, C> *>(value);
 }
 
-inline const vde_vec3 *c(const Vector3D &v) { return as<vde_vec3>(&v); }
-inline const vde_ray *c(const Ray3Dd &ray) { return as<vde_ray>(&ray); }
-inline const vde_triangle *c(const Triangle3D &triangle) { return as<vde_triangle>(&triangle); }
-inline const vde_aabb *c(const AABB3D &box) { return as<vde_aabb>(&box); }
-inline const vde_pose *c(const Pose &pose) { return as<vde_pose>(&pose); }
+inline const vde_vec3 *c(const PlainVector &v) { return as<vde_vec3>(&v); }
+inline const vde_ray *c(const PlainRay &ray) { return as<vde_ray>(&ray); }
+inline const vde_triangle *c(const PlainTriangle &triangle) { return as<vde_triangle>(&triangle); }
+inline const vde_aabb *c(const PlainBox &box) { return as<vde_aabb>(&box); }
 
 } // namespace detail
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -5,12 +5,12 @@
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// As `vde_polyline`.
 struct Polyline {
     /// A closed one ends with its first point again.
-    std::vector<Point3D> points;
+    std::vector<PlainPoint> points;
     /// `triangles[i]` holds the segment from `points[i]` to `points[i + 1]`.
     std::vector<TrianglePair> triangles;
     bool is_closed = false;
@@ -25,7 +25,7 @@ struct Polyline {
 /// As `vde_overlap`.
 struct Overlap {
     TrianglePair triangles{};
-    std::vector<Point3D> polygon;
+    std::vector<PlainPoint> polygon;
 };
 
 /// As `vde_curves`.
@@ -36,7 +36,9 @@ struct Curves {
 
 namespace detail {
 
-inline std::vector<Point3D> cpp(const vde_polygon &polygon) { return {polygon.points, polygon.points + polygon.count}; }
+inline std::vector<PlainPoint> cpp(const vde_polygon &polygon) {
+    return {polygon.points, polygon.points + polygon.count};
+}
 
 template <class Find, class... Arguments> Curves find_curves(Find find, Arguments... arguments) {
     vde_curves *handle = nullptr;
@@ -65,14 +67,14 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
 }
 
 /// The outline of a mesh's section by the plane through `point`, and its triangles in that plane.
-[[nodiscard]] inline Curves plane_curves(const Shape &mesh, const Pose &pose, const Point3D &point,
-                                         const Vector3D &normal) {
+[[nodiscard]] inline Curves plane_curves(const Shape &mesh, const Pose &pose, const PlainPoint &point,
+                                         const PlainVector &normal) {
     return detail::find_curves(vde_mesh_plane_curves, mesh.handle(), detail::c(pose), detail::c(point),
                                detail::c(normal));
 }
 
 /// Empty unless the triangles lie in one plane and share an area there.
-[[nodiscard]] inline std::vector<Point3D> tri_tri_overlap_polygon(const Triangle3D &a, const Triangle3D &b) {
+[[nodiscard]] inline std::vector<PlainPoint> tri_tri_overlap_polygon(const PlainTriangle &a, const PlainTriangle &b) {
     vde_polygon polygon{};
     detail::check(vde_tri_tri_overlap_polygon(detail::c(a), detail::c(b), &polygon));
     return detail::cpp(polygon);
@@ -90,7 +92,7 @@ inline bool visit_self_intersections(const Shape &mesh, const std::function<bool
     return detail::gathered<TrianglePair>(detail::pair_query(vde_mesh_self_intersections, mesh.handle()));
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -3,6 +3,7 @@
 #define VDE_CPP_ERROR_HPP
 
 #include "../collision.h"
+#include "config.hpp"
 
 #include <exception>
 #include <optional>
@@ -10,8 +11,14 @@
 #include <utility>
 #include <vector>
 
+#if !VDE_CPP_EXCEPTIONS
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#endif
+
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// `what()` names the argument and the cause.
 class Error : public std::runtime_error {
@@ -24,6 +31,35 @@ private:
     vde_status status_;
 };
 
+#if VDE_CPP_EXCEPTIONS
+
+namespace detail {
+[[noreturn]] inline void fail(vde_status status, const char *message) { throw Error(status, message); }
+} // namespace detail
+
+#else
+
+namespace detail {
+
+inline std::atomic<void (*)(const Error &)> error_handler{nullptr};
+
+/// Ends the program. Returning instead would have to report a miss, and so could hide a collision.
+[[noreturn]] inline void fail(vde_status status, const char *message) {
+    if (const auto handler = error_handler.load())
+        handler(Error(status, message));
+    else
+        std::fprintf(stderr, "vde-collision: %s\n", message);
+    std::abort();
+}
+
+} // namespace detail
+
+/// Sets the function that receives an error in a build without exceptions. The program aborts if the handler returns.
+/// The default, `nullptr`, prints the message to `stderr`.
+inline void set_error_handler(void (*handler)(const Error &)) { detail::error_handler = handler; }
+
+#endif
+
 namespace detail {
 
 /// What a callback threw, on its way past the library's frames.
@@ -34,12 +70,16 @@ inline std::exception_ptr &pending_exception() {
 
 /// Runs a callback that returns 0 to go on. If it throws, the library is told to stop.
 template <class F> int32_t shielded(F &&callback) noexcept {
+#if VDE_CPP_EXCEPTIONS
     try {
         return callback();
     } catch (...) {
         pending_exception() = std::current_exception();
         return 1;
     }
+#else
+    return callback();
+#endif
 }
 
 inline void rethrow_pending() {
@@ -50,7 +90,7 @@ inline void rethrow_pending() {
 inline bool check(vde_status status) {
     if (status >= 0) return status == VDE_HIT;
     if (status == VDE_ERR_CALLBACK || status == VDE_ERR_CANCELLED) rethrow_pending();
-    throw Error(status, vde_last_error());
+    fail(status, vde_last_error());
 }
 
 /// The value that a call has written, if it was a hit.
@@ -98,7 +138,7 @@ template <class Options> Options options() {
 }
 
 } // namespace detail
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

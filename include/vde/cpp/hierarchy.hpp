@@ -5,7 +5,7 @@
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 enum class Rebuild : std::uint32_t {
     when_decayed = VDE_REBUILD_WHEN_DECAYED,
@@ -40,23 +40,27 @@ template <class Real>
     return Shape::adopt(handle);
 }
 
-[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Point3D> &vertices,
-                                    const DeformOptions &options = {}) {
-    return deformed(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(),
-                    {options.rebuild, 0, options.thread_count});
-}
-
-/// From a host's own points.
-template <class Point>
+/// A copy of a mesh with its vertices moved to new points, which may be a host's own.
+template <class Point, detail::IfConverts<Point, PlainPoint> * = nullptr>
 [[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Point> &vertices, const DeformOptions &options = {}) {
-    return deformed(mesh, std::vector<Point3D>(vertices.begin(), vertices.end()), options);
+    return deformed(mesh, detail::List<PlainPoint>(vertices).data<double>(), vertices.size(),
+                    {options.rebuild, 0, options.thread_count});
+}
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<PlainPoint> &vertices,
+                                    const DeformOptions &options = {}) {
+    return deformed<PlainPoint>(mesh, vertices, options);
 }
 
-/// For a mesh that was made from triangles.
-[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Triangle3D> &triangles,
-                                    const DeformOptions &options = {}) {
-    return deformed(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(),
+/// A copy of a mesh that was made from separate triangles, with those replaced. They may be the engine's.
+template <class Triangle, detail::IfConverts<Triangle, PlainTriangle> * = nullptr>
+[[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Triangle> &triangles,
+                             const DeformOptions &options = {}) {
+    return deformed(mesh, detail::List<PlainTriangle>(triangles).data<double>(), 3 * triangles.size(),
                     {options.rebuild, 0, options.thread_count});
+}
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<PlainTriangle> &triangles,
+                                    const DeformOptions &options = {}) {
+    return deformed<PlainTriangle>(mesh, triangles, options);
 }
 
 [[nodiscard]] inline MeshInfo mesh_info(const Shape &mesh) {
@@ -69,17 +73,19 @@ template <class Point>
 template <class Calls> [[nodiscard]] Counts count_work(Calls &&calls) {
     Counts counts;
     detail::check(vde_counting_start());
-    try {
-        (void)calls();
-    } catch (...) {
-        vde_counting_stop(nullptr);
-        throw;
-    }
+    struct StopOnUnwind {
+        bool is_armed = true;
+        ~StopOnUnwind() {
+            if (is_armed) vde_counting_stop(nullptr);
+        }
+    } guard;
+    (void)calls();
+    guard.is_armed = false;
     detail::check(vde_counting_stop(&counts));
     return counts;
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -5,7 +5,7 @@
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// As `vde_motion`.
 struct Motion {
@@ -24,8 +24,8 @@ struct Motion {
 /// As `vde_impact`.
 struct Impact {
     double time = 0;
-    Point3D point_a, point_b;
-    Vector3D normal;
+    PlainPoint point_a, point_b;
+    PlainVector normal;
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
 };
 
@@ -38,20 +38,20 @@ struct CastOptions {
 };
 
 struct Velocity {
-    Vector3D linear, angular;
+    PlainVector linear, angular;
 };
 
 /// As `vde_rigid_body`. The default is the ground.
 struct RigidBody {
     double mass = 0;
     double inertia[3][3] = {};
-    Point3D center;
+    PlainPoint center;
     Velocity velocity;
 };
 
 /// As `vde_impulse`.
 struct Impulse {
-    Vector3D impulse;
+    PlainVector impulse;
     Velocity velocity_a, velocity_b;
 };
 
@@ -81,7 +81,7 @@ inline vde_cast_options c(const CastOptions &given) {
 
 /// Empty if the bodies are not approaching at the point. The normal goes from A towards B.
 [[nodiscard]] inline std::optional<Impulse> contact_impulse(const RigidBody &a, const RigidBody &b,
-                                                            const Point3D &point, const Vector3D &normal,
+                                                            const PlainPoint &point, const PlainVector &normal,
                                                             double restitution, double friction) {
     Impulse found;
     const auto status =
@@ -90,7 +90,7 @@ inline vde_cast_options c(const CastOptions &given) {
     return detail::found(status, found);
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

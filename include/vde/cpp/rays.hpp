@@ -2,14 +2,15 @@
 #ifndef VDE_CPP_RAYS_HPP
 #define VDE_CPP_RAYS_HPP
 
-#include "core.hpp"
+#include "lists.hpp"
+#include "pose.hpp"
 
 #include <cstdint>
 #include <limits>
 #include <tuple>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// For a `t_max` or a `max_distance`.
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -17,8 +18,8 @@ inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 /// As `vde_ray_hit`.
 struct RayHit {
     double t = unlimited, u = 0, v = 0;
-    Point3D point;
-    Vector3D normal;
+    PlainPoint point;
+    PlainVector normal;
     std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
 
     /// False for a miss in a batch.
@@ -32,16 +33,16 @@ struct RayRange {
 
 /// As `vde_probe`.
 struct Probe {
-    Point3D point;
-    Vector3D direction;
+    PlainPoint point;
+    PlainVector direction;
     double lift = 0, reach = unlimited;
 };
 
 /// As `vde_probe_hit`.
 struct ProbeHit {
     double distance = unlimited;
-    Point3D point;
-    Vector3D normal;
+    PlainPoint point;
+    PlainVector normal;
     std::uint32_t triangle = VDE_NO_INDEX, body = VDE_NO_INDEX;
 
     bool is_hit() const { return distance < unlimited; }
@@ -59,20 +60,29 @@ template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &pr
 /// The rays and probes of a class that has `handle()`, and `ray_queries()` for its three C functions.
 template <class Self> class RayTarget {
 public:
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, double t_max = unlimited) const {
+    [[nodiscard]] std::optional<RayHit> raycast(const PlainRay &ray, double t_max = unlimited) const {
         return cast(nullptr, ray, t_max);
     }
-    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const Ray3Dd &ray, double t_max = unlimited) const {
+    [[nodiscard]] std::optional<RayHit> raycast(const Pose &pose, const PlainRay &ray, double t_max = unlimited) const {
         return cast(c(pose), ray, t_max);
     }
 
-    /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, double t_max = unlimited) const {
-        return cast(nullptr, rays, t_max);
+    /// Casts many rays, and returns one entry for each. The rays may be the engine's.
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<PlainRay> &rays, double t_max = unlimited) const {
+        return raycast_batch<PlainRay>(rays, t_max);
     }
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray3Dd> &rays,
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<PlainRay> &rays,
                                                     double t_max = unlimited) const {
-        return cast(c(pose), rays, t_max);
+        return raycast_batch<PlainRay>(pose, rays, t_max);
+    }
+    template <class Ray>
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray> &rays, double t_max = unlimited) const {
+        return cast(nullptr, List<PlainRay>(rays), t_max);
+    }
+    template <class Ray>
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const Pose &pose, const std::vector<Ray> &rays,
+                                                    double t_max = unlimited) const {
+        return cast(c(pose), List<PlainRay>(rays), t_max);
     }
 
     /// One entry for each of the probes, which `probe_pose` carries.
@@ -86,22 +96,22 @@ public:
 private:
     auto target() const { return static_cast<const Self &>(*this).handle(); }
 
-    std::optional<RayHit> cast(const vde_pose *pose, const Ray3Dd &ray, double t_max) const {
+    std::optional<RayHit> cast(const vde_pose *pose, const PlainRay &ray, double t_max) const {
         RayHit hit;
         const auto status = std::get<0>(Self::ray_queries())(target(), pose, c(ray), t_max, as<vde_ray_hit>(&hit));
         return found(status, hit);
     }
 
-    std::vector<RayHit> cast(const vde_pose *pose, const std::vector<Ray3Dd> &rays, double t_max) const {
+    std::vector<RayHit> cast(const vde_pose *pose, const List<PlainRay> &rays, double t_max) const {
         std::vector<RayHit> hits(rays.size());
-        detail::check(std::get<1>(Self::ray_queries())(target(), pose, as<vde_ray>(rays.data()), rays.size(), t_max,
+        detail::check(std::get<1>(Self::ray_queries())(target(), pose, rays.data<vde_ray>(), rays.size(), t_max,
                                                        as<vde_ray_hit>(hits.data())));
         return hits;
     }
 };
 
 } // namespace detail
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef VDE_CPP_SHAPE_HPP
 #define VDE_CPP_SHAPE_HPP
 
-#include "queries.hpp"
 #include "rays.hpp"
+#include "support.hpp"
 
 #include <cstdint>
 #include <iterator>
@@ -11,31 +11,31 @@
 #include <utility>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// As `vde_closest`.
 struct Closest {
     double distance = 0;
-    Point3D point_a, point_b;
+    PlainPoint point_a, point_b;
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
 };
 
 using TrianglePair = vde_triangle_pair;
 
 struct Sphere {
-    Point3D center;
+    PlainPoint center;
     double radius = 0;
 };
 
 /// `Shape::box(half_extents)` at `pose`.
 struct OrientedBox {
     Pose pose;
-    Vector3D half_extents;
+    PlainVector half_extents;
 };
 
 /// As `vde_hull_geometry`.
 struct HullGeometry {
-    std::vector<Point3D> vertices;
+    std::vector<PlainPoint> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
@@ -118,47 +118,52 @@ public:
         return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
     }
 
-    static Shape mesh(const std::vector<Point3D> &vertices, const std::vector<std::array<std::uint32_t, 3>> &triangles,
+    /// A mesh from indexed points, which may be a host's own.
+    static Shape mesh(const std::vector<PlainPoint> &vertices,
+                      const std::vector<std::array<std::uint32_t, 3>> &triangles, const MeshOptions &options = {}) {
+        return mesh<PlainPoint>(vertices, triangles, options);
+    }
+    template <class Point, class = detail::IfConverts<Point, PlainPoint>>
+    static Shape mesh(const std::vector<Point> &vertices, const std::vector<std::array<std::uint32_t, 3>> &triangles,
                       const MeshOptions &options = {}) {
-        return mesh(reinterpret_cast<const double *>(vertices.data()), vertices.size(),
+        return mesh(detail::List<PlainPoint>(vertices).data<double>(), vertices.size(),
                     reinterpret_cast<const std::uint32_t *>(triangles.data()), triangles.size(), packed(options));
     }
 
-    /// From a host's own points.
-    template <class Point>
-    static Shape mesh(const std::vector<Point> &vertices, const std::vector<std::array<std::uint32_t, 3>> &triangles,
-                      const MeshOptions &options = {}) {
-        return mesh(std::vector<Point3D>(vertices.begin(), vertices.end()), triangles, options);
+    /// A mesh from separate triangles, which may be the engine's.
+    static Shape mesh(const std::vector<PlainTriangle> &triangles, const MeshOptions &options = {}) {
+        return mesh<PlainTriangle>(triangles, options);
     }
-
-    static Shape mesh(const std::vector<Triangle3D> &triangles, const MeshOptions &options = {}) {
-        const auto *xyz = reinterpret_cast<const double *>(triangles.data());
-        return mesh(xyz, 3 * triangles.size(), nullptr, triangles.size(), packed(options));
+    template <class Triangle, class = detail::IfConverts<Triangle, PlainTriangle>>
+    static Shape mesh(const std::vector<Triangle> &triangles, const MeshOptions &options = {}) {
+        const detail::List<PlainTriangle> list(triangles);
+        return mesh(list.data<double>(), 3 * list.size(), nullptr, list.size(), packed(options));
     }
 
     // Round shapes lie along z, and a cone's apex is at +z.
     static Shape sphere(double radius) { return make(vde_shape_new_sphere, radius); }
-    static Shape box(const Vector3D &half_extents) { return make(vde_shape_new_box, detail::c(half_extents)); }
+    static Shape box(const PlainVector &half_extents) { return make(vde_shape_new_box, detail::c(half_extents)); }
     static Shape capsule(double radius, double half_height) { return make(vde_shape_new_capsule, radius, half_height); }
     static Shape cylinder(double radius, double half_height) {
         return make(vde_shape_new_cylinder, radius, half_height);
     }
     static Shape cone(double radius, double half_height) { return make(vde_shape_new_cone, radius, half_height); }
-    static Shape ellipsoid(const Vector3D &radii) { return make(vde_shape_new_ellipsoid, detail::c(radii)); }
+    static Shape ellipsoid(const PlainVector &radii) { return make(vde_shape_new_ellipsoid, detail::c(radii)); }
 
-    static Shape hull(const std::vector<Point3D> &points) {
+    static Shape hull(const std::vector<PlainPoint> &points) {
         return make(vde_shape_new_hull, detail::as<vde_vec3>(points.data()), points.size());
     }
     /// From any range of a host's own points.
     template <class Points> static Shape hull(const Points &points) {
-        return hull(std::vector<Point3D>(std::begin(points), std::end(points)));
+        return hull(std::vector<PlainPoint>(std::begin(points), std::end(points)));
     }
 
     /// The shape keeps the function, which works in the shape's own frame. It runs on the thread of each query.
-    static Shape from_support(SupportFunc function) {
-        auto kept = std::make_unique<SupportFunc>(std::move(function));
+    static Shape from_support(std::function<PlainPoint(const PlainVector &)> function) {
+        using Function = decltype(function);
+        auto kept = std::make_unique<Function>(std::move(function));
         const vde_support support = detail::support_of(*kept);
-        const vde_release_fn release = [](void *user) noexcept { delete static_cast<SupportFunc *>(user); };
+        const vde_release_fn release = [](void *user) noexcept { delete static_cast<Function *>(user); };
         Shape shape = make(vde_shape_new_support, &support, release);
         kept.release();
         return shape;
@@ -168,22 +173,22 @@ public:
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
     /// `point_a` is on the shape. Empty if that is more than `max_distance` away.
-    [[nodiscard]] std::optional<Closest> closest_point(const Pose &pose, const Point3D &point,
+    [[nodiscard]] std::optional<Closest> closest_point(const Pose &pose, const PlainPoint &point,
                                                        double max_distance = unlimited) const {
         return ask<Closest, vde_closest>(vde_shape_closest_point, pose, detail::c(point), max_distance);
     }
 
     /// A mesh is a solid here, and the surface counts.
-    [[nodiscard]] bool contains_point(const Pose &pose, const Point3D &point) const {
+    [[nodiscard]] bool contains_point(const Pose &pose, const PlainPoint &point) const {
         return detail::check(vde_shape_contains_point(handle_, detail::c(pose), detail::c(point)));
     }
 
     // These four are empty only for an empty mesh.
-    [[nodiscard]] std::optional<Point3D> support(const Pose &pose, const Vector3D &direction) const {
-        return ask<Point3D, vde_vec3>(vde_shape_support, pose, detail::c(direction));
+    [[nodiscard]] std::optional<PlainPoint> support(const Pose &pose, const PlainVector &direction) const {
+        return ask<PlainPoint, vde_vec3>(vde_shape_support, pose, detail::c(direction));
     }
-    [[nodiscard]] std::optional<AABB3D> aabb(const Pose &pose = {}) const {
-        return ask<AABB3D, vde_aabb>(vde_shape_aabb, pose);
+    [[nodiscard]] std::optional<PlainBox> aabb(const Pose &pose = {}) const {
+        return ask<PlainBox, vde_aabb>(vde_shape_aabb, pose);
     }
     [[nodiscard]] std::optional<Sphere> bounding_sphere(const Pose &pose = {}) const {
         return ask<Sphere, vde_sphere>(vde_shape_bounding_sphere, pose);
@@ -220,11 +225,20 @@ private:
 /// Throws unless the shape is a mesh.
 [[nodiscard]] inline bool is_closed(const Shape &mesh) { return detail::check(vde_mesh_is_closed(mesh.handle())); }
 
+/// Calls `visit` on each triangle of a mesh, in the order given, while it returns true. True if the mesh has any.
+inline bool visit_triangles(const Shape &mesh, const std::function<bool(const PlainTriangle &)> &visit) {
+    const auto query = [&](vde_triangle_fn call, void *user) {
+        return vde_mesh_visit_triangles(mesh.handle(), call, user);
+    };
+    if (!visit) return detail::check(query(nullptr, nullptr));
+    return detail::visit_each<vde_triangle>(query, [&](const vde_triangle &t) { return visit({t.v0, t.v1, t.v2}); });
+}
+
 /// Throws unless the shape came from `Shape::hull`.
 [[nodiscard]] inline HullGeometry hull_geometry(const Shape &hull) {
     vde_hull_geometry lent;
     detail::check(vde_hull_get_geometry(hull.handle(), &lent));
-    HullGeometry geometry{std::vector<Point3D>(lent.verts, lent.verts + lent.vert_count), {}};
+    HullGeometry geometry{std::vector<PlainPoint>(lent.verts, lent.verts + lent.vert_count), {}};
     for (const std::uint32_t *i = lent.indices; i != lent.indices + 3 * lent.tri_count; i += 3)
         geometry.triangles.push_back({i[0], i[1], i[2]});
     return geometry;
@@ -259,23 +273,7 @@ inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape
         detail::pair_query(vde_mesh_triangle_pairs, a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
 }
 
-/// The original API's tree for rays. It is empty until it is built.
-class BVH {
-public:
-    void build(const std::vector<Triangle3D> &triangles) { mesh_ = Shape::mesh(triangles); }
-
-    [[nodiscard]] std::optional<RayTriResult> query_ray_nearest(const Ray3Dd &ray) const {
-        if (!mesh_) return ray_mesh_intersect(ray, std::vector<Triangle3D>());
-        const std::optional<RayHit> hit = mesh_.raycast(ray);
-        if (!hit) return std::nullopt;
-        return RayTriResult{hit->t, hit->u, hit->v, hit->point, hit->triangle};
-    }
-
-private:
-    Shape mesh_;
-};
-
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

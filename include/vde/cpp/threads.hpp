@@ -8,7 +8,7 @@
 #include <functional>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// Lends a host's pool: calls `task` `count` times, at once where it can, and returns when all those calls have.
 using ParallelFor = std::function<void(std::size_t count, const std::function<void()> &task)>;
@@ -33,7 +33,7 @@ inline void set_thread_pool(const ParallelFor *pool) {
     detail::check(vde_set_thread_pool(pool && *pool ? detail::run_on_pool : nullptr, const_cast<ParallelFor *>(pool)));
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

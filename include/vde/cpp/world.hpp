@@ -9,7 +9,7 @@
 #include <memory>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 using BodyPair = vde_body_pair;
 
@@ -17,7 +17,7 @@ using BodyPair = vde_body_pair;
 struct BodyInfo {
     Shape shape;
     Pose pose;
-    AABB3D aabb;
+    PlainBox aabb;
     BodyOptions options;
 };
 
@@ -76,13 +76,9 @@ public:
     }
 
     Body add(const Shape &shape, const Pose &pose, const BodyOptions &options) {
-        const Body added = add(shape, pose);
-        try {
-            set_options(added, options);
-        } catch (...) {
-            vde_world_remove(handle(), added);
-            throw;
-        }
+        Body added;
+        detail::check(vde_world_add_with_options(handle(), shape.handle(), detail::c(pose),
+                                                 detail::address(detail::c(options)), &added));
         return added;
     }
 
@@ -92,7 +88,7 @@ public:
 
     /// Moves all of the bodies or, if it throws, none.
     void set_poses(const std::vector<Body> &bodies, const std::vector<Pose> &poses) {
-        if (bodies.size() != poses.size()) throw Error(VDE_ERR_INVALID, "poses: there must be one for each body");
+        if (bodies.size() != poses.size()) detail::fail(VDE_ERR_INVALID, "poses: there must be one for each body");
         detail::check(vde_world_set_poses(handle(), bodies.data(), detail::as<vde_pose>(poses.data()), poses.size()));
     }
 
@@ -150,7 +146,7 @@ public:
 
     // Queries. In each result the body is A.
 
-    [[nodiscard]] std::optional<RayHit> raycast(const Ray3Dd &ray, const RayRange &range = {},
+    [[nodiscard]] std::optional<RayHit> raycast(const PlainRay &ray, const RayRange &range = {},
                                                 const QueryOptions &query = {}) const {
         RayHit hit;
         const auto status = vde_world_raycast(handle(), detail::c(ray), range.t_min, range.t_max,
@@ -158,23 +154,34 @@ public:
         return detail::found(status, hit);
     }
 
-    [[nodiscard]] bool raycast_any(const Ray3Dd &ray, const RayRange &range = {},
+    [[nodiscard]] bool raycast_any(const PlainRay &ray, const RayRange &range = {},
                                    const QueryOptions &query = {}) const {
         return detail::check(vde_world_raycast_any(handle(), detail::c(ray), range.t_min, range.t_max,
                                                    detail::address(detail::c(query))));
     }
 
     /// One entry for each ray.
-    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray3Dd> &rays, const RayRange &range = {},
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<PlainRay> &rays, const RayRange &range = {},
                                                     const QueryOptions &query = {}) const {
-        return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, rays, range, query);
+        return raycast_batch<PlainRay>(rays, range, query);
+    }
+    template <class Ray>
+    [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<Ray> &rays, const RayRange &range = {},
+                                                    const QueryOptions &query = {}) const {
+        return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, detail::List<PlainRay>(rays), range, query);
     }
 
     /// 1 for each ray that hits, and 0 for each other.
-    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<Ray3Dd> &rays,
+    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<PlainRay> &rays,
                                                               const RayRange &range = {},
                                                               const QueryOptions &query = {}) const {
-        return batch<std::uint8_t, std::uint8_t>(vde_world_raycast_any_batch, rays, range, query);
+        return raycast_any_batch<PlainRay>(rays, range, query);
+    }
+    template <class Ray>
+    [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<Ray> &rays, const RayRange &range = {},
+                                                              const QueryOptions &query = {}) const {
+        return batch<std::uint8_t, std::uint8_t>(vde_world_raycast_any_batch, detail::List<PlainRay>(rays), range,
+                                                 query);
     }
 
     /// The bodies that meet a posed shape, in order.
@@ -183,7 +190,7 @@ public:
         return bodies(vde_world_intersect, query, shape.handle(), detail::c(pose));
     }
 
-    [[nodiscard]] std::vector<Body> intersect(const AABB3D &box, const QueryOptions &query = {}) const {
+    [[nodiscard]] std::vector<Body> intersect(const PlainBox &box, const QueryOptions &query = {}) const {
         return bodies(vde_world_intersect_aabb, query, detail::c(box));
     }
 
@@ -194,7 +201,7 @@ public:
         return nearest(vde_world_distance, query, shape.handle(), detail::c(pose), max_distance);
     }
 
-    [[nodiscard]] std::optional<BodyClosest> closest_point(const Point3D &point, double max_distance = unlimited,
+    [[nodiscard]] std::optional<BodyClosest> closest_point(const PlainPoint &point, double max_distance = unlimited,
                                                            const QueryOptions &query = {}) const {
         return nearest(vde_world_closest_point, query, detail::c(point), max_distance);
     }
@@ -221,7 +228,7 @@ public:
         });
     }
 
-    [[nodiscard]] Slide move_and_slide(const Shape &shape, const Pose &pose, const Vector3D &displacement,
+    [[nodiscard]] Slide move_and_slide(const Shape &shape, const Pose &pose, const PlainVector &displacement,
                                        const CastOptions &options = {}, const QueryOptions &query = {}) const {
         Slide slide;
         const auto move = [&](vde_body_impact_fn visit, void *user) {
@@ -256,10 +263,10 @@ private:
     }
 
     template <class T, class C, class Call>
-    std::vector<T> batch(Call call, const std::vector<Ray3Dd> &rays, const RayRange &range,
+    std::vector<T> batch(Call call, const detail::List<PlainRay> &rays, const RayRange &range,
                          const QueryOptions &query) const {
         std::vector<T> answers(rays.size());
-        detail::check(call(handle(), detail::as<vde_ray>(rays.data()), rays.size(), range.t_min, range.t_max,
+        detail::check(call(handle(), rays.data<vde_ray>(), rays.size(), range.t_min, range.t_max,
                            detail::address(detail::c(query)), detail::as<C>(answers.data())));
         return answers;
     }
@@ -286,7 +293,7 @@ private:
     std::unique_ptr<vde_world, Free> handle_;
 };
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

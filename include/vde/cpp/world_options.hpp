@@ -7,7 +7,7 @@
 #include <vector>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 /// 0, 1, 2, ... in the order added, and never reused.
 using Body = vde_body;
@@ -83,7 +83,7 @@ inline vde_query_options c(const QueryOptions &given) {
 }
 
 } // namespace detail
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -1,0 +1,2 @@
+// ViewDesignEngine's include line for ray queries. See gjk.h. SPDX-License-Identifier: MIT OR Apache-2.0
+#include "gjk.h"

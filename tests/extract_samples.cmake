@@ -1,0 +1,42 @@
+# Writes each ```c and ```cpp block of the manual to a file that is named after its page and its place there.
+# The files go to `sample_folder`, and are listed in `samples`. This also runs as a script, with -P.
+cmake_policy(VERSION 3.20)
+
+function(vde_extract_samples page)
+  get_filename_component(topic "${page}" NAME_WE)
+  file(READ "${page}" rest)
+  set(read "")
+  set(count 0)
+  while(rest MATCHES "\n *```(c|cpp|c\\+\\+) *\n")
+    string(REPLACE + p language ${CMAKE_MATCH_1})
+    string(FIND "${rest}" "${CMAKE_MATCH_0}" start)
+    string(LENGTH "${CMAKE_MATCH_0}" length)
+    math(EXPR start "${start} + ${length}")
+    string(SUBSTRING "${rest}" 0 ${start} before)
+    string(SUBSTRING "${rest}" ${start} -1 rest)
+    string(FIND "${rest}" "```" end)
+    string(SUBSTRING "${rest}" 0 ${end} code)
+
+    string(APPEND read "${before}")
+    string(REGEX REPLACE "[^\n]+" "" line_ends "\n${read}")
+    string(LENGTH "${line_ends}" line)
+    math(EXPR count "${count} + 1")
+
+    # Through a second file, so that a sample that has not changed is not compiled again.
+    set(source "${sample_folder}/manual_${topic}_${count}.${language}")
+    file(WRITE "${source}.new" "#line ${line} \"${page}\"\n${code}\n")
+    configure_file("${source}.new" "${source}" COPYONLY)
+    list(APPEND samples "${source}")
+  endwhile()
+  set(samples "${samples}" PARENT_SCOPE)
+endfunction()
+
+get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+  set(watch CONFIGURE_DEPENDS)
+endif()
+file(GLOB pages ${watch} "${root}/README.md" "${root}/docs/*.md")
+set(samples "")
+foreach(page ${pages})
+  vde_extract_samples("${page}")
+endforeach()
