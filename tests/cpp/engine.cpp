@@ -26,13 +26,14 @@ void unambiguous(BVH *, Pose *, Shape *, Sphere *, Point3D *, Vector3D *, Ray3Dd
 
 static std::size_t allocations;
 
-void *operator new(std::size_t size) {
+// If GCC inlines these, it reports that `free` does not match `new`.
+[[gnu::noinline]] void *operator new(std::size_t size) {
     allocations++;
     if (void *block = std::malloc(size ? size : 1)) return block;
     throw std::bad_alloc();
 }
-void operator delete(void *block) noexcept { std::free(block); }
-void operator delete(void *block, std::size_t) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void *block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void *block, std::size_t) noexcept { std::free(block); }
 
 using namespace vde::collision;
 using namespace stand_in;
@@ -113,6 +114,8 @@ void shapes() {
     foot = closest.point_b;
     std::vector<Point3D> path;
     path.push_back(closest.point_a);
+    const Point3D direct(closest.point_a);
+    CHECK(is(direct, 1, 4, 3));
     CHECK(is(foot, 1, 4, 5) && is(path[0], 1, 4, 3));
 
     const AABB3D bounds = sheets.aabb().value();

@@ -19,4 +19,8 @@ struct Soup {
     operator const std::vector<Triangle3D> &() const { return triangles; }
 };
 
+/// A host's own product of poses.
+int operator*(const Pose &, const Pose &);
+static_assert(std::is_same_v<decltype(Pose() * Pose()), int>);
+
 int main() { return Shape::mesh(Soup()).raycast({{0, 0, 2}, {0, 0, -1}}).value().t == 2 ? 0 : 1; }

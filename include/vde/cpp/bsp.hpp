@@ -9,7 +9,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// As `vde_trace_hit`.
+/// The first contact of a trace with a solid. See `vde_trace_hit`.
 struct TraceHit {
     double t = 0;
     PlainPoint point;
@@ -18,21 +18,21 @@ struct TraceHit {
     bool starts_in_contact = false;
 };
 
-/// As `vde_solid_bsp_options`.
+/// The settings for building a SolidBsp. See `vde_solid_bsp_options`.
 struct SolidBspOptions {
-    /// The most pieces into which the planes may cut the triangles. 0 is the default for the mesh's size.
+    /// The maximum number of fragments that the planes may cut the triangles into. 0 picks one from the mesh's size.
     std::uint32_t max_pieces = 0;
-    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    /// The maximum number of threads for the build. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
-/// As `vde_axis_bsp_options`.
+/// The settings for building an AxisBsp. See `vde_axis_bsp_options`.
 struct AxisBspOptions {
-    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    /// The maximum number of threads for the build. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
-/// The surface-aligned BSP of a closed mesh. It is immutable: copies share it, and any number of threads may query it.
+/// The immutable, surface-aligned BSP tree of a closed mesh. Copies share it, and any number of threads may query it.
 ///
 /// The first argument of each query is the pose of the solid.
 class SolidBsp {
@@ -85,8 +85,8 @@ private:
     std::shared_ptr<vde_solid_bsp> handle_;
 };
 
-/// The axis-aligned BSP of any mesh, with the `raycast`, `raycast_batch` and `probe` of a Shape, and their answers. It
-/// is immutable: copies share it, and any number of threads may query it.
+/// The immutable, axis-aligned BSP tree (k-d tree) of any mesh. `raycast`, `raycast_batch` and `probe` give the same
+/// answers as on the Shape. Copies share the tree, and any number of threads may query it.
 class AxisBsp : public detail::RayTarget<AxisBsp> {
 public:
     explicit AxisBsp(const Shape &mesh, const AxisBspOptions &options = {}) {

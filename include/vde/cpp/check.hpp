@@ -9,7 +9,7 @@ inline namespace VDE_CPP_ABI {
 
 enum class ClashKind : std::int32_t { clash = VDE_CLASH, contact = VDE_CONTACT, clearance = VDE_CLEARANCE };
 
-/// As `vde_clash`.
+/// One finding of the interference check: a clash, a contact, or a pair within the clearance. See `vde_clash`.
 struct Clash {
     std::uint32_t a = VDE_NO_INDEX, b = VDE_NO_INDEX;
     ClashKind kind = ClashKind::clash;
@@ -26,20 +26,20 @@ struct Clash {
     bool has_open_mesh() const { return flags & VDE_FLAG_OPEN_MESH; }
 };
 
-/// As `vde_clash_options`.
+/// The settings of the interference check. See `vde_clash_options`.
 struct ClashOptions {
     double tolerance = 0, clearance = 0;
-    /// Stop at the first proof of a clash, whose depth is then only some value above the tolerance.
+    /// Stops at the first proof of a clash. The penetration depth is then only some value above the tolerance.
     bool kinds_only = false;
-    /// Returns true to go on. False ends the call with an Error of status `VDE_ERR_CANCELLED`.
+    /// The progress callback. Returning false cancels the call, with an Error of status `VDE_ERR_CANCELLED`.
     std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
-    /// The most threads for `World::check`. 0 leaves it to the world.
+    /// The maximum number of threads for `World::check`. 0 uses the world's setting.
     std::uint32_t thread_count = 0;
 };
 
 namespace detail {
 
-/// The result refers to `given`.
+/// Converts options to their C struct, which borrows from `given`.
 inline vde_clash_options c(const ClashOptions &given) {
     auto converted = options<vde_clash_options>();
     converted.flags = given.kinds_only ? VDE_CHECK_KINDS_ONLY : 0;
@@ -56,7 +56,7 @@ inline vde_clash_options c(const ClashOptions &given) {
 
 } // namespace detail
 
-/// Empty if the shapes are neither a clash, a contact, nor within the clearance.
+/// The interference check of two solids. Empty if they neither clash, touch, nor lie within the clearance.
 [[nodiscard]] inline std::optional<Clash> check(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                                 const ClashOptions &options = {}) {
     const vde_clash_options converted = detail::c(options);

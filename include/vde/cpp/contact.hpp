@@ -1,4 +1,4 @@
-// Part of <vde/collision.hpp>: depths and contact manifolds.
+// Part of <vde/collision.hpp>: contact manifolds.
 #ifndef VDE_CPP_CONTACT_HPP
 #define VDE_CPP_CONTACT_HPP
 
@@ -7,18 +7,18 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// Keep one for each pair of shapes that is queried again and again.
+/// Warm-start data for contact queries. Keep one cache for each pair of shapes that is queried repeatedly.
 struct ContactCache : vde_contact_cache {
     ContactCache() : vde_contact_cache() {}
 };
 
-/// `point_b - point_a = gap * normal`, and the gap is negative where the shapes overlap.
+/// One point of a manifold. `point_b - point_a = gap * normal`, and the gap is negative where the shapes overlap.
 struct ContactPoint {
     PlainPoint point_a, point_b;
     double gap = 0;
 };
 
-/// As `vde_manifold`. A range over its one to four points, the deepest first.
+/// A contact manifold: a range of one to four points, the deepest first. See `vde_manifold`.
 struct Manifold {
     PlainVector normal;
     std::uint32_t count = 0, triangle = VDE_NO_INDEX;
@@ -28,7 +28,7 @@ struct Manifold {
     const ContactPoint *end() const { return points + count; }
 };
 
-/// Empty if two convex shapes are more than `max_distance` apart.
+/// The contact manifold of two convex shapes. Empty if they are more than `max_distance` apart.
 [[nodiscard]] inline std::optional<Manifold> convex_manifold(const Shape &a, const Pose &pose_a, const Shape &b,
                                                              const Pose &pose_b, double max_distance = 0,
                                                              ContactCache *cache = nullptr) {

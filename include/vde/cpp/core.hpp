@@ -62,7 +62,7 @@ struct PlainVector {
         return {y * v.z - z * v.y, z * v.x - x * v.z, x * v.y - y * v.x};
     }
     double norm() const { return std::hypot(x, y, z); }
-    /// Of unit length. The zero vector stays zero.
+    /// The unit vector in the same direction. The zero vector stays zero.
     PlainVector normalized() const {
         const double length = norm();
         return length > 0 ? *this / length : *this;
@@ -86,29 +86,29 @@ struct PlainVector {
     constexpr PlainVector &operator-=(const PlainVector &v) { return *this = *this - v; }
     constexpr PlainVector &operator*=(double s) { return *this = *this * s; }
     constexpr PlainVector &operator/=(double s) { return *this = *this / s; }
+
+    // With one plain operand and one of the engine's, either could convert, which would be ambiguous without these.
+    template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+    friend PlainVector operator+(const A &a, const B &b) {
+        return PlainVector(a) + PlainVector(b);
+    }
+    template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+    friend PlainVector operator-(const A &a, const B &b) {
+        return PlainVector(a) - PlainVector(b);
+    }
+    template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+    friend bool operator==(const A &a, const B &b) {
+        return PlainVector(a) == PlainVector(b);
+    }
+    template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
+    friend bool operator!=(const A &a, const B &b) {
+        return PlainVector(a) != PlainVector(b);
+    }
 };
 
 using PlainPoint = PlainVector;
 
-// With one plain operand and one of the engine's, either could convert, which would be ambiguous without these.
-template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
-PlainVector operator+(const A &a, const B &b) {
-    return PlainVector(a) + PlainVector(b);
-}
-template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
-PlainVector operator-(const A &a, const B &b) {
-    return PlainVector(a) - PlainVector(b);
-}
-template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
-bool operator==(const A &a, const B &b) {
-    return PlainVector(a) == PlainVector(b);
-}
-template <class A, class B, class = collision::detail::Mixed<PlainVector, A, B>>
-bool operator!=(const A &a, const B &b) {
-    return PlainVector(a) != PlainVector(b);
-}
-
-/// The points `origin + t * direction`. The direction is kept as given, so `t` is in units of its length.
+/// A ray: the points `origin + t * direction`. The direction is not normalised, so `t` is in units of its length.
 /// Without VDE_ENGINE_TYPES, `Ray3Dd` is this type.
 struct PlainRay {
     PlainPoint origin;
@@ -124,7 +124,7 @@ struct PlainRay {
     constexpr PlainPoint at(double t) const { return origin + direction * t; }
 };
 
-/// Three corners. Without VDE_ENGINE_TYPES, `Triangle3D` is this type.
+/// A triangle. Without VDE_ENGINE_TYPES, `Triangle3D` is this type.
 struct PlainTriangle {
     PlainPoint v0, v1, v2;
 
@@ -138,7 +138,7 @@ struct PlainTriangle {
         return Conversion::make(*this);
     }
 
-    /// Of unit length, by the right-hand rule; zero for a triangle with no area.
+    /// The unit normal, by the right-hand rule. Zero for a degenerate triangle.
     PlainVector normal() const { return (v1 - v0).cross(v2 - v0).normalized(); }
 };
 

@@ -1,4 +1,4 @@
-// Part of <vde/collision.hpp>: where meshes cross each other, a plane, or themselves.
+// Part of <vde/collision.hpp>: intersection curves, plane sections and self-intersections of meshes.
 #ifndef VDE_CPP_CURVES_HPP
 #define VDE_CPP_CURVES_HPP
 
@@ -7,9 +7,9 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// As `vde_polyline`.
+/// One intersection curve. See `vde_polyline`.
 struct Polyline {
-    /// A closed one ends with its first point again.
+    /// The vertices. A closed polyline repeats its first point at the end.
     std::vector<PlainPoint> points;
     /// `triangles[i]` holds the segment from `points[i]` to `points[i + 1]`.
     std::vector<TrianglePair> triangles;
@@ -22,13 +22,13 @@ struct Polyline {
     }
 };
 
-/// As `vde_overlap`.
+/// The polygon that two coplanar triangles share. See `vde_overlap`.
 struct Overlap {
     TrianglePair triangles{};
     std::vector<PlainPoint> polygon;
 };
 
-/// As `vde_curves`.
+/// The intersection of a mesh with a mesh or a plane. See `vde_curves`.
 struct Curves {
     std::vector<Polyline> polylines;
     std::vector<Overlap> overlaps;
@@ -59,7 +59,7 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
 
 } // namespace detail
 
-/// The curves in which two meshes cross, and their coplanar overlaps.
+/// The intersection curves of two meshes, and their coplanar overlaps.
 [[nodiscard]] inline Curves intersection_curves(const Shape &a, const Pose &pose_a, const Shape &b,
                                                 const Pose &pose_b) {
     return detail::find_curves(vde_mesh_intersection_curves, a.handle(), detail::c(pose_a), b.handle(),
@@ -73,21 +73,21 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
                                detail::c(normal));
 }
 
-/// Empty unless the triangles lie in one plane and share an area there.
+/// The polygon that two triangles share. Empty unless they are coplanar and overlap in an area.
 [[nodiscard]] inline std::vector<PlainPoint> tri_tri_overlap_polygon(const PlainTriangle &a, const PlainTriangle &b) {
     vde_polygon polygon{};
     detail::check(vde_tri_tri_overlap_polygon(detail::c(a), detail::c(b), &polygon));
     return detail::cpp(polygon);
 }
 
-/// Calls `visit` on each pair of a mesh's triangles that meet anywhere but in the vertices or the edge that they share,
-/// in order, while it returns true. Tells whether there is any.
+/// Calls `visit` on each pair of a mesh's triangles that intersect outside their shared vertices or edge,
+/// in order, until `visit` returns false. True if there is such a pair.
 inline bool visit_self_intersections(const Shape &mesh, const std::function<bool(const TrianglePair &)> &visit) {
     const auto query = detail::pair_query(vde_mesh_self_intersections, mesh.handle());
     return detail::visit_pairs(query, visit);
 }
 
-/// All those pairs, sorted, with `a < b`.
+/// The self-intersecting pairs of a mesh's triangles, sorted, with `a < b`.
 [[nodiscard]] inline std::vector<TrianglePair> self_intersections(const Shape &mesh) {
     return detail::gathered<TrianglePair>(detail::pair_query(vde_mesh_self_intersections, mesh.handle()));
 }

@@ -20,7 +20,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// `what()` names the argument and the cause.
+/// The error of a failed call. `what()` names the argument and the cause.
 class Error : public std::runtime_error {
 public:
     Error(vde_status status, const char *message) : std::runtime_error(message), status_(status) {}
@@ -62,13 +62,13 @@ inline void set_error_handler(void (*handler)(const Error &)) { detail::error_ha
 
 namespace detail {
 
-/// What a callback threw, on its way past the library's frames.
+/// The exception that a callback threw, held until the C call returns.
 inline std::exception_ptr &pending_exception() {
     static thread_local std::exception_ptr exception;
     return exception;
 }
 
-/// Runs a callback that returns 0 to go on. If it throws, the library is told to stop.
+/// Runs a callback that returns 0 to continue. If the callback throws, stores the exception and returns 1.
 template <class F> int32_t shielded(F &&callback) noexcept {
 #if VDE_CPP_EXCEPTIONS
     try {
@@ -86,19 +86,19 @@ inline void rethrow_pending() {
     if (std::exception_ptr caught = std::exchange(pending_exception(), nullptr)) std::rethrow_exception(caught);
 }
 
-/// Throws for an error, and otherwise tells whether the status is a hit.
+/// True if the status is a hit. Throws if it is an error.
 inline bool check(vde_status status) {
     if (status >= 0) return status == VDE_HIT;
     if (status == VDE_ERR_CALLBACK || status == VDE_ERR_CANCELLED) rethrow_pending();
     fail(status, vde_last_error());
 }
 
-/// The value that a call has written, if it was a hit.
+/// The value that a C call wrote, or nothing for a miss.
 template <class T> std::optional<T> found(vde_status status, const T &value) {
     return check(status) ? std::optional<T>(value) : std::nullopt;
 }
 
-/// Calls `query` with a C visitor that passes each item to `visit`, for as long as that returns true.
+/// Calls `query` with a C visitor that passes each item to `visit`, until `visit` returns false.
 template <class Item, class Query, class Visit> bool visit_each(Query query, Visit visit) {
     struct Bridge {
         Visit &visit;
@@ -130,7 +130,7 @@ template <class Item, class Query> std::vector<Item> gathered(Query query) {
 /// The address of a temporary, which lasts to the end of the statement.
 template <class T> const T *address(const T &temporary) { return &temporary; }
 
-/// Zeroed, and with its size set.
+/// A C options struct, zeroed and with its `struct_size` set.
 template <class Options> Options options() {
     Options zeroed{};
     zeroed.struct_size = sizeof zeroed;

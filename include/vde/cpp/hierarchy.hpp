@@ -1,4 +1,4 @@
-// Part of <vde/collision.hpp>: deforming a mesh, and what its tree and its queries cost.
+// Part of <vde/collision.hpp>: mesh deformation, and the cost of a mesh's tree and of queries.
 #ifndef VDE_CPP_HIERARCHY_HPP
 #define VDE_CPP_HIERARCHY_HPP
 
@@ -13,19 +13,19 @@ enum class Rebuild : std::uint32_t {
     always = VDE_REBUILD_ALWAYS
 };
 
-/// As `vde_deform_options`.
+/// The settings of `deformed`. See `vde_deform_options`.
 struct DeformOptions {
     Rebuild rebuild = Rebuild::when_decayed;
     /// Bytes from one vertex to the next. 0 is tightly packed.
     std::uint32_t vertex_stride = 0;
-    /// The most threads. 0 leaves it to the process's setting.
+    /// The maximum number of threads. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
 using MeshInfo = vde_mesh_info;
 using Counts = vde_counts;
 
-/// The same mesh with its vertices moved, from a host's own array. `mesh` stays as it is.
+/// A copy of a mesh with new vertex positions, from a host's own array. `mesh` is unchanged.
 template <class Real>
 [[nodiscard]] Shape deformed(const Shape &mesh, const Real *xyz, std::size_t vertex_count,
                              const DeformOptions &options = {}) {
@@ -51,7 +51,7 @@ template <class Point, detail::IfConverts<Point, PlainPoint> * = nullptr>
     return deformed<PlainPoint>(mesh, vertices, options);
 }
 
-/// A copy of a mesh that was made from separate triangles, with those replaced. They may be the engine's.
+/// A copy of a mesh that was made from separate triangles, with new triangles, which may be the engine's.
 template <class Triangle, detail::IfConverts<Triangle, PlainTriangle> * = nullptr>
 [[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Triangle> &triangles,
                              const DeformOptions &options = {}) {
@@ -69,7 +69,7 @@ template <class Triangle, detail::IfConverts<Triangle, PlainTriangle> * = nullpt
     return info;
 }
 
-/// The work of the calls that `calls()` makes on this thread. It does not nest.
+/// Counts the work of the queries that `calls()` makes on this thread. Counts cannot be nested.
 template <class Calls> [[nodiscard]] Counts count_work(Calls &&calls) {
     Counts counts;
     detail::check(vde_counting_start());

@@ -1,4 +1,4 @@
-// Part of <vde/collision.hpp>: casts and response. Those on a World are its members.
+// Part of <vde/collision.hpp>: shape casts and collision response. Casts against a World are its members.
 #ifndef VDE_CPP_MOTION_HPP
 #define VDE_CPP_MOTION_HPP
 
@@ -7,7 +7,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// As `vde_motion`.
+/// A rigid motion at constant linear and angular velocity. See `vde_motion`.
 struct Motion {
     Pose start, end;
 
@@ -21,7 +21,7 @@ struct Motion {
     }
 };
 
-/// As `vde_impact`.
+/// The time of impact of a shape cast, and the contact at that time. See `vde_impact`.
 struct Impact {
     double time = 0;
     PlainPoint point_a, point_b;
@@ -29,10 +29,10 @@ struct Impact {
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
 };
 
-/// As `vde_cast_options`.
+/// The settings of a shape cast. See `vde_cast_options`.
 struct CastOptions {
     double margin = 0;
-    /// Shapes that start within the margin may move apart or along each other.
+    /// Lets shapes that start within the margin separate, or slide along each other.
     bool from_contact = false;
     double tolerance = 0;
 };
@@ -41,7 +41,7 @@ struct Velocity {
     PlainVector linear, angular;
 };
 
-/// As `vde_rigid_body`. The default is the ground.
+/// A body's mass properties and velocity. The default is immovable. See `vde_rigid_body`.
 struct RigidBody {
     double mass = 0;
     double inertia[3][3] = {};
@@ -49,7 +49,7 @@ struct RigidBody {
     Velocity velocity;
 };
 
-/// As `vde_impulse`.
+/// A contact impulse, and the velocities after it. See `vde_impulse`.
 struct Impulse {
     PlainVector impulse;
     Velocity velocity_a, velocity_b;
@@ -69,7 +69,7 @@ inline vde_cast_options c(const CastOptions &given) {
 
 } // namespace detail
 
-/// Empty if the shapes never come within the margin.
+/// The time of impact of two moving shapes. Empty if they never come within the margin.
 [[nodiscard]] inline std::optional<Impact> cast(const Shape &a, const Motion &motion_a, const Shape &b,
                                                 const Motion &motion_b, const CastOptions &options = {}) {
     Impact impact;
@@ -79,7 +79,7 @@ inline vde_cast_options c(const CastOptions &given) {
     return detail::found(status, impact);
 }
 
-/// Empty if the bodies are not approaching at the point. The normal goes from A towards B.
+/// The impulse at a contact whose normal points from A to B. Empty if the bodies are not approaching there.
 [[nodiscard]] inline std::optional<Impulse> contact_impulse(const RigidBody &a, const RigidBody &b,
                                                             const PlainPoint &point, const PlainVector &normal,
                                                             double restitution, double friction) {

@@ -11,7 +11,7 @@ inline namespace VDE_CPP_ABI {
 namespace detail {
 
 /// How far an entry of a 4x4 matrix's last row may be from 0 0 0 1, as in `vde_pose_from_column_major`. A matrix that
-/// was inverted in single precision is within it.
+/// was inverted in single precision passes.
 inline constexpr double last_row_tolerance = 1e-5;
 
 template <class Traits> using TraitsRows = decltype(&Traits::rows);
@@ -45,7 +45,7 @@ inline void check_last_row(const std::array<double, 4> &row) {
 namespace vde::core {
 inline namespace VDE_CPP_ABI {
 
-/// The rows of [R | t], where R is a rotation or a mirror. The default is the identity.
+/// A rigid transformation: the rows of [R | t], where R is a rotation or a mirror. The default is the identity.
 struct Pose {
     double m[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
 
@@ -53,7 +53,7 @@ struct Pose {
     constexpr Pose(const vde_pose &rows) {
         for (int i = 0; i < 12; i++) m[i / 4][i % 4] = rows.m[i / 4][i % 4];
     }
-    /// From a host's own transformation: see PoseTraits.
+    /// Converts a host's own transformation: see PoseTraits.
     template <class T, class = decltype(&PoseTraits<T>::entry)> Pose(const T &transformation) {
         const auto entry = [&](int row, int column) -> double {
             return PoseTraits<T>::entry(transformation, row, column);
@@ -67,7 +67,7 @@ struct Pose {
 
     static Pose translation(const PlainVector &by) { return Pose().translated(by); }
 
-    /// A turn about an axis through the origin, by the right-hand rule.
+    /// A rotation about an axis through the origin, by the right-hand rule.
     static Pose rotation(const PlainVector &axis, double radians) {
         if (axis == PlainVector()) collision::detail::fail(VDE_ERR_INVALID, "axis: is zero");
         const PlainVector u = axis.normalized();
@@ -82,7 +82,7 @@ struct Pose {
         return pose;
     }
 
-    /// From the 16 numbers of a 4x4 matrix, stored column by column.
+    /// The pose with the 16 numbers of a 4x4 matrix, stored column by column.
     static Pose from_column_major(const double *matrix16) {
         vde_pose converted;
         collision::detail::check(vde_pose_from_column_major(matrix16, &converted));
@@ -97,29 +97,29 @@ struct Pose {
         return converted;
     }
 
-    /// The same for a quaternion of Eigen, glm or Open CASCADE, or any type with the members w, x, y and z.
+    /// A rotation by a host's quaternion, with the members w, x, y and z, and then a translation.
     template <class Quaternion, class = std::enable_if_t<collision::detail::has_w<Quaternion>>>
     static Pose from_quaternion(const Quaternion &quaternion, const PlainVector &by = {}) {
         const auto [x, y, z] = collision::detail::NamedCoordinates<Quaternion>::coordinates(quaternion);
         return from_quaternion(vde_quaternion{collision::detail::real_part(quaternion), x, y, z}, by);
     }
 
-    /// The pose that applies `b` first, and then `a`.
-    friend Pose operator*(const Pose &a, const Pose &b) {
+    /// The pose that applies `b` first, and then `a`. A template, so that a host's own `operator*` takes precedence.
+    template <class = void> friend Pose operator*(const Pose &a, const Pose &b) {
         vde_pose product;
         collision::detail::check(
             vde_pose_multiply(collision::detail::as<vde_pose>(&a), collision::detail::as<vde_pose>(&b), &product));
         return product;
     }
 
-    /// The pose that undoes this pose.
+    /// The inverse transformation.
     [[nodiscard]] Pose inverse() const {
         vde_pose inverted;
         collision::detail::check(vde_pose_invert(collision::detail::as<vde_pose>(this), &inverted));
         return inverted;
     }
 
-    /// This pose, and then a translation.
+    /// The pose that applies this pose, and then a translation.
     Pose translated(const PlainVector &by) const {
         Pose pose = *this;
         pose.m[0][3] += by.x;

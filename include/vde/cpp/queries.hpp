@@ -16,7 +16,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-// What two functions share. These take plain types, because constructing the engine's ray may normalise it.
+// The bodies that several functions share. Rays are plain here, because constructing the engine's ray may normalise it.
 namespace detail {
 
 template <class Result> Result gjk_result(bool is_hit, const vde_gjk_result &r) {
@@ -57,33 +57,35 @@ inline std::optional<double> ray_plane(const PlainRay &ray, const PlainPoint &po
 
 inline namespace VDE_CPP_TYPES {
 
-/// Returns a point of a convex shape that is farthest along a direction, which is not zero but of any length.
+/// A support function: a convex shape's farthest point along a direction, which has any non-zero length.
 using SupportFunc = std::function<Point3D(const Vector3D &)>;
 
-/// Moving A by `point_b - point_a`, which is `(distance - depth) * normal`, brings the shapes to touching.
+/// The distance or penetration depth of two convex shapes. Moving A by `point_b - point_a`, which is
+/// `(distance - depth) * normal`, brings the shapes to touching.
 struct GJKResult {
     bool intersect = false;
-    double distance = 0; ///< 0 when they meet.
+    double distance = 0; ///< 0 if the shapes intersect.
     Point3D point_a = PlainPoint(), point_b = PlainPoint();
-    double depth = 0;                ///< 0 when they are apart.
-    Vector3D normal = PlainVector(); ///< Of unit length, from A towards B.
+    double depth = 0;                ///< The penetration depth, or 0 if the shapes are apart.
+    Vector3D normal = PlainVector(); ///< The unit normal, from A towards B.
 };
 
 struct RayTriResult {
     double t = 0, u = 0, v = 0;
     Point3D point = PlainPoint(); ///< `(1 - u - v) v0 + u v1 + v v2`
-    std::size_t triangle = 0;     ///< Its place in the list.
+    std::size_t triangle = 0;     ///< The triangle's index in the list.
 };
 
 struct RaySphereResult {
     double t = 0;
     Point3D point = PlainPoint();
-    Vector3D normal = PlainVector(); ///< Outward, of unit length.
+    Vector3D normal = PlainVector(); ///< The outward unit normal.
 };
 
 struct TriTriIntersection {
     bool intersects = false;
-    Point3D p0 = PlainPoint(), p1 = PlainPoint(); ///< Equal for a point.
+    Point3D p0 = PlainPoint(),
+            p1 = PlainPoint(); ///< The ends of the common segment, which are equal for a single point.
 };
 
 [[nodiscard]] inline bool gjk_intersect(const SupportFunc &shape_a, const SupportFunc &shape_b) {

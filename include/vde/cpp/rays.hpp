@@ -12,10 +12,10 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// For a `t_max` or a `max_distance`.
+/// The `t_max` or `max_distance` that sets no limit.
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// As `vde_ray_hit`.
+/// The nearest hit of a ray. See `vde_ray_hit`.
 struct RayHit {
     double t = unlimited, u = 0, v = 0;
     PlainPoint point;
@@ -26,19 +26,19 @@ struct RayHit {
     bool is_hit() const { return t < unlimited; }
 };
 
-/// The stretch of a ray that a world looks at. A positive `t_min` skips the hits up to it, and `t_max` is included.
+/// The interval of a ray that a world searches. A positive `t_min` is excluded, and `t_max` is included.
 struct RayRange {
     double t_min = 0, t_max = unlimited;
 };
 
-/// As `vde_probe`.
+/// A ray that measures the signed distance from a point to a surface along `direction`. See `vde_probe`.
 struct Probe {
     PlainPoint point;
     PlainVector direction;
     double lift = 0, reach = unlimited;
 };
 
-/// As `vde_probe_hit`.
+/// The surface that a probe found. See `vde_probe_hit`.
 struct ProbeHit {
     double distance = unlimited;
     PlainPoint point;
@@ -50,14 +50,14 @@ struct ProbeHit {
 
 namespace detail {
 
-/// The hits that `query` writes, given the probes, their count and room for the hits.
+/// Calls `query(probes, count, hits)`, and returns the hits.
 template <class Query> std::vector<ProbeHit> probed(const std::vector<Probe> &probes, Query query) {
     std::vector<ProbeHit> hits(probes.size());
     check(query(as<vde_probe>(probes.data()), probes.size(), as<vde_probe_hit>(hits.data())));
     return hits;
 }
 
-/// The rays and probes of a class that has `handle()`, and `ray_queries()` for its three C functions.
+/// Adds ray casts and probes to a class that has `handle()`, and `ray_queries()` for its three C functions.
 template <class Self> class RayTarget {
 public:
     [[nodiscard]] std::optional<RayHit> raycast(const PlainRay &ray, double t_max = unlimited) const {
@@ -85,7 +85,7 @@ public:
         return cast(c(pose), List<PlainRay>(rays), t_max);
     }
 
-    /// One entry for each of the probes, which `probe_pose` carries.
+    /// Casts probes that are given in the frame of `probe_pose`, and returns one entry for each.
     [[nodiscard]] std::vector<ProbeHit> probe(const Pose &pose, const std::vector<Probe> &probes,
                                               const Pose &probe_pose = {}) const {
         return probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {

@@ -13,7 +13,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// As `vde_closest`.
+/// A pair of closest points, and their distance. See `vde_closest`.
 struct Closest {
     double distance = 0;
     PlainPoint point_a, point_b;
@@ -27,13 +27,13 @@ struct Sphere {
     double radius = 0;
 };
 
-/// `Shape::box(half_extents)` at `pose`.
+/// An oriented bounding box (OBB): `Shape::box(half_extents)` at `pose`.
 struct OrientedBox {
     Pose pose;
     PlainVector half_extents;
 };
 
-/// As `vde_hull_geometry`.
+/// The vertices and triangles of a convex hull. See `vde_hull_geometry`.
 struct HullGeometry {
     std::vector<PlainPoint> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
@@ -45,7 +45,7 @@ enum class Builder : std::uint32_t {
     insertion = VDE_BUILDER_INSERTION
 };
 
-/// As `vde_mesh_options`.
+/// The settings for building a mesh. See `vde_mesh_options`.
 struct MeshOptions {
     /// Bytes from one vertex to the next. 0 is tightly packed.
     std::uint32_t vertex_stride = 0;
@@ -54,9 +54,9 @@ struct MeshOptions {
     /// How far the triangles may be from the true surface. A check adds it to its tolerance on depth.
     double deflection = 0;
     Builder builder = Builder::top_down;
-    /// None, or for each triangle how often it is hit.
+    /// How often each triangle is hit, or empty.
     std::vector<double> weights = {};
-    /// The most threads for the build. 0 leaves it to the process's setting.
+    /// The maximum number of threads for the build. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
@@ -67,12 +67,12 @@ template <class Real> constexpr std::uint32_t vertex_type() {
     return std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
 }
 
-/// A C query with its first arguments, which then takes just a visitor.
+/// Binds the first arguments of a C query for triangle pairs, leaving the visitor.
 template <class Query, class... Arguments> auto pair_query(Query query, Arguments... arguments) {
     return [=](vde_triangle_pair_fn visit, void *user) { return query(arguments..., visit, user); };
 }
 
-/// Runs such a query. An empty `visit` asks only whether there is any pair.
+/// Runs a query from `pair_query`. An empty `visit` asks only whether there is any pair.
 template <class Query> bool visit_pairs(Query query, const std::function<bool(const TrianglePair &)> &visit) {
     return visit ? visit_each<TrianglePair>(query, std::cref(visit)) : check(query(nullptr, nullptr));
 }
@@ -81,10 +81,10 @@ template <class Query> bool visit_pairs(Query query, const std::function<bool(co
 
 /// An immutable shape. Copies share it, and any number of threads may query it.
 ///
-/// It also has `raycast`, `raycast_batch` and `probe`, from rays.hpp.
+/// `raycast`, `raycast_batch` and `probe` are inherited from RayTarget, in rays.hpp.
 class Shape : public detail::RayTarget<Shape> {
 public:
-    /// No shape: a query on it throws.
+    /// A null shape, on which every query throws.
     Shape() = default;
     Shape(const Shape &other) noexcept : RayTarget(), handle_(other.handle_) { vde_shape_retain(handle_); }
     Shape(Shape &&other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
@@ -153,12 +153,12 @@ public:
     static Shape hull(const std::vector<PlainPoint> &points) {
         return make(vde_shape_new_hull, detail::as<vde_vec3>(points.data()), points.size());
     }
-    /// From any range of a host's own points.
+    /// The convex hull of any range of a host's own points.
     template <class Points> static Shape hull(const Points &points) {
         return hull(std::vector<PlainPoint>(std::begin(points), std::end(points)));
     }
 
-    /// The shape keeps the function, which works in the shape's own frame. It runs on the thread of each query.
+    /// A convex shape that keeps a support function. The function works in the shape's frame, on each query's thread.
     static Shape from_support(std::function<PlainPoint(const PlainVector &)> function) {
         using Function = decltype(function);
         auto kept = std::make_unique<Function>(std::move(function));
@@ -172,18 +172,18 @@ public:
     const vde_shape *handle() const noexcept { return handle_; }
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
-    /// `point_a` is on the shape. Empty if that is more than `max_distance` away.
+    /// The shape's closest point to `point`, as `point_a`. Empty if the distance exceeds `max_distance`.
     [[nodiscard]] std::optional<Closest> closest_point(const Pose &pose, const PlainPoint &point,
                                                        double max_distance = unlimited) const {
         return ask<Closest, vde_closest>(vde_shape_closest_point, pose, detail::c(point), max_distance);
     }
 
-    /// A mesh is a solid here, and the surface counts.
+    /// True if the point is inside the shape or on its surface. A mesh is taken as a solid.
     [[nodiscard]] bool contains_point(const Pose &pose, const PlainPoint &point) const {
         return detail::check(vde_shape_contains_point(handle_, detail::c(pose), detail::c(point)));
     }
 
-    // These four are empty only for an empty mesh.
+    // The support point and the three bounding volumes are empty only for an empty mesh.
     [[nodiscard]] std::optional<PlainPoint> support(const Pose &pose, const PlainVector &direction) const {
         return ask<PlainPoint, vde_vec3>(vde_shape_support, pose, detail::c(direction));
     }
@@ -210,7 +210,7 @@ private:
         return adopt(handle);
     }
 
-    /// A vector's stride is not the host's to say.
+    /// The options without their stride, since the items of a `std::vector` are tightly packed.
     static MeshOptions packed(MeshOptions options) {
         options.vertex_stride = 0;
         return options;
@@ -222,10 +222,10 @@ private:
     const vde_shape *handle_ = nullptr;
 };
 
-/// Throws unless the shape is a mesh.
+/// True if a mesh is closed. Throws if the shape is no mesh.
 [[nodiscard]] inline bool is_closed(const Shape &mesh) { return detail::check(vde_mesh_is_closed(mesh.handle())); }
 
-/// Calls `visit` on each triangle of a mesh, in the order given, while it returns true. True if the mesh has any.
+/// Calls `visit` on each triangle of a mesh, in order, until `visit` returns false. True if there is a triangle.
 inline bool visit_triangles(const Shape &mesh, const std::function<bool(const PlainTriangle &)> &visit) {
     const auto query = [&](vde_triangle_fn call, void *user) {
         return vde_mesh_visit_triangles(mesh.handle(), call, user);
@@ -234,7 +234,7 @@ inline bool visit_triangles(const Shape &mesh, const std::function<bool(const Pl
     return detail::visit_each<vde_triangle>(query, [&](const vde_triangle &t) { return visit({t.v0, t.v1, t.v2}); });
 }
 
-/// Throws unless the shape came from `Shape::hull`.
+/// The vertices and triangles of a convex hull. Throws unless the shape came from `Shape::hull`.
 [[nodiscard]] inline HullGeometry hull_geometry(const Shape &hull) {
     vde_hull_geometry lent;
     detail::check(vde_hull_get_geometry(hull.handle(), &lent));
@@ -244,12 +244,12 @@ inline bool visit_triangles(const Shape &mesh, const std::function<bool(const Pl
     return geometry;
 }
 
-/// A mesh is a surface here, and a convex shape is a solid.
+/// True if two shapes intersect, touching included. A mesh is taken as a surface, and a convex shape as a solid.
 [[nodiscard]] inline bool intersect(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b) {
     return detail::check(vde_shape_intersect(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
 }
 
-/// Empty if the shapes are more than `max_distance` apart.
+/// The closest points of two shapes. Empty if the shapes are more than `max_distance` apart.
 [[nodiscard]] inline std::optional<Closest> distance(const Shape &a, const Pose &pose_a, const Shape &b,
                                                      const Pose &pose_b, double max_distance = unlimited) {
     Closest closest;
@@ -258,7 +258,7 @@ inline bool visit_triangles(const Shape &mesh, const std::function<bool(const Pl
     return detail::found(status, closest);
 }
 
-/// Calls `visit` on each pair of triangles that meet, in order, while it returns true. Tells whether there is any.
+/// Calls `visit` on each pair of intersecting triangles, in order, until it returns false. True if there is a pair.
 inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b,
                                  const std::function<bool(const TrianglePair &)> &visit) {
     const auto query =
@@ -266,7 +266,7 @@ inline bool visit_triangle_pairs(const Shape &a, const Pose &pose_a, const Shape
     return detail::visit_pairs(query, visit);
 }
 
-/// All pairs of triangles that meet, sorted.
+/// All pairs of intersecting triangles of two meshes, sorted.
 [[nodiscard]] inline std::vector<TrianglePair> triangle_pairs(const Shape &a, const Pose &pose_a, const Shape &b,
                                                               const Pose &pose_b) {
     return detail::gathered<TrianglePair>(

@@ -25,7 +25,7 @@ template <class Triangle = Triangle3D> [[nodiscard]] std::vector<Triangle> mesh_
     return triangles;
 }
 
-/// The original API's tree for rays. It is empty until it is built.
+/// The original API's bounding volume hierarchy for rays. Every ray misses until `build` is called.
 class BVH {
 public:
     void build(const std::vector<Triangle3D> &triangles) { mesh_ = Shape::mesh(triangles); }

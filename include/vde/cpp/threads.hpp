@@ -10,7 +10,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// Lends a host's pool: calls `task` `count` times, at once where it can, and returns when all those calls have.
+/// A host's thread pool: calls `task` `count` times, in parallel if possible, and waits for all of the calls.
 using ParallelFor = std::function<void(std::size_t count, const std::function<void()> &task)>;
 
 namespace detail {
@@ -25,10 +25,10 @@ inline int32_t run_on_pool(void *user, vde_task_fn run, void *task, std::size_t 
 
 } // namespace detail
 
-/// The most threads that one call may use, for the whole process. 0 is one for each core.
+/// Sets the maximum number of threads that one call may use, for the whole process. 0 is one for each core.
 inline void set_thread_count(std::uint32_t count) { detail::check(vde_set_thread_count(count)); }
 
-/// Lends a pool for the whole process. It is not copied, so take it back with nullptr before it goes.
+/// Sets a thread pool for the whole process. The pool is borrowed, so pass nullptr before destroying it.
 inline void set_thread_pool(const ParallelFor *pool) {
     detail::check(vde_set_thread_pool(pool && *pool ? detail::run_on_pool : nullptr, const_cast<ParallelFor *>(pool)));
 }

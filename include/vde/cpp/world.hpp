@@ -1,4 +1,4 @@
-// Part of <vde/collision.hpp>: many posed shapes at once.
+// Part of <vde/collision.hpp>: World, a set of posed shapes with a broad phase.
 #ifndef VDE_CPP_WORLD_HPP
 #define VDE_CPP_WORLD_HPP
 
@@ -13,7 +13,7 @@ inline namespace VDE_CPP_ABI {
 
 using BodyPair = vde_body_pair;
 
-/// As `vde_body_info`.
+/// A body's current state. See `vde_body_info`.
 struct BodyInfo {
     Shape shape;
     Pose pose;
@@ -31,23 +31,23 @@ struct PairChanges {
     std::vector<BodyPair> began, ended;
 };
 
-/// The body is A.
+/// The closest points of a body, which is A, and a query's shape or point.
 struct BodyClosest : Closest {
     Body body = VDE_NO_INDEX;
 };
 
-/// The body is A.
+/// The impact of a moving shape on a body, which is A.
 struct BodyImpact : Impact {
     Body body = VDE_NO_INDEX;
 };
 
-/// Where a slide has ended, and what it met on the way.
+/// The result of `move_and_slide`: the final pose, and the impacts on the way.
 struct Slide {
     Pose pose;
     std::vector<BodyImpact> impacts;
 };
 
-/// A set of posed shapes. Its const members may run from many threads at once; any other needs the world to itself.
+/// A set of posed shapes. Const members may run on many threads at once. Any other needs exclusive access.
 class World {
 public:
     World() : World(WorldOptions()) {}
@@ -75,6 +75,7 @@ public:
         return added;
     }
 
+    /// Adds a body with its options. On an error no body is added, and no id is used up.
     Body add(const Shape &shape, const Pose &pose, const BodyOptions &options) {
         Body added;
         detail::check(vde_world_add_with_options(handle(), shape.handle(), detail::c(pose),
@@ -86,7 +87,7 @@ public:
 
     void set_pose(Body id, const Pose &pose) { detail::check(vde_world_set_poses(handle(), &id, detail::c(pose), 1)); }
 
-    /// Moves all of the bodies or, if it throws, none.
+    /// Sets the poses of many bodies. On an error, no body moves.
     void set_poses(const std::vector<Body> &bodies, const std::vector<Pose> &poses) {
         if (bodies.size() != poses.size()) detail::fail(VDE_ERR_INVALID, "poses: there must be one for each body");
         detail::check(vde_world_set_poses(handle(), bodies.data(), detail::as<vde_pose>(poses.data()), poses.size()));
@@ -111,7 +112,7 @@ public:
                 {info.groups, info.ignored_groups, info.user_value, is_static, is_enabled, Bounds(info.bounds)}};
     }
 
-    // The lists of pairs are sorted by (a, b). Each redoes only the pairs of bodies that have changed.
+    // The lists of pairs are sorted by (a, b). Each call recomputes only the pairs of bodies that have changed.
 
     void set_pair_filter(const PairFilter &filter) {
         detail::check(vde_world_set_pair_filter(handle(), detail::address(detail::c(filter))));
@@ -121,13 +122,13 @@ public:
         detail::check(vde_world_set_pair_ignored(handle(), a, b, is_ignored));
     }
 
-    /// The pairs whose bounding boxes meet.
+    /// The broad phase: the pairs of bodies whose bounding boxes intersect.
     [[nodiscard]] std::vector<BodyPair> candidates() { return pairs(vde_world_candidates); }
 
-    /// The pairs that meet.
+    /// The pairs of bodies that intersect, touching included.
     [[nodiscard]] std::vector<BodyPair> collisions() { return pairs(vde_world_collisions); }
 
-    /// The pairs that clash, touch or are within the clearance.
+    /// The interference check: the pairs of bodies that clash, touch or are within the clearance.
     [[nodiscard]] std::vector<Clash> check(const ClashOptions &options = {}) {
         const vde_clash *first = nullptr;
         std::size_t count = 0;
@@ -137,7 +138,7 @@ public:
         return clashes;
     }
 
-    /// What the last call for that list added to it and took from it.
+    /// The pairs that entered and left a list in the last call that computed the list.
     [[nodiscard]] PairChanges changes(PairList list) {
         vde_pair_changes lent;
         detail::check(vde_world_changes(handle(), std::uint32_t(list), &lent));
@@ -160,7 +161,7 @@ public:
                                                    detail::address(detail::c(query))));
     }
 
-    /// One entry for each ray.
+    /// Casts many rays, and returns one entry for each. The rays may be the engine's.
     [[nodiscard]] std::vector<RayHit> raycast_batch(const std::vector<PlainRay> &rays, const RayRange &range = {},
                                                     const QueryOptions &query = {}) const {
         return raycast_batch<PlainRay>(rays, range, query);
@@ -171,7 +172,7 @@ public:
         return batch<RayHit, vde_ray_hit>(vde_world_raycast_batch, detail::List<PlainRay>(rays), range, query);
     }
 
-    /// 1 for each ray that hits, and 0 for each other.
+    /// The any-hit test of many rays: 1 for a ray that hits, and 0 for a miss. The rays may be the engine's.
     [[nodiscard]] std::vector<std::uint8_t> raycast_any_batch(const std::vector<PlainRay> &rays,
                                                               const RayRange &range = {},
                                                               const QueryOptions &query = {}) const {
@@ -184,7 +185,7 @@ public:
                                                  query);
     }
 
-    /// The bodies that meet a posed shape, in order.
+    /// The bodies that intersect a posed shape, in order.
     [[nodiscard]] std::vector<Body> intersect(const Shape &shape, const Pose &pose,
                                               const QueryOptions &query = {}) const {
         return bodies(vde_world_intersect, query, shape.handle(), detail::c(pose));
@@ -194,7 +195,7 @@ public:
         return bodies(vde_world_intersect_aabb, query, detail::c(box));
     }
 
-    /// The nearest body. Empty if that is more than `max_distance` away.
+    /// The body nearest to a posed shape. Empty if the distance exceeds `max_distance`.
     [[nodiscard]] std::optional<BodyClosest> distance(const Shape &shape, const Pose &pose,
                                                       double max_distance = unlimited,
                                                       const QueryOptions &query = {}) const {
@@ -206,9 +207,9 @@ public:
         return nearest(vde_world_closest_point, query, detail::c(point), max_distance);
     }
 
-    // Motion. None of these changes the world. To move one of its own bodies, have the query ignore that body.
+    // Motion queries, which leave the world unchanged. To move one of its bodies, have the query ignore that body.
 
-    /// The first body that stops a moving shape.
+    /// A shape cast: the earliest impact of a moving shape on any body.
     [[nodiscard]] std::optional<BodyImpact> cast(const Shape &shape, const Motion &motion,
                                                  const CastOptions &options = {},
                                                  const QueryOptions &query = {}) const {
@@ -219,7 +220,7 @@ public:
         return detail::found(status, found);
     }
 
-    /// One entry for each of the probes, which `probe_pose` carries.
+    /// Casts probes that are given in the frame of `probe_pose`, and returns one entry for each.
     [[nodiscard]] std::vector<ProbeHit> probe(const std::vector<Probe> &probes, const Pose &probe_pose = {},
                                               const QueryOptions &query = {}) const {
         return detail::probed(probes, [&](const vde_probe *first, std::size_t count, vde_probe_hit *out) {
@@ -245,7 +246,7 @@ public:
         return slide;
     }
 
-    /// Where a convex shape is clear of all bodies. Empty if it is already.
+    /// Depenetration: a pose at which a convex shape is clear of all bodies. Empty if the shape is already clear.
     [[nodiscard]] std::optional<Pose> push_out(const Shape &shape, const Pose &pose, double margin = 0,
                                                const QueryOptions &query = {}) const {
         Pose pushed;

@@ -9,7 +9,7 @@
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
-/// 0, 1, 2, ... in the order added, and never reused.
+/// A body's id: 0, 1, 2, ... in the order added, and never reused.
 using Body = vde_body;
 
 enum class BroadPhase : std::uint32_t {
@@ -18,11 +18,11 @@ enum class BroadPhase : std::uint32_t {
     tree = VDE_BROAD_PHASE_TREE
 };
 
-/// As `vde_world_options`.
+/// The settings of a World. See `vde_world_options`.
 struct WorldOptions {
     BroadPhase broad_phase = BroadPhase::automatic;
     std::uint32_t max_pairs = 0, thread_count = 0;
-    /// The world keeps a copy.
+    /// A host's thread pool. The world keeps a copy of the function.
     ParallelFor parallel_for = nullptr;
 };
 
@@ -32,20 +32,20 @@ enum class Bounds : std::uint32_t {
     any_rotation = VDE_BOUNDS_ANY_ROTATION
 };
 
-/// As `vde_body_options`.
+/// A body's properties other than its shape and pose. See `vde_body_options`.
 struct BodyOptions {
     std::uint64_t groups = 1, ignored_groups = 0, user_value = 0;
     bool is_static = false, is_enabled = true;
     Bounds bounds = Bounds::quick;
 };
 
-/// As `vde_pair_filter`. Groups of 0 are all.
+/// Selects the pairs that a world lists. A group mask of 0 selects all groups. See `vde_pair_filter`.
 struct PairFilter {
     std::uint64_t groups_a = 0, groups_b = 0;
     bool skip_static = false;
 };
 
-/// As `vde_query_options`. Groups of 0 are all.
+/// Selects the bodies that a query considers. A group mask of 0 selects all groups. See `vde_query_options`.
 struct QueryOptions {
     std::uint64_t groups = 0;
     std::vector<Body> ignored = {};
@@ -72,7 +72,7 @@ inline vde_pair_filter c(const PairFilter &given) {
     return converted;
 }
 
-/// The result refers to `given`.
+/// Converts options to their C struct, which borrows from `given`.
 inline vde_query_options c(const QueryOptions &given) {
     auto converted = options<vde_query_options>();
     converted.thread_count = given.thread_count;
