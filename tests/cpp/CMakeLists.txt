@@ -48,7 +48,8 @@ endforeach()
 vde_add_cpp_test(restricted restricted.cpp)
 vde_disable_exceptions(test_restricted)
 
-foreach(part mixed_engine mixed_no_exceptions mixed_plain)
+# The linker keeps the first copy of a function, so the build that checks the others comes last.
+foreach(part mixed_no_exceptions mixed_engine mixed_plain)
   add_library(${part} OBJECT mixed.cpp)
   vde_set_flags(${part})
   vde_build_unoptimised(${part})
