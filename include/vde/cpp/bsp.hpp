@@ -7,32 +7,32 @@
 #include <memory>
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
-/// As `vde_trace_hit`.
+/// The first contact of a trace with a solid. See `vde_trace_hit`.
 struct TraceHit {
     double t = 0;
-    Point3D point;
-    Vector3D normal;
+    PlainPoint point;
+    PlainVector normal;
     std::uint32_t triangle = VDE_NO_INDEX;
     bool starts_in_contact = false;
 };
 
-/// As `vde_solid_bsp_options`.
+/// The settings for building a SolidBsp. See `vde_solid_bsp_options`.
 struct SolidBspOptions {
-    /// The most pieces into which the planes may cut the triangles. 0 is the default for the mesh's size.
+    /// The maximum number of fragments that the planes may cut the triangles into. 0 picks one from the mesh's size.
     std::uint32_t max_pieces = 0;
-    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    /// The maximum number of threads for the build. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
-/// As `vde_axis_bsp_options`.
+/// The settings for building an AxisBsp. See `vde_axis_bsp_options`.
 struct AxisBspOptions {
-    /// The most threads for the build. 0 leaves it to `set_thread_count`.
+    /// The maximum number of threads for the build. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
-/// The surface-aligned BSP of a closed mesh. It is immutable: copies share it, and any number of threads may query it.
+/// The immutable, surface-aligned BSP tree of a closed mesh. Copies share it, and any number of threads may query it.
 ///
 /// The first argument of each query is the pose of the solid.
 class SolidBsp {
@@ -48,29 +48,29 @@ public:
 
     const vde_solid_bsp *handle() const noexcept { return handle_.get(); }
 
-    [[nodiscard]] bool contains_point(const Pose &pose, const Point3D &point) const {
+    [[nodiscard]] bool contains_point(const Pose &pose, const PlainPoint &point) const {
         return detail::check(vde_solid_bsp_contains_point(handle(), detail::c(pose), detail::c(point)));
     }
 
-    [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const Point3D &start,
-                                                        const Vector3D &displacement) const {
+    [[nodiscard]] std::optional<TraceHit> trace_segment(const Pose &pose, const PlainPoint &start,
+                                                        const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_segment, pose, detail::c(start), detail::c(displacement));
     }
 
-    [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const Point3D &start,
-                                                       const Vector3D &displacement) const {
+    [[nodiscard]] std::optional<TraceHit> trace_sphere(const Pose &pose, double radius, const PlainPoint &start,
+                                                       const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_sphere, pose, radius, detail::c(start), detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_cylinder(const Pose &pose, double radius, double half_height,
-                                                         const Vector3D &up, const Point3D &start,
-                                                         const Vector3D &displacement) const {
+                                                         const PlainVector &up, const PlainPoint &start,
+                                                         const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_cylinder, pose, radius, half_height, detail::c(up), detail::c(start),
                      detail::c(displacement));
     }
 
     [[nodiscard]] std::optional<TraceHit> trace_convex(const Pose &pose, const Shape &shape, const Pose &start,
-                                                       const Vector3D &displacement) const {
+                                                       const PlainVector &displacement) const {
         return trace(vde_solid_bsp_trace_convex, pose, shape.handle(), detail::c(start), detail::c(displacement));
     }
 
@@ -85,8 +85,8 @@ private:
     std::shared_ptr<vde_solid_bsp> handle_;
 };
 
-/// The axis-aligned BSP of any mesh, with the `raycast`, `raycast_batch` and `probe` of a Shape, and their answers. It
-/// is immutable: copies share it, and any number of threads may query it.
+/// The immutable, axis-aligned BSP tree (k-d tree) of any mesh. `raycast`, `raycast_batch` and `probe` give the same
+/// answers as on the Shape. Copies share the tree, and any number of threads may query it.
 class AxisBsp : public detail::RayTarget<AxisBsp> {
 public:
     explicit AxisBsp(const Shape &mesh, const AxisBspOptions &options = {}) {
@@ -108,7 +108,7 @@ private:
     std::shared_ptr<vde_axis_bsp> handle_;
 };
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

@@ -1,11 +1,11 @@
-// Part of <vde/collision.hpp>: deforming a mesh, and what its tree and its queries cost.
+// Part of <vde/collision.hpp>: mesh deformation, and the cost of a mesh's tree and of queries.
 #ifndef VDE_CPP_HIERARCHY_HPP
 #define VDE_CPP_HIERARCHY_HPP
 
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
 enum class Rebuild : std::uint32_t {
     when_decayed = VDE_REBUILD_WHEN_DECAYED,
@@ -13,19 +13,19 @@ enum class Rebuild : std::uint32_t {
     always = VDE_REBUILD_ALWAYS
 };
 
-/// As `vde_deform_options`.
+/// The settings of `deformed`. See `vde_deform_options`.
 struct DeformOptions {
     Rebuild rebuild = Rebuild::when_decayed;
     /// Bytes from one vertex to the next. 0 is tightly packed.
     std::uint32_t vertex_stride = 0;
-    /// The most threads. 0 leaves it to the process's setting.
+    /// The maximum number of threads. 0 uses the setting of `set_thread_count`.
     std::uint32_t thread_count = 0;
 };
 
 using MeshInfo = vde_mesh_info;
 using Counts = vde_counts;
 
-/// The same mesh with its vertices moved, from a host's own array. `mesh` stays as it is.
+/// A copy of a mesh with new vertex positions, from a host's own array. `mesh` is unchanged.
 template <class Real>
 [[nodiscard]] Shape deformed(const Shape &mesh, const Real *xyz, std::size_t vertex_count,
                              const DeformOptions &options = {}) {
@@ -40,23 +40,27 @@ template <class Real>
     return Shape::adopt(handle);
 }
 
-[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Point3D> &vertices,
-                                    const DeformOptions &options = {}) {
-    return deformed(mesh, reinterpret_cast<const double *>(vertices.data()), vertices.size(),
-                    {options.rebuild, 0, options.thread_count});
-}
-
-/// From a host's own points.
-template <class Point>
+/// A copy of a mesh with its vertices moved to new points, which may be a host's own.
+template <class Point, detail::IfConverts<Point, PlainPoint> * = nullptr>
 [[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Point> &vertices, const DeformOptions &options = {}) {
-    return deformed(mesh, std::vector<Point3D>(vertices.begin(), vertices.end()), options);
+    return deformed(mesh, detail::List<PlainPoint>(vertices).data<double>(), vertices.size(),
+                    {options.rebuild, 0, options.thread_count});
+}
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<PlainPoint> &vertices,
+                                    const DeformOptions &options = {}) {
+    return deformed<PlainPoint>(mesh, vertices, options);
 }
 
-/// For a mesh that was made from triangles.
-[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<Triangle3D> &triangles,
-                                    const DeformOptions &options = {}) {
-    return deformed(mesh, reinterpret_cast<const double *>(triangles.data()), 3 * triangles.size(),
+/// A copy of a mesh that was made from separate triangles, with new triangles, which may be the engine's.
+template <class Triangle, detail::IfConverts<Triangle, PlainTriangle> * = nullptr>
+[[nodiscard]] Shape deformed(const Shape &mesh, const std::vector<Triangle> &triangles,
+                             const DeformOptions &options = {}) {
+    return deformed(mesh, detail::List<PlainTriangle>(triangles).data<double>(), 3 * triangles.size(),
                     {options.rebuild, 0, options.thread_count});
+}
+[[nodiscard]] inline Shape deformed(const Shape &mesh, const std::vector<PlainTriangle> &triangles,
+                                    const DeformOptions &options = {}) {
+    return deformed<PlainTriangle>(mesh, triangles, options);
 }
 
 [[nodiscard]] inline MeshInfo mesh_info(const Shape &mesh) {
@@ -65,21 +69,23 @@ template <class Point>
     return info;
 }
 
-/// The work of the calls that `calls()` makes on this thread. It does not nest.
+/// Counts the work of the queries that `calls()` makes on this thread. Counts cannot be nested.
 template <class Calls> [[nodiscard]] Counts count_work(Calls &&calls) {
     Counts counts;
     detail::check(vde_counting_start());
-    try {
-        (void)calls();
-    } catch (...) {
-        vde_counting_stop(nullptr);
-        throw;
-    }
+    struct StopOnUnwind {
+        bool is_armed = true;
+        ~StopOnUnwind() {
+            if (is_armed) vde_counting_stop(nullptr);
+        }
+    } guard;
+    (void)calls();
+    guard.is_armed = false;
     detail::check(vde_counting_stop(&counts));
     return counts;
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif
