@@ -192,12 +192,12 @@ impl<'a> BvhPair<'a> {
 
 #[inline(always)]
 fn combine<S: Simd>(v: &[f32x8<S>; 3], weights: [f32; 3], start: f32x8<S>) -> f32x8<S> {
-    v[2].mul_add(weights[2], v[1].mul_add(weights[1], v[0].mul_add(weights[0], start)))
+    presimplified!(start.simd, v[2].mul_add(weights[2], v[1].mul_add(weights[1], v[0].mul_add(weights[0], start))))
 }
 
 #[inline(always)]
 fn dot<S: Simd>(a: &[f32x8<S>; 3], b: &[f32x8<S>; 3]) -> f32x8<S> {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+    presimplified!(a[0].simd, a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0])))
 }
 
 impl RelativeTransform {

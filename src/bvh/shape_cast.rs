@@ -215,8 +215,10 @@ impl Stretch<'_> {
 /// Narrows `open` to where a gap is not positive, given its values at both ends of the stretch.
 #[inline(always)]
 fn narrow<S: Simd>(open: &mut [f64x4<S>; 2], first: f64x4<S>, last: f64x4<S>) {
-    // If it is positive at both ends, each bound shuts the interval.
-    let (crossing, is_first_apart, is_last_apart) = (first / (first - last), first.simd_gt(0.0), last.simd_gt(0.0));
-    open[0] = is_first_apart.select(open[0].max(is_last_apart.select(first + 2.0, crossing)), open[0]);
-    open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);
+    presimplified!(first.simd, {
+        // If it is positive at both ends, each bound shuts the interval.
+        let (crossing, is_first_apart, is_last_apart) = (first / (first - last), first.simd_gt(0.0), last.simd_gt(0.0));
+        open[0] = is_first_apart.select(open[0].max(is_last_apart.select(first + 2.0, crossing)), open[0]);
+        open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);
+    })
 }

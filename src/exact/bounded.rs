@@ -134,7 +134,7 @@ impl BoundedDoubleDouble {
 
 impl Ring for BoundedDoubleDouble {
     #[inline(never)]
-    fn vector_operation<R>(operation: impl FnOnce() -> R) -> R {
+    fn vector_operation<R>(_: &Self, operation: impl FnOnce() -> R) -> R {
         operation()
     }
 

@@ -5,8 +5,9 @@
 //! each of them, and takes a sixth of our whole build to compile.
 
 use super::{Sign, WideFloat};
-use crate::math::exponent;
 use crate::math::ring::{FromF64, Ring};
+use crate::math::{Vec3, exponent};
+use crate::runtime::simd::each3;
 use crate::runtime::unwind;
 use smallvec::SmallVec;
 
@@ -89,7 +90,7 @@ impl Dyadic {
 
 impl Ring for Dyadic {
     #[inline(never)]
-    fn vector_operation<R>(operation: impl FnOnce() -> R) -> R {
+    fn vector_operation<R>(_: &Self, operation: impl FnOnce() -> R) -> R {
         operation()
     }
 
@@ -129,6 +130,16 @@ impl FromF64 for Dyadic {
         let shifted = u128::from(magnitude) << exponent.rem_euclid(64);
         let digits = Digits::from_slice(&[shifted as u64, (shifted >> 64) as u64]);
         Self::normalised(digits, exponent.div_euclid(64), Sign::of(x))
+    }
+
+    #[inline(never)]
+    fn vector(v: &Vec3) -> [Self; 3] {
+        each3!(k => Self::of(v[k]))
+    }
+
+    #[inline(never)]
+    fn vector_between(from: &Vec3, to: &Vec3) -> [Self; 3] {
+        each3!(k => Self::difference(to[k], from[k]))
     }
 
     #[inline(never)]

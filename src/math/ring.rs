@@ -1,7 +1,7 @@
 //! Vector algebra over any kind of number, so that one formula serves doubles, SIMD lanes and exact arithmetic.
 
 use super::Vec3;
-use crate::runtime::simd::{Simd, each3, f64x4};
+use crate::runtime::simd::{Simd, each3, f64x4, presimplified};
 
 pub trait Ring: Sized {
     fn plus(&self, other: &Self) -> Self;
@@ -11,7 +11,7 @@ pub trait Ring: Sized {
     /// Where the vector operations below are compiled: by default in their caller. The multi-word number types make
     /// each a call, since a formula in them would otherwise be tens of kilobytes of code.
     #[inline(always)]
-    fn vector_operation<R>(operation: impl FnOnce() -> R) -> R {
+    fn vector_operation<R>(_operand: &Self, operation: impl FnOnce() -> R) -> R {
         operation()
     }
 }
@@ -27,25 +27,20 @@ pub trait FromF64: Ring {
 
     #[inline(always)]
     fn vector(v: &Vec3) -> [Self; 3] {
-        Self::vector_operation(
-            #[inline(always)]
-            || each3!(k => Self::of(v[k])),
-        )
+        each3!(k => Self::of(v[k]))
     }
 
     /// The vector from `from` to `to`.
     #[inline(always)]
     fn vector_between(from: &Vec3, to: &Vec3) -> [Self; 3] {
-        Self::vector_operation(
-            #[inline(always)]
-            || each3!(k => Self::difference(to[k], from[k])),
-        )
+        each3!(k => Self::difference(to[k], from[k]))
     }
 }
 
 #[inline(always)]
 pub fn add<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
     T::vector_operation(
+        &a[0],
         #[inline(always)]
         || each3!(k => a[k].plus(&b[k])),
     )
@@ -54,6 +49,7 @@ pub fn add<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
 #[inline(always)]
 pub fn sub<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
     T::vector_operation(
+        &a[0],
         #[inline(always)]
         || each3!(k => a[k].minus(&b[k])),
     )
@@ -62,6 +58,7 @@ pub fn sub<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
 #[inline(always)]
 pub fn scale<T: Ring>(a: &[T; 3], factor: &T) -> [T; 3] {
     T::vector_operation(
+        &a[0],
         #[inline(always)]
         || each3!(k => a[k].times(factor)),
     )
@@ -70,6 +67,7 @@ pub fn scale<T: Ring>(a: &[T; 3], factor: &T) -> [T; 3] {
 #[inline(always)]
 pub fn dot<T: Ring>(a: &[T; 3], b: &[T; 3]) -> T {
     T::vector_operation(
+        &a[0],
         #[inline(always)]
         || a[0].times(&b[0]).plus(&a[1].times(&b[1])).plus(&a[2].times(&b[2])),
     )
@@ -83,6 +81,7 @@ pub fn square<T: Ring>(a: &[T; 3]) -> T {
 #[inline(always)]
 pub fn cross<T: Ring>(a: &[T; 3], b: &[T; 3]) -> [T; 3] {
     T::vector_operation(
+        &a[0],
         #[inline(always)]
         || {
             each3!(k => {
@@ -122,6 +121,11 @@ impl Ring for f64 {
 
 impl<S: Simd> Ring for f64x4<S> {
     ring_by_operators!();
+
+    #[inline(always)]
+    fn vector_operation<R>(operand: &Self, operation: impl FnOnce() -> R) -> R {
+        presimplified!(operand.simd, operation())
+    }
 }
 
 impl FromF64 for f64 {

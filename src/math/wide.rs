@@ -8,12 +8,12 @@ pub type Wide3<S> = [f64x4<S>; 3];
 
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, v: &Vec3) -> Wide3<S> {
-    each3!(k => f64x4::splat(simd, v[k]))
+    presimplified!(simd, each3!(k => f64x4::splat(simd, v[k])))
 }
 
 #[inline(always)]
 pub fn lane<S: Simd>(v: &Wide3<S>, lane: usize) -> Vec3 {
-    Vec3::new(v[0][lane], v[1][lane], v[2][lane])
+    presimplified!(v[0].simd, Vec3::new(v[0][lane], v[1][lane], v[2][lane]))
 }
 
 /// A triangle's corners in lanes 0 to 2, starting from corner `first`. Lane 3 repeats lane 0.
@@ -26,26 +26,28 @@ pub fn corners<S: Simd>(simd: S, triangle: &Triangle, first: usize) -> Wide3<S> 
 /// The largest magnitude among each lane's components.
 #[inline(always)]
 pub fn max_abs<S: Simd>(v: &Wide3<S>) -> f64x4<S> {
-    v[0].abs().max(v[1].abs()).max(v[2].abs())
+    presimplified!(v[0].simd, v[0].abs().max(v[1].abs()).max(v[2].abs()))
 }
 
 /// A dot product that is fused where the level allows. For filters only.
 #[inline(always)]
 pub fn fused_dot<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> f64x4<S> {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+    presimplified!(a[0].simd, a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0])))
 }
 
 /// A cross product that is fused where the level allows. For filters only.
 #[inline(always)]
 pub fn fused_cross<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> Wide3<S> {
-    each3!(k => a[(k + 1) % 3].mul_sub(b[(k + 2) % 3], a[(k + 2) % 3] * b[(k + 1) % 3]))
+    presimplified!(a[0].simd, each3!(k => a[(k + 1) % 3].mul_sub(b[(k + 2) % 3], a[(k + 2) % 3] * b[(k + 1) % 3])))
 }
 
 /// [`Pose::apply`] in each lane, to the same bits.
 #[inline(always)]
 pub fn posed<S: Simd>(pose: &Pose, p: &Wide3<S>) -> Wide3<S> {
-    each3!(k => {
-        let r = &pose.rows()[k];
-        ((p[0] * r[0] + p[1] * r[1]) + p[2] * r[2]) + r[3]
+    presimplified!(p[0].simd, {
+        each3!(k => {
+            let r = &pose.rows()[k];
+            ((p[0] * r[0] + p[1] * r[1]) + p[2] * r[2]) + r[3]
+        })
     })
 }

@@ -77,8 +77,10 @@ pub fn one<S: Simd>(simd: S, corners: &Corners<S>, lane: usize) -> Corners<S> {
 /// Each vector at unit length, or shorter where its square underflows.
 #[inline(always)]
 fn shrunk<S: Simd>(v: &Wide3<S>) -> Wide3<S> {
-    let factor = (fused_dot(v, v) + pow2(-1000)).sqrt().recip();
-    each3!(k => v[k] * factor)
+    presimplified!(v[0].simd, {
+        let factor = (fused_dot(v, v) + pow2(-1000)).sqrt().recip();
+        each3!(k => v[k] * factor)
+    })
 }
 
 #[inline(always)]
@@ -89,6 +91,8 @@ pub fn normals<S: Simd>([p, q, r]: &Corners<S>) -> Wide3<S> {
 /// The least and greatest projection of each triangle on its lane's axis.
 #[inline(always)]
 pub fn range<S: Simd>(axes: &Wide3<S>, corners: &Corners<S>) -> [f64x4<S>; 2] {
-    let [p, q, r] = each3!(corner => fused_dot(axes, &corners[corner]));
-    [p.min(q).min(r), p.max(q).max(r)]
+    presimplified!(axes[0].simd, {
+        let [p, q, r] = each3!(corner => fused_dot(axes, &corners[corner]));
+        [p.min(q).min(r), p.max(q).max(r)]
+    })
 }

@@ -58,7 +58,7 @@ impl Leaf {
 
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S) -> Corners<S> {
-        each3!(corner => each3!(k => f64x4::simd_from(simd, self.coordinates[corner][k])))
+        presimplified!(simd, each3!(corner => each3!(k => f64x4::simd_from(simd, self.coordinates[corner][k]))))
     }
 
     #[inline(always)]
@@ -98,7 +98,7 @@ pub fn tested(mask: u32) -> u32 {
 /// The least and the greatest coordinates of each triangle.
 #[inline(always)]
 pub fn boxes<S: Simd>([p, q, r]: &Corners<S>) -> [Wide3<S>; 2] {
-    [each3!(k => p[k].min(q[k]).min(r[k])), each3!(k => p[k].max(q[k]).max(r[k]))]
+    presimplified!(p[0].simd, [each3!(k => p[k].min(q[k]).min(r[k])), each3!(k => p[k].max(q[k]).max(r[k]))])
 }
 
 /// The pairs of lanes whose boxes meet.

@@ -45,7 +45,7 @@ const NOT_ZERO: f64 = pow2(-1000);
 
 #[inline(always)]
 fn clamp<S: Simd>(weight: f64x4<S>) -> f64x4<S> {
-    weight.max(0.0).min(1.0)
+    presimplified!(weight.simd, weight.max(0.0).min(1.0))
 }
 
 /// Squared distances and weights for three cases, in lanes 0 to 2.

@@ -132,9 +132,10 @@ impl Context<'_> {
                 self.report();
             }
         };
+        let mut jobs = 0..count;
         parallel::run_with_caller(
             threads,
-            &mut (0..count),
+            &mut || jobs.next(),
             &|job| run_job(job, &Context { call, ..Context::default() }),
             &|job| run_job(job, self).inspect(|()| self.report()),
             &wait,

@@ -97,6 +97,21 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
+/// Evaluates a small vector expression as a function of its own, compiled for the level of `$simd`.
+///
+/// LLVM expands all `#[inline(always)]` calls before it simplifies any, and one vector operation is several of them deep.
+/// An expression in here is simplified once, to a few instructions, and is then inlined like any small function.
+macro_rules! presimplified {
+    ($simd:expr, $operation:expr) => {
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $operation,
+        )
+    };
+}
+pub(crate) use presimplified;
+
 /// Keeps the baseline copy of a kernel out of its caller, where LLVM would optimise it a second time.
 #[inline(never)]
 pub fn at_baseline<R>(kernel: impl FnOnce(level::Baseline) -> R) -> R {

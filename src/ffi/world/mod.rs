@@ -4,6 +4,7 @@ mod bodies;
 mod pairs;
 mod queries;
 
+#[cfg(any(test, feature = "fuzz"))]
 pub use bodies::*;
 #[cfg(any(test, feature = "fuzz"))]
 pub use pairs::*;

@@ -30,25 +30,25 @@ pub fn for_each<J>(
     mut jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) -> Result<()> + Sync,
 ) -> Result<()> {
-    run_with_caller(threads, &mut jobs, &work, &work, &|| {})
+    run_with_caller(threads, &mut || jobs.next(), &work, &work, &|| {})
 }
 
 /// [`for_each`], where the calling thread has its own way to work, and runs `idle` once no job is left to start.
 #[inline(never)]
 pub fn run_with_caller<J>(
     threads: usize,
-    jobs: &mut (dyn Iterator<Item = J> + Send),
+    next_job: &mut (dyn FnMut() -> Option<J> + Send),
     helper_work: &(dyn Fn(J) -> Result<()> + Sync),
     own_work: &dyn Fn(J) -> Result<()>,
     idle: &dyn Fn(),
 ) -> Result<()> {
     if threads <= 1 {
-        for job in jobs {
+        while let Some(job) = next_job() {
             own_work(job)?;
         }
         return Ok(());
     }
-    let jobs = Mutex::new(jobs.enumerate());
+    let jobs = Mutex::new(std::iter::from_fn(next_job).enumerate());
     let run_next = |work: &dyn Fn(J) -> Result<()>| {
         let (number, job) = jobs.lock().unwrap_or_else(PoisonError::into_inner).next()?;
         Some((number, work(job)))
