@@ -1,4 +1,4 @@
-//! Gives the shared library its soname, and tells the tests which target to compile C for.
+//! Gives the shared library its soname.
 
 use std::env;
 
@@ -42,7 +42,5 @@ fn main() {
         #[cfg(unix)]
         link_soname(&soname);
     }
-    println!("cargo::rustc-env=VDE_TARGET={}", variable("TARGET"));
-    println!("cargo::rustc-env=VDE_HOST={}", variable("HOST"));
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -1,50 +1,6 @@
 //! Exact, vectorised collision queries for CAD.
 //!
-//! The crate's interface is the C ABI in `include/vde/collision.h`; it exports no Rust items.
-//! Each group of modules below uses only those before it. `docs/architecture.md` is the map.
+//! The interface is the C ABI in `include/vde/collision.h`; no Rust item is exported. This crate only links the three
+//! that hold the layers: `lib_base.rs`, `lib_kernels.rs` and `lib_system.rs`. `docs/architecture.md` is the map.
 
-// Tests may make their inputs with the platform's sines.
-#![cfg_attr(any(test, feature = "fuzz"), allow(clippy::disallowed_methods))]
-
-#[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-compile_error!("vde-collision supports 64-bit x86 and Arm only");
-
-mod runtime;
-
-mod math;
-
-mod exact;
-
-mod primitive;
-
-mod bvh;
-mod convex;
-
-mod mesh;
-
-mod solid;
-
-mod shape;
-
-mod query;
-
-mod broad;
-mod bsp;
-mod motion;
-
-mod check;
-
-mod world;
-
-mod ffi;
-
-#[cfg(any(test, feature = "fuzz"))]
-mod testing;
-
-/// What the targets in `fuzz/` use. Only the manifest there has this feature.
-#[cfg(feature = "fuzz")]
-pub mod fuzz {
-    pub use crate::ffi::abi;
-    pub use crate::math::{Aabb, Mat3, Plane, Pose, Ray, Triangle, Vec3, length, max_abs, pow2, unit};
-    pub use crate::testing::*;
-}
+extern crate vde_system;

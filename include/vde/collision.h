@@ -48,7 +48,7 @@
  *  1. Statuses and errors
  *       vde_status_name  vde_last_error
  *
- *  2. Version and threads
+ *  2. Version, threads and progress
  *       vde_version  vde_version_number  vde_simd_name  vde_set_thread_count  vde_set_thread_pool
  *
  *  3. Points, rays, boxes and poses
@@ -203,7 +203,7 @@ VDE_API const char *vde_status_name(vde_status status);
  */
 VDE_API const char *vde_last_error(void);
 
-/* == 2. Version and threads ======================================================================================== */
+/* == 2. Version, threads and progress ============================================================================== */
 
 /**
  * One task for a host's pool. It may run on any thread, in any floating-point mode.
@@ -216,6 +216,12 @@ typedef void (*vde_task_fn)(void *task);
  * calls the library.
  */
 typedef int32_t (*vde_parallel_for_fn)(void *user, vde_task_fn run, void *task, size_t count);
+
+/**
+ * Receives how much of `total` is done: at the start, at the end, and often in between, also within one large pair.
+ * A check counts pairs, and a cast is one unit. Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
+ */
+typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
 
 /**
  * The library's version, such as "0.1.0", as a static string.
@@ -311,6 +317,11 @@ typedef struct vde_segment {
     struct vde_vec3 p0;
     struct vde_vec3 p1;
 } vde_segment;
+
+/**
+ * A body's id in a world: 0, 1, 2, ... in the order added, and never reused.
+ */
+typedef uint32_t vde_body;
 
 /**
  * Makes a pose from the 16 numbers of a 4x4 matrix, stored column by column as in Eigen, glm and OpenGL.
@@ -1252,12 +1263,6 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
 #define VDE_CHECK_KINDS_ONLY 1
 
 /**
- * Hears how many pairs of `total` are done: first, last, and often in between, also within one large pair.
- * Anything but 0 ends the call with `VDE_ERR_CANCELLED`.
- */
-typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
-
-/**
  * What a check reports, and how it runs.
  */
 typedef struct vde_clash_options {
@@ -1280,7 +1285,7 @@ typedef struct vde_clash_options {
     vde_progress_fn progress;
     void *user;
     /**
-     * The most threads for `vde_world_check`. 0 leaves it to the world. One pair always runs on one thread.
+     * The most threads. 0 leaves it to the world, or to `vde_set_thread_count`.
      */
     uint32_t thread_count;
     /**
@@ -1288,11 +1293,6 @@ typedef struct vde_clash_options {
      */
     uint32_t reserved;
 } vde_clash_options;
-
-/**
- * A body's id: 0, 1, 2, ... in the order added, and never reused.
- */
-typedef uint32_t vde_body;
 
 /**
  * What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
@@ -2010,6 +2010,11 @@ typedef struct vde_cast_options {
      * With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
      */
     double tolerance;
+    /**
+     * May be NULL. It lets the host cancel a long cast or slide.
+     */
+    vde_progress_fn progress;
+    void *user;
 } vde_cast_options;
 
 /**

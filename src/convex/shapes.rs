@@ -148,9 +148,7 @@ impl Convex {
 
     /// Refuses a support point outside the shape's box. Queries cull by that box, so they would give wrong answers, or
     /// fail to converge.
-    #[inline(never)]
-    fn custom_support(&self, custom: &dyn Custom, dir: &Vec3) -> Result<Vec3> {
-        let point = custom.support(&(dir * math::unit_scale(max_abs(dir))))?;
+    fn check_in_bounds(&self, point: Vec3) -> Result<Vec3> {
         // Room for a function that only approximates, or works in single precision.
         let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
         if !self.bounds.grown(room).meets(&Aabb::of_point(&point)) {
@@ -259,7 +257,7 @@ impl Convex {
                     c
                 })
             }
-            Core::Custom(custom) => self.custom_support(&**custom, dir)?,
+            Core::Custom(custom) => self.check_in_bounds(custom.support(&(dir * math::unit_scale(max_abs(dir))))?)?,
         })
     }
 }
@@ -273,12 +271,6 @@ pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
         // The root and the division run side by side.
         return radii.component_mul(&stretched) * (squared.sqrt() * (1.0 / squared));
     }
-    on_tiny_ellipsoid(radii, dir)
-}
-
-/// [`on_ellipsoid`] where its square underflows or is zero.
-#[inline(never)]
-fn on_tiny_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
     let stretched = (radii * math::unit_scale(max_abs(radii))).component_mul(dir);
     math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
 }

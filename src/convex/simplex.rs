@@ -53,8 +53,10 @@ impl Simplex {
     #[inline(always)]
     fn blend(&self, at_p: f64, at_q: f64) -> Vertex {
         let [o, p, q, _] = &self.vertices;
-        let blend = |o: Vec3, p: Vec3, q: Vec3| o + ((p - o) * at_p + (q - o) * at_q);
-        Vertex { w: blend(o.w, p.w, q.w), a: blend(o.a, p.a, q.a) }
+        Vertex {
+            w: o.w + ((p.w - o.w) * at_p + (q.w - o.w) * at_q),
+            a: o.a + ((p.a - o.a) * at_p + (q.a - o.a) * at_q),
+        }
     }
 
     /// Keeps the vertices of the feature that is exactly nearest to `target`. `None`, and no change, if that is inside.

@@ -63,15 +63,17 @@ impl std::ops::Mul for Sign {
 }
 
 /// Evaluates a formula in one kind of number, which it calls `$T`.
+#[macro_export]
 macro_rules! evaluate {
     ($kind:ident, $T:ident => $formula:expr) => {{
         type $T = $crate::exact::$kind;
         $formula
     }};
 }
-pub(crate) use evaluate;
+pub use evaluate;
 
 /// The exact [`Sign`] of a formula in the number type `$T`.
+#[macro_export]
 macro_rules! sign {
     ($T:ident => $formula:expr) => {
         $crate::exact::evaluate!(BoundedF64, $T => $formula).sign().unwrap_or_else(|| {
@@ -80,9 +82,10 @@ macro_rules! sign {
         })
     };
 }
-pub(crate) use sign;
+pub use sign;
 
 /// The same where doubles have failed already.
+#[macro_export]
 macro_rules! fine_sign {
     ($T:ident => $formula:expr) => {
         $crate::exact::evaluate!(BoundedDoubleDouble, $T => $formula)
@@ -90,7 +93,7 @@ macro_rules! fine_sign {
             .unwrap_or_else(|| $crate::exact::evaluate!(Dyadic, $T => $formula).sign())
     };
 }
-pub(crate) use fine_sign;
+pub use fine_sign;
 
 #[inline(always)]
 pub fn count_fallback() {
@@ -98,6 +101,7 @@ pub fn count_fallback() {
 }
 
 /// An array of formulas as [`WideFloat`] values, each with its exact sign and a relative error under `2 u`.
+#[macro_export]
 macro_rules! values {
     ($T:ident => $formulas:expr) => {{
         let fine = $crate::exact::evaluate!(BoundedDoubleDouble, $T => $formulas);
@@ -108,9 +112,10 @@ macro_rules! values {
         }
     }};
 }
-pub(crate) use values;
+pub use values;
 
 /// The doubles nearest to some quotients, from a formula for their numerators and their one denominator.
+#[macro_export]
 macro_rules! quotients {
     ($T:ident => $formula:expr) => {
         $crate::exact::nearest_quotients($crate::exact::evaluate!(BoundedDoubleDouble, $T => $formula))
@@ -118,9 +123,10 @@ macro_rules! quotients {
             .expect("exact arithmetic is never unsure")
     };
 }
-pub(crate) use quotients;
+pub use quotients;
 
 /// The unit vector along a vector formula, to a few `u`; `None` when the vector is exactly zero.
+#[macro_export]
 macro_rules! direction {
     ($T:ident => $formula:expr) => {
         $crate::exact::WideFloat::direction(
@@ -129,7 +135,7 @@ macro_rules! direction {
         )
     };
 }
-pub(crate) use direction;
+pub use direction;
 
 /// The unit normal of a triangle, however thin; `None` when it has no area.
 pub fn unit_normal(a: &Vec3, b: &Vec3, c: &Vec3) -> Option<Vec3> {

@@ -54,12 +54,23 @@ fn in_mode<T>(mode: Mode, host: Mode, work: impl FnOnce() -> T) -> T {
     result.expect("the work has run")
 }
 
-/// Runs the body of an entry point. The body is an opaque call, so none of its arithmetic can be moved ahead of the
-/// test of the mode, and this wrapper is compiled once.
+/// Runs the body of an entry point. This wrapper is compiled once for all of them.
 #[inline(never)]
 pub fn boundary(body: &dyn Fn(Host) -> Result<vde_status>) -> vde_status {
+    fast_boundary(body)
+}
+
+/// [`boundary`] compiled together with its body, which saves about 10 ns. For entries that take under a microsecond.
+#[inline(always)]
+pub fn fast_boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
     unwind::install_hook();
-    in_our_mode(|host| unwind::catch(|| body(host)).unwrap_or_else(record))
+    in_our_mode(|host| guarded(host, body))
+}
+
+/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
+#[inline(never)]
+fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+    unwind::catch(|| body(host)).unwrap_or_else(record)
 }
 
 /// Drops a handle that is NULL or came from a box.

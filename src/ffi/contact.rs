@@ -1,7 +1,7 @@
 //! Depths and contact manifolds.
 
 use super::arguments::{write, write_hit};
-use super::boundary::{boundary, visit_all};
+use super::boundary::{boundary, fast_boundary, visit_all};
 use super::gjk::vde_gjk_result;
 use super::shape::{vde_shape, with_pair};
 use super::status::{self, vde_status};
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn vde_convex_contact_cached(
     out: *mut vde_gjk_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
+    fast_boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             cached_contact(as_convex(a, "a")?, as_convex(b, "b")?, cache, |contact| {
                 write(out, (*contact).into());

@@ -1,7 +1,7 @@
 //! Convex shapes behind support callbacks, and convex polyhedra.
 
 use super::arguments::{borrow, checked_slice, slice, write};
-use super::boundary::{Host, boundary};
+use super::boundary::{Host, boundary, fast_boundary};
 use super::status::{self, vde_status};
 use super::types::vde_vec3;
 use crate::convex::{self, Contact, Support, callbacks};
@@ -105,7 +105,7 @@ impl Support for Callback {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_gjk_intersect(a: *const vde_support, b: *const vde_support) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|host| unsafe {
+    fast_boundary(|host| unsafe {
         callbacks::intersect(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?).map(status::of_answer)
     })
 }
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn vde_gjk_distance(
     distance: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|host| unsafe {
+    fast_boundary(|host| unsafe {
         let found = callbacks::distance(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
         write(distance, found);
         Ok(status::of_answer(found == 0.0))

@@ -1,7 +1,7 @@
 //! Rays, triangles and boxes.
 
 use super::arguments::{checked_slice, read, write, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, fast_boundary};
 use super::status::{self, vde_status};
 use super::types::{read_plane, vde_aabb, vde_ray, vde_segment, vde_triangle, vde_vec3};
 use crate::math::check_size;
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn vde_ray_triangle_intersect(
     out: *mut vde_ray_tri_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { Ok(write_hit(out, primitive::ray_triangles(&read(ray, "ray")?, &[read(tri, "tri")?]))) })
+    fast_boundary(|_| unsafe { Ok(write_hit(out, primitive::ray_triangles(&read(ray, "ray")?, &[read(tri, "tri")?]))) })
 }
 
 /// The nearest hit of a ray on a list of triangles, by the rules of `vde_ray_triangle_intersect`.
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn vde_ray_aabb_intersect(
     tmax: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
+    fast_boundary(|_| unsafe {
         let hit = primitive::ray_aabb(&read(ray, "ray")?, &read(r#box, "box")?);
         if let Some((enter, leave)) = hit {
             write(tmin, enter);
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn vde_ray_plane_intersect(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_tri_intersect(a: *const vde_triangle, b: *const vde_triangle) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { Ok(status::of_answer(primitive::tri_tri(&read(a, "a")?, &read(b, "b")?))) })
+    fast_boundary(|_| unsafe { Ok(status::of_answer(primitive::tri_tri(&read(a, "a")?, &read(b, "b")?))) })
 }
 
 /// The ends of the segment that two triangles have in common, which are equal for a point.
@@ -150,5 +150,5 @@ pub unsafe extern "C" fn vde_tri_tri_intersect_detailed(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_aabb_overlap(tri: *const vde_triangle, r#box: *const vde_aabb) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { Ok(status::of_answer(primitive::tri_aabb(&read(tri, "tri")?, &read(r#box, "box")?))) })
+    fast_boundary(|_| unsafe { Ok(status::of_answer(primitive::tri_aabb(&read(tri, "tri")?, &read(r#box, "box")?))) })
 }

@@ -1,7 +1,7 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
 use super::arguments::{Argument, borrow, check_all, out_slice, place_for_handle, read, required, slice, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, fast_boundary};
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound};
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn vde_shape_raycast(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
+    fast_boundary(|_| unsafe {
         let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
         Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
@@ -241,7 +241,7 @@ pub unsafe extern "C" fn vde_shape_intersect(
     pose_b: *const vde_pose,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
+    fast_boundary(|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
 }
 
 /// The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn vde_shape_distance(
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
+    fast_boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             check_bound(max_distance).about("max_distance")?;
             Ok(write_hit(out, query::distance(a.kind(), b.kind(), max_distance)?))

@@ -14,7 +14,10 @@ fn last_error() -> String {
 fn a_panic_becomes_a_status_with_its_location() {
     let (line, status) = (line!(), boundary(&|_| panic!("lane {} is out of range", 9)));
     assert_eq!(status, VDE_ERR_INTERNAL);
-    assert_eq!(last_error(), format!("a bug in vde-collision at {}:{line}: lane 9 is out of range", file!()));
+    assert_eq!(
+        last_error(),
+        format!("a bug in vde-collision at {}:{line}: lane 9 is out of range", file!().trim_start_matches("tests/../"))
+    );
 }
 
 #[test]
@@ -116,7 +119,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_mesh_info { vert_count, tri_count, node_count, leaf_count, bytes, sah_cost, depth, builder, refit_count, reserved }
         vde_counts { box_tests, triangle_tests, exact_fallbacks, updated_boxes, reserved }
     };
-    let include = concat!(env!("CARGO_MANIFEST_DIR"), "/include");
+    let include = concat!(env!("CARGO_MANIFEST_DIR"), "/../include");
     let header = fs::read_to_string(format!("{include}/vde/collision.h")).unwrap();
     for name in header.lines().filter_map(|line| line.strip_prefix("typedef struct ")?.strip_suffix(" {")) {
         assert!(checks.contains(&format!("sizeof({name})")), "{name} is not checked");

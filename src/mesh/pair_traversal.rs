@@ -8,7 +8,7 @@ use crate::bvh::Slot;
 use crate::bvh::pair::{self, TraversalMode};
 use crate::runtime::context::Context;
 use crate::runtime::prefetch::prefetch;
-use crate::runtime::simd::{Simd, dispatch};
+use crate::runtime::simd::{Simd, dispatch, is_fastest};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// A leaf, and its posed corners.
@@ -102,14 +102,23 @@ impl<'a> MeshPair<'a> {
         Continue(())
     }
 
-    /// Not inlined, so that all traversals share one copy of a visitor's kernel.
+    /// Not inlined, so that all traversals but the fastest share one copy of a visitor's kernel.
     #[inline(never)]
-    fn visit_leaves(&self, [a, b]: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+    fn visit_leaves(&self, leaves: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
+        dispatch!(simd => self.visit_leaves_inlined(simd, leaves, visitor))
+    }
+
+    #[inline(always)]
+    fn visit_leaves_inlined<S: Simd>(
+        &self,
+        simd: S,
+        [a, b]: [&Leaf; 2],
+        visitor: &mut impl Visitor<'a>,
+    ) -> ControlFlow<()> {
         if self.context.poll() {
             return Break(());
         }
-        let poses = [self.meshes[0].pose, self.meshes[1].pose];
-        dispatch!(simd => visitor.visit(simd, (a, a.posed(simd, poses[0])), (b, b.posed(simd, poses[1]))))
+        visitor.visit(simd, (a, a.posed(simd, self.meshes[0].pose)), (b, b.posed(simd, self.meshes[1].pose)))
     }
 }
 
@@ -151,6 +160,10 @@ impl<'a, V: Visitor<'a>, const MODE: u8> pair::LeafPairVisitor for Walk<'_, 'a, 
         {
             return Continue(());
         }
-        self.meshes.visit_leaves(leaves, self.visitor)
+        if const { is_fastest::<S>() && !matches!(Self::MODE, TraversalMode::AnyOverlap) } {
+            self.meshes.visit_leaves_inlined(simd, leaves, self.visitor)
+        } else {
+            self.meshes.visit_leaves(leaves, self.visitor)
+        }
     }
 }

@@ -61,7 +61,7 @@ fn filter<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Option<bool> {
 /// Which of lanes 0 to 2 are positive, and whether that is certain of them all.
 #[inline(always)]
 fn signs<S: Simd>(values: f64x4<S>, error: f64) -> (u32, bool) {
-    presimplified!(values.simd, (values.simd_gt(0.0).to_bitmask() as u32 & 7, values.abs().simd_gt(error).all_true()))
+    (values.simd_gt(0.0).to_bitmask() as u32 & 7, values.abs().simd_gt(error).all_true())
 }
 
 #[inline(never)]

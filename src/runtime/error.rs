@@ -72,9 +72,10 @@ impl<T> About<T> for Result<T> {
 }
 
 /// Returns an error of the given kind from the enclosing function.
+#[macro_export]
 macro_rules! fail {
     ($kind:ident, $($cause:tt)+) => {
         return Err($crate::runtime::error::Error::new($crate::runtime::error::ErrorKind::$kind, format_args!($($cause)+)))
     };
 }
-pub(crate) use fail;
+pub use fail;

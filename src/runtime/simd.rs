@@ -73,6 +73,11 @@ pub fn wide() -> Option<impl Simd> {
     level::wide()
 }
 
+/// Whether a level is the best of the target. The kernels of any other may trade some speed for less code.
+pub const fn is_fastest<S: Simd>() -> bool {
+    cfg!(target_arch = "aarch64") || size_of::<S::f64s>() == size_of::<[f64; 4]>()
+}
+
 pub fn level_name() -> &'static std::ffi::CStr {
     if wide().is_some() { level::NAMES.0 } else { level::NAMES.1 }
 }
@@ -80,10 +85,11 @@ pub fn level_name() -> &'static std::ffi::CStr {
 /// Evaluates the expression, compiled once for each level, with `$simd` bound to the level in use.
 ///
 /// Each use is compiled again wherever its function is inlined, so large kernels go in `#[inline(never)]` functions.
+#[macro_export]
 macro_rules! dispatch {
     ($simd:ident => $kernel:expr) => {
         match $crate::runtime::simd::wide() {
-            Some($simd) => fearless_simd::Simd::vectorize(
+            Some($simd) => $crate::runtime::simd::Simd::vectorize(
                 $simd,
                 #[inline(always)]
                 || $kernel,
@@ -95,22 +101,30 @@ macro_rules! dispatch {
         }
     };
 }
-pub(crate) use dispatch;
+pub use dispatch;
 
-/// Evaluates a small vector expression as a function of its own, compiled for the level of `$simd`.
-///
-/// LLVM expands all `#[inline(always)]` calls before it simplifies any, and one vector operation is several of them deep.
-/// An expression in here is simplified once, to a few instructions, and is then inlined like any small function.
+/// [`presimplify`] for an expression.
+#[macro_export]
 macro_rules! presimplified {
     ($simd:expr, $operation:expr) => {
-        fearless_simd::Simd::vectorize(
+        $crate::runtime::simd::presimplify(
             $simd,
             #[inline(always)]
             || $operation,
         )
     };
 }
-pub(crate) use presimplified;
+pub use presimplified;
+
+/// Runs a small vector operation, on a level with narrow registers as a function of its own.
+///
+/// LLVM expands all `#[inline(always)]` calls before it simplifies any, and there each vector is split and joined again
+/// through many of them. A function is simplified once, to a few instructions, and then inlined. The fastest level
+/// does without this, which costs it up to a tenth of its speed.
+#[inline(always)]
+pub fn presimplify<S: Simd, R>(simd: S, operation: impl FnOnce() -> R) -> R {
+    if const { is_fastest::<S>() } { operation() } else { simd.vectorize(operation) }
+}
 
 /// Keeps the baseline copy of a kernel out of its caller, where LLVM would optimise it a second time.
 #[inline(never)]
@@ -119,6 +133,7 @@ pub fn at_baseline<R>(kernel: impl FnOnce(level::Baseline) -> R) -> R {
 }
 
 /// `[f(0), f(1), f(2)]`, spelt out so that it is certain to be inlined into a kernel.
+#[macro_export]
 macro_rules! each3 {
     ($k:ident => $item:expr) => {
         [
@@ -137,7 +152,7 @@ macro_rules! each3 {
         ]
     };
 }
-pub(crate) use each3;
+pub use each3;
 
 /// The positions of the set bits of a lane mask, lowest first.
 #[inline(always)]

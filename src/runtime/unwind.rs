@@ -56,7 +56,7 @@ fn record(location: &Location) {
     let start = file[..in_crate].rfind(['/', '\\']).map_or(0, |separator| separator + 1);
     let mut text = [0; LOCATION_BYTES];
     // This fails only by cutting the text short.
-    let _ = write!(&mut text[..], "{}:{}", &file[start..], location.line());
+    let _ = write!(&mut text[..], "{}:{}", file[start..].trim_start_matches("../"), location.line());
     LOCATION.set(text);
 }
 

@@ -249,13 +249,14 @@ impl Bodies {
 
     /// Returns whether the body's box has changed. The pose that it has already is no change at all.
     #[inline(always)]
-    pub fn set_pose<S: Simd>(&mut self, simd: S, slot: usize, pose: &Pose) -> bool {
-        let pose_state = &mut self.pose_states[slot];
+    pub fn set_pose<S: Simd>(&mut self, simd: S, slot: usize, read_pose: impl Fn() -> Pose) -> bool {
+        let (pose_state, pose) = (&mut self.pose_states[slot], &read_pose());
         if pose_state.pose.has_bits_of(simd, pose) {
             return false;
         }
         if pose_state.bounds_kind != Some(BoundsKind::Quick) {
-            return self.set_pose_and_refit(slot, *pose);
+            // Reading the pose again here keeps the first copy out of memory, which the fast path would wait for.
+            return self.set_pose_and_refit(slot, read_pose());
         }
         pose_state.pose = *pose;
         self.bounds[slot] = pose_state.unposed_bounds.posed(simd, pose);

@@ -91,7 +91,7 @@ impl World {
         dispatch!(simd => {
             for (at, &id) in ids.iter().enumerate() {
                 let slot = self.bodies.slot(id)?;
-                if self.bodies.set_pose(simd, slot, &pose(at)) {
+                if self.bodies.set_pose(simd, slot, || pose(at)) {
                     self.tree.invalidate(slot, self.bodies.len());
                 }
             }

@@ -5,7 +5,7 @@ mod sections;
 use std::path::{Path, PathBuf};
 
 pub fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
 /// The C header of today's source: what cbindgen makes of it, arranged in sections.

@@ -110,12 +110,12 @@ impl HillClimbGraph {
         Ok(graph)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn find(&self, vertices: &[Vec3], dir: &Vec3) -> usize {
-        let ([x, y, z], size) = (dir.data.0[0], dir.abs());
+        let size = dir.abs();
         let shrink = 1.0 / max_abs(dir);
         let half = 0.5 * self.cells as f64;
-        let [x, y, z] = [x, y, z].map(|along| ((along * half * shrink + half) as i32 as usize).min(self.cells - 1));
+        let [x, y, z] = each3!(k => ((dir[k] * half * shrink + half) as i32 as usize).min(self.cells - 1));
         let place = |axis: usize, row: usize, column: usize| {
             ((2 * axis + usize::from(dir[axis] < 0.0)) * self.cells + row) * self.cells + column
         };
@@ -143,9 +143,13 @@ impl HillClimbGraph {
                 0 => exact_step(vertices, at, dir, &edges.ends, open),
                 // The highest end, since the steepest edge may be a very short one.
                 up => {
-                    let ends = lanes(up as u32).map(|lane| edges.ends[lane % 8]);
-                    let heights = ends.map(|end| (dir.dot(&(vertices[end as usize] - vertices[at])), end));
-                    heights.reduce(|a, b| select_unpredictable(b.0 > a.0, b, a)).map(|highest| highest.1)
+                    let mut highest = (f64::NEG_INFINITY, 0);
+                    for lane in lanes(up as u32) {
+                        let end = edges.ends[lane % 8];
+                        let height = dir.dot(&(vertices[end as usize] - vertices[at]));
+                        highest = select_unpredictable(height > highest.0, (height, end), highest);
+                    }
+                    Some(highest.1)
                 }
             };
             match (next, self.more[block]) {

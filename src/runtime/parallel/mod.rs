@@ -158,7 +158,10 @@ mod tests {
         let (line, work) = (line!(), |job: usize| if job == 40 { panic!("job {job}") } else { Ok(()) });
         on_each_config(|threads| {
             let error = crate::runtime::unwind::catch(|| for_each(threads, 0..1000, work)).unwrap_err();
-            assert_eq!(error.to_string(), format!("a bug in vde-collision at {}:{line}: job 40", file!()));
+            assert_eq!(
+                error.to_string(),
+                format!("a bug in vde-collision at {}:{line}: job 40", file!().trim_start_matches("tests/../"))
+            );
         });
     }
 

@@ -1,0 +1,20 @@
+//! The upper layers, up to the C ABI. Each group uses only those before it.
+
+use vde_base::{exact, math, primitive, runtime};
+use vde_kernels::{bvh, convex, mesh};
+
+mod solid;
+
+mod shape;
+
+mod query;
+
+mod broad;
+mod bsp;
+mod motion;
+
+mod check;
+
+mod world;
+
+mod ffi;
