@@ -80,7 +80,7 @@ impl Drop for Tally {
 pub struct WorkerCounts(Option<[AtomicU64; 4]>);
 
 impl WorkerCounts {
-    pub fn new() -> Self {
+    pub fn of_this_thread() -> Self {
         Self(COUNTS.get().map(|_| Default::default()))
     }
 

@@ -63,7 +63,7 @@ fn run_on_threads(
     own_next: &RunNext,
     idle: &dyn Fn(),
 ) -> Result<()> {
-    let (queue, worker_counts) = (Queue::default(), WorkerCounts::new());
+    let (queue, worker_counts) = (Queue::default(), WorkerCounts::of_this_thread());
     let help = |has_had_enough: &dyn Fn() -> bool| worker_counts.run(|| queue.drain(helper_next, has_had_enough));
     match config::current_pool() {
         Some(pool) => host_pool::run(pool, threads, &queue, &help, own_next, idle)?,
