@@ -25,6 +25,7 @@
 #include "cpp/pose.hpp"      // Pose
 #include "cpp/rays.hpp"      // rays and probes
 #include "cpp/shape.hpp"     // Shape and its queries
+#include "cpp/solid.hpp"     // the diagnosis of a mesh
 #include "cpp/threads.hpp"   // thread counts and pools
 #include "cpp/traits.hpp"    // conversions from a host's own types
 #include "cpp/world.hpp"     // World

@@ -5,6 +5,9 @@ use crate::math::pow2;
 /// No tolerance is less than this fraction of the coordinates, so that the rounding of a pose is no clash.
 pub const LEAST_TOLERANCE: f64 = pow2(-40);
 
+/// A tolerance is widened for rounding by at most this fraction of itself.
+pub const MAX_ALLOWANCE: f64 = pow2(-7);
+
 /// A depth of this many tolerances is always reported as a clash.
 pub const CERTAIN_CLASH: f64 = 1.05;
 
@@ -27,7 +30,7 @@ pub const COVERED_FRACTION: f64 = 0.96;
 const _: () = {
     assert!(1.0 < MAX_OFFSET && MAX_OFFSET < PRUNE_BEFORE_CLASH);
     assert!(1.0 < SUFFICIENT_DEPTH && SUFFICIENT_DEPTH < PRUNE_BEFORE_CLASH);
-    assert!(PRUNE_BEFORE_CLASH < CERTAIN_CLASH && CERTAIN_CLASH < PRUNE_AFTER_CLASH);
+    assert!(PRUNE_BEFORE_CLASH * (1.0 + MAX_ALLOWANCE) < CERTAIN_CLASH && CERTAIN_CLASH < PRUNE_AFTER_CLASH);
     // Trimming leaves at least the margin that pruning keeps above the best depth, so each cut makes progress.
     assert!(COVERED_FRACTION * PRUNE_BEFORE_CLASH <= 1.0);
 };

@@ -4,12 +4,13 @@ use super::depth::Witness;
 use super::tolerances::CheckTolerances;
 use crate::math::{self, Vec3};
 use crate::mesh::Separation;
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::PosedShape;
 
 /// What is proven of a pair.
 pub enum Evidence {
-    /// The solids overlap by more than the tolerance, or are duplicates. `distance` is between their surfaces.
+    /// The solids overlap by more than the tolerance, cross, or are duplicates. `distance` is between their surfaces.
     Overlap { witness: Witness, distance: f64, is_duplicate: bool },
     /// Any overlap is within the tolerance. `normal` is of unit length, from A towards B.
     Gap { closest: Separation, normal: Vec3 },
@@ -45,7 +46,12 @@ impl Finding {
     }
 }
 
-pub fn finding(shapes: [PosedShape; 2], evidence: &Evidence, tolerances: &CheckTolerances) -> Result<Finding> {
+pub fn finding(
+    shapes: [PosedShape; 2],
+    evidence: &Evidence,
+    tolerances: &CheckTolerances,
+    context: &Context,
+) -> Result<Finding> {
     let mut finding = match *evidence {
         Evidence::Overlap { witness: Witness { depth, points, triangles, is_crossing }, distance, is_duplicate } => {
             Finding {
@@ -74,7 +80,7 @@ pub fn finding(shapes: [PosedShape; 2], evidence: &Evidence, tolerances: &CheckT
     };
     for (side, posed) in shapes.into_iter().enumerate() {
         match posed.shape.mesh() {
-            Some(mesh) => finding.has_open_mesh |= !mesh.topology()?.is_closed(),
+            Some(_) => finding.has_open_mesh |= posed.solid(context)?.is_estimate(),
             // The triangles of a convex shape are our own, and mean nothing to the host.
             None => finding.triangles[side] = None,
         }

@@ -6,7 +6,7 @@
 use super::classify::Evidence;
 use super::depth::{self, Witness};
 use super::duplicate::{are_duplicates, could_be_duplicates};
-use super::find::Touching;
+use super::find::Intersection;
 use super::tolerances::CheckTolerances;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Pose, Vec3, max, min};
@@ -17,7 +17,6 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use crate::shape::{PosedShape, PosedShapeKind, deflection, directions};
-use crate::solid::PosedSolidMesh;
 
 /// The contact of a convex shape with a point. Its gap is minus the point's depth.
 fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
@@ -25,11 +24,13 @@ fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
 }
 
 /// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `rounding_tolerance`.
-fn depth_at(placed: PosedShape, point: &Vec3, rounding_tolerance: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
-    Ok(match placed.kind() {
-        PosedShapeKind::Mesh(posed) => {
-            PosedSolidMesh::new(posed)?.depth_at(point).map(|(depth, nearest, index)| (depth, nearest, Some(index)))
-        }
+fn depth_at(posed: PosedShape, point: &Vec3, rounding_tolerance: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
+    Ok(match posed.kind() {
+        // Its solid has been prepared.
+        PosedShapeKind::Mesh(_) => posed
+            .solid(&Context::default())?
+            .depth_at(point)
+            .map(|(depth, nearest, index)| (depth, nearest, Some(index))),
         PosedShapeKind::Convex(body) => Some(against_point(body, point)?)
             .filter(|c| c.gap <= rounding_tolerance)
             .map(|c| (math::length(&(c.point_a - point)).copysign(-c.gap), c.point_a, None)),
@@ -97,12 +98,12 @@ pub fn evidence(
             trials.try_contact(0, &contact, None)?;
             (upper_bound, normal) = (-contact.gap, Some(contact.normal));
         }
-        (PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body))
-        | (PosedShapeKind::Convex(body), PosedShapeKind::Mesh(mesh)) => {
+        (PosedShapeKind::Mesh(_), PosedShapeKind::Convex(body))
+        | (PosedShapeKind::Convex(body), PosedShapeKind::Mesh(_)) => {
             let side = usize::from(matches!(a.kind(), PosedShapeKind::Convex(_)));
-            let solid = PosedSolidMesh::new(mesh)?;
+            let solid = [a, b][side].solid(context)?;
             // A shape that does not touch a closed mesh is wholly on one side of it.
-            if !meets && solid.topology.is_closed() && !solid.contains(&body.support(&Vec3::x())?) {
+            if !meets && solid.solid.is_closed() && !solid.contains(&body.support(&Vec3::x())?) {
                 upper_bound = 0.0;
             }
             if let Some(index) = near.and_then(|near| near.triangles[side]) {
@@ -114,16 +115,20 @@ pub fn evidence(
         (PosedShapeKind::Mesh(_), PosedShapeKind::Mesh(_)) => unreachable!("a mesh is not curved"),
     }
 
-    let mut is_duplicate = false;
+    let (mut is_duplicate, mut crossing) = (false, None);
     let is_settled = upper_bound <= 0.0
         || trials.best.is_some_and(|best| tolerances.depth.is_first_enough || best.depth >= 0.95 * upper_bound);
     if !is_settled || could_be_duplicates(a, b, tolerances.depth.rounding_tolerance)? {
-        // Shapes that are smaller than the noise have no depth to find, and posing makes all their triangles meet.
+        // Shapes that are smaller than their rounding have no depth to find, and posing makes all their triangles meet.
         let may_be_deep = upper_bound > 0.5 * tolerances.depth.rounding_tolerance;
         let found;
         (found, is_duplicate) = on_polytopes(a, b, may_be_deep, tolerances, context)?;
-        trials.best = found.filter(|witness| trials.best.is_none_or(|best| witness.depth > best.depth)).or(trials.best);
-        if let Some(best) = trials.best.filter(|best| !best.is_crossing) {
+        // A crossing counts only where no point is deep.
+        crossing = found.filter(|witness| witness.is_crossing);
+        let is_deeper =
+            |witness: &Witness| !witness.is_crossing && trials.best.is_none_or(|best| witness.depth > best.depth);
+        trials.best = found.filter(is_deeper).or(trials.best);
+        if let Some(best) = trials.best {
             // Measured again, to the true surface.
             (0..2).try_for_each(|side| -> Result<()> {
                 let is_deep_one = depth_at(trials.shapes[1 - side], &best.points[side], 0.0)?
@@ -133,7 +138,7 @@ pub fn evidence(
         }
         on_triangles(&mut trials, context)?;
     }
-    let Some(witness) = trials.best else {
+    let Some(witness) = trials.best.or(crossing) else {
         let gap = |closest: Separation| {
             let normal = closest.direction(tolerances.depth.rounding_tolerance).or(normal).unwrap_or(Vec3::z());
             Evidence::Gap { closest, normal }
@@ -152,15 +157,15 @@ fn on_polytopes(
     tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<(Option<Witness>, bool)> {
-    let (a, b) = (PosedSolidMesh::new(a.surface()?)?, PosedSolidMesh::new(b.surface()?)?);
-    let touching = may_be_deep.then(|| Touching::new(a, b, tolerances, context)).transpose()?;
-    let is_duplicate = match &touching {
-        Some(touching) => touching.is_duplicate,
+    let (a, b) = (a.solid(context)?, b.solid(context)?);
+    let intersection = may_be_deep.then(|| Intersection::new(a, b, tolerances, context)).transpose()?;
+    let is_duplicate = match &intersection {
+        Some(intersection) => intersection.is_duplicate,
         None => are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
     };
-    let witness = match touching.as_ref().map(|touching| &touching.pairs[..]) {
-        pairs if is_duplicate => Some(depth::of_duplicates(a, b, pairs, tolerances.depth, context)?),
-        Some(pairs) => depth::deepest(a, b, pairs, tolerances.depth, context)?,
+    let witness = match intersection.as_ref() {
+        found if is_duplicate => Some(depth::of_duplicates(a, b, found, tolerances.depth, context)?),
+        Some(found) => depth::deepest(a, b, found, tolerances.depth, context)?,
         None => None,
     };
     Ok((witness, is_duplicate))
@@ -190,7 +195,7 @@ fn on_triangles(trials: &mut Trials, context: &Context) -> Result<()> {
         for index in met {
             context.check_now()?;
             let triangle = PosedConvex {
-                shape: &Convex::triangle(&PosedSolidMesh::new(mesh)?.posed_triangle(index)),
+                shape: &Convex::triangle(&trials.shapes[side].solid(context)?.posed_triangle(index)),
                 pose: &Pose::IDENTITY,
             };
             if -pair::contact(triangle, body, None)?.gap > 1.02 * trials.depth() {

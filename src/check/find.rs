@@ -3,7 +3,7 @@
 use super::duplicate::{are_duplicates, could_be_duplicates};
 use super::tolerances::CheckTolerances;
 use crate::convex::{Contact, pair};
-use crate::mesh::{self, Separation, TrianglePair};
+use crate::mesh::{self, PosedMesh, Separation, TrianglePair};
 use crate::query;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -17,25 +17,37 @@ pub enum Regions {
     /// A pair with a curved shape.
     Curved { closest: Option<Separation> },
     /// Two meshes or polytopes.
-    Faceted { closest: Option<Separation>, touching: Touching },
+    Faceted { closest: Option<Separation>, intersection: Intersection },
 }
 
 /// Where the triangles of two meshes intersect.
-#[derive(Default)]
-pub struct Touching {
-    /// Sorted, and without the duplicates of a triangle.
-    pub pairs: Vec<TrianglePair>,
+
+pub struct Intersection {
+    /// Sorted, and without the repeats of a triangle. `None` if there are too many, as between flush faces of slivers.
+    pub pairs: Option<Vec<TrianglePair>>,
     /// Whether the meshes are the same triangles in the same place.
     pub is_duplicate: bool,
 }
 
-impl Touching {
+impl Intersection {
     pub fn new(a: PosedSolidMesh, b: PosedSolidMesh, tolerances: &CheckTolerances, context: &Context) -> Result<Self> {
+        let is_wanted = |[i, j]: TrianglePair| !a.solid.is_repeat(a.topology, i) && !b.solid.is_repeat(b.topology, j);
         Ok(Self {
             is_duplicate: are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
-            pairs: mesh::original_pairs(a.surface(), b.surface(), context)?,
+            pairs: few_pairs(a.surface(), b.surface(), &is_wanted, context)?,
         })
     }
+}
+
+/// The pairs of triangles that meet and are wanted, unless there are more than surfaces have that meet along curves.
+pub fn few_pairs(
+    a: PosedMesh,
+    b: PosedMesh,
+    is_wanted: &dyn Fn(TrianglePair) -> bool,
+    context: &Context,
+) -> Result<Option<Vec<TrianglePair>>> {
+    let most = a.mesh.triangle_count() + b.mesh.triangle_count() + 1024;
+    mesh::few_pairs_where(a, b, is_wanted, most, context)
 }
 
 /// `None` if the solids are certainly out of reach.
@@ -59,11 +71,12 @@ pub fn regions(
     if a.shape.is_curved() || b.shape.is_curved() {
         return Ok(Some(Regions::Curved { closest: if known.is_some() { known } else { find_closest()? } }));
     }
-    let (a, b) = (PosedSolidMesh::new(a.surface()?)?, PosedSolidMesh::new(b.surface()?)?);
-    let touching = Touching::new(a, b, tolerances, context)?;
-    let closest = match touching.pairs.first() {
-        Some(&[i, j]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
-        None => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context)?,
+    let (a, b) = (a.solid(context)?, b.solid(context)?);
+    let intersection = Intersection::new(a, b, tolerances, context)?;
+    let closest = match intersection.pairs.as_deref() {
+        Some(&[[i, j], ..]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
+        None => mesh::distance(a.surface(), b.surface(), 0.0, context)?,
+        Some([]) => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context)?,
     };
-    Ok(Some(Regions::Faceted { closest, touching }))
+    Ok(Some(Regions::Faceted { closest, intersection }))
 }

@@ -8,6 +8,7 @@
 
 mod accuracy;
 mod classify;
+mod crossing;
 mod curved;
 mod depth;
 mod duplicate;
@@ -21,16 +22,17 @@ pub use accuracy::LEAST_TOLERANCE;
 pub use classify::{ClashKind, Finding};
 pub use tolerances::CheckOptions;
 
-use crate::mesh::Mesh;
+use crate::math::Pose;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
 use crate::shape::{PosedShape, Shape};
+use crate::solid::{PosedSolidMesh, SolidMesh};
 use std::cmp::Reverse;
 use tolerances::CheckTolerances;
 
-/// The triangles whose topology is worth a thread.
-const TOPOLOGY_GRAIN: usize = 1024;
+/// The triangles whose solid is worth a thread.
+const SOLID_GRAIN: usize = 1024;
 
 /// `None` if the shapes are farther apart than the clearance.
 pub fn check(a: PosedShape, b: PosedShape, options: &CheckOptions, context: &Context) -> Result<Option<Finding>> {
@@ -38,19 +40,22 @@ pub fn check(a: PosedShape, b: PosedShape, options: &CheckOptions, context: &Con
     prepare([a.shape, b.shape].into_iter(), context)?;
     let Some(regions) = find::regions(a, b, &tolerances, context)? else { return Ok(None) };
     let Some(evidence) = refine::evidence(a, b, &regions, &tolerances, context)? else { return Ok(None) };
-    classify::finding([a, b], &evidence, &tolerances).map(Some)
+    classify::finding([a, b], &evidence, &tolerances, context).map(Some)
 }
 
-/// Works out the topology of each mesh that has none yet, on the context's threads. Pairs share meshes, so threads that
+/// Works out the solid of each mesh that has none yet, on the context's threads. Pairs share meshes, so threads that
 /// each took a pair would otherwise do that twice.
 pub fn prepare<'a>(shapes: impl Iterator<Item = &'a Shape>, context: &Context) -> Result<()> {
-    let mut meshes: Vec<&Mesh> = memory::collect(shapes.filter_map(Shape::mesh).filter(|mesh| !mesh.has_topology()))?;
+    let mut meshes: Vec<&SolidMesh> =
+        memory::collect(shapes.filter_map(Shape::mesh).filter(|mesh| !mesh.is_prepared()))?;
     if meshes.is_empty() {
         return Ok(());
     }
     sort::by_key(&mut meshes, |&mesh| (Reverse(mesh.triangle_count()), std::ptr::from_ref(mesh)))?;
     meshes.dedup_by_key(|mesh| std::ptr::from_ref(*mesh));
     let triangles = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
-    let threads = context.threads_for(triangles, TOPOLOGY_GRAIN).min(meshes.len());
-    context.for_each(threads, meshes.len(), &|at, context| meshes[at].cancellable_topology(context).map(drop))
+    let threads = context.threads_for(triangles, SOLID_GRAIN).min(meshes.len());
+    context.for_each(threads, meshes.len(), &|at, context| {
+        PosedSolidMesh::new(meshes[at], &Pose::IDENTITY, context).map(drop)
+    })
 }

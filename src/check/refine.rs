@@ -3,10 +3,11 @@
 use super::classify::Evidence;
 use super::curved;
 use super::depth::{self, Witness};
-use super::find::{Regions, Touching};
+use super::find::{Intersection, Regions};
 use super::tolerances::CheckTolerances;
+use crate::convex::{Convex, PosedConvex, pair};
 use crate::exact;
-use crate::math::{self, Vec3, pow2};
+use crate::math::{self, Pose, Vec3, pow2};
 use crate::mesh::{self, Separation};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -24,9 +25,9 @@ pub fn evidence(
     match regions {
         &Regions::Shallow { closest, contact } => Ok(Some(Evidence::Gap { closest, normal: contact.normal })),
         &Regions::Curved { closest } => curved::evidence(a, b, closest, tolerances, context),
-        Regions::Faceted { closest, touching } => {
-            let (a, b) = (PosedSolidMesh::new(a.surface()?)?, PosedSolidMesh::new(b.surface()?)?);
-            of_meshes(a, b, *closest, touching, tolerances, context)
+        Regions::Faceted { closest, intersection } => {
+            let (a, b) = (a.solid(context)?, b.solid(context)?);
+            of_meshes(a, b, *closest, intersection, tolerances, context)
         }
     }
 }
@@ -35,18 +36,18 @@ fn of_meshes(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
     closest: Option<Separation>,
-    touching: &Touching,
+    intersection: &Intersection,
     tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<Option<Evidence>> {
-    let Touching { pairs, is_duplicate } = touching;
-    let witness = if *is_duplicate {
-        Some(depth::of_duplicates(a, b, Some(pairs), tolerances.depth, context)?)
+    let is_duplicate = intersection.is_duplicate;
+    let witness = if is_duplicate {
+        Some(depth::of_duplicates(a, b, Some(intersection), tolerances.depth, context)?)
     } else {
-        depth::deepest(a, b, pairs, tolerances.depth, context)?
+        depth::deepest(a, b, intersection, tolerances.depth, context)?
     };
     match (witness, closest) {
-        (Some(witness), _) => overlap(a, b, witness, closest, *is_duplicate, context),
+        (Some(witness), _) => overlap(a, b, witness, closest, is_duplicate, context),
         (None, Some(closest)) => {
             let normal = match (closest.direction(tolerances.depth.rounding_tolerance), closest.triangles) {
                 (None, [Some(i), Some(j)]) => touching_normal(a, i, b, j)?,
@@ -75,8 +76,9 @@ fn overlap(
 /// The direction in which two triangles come apart most easily. If they are coplanar, A's outward normal.
 fn touching_normal(a: PosedSolidMesh, i: u32, b: PosedSolidMesh, j: u32) -> Result<Vec3> {
     let ([p, q, r], other) = (a.posed_triangle(i), b.posed_triangle(j));
-    let normal = depth::triangle_contact(&[p, q, r], &other)?.normal;
-    let sign = a.topology.orientation_sign * a.pose.rotation().determinant().signum();
+    let body = |shape| PosedConvex { shape, pose: &Pose::IDENTITY };
+    let normal = pair::contact(body(&Convex::triangle(&[p, q, r])), body(&Convex::triangle(&other)), None)?.normal;
+    let sign = 1f64.copysign(a.solid.facing(i)) * a.pose.rotation().determinant().signum();
     let is_coplanar =
         |up: &Vec3| other.iter().all(|corner| up.dot(&(corner - p)).abs() <= pow2(-20) * math::length(&(corner - p)));
     Ok(exact::unit_normal(&p, &q, &r).map(|normal| normal * sign).filter(is_coplanar).unwrap_or(normal))

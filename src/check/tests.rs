@@ -6,7 +6,7 @@ use crate::testing::shapes::{KINDS, Spec};
 use crate::testing::{Random, moved, pose, v};
 
 fn solid(triangles: &[Triangle]) -> Shape {
-    Shape::Mesh(mesh(triangles))
+    Shape::from(mesh(triangles))
 }
 
 fn run(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, tolerance: f64, clearance: f64) -> Option<Finding> {
@@ -119,7 +119,7 @@ fn the_flags_name_the_special_clashes() {
 
 #[test]
 fn a_stated_deflection_widens_the_tolerance_on_depth_alone() {
-    let coarse = Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(9, 9, 9), 1)).with_deflection(0.2));
+    let coarse = Shape::from(mesh(&cuboid(v(0, 0, 0), v(9, 9, 9), 1)).with_deflection(0.2));
     let verdict = |z: f64| run(&coarse, &Pose::IDENTITY, &coarse, &moved(v(1, 1, 9.0 + z)), 0.1, 1.0).unwrap().kind;
     assert_eq!([-0.55, -0.45, 0.2].map(verdict), [ClashKind::Clash, ClashKind::Contact, ClashKind::Clearance]);
 }

@@ -1,8 +1,8 @@
 //! The host's options, and the lengths that they come to for one pair.
 
-use super::accuracy::LEAST_TOLERANCE;
+use super::accuracy::{LEAST_TOLERANCE, MAX_ALLOWANCE};
 use super::depth::DepthQuery;
-use crate::math::{max, max_abs};
+use crate::math::{max, max_abs, min};
 use crate::shape::PosedShape;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +35,11 @@ impl CheckTolerances {
         let rounding_tolerance = max(LEAST_TOLERANCE * magnitude, f64::MIN_POSITIVE);
         let contact = max(options.tolerance, rounding_tolerance);
         let max_distance = max(contact, options.clearance);
-        let tolerance = max(options.tolerance + (a.shape.deflection() + b.shape.deflection()), rounding_tolerance);
+        let stated = options.tolerance + (a.shape.deflection() + b.shape.deflection());
+        // An overlap that equals the tolerance grows by the rounding of the poses, and by their departure from rigidity.
+        let stretch = 2.0 * (a.pose.orthonormality_error() + b.pose.orthonormality_error());
+        let allowance = min(rounding_tolerance + stretch * stated, MAX_ALLOWANCE * stated);
+        let tolerance = max(stated + allowance, rounding_tolerance);
         let depth = DepthQuery { tolerance, rounding_tolerance, is_first_enough: options.kinds_only };
         let are_near = bounds[0].grown(max_distance + rounding_tolerance).meets(&bounds[1]);
         are_near.then_some(Self { depth, contact, max_distance })

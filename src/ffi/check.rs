@@ -1,21 +1,21 @@
-//! Solids, and the interference check.
+//! The interference check.
 
-use super::arguments::{check_flags, read, read_options, write_hit};
+use super::arguments::{check_flags, read_options, write_hit};
 use super::boundary::boundary;
-use super::mesh::borrow_mesh;
+
 use super::progress::{vde_progress_fn, with_context};
-use super::shape::{vde_shape, with_pair, with_shape};
-use super::status::{self, vde_status};
+use super::shape::{vde_shape, with_pair};
+use super::status::vde_status;
 use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::check_size;
-use crate::query;
+
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use libc::c_void;
 
-/// For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
+/// For `vde_clash.kind`: the depth is above the tolerance, the bodies cross, or they are duplicates.
 pub const VDE_CLASH: i32 = 1;
 /// No clash, and the distance is at most the tolerance.
 pub const VDE_CONTACT: i32 = 2;
@@ -26,9 +26,10 @@ pub const VDE_CLEARANCE: i32 = 3;
 pub const VDE_FLAG_CONTAINED: u32 = 1;
 /// The same triangles in the same place.
 pub const VDE_FLAG_DUPLICATE: u32 = 2;
-/// The depth comes from two crossing triangles, not from a point inside.
+/// The bodies pass through each other, though no point is deeper than the tolerance. `depth` is then a length by which
+/// one must be bent to part them.
 pub const VDE_FLAG_CROSSING: u32 = 4;
-/// A body is not closed, so its inside is an estimate.
+/// The solid of a body has holes, so its inside is an estimate.
 pub const VDE_FLAG_OPEN_MESH: u32 = 8;
 
 /// For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
@@ -123,31 +124,6 @@ pub(super) unsafe fn with_options<T>(
     let options = CheckOptions { tolerance, clearance, kinds_only: flags & VDE_CHECK_KINDS_ONLY != 0 };
     // SAFETY: the caller's contract.
     unsafe { with_context(read_thread_config(thread_count, None)?, progress, user, |context| run(&options, context)) }
-}
-
-/// Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
-///
-/// For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
-/// winding number is at least 3/4 in magnitude.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_shape_contains_point(
-    shape: *const vde_shape,
-    pose: *const vde_pose,
-    point: *const vde_vec3,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
-        with_shape(shape, pose, |placed| query::contains(placed, &read(point, "point")?).map(status::of_answer))
-    })
-}
-
-/// Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
-///
-/// A convex shape is `VDE_ERR_INVALID`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_mesh_is_closed(mesh: *const vde_shape) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { Ok(status::of_answer(borrow_mesh(mesh)?.topology()?.is_closed())) })
 }
 
 /// Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the

@@ -77,7 +77,7 @@ pub unsafe extern "C" fn vde_shape_new_deformed(
             };
             mesh.check_vertex_count(vert_count)?;
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            read_thread_config(options.thread_count, None)?.run(|| mesh.deformed(&vertices, rebuild)).map(Shape::Mesh)
+            read_thread_config(options.thread_count, None)?.run(|| mesh.deformed(&vertices, rebuild)).map(Shape::from)
         })
     })
 }

@@ -13,6 +13,7 @@ use crate::query::as_mesh;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory;
 use crate::shape::{PosedShape, Shape};
+use crate::solid::SolidMesh;
 use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -85,10 +86,10 @@ impl vde_mesh_options {
 }
 
 /// Reads the argument `mesh` of a function that takes no pose.
-pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh> {
+pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a SolidMesh> {
     // SAFETY: the caller's contract.
     let placed = PosedShape { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
-    as_mesh(placed, "mesh").map(|posed| posed.mesh)
+    as_mesh(placed, "mesh").and_then(|_| placed.shape.surface())
 }
 
 /// The host's visitor, as one of ours. NULL stops at once.
@@ -164,7 +165,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
             let build_options = options.build_options(tri_count).about("options")?;
             read_thread_config(options.thread_count, None)?
                 .run(|| Mesh::with_options(&vertices, faces, build_options))
-                .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
+                .map(|mesh| Shape::from(mesh.with_deflection(options.deflection)))
         })
     })
 }

@@ -54,6 +54,9 @@ mod bounds;
 // Section: Contacts and manifolds
 mod contact;
 
+// Section: The solid of a mesh
+mod solid;
+
 // Section: The check: clash, contact and clearance
 mod check;
 
@@ -76,7 +79,7 @@ mod response;
 pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
-    pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*};
+    pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*, solid::*};
 }
 
 #[cfg(test)]

@@ -112,6 +112,11 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_solid_bsp_options { struct_size, max_pieces, thread_count }
         vde_axis_bsp_options { struct_size, thread_count }
         vde_trace_hit { t, point, normal, triangle, starts_in_contact }
+        vde_mesh_diagnosis {
+            volume, area, shells, cavities, open_shells, flipped_triangles, doubled_triangles, collapsed_triangles,
+            buried_triangles, boundary_edges, non_manifold_edges, is_estimate, open_triangle, reserved
+        }
+        vde_diagnosis_options { struct_size, thread_count, progress, user }
         vde_polyline { points, triangles, segment_count, is_closed, reserved }
         vde_polygon { count, points }
         vde_overlap { triangles, polygon }

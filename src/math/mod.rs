@@ -97,6 +97,17 @@ pub fn rough_normal([a, b, c]: &Triangle) -> Option<Vec3> {
     unit(&((b - a) * scale).cross(&((c - a) * scale)))
 }
 
+#[inline]
+pub fn centroid([a, b, c]: &Triangle) -> Vec3 {
+    a + ((b - a) + (c - a)) / 3.0
+}
+
+/// The nearest point whose coordinates are in range.
+#[inline]
+pub fn clamped(point: &Vec3) -> Vec3 {
+    point.map(|x| min(max(x, -MAX_COORDINATE), MAX_COORDINATE))
+}
+
 /// Some non-zero vector at right angles to a non-zero one.
 pub fn perpendicular(v: &Vec3) -> Vec3 {
     if v.x.abs() > v.z.abs() { Vec3::new(-v.y, v.x, 0.0) } else { Vec3::new(0.0, -v.z, v.y) }

@@ -1,6 +1,7 @@
 //! Triangle meshes, taken as surfaces. Any soup will do.
 
-mod boundary;
+mod closest_point;
+mod crossings;
 pub mod curves;
 mod deform;
 mod distance;
@@ -9,10 +10,10 @@ mod duplicate_triangles;
 mod leaf;
 mod leaf_normal_filter;
 mod obb_tree;
-mod offset_directions;
+
 mod overlap;
 mod pair_traversal;
-mod point;
+
 mod raycast;
 mod region_queries;
 mod self_intersection;
@@ -24,10 +25,13 @@ mod tie_break;
 mod topology;
 mod weld;
 
+pub use closest_point::ClosestPoint;
+pub use crossings::CrossingSink;
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
-pub use overlap::{TrianglePair, intersect, meeting_triangles, original_pairs, triangle_pairs, visit_pairs};
-pub use point::{ClosestPoint, INSIDE};
+pub use overlap::{
+    TrianglePair, few_pairs_where, intersect, meeting_triangles, pairs_where, triangle_pairs, visit_pairs,
+};
 pub use raycast::MeshRaycaster;
 pub use self_intersection::self_intersections;
 pub use tie_break::TieBreaker;
@@ -45,7 +49,7 @@ use deform::{RefitHistory, Source};
 use duplicate_triangles::DuplicateTriangles;
 use leaf::Leaf;
 use obb_tree::LazyObbTree;
-use offset_directions::InwardDirections;
+
 use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;
@@ -153,7 +157,11 @@ impl Mesh {
         Self::with_options(vertices, faces, BuildOptions::default())
     }
 
-    /// The recipe's weights, if any, are one for each face.
+    pub fn of_triangles(triangles: &[Triangle]) -> Result<Self> {
+        Self::new(triangles.as_flattened(), Faces::Soup(triangles.len()))
+    }
+
+    /// The options' weights, if any, are one for each face.
     pub fn with_options(vertices: &[Vec3], faces: Faces, build_options: BuildOptions) -> Result<Self> {
         check_triangle_count(faces.count())?;
         check_vertices(vertices)?;
@@ -223,10 +231,6 @@ impl Mesh {
         self.topology.get_or_try(|| Topology::new(self, context))
     }
 
-    pub fn has_topology(&self) -> bool {
-        self.topology.is_made()
-    }
-
     pub fn triangle_count(&self) -> usize {
         self.triangle_count
     }
@@ -271,4 +275,10 @@ impl Mesh {
 pub struct PosedMesh<'a> {
     pub mesh: &'a Mesh,
     pub pose: &'a Pose,
+}
+
+impl<'a> PosedMesh<'a> {
+    pub fn unposed(mesh: &'a Mesh) -> Self {
+        Self { mesh, pose: &Pose::IDENTITY }
+    }
 }

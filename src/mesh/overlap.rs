@@ -68,14 +68,23 @@ pub fn triangle_pairs(
     sorted_pairs::list(tree, all, |index, slot| of_one(index, slot).map(Option::unwrap_or_default), visit)
 }
 
-/// Every pair of triangles that meet and of which neither is a repeat, sorted.
-pub fn original_pairs(a: PosedMesh, b: PosedMesh, context: &Context) -> Result<Vec<TrianglePair>> {
-    let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(Vec::new()) };
-    let duplicates = [&a.mesh.topology()?.duplicates, &b.mesh.topology()?.duplicates];
-    let are_originals = |pair: TrianglePair| (0..2).all(|side| duplicates[side].original(pair[side]) == pair[side]);
-    let filter = duplicates.iter().any(|duplicates| !duplicates.is_empty()).then_some::<PairPredicate>(&are_originals);
-    let pairs = gather(&meshes, Slot::ROOT, filter, usize::MAX)?;
-    context.check().map(|()| pairs.unwrap_or_default())
+/// The pairs of triangles that meet and pass `filter`, sorted.
+pub fn pairs_where(a: PosedMesh, b: PosedMesh, filter: PairPredicate, context: &Context) -> Result<Vec<TrianglePair>> {
+    few_pairs_where(a, b, filter, usize::MAX, context).map(Option::unwrap_or_default)
+}
+
+/// [`pairs_where`], or `None` if there are more than `most`. That does not depend on the trees.
+pub fn few_pairs_where(
+    a: PosedMesh,
+    b: PosedMesh,
+    filter: PairPredicate,
+    most: usize,
+    context: &Context,
+) -> Result<Option<Vec<TrianglePair>>> {
+    let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(Some(Vec::new())) };
+    // No pair comes more than twice.
+    let pairs = gather(&meshes, Slot::ROOT, Some(filter), most.saturating_mul(2))?;
+    context.check().map(|()| pairs.filter(|pairs| pairs.len() <= most))
 }
 
 /// For each triangle of A, whether it meets B.

@@ -18,7 +18,7 @@ pub type Indexed = (u32, Triangle);
 /// Takes what may be near, and the times between which it may. It returns the time after which nothing matters now.
 pub type Visit<'a, T> = &'a mut dyn FnMut(T, [f64; 2]) -> Result<f64>;
 
-pub type ProxyPoint<'a> = &'a dyn Fn(&Triangle) -> Vec3;
+pub type ProxyPoint<'a> = &'a dyn Fn(u32, &Triangle) -> Vec3;
 
 #[derive(Clone, Copy)]
 pub struct MovingMesh<'a> {
@@ -114,7 +114,9 @@ impl<'a> Leaves<'a> {
         self.made[place].take_if(|made| made.0 != number);
         let lane_of = |index: usize| leaf.indices.iter().position(|&own| own as usize == index).unwrap_or(0);
         &self.made[place]
-            .get_or_insert_with(|| (number, leaf.moved(|index| [point(&leaf.triangle(lane_of(index))); 3])))
+            .get_or_insert_with(|| {
+                (number, leaf.moved(|index| [point(index as u32, &leaf.triangle(lane_of(index))); 3]))
+            })
             .1
     }
 }

@@ -9,7 +9,7 @@ use super::{Moving, spin_plane};
 use crate::convex::Convex;
 use crate::exact;
 use crate::math::{Triangle, Vec3, max, min};
-use crate::mesh::PosedMesh;
+
 use crate::mesh::shape_cast::{self, Indexed};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -113,14 +113,15 @@ impl<'a> EarliestImpactSearch<'a> {
         side: usize,
         limit: f64,
     ) -> Result<Option<(f64, EarliestImpact)>> {
-        let shape_cast::MovingMesh { mesh, motion, .. } = meshes[side];
-        let (depth, facing) = (-self.tolerances.target_gap, mesh.cancellable_topology(self.context)?.orientation_sign);
-        let beneath = |[a, b, c]: &Triangle| {
-            a + ((b - a) + (c - a)) / 3.0 - exact::unit_normal(a, b, c).unwrap_or_default() * (facing * depth)
+        let (mesh, motion) = (self.shapes[side].shape.surface()?, meshes[side].motion);
+        let (depth, solid) = (-self.tolerances.target_gap, mesh.solid(self.context)?);
+        let beneath = |index: u32, [a, b, c]: &Triangle| {
+            a + ((b - a) + (c - a)) / 3.0
+                - exact::unit_normal(a, b, c).unwrap_or_default() * (1f64.copysign(solid.facing(index)) * depth)
         };
         let is_deep = |stop: &TimeOfImpact| {
             let point: Vec3 = [stop.contact.point_a, stop.contact.point_b()][side];
-            let found = PosedSolidMesh::new(PosedMesh { mesh, pose: &motion.at(stop.time) })?.depth_at(&point);
+            let found = PosedSolidMesh::new(mesh, &motion.at(stop.time), self.context)?.depth_at(&point);
             Ok(found.is_some_and(|found| found.0 >= 0.9 * depth))
         };
         let mut with_points = meshes;
@@ -157,15 +158,14 @@ pub fn earliest_impact(
         [Shape::Mesh(a), Shape::Convex(b)] => search.against_convex(moving(a, 0), 0, &b.convex)?,
         [Shape::Convex(a), Shape::Mesh(b)] => search.against_convex(moving(b, 1), 1, &a.convex)?,
         [Shape::Convex(_), Shape::Convex(_)] => _ = search.try_pair([None; 2], [0.0, 1.0])?,
-        [Shape::Mesh(a), Shape::Mesh(b)] if spin_plane::is_separated_along_spin_axis(shapes, [a, b], tolerances)? => {}
+        [Shape::Mesh(a), Shape::Mesh(b)]
+            if spin_plane::is_separated_along_spin_axis(shapes, [a, b], tolerances, context)? => {}
         [Shape::Mesh(a), Shape::Mesh(b)] => {
             let meshes = [moving(a, 0), moving(b, 1)];
             search.among_triangles(meshes)?;
             if tolerances.target_gap < 0.0 {
                 // Any solid is thicker than rounding, so one side will do for that.
-                let sides = if -tolerances.target_gap <= least_overlap(shapes)
-                    && a.cancellable_topology(context)?.is_closed()
-                {
+                let sides = if -tolerances.target_gap <= least_overlap(shapes) && a.solid(context)?.is_closed() {
                     1
                 } else {
                     2

@@ -6,14 +6,16 @@
 use super::Moving;
 use super::tolerances::{CastTolerances, least_gap_tolerance};
 use crate::math::{Vec3, length, max, min, unit};
-use crate::mesh::Mesh;
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
+use crate::solid::SolidMesh;
 
 /// Whether the boxes of two meshes stay on either side of such a plane, so that nothing can stop their cast.
 pub fn is_separated_along_spin_axis(
     shapes: [Moving; 2],
-    meshes: [&Mesh; 2],
+    meshes: [&SolidMesh; 2],
     tolerances: &CastTolerances,
+    context: &Context,
 ) -> Result<bool> {
     let axes = shapes.iter().filter_map(|moving| unit(&moving.motion.spin())).flat_map(|axis| [axis, -axis]);
     let gap = axes.map(|axis| least_gap(shapes, meshes, &axis)).fold(f64::NEG_INFINITY, max);
@@ -21,11 +23,13 @@ pub fn is_separated_along_spin_axis(
         return Ok(gap > tolerances.reach());
     }
     // A point that is deep in a closed mesh is as far from the plane, so the other mesh does not reach that either.
-    Ok(gap > tolerances.target_gap / 2.0 && meshes[0].topology()?.is_closed() && meshes[1].topology()?.is_closed())
+    Ok(gap > tolerances.target_gap / 2.0
+        && meshes[0].solid(context)?.is_closed()
+        && meshes[1].solid(context)?.is_closed())
 }
 
 /// A lower bound, for the whole motion, on how far B is beyond A along a unit vector.
-fn least_gap(shapes: [Moving; 2], meshes: [&Mesh; 2], axis: &Vec3) -> f64 {
+fn least_gap(shapes: [Moving; 2], meshes: [&SolidMesh; 2], axis: &Vec3) -> f64 {
     let reach = |side: usize, along: &Vec3| {
         let Moving { shape, motion } = shapes[side];
         let heights = meshes[side].bounds().corners().map(|corner| along.dot(&motion.start().apply(&corner)));

@@ -1,5 +1,6 @@
 //! Queries on single rays, triangles, boxes, planes and spheres. Every yes or no is exact.
 
+pub mod clip_polygon;
 pub mod closest;
 mod coplanar;
 pub mod exact_distance;

@@ -14,7 +14,6 @@ use crate::mesh::{self, PosedMesh, Separation};
 use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
 use crate::shape::{PosedShape, PosedShapeKind};
-use crate::solid::PosedSolidMesh;
 
 pub fn intersect(a: PosedShape, b: PosedShape) -> Result<bool> {
     match (a.kind(), b.kind()) {
@@ -61,9 +60,9 @@ pub fn closest_point(shape: PosedShapeKind, point: &Vec3, limit: f64) -> Result<
 
 /// Whether a point is in a shape or on its surface. For this query alone, a mesh is a solid.
 pub fn contains(posed: PosedShape, point: &Vec3) -> Result<bool> {
-    match posed.kind() {
-        PosedShapeKind::Mesh(mesh) => Ok(PosedSolidMesh::new(mesh)?.contains(point)),
-        convex => Ok(closest_point(convex, point, 0.0)?.is_some()),
+    match posed.shape.mesh() {
+        Some(mesh) => mesh.contains(posed.pose, point),
+        None => Ok(closest_point(posed.kind(), point, 0.0)?.is_some()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod csr;
+pub mod disjoint_sets;
 pub mod error;
 pub mod fpenv;
 pub mod memory;

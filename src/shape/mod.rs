@@ -15,20 +15,28 @@ pub use sphere::Sphere;
 use crate::convex::{Convex, PosedConvex};
 use crate::math::{Aabb, Pose, Vec3, cube_cell, length, unit};
 use crate::mesh::{Faces, Mesh, PosedMesh};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::try_once::TryOnce;
+use crate::solid::{PosedSolidMesh, SolidMesh};
 use inscribed::inscribed;
 
 /// Immutable, so any number of threads may query it.
 pub enum Shape {
-    Mesh(Mesh),
+    Mesh(SolidMesh),
     Convex(ConvexShape),
 }
 
 pub struct ConvexShape {
     pub convex: Convex,
-    surface: TryOnce<Mesh>,
+    surface: TryOnce<SolidMesh>,
     least_height: TryOnce<f64>,
+}
+
+impl From<Mesh> for Shape {
+    fn from(mesh: Mesh) -> Self {
+        Self::Mesh(mesh.into())
+    }
 }
 
 impl From<Convex> for Shape {
@@ -39,13 +47,13 @@ impl From<Convex> for Shape {
 
 impl ConvexShape {
     /// The faces of a polytope as a mesh, made when first needed. For a curved shape, those of an inscribed polytope.
-    pub fn surface(&self) -> Result<&Mesh> {
+    pub fn surface(&self) -> Result<&SolidMesh> {
         let faces_of = |polytope: &Convex| {
             Mesh::new(&polytope.corners().unwrap_or_default(), Faces::Indexed { indices: polytope.faces(), base: 0 })
         };
         let build =
             || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
-        self.surface.get_or_try(build)
+        self.surface.get_or_try(|| build().map(SolidMesh::from))
     }
 
     /// The least height of a triangle of a polytope, to within the rounding of its corners.
@@ -68,8 +76,16 @@ impl Shape {
         if let Self::Convex(shape) = self { Some(&shape.convex) } else { None }
     }
 
-    pub fn mesh(&self) -> Option<&Mesh> {
+    pub fn mesh(&self) -> Option<&SolidMesh> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+
+    /// A mesh itself, or [`ConvexShape::surface`].
+    pub fn surface(&self) -> Result<&SolidMesh> {
+        match self {
+            Self::Mesh(mesh) => Ok(mesh),
+            Self::Convex(shape) => shape.surface(),
+        }
     }
 
     pub fn is_curved(&self) -> bool {
@@ -109,13 +125,9 @@ impl<'a> PosedShape<'a> {
         }
     }
 
-    /// A mesh itself, or [`ConvexShape::surface`].
-    pub fn surface(self) -> Result<PosedMesh<'a>> {
-        let mesh = match self.shape {
-            Shape::Mesh(mesh) => mesh,
-            Shape::Convex(shape) => shape.surface()?,
-        };
-        Ok(PosedMesh { mesh, pose: self.pose })
+    /// The solid of [`Shape::surface`].
+    pub fn solid(self, context: &Context) -> Result<PosedSolidMesh<'a>> {
+        PosedSolidMesh::new(self.shape.surface()?, self.pose, context)
     }
 
     /// A point that is farthest along a unit vector. `None` for an empty mesh, as for all the bounding volumes.

@@ -65,7 +65,7 @@ fn the_oriented_box_of_a_turned_part_is_its_own_box() {
     let mut random = Random::new(82);
     for (half, cuts) in [(v(1, 2, 3), 1), (v(1, 1, 1), 2), (v(5, 0.1, 0), 3), (v(3, 0, 0), 1), (v(1, 2, 3), 20)] {
         let triangles = posed(&pose(random.rotation(), random.in_cube()), &cuboid(-half, half, cuts));
-        let found = PosedShape { shape: &Shape::Mesh(mesh(&triangles)), pose: &Pose::IDENTITY }
+        let found = PosedShape { shape: &Shape::from(mesh(&triangles)), pose: &Pose::IDENTITY }
             .oriented_box()
             .unwrap()
             .unwrap()
@@ -81,14 +81,14 @@ fn the_oriented_box_of_a_turned_part_is_its_own_box() {
 fn the_box_of_a_mesh_is_that_of_its_posed_corners() {
     let mut random = Random::new(83);
     let triangles = sphere(3.0, 20);
-    let shape = Shape::Mesh(mesh(&triangles));
+    let shape = Shape::from(mesh(&triangles));
     for _ in 0..30 {
         let pose = random.pose(1e6);
         let placed = PosedShape { shape: &shape, pose: &pose };
         assert_eq!(placed.aabb().unwrap(), Some(Aabb::of_points(posed(&pose, &triangles).as_flattened())));
         assert!((placed.bounding_sphere().unwrap().unwrap().radius - 3.0).abs() < 1e-4);
     }
-    let empty = PosedShape { shape: &Shape::Mesh(mesh(&[])), pose: &Pose::IDENTITY };
+    let empty = PosedShape { shape: &Shape::from(mesh(&[])), pose: &Pose::IDENTITY };
     assert!(
         empty.aabb().unwrap().is_none()
             && empty.bounding_sphere().unwrap().is_none()

@@ -6,11 +6,12 @@ use super::{BACK, FRONT, Link, MAX_DEPTH, SolidBsp, SolidNode, WITHIN};
 use crate::bsp::common::Local;
 use crate::exact::Sign;
 use crate::math::{Aabb, Vec3, gilbert, max, min, pow2, unit};
-use crate::mesh::{INSIDE, Mesh};
+use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::parallel;
 use crate::shape::Shape;
+use crate::solid::SolidMesh;
 use arrayvec::ArrayVec;
 use std::sync::Arc;
 
@@ -56,7 +57,7 @@ struct SolidBspBuilder<'a> {
     max_pieces: usize,
 }
 
-pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidBsp> {
+pub fn build(shape: Arc<Shape>, mesh: &SolidMesh, max_pieces: usize) -> Result<SolidBsp> {
     let (triangles, bounds) = (memory::collect(mesh.triangles_in_order()?)?, mesh.bounds());
     let (count, magnitude) = (triangles.len(), if triangles.is_empty() { 0.0 } else { bounds.magnitude() });
     let stride = max(magnitude, f64::MIN_POSITIVE);
@@ -78,16 +79,17 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
     let SolidBspBuilder { mut nodes, cull_boxes, lists, samples, .. } = builder;
 
     // No triangle enters a leaf, so the winding number is the same all over it.
-    let (boundary, threads) = (&mesh.topology()?.boundary, parallel::threads_for(samples.len(), BUILD_GRAIN));
-    let label = |at: usize| match mesh.winding(boundary, None, &samples[at].point) {
-        Some(INSIDE..) => Link::Solid,
-        Some(_) => Link::Empty,
+    let (solid, threads) = (mesh.solid(&Context::default())?, parallel::threads_for(samples.len(), BUILD_GRAIN));
+    let label = |at: usize| match solid.is_in_closed_shells(mesh, &samples[at].point) {
+        Some(true) => Link::Solid,
+        Some(false) => Link::Empty,
         None => unreachable!("a triangle has entered a leaf"),
     };
     for (sample, label) in samples.iter().zip(parallel::generate(threads, samples.len(), label)?) {
         nodes[sample.node as usize].links[usize::from(sample.side)] = label;
     }
     Ok(SolidBsp {
+        is_exact: solid.is_closed(),
         shape,
         magnitude,
         normals: memory::collect(planes.iter().map(|plane| plane.normal))?,

@@ -22,7 +22,7 @@ use crate::math::{Aabb, Pose, Triangle, Vec3, max_abs};
 use crate::query::as_mesh;
 use crate::runtime::error::{Result, fail};
 use crate::shape::{PosedShape, Shape};
-use crate::solid::PosedSolidMesh;
+
 use std::sync::Arc;
 
 /// The most pieces that a host may allow. The numbers of nodes and of list entries then fit 32 bits.
@@ -68,6 +68,8 @@ impl SolidNode {
 
 /// Immutable, so any number of threads may query it.
 pub struct SolidBsp {
+    /// Whether the leaves tell all of the solid. They leave out what open shells hold.
+    is_exact: bool,
     /// A mesh. It decides on the points that are within rounding of a plane.
     shape: Arc<Shape>,
     /// Bounds the coordinates of the vertices.
@@ -102,7 +104,7 @@ impl SolidBsp {
         };
         build::check_pieces(mesh.triangle_count(), mesh.triangle_count(), max_pieces)?;
         open_edges::check(mesh.topology()?)?;
-        build::build(Arc::clone(&shape), mesh, max_pieces)
+        build::build(Arc::clone(&shape), shape.surface()?, max_pieces)
     }
 
     /// `None` for the pose is the identity.
@@ -131,11 +133,12 @@ pub struct PosedSolidBsp<'a> {
 impl PosedSolidBsp<'_> {
     /// Exact for the posed vertices. The surface counts.
     pub fn contains(&self, point: &Vec3) -> Result<bool> {
-        if let Some(is_solid) = self.leaf_verdict(point) {
-            return Ok(is_solid);
+        let mesh = self.tree.shape.surface()?;
+        // A mesh can be closed as it is stored and still have holes, if it is stored once for each side.
+        match self.leaf_verdict(point).filter(|_| self.tree.is_exact) {
+            Some(is_solid) => Ok(is_solid),
+            None => mesh.contains(self.local.pose().unwrap_or(&Pose::IDENTITY), point),
         }
-        let placed = PosedShape { shape: &self.tree.shape, pose: self.local.pose().unwrap_or(&Pose::IDENTITY) };
-        Ok(PosedSolidMesh::new(as_mesh(placed, "mesh")?)?.contains(point))
     }
 
     /// Whether the point's leaf is solid, unless the point is within rounding of a plane on the way there.

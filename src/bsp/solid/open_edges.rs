@@ -6,7 +6,7 @@ use crate::runtime::{memory, sort};
 
 /// Accepts a closed mesh. For an open one, the error names the first edge that is not cancelled, and the likely cause.
 pub fn check(topology: &Topology) -> Result<()> {
-    if topology.is_closed() {
+    if topology.is_closed()? {
         return Ok(());
     }
     // Each use of an edge: its ends in order, the triangle, the corner that it starts from, and which way it runs.

@@ -22,7 +22,7 @@ fn rays_get_the_answers_of_the_bvh() {
         random.0.shuffle(&mut plain);
         let distort = distortion(&mut random);
         let triangles = mapped(&plain, &distort);
-        let (tree, shape) = (AxisBsp::new(&mesh(&triangles)).unwrap(), Shape::Mesh(mesh(&triangles)));
+        let (tree, shape) = (AxisBsp::new(&mesh(&triangles)).unwrap(), Shape::from(mesh(&triangles)));
         let reach = bounds_of(&triangles).magnitude() * [1.0, 100.0][random.below(2)];
         let pose = (random.below(3) == 0).then(|| random.pose(reach));
         let (ours, theirs) = (tree.posed(pose.as_ref()), Target::new(&shape, pose.as_ref()).unwrap());
@@ -53,7 +53,7 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
     triangles.push([v(1e9, 0, 0), v(1e9, 1, 0), v(1e9, 0, 1)]);
     let build =
         |threads: usize| ThreadConfig::new(threads, None).unwrap().run(|| AxisBsp::new(&mesh(&triangles)).unwrap());
-    let (tree, shape) = (build(4), Shape::Mesh(mesh(&triangles)));
+    let (tree, shape) = (build(4), Shape::from(mesh(&triangles)));
     assert_eq!(tree.member_count(), build(1).member_count());
     let rays: Vec<Ray> = (0..3000).map(|_| Ray::new(random.in_cube() * 1.5, random.direction()).unwrap()).collect();
     let (pose, mut hits) = (random.pose(0.1), vec![None; rays.len()]);

@@ -37,7 +37,7 @@ fn hard_point(random: &mut Random, triangles: &[Triangle], distort: impl Fn(Vec3
 }
 
 fn solid_of(triangles: &[Triangle]) -> (Arc<Shape>, SolidBsp) {
-    let shape = Arc::new(Shape::Mesh(mesh(triangles)));
+    let shape = Arc::new(Shape::from(mesh(triangles)));
     (Arc::clone(&shape), SolidBsp::new(shape, 0).unwrap())
 }
 

@@ -67,7 +67,7 @@ fn convex_meshes_make_shallow_trees_on_a_small_stack() {
 }
 
 fn refusal(triangles: &[Triangle], max_pieces: usize) -> (ErrorKind, String) {
-    let error = SolidBsp::new(Arc::new(Shape::Mesh(mesh(triangles))), max_pieces).err().unwrap();
+    let error = SolidBsp::new(Arc::new(Shape::from(mesh(triangles))), max_pieces).err().unwrap();
     (error.kind(), error.to_string())
 }
 

@@ -1,16 +1,16 @@
 //! Deep points that are on neither surface, as in a duplicate, or where one part swallows a boss of the other.
 //!
-//! They are summits of the distance from the host's surface. We climb to them from the best point of the probe's
+//! They are summits of the distance from the container's surface. We climb to them from the best point of the intruder's
 //! surface, from the middle of the material beneath the seeds, and from a search of the common box.
 
 use super::seeds::{Seed, Seeds};
 use super::{DepthSearch, PosedSolidMesh, Sample};
 use crate::check::accuracy::{CERTAIN_CLASH, SUFFICIENT_DEPTH};
 use crate::math::{self, Aabb, Ray, Vec3, gilbert, max, min};
-use crate::mesh::INSIDE;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
+use crate::solid::INSIDE;
 use std::collections::BinaryHeap;
 
 // The numbers of this file only steer the search. No promise rests on them.
@@ -87,7 +87,7 @@ impl<'a> DepthSearch<'a> {
                 tried += 1;
                 // The cheapest test first.
                 let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
-                let is_deep = self.container.mesh.nearest(&middle, least).is_none();
+                let is_deep = self.container.boundary().nearest(&middle, least).is_none();
                 let sample = (is_deep && self.is_in_intruder(&middle)).then(|| self.in_container(&middle)).flatten();
                 sample.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
@@ -126,13 +126,13 @@ impl<'a> DepthSearch<'a> {
         }
     }
 
-    /// The sample at a point, if that is in the host. It is taken to be in the probe.
+    /// The sample at a point, if that is in the container. It is taken to be in the intruder.
     fn in_container(&self, point: &Vec3) -> Option<Sample> {
         (self.container.estimated_winding(point) >= INSIDE).then(|| self.measure(point))?
     }
 
     fn measure(&self, point: &Vec3) -> Option<Sample> {
-        let nearest = self.container.mesh.nearest(point, f64::INFINITY)?;
+        let nearest = self.container.boundary().nearest(point, f64::INFINITY)?;
         Some(Sample { depth: nearest.distance, point: *point, nearest: (nearest.point, nearest.index), triangle: None })
     }
 
@@ -140,10 +140,10 @@ impl<'a> DepthSearch<'a> {
         self.intruder.estimated_winding(&self.to_intruder.apply(point)) >= INSIDE
     }
 
-    /// Halfway to the host's next surface, unless that is too near to leave room for a deeper point.
+    /// Halfway to the container's next surface, unless that is too near to leave room for a deeper point.
     fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Vec3> {
         let lead = self.query.tolerance;
-        let through = lead + self.container.mesh.first_hit(&Ray::in_range(point + dir * lead, *dir))?;
+        let through = lead + self.container.boundary().first_hit(&Ray::in_range(point + dir * lead, *dir))?;
         (through > 1.9 * self.threshold()).then(|| point + dir * (through / 2.0))
     }
 
@@ -227,7 +227,7 @@ impl<'a> DepthSearch<'a> {
         Ok(())
     }
 
-    /// Moves away from the host's nearest point, staying in the probe. Where that brings another part of the host
+    /// Moves away from the container's nearest point, staying in the intruder. Where that brings another part of the container
     /// nearer, it goes on along the ridge between the two.
     fn local_maximum(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
         let winding = if is_careful { PosedSolidMesh::winding } else { PosedSolidMesh::estimated_winding };
@@ -238,9 +238,9 @@ impl<'a> DepthSearch<'a> {
             let is_enough = self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
             let Some(next) = self.in_intruder_near(&(at.point + way * step), winding) else { break };
-            // A move shorter than the depth cannot leave a closed host, and seldom leaves an open one.
-            let stays = (self.container.topology.is_closed() || !is_careful)
-                && math::length(&(next.point - at.point)) < at.depth;
+            // A move shorter than the depth cannot leave a closed container, and seldom leaves an open one.
+            let stays =
+                (self.container.solid.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
             let gain = next.depth - at.depth;
             if gain > 0.0 && (stays || winding(self.container, &next.point) >= INSIDE) {
                 let moved = math::length(&(next.point - at.point));
@@ -257,7 +257,7 @@ impl<'a> DepthSearch<'a> {
         Ok(at)
     }
 
-    /// The sample at a point, or at the probe's nearest point to it.
+    /// The sample at a point, or at the intruder's nearest point to it.
     fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Option<Sample> {
         if winding(self.intruder, &self.to_intruder.apply(point)) >= INSIDE {
             return self.measure(point);

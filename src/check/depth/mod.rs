@@ -1,24 +1,23 @@
 //! Penetration depth of two meshes. Each stage may raise a lower bound, which prunes the later ones.
 //!
-//! 1. `triangle_depth`: the translation that separates each pair of crossing triangles. It catches thin sheets.
-//! 2. `inward_offset`: drops the touching triangles that lie outside the other mesh once offset by the tolerance.
-//! 3. `surface`: clips the remaining triangles against the other mesh, to find the deepest surface point. Proven.
-//! 4. `interior`: ascent from seed points, then branch and bound with a budget. A heuristic.
+//! 1. `touching`, `inward_offset`: drops the touching triangles that are outside the other solid once they are offset by
+//!    the tolerance.
+//! 2. `surface`: clips the remaining triangles against the other solid, to find the deepest surface point. Proven.
+//! 3. `interior`: ascent from seed points, then branch and bound with a budget. A heuristic.
 //!
-//! Stages 2 to 4 run for A in B, and for B in A.
+//! The stages run for A in B, and for B in A. If they find no depth, the solids may still cross.
 
-mod clip_polygon;
 mod interior;
 mod inward_offset;
 mod seeds;
 mod surface;
-mod triangle_depth;
-
-pub use triangle_depth::contact as triangle_contact;
+mod touching;
 
 use super::accuracy::{PRUNE_AFTER_CLASH, PRUNE_BEFORE_CLASH};
-use crate::math::{self, Vec3, max};
-use crate::mesh::TrianglePair;
+use super::crossing;
+use super::find::Intersection;
+use crate::math::{self, Triangle, Vec3, max};
+
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
@@ -31,7 +30,7 @@ pub struct Witness {
     pub depth: f64,
     pub points: [Vec3; 2],
     pub triangles: [Option<u32>; 2],
-    /// Whether it comes from two crossing triangles, and not from a point inside.
+    /// Whether it comes from bodies that pass through each other, and not from a point inside.
     pub is_crossing: bool,
 }
 
@@ -55,14 +54,14 @@ pub struct DepthQuery {
     pub is_first_enough: bool,
 }
 
-/// The deepest point found so far of one solid, the probe, in the other, the host. It is in the host's frame.
+/// The deepest point found so far of one solid, the intruder, in the other, the container. It is in the container's frame.
 #[derive(Clone, Copy)]
 struct Sample {
     pub depth: f64,
     pub point: Vec3,
-    /// The host's nearest point and triangle.
+    /// The container's nearest point and triangle.
     pub nearest: (Vec3, u32),
-    /// The probe's triangle, for a point of its surface.
+    /// The intruder's triangle, for a point of its surface.
     pub triangle: Option<u32>,
 }
 
@@ -86,12 +85,16 @@ impl<'a> DepthSearch<'a> {
         intruder: PosedSolidMesh<'a>,
         container: PosedSolidMesh<'a>,
         query: DepthQuery,
-        known: f64,
         context: &'a Context<'a>,
     ) -> Self {
         let (to_container, to_intruder) =
             (RelativePose::new(intruder, container), RelativePose::new(container, intruder));
-        Self { intruder, container, to_container, to_intruder, query, known, best: None, ascended: 0.0, context }
+        Self { intruder, container, to_container, to_intruder, query, known: 0.0, best: None, ascended: 0.0, context }
+    }
+
+    /// One of the intruder's, in the container's frame.
+    fn triangle(&self, index: u32) -> Triangle {
+        self.intruder.topology.triangle(index).map(|corner| self.to_container.apply(&corner))
     }
 
     pub fn depth(&self) -> f64 {
@@ -109,66 +112,64 @@ impl<'a> DepthSearch<'a> {
         self.query.is_first_enough && self.witness(0).is_some()
     }
 
-    /// The best sample, if it is deeper than the tolerance. `side` is the probe's place in the pair.
+    /// The best sample, if it is deeper than the tolerance. `side` is the intruder's place in the pair.
     fn witness(&self, side: usize) -> Option<Witness> {
         let best = self.best?;
         let points = [best.point, best.nearest.0].map(|point| self.container.pose.apply(&point));
-        let (depth, triangles) = (math::length(&(points[1] - points[0])), [best.triangle, Some(best.nearest.1)]);
+        let (depth, triangles) =
+            (math::length(&(points[1] - points[0])), [best.triangle, Some(self.container.source(best.nearest.1))]);
         (depth > self.query.tolerance).then(|| Witness::inside(side, depth, points, triangles))
     }
 }
 
-/// A witness that two solids are deeper in each other than the tolerance, or `None` if they are not.
-///
-/// `touching` holds all their pairs of triangles that meet, sorted.
+/// A witness that two solids are deeper in each other than the tolerance or else that they cross, if either is so.
 pub fn deepest(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
-    touching: &[TrianglePair],
+    intersection: &Intersection,
     query: DepthQuery,
     context: &Context,
 ) -> Result<Option<Witness>> {
-    let crossing = triangle_depth::deepest(a, b, touching, query, context)?;
-    if crossing.is_some() && query.is_first_enough {
-        return Ok(crossing);
-    }
-    let mut swapped = memory::collect(touching.iter().map(|&[i, j]| [j, i]))?;
+    let pairs = intersection.pairs.as_deref();
+    let mut swapped = memory::collect(pairs.unwrap_or_default().iter().map(|&[i, j]| [j, i]))?;
     sort::pairs(&mut swapped)?;
 
-    // A point inside is the better witness, so it is sought until it is nearly as deep as the crossing.
-    let known = crossing.map_or(0.0, |crossing| 0.9 * crossing.depth);
-    let mut searches = [DepthSearch::new(a, b, query, known, context), DepthSearch::new(b, a, query, known, context)];
-    let mut seeds = [Seeds::default(), Seeds::default()];
-    for (side, pairs) in [touching, &swapped].into_iter().enumerate() {
-        searches[side].known = max(known, searches[1 - side].threshold());
-        seeds[side] = searches[side].along_surface(pairs)?;
+    let mut searches = [DepthSearch::new(a, b, query, context), DepthSearch::new(b, a, query, context)];
+    let (mut seeds, mut persistent) = ([Seeds::default(), Seeds::default()], [Vec::new(), Vec::new()]);
+    for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
+        searches[side].known = searches[1 - side].threshold();
+        let touching = searches[side].touching(pairs, &mut seeds[side])?;
+        searches[side].along_surface(&touching, &mut seeds[side])?;
         if searches[side].is_done() {
             return Ok(searches[side].witness(side));
         }
+        persistent[side] = touching.persistent;
     }
     for side in 0..2 {
-        searches[side].known = max(known, searches[1 - side].threshold());
+        searches[side].known = searches[1 - side].threshold();
         searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
     }
-    let inside = [0, 1]
-        .into_iter()
-        .filter_map(|side| searches[side].witness(side))
-        .reduce(|x, y| if y.depth > x.depth { y } else { x });
-    Ok(inside.filter(|inside| crossing.is_none_or(|crossing| inside.depth >= 0.99 * crossing.depth)).or(crossing))
+    let witnesses = [0, 1].into_iter().filter_map(|side| searches[side].witness(side));
+    match witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
+        None if !intersection.is_duplicate => {
+            crossing::find([a, b], pairs, [&persistent[0], &persistent[1]], query, context)
+        }
+        deepest => Ok(deepest),
+    }
 }
 
 /// Duplicates clash at any depth, so theirs is measured whatever the tolerance. It is 0 if they have none, or if
-/// `touching` is not given.
+/// `intersection` is not given.
 pub fn of_duplicates(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
-    touching: Option<&[TrianglePair]>,
+    intersection: Option<&Intersection>,
     query: DepthQuery,
     context: &Context,
 ) -> Result<Witness> {
-    let found = match touching.filter(|_| !query.is_first_enough) {
-        Some(touching) => {
-            deepest(a, b, touching, DepthQuery { tolerance: query.rounding_tolerance, ..query }, context)?
+    let found = match intersection.filter(|_| !query.is_first_enough) {
+        Some(intersection) => {
+            deepest(a, b, intersection, DepthQuery { tolerance: query.rounding_tolerance, ..query }, context)?
         }
         None => None,
     };

@@ -1,19 +1,20 @@
-//! The deepest point of the probe's surface in the host.
+//! The deepest point of the intruder's surface in the container.
 //!
-//! Sampling would measure the tessellation, and subdividing until the pieces are smaller than the tolerance would cost
-//! area / tolerance² on flush faces. Instead, whatever is within the threshold of one triangle of the host is cut away
+//! Sampling would measure the tessellation, and subdividing until the polygons are smaller than the tolerance would cost
+//! area / tolerance² on flush faces. Instead, whatever is within the threshold of one triangle of the container is cut away
 //! whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side of the
-//! host's surface, and one winding number tells which.
+//! container's surface, and one winding number tells which.
 
-use super::clip_polygon::{ClipPolygon, HalfSpace, Prism};
 use super::seeds::Seeds;
+use super::touching::Touching;
 use super::{DepthSearch, Sample};
 use crate::check::accuracy::COVERED_FRACTION;
 use crate::math::{self, Aabb, Triangle, Vec3, max, min};
-use crate::mesh::{ClosestPoint, INSIDE, TrianglePair};
+use crate::mesh::{ClosestPoint, TrianglePair};
+use crate::primitive::clip_polygon::{ClipPolygon, HalfSpace, Prism};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::solid::OUTSIDE;
+use crate::solid::{INSIDE, OUTSIDE};
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,21 +22,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 enum SurfaceSide {
     Outside,
     Inside,
-    /// Too near the host's surface to tell, or not asked.
+    /// Too near the container's surface to tell, or not asked.
     Unknown,
 }
 
-/// Triangles of the probe that are tried against an open host, which they might enter through a hole.
+/// Triangles of the intruder that are tried against an open container, which they might enter through a hole.
 const OPEN_SAMPLES: usize = 64;
 
-/// In the mouth of a hole, pieces are halved down to this share of their triangle or of the host, whichever is smaller.
+/// In the mouth of a hole, polygons are halved down to this share of their triangle or of the container, whichever is smaller.
 /// Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
 const LEAST_FRACTION: f64 = 1.0 / 32.0;
 
 struct PolygonTask {
-    piece: ClipPolygon,
+    polygon: ClipPolygon,
     side: SurfaceSide,
-    /// Those of the triangle's prisms that the piece may still meet.
+    /// Those of the triangle's prisms that the polygon may still meet.
     cutters: Vec<u32>,
 }
 
@@ -43,31 +44,29 @@ struct PolygonTask {
 struct SurfaceSearch<'s, 'a> {
     search: &'s mut DepthSearch<'a>,
     tasks: Vec<PolygonTask>,
-    /// For the host's triangles that touch the one in hand.
+    /// For the container's triangles that touch the one in hand.
     prisms: Vec<Prism>,
-    /// The last triangle of the host that was nearest, which often covers the next piece too.
+    /// The last triangle of the container that was nearest, which often covers the next polygon too.
     hint: Option<u32>,
-    seeds: Seeds,
-    /// The sides of the probe's vertices, as far as they are known.
+    seeds: &'s mut Seeds,
+    /// The sides of the intruder's vertices, as far as they are known.
     sides: FxHashMap<u32, SurfaceSide>,
     /// Lengths below this are rounding.
     rounding_tolerance: f64,
 }
 
 impl DepthSearch<'_> {
-    /// Searches the triangles that touch the host, then spreads from them over those that are inside it.
-    pub(super) fn along_surface(&mut self, touching: &[TrianglePair]) -> Result<Seeds> {
-        let (intruder, container) = (self.intruder.topology, self.container.topology);
+    /// Searches the triangles that touch the container, then spreads from them over those that are inside it.
+    pub(super) fn along_surface(&mut self, touching: &Touching, seeds: &mut Seeds) -> Result<()> {
+        let (solid, intruder, container) = (self.intruder.solid, self.intruder.topology, self.container.solid);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let rounding_tolerance = self.query.rounding_tolerance / 8.0;
-        let by_triangle = || touching.chunk_by(|x, y| x[0] == y[0]);
-        let cleared = self.reject_by_inward_offset(&memory::collect(by_triangle().map(|pairs| pairs[0][0]))?)?;
         let mut sweep = SurfaceSearch {
             search: self,
             tasks: Vec::new(),
             prisms: Vec::new(),
             hint: None,
-            seeds: Seeds::default(),
+            seeds,
             sides: FxHashMap::default(),
             rounding_tolerance,
         };
@@ -75,19 +74,20 @@ impl DepthSearch<'_> {
         // Vertices whose triangles are yet to be seen.
         let mut frontier = Vec::new();
 
-        memory::reserve(&mut seen, cleared.len())?;
-        for (pairs, is_clear) in by_triangle().zip(cleared) {
-            seen.insert(pairs[0][0]);
-            match is_clear {
-                // Two shells that are both inside out retreat from the material that they share, so twins still count.
-                true => sweep.offer_same_facing(&sweep.triangle(pairs[0][0]), pairs.iter().map(|pair| pair[1]))?,
-                false => _ = sweep.explore(pairs[0][0], pairs)?,
+        let by_triangle = || touching.pairs.chunk_by(|x, y| x[0] == y[0]);
+        for pairs in by_triangle() {
+            if !sweep.search.is_done() {
+                sweep.explore(pairs[0][0], pairs)?;
             }
-            intruder.indices[pairs[0][0] as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
+        }
+        memory::reserve(&mut seen, touching.shallow.len() + by_triangle().count())?;
+        for index in touching.shallow.iter().copied().chain(by_triangle().map(|pairs| pairs[0][0])) {
+            seen.insert(index);
+            intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
         }
         let count = intruder.indices.len();
         let samples = if container.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
-        let mut starts = intruder.shells.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
+        let mut starts = solid.components.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
         let mut spread = FxHashSet::default();
         while !sweep.search.is_done() {
             let start;
@@ -106,8 +106,10 @@ impl DepthSearch<'_> {
                 }
             };
             memory::reserve(&mut seen, triangles.len())?;
-            for index in
-                triangles.iter().map(|&index| intruder.duplicates.original(index)).filter(|&at| seen.insert(at))
+            for index in triangles
+                .iter()
+                .map(|&index| intruder.duplicates.original(index))
+                .filter(|&at| !solid.is_repeat(intruder, at) && seen.insert(at))
             {
                 if sweep.explore(index, &[])? != SurfaceSide::Outside {
                     intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
@@ -116,38 +118,33 @@ impl DepthSearch<'_> {
         }
         // So that the first few are from all over the surface.
         fastrand::Rng::with_seed(0).shuffle(&mut sweep.seeds.same_facing);
-        Ok(sweep.seeds)
+        Ok(())
     }
 }
 
 impl SurfaceSearch<'_, '_> {
-    /// One of the probe's, in the host's frame.
-    fn triangle(&self, index: u32) -> Triangle {
-        self.search.intruder.topology.triangle(index).map(|corner| self.search.to_container.apply(&corner))
-    }
-
-    /// Searches one triangle of the probe. If it touches nothing, returns its side.
+    /// Searches one triangle of the intruder. If it touches nothing, returns its side.
     fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<SurfaceSide> {
-        let triangle = self.triangle(index);
-        let (piece, container) = (ClipPolygon::new(&triangle), self.search.container);
+        let triangle = self.search.triangle(index);
+        let (polygon, container) = (ClipPolygon::new(&triangle), self.search.container);
         let bounds = container.mesh.bounds().grown(self.rounding_tolerance);
         if touching.is_empty()
-            && (!piece.bounds().meets(&bounds)
-                || container.topology.is_closed() && bounds.union(&piece.bounds()) != bounds)
+            && (!polygon.bounds().meets(&bounds)
+                || container.solid.is_closed() && bounds.union(&polygon.bounds()) != bounds)
         {
             return Ok(SurfaceSide::Outside);
         }
-        self.offer_same_facing(&triangle, touching.iter().map(|pair| pair[1]))?;
-        // In a deep clash, most triangles that touch the host are too small to reach the threshold from there.
+        self.search.offer_same_facing(self.seeds, index, &mut touching.iter().map(|pair| pair[1]))?;
+        // In a deep clash, most triangles that touch the container are too small to reach the threshold from there.
         if let Some(&[_, other]) = touching.first()
-            && piece.farthest_from(&container.topology.triangle(other)).0 <= self.search.threshold()
+            && polygon.farthest_from(&container.boundary_triangle(other)).0 <= self.search.threshold()
         {
-            return self.seeds.offer_piece(piece.corners(), &triangle).map(|()| SurfaceSide::Unknown);
+            return self.seeds.offer_polygon(polygon.corners(), &triangle).map(|()| SurfaceSide::Unknown);
         }
         self.prisms.clear();
-        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(container.topology.triangle(pair[1]))))?;
+        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(container.boundary_triangle(pair[1]))))?;
         let mut whole =
-            PolygonTask { piece, side: SurfaceSide::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
+            PolygonTask { polygon, side: SurfaceSide::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
         let side = self.step(&mut whole, index, &triangle, true)?;
         while !self.search.is_done()
             && let Some(task) = &mut self.tasks.pop()
@@ -157,26 +154,26 @@ impl SurfaceSearch<'_, '_> {
         Ok(side)
     }
 
-    /// Settles a piece, or cuts it into smaller tasks. Returns its side, if that has become known.
+    /// Settles a polygon, or cuts it into smaller tasks. Returns its side, if that has become known.
     fn step(&mut self, task: &mut PolygonTask, index: u32, triangle: &Triangle, is_whole: bool) -> Result<SurfaceSide> {
         self.search.context.check()?;
-        let (container, threshold, bounds) = (self.search.container, self.search.threshold(), task.piece.bounds());
-        // No point is deeper than it is far from the sides of the host's box.
+        let (container, threshold, bounds) = (self.search.container, self.search.threshold(), task.polygon.bounds());
+        // No point is deeper than it is far from the sides of the container's box.
         let core = container.mesh.bounds().grown(-threshold);
         if !is_whole && (!core.meets(&bounds) || core.is_empty()) {
             return Ok(task.side);
         }
         task.cutters
-            .retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.piece, &bounds, self.rounding_tolerance));
+            .retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.polygon, &bounds, self.rounding_tolerance));
         if !task.cutters.is_empty() {
-            // The middle of a list in index order tends to be in the middle of the piece too.
+            // The middle of a list in index order tends to be in the middle of the polygon too.
             let cutter = task.cutters.remove(task.cutters.len() / 2);
             return self.cut_around(task, cutter, triangle).map(|()| SurfaceSide::Unknown);
         }
-        // A piece that touches nothing is on the same side as any vertex of the probe that it has kept.
+        // A polygon that touches nothing is on the same side as any vertex of the intruder that it has kept.
         let mut kept = ArrayVec::<u32, 3>::new();
         for (vertex, at) in self.search.intruder.topology.indices[index as usize].into_iter().zip(triangle) {
-            if is_whole || task.piece.corners().contains(at) {
+            if is_whole || task.polygon.corners().contains(at) {
                 kept.push(vertex);
             }
         }
@@ -189,14 +186,15 @@ impl SurfaceSearch<'_, '_> {
         if task.side == SurfaceSide::Outside {
             return Ok(SurfaceSide::Outside);
         }
-        let covers = |index: u32| task.piece.farthest_from(&container.topology.triangle(index)).0 <= threshold;
+        let covers = |index: u32| task.polygon.farthest_from(&container.boundary_triangle(index)).0 <= threshold;
         if (task.side == SurfaceSide::Inside || !is_whole) && self.hint.is_some_and(covers) {
             return Ok(task.side);
         }
 
-        let middle = task.piece.middle();
+        let middle = task.polygon.middle();
         let mut winding = 1.0;
-        if task.side == SurfaceSide::Unknown && container.mesh.nearest(&middle, self.rounding_tolerance).is_none() {
+        if task.side == SurfaceSide::Unknown && container.boundary().nearest(&middle, self.rounding_tolerance).is_none()
+        {
             winding = container.estimated_winding(&middle);
             task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
             self.label(&kept, task.side)?;
@@ -204,10 +202,12 @@ impl SurfaceSearch<'_, '_> {
                 return Ok(SurfaceSide::Outside);
             }
         }
-        let Some(nearest) = container.mesh.nearest(&middle, f64::INFINITY) else { return Ok(SurfaceSide::Outside) };
+        let Some(nearest) = container.boundary().nearest(&middle, f64::INFINITY) else {
+            return Ok(SurfaceSide::Outside);
+        };
         self.hint = Some(nearest.index);
         if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
-            winding = if container.topology.is_closed() { winding } else { container.winding(&middle) };
+            winding = if container.solid.is_closed() { winding } else { container.winding(&middle) };
             if winding >= INSIDE {
                 let nearest_on_container = (nearest.point, nearest.index);
                 self.search.take(Sample {
@@ -218,36 +218,28 @@ impl SurfaceSearch<'_, '_> {
                 })?;
             }
         }
-        self.seeds.offer_piece(task.piece.corners(), triangle)?;
+        self.seeds.offer_polygon(task.polygon.corners(), triangle)?;
         if is_whole && nearest.distance <= threshold {
-            self.offer_same_facing(triangle, [nearest.index].into_iter())?;
+            self.search.offer_same_facing(self.seeds, index, &mut [nearest.index].into_iter())?;
         }
         let side = task.side;
         if winding >= INSIDE || nearest.distance <= COVERED_FRACTION * threshold {
             self.cover(task, &middle, &nearest)?;
         } else if winding >= OUTSIDE && self.is_worth_halving(&bounds, triangle, nearest.distance) {
-            // In the mouth of a hole, where another part of the piece may be inside.
+            // In the mouth of a hole, where another part of the polygon may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
             if self.split(task, &HalfSpace { origin: bounds.centre(), normal, offset: 0.0 })? {
-                self.tasks.try_push(PolygonTask { piece: task.piece.clone(), side, cutters: Vec::new() })?;
+                self.tasks.try_push(PolygonTask { polygon: task.polygon.clone(), side, cutters: Vec::new() })?;
             }
         }
         Ok(if winding < OUTSIDE { SurfaceSide::Outside } else { side })
     }
 
-    /// For a piece of `triangle` with this box, whose middle is `distance` from the host.
+    /// For a polygon of `triangle` with this box, whose middle is `distance` from the container.
     fn is_worth_halving(&self, bounds: &Aabb, triangle: &Triangle, distance: f64) -> bool {
-        let [piece, whole, container] = [bounds, &Aabb::of_triangle(triangle), self.search.container.mesh.bounds()]
+        let [polygon, whole, container] = [bounds, &Aabb::of_triangle(triangle), self.search.container.mesh.bounds()]
             .map(|b| math::length(&(b.max - b.min)));
-        piece > max(distance, LEAST_FRACTION * min(whole, container))
-    }
-
-    fn offer_same_facing(&mut self, triangle: &Triangle, beside: impl Iterator<Item = u32>) -> Result<()> {
-        let DepthSearch { intruder, container, to_container, .. } = &self.search;
-        let sense = intruder.topology.orientation_sign
-            * container.topology.orientation_sign
-            * to_container.rotation.determinant();
-        self.seeds.offer_same_facing(triangle, beside.map(|index| container.topology.triangle(index)), sense)
+        polygon > max(distance, LEAST_FRACTION * min(whole, container))
     }
 
     fn label(&mut self, vertices: &[u32], side: SurfaceSide) -> Result<()> {
@@ -258,34 +250,34 @@ impl SurfaceSearch<'_, '_> {
 
     /// Makes a task of the part beyond a plane. Returns whether anything is left.
     fn split(&mut self, task: &mut PolygonTask, plane: &HalfSpace) -> Result<bool> {
-        let mut spawn = |piece: ClipPolygon| {
+        let mut spawn = |polygon: ClipPolygon| {
             self.tasks.try_push(PolygonTask {
-                piece,
+                polygon,
                 side: task.side,
                 cutters: memory::collect(task.cutters.iter().copied())?,
             })
         };
-        if task.piece.is_full() {
-            return task.piece.halves().into_iter().try_for_each(spawn).map(|()| false);
+        if task.polygon.is_full() {
+            return task.polygon.halves().into_iter().try_for_each(spawn).map(|()| false);
         }
-        if let Some(beyond) = task.piece.cut(plane) {
+        if let Some(beyond) = task.polygon.cut(plane) {
             spawn(beyond)?;
         }
-        Ok(!task.piece.corners().is_empty())
+        Ok(!task.polygon.corners().is_empty())
     }
 
-    /// Cuts away all that is near a triangle of the host which touches the piece. The rest is then clear of it.
+    /// Cuts away all that is near a triangle of the container which touches the polygon. The rest is then clear of it.
     fn cut_around(&mut self, task: &mut PolygonTask, cutter: u32, triangle: &Triangle) -> Result<()> {
         let prism = self.prisms[cutter as usize];
         if self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)? {
-            self.seeds.offer_piece(task.piece.corners(), triangle)?;
+            self.seeds.offer_polygon(task.polygon.corners(), triangle)?;
         }
         Ok(())
     }
 
-    /// Cuts away a part around the piece's middle that is within the threshold of the triangle nearest to it.
+    /// Cuts away a part around the polygon's middle that is within the threshold of the triangle nearest to it.
     fn cover(&mut self, task: &mut PolygonTask, middle: &Vec3, nearest: &ClosestPoint) -> Result<()> {
-        let near = self.search.container.topology.triangle(nearest.index);
+        let near = self.search.container.boundary_triangle(nearest.index);
         // The way from a corner to the triangle gives the best cuts, unless it is too short to have a direction.
         let is_tiny = self.search.threshold() < math::pow2(20) * self.rounding_tolerance;
         let prism = is_tiny.then(|| Prism::new(near));
@@ -293,7 +285,7 @@ impl SurfaceSearch<'_, '_> {
             .map(drop)
     }
 
-    /// Cuts pieces off until what is left is within the threshold of the triangle `near`, and tells if there is any.
+    /// Cuts polygons off until what is left is within the threshold of the triangle `near`, and tells if there is any.
     ///
     /// Every cut is clear of both the triangle and the point `kept`, which is `distance` from it. The `planes` come
     /// first, and then cuts across the way from the farthest corner to the triangle.
@@ -310,7 +302,7 @@ impl SurfaceSearch<'_, '_> {
         loop {
             let (mut plane, must_cut) = match planes.next() {
                 Some(plane) => (plane, None),
-                None => match task.piece.farthest_from(near) {
+                None => match task.polygon.farthest_from(near) {
                     (far, ..) if far <= threshold => break,
                     (far, corner, way) => (HalfSpace::of(near, corner + way, -way / far), Some(corner)),
                 },
@@ -320,7 +312,7 @@ impl SurfaceSearch<'_, '_> {
             if must_cut.is_some_and(|corner| plane.excess(&corner) <= self.rounding_tolerance / 4.0) {
                 break;
             }
-            if let Some(cutter) = cutter.filter(|_| task.piece.is_full()) {
+            if let Some(cutter) = cutter.filter(|_| task.polygon.is_full()) {
                 task.cutters.try_push(cutter)?;
             }
             if !self.split(task, &plane)? {

@@ -142,7 +142,7 @@ impl<'a> SegmentCollector<'a> {
             segment.ends = segment.ends.map(|spot| nodes[spot as usize]);
         }
         // Closed meshes need every copy of a segment for their loops to close. In others a copy is a stray triangle.
-        let are_closed = || meshes.iter().try_fold(true, |all, posed| Ok(all && posed.mesh.topology()?.is_closed()));
+        let are_closed = || meshes.iter().try_fold(true, |all, posed| Ok(all && posed.mesh.topology()?.is_closed()?));
         seams::settle(seams, &points, are_closed, &mut segments)?;
         let key = |segment: &Segment| (segment.ends[0].min(segment.ends[1]), segment.ends[0].max(segment.ends[1]));
         sort::by_key(&mut segments, |segment| (key(segment), segment.pair, segment.ends))?;

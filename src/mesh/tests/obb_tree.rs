@@ -40,7 +40,9 @@ fn fans_and_repeats_have_the_same_pairs_in_either_tree() {
         let [plain, obb_tree] = [0, 1].map(|which| {
             let a = PosedMesh { mesh: &meshes[which], pose: &Pose::IDENTITY };
             let b = PosedMesh { mesh: &others[which], pose: &pose };
-            let originals = original_pairs(a, b, &Context::default()).unwrap();
+            let duplicates = [a, b].map(|posed| &posed.mesh.topology().unwrap().duplicates);
+            let is_wanted = |pair: TrianglePair| (0..2).all(|side| duplicates[side].original(pair[side]) == pair[side]);
+            let originals = pairs_where(a, b, &is_wanted, &Context::default()).unwrap();
             (all_pairs(a, b), originals, distance(a, b, f64::INFINITY).unwrap())
         });
         assert_eq!(plain, obb_tree, "round {round}");
@@ -64,8 +66,10 @@ fn points_get_the_same_answers_from_either_tree() {
             let [plain, obb_tree] = meshes.each_ref().map(|mesh| {
                 crate::runtime::stats::start().unwrap();
                 let nearest = mesh.nearest(&point, f64::INFINITY).map(|at| (at.distance, at.point, at.index));
-                let winding = mesh.winding(&mesh.topology().unwrap().boundary, Some(&pose), &pose.apply(&point));
-                ((nearest, winding, mesh.winding_by_three_rays(&point)), crate::runtime::stats::stop().unwrap())
+                let mut crossings = Crossings(Vec::new());
+                let dir = mesh.crossings_from(Some(&pose), &pose.apply(&point), &mut crossings);
+                crossings.0.sort_unstable();
+                ((nearest, dir.map(|dir| (dir, crossings.0))), crate::runtime::stats::stop().unwrap())
             });
             assert_eq!(plain.0, obb_tree.0, "round {round}");
             snug_walks += usize::from(plain.1 != obb_tree.1);
@@ -86,5 +90,17 @@ fn many_rays_do_not_each_try_all_of_a_mesh_that_is_too_small_for_its_bvh() {
         let [_, triangle_tests, ..] = crate::runtime::stats::stop().unwrap();
         assert!(triangle_tests < 700, "{triangle_tests}");
         assert_eq!(found, MeshRaycaster::new(&ball, None).cast(&ray, f64::INFINITY).map(|hit| hit.t));
+    }
+}
+
+struct Crossings(Vec<(u32, i32)>);
+
+impl crate::mesh::CrossingSink for Crossings {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn add(&mut self, triangle: u32, sign: i32) {
+        self.0.push((triangle, sign));
     }
 }

@@ -21,7 +21,7 @@ fn turn(axis: Vec3, angle: f64) -> Mat3 {
 }
 
 fn block(half: Vec3, cuts: usize) -> Shape {
-    Shape::Mesh(mesh(&cuboid(-half, half, cuts)))
+    Shape::from(mesh(&cuboid(-half, half, cuts)))
 }
 
 fn both_blocks(half: Vec3) -> [Shape; 2] {
@@ -39,7 +39,7 @@ fn with_margin(margin: f64) -> CastOptions {
 
 #[test]
 fn a_bullet_stops_at_a_sheet() {
-    let sheet = Shape::Mesh(mesh(&grid(9, 9, |i, j| v(0, i as f64 - 4.5, j as f64 - 4.5))));
+    let sheet = Shape::from(mesh(&grid(9, 9, |i, j| v(0, i as f64 - 4.5, j as f64 - 4.5))));
     for bullet in both_blocks(v(0.01, 0.01, 0.01)).into_iter().chain([Convex::sphere(0.01).unwrap().into()]) {
         for margin in [0.0, 1e-6, 0.25] {
             let ends = [v(-3e4, 0.3, 1), v(1e4, 0.5, 1)].map(moved);
@@ -70,8 +70,8 @@ fn any_shape(random: &mut Random) -> Shape {
     match random.below(KINDS + 5) {
         kind @ ..KINDS => Spec::random(random, kind).shape(),
         KINDS => block(half, 2),
-        kind if kind == KINDS + 1 => Shape::Mesh(mesh(&sphere(half.x, 5))),
-        _ => Shape::Mesh(mesh(&[(); 6].map(|()| [(); 3].map(|()| random.in_cube())))),
+        kind if kind == KINDS + 1 => Shape::from(mesh(&sphere(half.x, 5))),
+        _ => Shape::from(mesh(&[(); 6].map(|()| [(); 3].map(|()| random.in_cube())))),
     }
 }
 
@@ -143,7 +143,7 @@ fn a_single_precision_motion_ends_where_it_is_told_to() {
 #[test]
 fn a_slide_or_a_spin_just_outside_the_margin_is_no_hit_and_tries_few_triangles() {
     let tilt = pose(turn(v(1, 2, 3), 1.0), Vec3::zeros());
-    let floor = Shape::Mesh(mesh(&posed(&tilt, &cuboid(v(-50, -5, -1), v(50, 5, 0), 20))));
+    let floor = Shape::from(mesh(&posed(&tilt, &cuboid(v(-50, -5, -1), v(50, 5, 0), 20))));
     for (shape, angle) in both_blocks(v(1, 1, 1)).iter().flat_map(|shape| [(shape, 0.0), (shape, 3.0)]) {
         for (margin, gap) in [(0.01, 0.010_02), (0.0, 1e-8)] {
             let at = |x: f64, angle| pose(tilt.rotation() * turn(Vec3::z(), angle), tilt.apply(&v(x, 0, 1.0 + gap)));
@@ -179,8 +179,8 @@ fn a_block_in_contact_moves_away_or_along_but_not_inwards() {
 fn a_pin_slides_in_its_hole_until_its_head_lands() {
     let walls =
         (0..4).flat_map(|n| posed(&moved(Vec3::ith(n / 2, [-2.0, 2.0][n % 2])), &cuboid(v(-1, -1, -3), v(1, 1, 0), 2)));
-    let plate = Shape::Mesh(mesh(&walls.collect::<Vec<_>>()));
-    let pin = Shape::Mesh(mesh(&[cuboid(v(-1, -1, -4), v(1, 1, 0), 2), cuboid(v(-2, -2, 0), v(2, 2, 1), 1)].concat()));
+    let plate = Shape::from(mesh(&walls.collect::<Vec<_>>()));
+    let pin = Shape::from(mesh(&[cuboid(v(-1, -1, -4), v(1, 1, 0), 2), cuboid(v(-2, -2, 0), v(2, 2, 1), 1)].concat()));
     let to = |end: Pose| {
         against(&plate, &pin, [moved(v(0, 0, 2)), end], CastOptions { margin: 0.0, from_contact: Some(0.0) })
     };
@@ -215,7 +215,7 @@ fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
 
 #[test]
 fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
-    let coarse = Shape::Mesh(mesh(&cuboid(v(-1, -1, -1), v(1, 1, 1), 1)).with_deflection(0.01));
+    let coarse = Shape::from(mesh(&cuboid(v(-1, -1, -1), v(1, 1, 1), 1)).with_deflection(0.01));
     let walls = [block(v(1, 1, 1), 1), coarse, Convex::cuboid(v(0, 1, 1)).unwrap().into()];
     let thin =
         [Convex::sphere(0.0), Convex::capsule(0.0, 0.3), Convex::cuboid(v(0.009, 0.3, 0.3)), Convex::sphere(0.009)];

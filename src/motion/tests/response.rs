@@ -78,7 +78,7 @@ fn the_nearest_clear_point_is_that_of_alternating_projections() {
 
 #[test]
 fn a_probe_has_the_exact_sign_of_its_height() {
-    let slope = Shape::Mesh(mesh(&grid(4, 4, |i, j| v(i as f64, j as f64, i as f64 / 2.0))));
+    let slope = Shape::from(mesh(&grid(4, 4, |i, j| v(i as f64, j as f64, i as f64 / 2.0))));
     let (target, mut random) = (Target::new(&slope, None).unwrap(), Random::new(64));
     let cast = |ray: &Ray, t_max| Ok(target.cast(ray, t_max)?.map(|hit| ((), hit)));
     for _ in 0..500 {

@@ -9,6 +9,7 @@ use crate::primitive::tri_tri;
 use crate::runtime::simd::*;
 
 /// How a ray meets one triangle.
+#[derive(Clone, Copy)]
 pub enum Passage {
     /// Through its inside, along its normal or against it.
     Through(Sign),
@@ -21,13 +22,13 @@ pub enum Passage {
 /// Tells `take` of each exact meeting of the ray with the triangles in the lanes of `mask`. One that runs in a
 /// triangle's plane is left out: where that matters it also passes through the edge of another.
 #[inline(always)]
-pub fn passages<S: Simd>(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32, mut take: impl FnMut(Passage)) {
+pub fn passages<S: Simd>(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32, mut take: impl FnMut(usize, Passage)) {
     let Some(trial) = Trial::new(simd, ray, corners, mask) else { return };
     for lane in lanes(trial.open) {
         if trial.inside >> lane & 1 != 0 {
-            take(Passage::Through(trial.approach(lane)));
+            take(lane, Passage::Through(trial.approach(lane)));
         } else if let Some(passage) = passage_exactly(ray, &each3!(i => wide::lane(&corners[i], lane % 4))) {
-            take(passage);
+            take(lane, passage);
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::testing::{Random, moved, pose, posed, v};
 fn a_convex_shape_against_a_mesh_equals_brute_force() {
     let mut random = Random::new(70);
     let meshes = [sphere(1.5, 5), cuboid(v(-1, -1, -1), v(1, 1, 1), 3)]
-        .map(|triangles| (Shape::Mesh(mesh(&triangles)), triangles));
+        .map(|triangles| (Shape::from(mesh(&triangles)), triangles));
     let mut hits = 0;
     for round in 0..1500 {
         let (shape, triangles) = &meshes[random.below(2)];
@@ -49,7 +49,7 @@ fn a_convex_shape_against_a_mesh_equals_brute_force() {
 #[test]
 fn the_closest_point_of_a_box_is_the_clamped_point() {
     let mut random = Random::new(71);
-    let (solid, skin) = (Spec::Box(v(1, 2, 3)).shape(), Shape::Mesh(mesh(&cuboid(v(-1, -2, -3), v(1, 2, 3), 2))));
+    let (solid, skin) = (Spec::Box(v(1, 2, 3)).shape(), Shape::from(mesh(&cuboid(v(-1, -2, -3), v(1, 2, 3), 2))));
     for _ in 0..300 {
         let (pose, local) = (pose(random.rotation(), random.in_cube()), random.in_cube() * 4.0);
         let (point, clamped) = (pose.apply(&local), local.inf(&v(1, 2, 3)).sup(&v(-1, -2, -3)));

@@ -21,11 +21,11 @@ fn new_world() -> World {
 }
 
 fn cube() -> Arc<Shape> {
-    Arc::new(Shape::Mesh(mesh(&cuboid(v(0, 0, 0), v(1, 1, 1), 1))))
+    Arc::new(Shape::from(mesh(&cuboid(v(0, 0, 0), v(1, 1, 1), 1))))
 }
 
 fn shapes() -> Vec<Arc<Shape>> {
-    let meshes = [sphere(0.8, 3), vec![]].map(|triangles| Shape::Mesh(mesh(&triangles)));
+    let meshes = [sphere(0.8, 3), vec![]].map(|triangles| Shape::from(mesh(&triangles)));
     let convex = [Convex::cuboid(v(0.5, 1, 0.5)), Convex::sphere(0.5), Convex::cylinder(0.5, 1.0)];
     meshes.into_iter().chain(convex.map(|shape| shape.unwrap().into())).map(Arc::new).chain([cube(), cube()]).collect()
 }

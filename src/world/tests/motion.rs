@@ -37,7 +37,7 @@ fn room() -> World {
     let meshes = [cuboid(v(-4, -4, -4), v(4, 4, 4), 3), stairs.collect(), fence.to_vec()];
     let spike = Convex::hull(&[v(-4, -4, -4), v(-3, -4, -4), v(-4, -3, -4), v(-1, -1, -1)]);
     let mut world = new_world();
-    for shape in meshes.iter().map(|triangles| Shape::Mesh(mesh(triangles))).chain([spike.unwrap().into()]) {
+    for shape in meshes.iter().map(|triangles| Shape::from(mesh(triangles))).chain([spike.unwrap().into()]) {
         world.add(Arc::new(shape), &Pose::IDENTITY).unwrap();
     }
     world.add(Arc::new(Convex::cylinder(0.4, 4.0).unwrap().into()), &moved(v(-2, 1, 0))).unwrap();

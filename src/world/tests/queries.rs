@@ -86,7 +86,7 @@ fn a_ray_from_afar_hits_a_curved_body_as_it_does_the_shape_alone() {
 fn the_nearest_of_subnormal_bodies_is_as_far_as_it_is_alone() {
     let (mut random, least) = (Random::new(35), pow2(-1000) * pow2(-74));
     let needle = [1.0, 3.0, 2.0].map(|steps| Vec3::repeat(steps * least));
-    let shape = Arc::new(Shape::Mesh(mesh(&[needle, [needle[2], needle[1], needle[1]]])));
+    let shape = Arc::new(Shape::from(mesh(&[needle, [needle[2], needle[1], needle[1]]])));
     for _ in 0..500 {
         let (mut world, poses) = (new_world(), [(); 6].map(|()| moved(random.on_lattice(1) * least)));
         poses.iter().for_each(|pose| _ = world.add(shape.clone(), pose).unwrap());

@@ -1,12 +1,13 @@
 //! The open edges of a mesh, and their share of its winding number.
 //!
-//! Sweeping the rim away to infinity closes the mesh. A ray in the opposite direction never meets those walls, so the
+//! Sweeping the boundary away to infinity closes the mesh. A ray in the opposite direction never meets those walls, so the
 //! winding number is the ray's signed crossings less the walls' solid angle. The number itself is from Jacobson, Kavan
 //! and Sorkine-Hornung, "Robust Inside-Outside Segmentation using Generalized Winding Numbers" (2013).
 //!
-//! From afar a part of the rim adds nearly what its chord does, and whole loops nearly nothing. So the parts are kept
-//! in a tree, and a long rim costs about the logarithm of its length.
+//! From afar a part of the boundary adds nearly what its chord does, and whole loops nearly nothing. So the parts are kept
+//! in a tree, and a long boundary costs about the logarithm of its length.
 
+use super::INSIDE;
 use crate::math::ring::{cross, dot, scale, square, sub};
 use crate::math::wide::{self, Wide3};
 use crate::math::{Aabb, Vec3, max_abs, norm, pow2, unit_scale};
@@ -22,7 +23,7 @@ pub struct OpenBoundary {
     parts: Vec<BoundaryNode>,
     /// Edges four at a time: by end, axis and lane. Unused lanes hold an edge of no length.
     edges: Vec<Four>,
-    /// Brings the rim to a size of about 1. The parts' sizes are scaled by it, and their places are not.
+    /// Brings the boundary to a size of about 1. The parts' sizes are scaled by it, and their places are not.
     scale: f64,
 }
 
@@ -142,9 +143,23 @@ impl OpenBoundary {
         self.edges.len() > 32
     }
 
+    /// The winding number at a point from which a ray along `dir` has these signed crossings. It is accurate enough to
+    /// compare its magnitude with [`INSIDE`].
+    pub fn winding(&self, crossings: i32, point: &Vec3, dir: &Vec3) -> f64 {
+        if self.is_empty() {
+            return f64::from(crossings);
+        }
+        let dir = dir.normalize();
+        let within =
+            |accuracy: f64| f64::from(crossings) + dispatch!(simd => self.correction(simd, point, &dir, accuracy));
+        let is_clear = |&(accuracy, winding): &(f64, f64)| (winding.abs() - INSIDE).abs() >= accuracy;
+        let mut tries = [pow2(-5), pow2(-10), 0.0].into_iter().map(|accuracy| (accuracy, within(accuracy)));
+        tries.find(is_clear).map_or(0.0, |found| found.1)
+    }
+
     /// What to add to the signed crossings of a ray from `point` along the unit vector `dir`, to within `accuracy`.
     #[inline(always)]
-    pub fn winding<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, accuracy: f64) -> f64 {
+    fn correction<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, accuracy: f64) -> f64 {
         let allowance = 4.0 * PI * accuracy / self.edges.len() as f64;
         let view = RayLanes { origin: wide::splat(simd, point), ahead: wide::splat(simd, dir), scale: self.scale };
         let (mut halves, mut number) = (f64x4::splat(simd, 0.0), 0);
@@ -224,6 +239,7 @@ fn atan2<S: Simd>(y: f64x4<S>, x: f64x4<S>) -> f64x4<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::solid::SolidMesh;
     use crate::testing::meshes::{grid, mesh};
     use crate::testing::{Random, v};
 
@@ -233,12 +249,12 @@ mod tests {
         let mut triangles =
             grid(61, 43, |i, j| v(i as f64 / 30.0 - 1.0, j as f64 / 21.0 - 1.0, (i as f64 / 5.0).sin() / 3.0));
         triangles.retain(|_| random.below(50) > 0);
-        let (sheet, mut rounded) = (mesh(&triangles), 0);
-        let boundary = &sheet.topology().unwrap().boundary;
+        let (sheet, mut rounded) = (SolidMesh::from(mesh(&triangles)), 0);
+        let boundary = &sheet.solid(&Default::default()).unwrap().open_boundary;
         for _ in 0..2000 {
             let (point, dir) = (random.in_cube() * 1.5, random.in_cube().normalize());
             let [exact, fine, rough] =
-                [0.0, 1e-3, 0.03].map(|accuracy| boundary.winding(baseline(), &point, &dir, accuracy));
+                [0.0, 1e-3, 0.03].map(|accuracy| boundary.correction(baseline(), &point, &dir, accuracy));
             assert!((fine - exact).abs() <= 1e-3 && (rough - exact).abs() <= 0.03, "{exact} {fine} {rough}");
             rounded += usize::from((rough - exact).abs() > 1e-6);
         }

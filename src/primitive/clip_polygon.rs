@@ -6,13 +6,14 @@ use crate::primitive::closest;
 use crate::runtime::simd::*;
 use arrayvec::ArrayVec;
 
-/// A cut adds at most one corner, and a piece that is full is halved first.
+/// A cut adds at most one corner, and a polygon that is full is halved first.
 const MAX_CORNERS: usize = 12;
 
 #[derive(Clone)]
 pub struct ClipPolygon(ArrayVec<Vec3, MAX_CORNERS>);
 
 /// The points whose height along a unit normal, from `origin`, is above `offset`.
+#[derive(Clone, Copy)]
 pub struct HalfSpace {
     pub origin: Vec3,
     pub normal: Vec3,
@@ -41,6 +42,10 @@ impl ClipPolygon {
         &self.0
     }
 
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        (2..self.0.len()).map(|last| [self.0[0], self.0[last - 1], self.0[last]])
+    }
+
     pub fn middle(&self) -> Vec3 {
         self.0[0] + self.0.iter().map(|corner| corner - self.0[0]).sum::<Vec3>() / self.0.len() as f64
     }
@@ -53,7 +58,7 @@ impl ClipPolygon {
         self.0.is_full()
     }
 
-    /// The two sides of a diagonal, for a piece that is full.
+    /// The two sides of a diagonal, for a polygon that is full.
     pub fn halves(&self) -> [Self; 2] {
         let half = self.0.len() / 2;
         [
@@ -93,7 +98,7 @@ impl ClipPolygon {
 
     /// The corner that is farthest from a triangle: its distance, and the way from it to the triangle.
     ///
-    /// The distance from a triangle is convex, so no point of the piece is farther.
+    /// The distance from a triangle is convex, so no point of the polygon is farther.
     pub fn farthest_from(&self, triangle: &Triangle) -> (f64, Vec3, Vec3) {
         let bounds = self.bounds().union(&Aabb::of_triangle(triangle));
         let factor = unit_scale(math::max_abs(&(bounds.max - bounds.min)));
@@ -113,6 +118,21 @@ impl ClipPolygon {
         });
         (squared.sqrt() / factor, corner, offset / factor)
     }
+}
+
+/// The ends of the segment in which a triangle meets a plane, given its corners' heights above that. They are equal for
+/// a point. `None` if it misses the plane, or lies in it.
+pub fn section(triangle: &Triangle, heights: [f64; 3]) -> Option<[Vec3; 2]> {
+    let mut ends = ArrayVec::<Vec3, 3>::new();
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let (start, end) = (heights[from], heights[to]);
+        if start == 0.0 {
+            ends.push(triangle[from]);
+        } else if end != 0.0 && (start < 0.0) != (end < 0.0) {
+            ends.push(triangle[from] + (triangle[to] - triangle[from]) * (start / (start - end)));
+        }
+    }
+    (!ends.is_full()).then_some([*ends.first()?, *ends.last()?])
 }
 
 /// A triangle with the five planes that bound it: its two sides, and one through each edge.
@@ -151,10 +171,10 @@ impl Prism {
         })
     }
 
-    /// False only if the piece, whose box is given, is certainly more than `margin` away.
-    pub fn may_meet(&self, piece: &ClipPolygon, bounds: &Aabb, margin: f64) -> bool {
+    /// False only if the polygon, whose box is given, is certainly more than `margin` away.
+    pub fn may_meet(&self, polygon: &ClipPolygon, bounds: &Aabb, margin: f64) -> bool {
         let lowest =
-            |plane: &HalfSpace| piece.0.iter().fold(f64::INFINITY, |least, corner| min(least, plane.excess(corner)));
+            |plane: &HalfSpace| polygon.0.iter().fold(f64::INFINITY, |least, corner| min(least, plane.excess(corner)));
         self.bounds.grown(margin).meets(bounds) && self.planes(margin).all(|plane| lowest(&plane) <= 0.0)
     }
 }

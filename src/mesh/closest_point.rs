@@ -1,0 +1,104 @@
+//! A mesh and a point: the nearest triangle, and the way to the surface.
+
+use super::leaf::{self, Leaf};
+use super::obb_tree::{BudgetCounter, ObbTreeRef};
+use super::{Mesh, raycast};
+use crate::bvh::ray::Placement;
+use crate::math::wide;
+use crate::math::{Ray, Triangle, Vec3, max_abs, pow2, unit_scale};
+use crate::primitive::closest;
+use crate::primitive::ray_triangle;
+use crate::runtime::simd::*;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ClosestPoint {
+    pub distance: f64,
+    pub point: Vec3,
+    pub index: u32,
+}
+
+impl Mesh {
+    /// The nearest point of the unposed surface, if it is within `reach`. In doubles, with ties to the lowest index.
+    pub fn nearest(&self, point: &Vec3, reach: f64) -> Option<ClosestPoint> {
+        dispatch!(simd => self.find_nearest(simd, point, reach))
+    }
+
+    #[inline(always)]
+    fn find_nearest<S: Simd>(&self, simd: S, point: &Vec3, reach: f64) -> Option<ClosestPoint> {
+        let extent = max_abs(&(self.bounds.max - point)).max(max_abs(&(self.bounds.min - point)));
+        let (factor, error) = (unit_scale(extent), closest::ERROR * extent);
+        let (mut best, mut budget) = ((reach, u32::MAX, Vec3::zeros()), BudgetCounter::new(self));
+        self.tree.as_ref()?.near_point(
+            simd,
+            point,
+            reach + error,
+            #[inline(always)]
+            |leaf| if budget.should_fall_back() { -1.0 } else { improve(simd, &mut best, leaf, point, factor) + error },
+        );
+        if let Some(obb_tree) = budget.obb_tree {
+            improve_in_obb_tree(obb_tree, &mut best, point, factor);
+        }
+        (best.1 != u32::MAX).then(|| ClosestPoint { distance: best.0, point: point + best.2 / factor, index: best.1 })
+    }
+
+    /// Whether some unposed triangle that may be within `reach` of `point` passes `test`.
+    pub fn any_near(&self, point: &Vec3, reach: f64, test: &dyn Fn(&Triangle) -> bool) -> bool {
+        let mut is_found = false;
+        if let Some(tree) = &self.tree {
+            tree.near_point(baseline(), point, reach, |leaf| {
+                is_found |= lanes(leaf::tested(leaf.mask)).any(|lane| test(&leaf.triangle(lane)));
+                if is_found { -1.0 } else { reach }
+            });
+        }
+        is_found
+    }
+
+    /// The `t` of a ray's first hit on the unposed surface. This is for a query that casts many, and so cannot afford
+    /// to try most triangles for each.
+    pub fn first_hit(&self, ray: &Ray) -> Option<f64> {
+        let (tree, mut nearest) = (self.tree.as_ref()?, ray_triangle::ClosestHitCollector::new(ray, f64::INFINITY));
+        let mut budget = BudgetCounter::new(self);
+        dispatch!(simd => tree.cast(
+            simd,
+            &Placement::new(tree, None),
+            ray,
+            f64::INFINITY,
+            #[inline(always)]
+            |leaf| if budget.should_fall_back() { -1.0 } else { offer(simd, &mut nearest, leaf) },
+        ));
+        if let Some(obb_tree) = budget.obb_tree {
+            obb_tree.along(None, ray, &mut |leaf| _ = offer(baseline(), &mut nearest, leaf));
+        }
+        nearest.finish().map(|hit| hit.t)
+    }
+}
+
+/// The nearest so far: its distance, its index, and the way there times a factor.
+type Best = (f64, u32, Vec3);
+
+/// Returns the least distance now. `factor` brings all lengths to below 1.
+#[inline(always)]
+fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor: f64) -> f64 {
+    let (squares, offsets) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);
+    let distances = squares.sqrt() * (1.0 / factor);
+    for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf::tested(leaf.mask)) {
+        if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
+            *best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
+        }
+    }
+    best.0
+}
+
+#[inline(never)]
+fn improve_in_obb_tree(obb_tree: ObbTreeRef, best: &mut Best, point: &Vec3, factor: f64) {
+    // What a distance loses when its square underflows.
+    let error = pow2(-500) / factor;
+    obb_tree.near_point(point, best.0 + error, &mut |leaf| improve(baseline(), best, leaf, point, factor) + error);
+}
+
+/// Returns the `t` beyond which no hit matters now.
+#[inline(always)]
+fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::ClosestHitCollector, leaf: &Leaf) -> f64 {
+    leaf::tested(leaf.mask);
+    raycast::offer(simd, nearest, (leaf, None), 0, &mut |_| {})
+}

@@ -1,0 +1,173 @@
+//! Finds the cavities. A shell is one if the innermost shell wholly around it is material and faces the opposite way.
+
+use super::open_boundary::OpenBoundary;
+use super::shells::{Role, Shells};
+use super::winding::INSIDE;
+use crate::math::{self, Aabb, Triangle, Vec3, pow2};
+use crate::mesh::{self, CrossingSink, Mesh, PosedMesh, Topology};
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
+
+/// Stands for all open shells together.
+const OPEN: u32 = u32::MAX;
+
+/// A shell with no more than this share of another's volume can be inside it. One with more is a second copy.
+const SMALLER: f64 = 1.0 - pow2(-20);
+
+/// A shell that surrounds one point of another.
+#[derive(Clone, Copy)]
+struct Enclosure {
+    inner: u32,
+    outer: u32,
+    /// Of the outer one as it is stored, with a sign.
+    volume: f64,
+}
+
+pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, context: &Context) -> Result<()> {
+    let closed = || shells.list.iter().filter(|shell| shell.role == Role::Material);
+    let has_facing = |is_inward: bool| {
+        closed().any(|shell| (shell.volume < 0.0) == is_inward)
+            || !open.is_empty() && (shells.open_sign < 0) == is_inward
+    };
+    if closed().next().is_none() || !has_facing(false) || !has_facing(true) {
+        return Ok(());
+    }
+    let topology = mesh.topology()?;
+    let mut enclosures = enclosures(shells, mesh, open, context)?;
+    let crossed = crossed(shells, mesh, topology, &enclosures, context)?;
+    enclosures.retain(|enclosure| crossed.binary_search(&[enclosure.inner, enclosure.outer]).is_err());
+
+    // The largest shells first, so that the role of an outer one is known. Each one's innermost enclosure comes first.
+    let size = |shell: u32| shells.list[shell as usize].volume.abs();
+    sort::by(&mut enclosures, |a, b| {
+        size(b.inner)
+            .total_cmp(&size(a.inner))
+            .then(a.inner.cmp(&b.inner))
+            .then(a.volume.abs().total_cmp(&b.volume.abs()))
+    })?;
+    enclosures.dedup_by_key(|enclosure| enclosure.inner);
+    for Enclosure { inner, outer, volume } in enclosures {
+        if (volume < 0.0) == (shells.list[inner as usize].volume < 0.0) {
+            continue;
+        }
+        if outer == OPEN {
+            shells.list[inner as usize].role = Role::CavityOfOpen;
+        } else if shells.list[outer as usize].role == Role::Material {
+            shells.list[inner as usize].role = Role::Cavity { of: outer };
+            shells.list[outer as usize].has_cavities = true;
+        }
+    }
+    // A cavity of the open shells is turned over if they are, and otherwise faces as it is stored.
+    let is_open_inward = shells.open_sign < 0;
+    shells.turn_over(&|shell| match shell.role {
+        Role::CavityOfOpen => (shell.volume < 0.0) != is_open_inward,
+        role => matches!(role, Role::Cavity { .. }),
+    });
+    Ok(())
+}
+
+/// A triangle of a closed shell, moved just inside it. A shell that is flush with the one around it is then clear of it.
+fn inset(shells: &Shells, topology: &Topology, index: u32) -> Option<Triangle> {
+    let (triangle, weight) = (topology.triangle(index), shells.weights[index as usize]);
+    let shell = shells.of(index).filter(|shell| shell.role == Role::Material && weight != 0)?;
+    let offset = math::rough_normal(&triangle)? * (shell.slack() * -f64::from(weight.signum()));
+    let middle = math::centroid(&triangle);
+    Some(triangle.map(|corner| math::clamped(&(corner + (middle - corner) * pow2(-16) + offset))))
+}
+
+fn enclosures(shells: &Shells, mesh: &Mesh, open: &OpenBoundary, context: &Context) -> Result<Vec<Enclosure>> {
+    let (topology, (open_bounds, open_volume)) = (mesh.topology()?, shells.open_extent());
+    // The widest triangle of each shell.
+    let mut widest = memory::filled(shells.list.len(), (-1.0, None::<Vec3>))?;
+    for index in 0..topology.indices.len() as u32 {
+        context.check()?;
+        let width = Aabb::of_triangle(&topology.triangle(index)).middle_side();
+        if let Some(best) = widest.get_mut(shells.number_of(index) as usize).filter(|best| width > best.0)
+            && let Some(triangle) = inset(shells, topology, index)
+        {
+            *best = (width, Some(math::centroid(&triangle)));
+        }
+    }
+    let (mut found, mut crossings) = (Vec::new(), Crossings { shells, list: Vec::new(), outcome: Ok(()) });
+    for ((shell, inner), (_, point)) in shells.list.iter().zip(0..).zip(widest) {
+        context.check()?;
+        let Some((point, dir)) = point.and_then(|at| Some((at, mesh.crossings_from(None, &at, &mut crossings)?)))
+        else {
+            continue;
+        };
+        std::mem::replace(&mut crossings.outcome, Ok(()))?;
+        sort::pairs(&mut crossings.list)?;
+        let mut offer = |outer: u32, bounds: &Aabb, volume: f64| {
+            let is_around =
+                bounds.grown(shell.slack()).holds(&shell.bounds) && shell.volume.abs() < SMALLER * volume.abs();
+            if is_around { found.try_push(Enclosure { inner, outer, volume }) } else { Ok(()) }
+        };
+        let mut open_count = 0;
+        for run in crossings.list.chunk_by(|a, b| a[0] == b[0]) {
+            let (outer, count) = (&shells.list[run[0][0] as usize], run.iter().map(|item| item[1] as i32).sum::<i32>());
+            match outer.role {
+                Role::Open => open_count += count,
+                _ if count != 0 => offer(run[0][0], &outer.bounds, outer.volume)?,
+                _ => {}
+            }
+        }
+        let winding = open.winding(open_count, &point, &dir) * f64::from(shells.open_sign);
+        if winding.abs() >= INSIDE {
+            offer(OPEN, &open_bounds, open_volume.copysign(winding))?;
+        }
+    }
+    Ok(found)
+}
+
+/// Each enclosed shell with each other one that it passes through, sorted.
+fn crossed(
+    shells: &Shells,
+    mesh: &Mesh,
+    topology: &Topology,
+    enclosures: &[Enclosure],
+    context: &Context,
+) -> Result<Vec<[u32; 2]>> {
+    let mut is_enclosed = memory::filled(shells.list.len(), false)?;
+    enclosures.iter().for_each(|enclosure| is_enclosed[enclosure.inner as usize] = true);
+    let (mut triangles, mut owners) = (Vec::new(), Vec::new());
+    for index in 0..topology.indices.len() as u32 {
+        context.check()?;
+        let owner = shells.number_of(index);
+        if let Some(triangle) =
+            is_enclosed.get(owner as usize).filter(|&&is| is).and_then(|_| inset(shells, topology, index))
+        {
+            triangles.try_push(triangle)?;
+            owners.try_push(owner)?;
+        }
+    }
+    let insets = Mesh::of_triangles(&triangles)?;
+    let is_other = |[i, j]: [u32; 2]| shells.weights[j as usize] != 0 && shells.number_of(j) != owners[i as usize];
+    let mut pairs = mesh::pairs_where(PosedMesh::unposed(&insets), PosedMesh::unposed(mesh), &is_other, context)?;
+    for [i, j] in &mut pairs {
+        let is_open = shells.of(*j).is_some_and(|shell| shell.role == Role::Open);
+        (*i, *j) = (owners[*i as usize], if is_open { OPEN } else { shells.number_of(*j) });
+    }
+    sort::pairs(&mut pairs).map(|()| pairs)
+}
+
+/// Each crossing as its shell, and the bits of its signed weight.
+struct Crossings<'a> {
+    shells: &'a Shells,
+    list: Vec<[u32; 2]>,
+    outcome: Result<()>,
+}
+
+impl CrossingSink for Crossings<'_> {
+    fn clear(&mut self) {
+        self.list.clear();
+    }
+
+    fn add(&mut self, triangle: u32, sign: i32) {
+        let count = sign * i32::from(self.shells.weights[triangle as usize]);
+        if count != 0 && self.outcome.is_ok() {
+            self.outcome = self.list.try_push([self.shells.number_of(triangle), count as u32]);
+        }
+    }
+}
