@@ -12,7 +12,7 @@ use std::time::Duration;
 /// calling thread.
 pub type ProgressFn<'a> = &'a dyn Fn(usize, usize) -> bool;
 
-/// A poll stands for a microsecond or so of work.
+/// A poll stands for about a microsecond of work.
 const POLLS_PER_REPORT: u32 = 2048;
 
 /// How often a calling thread that has run out of jobs reports while the others finish.
@@ -30,7 +30,7 @@ struct Call {
 #[derive(Default)]
 pub struct Context<'a> {
     call: Option<&'a Call>,
-    /// `None` on any thread but the caller's.
+    /// The progress callback. `None` on any thread but the caller's.
     progress: Option<ProgressFn<'a>>,
     polls: Cell<u32>,
 }
@@ -76,7 +76,7 @@ impl Context<'_> {
         call.is_cancelled.load(Relaxed)
     }
 
-    /// [`Context::poll`], with cancelling as an error.
+    /// [`Context::poll`], returning cancellation as an error.
     #[inline(always)]
     pub fn check(&self) -> Result<()> {
         if self.poll() { cancelled() } else { Ok(()) }
@@ -88,7 +88,7 @@ impl Context<'_> {
         self.check()
     }
 
-    /// [`Context::check`] with a report, whenever the last one was.
+    /// [`Context::check`] that always reports, however recent the last report is.
     pub fn report_now(&self) -> Result<()> {
         self.polls.set(POLLS_PER_REPORT - 1);
         self.check()

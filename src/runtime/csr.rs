@@ -6,12 +6,12 @@ use super::memory::filled;
 /// Items grouped by a key from 0 up, each group in the order given.
 pub struct Csr<T> {
     items: Vec<T>,
-    /// Key `k` has those from `starts[k]` to `starts[k + 1]`.
+    /// The items of key `k` are those from `starts[k]` to `starts[k + 1]`.
     starts: Vec<u32>,
 }
 
 impl<T: Copy + Default> Csr<T> {
-    /// `keyed` is run twice.
+    /// Groups the `(key, item)` pairs that `keyed` yields. `keyed` is called twice.
     pub fn new<I: Iterator<Item = (u32, T)>>(key_count: usize, keyed: impl Fn() -> I) -> Result<Self> {
         let mut starts = filled(key_count + 2, 0)?;
         keyed().for_each(|(key, _)| starts[key as usize + 2] += 1);

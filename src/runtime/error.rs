@@ -19,8 +19,8 @@ pub enum ErrorKind {
     Busy,
 }
 
-/// One word wide, so that a `Result` costs the hot paths little. `None` is "out of memory",
-/// which has to be reported without allocating.
+/// An error, one word wide so that a `Result` is cheap on hot paths. `None` is "out of memory", which must be reported
+/// without allocating.
 #[derive(Debug)]
 pub struct Error(Option<Box<(ErrorKind, String)>>);
 
@@ -75,7 +75,10 @@ impl<T> About<T> for Result<T> {
 #[macro_export]
 macro_rules! fail {
     ($kind:ident, $($cause:tt)+) => {
-        return Err($crate::runtime::error::Error::new($crate::runtime::error::ErrorKind::$kind, format_args!($($cause)+)))
+        return Err($crate::runtime::error::Error::new(
+            $crate::runtime::error::ErrorKind::$kind,
+            format_args!($($cause)+),
+        ))
     };
 }
 pub use fail;

@@ -1,4 +1,4 @@
-//! Asks for memory before it is needed. Waiting for a large tree, or for many poses, is much of a call's time.
+//! Software prefetch. Cache misses on a large tree, or on many poses, are much of a call's time.
 
 const LINE: usize = 64;
 

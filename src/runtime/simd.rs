@@ -1,7 +1,7 @@
 //! Chooses the instruction set at run time: AVX2 where the processor has it, else the target's baseline.
 //!
 //! A kernel is generic over [`Simd`], marked `#[inline(always)]` like everything it calls with vectors, and entered
-//! through [`dispatch!`]. `mul_add` is fused on some levels only, so it may cull but never produce a result.
+//! through [`dispatch!`]. `mul_add` is fused on some SIMD levels only, so it may cull but never produce a result.
 
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{f32x4, f32x8, f64x4, i32x4, i32x8, mask64x4, u64x4};
@@ -24,7 +24,7 @@ mod level {
         WIDE.get().copied().unwrap_or_else(detect)
     }
 
-    /// A child that was forked while another thread was in here keeps to the baseline, which gives the same results.
+    /// Detects AVX2. A child forked while another thread was in here keeps to the baseline, with the same results.
     #[cold]
     fn detect() -> Option<Avx2> {
         static OWNER: LockOwner = LockOwner::new();
@@ -63,7 +63,7 @@ mod level {
 
 pub use level::baseline;
 
-/// The level above the baseline, if it is to be used.
+/// The SIMD level above the baseline, if it is available and enabled.
 #[inline(always)]
 pub fn wide() -> Option<impl Simd> {
     #[cfg(test)]
@@ -73,7 +73,7 @@ pub fn wide() -> Option<impl Simd> {
     level::wide()
 }
 
-/// Whether a level is the best of the target. The kernels of any other may trade some speed for less code.
+/// Whether `S` is the target's best SIMD level. The kernels of any other may trade some speed for less code.
 pub const fn is_fastest<S: Simd>() -> bool {
     cfg!(target_arch = "aarch64") || size_of::<S::f64s>() == size_of::<[f64; 4]>()
 }
@@ -82,7 +82,7 @@ pub fn level_name() -> &'static std::ffi::CStr {
     if wide().is_some() { level::NAMES.0 } else { level::NAMES.1 }
 }
 
-/// Evaluates the expression, compiled once for each level, with `$simd` bound to the level in use.
+/// Evaluates the expression, compiled once for each SIMD level, with `$simd` bound to the level in use.
 ///
 /// Each use is compiled again wherever its function is inlined, so large kernels go in `#[inline(never)]` functions.
 #[macro_export]
@@ -116,7 +116,7 @@ macro_rules! presimplified {
 }
 pub use presimplified;
 
-/// Runs a small vector operation, on a level with narrow registers as a function of its own.
+/// Runs a small vector operation, as a separate function on SIMD levels with narrow registers.
 ///
 /// LLVM expands all `#[inline(always)]` calls before it simplifies any, and there each vector is split and joined again
 /// through many of them. A function is simplified once, to a few instructions, and then inlined. The fastest level
@@ -167,7 +167,7 @@ pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
 #[cfg(test)]
 thread_local!(static BASELINE_ONLY: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
 
-/// Runs `work` on both levels, and returns its result after checking that it is the same on each.
+/// Runs `work` on both SIMD levels, and returns its result after checking that it is the same on each.
 #[cfg(test)]
 pub fn on_each_level<T: PartialEq + std::fmt::Debug>(work: impl Fn() -> T) -> T {
     let best = work();

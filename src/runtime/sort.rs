@@ -9,11 +9,11 @@ use std::cmp::Ordering;
 
 const MOST_DIGIT_BITS: u32 = 11;
 
-/// Fewer items than this do not repay the counters.
+/// Below this many items a radix sort is not worth the cost of its counters.
 const FEW: usize = 256;
 
-/// Sorts by a key of so many bits, which has to agree with the items' own order. Those that tie in it stay as they
-/// were, or are put in that order. Not inlined, which keeps the counters out of any recursion.
+/// LSD radix sort by a key of `bits` bits, which must agree with the items' own order. Items with equal keys either
+/// keep their positions or are put in that order. Not inlined, to keep the counters out of any recursion.
 #[inline(never)]
 pub fn radix<T: Copy + Ord>(items: &mut [T], spare: &mut Vec<T>, bits: u32, key: impl Fn(T) -> u64) -> Result<()> {
     if items.len() < FEW || u32::try_from(items.len()).is_err() {
@@ -58,7 +58,7 @@ pub fn pairs(pairs: &mut [[u32; 2]]) -> Result<()> {
     radix(pairs, &mut Vec::new(), high + low, |[a, b]| u64::from(a) << low | u64::from(b))
 }
 
-/// Sorts keys that are nearly in order by insertion. Gives up, and says so, once that is the slower way.
+/// Insertion sort for nearly sorted keys. Gives up and returns false once a full sort would be faster.
 pub fn if_nearly_sorted(keys: &mut [u64]) -> bool {
     let mut moves = 0;
     for next in 1..keys.len() {
@@ -68,7 +68,7 @@ pub fn if_nearly_sorted(keys: &mut [u64]) -> bool {
             at -= 1;
         }
         keys[at] = key;
-        // One key that has come a long way is no sign of the rest, and moves at little cost.
+        // One key that moves far says little about the rest, and is cheap to move.
         moves += (next - at).min(FEW + (next - at) / 16);
         if moves > next + 4 * FEW + keys.len() / 16 {
             return false;

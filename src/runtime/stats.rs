@@ -14,10 +14,10 @@ pub enum Work {
     UpdatedBoxes,
 }
 
-/// By [`Work`].
+/// The counts, indexed by [`Work`].
 pub type Counts = [u64; 4];
 
-/// How many threads have started to count. It spares the others a look at their thread-local storage.
+/// The number of threads that are counting. While it is 0, no thread reads its thread-local storage.
 static COUNTING: AtomicUsize = AtomicUsize::new(0);
 
 thread_local!(static COUNTS: Cell<Option<Counts>> = const { Cell::new(None) });
@@ -53,7 +53,7 @@ fn record(work: Work, amount: u64) {
     }
 }
 
-/// A count for an inner loop, which is added when it is dropped.
+/// A local count for an inner loop, added to the thread's counts on drop.
 pub struct Tally(Work, u64);
 
 impl Tally {
@@ -62,7 +62,7 @@ impl Tally {
         Self(work, 0)
     }
 
-    /// Counts the lanes of a node or a leaf. They are the lowest bits of `mask`.
+    /// Counts the occupied lanes of a node or a leaf, which are the lowest bits of `mask`.
     #[inline(always)]
     pub fn add_lanes(&mut self, mask: u32) {
         self.1 += u64::from((u64::from(mask) + 1).trailing_zeros());
@@ -76,7 +76,7 @@ impl Drop for Tally {
     }
 }
 
-/// Takes what other threads do for a call to the thread that made it, and that will drop it.
+/// Sums the workers' counts. On drop, adds them to the calling thread's counts.
 pub struct WorkerCounts(Option<[AtomicU64; 4]>);
 
 impl WorkerCounts {
@@ -84,7 +84,7 @@ impl WorkerCounts {
         Self(COUNTS.get().map(|_| Default::default()))
     }
 
-    /// Runs `work` on any thread. A host's own thread may have counts of its own, which stay as they are.
+    /// Runs `work` on any thread and sums its counts. The thread's own counts, if it is the host's, are preserved.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
         struct Restore<'a>(&'a WorkerCounts, Option<Counts>);
         impl Drop for Restore<'_> {

@@ -1,4 +1,4 @@
-//! A value that is made when it is first needed.
+//! Fallible, lock-free lazy initialisation.
 
 #![allow(unsafe_code)]
 
@@ -13,9 +13,9 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 ///
 /// No thread waits for another: if two race, both make it and one is kept. So a `fork` in between leaves no lock held.
 pub struct TryOnce<T> {
-    /// Null, or from a `Box` that only `take` frees.
+    /// The value: null, or from a `Box` that only `take` frees.
     value: AtomicPtr<T>,
-    /// This type is `Send` and `Sync` when a `OnceLock` would be.
+    /// Makes `TryOnce` `Send` and `Sync` exactly when a `OnceLock` would be.
     owns: PhantomData<OnceLock<Box<T>>>,
 }
 
@@ -39,14 +39,14 @@ impl<T> TryOnce<T> {
         self.get().map_or_else(|| self.publish(make()?), Ok)
     }
 
-    /// Returns the value that was published first.
+    /// Publishes `value` unless another thread was first. Returns the value that was published.
     #[cold]
     fn publish(&self, value: T) -> Result<&T> {
         // `Box::new` cannot report failure, and a boxed slice of one item has the same layout.
         let mut one = with_capacity(1)?;
         one.push(value);
         let ours = Box::into_raw(one.into_boxed_slice()).cast::<T>();
-        // SAFETY: both pointers are from boxes. If ours is not published, no other thread has seen it.
+        // SAFETY: both pointers come from a `Box`. If ours is not published, no other thread has seen it.
         unsafe {
             Ok(match self.value.compare_exchange(null_mut(), ours, Ordering::AcqRel, Ordering::Acquire) {
                 Ok(_) => &*ours,

@@ -55,14 +55,14 @@ fn record(location: &Location) {
     let in_crate = file.rfind("/src/").or(file.rfind("\\src\\")).unwrap_or(0);
     let start = file[..in_crate].rfind(['/', '\\']).map_or(0, |separator| separator + 1);
     let mut text = [0; LOCATION_BYTES];
-    // This fails only by cutting the text short.
+    // The write can only fail by truncating the text.
     let _ = write!(&mut text[..], "{}:{}", file[start..].trim_start_matches("../"), location.line());
     LOCATION.set(text);
 }
 
 struct OutOfMemory;
 
-/// Unwinds to [`catch`], which reports a lack of memory. For code that cannot return an error.
+/// Unwinds to [`catch`], which reports an out-of-memory error. For code that cannot return an error.
 #[cold]
 pub fn out_of_memory() -> ! {
     panic::resume_unwind(Box::new(OutOfMemory))

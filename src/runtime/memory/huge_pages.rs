@@ -11,7 +11,7 @@ use std::ptr::null_mut;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The least block that is mapped. A smaller one gains more from the heap, which reuses pages that are already there.
+/// The smallest block that is mapped. Smaller ones gain more from the heap, which reuses resident pages.
 const MIN_MAPPED: usize = 4 * HUGE_PAGE;
 
 /// The least and the greatest size of an ordinary page on the supported processors.

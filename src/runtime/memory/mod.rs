@@ -12,8 +12,8 @@ use reserve::on_heap_only;
 use std::collections::{BinaryHeap, HashMap, HashSet, TryReserveError};
 use std::hash::{BuildHasher, Hash};
 
-/// Call this before making a handle. `Box::new` cannot report failure, so long-lived handles could otherwise fill the
-/// reserve.
+/// Tests that the heap has room, before a handle is made. `Box::new` cannot report failure, so long-lived handles could
+/// otherwise fill the reserve.
 pub fn check_room() -> Result<()> {
     const MORE_THAN_A_HANDLE: usize = 4096;
     with_capacity::<u8>(MORE_THAN_A_HANDLE).map(|room| drop(std::hint::black_box(room)))
@@ -73,7 +73,7 @@ fn grow(items: &mut impl Collection, additional: usize) -> Result<()> {
     on_heap_only(&mut || items.grow(additional))
 }
 
-/// Makes room for one more item, and for an eighth more when it has to grow. For large vectors that last.
+/// Makes room for one more item, growing by only an eighth. For large, long-lived vectors.
 pub fn reserve_sparingly<T>(items: &mut Vec<T>) -> Result<()> {
     if items.spare() > 0 { Ok(()) } else { on_heap_only(&mut || items.try_reserve_exact(items.len() / 8 + 4)) }
 }

@@ -1,8 +1,8 @@
-//! Memory for when the heap has run out.
+//! An emergency reserve, for when the heap has run out.
 //!
-//! Rust aborts if a `Box` or a message cannot be allocated. Those are small and few, so the allocator serves them from a
-//! fixed reserve, as it does big integers, until the call has got to its next fallible allocation. That does not use the
-//! reserve, and fails. If a big integer does not fit here either, the call unwinds with a lack of memory.
+//! Rust aborts if a `Box` or a message cannot be allocated. Those are small and few, so the allocator serves them, and
+//! big integers, from a fixed reserve until the call reaches its next fallible allocation, which refuses the reserve
+//! and fails. If a big integer does not fit the reserve either, the call unwinds with an out-of-memory error.
 
 #![allow(unsafe_code)]
 
@@ -18,11 +18,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 const CELL: usize = 256;
 
-/// An allocation is some neighbouring cells of one row.
+/// The bytes in a row. An allocation is a run of adjacent cells in one row.
 const ROW: usize = 64 * CELL;
 const ROWS: usize = 64;
 
-/// Its pages take no memory until they are used.
+/// The reserve's storage. Its pages take no memory until they are used.
 #[repr(C, align(256))]
 struct Reserve {
     bytes: UnsafeCell<[u8; ROWS * ROW]>,
@@ -36,7 +36,7 @@ unsafe impl Sync for Reserve {}
 static RESERVE: Reserve =
     Reserve { bytes: UnsafeCell::new([0; ROWS * ROW]), taken: [const { AtomicU64::new(0) }; ROWS] };
 
-/// The lowest bits, one for each cell of an allocation that fits a row.
+/// A mask with one low bit for each cell of an allocation that fits a row.
 fn cells(layout: Layout) -> u64 {
     u64::MAX >> (64 - layout.size().div_ceil(CELL))
 }
@@ -51,7 +51,7 @@ fn holds<T>(pointer: *const T) -> bool {
     offset(pointer) < ROWS * ROW
 }
 
-/// Null if there is no room.
+/// Allocates from the reserve. Returns null if there is no room.
 #[cold]
 #[inline(never)]
 fn take(layout: Layout) -> *mut u8 {
@@ -93,7 +93,7 @@ fn give_back(pointer: *mut u8, layout: Layout) {
 
 struct HeapThenReserve;
 
-/// The library carries its own copy of Rust's runtime, so this is nobody else's allocator.
+/// The allocator of this library alone, which carries its own copy of Rust's runtime.
 #[global_allocator]
 static ALLOCATOR: HeapThenReserve = HeapThenReserve;
 
@@ -123,7 +123,7 @@ unsafe impl GlobalAlloc for HeapThenReserve {
     }
 }
 
-/// `GlobalAlloc::realloc`, with its contract, by way of a new block.
+/// `GlobalAlloc::realloc`, with its contract, done by copying to a new block.
 pub(super) unsafe fn move_block(allocator: &impl GlobalAlloc, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
     // SAFETY: the caller's contract, by which the new size makes a valid layout.
     unsafe {
@@ -145,7 +145,7 @@ mod tests {
 
     thread_local!(pub static IS_HEAP_SPENT: Cell<bool> = const { Cell::new(false) });
 
-    /// The tests share the one reserve.
+    /// Serialises the tests, which use the one reserve.
     static TURN: Mutex<()> = Mutex::new(());
 
     #[test]

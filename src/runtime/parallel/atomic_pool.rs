@@ -1,14 +1,14 @@
 //! An optional [`Pool`] that threads read and replace with no lock, so that a `fork` can leave none held.
 //!
-//! A pool is too wide for one atomic. As in a sequence lock, a reader tries again if the value changed under it. But a
-//! writer fills a spare slot and then publishes it in one step, so a writer that stops halfway holds up nobody.
+//! A pool is too wide for one atomic. As in a sequence lock, a reader retries if the value changed under it. But a
+//! writer fills a spare slot and then publishes it in one step, so a writer that stops halfway blocks nobody.
 
 use super::Pool;
 use super::config::RunFn;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, fence};
 
-/// One holds the value. The others serve as many writers at once.
+/// One slot holds the value, and each of the others serves one concurrent writer.
 const SLOTS: usize = 64;
 
 struct PoolSlot {
@@ -58,7 +58,7 @@ impl AtomicPool {
         }
     }
 
-    /// Returns the value of `current` that publishes the slot.
+    /// Stores `pool` in a free slot. Returns the value of `current` that publishes the slot.
     fn fill_spare_slot(&self, pool: Pool) -> usize {
         let at = loop {
             match self.slots.iter().position(|slot| !slot.is_taken.swap(true, Acquire)) {

@@ -1,4 +1,4 @@
-//! Many like queries, whose answers are stored all or not at all.
+//! Batches of independent queries, whose answers are stored all or not at all.
 
 use super::{config, for_each, threads_for};
 use crate::runtime::error::Result;
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Batch {
-    /// The queries that are worth a thread.
+    /// The grain size: the number of queries that is worth a thread.
     pub grain: usize,
     /// Whether a query may run the host's code, and so has to stay on the calling thread.
     pub calls_host: bool,
@@ -18,9 +18,9 @@ impl Batch {
     /// The most queries in one job.
     pub const GROUP: usize = 256;
 
-    /// Fills `slots`. `query` is given the numbers of some, and answers for each by its place among them.
+    /// Fills `slots`. `query` receives a range of query indices, and reports each answer by its offset in that range.
     ///
-    /// Where an error could come halfway, the answers are held until the end.
+    /// If an error could occur partway, the answers are buffered until the end.
     pub fn run<T: Clone + Default + Send, S: Send>(
         self,
         slots: &mut [S],

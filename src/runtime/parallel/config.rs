@@ -9,20 +9,20 @@ use std::time::{Duration, Instant};
 
 const MAX_THREADS: usize = 1024;
 
-/// What each thread of a pool does. It does not panic.
+/// The work of each thread of a pool. It does not panic.
 pub type Task<'a> = &'a (dyn Fn() + Sync);
 
-/// Runs a task up to so many times at once, given a pool's state, and returns when all have ended.
+/// Given a pool's state, runs a task up to the given number of times concurrently, and returns when all have ended.
 pub type RunFn = fn([usize; 2], usize, Task) -> Result<()>;
 
-/// Threads that the host lends. It is plain data, so that a thread can hold one without a destructor.
+/// A thread pool supplied by the host. It is plain data, so that a thread can hold one without a destructor.
 #[derive(Clone, Copy)]
 pub struct Pool {
     pub run: RunFn,
     pub state: [usize; 2],
 }
 
-/// What is left unset comes from the enclosing call, then from the process.
+/// A thread count and a pool. What is unset is inherited from the enclosing call, then from the process.
 #[derive(Clone, Copy, Default)]
 pub struct ThreadConfig {
     /// The most threads, the caller's included. 0 is unset, which for the process means one for each core.
@@ -38,7 +38,7 @@ thread_local!(static OF_CALL: Cell<ThreadConfig> = const { Cell::new(ThreadConfi
 impl ThreadConfig {
     const UNSET: Self = Self { count: 0, pool: None };
 
-    /// For work that is itself one job among many.
+    /// One thread: for work that is itself one job among many.
     pub const SERIAL: Self = Self { count: 1, pool: None };
 
     pub fn new(count: usize, pool: Option<Pool>) -> Result<Self> {
@@ -52,7 +52,7 @@ impl ThreadConfig {
         Self { count: if self.count == 0 { outer.count } else { self.count }, pool: self.pool.or(outer.pool) }
     }
 
-    /// Runs `work` with this crew.
+    /// Runs `work` with this configuration.
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         self.or(OF_CALL.get()).run_in_place_of_current(work)
     }
@@ -88,8 +88,8 @@ pub(super) fn current_pool() -> Option<Pool> {
     OF_CALL.get().pool.or_else(|| PROCESS_POOL.load())
 }
 
-/// The cores that this thread may use. Asking the system reads several files, so an answer is kept for a while, but not
-/// for ever: a host may change its affinity or its quota.
+/// The number of cores that this thread may use. Asking the system reads several files, so the answer is cached, but
+/// only briefly: a host may change its affinity or its quota.
 fn core_count() -> usize {
     const KEPT_FOR: Duration = Duration::from_secs(1);
     thread_local!(static LAST: Cell<Option<(Instant, usize)>> = const { Cell::new(None) });
@@ -99,7 +99,7 @@ fn core_count() -> usize {
     answer.1
 }
 
-/// How many threads to use for `work` units, when each thread needs `grain` of them to repay its start.
+/// How many threads to use for `work` units, if each thread needs `grain` of them to be worth starting.
 pub fn threads_for(work: usize, grain: usize) -> usize {
     if work < 2 * grain {
         return 1;

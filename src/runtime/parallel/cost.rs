@@ -16,14 +16,14 @@ impl JobCost {
         threads_for(self.0.saturating_mul(jobs as u64) as usize, GRAIN as usize).min(jobs.max(1))
     }
 
-    /// The estimate after `jobs` more have been timed. It rises at once and falls by halves, because a thread too few
+    /// The estimate after `jobs` more have been timed. It rises at once and at most halves, because a thread too few
     /// can cost much more than a thread too many.
     pub fn updated(self, timer: JobTimer, jobs: usize) -> Self {
         timer.0.into_inner().checked_div(jobs as u64).map_or(self, |mean| Self(mean.max(self.0 / 2)))
     }
 }
 
-/// Sums the nanoseconds that jobs take on any threads, without the time to start those.
+/// Sums the nanoseconds that jobs take on all threads, excluding thread start-up.
 #[derive(Default)]
 pub struct JobTimer(AtomicU64);
 

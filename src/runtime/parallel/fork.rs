@@ -13,7 +13,7 @@ impl LockOwner {
         Self(AtomicU32::new(0))
     }
 
-    /// To be called before taking the lock. False if a parent process has used the lock, which is then best left alone.
+    /// Call before taking the lock. Returns false if a parent process has used the lock, which must then be avoided.
     pub fn claim(&self) -> bool {
         let process = std::process::id();
         self.0

@@ -33,12 +33,12 @@ pub fn for_each<J>(
     run_with_caller(threads, &mut || jobs.next(), &work, &work, &|| {})
 }
 
-/// [`for_each`], where the calling thread has its own way to work, and runs `idle` once no job is left to start.
+/// [`for_each`], where the calling thread runs `own_work` on its jobs, and `idle` once no job is left to start.
 #[inline(never)]
 pub fn run_with_caller<J>(
     threads: usize,
     next_job: &mut (dyn FnMut() -> Option<J> + Send),
-    helper_work: &(dyn Fn(J) -> Result<()> + Sync),
+    other_work: &(dyn Fn(J) -> Result<()> + Sync),
     own_work: &dyn Fn(J) -> Result<()>,
     idle: &dyn Fn(),
 ) -> Result<()> {
@@ -53,18 +53,18 @@ pub fn run_with_caller<J>(
         let (number, job) = jobs.lock().unwrap_or_else(PoisonError::into_inner).next()?;
         Some((number, work(job)))
     };
-    run_on_threads(threads, &|| run_next(helper_work), &|| run_next(own_work), idle)
+    run_on_threads(threads, &|| run_next(other_work), &|| run_next(own_work), idle)
 }
 
 /// The part of [`run_with_caller`] that is compiled once for all kinds of job.
 fn run_on_threads(
     threads: usize,
-    helper_next: &(dyn Fn() -> Option<(usize, Result<()>)> + Sync),
+    other_next: &(dyn Fn() -> Option<(usize, Result<()>)> + Sync),
     own_next: &RunNext,
     idle: &dyn Fn(),
 ) -> Result<()> {
     let (queue, worker_counts) = (Queue::default(), WorkerCounts::of_this_thread());
-    let help = |has_had_enough: &dyn Fn() -> bool| worker_counts.run(|| queue.drain(helper_next, has_had_enough));
+    let help = |should_yield: &dyn Fn() -> bool| worker_counts.run(|| queue.drain(other_next, should_yield));
     match config::current_pool() {
         Some(pool) => host_pool::run(pool, threads, &queue, &help, own_next, idle)?,
         None => scoped_threads::run(threads - 1, &|| help(&|| false), &|| {
@@ -87,13 +87,13 @@ pub fn map<J: Send, T: Send>(threads: usize, jobs: Vec<J>, work: impl Fn(J) -> R
     Ok(results)
 }
 
-/// The vector of `item(0)` to `item(len - 1)`. For many cheap items: each is written once, by the thread that
-/// made it, which also shares out the page faults.
+/// The vector of `item(0)` to `item(len - 1)`, for many cheap items. Each is written once, by the thread that made it,
+/// which also spreads the page faults over the threads.
 pub fn generate<T: Copy + Send>(threads: usize, len: usize, item: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
     generate_beside(threads, &mut vec![(); len], |at, ()| item(at))
 }
 
-/// The same with an item for each of `others`, which making it may change.
+/// [`generate`] with one item for each element of `others`, which `item` may modify.
 #[allow(unsafe_code)]
 pub fn generate_beside<T: Copy + Send, U: Send>(
     threads: usize,
@@ -121,7 +121,8 @@ mod tests {
     use crate::runtime::error::fail;
     use std::thread;
 
-    /// Our own threads, then pools that leave the caller idle, that use it alone, and that run nothing.
+    /// Runs `test` on our own threads, then on pools that leave the caller idle, that use only it, and that run
+    /// nothing.
     fn on_each_config(test: impl Fn(usize)) {
         let apart = |_, count, task: Task| {
             thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(task))));
@@ -167,9 +168,9 @@ mod tests {
 
     #[test]
     fn a_count_holds_for_its_call_alone_and_jobs_start_no_threads() {
-        let crew = |count| ThreadConfig::new(count, None).unwrap();
-        let counts = crew(5).run(|| [crew(3).run(|| threads_for(99, 1)), crew(0).run(|| threads_for(99, 1))]);
+        let config = |count| ThreadConfig::new(count, None).unwrap();
+        let counts = config(5).run(|| [config(3).run(|| threads_for(99, 1)), config(0).run(|| threads_for(99, 1))]);
         assert_eq!(counts, [3, 5]);
-        assert_eq!(crew(5).run(|| generate(2, 9, |_| threads_for(99, 1))).unwrap(), [1; 9]);
+        assert_eq!(config(5).run(|| generate(2, 9, |_| threads_for(99, 1))).unwrap(), [1; 9]);
     }
 }

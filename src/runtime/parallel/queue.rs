@@ -22,14 +22,14 @@ impl Queue {
         self.is_finished.load(Relaxed)
     }
 
-    /// Does jobs while there are any, and until `has_had_enough` after one. A job starts no threads of its own.
-    pub fn drain(&self, run_next: &RunNext, has_had_enough: &dyn Fn() -> bool) {
+    /// Runs jobs until none is left, or `should_yield` returns true after one. A job starts no threads of its own.
+    pub fn drain(&self, run_next: &RunNext, should_yield: &dyn Fn() -> bool) {
         let take_jobs = || {
             while !self.is_finished() {
                 match run_next() {
                     None => self.is_finished.store(true, Relaxed),
                     Some((number, Err(error))) => self.fail(number, error),
-                    Some((_, Ok(()))) if has_had_enough() => break,
+                    Some((_, Ok(()))) if should_yield() => break,
                     Some((_, Ok(()))) => {}
                 }
             }
