@@ -1,4 +1,4 @@
-//! Numbers that carry a bound on their own error: the filters in front of exact arithmetic.
+//! Ball arithmetic (midpoint and radius) in doubles and double-doubles: the filters in front of exact arithmetic.
 //!
 //! A bound is itself computed in doubles, so after `n` operations it may be short by a factor of `(1 + u)^n`.
 //! [`MARGIN`] covers that for any formula of under a thousand operations. An overflow makes the value or its bound
@@ -10,10 +10,10 @@ use crate::math::{ROUNDOFF, max, pow2};
 
 const MARGIN: f64 = 1.0 + pow2(-40);
 
-/// More than the products of one multiplication can lose to underflow, at 2^-1075 each.
+/// Exceeds what the products of one multiplication can lose to underflow, at 2^-1075 each.
 const UNDERFLOW: f64 = pow2(-960);
 
-/// The true number is within `error` of `value`.
+/// A double with an error bound: the true number is within `error` of `value`.
 #[derive(Clone, Copy)]
 pub struct BoundedF64 {
     value: f64,
@@ -64,9 +64,10 @@ impl FromF64 for BoundedF64 {
     }
 }
 
-/// The true number is within `error` of `high + low`, where `high` is that sum rounded.
+/// A double-double with an error bound: the true number is within `error` of `high + low`, and `high` is that sum
+/// rounded.
 ///
-/// The error stays exactly zero while nothing has been rounded, so this also proves most ties on short numbers.
+/// The error stays exactly zero while nothing has been rounded, so most ties on numbers with few bits are proven too.
 #[derive(Clone, Copy)]
 pub struct BoundedDoubleDouble {
     high: f64,
@@ -74,7 +75,7 @@ pub struct BoundedDoubleDouble {
     error: f64,
 }
 
-/// A rounded sum and what it lost (Knuth).
+/// A rounded sum and its rounding error (Knuth).
 #[inline(always)]
 fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
@@ -82,7 +83,7 @@ fn two_sum(a: f64, b: f64) -> (f64, f64) {
     (sum, (a - (sum - b_part)) + (b - b_part))
 }
 
-/// A rounded product and what it lost, unless that underflows (Dekker, 1971).
+/// A rounded product and its rounding error, unless that underflows (Dekker, 1971).
 #[inline(always)]
 fn two_product(a: f64, b: f64) -> (f64, f64) {
     let halves = |x: f64| {
@@ -107,7 +108,7 @@ impl BoundedDoubleDouble {
         WideFloat::new(self.high, 0)
     }
 
-    /// The components, if each is accurate beside the largest of them.
+    /// The components, if each is accurate relative to the largest of them.
     pub fn rounded_vector(v: [Self; 3]) -> Option<[WideFloat; 3]> {
         let size = v.iter().fold(0.0, |size, x| max(size, x.high.abs()));
         v.iter().all(|x| x.is_accurate_beside(size)).then(|| v.map(Self::rounded))

@@ -54,7 +54,7 @@ impl Dyadic {
         Self { digits, exponent: exponent + first as i32, sign }
     }
 
-    /// The place after the leading digit.
+    /// The exponent, in digits, just above the leading digit.
     fn end(&self) -> i32 {
         self.exponent + self.digits.len() as i32
     }

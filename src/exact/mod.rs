@@ -1,8 +1,8 @@
 //! Exact signs and accurate values of polynomials in doubles.
 //!
-//! A formula is written once over [`FromF64`](crate::math::ring::Lift) and evaluated in ever finer numbers until one
-//! is certain: [`BoundedF64`] (a double and its error), [`BoundedDoubleDouble`] (106 bits and their error), then [`Dyadic`] (exact).
-//! The two hot predicates, in `orient`, have quicker stages of their own in front of these.
+//! A formula is written once over [`FromF64`](crate::math::ring::FromF64) and evaluated at increasing precision until
+//! the result is certain: [`BoundedF64`] (a double and its error), [`BoundedDoubleDouble`] (106 bits and their error),
+//! then [`Dyadic`] (exact). The two hot predicates, in `orient`, have faster filters of their own in front of these.
 
 mod bounded;
 mod dyadic;
@@ -62,7 +62,7 @@ impl std::ops::Mul for Sign {
     }
 }
 
-/// Evaluates a formula in one kind of number, which it calls `$T`.
+/// Evaluates a formula in one number type, which the formula calls `$T`.
 #[macro_export]
 macro_rules! evaluate {
     ($kind:ident, $T:ident => $formula:expr) => {{
@@ -84,7 +84,7 @@ macro_rules! sign {
 }
 pub use sign;
 
-/// The same where doubles have failed already.
+/// [`sign!`] without its first filter, for when doubles have already failed.
 #[macro_export]
 macro_rules! fine_sign {
     ($T:ident => $formula:expr) => {

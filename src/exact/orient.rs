@@ -1,5 +1,5 @@
-//! Exact orientation tests. Each tries doubles, then the ties that CAD data is full of, then machine integers, and
-//! only then the general machinery.
+//! Exact orientation predicates. Each tries a floating-point filter, then the degenerate cases that CAD data is full
+//! of, then machine integers, and only then the general multi-precision stages.
 //!
 //! The filters follow Shewchuk, "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric
 //! Predicates" (1997), with a term added for underflow.
@@ -10,7 +10,7 @@ use crate::math::ring::{self, FromF64};
 use crate::math::{ROUNDOFF, Triangle, Vec3, exponent, max, max_abs, pow2, unit_scale};
 use crate::runtime::simd::each3;
 
-/// What underflow can add to the error of a determinant: 2^-1075 for each inner product, times an outer factor of
+/// Bounds what underflow adds to the error of a determinant: 2^-1075 for each inner product, times an outer factor of
 /// at most 2^200, with room to spare.
 pub const UNDERFLOW: f64 = pow2(-860);
 
@@ -64,7 +64,7 @@ pub fn orient3d(a: &Vec3, b: &Vec3, c: &Vec3, d: &Vec3) -> Sign {
     filter(&(b - a), &(c - a), &(d - a)).unwrap_or_else(|| orient3d_near_tie(a, b, c, d))
 }
 
-/// The same for three points, whose determinants share their minors.
+/// [`orient3d`] of a triangle and each of three points. The determinants share their minors.
 #[inline(always)]
 pub fn orient3d_each([a, b, c]: &Triangle, points: &[Vec3; 3]) -> [Sign; 3] {
     let (u, v) = (b - a, c - a);
@@ -109,8 +109,8 @@ fn det3_near_tie(rows: [(&Vec3, &Vec3); 3]) -> Sign {
     if let (Some(x), Some(y), Some(z)) = (column(0), column(1), column(2)) {
         return integer_det3(x, y, z);
     }
-    // It may be no tie, but so small that the filter's products underflow. Scaling a row up is exact, so the filter's
-    // bound holds for the scaled rows too.
+    // The determinant may be non-zero but so small that the filter's products underflow. Scaling a row up is exact, so
+    // the filter's bound holds for the scaled rows too.
     let steps = rows.map(|(from, to)| to - from);
     if steps.iter().map(max_abs).product::<f64>() < pow2(60) * UNDERFLOW {
         let [u, v, w] = steps.map(|step| step * max(unit_scale(max_abs(&step)), 1.0));
@@ -133,7 +133,8 @@ fn as_integers<const N: usize>(values: [f64; N]) -> Option<[i64; N]> {
     (0..N).fold(true, |exact, i| exact & (integers[i] as f64 * down == values[i])).then_some(integers)
 }
 
-/// Entries are below 2^62, so a minor is below 2^125, and the sum fits `high * 2^62 + low`.
+/// The sign of an integer determinant. Entries are below 2^62, so a minor is below 2^125, and the sum fits
+/// `high * 2^62 + low`.
 fn integer_det3(x: [i64; 3], y: [i64; 3], z: [i64; 3]) -> Sign {
     const LOW_BITS: i128 = (1 << 62) - 1;
     let product = |a: i64, b: i64| i128::from(a) * i128::from(b);

@@ -3,10 +3,10 @@
 use super::{BoundedDoubleDouble, Dyadic, Sign, WideFloat};
 use crate::math::ring::FromF64;
 
-/// A kind of number that may know its value.
+/// A number type that can tell its sign and value, or that it is unsure.
 pub trait Measured: FromF64 {
     fn sure_sign(&self) -> Option<Sign>;
-    /// To within `2 u`.
+    /// The value, to within `2 u`.
     fn sure_value(&self) -> Option<WideFloat>;
 }
 
@@ -30,7 +30,8 @@ impl Measured for Dyadic {
     }
 }
 
-/// Each numerator over the denominator, which is not zero. The quotients are well within a double's range.
+/// Each numerator over the non-zero denominator, correctly rounded; `None` if unsure. The quotients must be well within
+/// a double's range.
 pub fn nearest_quotients<T: Measured, const N: usize>((numerators, denominator): ([T; N], T)) -> Option<[f64; N]> {
     let mut quotients = [0.0; N];
     for (quotient, numerator) in quotients.iter_mut().zip(&numerators) {
@@ -51,7 +52,7 @@ fn nearest<T: Measured>(numerator: &T, denominator: &T) -> Option<f64> {
         let excess = twice.minus(&T::difference(low, -high).times(denominator)).sure_sign()? * below.sign();
         Some(excess == Sign::Positive || (excess == Sign::Zero && high.to_bits() & 1 == 0))
     };
-    // This is a few doubles off at most.
+    // The guess is at most a few ulps off.
     let guess = (above / below).to_f64();
     let mut quotient = guess;
     while rounds_up(quotient, quotient.next_up())? {

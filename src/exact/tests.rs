@@ -1,3 +1,5 @@
+//! Tests of each stage of the exact arithmetic against rationals.
+
 use super::*;
 use crate::math::ring::{FromF64, Ring, cross, dot};
 use crate::math::{ROUNDOFF, pow2};

@@ -1,4 +1,4 @@
-//! Double precision without a double's range, for the last few operations on the value of an exact polynomial.
+//! Doubles with a 32-bit exponent, for the last few operations on the value of an exact polynomial.
 
 use super::Sign;
 use crate::math::{self, Vec3, pow2};
@@ -12,7 +12,7 @@ pub struct WideFloat {
 }
 
 impl WideFloat {
-    /// The exponent is below any other, so that a sum is aligned to its other term.
+    /// Zero. Its exponent is below any other, so that a sum is aligned to its other term.
     const ZERO: Self = Self { mantissa: 0.0, exponent: -(1 << 24) };
 
     pub fn new(x: f64, exponent: i32) -> Self {

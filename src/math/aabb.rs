@@ -1,3 +1,5 @@
+//! Axis-aligned bounding boxes (AABBs).
+
 use super::{Pose, ROUNDOFF, Triangle, Vec3, check_point, length, max, max_abs, min, unit_scale};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::simd::*;
@@ -10,7 +12,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// Meets nothing, and is what a union starts from.
+    /// The empty box: it intersects nothing, and is the identity of `union`.
     pub const EMPTY: Self = Self {
         min: Vec3::new(f64::INFINITY, f64::INFINITY, f64::INFINITY),
         max: Vec3::new(f64::NEG_INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY),
@@ -49,7 +51,7 @@ impl Aabb {
         Self { min: self.min.zip_map(&other.min, min), max: self.max.zip_map(&other.max, max) }
     }
 
-    /// Empty if the two do not meet.
+    /// The common part of two boxes, which is empty if they are disjoint.
     #[inline(always)]
     pub fn intersection(&self, other: &Self) -> Self {
         Self { min: self.min.zip_map(&other.min, max), max: self.max.zip_map(&other.max, min) }
@@ -75,12 +77,12 @@ impl Aabb {
         (self.min + self.max) * 0.5
     }
 
-    /// Corner `i` is high on axis `k` if bit `k` of `i` is set.
+    /// The eight corners. Corner `i` is high on axis `k` if bit `k` of `i` is set.
     pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::from_fn(|k, _| if i >> k & 1 == 1 { self.max[k] } else { self.min[k] }))
     }
 
-    /// Infinite if either box is empty.
+    /// The distance between two boxes. Infinite if either is empty.
     #[inline(always)]
     pub fn distance(&self, other: &Self) -> f64 {
         let gaps = Vec3::from_fn(|k, _| max(max(self.min[k] - other.max[k], other.min[k] - self.max[k]), 0.0));
@@ -110,19 +112,19 @@ impl Aabb {
         max(max_abs(&self.min), max_abs(&self.max))
     }
 
-    /// A box that holds `pose.apply` of every point of this one.
+    /// A box that contains `pose.apply` of every point of this one.
     pub fn posed(&self, pose: &Pose) -> Self {
         Centred::new(self).posed(baseline(), pose)
     }
 }
 
-/// A box in the form that is quickest to pose.
+/// A box as a centre and half extents, the form that is quickest to pose.
 #[derive(Clone, Copy)]
 pub struct Centred {
     pub centre: Vec3,
-    /// Rounded up. Negative for an empty box.
+    /// The half extents, rounded up. Negative for an empty box.
     pub half: Vec3,
-    /// The part of the room for rounding that does not depend on the pose.
+    /// The part of the rounding margin that does not depend on the pose.
     slack: f64,
 }
 
@@ -147,9 +149,9 @@ impl Centred {
         // the half extents and the last sum here together err by less than twice that again, and by 8 u of the extent.
         let ([x, y, z, shift], Self { centre, half, slack }) = (pose.columns(simd), self);
         let error = shift.abs() * (6.0 * ROUNDOFF) + *slack;
-        let reach = (x.abs() * half.x + y.abs() * half.y) + (z.abs() * half.z + error);
+        let extent = (x.abs() * half.x + y.abs() * half.y) + (z.abs() * half.z + error);
         let at = ((x * centre.x + y * centre.y) + z * centre.z) + shift;
-        let (min, max) = (at - reach, at + reach);
+        let (min, max) = (at - extent, at + extent);
         Aabb { min: Vec3::new(min[0], min[1], min[2]), max: Vec3::new(max[0], max[1], max[2]) }
     }
 }

@@ -12,7 +12,7 @@ pub fn step(point: &Vec3, vertex: &Vec3) -> Vec3 {
     point + edge * (-edge.dot(point) / (edge.norm_squared() + f64::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
-/// At most `steps` steps from `point`. It stops once no vertex is lower along the point than the point itself by more
+/// Takes at most `steps` steps from `point`. Stops once no vertex is lower along `point` than `point` itself by more
 /// than the fraction `slack`.
 pub fn iterate(mut point: Vec3, vertices: &[Vec3], steps: usize, slack: f64) -> Vec3 {
     for _ in 0..steps {

@@ -25,7 +25,7 @@ pub type Triangle = [Vec3; 3];
 /// The unit roundoff, `u` in every error bound: one operation is wrong by at most `u` times its result.
 pub const ROUNDOFF: f64 = pow2(-53);
 
-/// Below this no filter overflows: products of six posed differences stay under 1e190.
+/// The largest magnitude of a coordinate. No filter then overflows: products of six posed differences stay under 1e190.
 pub const MAX_COORDINATE: f64 = 1e30;
 
 /// 2 to a power from -1022 to 1023.
@@ -64,13 +64,13 @@ pub fn max_abs(v: &Vec3) -> f64 {
     max(max(v.x.abs(), v.y.abs()), v.z.abs())
 }
 
-/// The same bits as nalgebra's `norm`, whose square root is a call to `libm`. For inner loops.
+/// The length, for inner loops. It has the bits of nalgebra's `norm`, whose square root is a call to `libm`.
 #[inline(always)]
 pub fn norm(v: &Vec3) -> f64 {
     v.norm_squared().sqrt()
 }
 
-/// The length of a vector of any size, with no overflow or underflow on the way.
+/// The length of a vector of any size, with no intermediate overflow or underflow.
 #[inline(always)]
 pub fn length(v: &Vec3) -> f64 {
     let scale = unit_scale(max_abs(v));
@@ -90,7 +90,7 @@ pub fn unit(v: &Vec3) -> Option<Vec3> {
     (length > 0.0).then(|| scaled / length)
 }
 
-/// A triangle's unit normal in plain doubles, which for a sliver may be anything.
+/// A triangle's unit normal in plain doubles. For a sliver it may be arbitrarily wrong.
 #[inline(always)]
 pub fn rough_normal([a, b, c]: &Triangle) -> Option<Vec3> {
     let scale = unit_scale(max_abs(&(b - a)));
@@ -108,15 +108,15 @@ pub fn tangents(normal: &Vec3) -> [Vec3; 2] {
     [first, normal.cross(&first)]
 }
 
-/// The normal that a posed triangle's winding gives, flipped under a mirror so that outward stays outward. `None` for
-/// the pose is the identity.
+/// Flips the normal given by a posed triangle's winding if the pose is a mirror, so that outward stays outward. A pose
+/// of `None` is the identity.
 #[inline(always)]
 pub fn outward(normal: Vec3, pose: Option<&Pose>) -> Vec3 {
     if pose.is_some_and(Pose::is_mirror) { -normal } else { normal }
 }
 
-/// The middle of a cell on a cube from -1 to 1 whose faces are grids of `cells` by `cells`. The faces are +x, -x, +y
-/// and so on, and rows and columns count along the two axes that follow the face's own.
+/// The centre of a cell of a cube map: a cube from -1 to 1 whose faces are grids of `cells` by `cells`. The faces are
+/// +x, -x, +y and so on, and rows and columns count along the two axes that follow the face's own.
 pub fn cube_cell(cells: usize, face: usize, row: usize, column: usize) -> Vec3 {
     let coordinate = |cell: usize| (2 * cell + 1) as f64 / cells as f64 - 1.0;
     let along = [[1.0, -1.0][face % 2], coordinate(row), coordinate(column)];

@@ -1,17 +1,19 @@
+//! Rigid motion between two poses, with the speed bounds that conservative advancement needs.
+
 use super::{Mat3, Pose, Vec3, length};
 use crate::runtime::error::{Result, fail};
 use nalgebra::{Rotation3, UnitQuaternion};
 
-/// From one pose at time 0 to another at time 1: the origin moves in a straight line, and the shape turns the short way
-/// about a fixed axis.
+/// A motion from one pose at time 0 to another at time 1: the origin moves in a straight line, and the shape rotates
+/// about a fixed axis by the smaller angle.
 ///
-/// Two nearly orthonormal matrices do not differ by a rotation alone. What is left over is blended in linearly, so that
-/// the motion ends exactly where it should.
+/// Two nearly orthonormal matrices do not differ by a rotation alone. The remainder is blended in linearly, so that the
+/// motion ends exactly at the end pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     start: Pose,
     end: Pose,
-    /// Of unit length, or zero.
+    /// The rotation axis: of unit length, or zero.
     axis: Vec3,
     angle: f64,
     blend: Mat3,
@@ -29,13 +31,13 @@ impl Motion {
             let turn = UnitQuaternion::from_rotation_matrix(&turn);
             motion.axis = super::unit(&turn.imag()).unwrap_or_default() * 1f64.copysign(turn.w);
             motion.angle = 2.0 * libm::atan2(length(&turn.imag()), turn.w.abs());
-            motion.blend = end.rotation() - motion.turned(1.0);
+            motion.blend = end.rotation() - motion.rotation_at(1.0);
             motion.turn_rate = 1.001 * (motion.angle + 2.0 * motion.blend_rate());
         }
         Ok(motion)
     }
 
-    /// Without turning, to another place.
+    /// A pure translation from `start` to the position `to`.
     pub fn sliding(start: &Pose, to: &Vec3) -> Self {
         Self {
             start: *start,
@@ -51,8 +53,8 @@ impl Motion {
         Self::sliding(pose, &pose.translation())
     }
 
-    /// Rodrigues' formula. Its sine is `libm`'s, which has the same bits on every platform.
-    fn turned(&self, time: f64) -> Mat3 {
+    /// The rotation at `time`, by Rodrigues' formula. The sine is `libm`'s, which has the same bits on every platform.
+    fn rotation_at(&self, time: f64) -> Mat3 {
         let (sine, cosine) = libm::sincos(0.5 * self.angle * time);
         let across = self.axis.cross_matrix() * self.start.rotation();
         self.start.rotation() + (across * cosine + self.axis.cross_matrix() * across * sine) * (2.0 * sine)
@@ -65,7 +67,7 @@ impl Motion {
         let origin = self.start.translation() + self.shift() * time;
         match self.turn_rate() {
             0.0 => self.start.moved_to(&origin),
-            _ => Pose::in_range(&(self.turned(time) + self.blend * time), &origin),
+            _ => Pose::in_range(&(self.rotation_at(time) + self.blend * time), &origin),
         }
     }
 
@@ -87,7 +89,7 @@ impl Motion {
         self.axis * self.angle
     }
 
-    /// How far a point of the shape is from the axis through its origin.
+    /// The distance of a point of the shape from the rotation axis through its origin.
     pub fn arm(&self, local: &Vec3) -> f64 {
         length(&self.axis.cross(&(self.start.rotation() * local)))
     }

@@ -1,6 +1,6 @@
-//! Integers to sort by.
+//! Integer sort keys: for doubles, and along a Morton (Z-order) curve.
 
-/// Integers in the same order as the doubles. -0 comes just before 0.
+/// Maps doubles to integers in the same order. -0 comes just before 0.
 #[inline(always)]
 pub fn ordered(x: f64) -> i64 {
     let bits = x.to_bits() as i64;
@@ -11,7 +11,7 @@ pub fn ordered(x: f64) -> i64 {
 pub const MORTON_BITS: u32 = 10;
 const CELLS: usize = 1 << MORTON_BITS;
 
-/// Bit `i` of the index, at bit `3 i`.
+/// Entry `n` is `n` with bit `i` moved to bit `3 i`.
 const SPREAD: [u32; CELLS] = {
     let (mut table, mut cell) = ([0; CELLS], 1);
     while cell < CELLS {
@@ -21,7 +21,7 @@ const SPREAD: [u32; CELLS] = {
     table
 };
 
-/// The place of a cell on that curve. Only the lowest [`MORTON_BITS`] of each coordinate count.
+/// The Morton code of a cell. Only the lowest [`MORTON_BITS`] of each coordinate count.
 #[inline(always)]
 pub fn morton([x, y, z]: [usize; 3]) -> u32 {
     SPREAD[x % CELLS] | SPREAD[y % CELLS] << 1 | SPREAD[z % CELLS] << 2

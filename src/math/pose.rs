@@ -1,10 +1,13 @@
+//! Rigid transforms, mirrors included, and the bounds on their rounding.
+
 use super::{MAX_COORDINATE, Mat3, ROUNDOFF, Vec3, check_range, max, max_abs, unit_scale};
 use crate::runtime::error::{About, Error, ErrorKind, Result, fail};
 use crate::runtime::memory;
 use crate::runtime::prefetch::prefetch;
 use crate::runtime::simd::*;
 
-/// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see [`Pose::orthonormality_error`].
+/// A rotation or a mirror, then a translation. The matrix is only nearly orthonormal: see
+/// [`Pose::orthonormality_error`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     rows: [[f64; 4]; 3],
@@ -15,10 +18,10 @@ impl Pose {
     pub const IDENTITY: Self =
         Self { rows: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]], orthonormality_error: 0.0 };
 
-    /// Wide enough for a matrix that was computed in single precision.
+    /// The accepted orthonormality error: enough for a matrix that was computed in single precision.
     pub const MAX_ORTHONORMALITY_ERROR: f64 = 1e-5;
 
-    /// From the rows of `[R | t]`.
+    /// Validates the rows of `[R | t]`.
     #[inline(always)]
     pub fn new(rows: &[[f64; 4]; 3]) -> Result<Self> {
         Self::checked_orthonormality(baseline(), rows)
@@ -58,24 +61,25 @@ impl Pose {
 
     /// The pose that undoes this one. It fails if that inverse is not a valid pose.
     pub fn inverse(&self) -> Result<Self> {
-        let turned = Self::in_range(&self.inverse_rotation(), &Vec3::zeros());
-        Self::new(&turned.moved_to(&turned.apply(&-self.translation())).rows)
+        let rotated = Self::in_range(&self.inverse_rotation(), &Vec3::zeros());
+        Self::new(&rotated.moved_to(&rotated.apply(&-self.translation())).rows)
     }
 
-    /// For a pose between two valid ones, which may be a little more skewed than either.
+    /// An unchecked pose, for one between two valid poses. It may be a little further from orthonormal than either.
     pub fn in_range(rotation: &Mat3, origin: &Vec3) -> Self {
         let rows = each3!(i => [rotation[(i, 0)], rotation[(i, 1)], rotation[(i, 2)], origin[i]]);
         Self { orthonormality_error: Self::orthonormality_of(baseline(), &rows).0, rows }
     }
 
-    /// With whether the pose is valid. An entry that is not finite spoils its own stretch.
+    /// The orthonormality error, and whether the pose is valid. An entry that is not finite fails its column's
+    /// `stretch`.
     #[inline(always)]
     fn orthonormality_of<S: Simd>(simd: S, rows: &[[f64; 4]; 3]) -> (f64, bool) {
         let wide = |lanes: [f64; 4]| f64x4::simd_from(simd, lanes);
         let [x, y, z] = each3!(i => wide(rows[i]));
-        let turned = |row: f64x4<S>| wide([row[1], row[2], row[0], row[3]]);
+        let rotated = |row: f64x4<S>| wide([row[1], row[2], row[0], row[3]]);
         let stretch = (x * x + y * y + z * z - 1.0).abs();
-        let shear = (x * turned(x) + y * turned(y) + z * turned(z)).abs();
+        let shear = (x * rotated(x) + y * rotated(y) + z * rotated(z)).abs();
         let errors = shear.max(stretch);
         let is_rigid = (stretch.simd_le(Self::MAX_ORTHONORMALITY_ERROR)
             & shear.simd_le(Self::MAX_ORTHONORMALITY_ERROR))
@@ -98,7 +102,7 @@ impl Pose {
         Self::IDENTITY.moved_to(point)
     }
 
-    /// The same rotation, with its origin at a point that is in range.
+    /// A pose with this rotation, and its origin at a point that is in range.
     #[inline(always)]
     pub fn moved_to(&self, point: &Vec3) -> Self {
         Self {
@@ -125,7 +129,7 @@ impl Pose {
         &self.rows
     }
 
-    /// Unlike `==`, this tells 0 from -0.
+    /// Bitwise equality. Unlike `==`, it tells 0 from -0.
     #[inline(always)]
     pub fn has_bits_of<S: Simd>(&self, simd: S, other: &Self) -> bool {
         let bits = |row: [f64; 4]| f64x4::simd_from(simd, row).bitcast::<u64x4<S>>();
@@ -151,7 +155,7 @@ impl Pose {
         Vec3::new(self.rows[0][3], self.rows[1][3], self.rows[2][3])
     }
 
-    /// The true inverse of the rotation, which its transpose is only to within the skew.
+    /// The true inverse of the rotation. The transpose is the inverse only to within the orthonormality error.
     #[inline(always)]
     pub fn inverse_rotation(&self) -> Mat3 {
         let [x, y, z] = self.rows.map(|row| Vec3::new(row[0], row[1], row[2]));
@@ -199,7 +203,7 @@ impl<'a> Poses<'a> {
         let mut errors = memory::filled(rows.len(), 0.0)?;
         dispatch!(simd => {
             for (at, (rows, orthonormality_error)) in rows.iter().zip(&mut errors).enumerate() {
-                // These are seldom in a cache, and the processor's own look ahead stops at each page.
+                // The poses are seldom cached, and the hardware prefetcher stops at each page boundary.
                 prefetch(std::ptr::from_ref(rows).wrapping_add(32), size_of_val(rows));
                 *orthonormality_error = Pose::checked_orthonormality(simd, rows).about_item("poses", at)?;
             }
@@ -251,7 +255,7 @@ mod tests {
         let (stretched, far) = (pose(Mat3::identity() * 1.000004, v(0, 0, 0)), moved(v(1e30, 1e30, 0)));
         assert_eq!(stretched.after(&stretched).unwrap_err().kind(), ErrorKind::Invalid);
         assert_eq!(far.after(&far).unwrap_err().kind(), ErrorKind::Limit);
-        let turned = Pose::from_quaternion([2.0, 0.0, 0.0, 1.0]).unwrap().moved_to(&far.translation());
-        assert_eq!(turned.inverse().unwrap_err().kind(), ErrorKind::Limit);
+        let rotated = Pose::from_quaternion([2.0, 0.0, 0.0, 1.0]).unwrap().moved_to(&far.translation());
+        assert_eq!(rotated.inverse().unwrap_err().kind(), ErrorKind::Limit);
     }
 }

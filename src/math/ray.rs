@@ -1,3 +1,5 @@
+//! Validated rays and planes.
+
 use super::{MAX_COORDINATE, Vec3, check_direction, check_point, check_range, max_abs};
 use crate::runtime::error::{About, Error, ErrorKind, Result};
 
@@ -9,9 +11,9 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// Below this, the `t` of a point in range could overflow.
+    /// The shortest direction. Below it, the `t` of a point in range could overflow.
     const MIN_DIR: f64 = 1e-270;
-    /// Above this, a filter could overflow.
+    /// The longest direction. Above it, a filter could overflow.
     const MAX_DIR: f64 = 1e60;
 
     #[inline(always)]
@@ -35,7 +37,7 @@ impl Ray {
         }
     }
 
-    /// For the library's own rays: from a posed point, along a vector of about unit length.
+    /// An unchecked ray, for the library's own use: from a posed point, along a vector of about unit length.
     #[inline(always)]
     pub fn in_range(origin: Vec3, dir: Vec3) -> Self {
         Self { origin, dir }

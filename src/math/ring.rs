@@ -1,4 +1,4 @@
-//! Vector algebra over any kind of number, so that one formula serves doubles, SIMD lanes and exact arithmetic.
+//! Vector algebra over any number type, so that one formula serves doubles, SIMD lanes and exact arithmetic.
 
 use super::Vec3;
 use crate::runtime::simd::{Simd, each3, f64x4, presimplified};
@@ -8,15 +8,15 @@ pub trait Ring: Sized {
     fn minus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
 
-    /// Where the vector operations below are compiled: by default in their caller. The multi-word number types make
-    /// each a call, since a formula in them would otherwise be tens of kilobytes of code.
+    /// Decides where the vector operations below are compiled: by default inline in their caller. The multi-word number
+    /// types make each a call, since a formula in them would otherwise be tens of kilobytes of code.
     #[inline(always)]
     fn vector_operation<R>(_operand: &Self, operation: impl FnOnce() -> R) -> R {
         operation()
     }
 }
 
-/// A kind of number that holds any double exactly.
+/// A number type that represents any double exactly.
 pub trait FromF64: Ring {
     fn of(x: f64) -> Self;
 

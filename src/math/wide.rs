@@ -29,13 +29,13 @@ pub fn max_abs<S: Simd>(v: &Wide3<S>) -> f64x4<S> {
     presimplified!(v[0].simd, v[0].abs().max(v[1].abs()).max(v[2].abs()))
 }
 
-/// A dot product that is fused where the level allows. For filters only.
+/// A dot product that is fused if the SIMD level has FMA. For filters only.
 #[inline(always)]
 pub fn fused_dot<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> f64x4<S> {
     presimplified!(a[0].simd, a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0])))
 }
 
-/// A cross product that is fused where the level allows. For filters only.
+/// A cross product that is fused if the SIMD level has FMA. For filters only.
 #[inline(always)]
 pub fn fused_cross<S: Simd>(a: &Wide3<S>, b: &Wide3<S>) -> Wide3<S> {
     presimplified!(a[0].simd, each3!(k => a[(k + 1) % 3].mul_sub(b[(k + 2) % 3], a[(k + 2) % 3] * b[(k + 1) % 3])))
