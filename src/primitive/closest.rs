@@ -1,4 +1,4 @@
-//! The closest points of two triangles that do not meet, in doubles.
+//! The closest points of two disjoint triangles, in doubles.
 //!
 //! They lie on two edges, or on a corner and a face. Each of those 15 cases is a least-squares problem, solved by
 //! Gram-Schmidt, which unlike the normal equations stays accurate for slivers and nearly parallel edges. Nothing is
@@ -13,19 +13,19 @@ use crate::runtime::simd::*;
 /// The error of the distance, as a fraction of the largest coordinate difference in the pair.
 ///
 /// Gram-Schmidt is backward stable (Björck, "Solving Linear Least Squares Problems by Gram-Schmidt
-/// Orthogonalization", 1967): the weights are exact for corners that have moved by the roundings on their way. There
+/// Orthogonalization", 1967): the weights are exact for corners perturbed by the roundings along the computation. There
 /// are fewer than 20 of those, on vectors up to `2√3` times that difference long, which makes `70 u`. Measuring the
 /// distance between the two points adds less than `40 u`.
 pub const ERROR: f64 = pow2(-46);
 
-/// A distance that underflows loses up to 2^-1075 more. [`ERROR`] has `18 u` to spare for that, which is enough unless
-/// the whole error is below this, 2^-1070.
+/// The least error bound, 2^-1070. A distance that underflows loses up to 2^-1075 more. [`ERROR`] has `18 u` to spare
+/// for that, which is enough unless the whole error is below this value.
 const LEAST_ERROR: f64 = f64::from_bits(16);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Closest {
     pub distance: f64,
-    /// The true distance is within this of `distance`.
+    /// A bound on the error of `distance`.
     pub error: f64,
     case: Case,
     weights: (f64, f64),
@@ -65,8 +65,8 @@ fn edges<S: Simd>(along_a: &Wide3<S>, along_b: &Wide3<S>, gap: &Wide3<S>) -> Sol
     [square(&sub(&on_b, &scale(along_a, &s))), s, t]
 }
 
-/// The feet of points on faces, all measured from a corner of the face: their weights along its two edges, whether
-/// they are inside it, and the way from each point to its foot.
+/// Projects points onto faces, all measured from a corner of the face. Returns the projection's weights along the two
+/// edges, whether it is inside the face, and the vector from the point to it.
 #[inline(always)]
 fn project<S: Simd>(offset: &Wide3<S>, edge1: &Wide3<S>, edge2: &Wide3<S>) -> ([f64x4<S>; 2], mask64x4<S>, Wide3<S>) {
     let over = (square(edge1) + NOT_ZERO).recip();
@@ -78,30 +78,32 @@ fn project<S: Simd>(offset: &Wide3<S>, edge1: &Wide3<S>, edge2: &Wide3<S>) -> ([
     ([u, v], is_inside, sub(&add(&scale(edge1, &u), &scale(edge2, &v)), offset))
 }
 
-/// The feet of `points` on a face. A lane whose foot is outside it gets an infinite distance.
+/// Projects `points` onto a face. A lane whose projection is outside the face gets an infinite distance.
 #[inline(always)]
 fn project_onto_face<S: Simd>(simd: S, points: &Wide3<S>, face: &Triangle) -> Solved<S> {
     let (edge1, edge2) = (wide::splat(simd, &(face[1] - face[0])), wide::splat(simd, &(face[2] - face[0])));
-    let ([u, v], is_inside, way) = project(&sub(points, &wide::splat(simd, &face[0])), &edge1, &edge2);
-    [is_inside.select(square(&way), f64x4::splat(simd, f64::INFINITY)), u, v]
+    let ([u, v], is_inside, to_closest) = project(&sub(points, &wide::splat(simd, &face[0])), &edge1, &edge2);
+    [is_inside.select(square(&to_closest), f64x4::splat(simd, f64::INFINITY)), u, v]
 }
 
-/// In each lane, the way from a point to the nearest point of a triangle, and its squared length. Both are scaled by
-/// `factor`, a power of two that brings the coordinate differences to about 1 or less.
+/// In each lane, the squared distance and the vector from a point to the closest point of a triangle. Lengths are
+/// scaled by `factor`, a power of two that brings the coordinate differences to about 1 or less.
 #[inline(always)]
 pub fn on_triangles<S: Simd>(simd: S, points: &Wide3<S>, corners: &[Wide3<S>; 3], factor: f64) -> (f64x4<S>, Wide3<S>) {
     let factor = f64x4::splat(simd, factor);
     let offsets = each3!(i => scale(&sub(points, &corners[i]), &factor));
     let edges = each3!(i => scale(&sub(&corners[(i + 1) % 3], &corners[i]), &factor));
-    let (_, is_inside, mut way) = project(&offsets[0], &edges[0], &scale(&sub(&corners[2], &corners[0]), &factor));
-    let mut squared = is_inside.select(square(&way), f64x4::splat(simd, f64::INFINITY));
+    let (_, is_inside, mut to_closest) =
+        project(&offsets[0], &edges[0], &scale(&sub(&corners[2], &corners[0]), &factor));
+    let mut squared = is_inside.select(square(&to_closest), f64x4::splat(simd, f64::INFINITY));
     for i in 0..3 {
         let weight = clamp(dot(&offsets[i], &edges[i]) / (square(&edges[i]) + NOT_ZERO)) + 0.0;
         let to_edge = sub(&scale(&edges[i], &weight), &offsets[i]);
         let is_nearer = square(&to_edge).simd_lt(squared);
-        (squared, way) = (squared.min(square(&to_edge)), each3!(k => is_nearer.select(to_edge[k], way[k])));
+        (squared, to_closest) =
+            (squared.min(square(&to_edge)), each3!(k => is_nearer.select(to_edge[k], to_closest[k])));
     }
-    (squared, way)
+    (squared, to_closest)
 }
 
 impl Closest {
@@ -142,12 +144,12 @@ impl Closest {
                 4 => Case::CornerOfB(lane),
                 _ => Case::Edges(lane, group),
             },
-            // Adding zero turns -0, on which the levels' `max` differ, into 0.
+            // Adding zero turns -0, on which the SIMD levels' `max` differ, into 0.
             weights: (solved[group][1][lane] + 0.0, solved[group][2][lane] + 0.0),
         }
     }
 
-    /// The closest point of each of the triangles that this was found for.
+    /// The closest point on each triangle. `a` and `b` must be those passed to [`Closest::of`].
     pub fn points(&self, a: &Triangle, b: &Triangle) -> [Vec3; 2] {
         let (s, t) = self.weights;
         let on_edge = |triangle: &Triangle, i: usize, weight: f64| {
@@ -162,15 +164,15 @@ impl Closest {
         }
     }
 
-    /// The corners, edges or faces that those points lie inside.
+    /// The closest features: the corners, edges or faces in whose interiors the closest points lie.
     pub fn span<'a>(&self, a: &'a Triangle, b: &'a Triangle) -> FeatureDistance<'a> {
-        let part = |triangle: &'a Triangle, i: usize, weight: f64| match weight {
+        let feature = |triangle: &'a Triangle, i: usize, weight: f64| match weight {
             0.0 => (&triangle[i], None),
             1.0 => (&triangle[(i + 1) % 3], None),
             _ => (&triangle[i], Some(&triangle[(i + 1) % 3])),
         };
         match self.case {
-            Case::Edges(i, j) => match (part(a, i, self.weights.0), part(b, j, self.weights.1)) {
+            Case::Edges(i, j) => match (feature(a, i, self.weights.0), feature(b, j, self.weights.1)) {
                 ((p, None), (q, None)) => FeatureDistance::Corners(p, q),
                 ((p, None), (q, Some(r))) | ((q, Some(r)), (p, None)) => FeatureDistance::CornerEdge(p, [q, r]),
                 ((p, Some(q)), (r, Some(s))) => FeatureDistance::Edges([p, q], [r, s]),

@@ -1,6 +1,6 @@
 //! Triangles that lie in one plane, of which either may be a segment or a point.
 //!
-//! Projection along an axis keeps every meeting, and for at least one axis it makes no new one.
+//! Projection along an axis preserves every intersection, and for at least one axis it creates no new one.
 
 use crate::exact::{Sign, orient2d};
 use crate::math::{Aabb, Triangle, Vec3};
@@ -22,12 +22,12 @@ pub fn projection_axis(a: &Triangle, b: &Triangle) -> Option<usize> {
     })
 }
 
-pub fn meet(a: &Triangle, b: &Triangle) -> bool {
-    // Sets on one line have no separating edge, but then their boxes decide.
+pub fn intersect(a: &Triangle, b: &Triangle) -> bool {
+    // Collinear sets have no separating edge, but then their boxes decide.
     Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && projection_axis(a, b).is_none_or(|axis| has_no_gap(axis, a, b))
 }
 
-/// Whether no edge of either keeps the other out, seen along an axis.
+/// Whether neither triangle has a separating edge, projected along an axis.
 pub fn has_no_gap(axis: usize, a: &Triangle, b: &Triangle) -> bool {
     !has_separating_edge(axis, a, b) && !has_separating_edge(axis, b, a)
 }

@@ -1,11 +1,11 @@
-//! Exact distances between two triangles that do not meet.
+//! Exact distances between two disjoint triangles.
 
 use crate::exact::{Sign, sign, values};
 use crate::math::ring::{FromF64, Ring, cross, dot, normal, square};
 use crate::math::{Triangle, Vec3, min};
 
-/// The common perpendicular of a part of one triangle and a part of another. The distance between the triangles is
-/// the length of the shortest span that is [real](Span::is_real).
+/// The common perpendicular of a feature (corner, edge or face) of one triangle and a feature of another. The distance
+/// between the triangles is the length of the shortest one that [is real](Self::is_real).
 #[derive(Clone, Copy)]
 pub enum FeatureDistance<'a> {
     Corners(&'a Vec3, &'a Vec3),
@@ -29,7 +29,7 @@ impl<'a> FeatureDistance<'a> {
         }))
     }
 
-    /// Whether the perpendicular is unique and ends on the two parts, not just on their lines or planes.
+    /// Whether the perpendicular is unique and ends on the two features, not just on their lines or planes.
     pub fn is_real(&self) -> bool {
         let is_on_both_sides = |signs: [Sign; 2]| signs[0] != signs[1];
         match *self {
@@ -78,7 +78,7 @@ impl<'a> FeatureDistance<'a> {
         excess != Sign::Positive
     }
 
-    /// The length of a real span, rounded up. It is at most a limit exactly when the true length is.
+    /// The length of a real perpendicular, rounded up. It is at most a limit exactly when the true length is.
     pub fn length(&self) -> f64 {
         let [numerator, denominator] = values!(T => self.squared::<T>());
         let mut length = (numerator / denominator).sqrt().to_f64();
@@ -91,11 +91,11 @@ impl<'a> FeatureDistance<'a> {
         length
     }
 
-    /// The distance between two triangles that do not meet, rounded up, if it is at most a finite `limit`.
+    /// The distance between two disjoint triangles, rounded up, if it is at most a finite `limit`.
     pub fn shortest(a: &Triangle, b: &Triangle, limit: f64) -> Option<f64> {
-        FeatureDistance::all(a, b).fold(None, |shortest: Option<f64>, span| {
+        FeatureDistance::all(a, b).fold(None, |shortest: Option<f64>, features| {
             let limit = shortest.unwrap_or(limit);
-            if span.is_within(limit) && span.is_real() { Some(min(limit, span.length())) } else { shortest }
+            if features.is_within(limit) && features.is_real() { Some(min(limit, features.length())) } else { shortest }
         })
     }
 }

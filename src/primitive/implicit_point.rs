@@ -1,15 +1,15 @@
-//! Points that are known by what makes them, so that they can be compared exactly.
+//! Implicit points, as in indirect predicates: a point is kept as its construction, so that it can be compared exactly.
 
 use crate::exact::{Dyadic, Sign, quotients, sign};
 use crate::math::ring::{FromF64, Ring, dot, normal, scale, sub};
 use crate::math::{Plane, Triangle, Vec3};
 
-/// A plane, as a height that is zero on it.
+/// A plane, kept as the input that defines it.
 #[derive(Clone, Copy)]
 pub enum ImplicitPlane<'a> {
     Plane(&'a Plane),
     Triangle(&'a Triangle),
-    /// Through an edge, and parallel to an axis.
+    /// The plane through an edge and parallel to an axis.
     Wall([&'a Vec3; 2], usize),
 }
 
@@ -64,8 +64,8 @@ impl ImplicitPoint<'_> {
     fn fraction<T: FromF64>(&self) -> ([T; 3], T) {
         match *self {
             Self::Corner(point) => (T::vector(point), T::of(1.0)),
-            Self::Crossing([p, q], level) => {
-                let [at_p, at_q] = level.heights::<T, 2>([p, q]);
+            Self::Crossing([p, q], plane) => {
+                let [at_p, at_q] = plane.heights::<T, 2>([p, q]);
                 (sub(&scale(&T::vector(p), &at_q), &scale(&T::vector(q), &at_p)), at_q.minus(&at_p))
             }
         }
@@ -88,7 +88,7 @@ impl ImplicitPoint<'_> {
         }
     }
 
-    /// The exact order by x, then y, then z. For spots that rounding cannot tell apart, so there is no filter.
+    /// The exact order by x, then y, then z. It is used for points that round alike, so there is no filter.
     pub fn compare(&self, other: &Self) -> Sign {
         if self.is_made_like(other) {
             return Sign::Zero;

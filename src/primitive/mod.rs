@@ -30,11 +30,11 @@ pub use tri_tri_unshared::tri_tri_unshared;
 
 use crate::math::Vec3;
 
-/// Where a ray meets the surface of a solid.
+/// A ray's hit on the surface of a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfaceHit {
     pub t: f64,
     pub point: Vec3,
-    /// Outward, of unit length.
+    /// The outward unit normal.
     pub normal: Vec3,
 }

@@ -1,3 +1,5 @@
+//! Ray against box: the slab test, with an exact answer to hit or miss.
+
 use crate::exact::{Sign, sign};
 use crate::math::ring::{FromF64, Ring};
 use crate::math::{Aabb, ROUNDOFF, Ray, max, min};

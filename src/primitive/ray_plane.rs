@@ -1,9 +1,11 @@
+//! Ray against plane.
+
 use crate::exact::{Sign, values};
 use crate::math::ring::{FromF64, dot};
 use crate::math::{Plane, Ray};
 use crate::runtime::error::{Result, fail};
 
-/// The `t >= 0` at which `ray` meets `plane`. A parallel ray misses, even one that lies in the plane.
+/// The `t >= 0` at which `ray` hits `plane`. A parallel ray misses, even one that lies in the plane.
 pub fn ray_plane(ray: &Ray, plane: &Plane) -> Result<Option<f64>> {
     let [gap, approach] = values!(T => {
         let normal = T::vector(plane.normal());

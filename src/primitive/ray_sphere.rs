@@ -1,3 +1,5 @@
+//! Ray against sphere, with an exact answer to hit or miss.
+
 use super::SurfaceHit;
 use crate::exact::{Sign, WideFloat, sign, values};
 use crate::math::ring::{FromF64, cross, dot, square};

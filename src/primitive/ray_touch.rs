@@ -1,11 +1,11 @@
-//! The meetings of a ray and a triangle that are no crossings: it starts on the triangle, or runs in its plane.
+//! Degenerate contacts of a ray and a triangle: the ray starts on the triangle, or runs in its plane.
 
 use super::{SurfaceHit, coplanar, tri_tri};
 use crate::exact::{self, Sign, WideFloat, det3, direction, sign, values};
 use crate::math::ring::{FromF64, cross, dot, square};
 use crate::math::{self, Ray, Triangle, Vec3};
 
-/// The ray's origin if that is on the triangle, and otherwise its first meeting with an edge or a corner.
+/// The ray's origin if that is on the triangle, and otherwise its first hit on an edge or a corner.
 pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
     let ([a, b, c], origin) = (triangle, ray.origin());
     let backwards = -math::unit(ray.dir())?;
@@ -20,7 +20,7 @@ pub fn ray_touch(ray: &Ray, triangle: &Triangle) -> Option<SurfaceHit> {
     corners.chain(edges).min_by(|x, y| x.t.total_cmp(&y.t))
 }
 
-/// How `point` lies beside the ray's line: zero when it is on it.
+/// The moment of the ray's line about `point`: zero when the point is on the line.
 fn moment<T: FromF64>(ray: &Ray, point: &Vec3) -> [T; 3] {
     cross(&T::vector_between(ray.origin(), point), &T::vector(ray.dir()))
 }
@@ -36,7 +36,7 @@ fn facing(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
     direction!(T => cross(&cross(&T::vector(ray.dir()), &T::vector_between(p, q)), &T::vector_between(p, q)))
 }
 
-/// The same, or any normal of an edge that is parallel to the ray. `None` if it has no length.
+/// [`facing`], or any normal if the edge is parallel to the ray. `None` if the edge has no length.
 pub fn edge_normal(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<Vec3> {
     facing(ray, p, q).or_else(|| math::unit(&math::perpendicular(&(q - p))))
 }
@@ -47,14 +47,14 @@ fn through_edge(ray: &Ray, p: &Vec3, q: &Vec3) -> Option<SurfaceHit> {
     {
         return None;
     }
-    let [reach, approach] = values!(T => {
+    let [numerator, approach] = values!(T => {
         let (edge, dir) = (T::vector_between(p, q), T::vector(ray.dir()));
         let across = cross(&dir, &edge);
         [dot(&cross(&T::vector_between(ray.origin(), p), &edge), &across), square(&across)]
     });
     let normal = facing(ray, p, q)?;
     // `t` itself may underflow.
-    let t = reach / approach;
+    let t = numerator / approach;
     let point = ray.origin() + ray.dir().map(|x| (WideFloat::from(x) * t).to_f64());
-    (reach.sign() == Sign::Positive).then(|| SurfaceHit { t: t.to_f64(), point, normal })
+    (numerator.sign() == Sign::Positive).then(|| SurfaceHit { t: t.to_f64(), point, normal })
 }

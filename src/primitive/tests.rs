@@ -1,3 +1,5 @@
+//! Tests of the primitive queries against rational oracles.
+
 use super::closest::Closest;
 use super::exact_distance::FeatureDistance;
 use super::*;
@@ -150,7 +152,7 @@ fn slivers_and_nearly_parallel_edges_keep_their_distance_accurate() {
     }
 }
 
-/// Each of these has been reported as a fault of some other library.
+/// Each of these cases has been reported as a fault of some other library.
 mod reported {
     use super::*;
 
@@ -181,8 +183,8 @@ mod reported {
 
     #[test]
     fn a_triangle_with_a_repeated_corner_is_not_hit() {
-        let needle = [v(100, 200, 300), v(400, 500, 600), v(400, 500, 600)];
-        assert_eq!(ray_triangles(&ray(v(10, 20, 30), v(0, -1, 0)), &[needle]), None);
+        let sliver = [v(100, 200, 300), v(400, 500, 600), v(400, 500, 600)];
+        assert_eq!(ray_triangles(&ray(v(10, 20, 30), v(0, -1, 0)), &[sliver]), None);
     }
 
     #[test]
@@ -191,7 +193,7 @@ mod reported {
     }
 
     #[test]
-    fn triangles_that_only_seem_to_meet_do_not() {
+    fn triangles_that_only_seem_to_intersect_do_not() {
         let single = |corners: [[f32; 3]; 3]| corners.map(|[x, y, z]| v(x, y, z));
         let pairs = [
             // A corner that misses an edge by 4e-8.

@@ -1,7 +1,9 @@
+//! Triangle against box, by the separating axis test.
+
 use crate::exact::{Sign, orient2d, orient3d};
 use crate::math::{Aabb, Triangle, Vec3};
 
-/// Whether a triangle meets a solid box.
+/// Whether a triangle intersects a solid box, touching included.
 ///
 /// These are the 13 separating axes of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing" (2001), each put as
 /// an orientation test on the box's extreme corner, which needs no rounded centre.

@@ -1,4 +1,4 @@
-//! Whether two triangles meet.
+//! Whether two triangles intersect, touching included.
 //!
 //! A branch-free SIMD filter settles pairs in general position. The exact test compares the intervals that the
 //! triangles cut from the line common to their planes, after Guigue and Devillers, "Fast and Robust
@@ -24,7 +24,8 @@ pub fn kernel<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> bool {
     }
 }
 
-/// In general position two triangles meet when an edge of one pierces the other.
+/// The filter, which is `None` if unsure. In general position two triangles intersect when an edge of one pierces the
+/// other.
 #[inline(always)]
 fn filter<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Option<bool> {
     let (a0, a1) = (wide::corners(simd, a, 0), wide::corners(simd, a, 1));
@@ -66,32 +67,32 @@ fn signs<S: Simd>(values: f64x4<S>, error: f64) -> (u32, bool) {
 
 #[inline(never)]
 pub fn exactly(a: &Triangle, b: &Triangle) -> bool {
-    if let Some(axis) = level_axis(a).filter(|&k| b.iter().all(|corner| corner[k] == a[0][k])) {
+    if let Some(axis) = constant_axis(a).filter(|&k| b.iter().all(|corner| corner[k] == a[0][k])) {
         return Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && coplanar::has_no_gap(axis, a, b);
     }
-    match Meeting::of(a, b) {
-        Meeting::Apart => false,
-        Meeting::Across { .. } | Meeting::Pierced(_) => true,
-        Meeting::Coplanar => coplanar::meet(a, b),
+    match Intersection::of(a, b) {
+        Intersection::Apart => false,
+        Intersection::Across { .. } | Intersection::Pierced(_) => true,
+        Intersection::Coplanar => coplanar::intersect(a, b),
     }
 }
 
 /// An axis on which all corners have one coordinate, as those of most mating faces do.
 #[inline(always)]
-fn level_axis([p, q, r]: &Triangle) -> Option<usize> {
+fn constant_axis([p, q, r]: &Triangle) -> Option<usize> {
     lanes((0..3).map(|k| u32::from((p[k] == q[k]) & (p[k] == r[k])) << k).sum()).next()
 }
 
-/// On which side of a triangle's plane the corners of another are.
+/// The side of the triangle `plane` on which each corner of `of` lies.
 #[inline(always)]
 fn sides(of: &Triangle, plane @ [p, q, r]: &Triangle) -> [Sign; 3] {
-    match level_axis(plane).map(|k| (k % 3, orient2d(k, p, q, r))) {
+    match constant_axis(plane).map(|k| (k % 3, orient2d(k, p, q, r))) {
         Some((k, turn)) => each3!(i => Sign::of_difference(of[i][k], p[k]) * turn),
         None => orient3d_each(plane, of),
     }
 }
 
-/// An edge that meets the plane of `other` in one point. It runs from the plane's negative side to its positive.
+/// An edge that intersects the plane of `other` in one point. It runs from the plane's negative side to its positive.
 #[derive(Clone, Copy)]
 pub(super) struct PiercingEdge<'a> {
     pub from: &'a Vec3,
@@ -120,26 +121,26 @@ impl<'a> PiercingEdge<'a> {
         })
     }
 
-    /// For cuts of A and B: the sign of B's position minus A's, along the cross product of their normals.
+    /// For piercing edges of A and B: the sign of B's position minus A's, along the cross product of their normals.
     pub fn lead_of(&self, b: &Self) -> Sign {
         orient3d(self.from, self.to, b.from, b.to)
     }
 }
 
-pub(super) enum Meeting<'a> {
+pub(super) enum Intersection<'a> {
     Apart,
-    /// Two proper triangles in different planes meet in a segment: the overlap of the intervals `a` and `b`.
+    /// Two proper triangles in different planes intersect in a segment: the overlap of the intervals `a` and `b`.
     Across {
         a: [PiercingEdge<'a>; 2],
         b: [PiercingEdge<'a>; 2],
     },
-    /// A degenerate triangle meets a proper one in one point.
+    /// A degenerate triangle intersects a proper one in one point.
     Pierced(PiercingEdge<'a>),
-    /// All six corners lie in one plane. The triangles may or may not meet.
+    /// All six corners lie in one plane. The triangles may or may not intersect.
     Coplanar,
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> Intersection<'a> {
     pub fn of(a: &'a Triangle, b: &'a Triangle) -> Self {
         const FLAT: [Sign; 3] = [Sign::Zero; 3];
         let is_clear = |sides: [Sign; 3]| sides != FLAT && sides == [sides[0]; 3];

@@ -1,4 +1,4 @@
-//! The polygon that two coplanar triangles have in common. Its sides are the parts of each one's edges in the other.
+//! The intersection polygon of two coplanar triangles. Its sides are the parts of each one's edges inside the other.
 
 use super::coplanar::projection_axis;
 use super::implicit_point::{ImplicitPlane, ImplicitPoint};
@@ -20,12 +20,12 @@ pub struct OverlapSide<'a> {
 
 /// The overlap, wound as `a` is, if the triangles lie in one plane and have an area in common.
 pub fn tri_tri_overlap(a: &Triangle, b: &Triangle) -> Option<Polygon> {
-    let is_flush = !is_degenerate(a) && b.iter().all(|corner| orient3d(&a[0], &a[1], &a[2], corner) == Sign::Zero);
-    let sides = (is_flush && !is_degenerate(b)).then(|| overlap_sides(a, b))??;
+    let is_coplanar = !is_degenerate(a) && b.iter().all(|corner| orient3d(&a[0], &a[1], &a[2], corner) == Sign::Zero);
+    let sides = (is_coplanar && !is_degenerate(b)).then(|| overlap_sides(a, b))??;
     Some(sides.iter().map(|side| side.ends[0].rounded()).collect())
 }
 
-/// The same in order, for triangles that are known to have an area and to lie in one plane.
+/// The sides of the overlap, in order, for triangles that are known to have an area and to be coplanar.
 pub fn overlap_sides<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<ArrayVec<OverlapSide<'a>, MAX_SIDES>> {
     let axis = projection_axis(a, b)?;
     let inwards = orient2d(axis, &a[0], &a[1], &a[2]);

@@ -1,8 +1,9 @@
-//! Where two triangles meet. Exact signs choose the edges and planes that make each end; only then is it rounded.
+//! The intersection segment of two triangles. Exact signs choose the edges and planes that define each end, and only
+//! then is it rounded.
 
 use super::coplanar;
 use super::implicit_point::{ImplicitPlane, ImplicitPoint};
-use super::tri_tri::{Meeting, PiercingEdge, edges_through};
+use super::tri_tri::{Intersection, PiercingEdge, edges_through};
 use crate::exact::{Sign, WideFloat, is_degenerate, orient2d, values};
 use crate::math::ring::{FromF64, dot, normal};
 use crate::math::{self, Triangle, Vec3};
@@ -10,35 +11,36 @@ use arrayvec::ArrayVec;
 
 /// The ends of the common segment, equal for a point. For an overlap with an area, its two farthest corners.
 pub fn tri_tri_segment(a: &Triangle, b: &Triangle) -> Option<[Vec3; 2]> {
-    match Meeting::of(a, b) {
-        Meeting::Apart => None,
-        Meeting::Pierced(cut) => Some([cut.point(); 2]),
-        Meeting::Across { a, b } => Some(across(a, b).map(|cut| cut.point())),
-        Meeting::Coplanar => coplanar::meet(a, b).then(|| overlap_diameter(a, b)),
+    match Intersection::of(a, b) {
+        Intersection::Apart => None,
+        Intersection::Pierced(cut) => Some([cut.point(); 2]),
+        Intersection::Across { a, b } => Some(across(a, b).map(|cut| cut.point())),
+        Intersection::Coplanar => coplanar::intersect(a, b).then(|| overlap_diameter(a, b)),
     }
 }
 
-/// The same unrounded, for triangles that have an area and are not coplanar. It runs along A's normal crossed with B's.
+/// The ends of the common segment, unrounded, for triangles that have an area and are not coplanar. The segment runs
+/// along A's normal crossed with B's.
 pub fn tri_tri_crossing<'a>(a: &'a Triangle, b: &'a Triangle) -> Option<[ImplicitPoint<'a>; 2]> {
-    let Meeting::Across { a, b } = Meeting::of(a, b) else { return None };
-    Some(across(a, b).map(|cut| cut.spot()))
+    let Intersection::Across { a, b } = Intersection::of(a, b) else { return None };
+    Some(across(a, b).map(|cut| cut.implicit_point()))
 }
 
 /// Where the outline of a triangle rises through a plane and where it falls, given the sides that its corners are on.
 pub fn plane_crossing<'a>(
     triangle: &'a Triangle,
     sides: [Sign; 3],
-    level: ImplicitPlane<'a>,
+    plane: ImplicitPlane<'a>,
 ) -> Option<[ImplicitPoint<'a>; 2]> {
-    let on_edge = |[i, j]: [usize; 2]| spot_on([&triangle[i], &triangle[j]], (sides[i], sides[j]), level);
+    let on_edge = |[i, j]: [usize; 2]| point_on_edge([&triangle[i], &triangle[j]], (sides[i], sides[j]), plane);
     (sides != [sides[0]; 3]).then(|| edges_through(sides).map(on_edge))
 }
 
-fn spot_on<'a>([from, to]: [&'a Vec3; 2], sides: (Sign, Sign), level: ImplicitPlane<'a>) -> ImplicitPoint<'a> {
+fn point_on_edge<'a>([from, to]: [&'a Vec3; 2], sides: (Sign, Sign), plane: ImplicitPlane<'a>) -> ImplicitPoint<'a> {
     match sides {
         (Sign::Zero, _) => ImplicitPoint::Corner(from),
         (_, Sign::Zero) => ImplicitPoint::Corner(to),
-        _ => ImplicitPoint::Crossing([from, to], level),
+        _ => ImplicitPoint::Crossing([from, to], plane),
     }
 }
 
@@ -46,7 +48,7 @@ fn across<'a>(
     [a_first, a_last]: [PiercingEdge<'a>; 2],
     [b_first, b_last]: [PiercingEdge<'a>; 2],
 ) -> [PiercingEdge<'a>; 2] {
-    // Where two cuts are the same point, prefer a corner, which needs no rounding.
+    // Where two edges pierce at the same point, prefer a corner, which needs no rounding.
     let either = |a: PiercingEdge<'a>, b: PiercingEdge<'a>| if b.corner().is_some() { b } else { a };
     for (a, b) in [(a_first, b_last), (a_last, b_first)] {
         if a.lead_of(&b) == Sign::Zero {
@@ -61,12 +63,12 @@ fn across<'a>(
 }
 
 impl<'a> PiercingEdge<'a> {
-    fn spot(&self) -> ImplicitPoint<'a> {
-        spot_on([self.from, self.to], self.sides, ImplicitPlane::Triangle(self.other))
+    fn implicit_point(&self) -> ImplicitPoint<'a> {
+        point_on_edge([self.from, self.to], self.sides, ImplicitPlane::Triangle(self.other))
     }
 
     fn corner(&self) -> Option<&Vec3> {
-        if let ImplicitPoint::Corner(corner) = self.spot() { Some(corner) } else { None }
+        if let ImplicitPoint::Corner(corner) = self.implicit_point() { Some(corner) } else { None }
     }
 
     fn point(&self) -> Vec3 {
@@ -87,7 +89,8 @@ fn zero_between(p: &Vec3, q: &Vec3, [at_p, at_q]: [WideFloat; 2]) -> Vec3 {
     if fraction <= 0.5 { p + (q - p) * fraction } else { q + (p - q) * (at_q / (at_q - at_p)).to_f64() }
 }
 
-/// The corners of a coplanar overlap are corners of one triangle in the other, and proper crossings of edges.
+/// The two farthest corners of a coplanar overlap. Its corners are those of one triangle in the other, and proper
+/// crossings of edges.
 fn overlap_diameter(a: &Triangle, b: &Triangle) -> [Vec3; 2] {
     let axis = coplanar::projection_axis(a, b);
     let mut corners = ArrayVec::<Vec3, 15>::new();
@@ -110,7 +113,7 @@ fn overlap_diameter(a: &Triangle, b: &Triangle) -> [Vec3; 2] {
     [corners[i], corners[j]]
 }
 
-/// A degenerate triangle has one edge, so that a crossing is found once.
+/// A triangle's edges. A degenerate triangle has just one, so that a crossing is found once.
 fn edges(triangle: &Triangle) -> ArrayVec<(&Vec3, &Vec3), 3> {
     let [a, b, c] = triangle;
     if is_degenerate(triangle) {

@@ -1,31 +1,31 @@
-//! Every meeting of a ray with some triangles, for counting.
+//! Classifies every intersection of a ray with some triangles, for counting crossings.
 
 use super::determinants::{approach, crosses_exactly, edge_side};
-use super::filter::Trial;
+use super::filter::Filtered;
 use crate::exact::Sign;
 use crate::math::wide::{self, Wide3};
 use crate::math::{Ray, Triangle};
 use crate::primitive::tri_tri;
 use crate::runtime::simd::*;
 
-/// How a ray meets one triangle.
+/// How a ray intersects one triangle.
 pub enum Passage {
-    /// Through its inside, along its normal or against it.
+    /// Through the interior, along the normal or against it.
     Through(Sign),
-    /// The ray starts on it.
+    /// The ray starts on the triangle.
     Start,
     /// Through an edge or a corner.
     Edge,
 }
 
-/// Tells `take` of each exact meeting of the ray with the triangles in the lanes of `mask`. One that runs in a
-/// triangle's plane is left out: where that matters it also passes through the edge of another.
+/// Passes `take` each exact intersection of the ray with the triangles in the lanes of `mask`. A ray in a triangle's
+/// plane is left out: where that matters, it also passes through the edge of another triangle.
 #[inline(always)]
 pub fn passages<S: Simd>(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32, mut take: impl FnMut(Passage)) {
-    let Some(trial) = Trial::new(simd, ray, corners, mask) else { return };
-    for lane in lanes(trial.open) {
-        if trial.inside >> lane & 1 != 0 {
-            take(Passage::Through(trial.approach(lane)));
+    let Some(filtered) = Filtered::new(simd, ray, corners, mask) else { return };
+    for lane in lanes(filtered.open) {
+        if filtered.inside >> lane & 1 != 0 {
+            take(Passage::Through(filtered.approach(lane)));
         } else if let Some(passage) = passage_exactly(ray, &each3!(i => wide::lane(&corners[i], lane % 4))) {
             take(passage);
         }

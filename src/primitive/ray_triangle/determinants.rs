@@ -1,4 +1,4 @@
-//! The determinants of a ray and a triangle, in any kind of number, and the exact answers that they give.
+//! The determinants of a ray and a triangle, in any number type, and the exact predicates built on them.
 
 use crate::exact::{Sign, det3, orient3d, sign};
 use crate::math::ring::{FromF64, Ring, cross, dot};
@@ -13,11 +13,12 @@ pub struct Terms<T> {
 }
 
 impl<T: Ring> Terms<T> {
-    /// `reach` goes from the ray's origin to corner 0, `edge` from there to corner 1, and `back` from corner 2 to 0.
+    /// `to_corner` goes from the ray's origin to corner 0, `edge` from there to corner 1, and `back` from corner 2 to
+    /// 0.
     #[inline(always)]
-    pub fn new(dir: &[T; 3], reach: &[T; 3], edge: &[T; 3], back: &[T; 3]) -> Self {
-        let (normal, moment) = (cross(back, edge), cross(dir, reach));
-        Self { t: dot(&normal, reach), u: dot(&moment, back), v: dot(&moment, edge), det: dot(&normal, dir) }
+    pub fn new(dir: &[T; 3], to_corner: &[T; 3], edge: &[T; 3], back: &[T; 3]) -> Self {
+        let (normal, moment) = (cross(back, edge), cross(dir, to_corner));
+        Self { t: dot(&normal, to_corner), u: dot(&moment, back), v: dot(&moment, edge), det: dot(&normal, dir) }
     }
 }
 
@@ -30,7 +31,7 @@ pub fn terms<T: FromF64>(ray: &Ray, [a, b, c]: &Triangle) -> Terms<T> {
     )
 }
 
-/// The sign of the denominator: which way the ray passes the triangle's plane.
+/// The sign of the denominator: the direction in which the ray crosses the triangle's plane.
 pub fn approach(ray: &Ray, [a, b, c]: &Triangle) -> Sign {
     det3([(a, b), (a, c), (&Vec3::zeros(), ray.dir())])
 }

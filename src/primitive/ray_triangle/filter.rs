@@ -1,4 +1,4 @@
-//! A ray against four triangles at once, in doubles with error bounds.
+//! The floating-point filter: a ray against four triangles at once, in doubles with error bounds.
 
 use super::determinants::{Terms, terms};
 use crate::exact::{self, DET3_ERROR, Sign, UNDERFLOW, values};
@@ -7,8 +7,8 @@ use crate::math::wide::{self, Wide3};
 use crate::math::{self, ROUNDOFF, Ray, Triangle, pow2};
 use crate::runtime::simd::*;
 
-/// Values come from doubles when that leaves `u`, `v` and the normal within about twice this of the truth, and `t`
-/// within that fraction of the triangle's size. It keeps the promise of 1e-9.
+/// Values are taken from doubles when that leaves `u`, `v` and the normal within about twice this bound of the truth,
+/// and `t` within that fraction of the triangle's size. That keeps the promised 1e-9.
 const VALUE_ACCURACY: f64 = pow2(-32);
 
 /// A ray's crossing of one triangle.
@@ -18,8 +18,8 @@ pub struct Crossing {
     pub t_error: f64,
     pub u: f64,
     pub v: f64,
-    /// Whether doubles were too coarse for the values. The normal then needs the same care.
-    pub is_delicate: bool,
+    /// Whether doubles were too coarse for the values. The normal then needs higher precision too.
+    pub needs_precision: bool,
 }
 
 impl Crossing {
@@ -33,34 +33,34 @@ impl Crossing {
         });
         let [t, u, v] = [t, u, v].map(|x| (x / det).to_f64());
         // Two values of 2 u each, and their quotient.
-        Self { t, t_error: 6.0 * ROUNDOFF * t + f64::MIN_POSITIVE, u, v, is_delicate: true }
+        Self { t, t_error: 6.0 * ROUNDOFF * t + f64::MIN_POSITIVE, u, v, needs_precision: true }
     }
 }
 
-/// The masks have a bit for each lane.
-pub struct Trial<S: Simd> {
+/// The filter's result for four triangles. The masks have a bit for each lane.
+pub struct Filtered<S: Simd> {
     /// The lanes that the ray may cross.
     pub open: u32,
-    /// Those whose inside it certainly crosses.
+    /// The lanes whose interior the ray certainly crosses.
     pub inside: u32,
-    /// Those whose values are good enough, should it cross them.
+    /// The lanes whose values are accurate enough, should the ray cross them.
     pub precise: u32,
-    /// With the signs that make the denominator positive.
+    /// The determinants, with the signs that make the denominator positive.
     terms: Terms<f64x4<S>>,
     signed_det: f64x4<S>,
     t_error: f64x4<S>,
     det_error: f64x4<S>,
 }
 
-impl<S: Simd> Trial<S> {
+impl<S: Simd> Filtered<S> {
     /// `None` if the ray's line certainly misses each lane of `mask`.
     #[inline(always)]
     pub fn new(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32) -> Option<Self> {
-        let reach = sub(&corners[0], &wide::splat(simd, ray.origin()));
+        let to_corner = sub(&corners[0], &wide::splat(simd, ray.origin()));
         let (edge, back) = (sub(&corners[1], &corners[0]), sub(&corners[0], &corners[2]));
-        let Terms { t, u, v, det } = Terms::new(&wide::splat(simd, ray.dir()), &reach, &edge, &back);
+        let Terms { t, u, v, det } = Terms::new(&wide::splat(simd, ray.dir()), &to_corner, &edge, &back);
 
-        let (size, far) = (wide::max_abs(&edge).max(wide::max_abs(&back)), wide::max_abs(&reach));
+        let (size, far) = (wide::max_abs(&edge).max(wide::max_abs(&back)), wide::max_abs(&to_corner));
         let slant = size * (DET3_ERROR * math::max_abs(ray.dir()));
         let (weight_error, det_error) = (slant * far + UNDERFLOW, slant * size + UNDERFLOW);
 
@@ -89,13 +89,13 @@ impl<S: Simd> Trial<S> {
         })
     }
 
-    /// Which way the ray passes a triangle whose inside it crosses.
+    /// The direction in which the ray crosses a triangle, for a lane of `inside`.
     #[inline(always)]
     pub fn approach(&self, lane: usize) -> Sign {
         Sign::of(self.signed_det[lane % 4])
     }
 
-    /// The values of the precise lanes mean something.
+    /// The crossing values of each lane. Only those of the `precise` lanes are meaningful.
     #[inline(always)]
     pub fn crossings(&self) -> Crossings {
         let Terms { t, u, v, det } = self.terms;
@@ -112,6 +112,6 @@ impl Crossings {
     #[inline(always)]
     pub fn at(&self, lane: usize) -> Crossing {
         let [t, t_error, u, v] = &self.0;
-        Crossing { t: t[lane % 4], t_error: t_error[lane % 4], u: u[lane % 4], v: v[lane % 4], is_delicate: false }
+        Crossing { t: t[lane % 4], t_error: t_error[lane % 4], u: u[lane % 4], v: v[lane % 4], needs_precision: false }
     }
 }

@@ -1,4 +1,4 @@
-//! The nearest hit of a ray among triangles: two-sided, `t > 0`, with no gaps between neighbours.
+//! The closest hit of a ray among triangles: two-sided, `t > 0`, and watertight.
 //!
 //! The determinants are those of Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997).
 //! Error bounds and exact signs stand in for their epsilon.
@@ -14,7 +14,7 @@ use crate::math::wide::Wide3;
 use crate::math::{self, Ray, Triangle, Vec3, max, min};
 use crate::runtime::simd::*;
 use determinants::{compare_exactly, crosses_exactly, is_beyond_exactly};
-use filter::{Crossing, Trial};
+use filter::{Crossing, Filtered};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TriangleHit {
@@ -22,7 +22,7 @@ pub struct TriangleHit {
     pub u: f64,
     pub v: f64,
     pub point: Vec3,
-    /// Of unit length, by the right-hand rule.
+    /// The unit normal, by the right-hand rule.
     pub normal: Vec3,
     pub triangle: usize,
 }
@@ -48,7 +48,7 @@ pub struct ClosestHitCollector<'a> {
     t_min: f64,
     t_max: f64,
     is_any_enough: bool,
-    /// A hit before the first wins outright, and one beyond the second loses.
+    /// A hit before `bounds[0]` wins outright, and one beyond `bounds[1]` loses.
     bounds: [f64; 2],
     best: Option<(TriangleHit, Triangle)>,
 }
@@ -64,7 +64,7 @@ impl<'a> ClosestHitCollector<'a> {
         if t_min > 0.0 { Self { t_min, ..self } } else { self }
     }
 
-    /// Keeps the first hit that comes, after which the bound is negative.
+    /// Makes this an any-hit query: the first hit is kept, after which the bound is negative.
     pub fn any_will_do(self, is_any_enough: bool) -> Self {
         Self { is_any_enough, ..self }
     }
@@ -82,7 +82,7 @@ impl<'a> ClosestHitCollector<'a> {
 
     /// Tries the triangles in the lanes of `mask`. `member` gives a lane's triangle again, with its index.
     ///
-    /// `grazes` is shown, among others, each triangle that the ray starts on or runs along, which is a miss here.
+    /// `grazes` receives each triangle that the ray starts on or runs along, which is a miss here, and maybe others.
     #[inline(always)]
     pub fn offer<S: Simd>(
         &mut self,
@@ -92,11 +92,11 @@ impl<'a> ClosestHitCollector<'a> {
         member: impl Fn(usize) -> (Triangle, usize),
         grazes: &mut impl FnMut(&Triangle),
     ) {
-        let Some(trial) = Trial::new(simd, self.ray, corners, mask) else { return };
-        let crossings = trial.crossings();
-        for lane in lanes(trial.open) {
+        let Some(filtered) = Filtered::new(simd, self.ray, corners, mask) else { return };
+        let crossings = filtered.crossings();
+        for lane in lanes(filtered.open) {
             let crossing = crossings.at(lane);
-            if (trial.inside & trial.precise) >> lane & 1 != 0 {
+            if (filtered.inside & filtered.precise) >> lane & 1 != 0 {
                 let (earliest, latest) = (crossing.t - crossing.t_error, crossing.t + crossing.t_error);
                 if (earliest > self.t_min) & (latest < self.bounds[0]) {
                     self.keep(crossing, member(lane));
@@ -106,18 +106,18 @@ impl<'a> ClosestHitCollector<'a> {
                 }
             }
             let (member, has) = (member(lane), |lanes: u32| lanes >> lane & 1 != 0);
-            if has(trial.inside) || crosses_exactly(self.ray, &member.0) {
-                self.weigh(has(trial.precise).then_some(crossing), member);
+            if has(filtered.inside) || crosses_exactly(self.ray, &member.0) {
+                self.offer_exactly(has(filtered.precise).then_some(crossing), member);
             } else {
                 grazes(&member.0);
             }
         }
     }
 
-    /// For a triangle that the ray crosses, where doubles do not tell the crossing, or whether it wins.
+    /// The slow path for a crossed triangle, when doubles cannot give the crossing or decide whether it wins.
     #[cold]
     #[inline(never)]
-    fn weigh(&mut self, crossing: Option<Crossing>, (triangle, index): (Triangle, usize)) {
+    fn offer_exactly(&mut self, crossing: Option<Crossing>, (triangle, index): (Triangle, usize)) {
         let crossing @ Crossing { t, t_error, .. } =
             crossing.unwrap_or_else(|| Crossing::accurately(self.ray, &triangle));
         let wins = t - t_error <= self.bounds[1]
@@ -132,18 +132,15 @@ impl<'a> ClosestHitCollector<'a> {
         }
     }
 
-    /// Few hits are beaten later, and the divisions here run while the search goes on.
+    /// Stores a hit in full. Few hits are beaten later, and the divisions here overlap with the rest of the search.
     #[inline(always)]
     fn keep(&mut self, crossing: Crossing, ([a, b, c], triangle): (Triangle, usize)) {
-        let Crossing { t, t_error, u, v, is_delicate } = crossing;
-        self.bounds = match self.is_any_enough {
-            true => [f64::MIN; 2],
-            false => [t - t_error, min(self.bounds[1], t + t_error)],
-        };
+        let Crossing { t, t_error, u, v, needs_precision } = crossing;
+        self.bounds = if self.is_any_enough { [f64::MIN; 2] } else { [t - t_error, min(self.bounds[1], t + t_error)] };
         let u = min(max(u, 0.0), 1.0);
         let v = min(max(v, 0.0), 1.0 - u);
         let (edge1, edge2) = (b - a, c - a);
-        let normal = if is_delicate { exact::unit_normal(&a, &b, &c) } else { math::unit(&edge1.cross(&edge2)) };
+        let normal = if needs_precision { exact::unit_normal(&a, &b, &c) } else { math::unit(&edge1.cross(&edge2)) };
         let hit = TriangleHit {
             t: min(max(t, f64::from_bits(1)), self.t_max),
             u,
