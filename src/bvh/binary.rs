@@ -1,4 +1,4 @@
-//! What a builder works on, and the binary tree that it hands to `collapse`.
+//! The builders' input items, and the binary tree that they hand to `collapse`.
 
 use crate::runtime::simd::*;
 use std::ops::Range;
@@ -43,7 +43,7 @@ impl Bounds {
 pub struct BuildItem(pub Bounds);
 
 impl BuildItem {
-    /// With this bit set, any index reads as a normal float, which no SIMD operation is slow on.
+    /// A tag bit that makes any index read as a normal float. Subnormals would slow SIMD operations.
     const TAG: u32 = 1 << 30;
 
     #[inline(always)]
@@ -72,27 +72,27 @@ impl BuildItem {
 
 /// A node of a binary tree that is stored children first, and so with its root last.
 ///
-/// The two spare lanes of its box hold the rest, each tagged as an [`BuildItem`]'s index is. A fork has how far before it
-/// its children stand, so that a subtree can be moved.
+/// The two spare lanes of its box hold its content, each tagged as a [`BuildItem`]'s index is. An internal node stores
+/// the offsets back to its children, so that a subtree can be moved.
 #[derive(Clone, Copy)]
 pub struct BinaryNode(pub Bounds);
 
 pub enum Content {
-    /// A range of what the builder was given.
-    Tip(Range<usize>),
-    /// The places of the children.
+    /// A terminal node, which covers a range of the builder's input. ("Leaf" is kept for the wide tree.)
+    Terminal(Range<usize>),
+    /// The indices of the children.
     Internal([usize; 2]),
 }
 
 impl BinaryNode {
-    const TIP: u32 = 1 << 31;
+    const TERMINAL: u32 = 1 << 31;
 
     #[inline(always)]
-    pub fn tip(bounds: Bounds, range: Range<usize>) -> Self {
-        Self::new(bounds, [range.start as u32, range.end as u32 | Self::TIP])
+    pub fn terminal(bounds: Bounds, range: Range<usize>) -> Self {
+        Self::new(bounds, [range.start as u32, range.end as u32 | Self::TERMINAL])
     }
 
-    /// For the place `at`.
+    /// An internal node that will be stored at index `at`.
     #[inline(always)]
     pub fn internal(bounds: Bounds, at: usize, children: [usize; 2]) -> Self {
         Self::new(bounds, children.map(|child| (at - child) as u32))
@@ -104,11 +104,11 @@ impl BinaryNode {
         Self(Bounds(lanes))
     }
 
-    /// That of a tip.
+    /// The range of a terminal node.
     #[inline(always)]
     pub fn range(&self) -> Range<usize> {
         let [start, end] = self.spare();
-        start as usize..(end & !Self::TIP) as usize
+        start as usize..(end & !Self::TERMINAL) as usize
     }
 
     #[inline(always)]
@@ -116,11 +116,11 @@ impl BinaryNode {
         [3, 7].map(|lane| self.0.0[lane].to_bits() & !BuildItem::TAG)
     }
 
-    /// `at` is its own place.
+    /// Decodes the node that is stored at index `at`.
     #[inline(always)]
     pub fn content(&self, at: usize) -> Content {
         match self.spare() {
-            [_, end] if end >= Self::TIP => Content::Tip(self.range()),
+            [_, end] if end >= Self::TERMINAL => Content::Terminal(self.range()),
             gaps => Content::Internal(gaps.map(|gap| at - gap as usize)),
         }
     }

@@ -1,5 +1,5 @@
-//! The bottom-up builder: Meister and Bittner, "Parallel Locally-Ordered Clustering for Bounding Volume Hierarchy
-//! Construction" (2018). In each round, clusters that are each other's best neighbour along the curve are joined.
+//! The bottom-up builder, PLOC: Meister and Bittner, "Parallel Locally-Ordered Clustering for Bounding Volume Hierarchy
+//! Construction" (2018). Each round merges the clusters that are mutual nearest neighbours along the Morton curve.
 //!
 //! Our departures: it starts from whole nodes, which are the runs of leaves with the least area, and so has a
 //! twentieth as many clusters as there are items. A round that would join too few, or leave the tree too deep, pairs
@@ -18,7 +18,7 @@ const RADIUS: usize = 4;
 /// The fewest leaves in a node of the lowest level.
 const FEWEST: usize = 5;
 
-/// `leaves` are in the order of the curve.
+/// Builds the binary tree over `leaves`, which are in Morton order.
 pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<BinaryNode>> {
     let runs = Runs::cheapest(leaves.len(), FEWEST, threads, |at| {
         let leaf = |ahead: usize| &leaves[(at + ahead).min(leaves.len() - 1)];
@@ -30,12 +30,12 @@ pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<BinaryNode>> {
     })?;
     let mut tree = memory::with_capacity(2 * runs.count())?;
     for range in (0..runs.count()).map(|run| runs.span(run..run + 1)) {
-        tree.push(BinaryNode::tip(
+        tree.push(BinaryNode::terminal(
             leaves[range.clone()].iter().fold(Bounds::EMPTY, |all, leaf| all.union(leaf)),
             range,
         ));
     }
-    let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, tip)| BuildItem::new(tip.0, at)))?;
+    let mut clusters = memory::collect(tree.iter().enumerate().map(|(at, terminal)| BuildItem::new(terminal.0, at)))?;
     for rounds_left in (0..MAX_DEPTH - 1).rev() {
         let must_halve = clusters.len() as u128 > 1 << rounds_left;
         round(&mut clusters, &mut tree, must_halve)?;
@@ -43,7 +43,7 @@ pub fn build(leaves: &[Bounds], threads: usize) -> Result<Vec<BinaryNode>> {
     Ok(tree)
 }
 
-/// A cluster's index is the place of its root in `tree`.
+/// One round of merging. A cluster's index is that of its root in `tree`.
 fn round(clusters: &mut Vec<BuildItem>, tree: &mut Vec<BinaryNode>, must_halve: bool) -> Result<()> {
     let count = clusters.len();
     if count == 1 {
@@ -54,7 +54,7 @@ fn round(clusters: &mut Vec<BuildItem>, tree: &mut Vec<BinaryNode>, must_halve: 
     if must_halve || (0..count).filter(|&at| is_mutual(&partners, at)).count() <= count / 8 {
         partners.iter_mut().zip(0..).for_each(|(partner, at)| *partner = (at ^ 1).min(count as u32 - 1));
     }
-    // Two lists made without a branch, since no pattern would predict one.
+    // Both lists are built without branches, which would be unpredictable.
     let (mut firsts, mut kept) = (memory::filled(count / 2 + 1, 0)?, memory::filled(count + 1, 0)?);
     let (mut first_count, mut kept_count) = (0, 0);
     for at in 0..count {
@@ -74,10 +74,10 @@ fn round(clusters: &mut Vec<BuildItem>, tree: &mut Vec<BinaryNode>, must_halve: 
     Ok(())
 }
 
-/// For each of two or more clusters, the place of the one that makes the least box with it.
+/// For each of two or more clusters, the index of the neighbour whose union with it has the least area.
 fn best_neighbours(clusters: &[BuildItem]) -> Result<Vec<u32>> {
-    // A pair's rank is its area, whose lowest bits give way to the gap, to the parity of the pair's first cluster, and
-    // to whether the other one comes first. So equal boxes pair off.
+    // A pair's rank is its area, with the lowest bits replaced by the gap, the parity of the pair's first cluster, and
+    // whether the other one comes first. So equal boxes pair off.
     const TIE_BITS: u32 = RADIUS.ilog2() + 2;
     let mut ranks = memory::filled(clusters.len(), u32::MAX)?;
     for (at, cluster) in clusters.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The way from items to a tree, for each builder: to a binary tree first, and from that to the wide one.
+//! The build pipeline: each builder makes a binary tree, which is then collapsed into the wide one.
 
 use super::binary::{BinaryNode, Bounds, BuildItem};
 use super::collapse::{LeafKind, collapse};
@@ -10,7 +10,7 @@ use crate::runtime::error::Result;
 use crate::runtime::{memory, parallel};
 use std::ops::Range;
 
-/// The numbers are those of the C ABI.
+/// The build algorithm. The discriminants are those of the C ABI.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Builder {
     #[default]
@@ -54,20 +54,22 @@ struct Job<'a, B, L> {
 }
 
 impl<Leaf: Copy + Send, B: Fn(usize) -> Aabb + Sync, L: Fn(&[u32]) -> Leaf + Sync> Job<'_, B, L> {
-    /// The binary tree's tips are ranges of items, and become the leaves.
+    /// The top-down pipeline. The binary tree's terminal nodes are ranges of items, and become the leaves.
     fn by_splitting(&self) -> Result<(Vec<Node>, Vec<Leaf>)> {
         let item = |index: usize| BuildItem::new(Bounds::new(&self.frame.enclose(&(self.bounds)(index))), index);
         let mut items = parallel::generate(self.threads, self.count, item)?;
         let binary = top_down::build(&mut items, self.threads)?;
-        let hit_probabilities = self.hit_probabilities(&binary, |tip| items[tip].iter().map(BuildItem::index))?;
-        let (nodes, tips) = collapse(&binary, LeafKind::Items, hit_probabilities, self.threads)?;
+        let hit_probabilities =
+            self.hit_probabilities(&binary, |terminal| items[terminal].iter().map(BuildItem::index))?;
+        let (nodes, terminals) = collapse(&binary, LeafKind::Items, hit_probabilities, self.threads)?;
         drop(binary);
-        let leaf =
-            |number: usize| self.pack(&items[tips[number][0] as usize..tips[number][1] as usize], BuildItem::index).0;
-        Ok((nodes, parallel::generate(self.threads, tips.len(), leaf)?))
+        let leaf = |number: usize| {
+            self.pack(&items[terminals[number][0] as usize..terminals[number][1] as usize], BuildItem::index).0
+        };
+        Ok((nodes, parallel::generate(self.threads, terminals.len(), leaf)?))
     }
 
-    /// The leaves come first, and the binary tree's tips are ranges of them.
+    /// The Morton-order pipeline. The leaves are made first, and the binary tree's terminal nodes are ranges of them.
     fn along_curve(&self, all: &Aabb) -> Result<(Vec<Node>, Vec<Leaf>)> {
         let curve = MortonOrder::new(self.count, all, self.frame.scale, self.threads, &self.bounds)?;
         let runs = curve.leaves(self.threads)?;
@@ -82,8 +84,9 @@ impl<Leaf: Copy + Send, B: Fn(usize) -> Aabb + Sync, L: Fn(&[u32]) -> Leaf + Syn
             Builder::Insertion => insertion::build(&boxes)?,
             _ => bottom_up::build(&boxes, self.threads)?,
         };
-        let hit_probabilities =
-            self.hit_probabilities(&binary, |tip| curve.entries[runs.span(tip)].iter().map(|entry| entry.index()))?;
+        let hit_probabilities = self.hit_probabilities(&binary, |terminal| {
+            curve.entries[runs.span(terminal)].iter().map(|entry| entry.index())
+        })?;
         Ok((collapse(&binary, LeafKind::Leaves(&boxes), hit_probabilities, self.threads)?.0, leaves))
     }
 

@@ -1,7 +1,7 @@
-//! Turns a binary tree into the eight-wide one of which a query opens the fewest nodes.
+//! Collapses a binary tree into the eight-wide tree of least SAH cost: that in which a query opens the fewest nodes.
 //!
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
-//! Compressed Wide BVHs" (2017). We keep the builder's tips as they are.
+//! Compressed Wide BVHs" (2017). We keep the builder's terminal nodes as they are.
 
 use super::binary::{BinaryNode, Bounds, Content};
 use super::node::{Child, Node, WIDTH};
@@ -10,35 +10,35 @@ use crate::runtime::memory::{self, TryPush};
 use crate::runtime::parallel;
 use std::hint::select_unpredictable;
 
-/// `costs[i]` is the least sum of chances over the wide nodes that a subtree needs, if it may fill `i + 1` lanes of
-/// its parent.
+/// `costs[i]` is the least sum of hit probabilities over the wide nodes that a subtree needs, if it may fill `i + 1`
+/// lanes of its parent.
 type Costs = [f32; WIDTH];
 
-/// The top of the tree is laid out level by level, until there are this many subtrees for threads to take.
+/// The top of the tree is laid out breadth first, until there are this many subtrees for threads to take.
 const SUBTREES: usize = 128;
 
-/// What the tips of a binary tree are.
+/// What the terminal nodes of a binary tree cover.
 #[derive(Clone, Copy)]
 pub enum LeafKind<'a> {
-    /// Each is a range of items that will be a leaf.
+    /// A terminal node is a range of items that will be a leaf.
     Items,
-    /// Each is a range of the leaves that have these boxes, and several become a node.
+    /// A terminal node is a range of the leaves that have these boxes, and several become a node.
     Leaves(&'a [Bounds]),
 }
 
-/// The wide nodes, and the range that each of their leaves has as a tip.
+/// Returns the wide nodes, and for each leaf the range of its terminal node.
 ///
-/// A query opens a branch in proportion to its area, unless there are `hit_probabilities`.
+/// The probability that a query opens a binary node is proportional to its area, unless `hit_probabilities` gives it.
 pub fn collapse(
     tree: &[BinaryNode],
-    tips: LeafKind,
+    terminals: LeafKind,
     hit_probabilities: Option<Vec<f32>>,
     threads: usize,
 ) -> Result<(Vec<Node>, Vec<[u32; 2]>)> {
-    let chance = |at: usize| {
+    let probability = |at: usize| {
         hit_probabilities.as_ref().map_or_else(|| tree[at].0.half_area(), |hit_probabilities| hit_probabilities[at])
     };
-    let wide = Wide { tree, tips, costs: costs(tree, threads, chance)? };
+    let wide = Wide { tree, terminals, costs: costs(tree, threads, probability)? };
     let mut top = Plan::default();
     wide.add_lane(tree.len() - 1, &mut top);
     let (mut layout, mut opened) = (Layout::new(top, tree.len())?, 0);
@@ -53,12 +53,12 @@ pub fn collapse(
     drop(wide);
     (opened..).zip(subtrees).try_for_each(|(number, subtree)| layout.graft(number, &subtree))?;
     let Layout { plans, leaves } = layout;
-    Ok((parallel::generate(threads, plans.len(), |number| plans[number].node(tree, tips))?, leaves))
+    Ok((parallel::generate(threads, plans.len(), |number| plans[number].node(tree, terminals))?, leaves))
 }
 
-/// Each thread takes blocks of branches. Those that need another block are done last: a few, where subtrees lie
-/// together.
-fn costs(tree: &[BinaryNode], threads: usize, chance: impl Fn(usize) -> f32 + Sync) -> Result<Vec<Costs>> {
+/// The cost table of each binary node. Threads take blocks of nodes. A node with a child in another block is done last;
+/// those are few, because subtrees are contiguous.
+fn costs(tree: &[BinaryNode], threads: usize, probability: impl Fn(usize) -> f32 + Sync) -> Result<Vec<Costs>> {
     const LATER: f32 = -1.0;
     let mut costs = parallel::generate(threads, tree.len(), |_| [0.0; WIDTH])?;
     let size = tree.len().div_ceil(if threads == 1 { 1 } else { 4 * threads });
@@ -69,20 +69,20 @@ fn costs(tree: &[BinaryNode], threads: usize, chance: impl Fn(usize) -> f32 + Sy
             let Content::Internal(children) = tree[at].content(at) else { continue };
             let known = |child: usize| costs.get(child.wrapping_sub(first)).filter(|costs| costs[0] != LATER);
             costs[at - first] = match children.map(known) {
-                [Some(left), Some(right)] => internal_costs(chance(at), left, right),
+                [Some(left), Some(right)] => internal_costs(probability(at), left, right),
                 _ => postponed.try_push((at, children)).map(|()| [LATER; WIDTH])?,
             };
         }
         Ok(postponed)
     })?;
     for (at, [left, right]) in postponed.into_iter().flatten() {
-        costs[at] = internal_costs(chance(at), &costs[left], &costs[right]);
+        costs[at] = internal_costs(probability(at), &costs[left], &costs[right]);
     }
     Ok(costs)
 }
 
 #[inline(always)]
-fn internal_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
+fn internal_costs(probability: f32, left: &Costs, right: &Costs) -> Costs {
     let least = |a: f32, b: f32| if a < b { a } else { b };
     let mut costs = [f32::INFINITY; WIDTH];
     for i in 0..WIDTH - 1 {
@@ -90,38 +90,38 @@ fn internal_costs(chance: f32, left: &Costs, right: &Costs) -> Costs {
             costs[i + j + 1] = least(costs[i + j + 1], left[i] + right[j]);
         }
     }
-    let as_node = chance + costs[WIDTH - 1];
+    let as_node = probability + costs[WIDTH - 1];
     costs.map(|cost| least(cost, as_node))
 }
 
-/// What will be in a node.
+/// The planned content of a wide node.
 #[derive(Clone, Copy, Default)]
 struct Plan {
-    /// The branch in each lane. With no lanes, the first is a tip whose leaves fill the node.
-    places: [u32; WIDTH],
+    /// The binary node in each lane. If `len` is 0, the first is a terminal node whose leaves fill the wide node.
+    sources: [u32; WIDTH],
     len: u8,
     /// A bit for each lane that is a leaf.
     leaves: u8,
-    /// Children of one kind have numbers that follow each other.
+    /// The number of the first child node. The child nodes have consecutive numbers, as do the child leaves.
     first_node: u32,
     first_leaf: u32,
 }
 
 impl Plan {
-    /// Each lane's branch, and whether it is a leaf.
+    /// Each lane's binary node, and whether it is a leaf.
     fn lanes(&self) -> impl Iterator<Item = (usize, bool)> {
-        (0..usize::from(self.len)).map(|lane| (self.places[lane] as usize, self.leaves >> lane & 1 != 0))
+        (0..usize::from(self.len)).map(|lane| (self.sources[lane] as usize, self.leaves >> lane & 1 != 0))
     }
 
-    fn node(&self, tree: &[BinaryNode], tips: LeafKind) -> Node {
+    fn node(&self, tree: &[BinaryNode], terminals: LeafKind) -> Node {
         let (mut node, mut next) = (Node::EMPTY, [self.first_node as usize, self.first_leaf as usize]);
-        if let (0, LeafKind::Leaves(boxes)) = (self.len, tips) {
-            for (lane, leaf) in tree[self.places[0] as usize].range().enumerate() {
+        if let (0, LeafKind::Leaves(boxes)) = (self.len, terminals) {
+            for (lane, leaf) in tree[self.sources[0] as usize].range().enumerate() {
                 node.set(lane, boxes[leaf].corners(), Child::leaf(leaf));
             }
         }
         for (lane, (at, is_leaf)) in self.lanes().enumerate() {
-            let child = match (is_leaf, tips) {
+            let child = match (is_leaf, terminals) {
                 (false, _) => Child::node(next[0]),
                 (true, LeafKind::Items) => Child::leaf(next[1]),
                 (true, LeafKind::Leaves(_)) => Child::leaf(tree[at].range().start),
@@ -140,14 +140,14 @@ struct Layout {
 }
 
 impl Layout {
-    /// With room for about as much as so many branches become.
-    fn new(root: Plan, branches: usize) -> Result<Self> {
-        let mut plans = memory::with_capacity(branches / 7 + 1)?;
+    /// A layout with about the capacity that `binary_nodes` nodes collapse to.
+    fn new(root: Plan, binary_nodes: usize) -> Result<Self> {
+        let mut plans = memory::with_capacity(binary_nodes / 7 + 1)?;
         plans.push(root);
-        Ok(Self { plans, leaves: memory::with_capacity(branches / 2 + 1)? })
+        Ok(Self { plans, leaves: memory::with_capacity(binary_nodes / 2 + 1)? })
     }
 
-    /// Puts the root of `subtree` in the place of a node, and the rest at the end.
+    /// Replaces node `number` with the root of `subtree`, and appends the rest.
     fn graft(&mut self, number: usize, subtree: &Self) -> Result<()> {
         let (nodes, leaves) = (self.plans.len() as u32 - 1, self.leaves.len() as u32);
         let moved =
@@ -163,7 +163,7 @@ impl Layout {
 
 struct Wide<'a> {
     tree: &'a [BinaryNode],
-    tips: LeafKind<'a>,
+    terminals: LeafKind<'a>,
     costs: Vec<Costs>,
 }
 
@@ -178,32 +178,32 @@ impl Wide<'_> {
         })
     }
 
-    /// The same for all that is beneath it, depth first.
+    /// Adds all descendants of a node to the layout, depth first.
     fn open_all(&self, number: usize, layout: &mut Layout) -> Result<()> {
         let first = layout.plans.len();
         self.open(number, layout)?;
         (first..layout.plans.len()).try_for_each(|child| self.open_all(child, layout))
     }
 
-    /// For the node that a branch becomes.
+    /// Plans the wide node that the binary node `at` becomes.
     fn plan(&self, at: usize) -> Plan {
-        let mut plan = Plan { places: [at as u32; WIDTH], ..Plan::default() };
+        let mut plan = Plan { sources: [at as u32; WIDTH], ..Plan::default() };
         if let Content::Internal(children) = self.tree[at].content(at) {
-            self.share(children, WIDTH, &mut plan);
+            self.divide_lanes(children, WIDTH, &mut plan);
         }
         plan
     }
 
     /// Divides `lanes` lanes between two siblings in the cheapest way, and adds the subtrees that fill them.
-    fn share(&self, [left, right]: [usize; 2], lanes: usize, plan: &mut Plan) {
+    fn divide_lanes(&self, [left, right]: [usize; 2], lanes: usize, plan: &mut Plan) {
         let (of_left, of_right) = (&self.costs[left], &self.costs[right]);
         let cost = |to_left: usize| of_left[(to_left - 1) % WIDTH] + of_right[(lanes - to_left - 1) % WIDTH];
-        // Ties go to the most even share, so that boxes with no area still give full nodes.
+        // Ties go to the most even split, so that boxes with no area still give full nodes.
         let cheaper = |best: (f32, usize), n: usize| select_unpredictable(cost(n) < best.0, (cost(n), n), best);
         let to_left = (1..lanes).fold((cost(lanes / 2), lanes / 2), cheaper).1;
         for (at, lanes) in [(left, to_left), (right, lanes - to_left)] {
             match self.tree[at].content(at) {
-                Content::Internal(children) if lanes > 1 => self.share(children, lanes, plan),
+                Content::Internal(children) if lanes > 1 => self.divide_lanes(children, lanes, plan),
                 _ => self.add_lane(at, plan),
             }
         }
@@ -212,10 +212,10 @@ impl Wide<'_> {
     #[inline(always)]
     fn add_lane(&self, at: usize, plan: &mut Plan) {
         let is_leaf = match self.tree[at].content(at) {
-            Content::Tip(range) => matches!(self.tips, LeafKind::Items) || range.len() == 1,
+            Content::Terminal(range) => matches!(self.terminals, LeafKind::Items) || range.len() == 1,
             Content::Internal(_) => false,
         };
-        plan.places[usize::from(plan.len)] = at as u32;
+        plan.sources[usize::from(plan.len)] = at as u32;
         plan.leaves |= u8::from(is_leaf) << plan.len;
         plan.len += 1;
     }

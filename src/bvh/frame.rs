@@ -1,3 +1,5 @@
+//! The normalised frame in which a tree stores its single-precision boxes.
+
 use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
 use crate::runtime::sort;
 use arrayvec::ArrayVec;
@@ -10,12 +12,12 @@ pub struct Frame {
     pub centre: Vec3,
     /// A power of two.
     pub scale: f64,
-    /// The largest magnitude of an item's own coordinates, which is what a pose rounds against.
+    /// The largest magnitude of an item's own coordinates, which the rounding error of a pose scales with.
     pub magnitude: f64,
 }
 
 impl Frame {
-    /// Centred on the median of a sample, so that one stray item does not cost the others their precision.
+    /// A frame centred on the median of a sample, so that one outlier does not cost the other items their precision.
     pub(super) fn fitted(count: usize, all: &Aabb, bounds: impl Fn(usize) -> Aabb) -> Self {
         const SAMPLE: usize = 15;
         let taken = count.min(SAMPLE);

@@ -4,18 +4,19 @@
 //! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than
 //! [`SLACK`], so that no input makes a chain.
 //!
-//! `broad::tree` inserts with rotations too, and shares no code with this. That tree lasts, so it has parent links and
-//! removal, and its boxes are doubles whose cost is the sum of their sides. This one is built once, in single precision,
-//! by surface area, and needs a hard bound on its height.
+//! `broad::tree` inserts with rotations too, and shares no code with this. That tree is dynamic, so it has parent links
+//! and removal, and its boxes are doubles whose cost is the sum of their sides. This one is built once, in single
+//! precision, by surface area, and needs a hard bound on its height.
 
 use super::binary::{BinaryNode, Bounds};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 
-/// A tree of height `h` then has at least `1.38^(h - 3)` leaves, so none is higher than 63.
+/// The most by which siblings differ in height. A tree of height `h` then has at least `1.38^(h - 3)` leaves, so none
+/// is higher than 63.
 const SLACK: u32 = 3;
 
-/// A leaf has the height 0, and the place that it has among the leaves.
+/// A node of the tree being built. A leaf has height 0, and keeps its index in the input.
 #[derive(Clone, Copy)]
 struct InsertionNode {
     bounds: Bounds,
@@ -26,14 +27,14 @@ struct InsertionNode {
 struct InsertionTree(Vec<InsertionNode>);
 
 pub fn build(leaves: &[Bounds]) -> Result<Vec<BinaryNode>> {
-    let (mut links, mut tree) =
+    let (mut builder, mut tree) =
         (InsertionTree(memory::with_capacity(2 * leaves.len())?), memory::with_capacity(2 * leaves.len())?);
-    links.0.extend(leaves.iter().map(|&bounds| InsertionNode { bounds, children: [0; 2], height: 0 }));
-    tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| BinaryNode::tip(bounds, at..at + 1)));
+    builder.0.extend(leaves.iter().map(|&bounds| InsertionNode { bounds, children: [0; 2], height: 0 }));
+    tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| BinaryNode::terminal(bounds, at..at + 1)));
     let mut order = memory::collect(0..leaves.len() as u32)?;
     fastrand::Rng::with_seed(0).shuffle(&mut order);
-    let root = order[1..].iter().fold(order[0], |root, &leaf| links.insert(root, leaf));
-    links.store(root, &mut tree);
+    let root = order[1..].iter().fold(order[0], |root, &leaf| builder.insert(root, leaf));
+    builder.store(root, &mut tree);
     Ok(tree)
 }
 
@@ -47,10 +48,10 @@ impl InsertionTree {
         InsertionNode { bounds: a.bounds.union(&b.bounds), children, height: 1 + a.height.max(b.height) }
     }
 
-    /// Returns the subtree's new root.
+    /// Inserts `leaf` under `root`, and returns the subtree's new root.
     fn insert(&mut self, root: u32, leaf: u32) -> u32 {
         let (InsertionNode { bounds, mut children, height }, new) = (*self.at(root), self.at(leaf).bounds);
-        // What going down to a child adds at least: its growth, and a new parent for the leaf.
+        // A lower bound on the cost of descending into a child: its growth, and a new parent for the leaf.
         let costs = children.map(|child| {
             let child = self.at(child);
             let grown = child.bounds.union(&new).half_area();
@@ -93,14 +94,14 @@ impl InsertionTree {
         [number, raised]
     }
 
-    /// Adds the forks of a subtree to the leaves in `tree`, and returns the place of its root.
+    /// Appends the internal nodes of a subtree to the leaves in `tree`, and returns the index of its root.
     fn store(&self, root: u32, tree: &mut Vec<BinaryNode>) -> usize {
-        let link = self.at(root);
-        if link.height == 0 {
+        let node = self.at(root);
+        if node.height == 0 {
             return root as usize;
         }
-        let children = link.children.map(|child| self.store(child, tree));
-        tree.push(BinaryNode::internal(link.bounds, tree.len(), children));
+        let children = node.children.map(|child| self.store(child, tree));
+        tree.push(BinaryNode::internal(node.bounds, tree.len(), children));
         tree.len() - 1
     }
 }

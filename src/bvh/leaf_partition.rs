@@ -1,4 +1,4 @@
-//! Cuts a sequence into runs of neighbours, in the cheapest way.
+//! Partitions a sequence into consecutive runs of least total cost, by dynamic programming.
 
 use crate::math::min;
 use crate::runtime::error::Result;
@@ -6,17 +6,18 @@ use crate::runtime::{memory, parallel};
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// The cuts depend on this, and so not on the threads.
+/// Items are partitioned in blocks of this fixed size, so that the result does not depend on the thread count.
 const BLOCK: usize = 8192;
 
-/// Run `i` is from `starts[i]` to `starts[i + 1]`.
+/// A partition into runs. Run `i` is from `starts[i]` to `starts[i + 1]`.
 pub struct Runs {
     starts: Vec<u32>,
 }
 
 impl Runs {
-    /// Each run has one of `N` lengths from `shortest` up, but for the last of each block, which may be shorter.
-    /// `costs` gives the cost of each of them from a place on. A tie goes to the longer.
+    /// The cheapest partition in which each run has one of `N` lengths from `shortest` up, except that the last of each
+    /// block may be shorter. `costs` gives the cost of each length for a run that starts at an index. Ties go to the
+    /// longer run.
     pub fn cheapest<const N: usize>(
         count: usize,
         shortest: usize,
@@ -25,7 +26,7 @@ impl Runs {
     ) -> Result<Self> {
         let blocks = parallel::map(threads, memory::collect((0..count).step_by(BLOCK))?, |first| {
             let len = BLOCK.min(count - first);
-            // For all from each place on: the least cost, and the length of the first run.
+            // For the suffix from each index: the least cost, and the length of the first run.
             let (mut least, mut lengths) = (memory::filled(len + shortest + N, 0.0)?, memory::filled(len, 0u8)?);
             for at in (0..len).rev() {
                 let (costs, rest) = (costs(first + at), &least[at + shortest..][..N]);
@@ -53,7 +54,7 @@ impl Runs {
         self.starts.len() - 1
     }
 
-    /// The places in some runs that follow each other.
+    /// The indices that some consecutive runs cover.
     #[inline(always)]
     pub fn span(&self, runs: Range<usize>) -> Range<usize> {
         self.starts[runs.start] as usize..self.starts[runs.end] as usize

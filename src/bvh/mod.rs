@@ -1,7 +1,7 @@
-//! A bounding volume hierarchy with eight children to a node and up to four items to a leaf.
+//! A bounding volume hierarchy (BVH) with eight children to a node and up to four items to a leaf.
 //!
 //! Its boxes are in single precision, so it only ever culls. Each traversal widens its tests by all the rounding
-//! between them and the posed items, and leaves the deciding to its caller.
+//! between the boxes and the posed items, and leaves the decision to its caller.
 
 mod binary;
 mod bottom_up;
@@ -47,7 +47,7 @@ pub const MAX_ITEMS: usize = 1 << 29;
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a traversal.
 const MAX_DEPTH: usize = 72;
 
-/// Items for each thread of a build. Fewer are done before a thread has started.
+/// The grain size of a build, in items for each thread. Fewer are done before a thread has started.
 const BUILD_GRAIN: usize = 8192;
 
 pub struct Bvh<Leaf> {
@@ -63,17 +63,17 @@ impl<Leaf> Bvh<Leaf> {
         &self.leaves
     }
 
-    /// Without a branch, so that the wait overlaps those that are mispredicted on the way to the child.
+    /// Prefetches a child without a branch, so that the load overlaps the mispredictions before the child is visited.
     #[inline(always)]
     fn prefetch(&self, child: Child) {
         let leaf = self.leaves.as_ptr().wrapping_add(child.number()).cast::<Node>();
         let start = select_unpredictable(child.is_leaf(), leaf, self.nodes.as_ptr().wrapping_add(child.number()));
         prefetch(start, size_of::<Node>());
-        // A leaf is a line longer.
+        // A leaf is one cache line longer than a node.
         prefetch(select_unpredictable(child.is_leaf(), start.wrapping_add(1), start), 1);
     }
 
-    /// For a tree whose boxes have all just been written.
+    /// Counts every box of the tree as updated, after a build or a refit.
     fn counted(self) -> Self {
         stats::add(Work::UpdatedBoxes, (self.node_count() + self.leaves.len()) as u64);
         self

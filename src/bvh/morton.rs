@@ -1,4 +1,4 @@
-//! Puts items in order along a Morton curve, and cuts that order into leaves.
+//! Sorts items along a Morton curve, and partitions that order into leaves.
 
 use super::LEAF_SIZE;
 use super::leaf_partition::Runs;
@@ -9,19 +9,19 @@ use crate::runtime::{parallel, sort};
 
 const CELLS: usize = 1 << MORTON_BITS;
 
-/// An item's index, below a mark. That is its cell until it has its place, and then the bits of a float: the area of
-/// the least cell of any size that holds both it and the item before.
+/// Low 32 bits: the item's index. High 32 bits: its Morton cell while sorting, and afterwards an `f32`, the area of the
+/// smallest cell of any size that contains both it and the previous item.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MortonEntry(u64);
 
 impl MortonEntry {
     #[inline(always)]
-    fn new(mark: u32, index: u32) -> Self {
-        Self(u64::from(mark) << 32 | u64::from(index))
+    fn new(key: u32, index: u32) -> Self {
+        Self(u64::from(key) << 32 | u64::from(index))
     }
 
     #[inline(always)]
-    fn mark(self) -> u32 {
+    fn key(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
@@ -36,7 +36,7 @@ pub struct MortonOrder {
 }
 
 impl MortonOrder {
-    /// Through the centres of `count` items, which lie within `all`. `unit` brings that to a size of about 1.
+    /// Sorts `count` items, which lie within `all`, by their centres. `unit` scales `all` to a size of about 1.
     pub fn new(
         count: usize,
         all: &Aabb,
@@ -51,33 +51,37 @@ impl MortonOrder {
         Ok(Self { entries })
     }
 
-    /// Runs of three or four items, which keeps the tree small, in the least cells.
+    /// Partitions the order into runs of three or four items, which keeps the tree small, with the least total cell
+    /// area.
     pub fn leaves(&self, threads: usize) -> Result<Runs> {
         Runs::cheapest(self.entries.len(), LEAF_SIZE - 1, threads, |at| {
-            let step = |ahead: usize| self.entries.get(at + ahead).map_or(0, |entry| entry.mark());
+            let step = |ahead: usize| self.entries.get(at + ahead).map_or(0, |entry| entry.key());
             let short = step(1).max(step(2));
             [short, short.max(step(3))].map(f32::from_bits)
         })
     }
 }
 
-/// Sorts stops by their cells in `grid`, and marks them with their areas.
+/// Sorts entries by their cells in `grid`, then replaces each cell with its area.
 ///
-/// A crowded cell gets a grid of its own, so that a stray item does not cost the rest their order. Each is a thousand
-/// times finer, so there are at most six levels.
+/// A crowded cell gets a grid of its own, so that an outlier does not cost the rest their order. Each grid is a
+/// thousand times finer than the last, so the recursion is at most six deep.
 fn arrange(entries: &mut [MortonEntry], grid: &Grid, centre: &impl Fn(usize) -> Vec3) -> Result<()> {
-    const CROWD: usize = 2 * LEAF_SIZE;
-    sort::radix(entries, &mut Vec::new(), 3 * MORTON_BITS, |entry| entry.mark().into())?;
-    let (mut at, mut previous) = (0, entries[0].mark());
+    const CLUSTER_SIZE: usize = 2 * LEAF_SIZE;
+    sort::radix(entries, &mut Vec::new(), 3 * MORTON_BITS, |entry| entry.key().into())?;
+    let (mut at, mut previous) = (0, entries[0].key());
     while at < entries.len() {
-        let (cell, mut len) = (entries[at].mark(), 1);
-        if entries.get(at + CROWD).is_some_and(|entry| entry.mark() == cell) && !grid.is_finest {
-            len = entries[at..].iter().take_while(|entry| entry.mark() == cell).count();
-            let (crowd, centre_of) = (&mut entries[at..at + len], |entry: &MortonEntry| centre(entry.index() as usize));
-            let all = crowd.iter().fold(Aabb::EMPTY, |all, entry| all.union(&Aabb::of_point(&centre_of(entry))));
+        let (cell, mut len) = (entries[at].key(), 1);
+        if entries.get(at + CLUSTER_SIZE).is_some_and(|entry| entry.key() == cell) && !grid.is_finest {
+            len = entries[at..].iter().take_while(|entry| entry.key() == cell).count();
+            let (cluster, centre_of) =
+                (&mut entries[at..at + len], |entry: &MortonEntry| centre(entry.index() as usize));
+            let all = cluster.iter().fold(Aabb::EMPTY, |all, entry| all.union(&Aabb::of_point(&centre_of(entry))));
             let finer = Grid::over(&all, grid.unit);
-            crowd.iter_mut().for_each(|entry| *entry = MortonEntry::new(finer.cell(&centre_of(entry)), entry.index()));
-            arrange(crowd, &finer, centre)?;
+            cluster
+                .iter_mut()
+                .for_each(|entry| *entry = MortonEntry::new(finer.cell(&centre_of(entry)), entry.index()));
+            arrange(cluster, &finer, centre)?;
         }
         entries[at] = MortonEntry::new(grid.area_bits(cell ^ previous), entries[at].index());
         (at, previous) = (at + len, cell);
@@ -85,7 +89,7 @@ fn arrange(entries: &mut [MortonEntry], grid: &Grid, centre: &impl Fn(usize) -> 
     Ok(())
 }
 
-/// Cubic cells.
+/// A grid of cubic cells.
 struct Grid {
     low: Vec3,
     cells_per_length: f64,
@@ -115,7 +119,8 @@ impl Grid {
         morton([along(0), along(1), along(2)])
     }
 
-    /// Roughly, for two cells that differ in these bits. Three more bits make four times the area.
+    /// The bits of the approximate area of the smallest cell that contains two cells whose codes differ by
+    /// `difference`. Three more bits make four times the area.
     #[inline(always)]
     fn area_bits(&self, difference: u32) -> u32 {
         self.cell_area.to_bits() + (2 * difference + 1).ilog2() * ((2 << 23) / 3)

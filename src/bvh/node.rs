@@ -1,3 +1,5 @@
+//! The nodes of the wide tree, and references to their children and boxes.
+
 use crate::math::Vec3;
 
 pub const WIDTH: usize = 8;
@@ -45,7 +47,7 @@ pub struct Node {
     /// `faces[axis][0]` holds the minima and `faces[axis][1]` the maxima.
     pub faces: [[[f32; WIDTH]; 2]; 3],
     pub children: [Child; WIDTH],
-    /// A bit for each lane in use. They are the lowest.
+    /// A bit for each lane in use. The used lanes are the lowest.
     pub mask: u32,
 }
 

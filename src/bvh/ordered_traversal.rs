@@ -1,4 +1,4 @@
-//! The way down one tree, nearest child first, for any measure of nearness.
+//! Front-to-back traversal of one tree: depth first, nearest child first, for any measure of distance.
 
 use super::node::{Child, Node, WIDTH};
 use super::{Bvh, MAX_DEPTH};
@@ -6,7 +6,7 @@ use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::hint::select_unpredictable;
 
-/// Where a descent stands. Its stack is kept apart, so that this can stay in registers.
+/// The state of a traversal. Its stack is kept apart, so that the cursor can stay in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     next: Child,
@@ -14,8 +14,8 @@ pub(super) struct Cursor {
 }
 
 impl<Leaf> Bvh<Leaf> {
-    /// `test` gives the lanes of a node that are within the limit, and how far each is, which is never negative.
-    /// `visit` may lower the limit.
+    /// Visits the leaves within `limit`. `test` gives the lanes of a node that are within the limit, and the distance
+    /// of each, which is never negative. `visit` may lower the limit.
     #[inline(always)]
     pub(super) fn descend(
         &self,
@@ -40,8 +40,7 @@ impl<Leaf> Bvh<Leaf> {
         Cursor { next: self.nodes[0].children[0], limit }
     }
 
-    /// One node or leaf of a descent, which asks for the memory of the next. After the last the stack is empty, and
-    /// this returns `false`.
+    /// Processes one node or leaf, and prefetches the next. Returns `false` after the last, with the stack empty.
     #[inline(always)]
     pub(super) fn step(
         &self,
@@ -76,8 +75,8 @@ impl<Leaf> Bvh<Leaf> {
         false
     }
 
-    /// Of the two or more children in `mask`. The rest go on the stack, farthest first, and no branch depends on their
-    /// order.
+    /// The nearest of the two or more children in `mask`. The rest go on the stack, farthest first, and no branch
+    /// depends on their order.
     #[inline(always)]
     fn nearest_of(&self, node: &Node, mut mask: u32, distance: &[f32; WIDTH], stack: &mut Stack) -> Child {
         let take = |mask: &mut u32| {
@@ -107,7 +106,7 @@ impl<Leaf> Bvh<Leaf> {
 
 pub(super) type Stack = ArrayVec<StackEntry, { WIDTH * MAX_DEPTH }>;
 
-/// A child, and how far it is. Entries sort as their bits do.
+/// A child and its distance. Entries sort as their bits do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct StackEntry(u64);
 

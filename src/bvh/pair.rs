@@ -1,4 +1,4 @@
-//! The pairs of leaves of two posed trees that may be within some distance of each other.
+//! Simultaneous traversal of two posed trees, for the pairs of leaves that may be within some distance of each other.
 //!
 //! Each step opens the larger of two boxes and tests the other against its eight children, in the children's own
 //! frame, along the six face normals.
@@ -14,52 +14,53 @@ use std::ops::ControlFlow;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TraversalMode {
-    /// Every pair whose boxes meet, in any order.
+    /// Every pair whose boxes intersect, in any order.
     AllOverlaps,
-    /// The same, with the likeliest first.
+    /// Every pair whose boxes intersect, the most overlapping first.
     AnyOverlap,
-    /// Every pair within [`LeafPairVisitor::reach`], roughly nearest first.
+    /// Every pair within [`LeafPairVisitor::max_distance`], roughly nearest first.
     Nearest,
 }
 
 impl TraversalMode {
-    /// By discriminant, which is how a const parameter names a mode.
+    /// The modes by discriminant, which is how a const parameter names one.
     pub const ALL: [Self; 3] = [Self::AllOverlaps, Self::AnyOverlap, Self::Nearest];
 }
 
 pub trait LeafPairVisitor {
     const MODE: TraversalMode;
 
-    /// Pairs that are farther apart no longer matter.
-    fn reach(&self) -> f64 {
+    /// The distance beyond which pairs no longer matter.
+    fn max_distance(&self) -> f64 {
         0.0
     }
 
-    /// Hears of a leaf of one tree that it may soon be shown.
+    /// A hint that a leaf of one tree may soon be visited.
     #[inline(always)]
     fn prefetch_leaf(&self, _side: usize, _leaf: usize) {}
 
-    /// Takes the numbers of two leaves.
+    /// Receives the numbers of two leaves.
     fn visit<S: Simd>(&mut self, simd: S, a: usize, b: usize) -> ControlFlow<()>;
 }
 
 /// The error of a gap, as a fraction of the sum of all the coordinates and extents that it is made from.
 ///
-/// None of them passes through more than twelve single-precision roundings, those of the matrix included, which
-/// leaves 20 more to spare.
+/// None of those passes through more than twelve single-precision roundings, the matrix's included, which leaves 20 to
+/// spare.
 const SINGLE_ERROR: f32 = pow2(-19) as f32;
 
-/// How the other tree lies in one tree's frame. Lengths are in a unit common to both, in which they are below 1.
+/// The transform from the other tree into one tree's frame. Lengths are in a unit common to both, in which they are
+/// below 1.
 struct RelativeTransform {
     rotation: [[f32; 3]; 3],
     abs_rotation: [[f32; 3]; 3],
     translation: [f32; 3],
-    /// Half the common unit's measure of one unit of this tree, and of the other.
+    /// Half of one unit of this tree, and of the other, measured in the common unit.
     half_own: f32,
     half_other: f32,
     /// The error of a gap from the translation and from posing, whatever the boxes.
     fixed_error: f32,
-    /// The same for each unit of the other box's size, whose axes are only nearly at right angles.
+    /// The error of a gap for each unit of the other box's size, since its axes are only nearly orthogonal.
     size_error: f32,
 }
 
@@ -85,7 +86,7 @@ impl LoneBox {
     }
 }
 
-/// Two posed trees, ready to be walked together.
+/// Two posed trees, ready for simultaneous traversal.
 pub struct BvhPair<'a> {
     trees: [BvhNodes<'a>; 2],
     views: [RelativeTransform; 2],
@@ -114,7 +115,7 @@ impl<'a> BvhPair<'a> {
                 translation: each3!(k => translation[k] as f32),
                 half_own: (0.5 * unit / frames[own].scale) as f32,
                 half_other: (0.5 * unit / frames[1 - own].scale) as f32,
-                // The floor covers underflow, and the cap, at which everything meets, prevents overflow.
+                // The lower limit covers underflow. The upper one, at which all boxes intersect, prevents overflow.
                 fixed_error: min(max(drift * unit, pow2(-50)), 64.0) as f32
                     + SINGLE_ERROR * translation.abs().sum() as f32,
                 size_error: SINGLE_ERROR + orthonormality_error as f32,
@@ -124,25 +125,25 @@ impl<'a> BvhPair<'a> {
         Self { trees, views: [view(0, apart), view(1, -apart)], to_common }
     }
 
-    /// Shows `visitor` the pairs of a leaf under `start` in the first tree and any leaf of the second.
+    /// Passes `visitor` the pairs of a leaf under `start` in the first tree and any leaf of the second.
     #[inline(always)]
-    pub fn walk<S: Simd, V: LeafPairVisitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
-        let mut reach = (visitor.reach() * self.to_common) as f32;
+    pub fn traverse<S: Simd, V: LeafPairVisitor>(&self, simd: S, start: Slot, visitor: &mut V) -> ControlFlow<()> {
+        let mut max_distance = (visitor.max_distance() * self.to_common) as f32;
         let mut tests = Tally::new(Work::BoxTests);
         let mut queue = PairQueue::new();
         let sizes = [self.first_size(0, start), self.first_size(1, Slot::ROOT)];
         queue.stack.push(NodePair { slots: [start, Slot::ROOT], sizes, gap: 0.0 });
         while let Some(NodePair { slots, sizes, gap }) =
-            queue.next((V::MODE == TraversalMode::Nearest).then_some(reach))
+            queue.next((V::MODE == TraversalMode::Nearest).then_some(max_distance))
         {
-            if V::MODE == TraversalMode::Nearest && gap > reach {
+            if V::MODE == TraversalMode::Nearest && gap > max_distance {
                 continue;
             }
             let own = usize::from(sizes[1] > sizes[0]);
             if sizes[own] < 0.0 {
                 let [a, b] = [self.child(0, slots[0]).number(), self.child(1, slots[1]).number()];
                 visitor.visit(simd, a, b)?;
-                reach = (visitor.reach() * self.to_common) as f32;
+                max_distance = (visitor.max_distance() * self.to_common) as f32;
                 continue;
             }
             let number = self.child(own, slots[own]).number();
@@ -150,7 +151,7 @@ impl<'a> BvhPair<'a> {
             tests.add_lanes(node.mask);
             let other = slots[1 - own].find(self.trees[1 - own].nodes);
             let (gaps, child_sizes) = self.views[own].gaps(simd, V::MODE, node, other);
-            let mask = gaps.simd_le(reach).to_bitmask() as u32 & node.mask;
+            let mask = gaps.simd_le(max_distance).to_bitmask() as u32 & node.mask;
             let (gaps, child_sizes, base) = (gaps.to_array(), child_sizes.to_array(), queue.stack.len());
             for lane in lanes(mask) {
                 let lane = lane % WIDTH;
@@ -201,8 +202,8 @@ fn dot<S: Simd>(a: &[f32x8<S>; 3], b: &[f32x8<S>; 3]) -> f32x8<S> {
 }
 
 impl RelativeTransform {
-    /// For each child of `node`: a lower bound on its distance from the other tree's box, which is not positive if
-    /// they may meet; and its size.
+    /// For each child of `node`: a lower bound on its distance from the other tree's box, which is not positive if they
+    /// may intersect; and its size.
     #[inline(always)]
     fn gaps<S: Simd>(
         &self,
@@ -228,8 +229,10 @@ impl RelativeTransform {
 
         // Along the children's axes, then along the other box's.
         let own = each3!(k => offsets[k].abs() - halves[k] - row(&abs_m[k], &half));
-        let turned = each3!(j => offsets[2].mul_add(m[2][j], offsets[1].mul_add(m[1][j], offsets[0] * m[0][j])).abs());
-        let theirs = each3!(j => turned[j] - combine(&halves, each3!(k => abs_m[k][j]), f32x8::splat(simd, half[j])));
+        let projected =
+            each3!(j => offsets[2].mul_add(m[2][j], offsets[1].mul_add(m[1][j], offsets[0] * m[0][j])).abs());
+        let theirs =
+            each3!(j => projected[j] - combine(&halves, each3!(k => abs_m[k][j]), f32x8::splat(simd, half[j])));
         if mode != TraversalMode::Nearest {
             let widest = own[0].max(own[1]).max(own[2]).max(theirs[0].max(theirs[1]).max(theirs[2]));
             return (widest - error, sizes);
@@ -239,7 +242,7 @@ impl RelativeTransform {
         let (own, theirs) = (each3!(k => own[k].max(0.0)), each3!(k => theirs[k].max(0.0)));
         let diagonal = dot(&own, &own).max(dot(&theirs, &theirs)).sqrt();
         let squared = dot(&offsets, &offsets);
-        let covered = combine(&turned, half, dot(&each3!(k => offsets[k].abs()), &halves));
+        let covered = combine(&projected, half, dot(&each3!(k => offsets[k].abs()), &halves));
         let between = (squared - covered) / squared.max(pow2(-100) as f32).sqrt();
         (error.mul_add(-2.0, diagonal.max(between)), sizes)
     }
@@ -251,7 +254,7 @@ impl<Leaf> Bvh<Leaf> {
         BvhNodes { frame: &self.frame, nodes: &self.nodes }
     }
 
-    /// Each leaf, with the slot from which a walk visits it alone.
+    /// Each leaf, with the slot from which a traversal visits it alone.
     pub fn leaf_slots(&self) -> impl Iterator<Item = (&Leaf, Slot)> {
         self.nodes.iter().enumerate().flat_map(move |(number, node)| {
             lanes(node.mask)

@@ -1,8 +1,8 @@
-//! The pairs of boxes that a walk of two trees has yet to open.
+//! The pairs of boxes that a traversal of two trees has yet to open: a stack, and a best-first queue.
 //!
-//! A search for the nearest pair that only went depth first would finish each wrong branch with a reach that is too
-//! long, and test three times the triangles. So it dives to a pair of leaves, and goes on from the nearest pair that
-//! it has passed by.
+//! A purely depth-first search for the nearest pair would finish each wrong subtree with a loose upper bound, and test
+//! three times the triangles. So it descends to a pair of leaves, then resumes from the nearest pair that it has
+//! postponed.
 
 use super::MAX_DEPTH;
 use super::node::{Slot, WIDTH};
@@ -14,10 +14,10 @@ use std::collections::BinaryHeap;
 /// The size of a box that cannot be opened.
 pub const LEAF: f32 = -1.0;
 
-/// While this many pairs wait, the walk is depth first, which bounds its memory.
+/// While this many pairs are postponed, the traversal is depth first, which bounds its memory.
 const MOST_POSTPONED: usize = 2048;
 
-/// The nearer of two is the greater.
+/// A pair of nodes to visit. `Ord` is reversed, so that `BinaryHeap` pops the smallest gap first.
 #[derive(Clone, Copy)]
 pub struct NodePair {
     pub slots: [Slot; 2],
@@ -45,7 +45,8 @@ impl PairQueue {
         }
     }
 
-    /// Of the stack from `base` up, keeps only the top and the pairs of leaves, which are cheaper to test than to sort.
+    /// Moves the stack from `base` up into the queue, except for the top and the pairs of leaves, which are cheaper to
+    /// test than to sort.
     #[inline(always)]
     pub fn postpone_from(&mut self, base: usize) {
         let (count, waiting) = (self.stack.len(), self.postponed.len());

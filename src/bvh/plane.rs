@@ -9,11 +9,11 @@ use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl<Leaf> Bvh<Leaf> {
-    /// Offers `visit` each leaf whose posed items may meet the plane.
+    /// Passes `visit` each leaf whose posed items may intersect the plane.
     pub fn along_plane(&self, pose: &Pose, plane: &Plane, mut visit: impl FnMut(&Leaf) -> Result<()>) -> Result<()> {
         let (frame, up) = (&self.frame, unit(plane.normal()).expect("a plane has a normal"));
         let (local, offset) = (pose.rotation().tr_mul(&up), plane.point() - pose.apply(&frame.centre));
-        let level = up.dot(&offset) * frame.scale;
+        let height = up.dot(&offset) * frame.scale;
         // Posing moves the items and the centre. Each of a height's terms then has under 12 roundings, those of `up`
         // included, and their magnitudes sum to under 4 in the tree, or to twice the offset's largest component.
         let margin = (4.0 * pose.rounding(frame.magnitude) + pow2(-47) * max_abs(&offset)) * frame.scale + pow2(-46);
@@ -28,7 +28,7 @@ impl<Leaf> Bvh<Leaf> {
             let node = &self.nodes[child.number()];
             tests.add_lanes(node.mask);
             for lane in lanes(node.mask) {
-                if node.height(lane, &local) >= level - margin && -node.height(lane, &-local) <= level + margin {
+                if node.height(lane, &local) >= height - margin && -node.height(lane, &-local) <= height + margin {
                     stack.push(node.children[lane]);
                 }
             }

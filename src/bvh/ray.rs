@@ -1,4 +1,4 @@
-//! The leaves that a ray may meet, nearest first.
+//! Ray traversal with a conservative slab test: the leaves that a ray may hit, nearest first.
 
 use super::node::Node;
 use super::ordered_traversal::{Cursor, Stack};
@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 
 /// What all rays against one posed tree have in common.
 pub struct Placement {
-    /// `None` for the identity.
+    /// The inverse rotation and the translation of the pose. `None` for the identity.
     to_local: Option<(Mat3, Vec3)>,
     /// How far, in local coordinates, posing may have moved an item from where the tree has it.
     drift: f64,
@@ -21,7 +21,7 @@ impl Placement {
     pub fn new<Leaf>(tree: &Bvh<Leaf>, pose: Option<&Pose>) -> Self {
         match pose {
             None => Self { to_local: None, drift: 0.0 },
-            // The second rounding is for our own trip back through the pose.
+            // The bound also covers the rounding of mapping the ray back through the pose.
             Some(pose) => Self {
                 to_local: Some((pose.inverse_rotation(), pose.translation())),
                 drift: 4.0 * pose.rounding(tree.frame.magnitude),
@@ -30,11 +30,11 @@ impl Placement {
     }
 }
 
-/// A ray in a tree's coordinates, thickened so that it meets every box whose posed items the true ray meets.
+/// A ray in a tree's coordinates, thickened so that it hits every box whose posed items the true ray hits.
 ///
 /// It has a parameter `s` of its own, with `s = (t - t_start) * s_per_t`.
 struct RaySlabs<S: Simd> {
-    /// For each axis, which of a box's faces the ray meets first.
+    /// For each axis, which of a box's faces the ray crosses first.
     near_face: [usize; 3],
     /// `s` at a face is `face * slope - offset`.
     near_slope: [f32x8<S>; 3],
@@ -60,17 +60,17 @@ impl<S: Simd> RaySlabs<S> {
         let speed = dir.abs().reduce_max();
         let s_per_t = frame.scale * speed;
 
-        // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over
-        // the way to the tree's far side. Flooring its components at 2^-60 adds less than that.
+        // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over the
+        // distance to the tree's far side. Raising its components to at least 2^-60 adds less than that.
         let distance = origin.abs().reduce_max();
         let mut thickness = placement.drift * frame.scale + pow2(-46) * (distance + 4.0);
 
-        // Single precision cannot place a far origin, so move it along the ray, to a point before all boxes.
+        // Single precision cannot represent a far origin well, so move it along the ray, to a point before all boxes.
         let mut t_start = 0.0;
         if distance > 64.0 {
             let (dir, dot) = (dir / speed, |terms: [f64; 4]| terms[0] + terms[1] + terms[2]);
-            let way = -dot((origin * dir).to_array()) - 4.0 * (1.0 + thickness);
-            let advance = max(0.0, way / dot((dir * dir).to_array()));
+            let ahead = -dot((origin * dir).to_array()) - 4.0 * (1.0 + thickness);
+            let advance = max(0.0, ahead / dot((dir * dir).to_array()));
             origin += dir * advance;
             t_start = advance / s_per_t * (1.0 - pow2(-50));
             thickness *= 2.0;
@@ -100,7 +100,7 @@ impl<S: Simd> RaySlabs<S> {
         (s + s.abs() * SINGLE_ERROR + pow2(-100)) as f32
     }
 
-    /// The children that the ray meets by `limit`, and the `s` at which it enters each.
+    /// The children that the ray hits by `limit`, and the `s` at which it enters each.
     #[inline(always)]
     fn test(&self, simd: S, node: &Node, limit: f32) -> (u32, [f32; 8]) {
         let near = each3!(k => {
@@ -111,8 +111,8 @@ impl<S: Simd> RaySlabs<S> {
             let faces = f32x8::simd_from(simd, node.faces[k][(self.near_face[k] ^ 1) % 2]);
             faces.mul_sub(self.far_slope[k], self.far_offset[k])
         });
-        // As integers, which on many processors takes a quarter of the time. Those order the floats that are not
-        // negative, and put the others before them. That includes -0, but the thickness keeps a true exit above 0.
+        // Compare as integers, which on many processors takes a quarter of the time. That orders non-negative floats,
+        // and puts the others before them. Those include -0, but the thickness keeps a true exit above 0.
         let [near, far]: [[i32x8<S>; 3]; 2] = [each3!(k => near[k].bitcast()), each3!(k => far[k].bitcast())];
         let enter = near[0].max(near[1]).max(near[2].max(0));
         let leave = far[0].min(far[1]).min(far[2].min(limit.to_bits() as i32));
@@ -121,7 +121,8 @@ impl<S: Simd> RaySlabs<S> {
 }
 
 impl<Leaf> Bvh<Leaf> {
-    /// Offers `visit` each leaf that `ray` may meet by `t_max`. It returns the `t` beyond which nothing matters now.
+    /// Passes `visit` each leaf that `ray` may hit by `t_max`. `visit` returns the `t` beyond which hits no longer
+    /// matter.
     #[inline(always)]
     pub fn cast<S: Simd>(
         &self,
@@ -147,22 +148,22 @@ impl<Leaf> Bvh<Leaf> {
     }
 }
 
-/// What a search keeps for one of many rays, and does with the leaves that it meets.
-pub trait Searches<Leaf> {
+/// The visitor of a batch of rays: it keeps a state for each ray, and receives the leaves that the ray may hit.
+pub trait RayBatchVisitor<Leaf> {
     type State;
 
     fn begin(&mut self, ray: usize) -> Self::State;
 
-    /// Returns the `t` beyond which nothing matters now.
+    /// Returns the `t` beyond which hits no longer matter.
     fn visit<S: Simd>(&mut self, simd: S, state: &mut Self::State, leaf: &Leaf) -> f64;
 
     fn end(&mut self, ray: usize, state: &Self::State);
 }
 
-/// Rays that take turns.
+/// The number of rays whose traversals are interleaved.
 const ACTIVE_RAYS: usize = 8;
 
-/// A ray on its way down.
+/// A ray whose traversal is in progress.
 struct ActiveRay<S: Simd, State> {
     ray: usize,
     slabs: RaySlabs<S>,
@@ -171,39 +172,39 @@ struct ActiveRay<S: Simd, State> {
 }
 
 impl<Leaf> Bvh<Leaf> {
-    /// [`Self::cast`] for each of `rays`. They take turns step by step, so that none waits for its memory.
+    /// [`Self::cast`] for each of `rays`. Their steps are interleaved, to hide memory latency.
     #[inline(always)]
-    pub fn cast_each<S: Simd, T: Searches<Leaf>>(
+    pub fn cast_each<S: Simd, T: RayBatchVisitor<Leaf>>(
         &self,
         simd: S,
         placement: &Placement,
         rays: &[Ray],
         t_max: f64,
-        searches: &mut T,
+        visitor: &mut T,
     ) {
         let mut tests = Tally::new(Work::BoxTests);
         let mut stacks = [const { Stack::new_const() }; ACTIVE_RAYS];
         let mut active_rays = ArrayVec::<_, ACTIVE_RAYS>::new();
         for ray in 0..rays.len().min(ACTIVE_RAYS) {
-            active_rays.push(self.launch(simd, placement, rays, ray, t_max, searches));
+            active_rays.push(self.launch(simd, placement, rays, ray, t_max, visitor));
         }
         let (mut waiting, mut active_mask) = (active_rays.len()..rays.len(), (1u32 << active_rays.len()) - 1);
         while active_mask != 0 {
             for lane in lanes(active_mask) {
                 let ActiveRay { ray, slabs, cursor, state } = &mut active_rays[lane];
-                let goes_on = self.step(
+                let is_active = self.step(
                     cursor,
                     &mut stacks[lane],
                     &mut tests,
                     #[inline(always)]
                     |node, limit| slabs.test(simd, node, limit),
                     #[inline(always)]
-                    |leaf, limit| *limit = slabs.limit(searches.visit(simd, state, leaf)),
+                    |leaf, limit| *limit = slabs.limit(visitor.visit(simd, state, leaf)),
                 );
-                if !goes_on {
-                    searches.end(*ray, state);
+                if !is_active {
+                    visitor.end(*ray, state);
                     match waiting.next() {
-                        Some(ray) => active_rays[lane] = self.launch(simd, placement, rays, ray, t_max, searches),
+                        Some(ray) => active_rays[lane] = self.launch(simd, placement, rays, ray, t_max, visitor),
                         None => active_mask ^= 1 << lane,
                     }
                 }
@@ -212,16 +213,16 @@ impl<Leaf> Bvh<Leaf> {
     }
 
     #[inline(always)]
-    fn launch<S: Simd, T: Searches<Leaf>>(
+    fn launch<S: Simd, T: RayBatchVisitor<Leaf>>(
         &self,
         simd: S,
         placement: &Placement,
         rays: &[Ray],
         ray: usize,
         t_max: f64,
-        searches: &mut T,
+        visitor: &mut T,
     ) -> ActiveRay<S, T::State> {
         let slabs = RaySlabs::new(simd, &self.frame, placement, &rays[ray]);
-        ActiveRay { ray, cursor: self.at_root(slabs.limit(t_max)), slabs, state: searches.begin(ray) }
+        ActiveRay { ray, cursor: self.at_root(slabs.limit(t_max)), slabs, state: visitor.begin(ray) }
     }
 }

@@ -1,4 +1,4 @@
-//! The same tree around items that have moved.
+//! Refitting: new boxes for moved items, with the tree's topology unchanged.
 
 use super::binary::Bounds;
 use super::{BUILD_GRAIN, Bvh, Frame, LEAF_SIZE};
@@ -8,7 +8,7 @@ use crate::runtime::simd::lanes;
 use crate::runtime::{memory, parallel};
 
 impl<Leaf: Copy + Send + Sync> Bvh<Leaf> {
-    /// `moved` gives the leaf with a number anew, and its box. Also returns the box of them all.
+    /// The refitted tree, and the box of all its items. `moved` gives the new leaf for a leaf's number, and its box.
     pub fn refitted(&self, moved: impl Fn(usize) -> (Leaf, Aabb) + Sync) -> Result<(Self, Aabb)> {
         let threads = parallel::threads_for(LEAF_SIZE * self.leaves.len(), BUILD_GRAIN);
         let mut boxes = memory::filled(self.leaves.len(), Aabb::EMPTY)?;

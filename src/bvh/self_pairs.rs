@@ -1,4 +1,5 @@
-//! The pairs of leaves of one tree whose boxes meet. All boxes are in one frame, so they are compared as they are.
+//! Self-collision traversal: the pairs of leaves of one tree whose boxes intersect. All boxes are in one frame, so they
+//! are compared directly.
 
 use super::node::{Node, Slot, WIDTH};
 use super::{Bvh, MAX_DEPTH};
@@ -7,9 +8,9 @@ use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
-/// The children of `node` that meet the box in a lane of `other`.
+/// The children of `node` that intersect the box in a lane of `other`.
 #[inline(always)]
-fn meeting<S: Simd>(simd: S, node: &Node, (other, lane): (&Node, usize)) -> u32 {
+fn overlapping_children<S: Simd>(simd: S, node: &Node, (other, lane): (&Node, usize)) -> u32 {
     let [x, y, z] = each3!(k => {
         let [low, high] = [f32x8::simd_from(simd, node.faces[k][0]), f32x8::simd_from(simd, node.faces[k][1])];
         low.simd_le(other.faces[k][1][lane]) & high.simd_ge(other.faces[k][0][lane])
@@ -18,22 +19,23 @@ fn meeting<S: Simd>(simd: S, node: &Node, (other, lane): (&Node, usize)) -> u32 
 }
 
 impl<Leaf> Bvh<Leaf> {
-    /// Where to start for the pairs of leaves whose paths part at a node, and for each of its leaves with itself.
-    /// The nodes from 0 to [`Bvh::node_count`] together give every pair once.
+    /// The start slots for the pairs of leaves whose lowest common ancestor is node `number`, and for each of its own
+    /// leaves with itself. The nodes from 0 to [`Bvh::node_count`] together give every pair once.
     pub fn child_pairs(&self, number: usize) -> ArrayVec<[Slot; 2], { WIDTH * (WIDTH + 1) / 2 }> {
         let (node, mut starts, mut tests) = (&self.nodes[number], ArrayVec::new(), Tally::new(Work::BoxTests));
         for lane in lanes(node.mask) {
             tests.add_lanes(node.mask >> lane >> 1);
             let from = lane + usize::from(!node.children[lane].is_leaf());
-            let others = lanes(meeting(baseline(), node, (node, lane)) >> from << from);
+            let others = lanes(overlapping_children(baseline(), node, (node, lane)) >> from << from);
             starts.extend(others.map(|other| [Slot::new(number, lane), Slot::new(number, other)]));
         }
         starts
     }
 
-    /// Shows `visit` each leaf under the first slot of a start, with each under the second that it meets.
+    /// For each start, passes `visit` the pairs of a leaf under its first slot and one under its second whose boxes
+    /// intersect.
     #[inline(always)]
-    pub fn walk_within<S: Simd>(
+    pub fn traverse_self_pairs<S: Simd>(
         &self,
         simd: S,
         starts: &[[Slot; 2]],
@@ -55,7 +57,7 @@ impl<Leaf> Bvh<Leaf> {
             let own = usize::from(a.is_leaf() || (!b.is_leaf() && size(boxes[1]) > size(boxes[0])));
             let number = [a, b][own].number();
             tests.add_lanes(self.nodes[number].mask);
-            for lane in lanes(meeting(simd, &self.nodes[number], boxes[1 - own])) {
+            for lane in lanes(overlapping_children(simd, &self.nodes[number], boxes[1 - own])) {
                 let slot = Slot::new(number, lane);
                 self.prefetch(self.nodes[number].children[lane]);
                 stack.push(if own == 0 { [slot, slots[1]] } else { [slots[0], slot] });

@@ -1,7 +1,8 @@
-//! The pairs of leaves of two moving trees that may come within some distance of each other, roughly earliest first.
+//! The traversal of a shape cast: the pairs of leaves of two moving trees that may come within some distance of each
+//! other, roughly earliest first.
 //!
-//! Time is cut into stretches over which each point, seen from the other tree, stays near a straight line. Along each
-//! of the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
+//! Time is cut into steps over which each point, seen from the other tree, stays near a straight line. Along each of
+//! the six face normals of two boxes their gap then has a lower bound that is linear in time, so one test gives the
 //! interval in which they may be near. Their children are tested within that interval alone.
 
 use super::node::{Node, Slot, WIDTH};
@@ -14,26 +15,26 @@ use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
-/// A motion is cut into at most 2 to this power stretches.
+/// A motion is cut into at most 2 to this power time steps.
 const MOST_HALVINGS: u32 = 12;
 
-/// Takes the numbers of two leaves and the times between which they may be near. It returns the time after which
-/// nothing matters now.
+/// Receives the numbers of two leaves and the time interval in which they may be near. Returns the time after which
+/// pairs no longer matter.
 pub type VisitLeaves<'a> = &'a mut dyn FnMut([usize; 2], [f64; 2]) -> Result<f64>;
 
 pub struct CastTraversal<'a> {
     trees: [BvhNodes<'a>; 2],
     motions: [&'a Motion; 2],
-    /// The reach in either tree's own lengths, with all rounding.
-    reach: f64,
+    /// The search distance in either tree's own lengths, with all rounding.
+    max_distance: f64,
     /// For each tree, a bound on the acceleration of the other's points in its frame.
     accelerations: [f64; 2],
-    /// A stretch is short enough when paths bend by less than this, a fraction of a leaf.
+    /// A time step is short enough when paths bend by less than this length, a fraction of a leaf's size.
     straightness: f64,
 }
 
 impl<'a> CastTraversal<'a> {
-    pub fn new(trees: [BvhNodes<'a>; 2], motions: [&'a Motion; 2], reach: f64) -> Self {
+    pub fn new(trees: [BvhNodes<'a>; 2], motions: [&'a Motion; 2], max_distance: f64) -> Self {
         // A tree's boxes lie within one of its units from its centre.
         let radii = trees.map(|tree| length(&tree.frame.centre) + 2.0 / tree.frame.scale);
         let speed = length(&(motions[1].shift() - motions[0].shift()));
@@ -49,25 +50,25 @@ impl<'a> CastTraversal<'a> {
         Self {
             trees,
             motions,
-            reach: 1.001 * reach + rounding,
+            max_distance: 1.001 * max_distance + rounding,
             accelerations: [acceleration(0), acceleration(1)],
             straightness: min(leaf_size(trees[0]), leaf_size(trees[1])) / 4.0,
         }
     }
 
-    /// Shows `visit` the pairs up to the time `limit`, some of them more than once.
+    /// Passes `visit` the pairs up to the time `limit`, some of them more than once.
     pub fn run(&self, mut limit: f64, visit: VisitLeaves) -> Result<()> {
-        let mut stretches = ArrayVec::<([f64; 2], u32), { MOST_HALVINGS as usize + 1 }>::new();
-        stretches.push(([0.0, 1.0], 0));
-        while let Some(([start, end], halvings)) = stretches.pop().filter(|stretch| stretch.0[0] <= limit) {
+        let mut steps = ArrayVec::<([f64; 2], u32), { MOST_HALVINGS as usize + 1 }>::new();
+        steps.push(([0.0, 1.0], 0));
+        while let Some(([start, end], halvings)) = steps.pop().filter(|step| step.0[0] <= limit) {
             let bends = self.accelerations.map(|most| most * (end - start) * (end - start) / 8.0);
             let ends = [start, end].map(|time| self.views(time));
-            let stretch = Stretch { sweep: self, start, length: end - start, ends, bends };
+            let step = TimeStep { traversal: self, start, length: end - start, ends, bends };
             if max(bends[0], bends[1]) <= self.straightness || halvings == MOST_HALVINGS {
-                limit = dispatch!(simd => stretch.walk(simd, limit, visit))?;
-            } else if stretch.test(baseline(), 0, &self.trees[0].nodes[0], Slot::ROOT, [0.0, 1.0]).0 != 0 {
+                limit = dispatch!(simd => step.traverse(simd, limit, visit))?;
+            } else if step.test(baseline(), 0, &self.trees[0].nodes[0], Slot::ROOT, [0.0, 1.0]).0 != 0 {
                 let middle = (start + end) / 2.0;
-                stretches.extend([([middle, end], halvings + 1), ([start, middle], halvings + 1)]);
+                steps.extend([([middle, end], halvings + 1), ([start, middle], halvings + 1)]);
             }
         }
         Ok(())
@@ -87,20 +88,20 @@ impl<'a> CastTraversal<'a> {
 /// The rows of the map from the other tree to one's own, each measured from its centre in its items' lengths.
 type AffineRows = [[f64; 4]; 3];
 
-struct Stretch<'a> {
-    sweep: &'a CastTraversal<'a>,
+struct TimeStep<'a> {
+    traversal: &'a CastTraversal<'a>,
     start: f64,
     length: f64,
-    /// By end, then by tree.
+    /// The maps between the trees, indexed by end of the step, then by tree.
     ends: [[AffineRows; 2]; 2],
-    /// How far a path strays from its chord, by tree.
+    /// How far a path deviates from its chord, for each tree.
     bends: [f64; 2],
 }
 
 #[derive(Clone, Copy)]
 struct CastEntry {
     slots: [Slot; 2],
-    /// As shares of the stretch.
+    /// The times at which the boxes may be near, as fractions of the step.
     interval: [f64; 2],
 }
 
@@ -112,10 +113,10 @@ fn centred<S: Simd>(scale: f64, face: impl Fn(usize, usize) -> f64x4<S>) -> Lane
     [each3!(k => (face(k, 1) + face(k, 0)) * (0.5 / scale)), each3!(k => (face(k, 1) - face(k, 0)) * (0.5 / scale))]
 }
 
-impl Stretch<'_> {
+impl TimeStep<'_> {
     #[inline(always)]
-    fn walk<S: Simd>(&self, simd: S, mut limit: f64, visit: VisitLeaves) -> Result<f64> {
-        let trees = &self.sweep.trees;
+    fn traverse<S: Simd>(&self, simd: S, mut limit: f64, visit: VisitLeaves) -> Result<f64> {
+        let trees = &self.traversal.trees;
         let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<CastEntry, { 2 * WIDTH * MAX_DEPTH }>::new();
         stack.push(CastEntry { slots: [Slot::ROOT; 2], interval: [0.0, 1.0] });
@@ -130,7 +131,7 @@ impl Stretch<'_> {
                 (node.children[lane], f64::from(size) / trees[side].frame.scale)
             });
             if a.is_leaf() && b.is_leaf() {
-                limit = visit([a.number(), b.number()], interval.map(|share| self.start + share * self.length))?;
+                limit = visit([a.number(), b.number()], interval.map(|fraction| self.start + fraction * self.length))?;
                 continue;
             }
             let own = usize::from(a.is_leaf() || (!b.is_leaf() && size_b > size_a));
@@ -150,7 +151,7 @@ impl Stretch<'_> {
     /// The children of a node of the tree `own` that may come near a box of the other within `interval`, and when.
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, own: usize, node: &Node, other: Slot, interval: [f64; 2]) -> (u32, [[f64; 8]; 2]) {
-        let trees = &self.sweep.trees;
+        let trees = &self.traversal.trees;
         let (parent, lane) = other.find(trees[1 - own].nodes);
         let other = centred(
             trees[1 - own].frame.scale,
@@ -181,10 +182,10 @@ impl Stretch<'_> {
         (mask & node.mask, intervals)
     }
 
-    /// Narrows `open` to the times at which no axis of the tree `own` certainly keeps its boxes from the other's.
+    /// Narrows `open` to the times at which no axis of the tree `own` certainly separates its boxes from the other's.
     #[inline(always)]
     fn clip<S: Simd>(&self, own: usize, [centre, half]: &Lanes<S>, other: &Lanes<S>, open: &mut [f64x4<S>; 2]) {
-        let reach = self.sweep.reach + self.bends[own];
+        let max_distance = self.traversal.max_distance + self.bends[own];
         // By end, then by axis.
         let (mut offsets, mut extents) = ([*centre; 2], [*half; 2]);
         for end in 0..2 {
@@ -196,27 +197,28 @@ impl Stretch<'_> {
             }
         }
         for k in 0..3 {
-            let near = [extents[0][k] + reach, extents[1][k] + reach];
+            let near = [extents[0][k] + max_distance, extents[1][k] + max_distance];
             narrow(open, offsets[0][k] - near[0], offsets[1][k] - near[1]);
             narrow(open, -offsets[0][k] - near[0], -offsets[1][k] - near[1]);
         }
-        // Those let boxes be √3 times the reach apart. A seventh axis is the shortest way between them, when they have
-        // come as near as they will if they are closing.
-        let way = each3!(k => {
+        // Those axes let boxes be √3 times the search distance apart. A seventh axis is the shortest vector between
+        // them at the end of the interval, when they are nearest if they are closing.
+        let axis = each3!(k => {
             let offset = (offsets[1][k] - offsets[0][k]).mul_add(open[1].max(0.0), offsets[0][k]);
             (offset.abs() - extents[0][k]).max(0.0).copysign(offset)
         });
-        let (slants, least) = (each3!(k => way[k].abs()), (fused_dot(&way, &way) + pow2(-1000)).sqrt() * reach);
-        let first = fused_dot(&way, &offsets[0]) - fused_dot(&slants, &extents[0]) - least;
-        narrow(open, first, fused_dot(&way, &offsets[1]) - fused_dot(&slants, &extents[1]) - least);
+        let (slants, least) =
+            (each3!(k => axis[k].abs()), (fused_dot(&axis, &axis) + pow2(-1000)).sqrt() * max_distance);
+        let first = fused_dot(&axis, &offsets[0]) - fused_dot(&slants, &extents[0]) - least;
+        narrow(open, first, fused_dot(&axis, &offsets[1]) - fused_dot(&slants, &extents[1]) - least);
     }
 }
 
-/// Narrows `open` to where a gap is not positive, given its values at both ends of the stretch.
+/// Narrows `open` to where a gap is not positive, given its values at both ends of the step.
 #[inline(always)]
 fn narrow<S: Simd>(open: &mut [f64x4<S>; 2], first: f64x4<S>, last: f64x4<S>) {
     presimplified!(first.simd, {
-        // If it is positive at both ends, each bound shuts the interval.
+        // If the gap is positive at both ends, either bound empties the interval.
         let (crossing, is_first_apart, is_last_apart) = (first / (first - last), first.simd_gt(0.0), last.simd_gt(0.0));
         open[0] = is_first_apart.select(open[0].max(is_last_apart.select(first + 2.0, crossing)), open[0]);
         open[1] = is_last_apart.select(open[1].min(is_first_apart.select(-last, crossing)), open[1]);

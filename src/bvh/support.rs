@@ -1,4 +1,4 @@
-//! The leaves that may reach farthest along a direction.
+//! The support query: the leaves that may extend farthest along a direction.
 
 use super::node::{Child, WIDTH};
 use super::{Bvh, MAX_DEPTH, push_sorted};
@@ -8,8 +8,8 @@ use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl<Leaf> Bvh<Leaf> {
-    /// Offers `visit` each leaf whose posed items may reach the greatest height along the unit vector `dir`.
-    /// It returns the greatest height so far.
+    /// Passes `visit` each leaf whose posed items may have the greatest height along the unit vector `dir`. `visit`
+    /// returns the greatest height so far.
     pub fn find_support(&self, pose: &Pose, dir: &Vec3, mut visit: impl FnMut(&Leaf) -> f64) {
         let (frame, local) = (&self.frame, pose.rotation().tr_mul(dir));
         // Posing the items and the centre, and taking the height of each, rounds by less than this.

@@ -1,4 +1,4 @@
-//! The top-down builder: Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007).
+//! The top-down builder, binned SAH: Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007).
 //!
 //! Our departures: a side costs its area times the leaves that it needs, not its items, which keeps leaves full;
 //! a large node bins only a sample; and boxes are found on the way back up, so that splitting just moves items.
@@ -13,7 +13,7 @@ use crate::runtime::simd::*;
 const MAX_BINS: usize = 32;
 const SAMPLE: usize = 1024;
 
-/// From here down the items are halved, which reaches the leaves by `MAX_DEPTH` whatever they look like.
+/// From this depth on, nodes split at the median, which reaches the leaves by `MAX_DEPTH` for any input.
 const MAX_SAH_DEPTH: usize = MAX_DEPTH - MAX_ITEMS.ilog2() as usize;
 
 /// Items that will be one subtree.
@@ -24,7 +24,7 @@ struct Subrange<'a> {
 }
 
 impl<'a> Subrange<'a> {
-    /// Not inlined, which keeps the bins out of each frame of the recursion.
+    /// Splits the items in two. Not inlined, which keeps the bins out of each frame of the recursion.
     #[inline(never)]
     fn split(self) -> [Self; 2] {
         let Self { items, start, depth } = self;
@@ -44,7 +44,7 @@ impl<'a> Subrange<'a> {
         if self.items.len() <= LEAF_SIZE {
             let last = self.items.len() - 1;
             let bounds = (1..LEAF_SIZE).fold(self.items[0].0, |all, i| all.union(&self.items[i.min(last)].0));
-            return tree.try_push(BinaryNode::tip(bounds, self.start..self.start + self.items.len()));
+            return tree.try_push(BinaryNode::terminal(bounds, self.start..self.start + self.items.len()));
         }
         let [left, right] = self.split();
         left.grow(tree)?;
@@ -57,12 +57,12 @@ impl<'a> Subrange<'a> {
 
 /// Reorders `items` and returns the tree over them, which is the same for any number of threads.
 pub fn build(items: &mut [BuildItem], threads: usize) -> Result<Vec<BinaryNode>> {
-    let share = items.len() / (12 * threads);
+    let job_size = items.len() / (12 * threads);
     let mut parts = memory::collect([Subrange { items, start: 0, depth: 0 }])?;
     if threads == 1 {
         return parts.remove(0).build();
     }
-    let is_large = |part: &Subrange| part.items.len() > share.max(LEAF_SIZE);
+    let is_large = |part: &Subrange| part.items.len() > job_size.max(LEAF_SIZE);
     while parts.iter().any(is_large) {
         let split = parallel::map(threads.min(parts.len()), parts, |part| {
             Ok(if is_large(&part) { part.split().map(Some) } else { [Some(part), None] })
@@ -72,7 +72,7 @@ pub fn build(items: &mut [BuildItem], threads: usize) -> Result<Vec<BinaryNode>>
     joined(parallel::map(threads, parts, |part| Ok((part.depth, part.build()?)))?, threads)
 }
 
-/// One tree from subtrees that are in order, each with its depth. The forks above them come last.
+/// Joins subtrees that are in order, each with its depth, into one tree. The internal nodes above them come last.
 fn joined(mut subtrees: Vec<(usize, Vec<BinaryNode>)>, threads: usize) -> Result<Vec<BinaryNode>> {
     let mut starts = memory::collect([0])?;
     subtrees.iter().try_for_each(|(_, subtree)| starts.try_push(starts[starts.len() - 1] + subtree.len()))?;
@@ -179,7 +179,7 @@ impl<S: Simd> BinAccumulator<S> {
         Self { bounds: [Bounds::EMPTY.load(simd); 3], counts: i32x4::splat(simd, 0) }
     }
 
-    /// Takes in one more bin, and returns the side's cost in a lane for each axis.
+    /// Adds one more bin, and returns the side's cost in a lane for each axis.
     #[inline(always)]
     fn take(&mut self, simd: S, bin: &[Bounds; 3], counts: [i32; 4]) -> f32x4<S> {
         self.bounds = each3!(axis => self.bounds[axis].min(bin[axis].load(simd)));

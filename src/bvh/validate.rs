@@ -1,4 +1,4 @@
-//! What every tree must be, however it was made.
+//! The structural invariants of a tree, for tests.
 
 use super::node::Child;
 use super::{Bvh, LEAF_SIZE, MAX_DEPTH};
