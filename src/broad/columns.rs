@@ -1,7 +1,7 @@
-//! The layout of a sweep, chosen from a sample of the boxes: its axis, and a grid of columns across that.
+//! The layout of sweep and prune, chosen from a sample of the boxes: its axis, and a grid of columns along that axis.
 //!
 //! Sweeping a grid of columns is from Tracy, Buss and Woods, "Efficient Large-Scale Sweep and Prune Methods with AABB
-//! Insertion and Removal" (2009). Our grid lines lie at quantiles, so that they follow the boxes wherever they gather.
+//! Insertion and Removal" (2009). Our grid lines lie at quantiles, so that they follow the boxes wherever they cluster.
 
 use crate::math::{Aabb, Vec3, max_abs, unit_scale};
 use crate::runtime::simd::*;
@@ -15,7 +15,7 @@ const ENTRY_COST: f64 = 32.0;
 
 /// The corners of a box in single precision, each with its last coordinate twice.
 ///
-/// Each step from a coordinate to its narrow form keeps the order of any two, or makes them equal. So narrow boxes meet
+/// Narrowing is monotone: it keeps the order of any two coordinates, or makes them equal. So narrow boxes intersect
 /// whenever the true ones do, with no margin; and if they overlap by more than touching, so do the true ones.
 pub type Narrow = [[f32; 4]; 2];
 
@@ -25,23 +25,22 @@ pub struct Columns {
     scale: f64,
     /// The lines between cells, in order, and then NaN.
     cuts: [[f32; MOST_CUTS]; 2],
-    /// Cells on each of the two axes.
+    /// The number of cells on each of the two other axes.
     pub cells: [usize; 2],
 }
 
 impl Columns {
-    /// `None` if all boxes are empty. `last_axis` stays unless another is much better, since the boxes are already
-    /// nearly in order along it.
+    /// Chooses a layout, or `None` if all boxes are empty. `last_axis` is kept unless another is much better, since the
+    /// boxes are already nearly sorted along it.
     pub fn plan(boxes: &[Aabb], last_axis: usize) -> Option<Self> {
-        // One from each stretch, at no fixed offset, which a lattice could fall in with.
-        let (mut random, stretches) =
-            (fastrand::Rng::with_seed(1), boxes.len().min(64 + boxes.len() / 256).min(SAMPLE));
+        // A stratified sample: one box from each stratum, at a random offset so as not to alias with a lattice.
+        let (mut random, strata) = (fastrand::Rng::with_seed(1), boxes.len().min(64 + boxes.len() / 256).min(SAMPLE));
         let pick = |i: usize| {
-            let stretch = &boxes[i * boxes.len() / stretches..(i + 1) * boxes.len() / stretches];
-            let (before, after) = stretch.split_at(random.usize(..stretch.len()));
+            let stratum = &boxes[i * boxes.len() / strata..(i + 1) * boxes.len() / strata];
+            let (before, after) = stratum.split_at(random.usize(..stratum.len()));
             after.iter().chain(before).find(|bounds| !bounds.is_empty())
         };
-        let sample: ArrayVec<&Aabb, SAMPLE> = (0..stretches).filter_map(pick).collect();
+        let sample: ArrayVec<&Aabb, SAMPLE> = (0..strata).filter_map(pick).collect();
         let taken = Some(sample.len()).filter(|&taken| taken > 0)?;
         let sorted = |coordinate: &dyn Fn(&Aabb) -> f64| {
             let mut values: ArrayVec<f64, SAMPLE> = sample.iter().map(|bounds| coordinate(bounds)).collect();
@@ -60,7 +59,7 @@ impl Columns {
             centre: Vec3::from_fn(|k, _| quantile(k, taken / 2)),
             scale: unit_scale(max_abs(&spread)),
             cuts: [[f32::NAN; MOST_CUTS]; 2],
-            cells: cheapest_grid(boxes.len() * taken / stretches, each3!(k => overlaps[(axis + k) % 3])),
+            cells: cheapest_grid(boxes.len() * taken / strata, each3!(k => overlaps[(axis + k) % 3])),
         };
         for side in 0..2 {
             let (k, cells) = ((axis + 1 + side) % 3, columns.cells[side]);
@@ -100,19 +99,19 @@ impl Columns {
     }
 }
 
-/// The share of all pairs of intervals that meet, from their sorted ends. It is never quite zero.
+/// The fraction of all pairs of intervals that overlap, from their sorted ends. It is never quite zero.
 fn overlap(lows: &[f64], highs: &[f64]) -> f64 {
-    let (mut ended, mut met) = (0, 1);
+    let (mut ended, mut intersecting) = (0, 1);
     for (started, low) in lows.iter().enumerate() {
         while highs[ended] < *low {
             ended += 1;
         }
-        met += started - ended;
+        intersecting += started - ended;
     }
-    2.0 * met as f64 / (lows.len() * lows.len()) as f64
+    2.0 * intersecting as f64 / (lows.len() * lows.len()) as f64
 }
 
-/// Cells on the second and third axes, given the overlap on each of the three.
+/// The cheapest cell counts on the second and third axes, given the overlap on each of the three.
 fn cheapest_grid(count: usize, overlaps: [f64; 3]) -> [usize; 2] {
     let cost = |cells: [usize; 2]| {
         // A box covers about half as much of an axis as it has overlaps there.

@@ -1,4 +1,5 @@
-//! The broad phase: which of many boxes meet. A box is known by its place in a slice, and an empty one meets nothing.
+//! The broad phase: which of many boxes intersect. A box is known by its index in a slice, and an empty one intersects
+//! nothing.
 
 mod columns;
 mod sweep_and_prune;
@@ -15,16 +16,16 @@ use crate::runtime::memory;
 use crate::runtime::sort;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The places of two boxes, with the lower first.
+/// The indices of two boxes, with the lower first.
 pub type Pair = [u32; 2];
 
-/// The sweep keeps two flags beside a place, and the tree has two nodes for each.
+/// The most boxes. Sweep and prune packs two flags with an index, and the tree has two nodes for each box.
 pub const MAX_BOXES: usize = 1 << 28;
 
-/// Pairs that a filter turns down take time too, so there may be only this many times the limit of them.
+/// Pairs that a filter rejects take time too, so they are capped at this many times the pair limit.
 const REFUSED_FACTOR: usize = 16;
 
-/// One search for pairs. Any number of threads may gather for it.
+/// One search for pairs. Any number of threads may collect for it.
 pub struct PairSearch<'a> {
     boxes: &'a [Aabb],
     accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
@@ -41,35 +42,35 @@ pub fn check_pair_count(count: usize, limit: usize) -> Result<()> {
 }
 
 impl<'a> PairSearch<'a> {
-    /// For the pairs of `boxes` that meet and that `accepts`, if given, lets pass.
+    /// A search for the pairs of `boxes` that intersect and that pass `accepts`, if it is given.
     pub fn new(boxes: &'a [Aabb], accepts: Option<&'a (dyn Fn(Pair) -> bool + Sync)>, limit: usize) -> Self {
         Self { boxes, accepts, limit, accepted: AtomicUsize::new(0), refused: AtomicUsize::new(0) }
     }
 
-    /// The pairs in `tree`, whose boxes hold ours once `reach` is added between them.
-    pub fn in_tree(&self, tree: &DynamicAabbTree, reach: f64) -> Result<Vec<Pair>> {
-        let mut gather = Gather::new(self);
-        tree.pairs(reach, |a, b| gather.offer(a, b))?;
-        sorted([gather.finish()?])
+    /// The pairs, found through `tree`. Two of its boxes must be within `margin` of each other whenever ours intersect.
+    pub fn in_tree(&self, tree: &DynamicAabbTree, margin: f64) -> Result<Vec<Pair>> {
+        let mut collector = PairCollector::new(self);
+        tree.pairs(margin, |a, b| collector.offer(a, b))?;
+        sorted([collector.finish()?])
     }
 
-    /// Those of them that have a box in `queried`, which are in order.
-    pub fn around(&self, tree: &DynamicAabbTree, reach: f64, queried: &[u32]) -> Result<Vec<Pair>> {
-        let mut gather = Gather::new(self);
+    /// The pairs of [`Self::in_tree`] that have a box in `queried`, which is sorted.
+    pub fn around(&self, tree: &DynamicAabbTree, margin: f64, queried: &[u32]) -> Result<Vec<Pair>> {
+        let mut collector = PairCollector::new(self);
         for &query in queried {
-            tree.meeting(&self.boxes[query as usize].grown(reach), |other| {
+            tree.overlapping(&self.boxes[query as usize].grown(margin), |other| {
                 if other > query || queried.binary_search(&other).is_err() {
-                    gather.offer(query, other)
+                    collector.offer(query, other)
                 } else {
                     Ok(())
                 }
             })?;
         }
-        sorted([gather.finish()?])
+        sorted([collector.finish()?])
     }
 
     #[inline(always)]
-    fn meet(&self, [a, b]: [u32; 2]) -> bool {
+    fn boxes_intersect(&self, [a, b]: [u32; 2]) -> bool {
         self.boxes[a as usize].meets(&self.boxes[b as usize])
     }
 }
@@ -85,27 +86,27 @@ fn sorted(parts: impl IntoIterator<Item = Vec<Pair>>) -> Result<Vec<Pair>> {
 }
 
 /// One thread's part of a search.
-struct Gather<'a> {
+struct PairCollector<'a> {
     search: &'a PairSearch<'a>,
     pairs: Vec<Pair>,
-    /// How many pairs of boxes met, accepted or not.
-    met: usize,
-    /// The two counts when the search was last told of them.
-    told: (usize, usize),
+    /// How many intersecting pairs were found, accepted or not.
+    intersecting: usize,
+    /// The accepted and refused counts when they were last added to the search's totals.
+    reported: (usize, usize),
 }
 
-impl<'a> Gather<'a> {
+impl<'a> PairCollector<'a> {
     fn new(search: &'a PairSearch<'a>) -> Self {
-        Self { search, pairs: Vec::new(), met: 0, told: (0, 0) }
+        Self { search, pairs: Vec::new(), intersecting: 0, reported: (0, 0) }
     }
 
-    /// Takes two boxes that may meet.
+    /// Takes two boxes that may intersect.
     #[inline(always)]
     fn offer(&mut self, a: u32, b: u32) -> Result<()> {
-        if self.search.meet([a, b]) { self.take(&[[a, b]]) } else { Ok(()) }
+        if self.search.boxes_intersect([a, b]) { self.take(&[[a, b]]) } else { Ok(()) }
     }
 
-    /// Takes pairs of boxes that meet, each in either order.
+    /// Takes pairs of intersecting boxes, each in either order.
     #[inline(always)]
     fn take(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
         memory::reserve(&mut self.pairs, pairs.len())?;
@@ -114,25 +115,25 @@ impl<'a> Gather<'a> {
             None => self.pairs.extend(ordered),
             Some(accepts) => self.pairs.extend(ordered.filter(|&pair| accepts(pair))),
         }
-        self.met += pairs.len();
-        if self.met - self.told.0 - self.told.1 >= 1 << 12 { self.tell() } else { Ok(()) }
+        self.intersecting += pairs.len();
+        if self.intersecting - self.reported.0 - self.reported.1 >= 1 << 12 { self.report() } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn tell(&mut self) -> Result<()> {
+    fn report(&mut self) -> Result<()> {
         let PairSearch { accepted, refused, limit, .. } = self.search;
         let add = |total: &AtomicUsize, more: usize| total.fetch_add(more, Ordering::Relaxed) + more;
-        let counts = (self.pairs.len(), self.met - self.pairs.len());
-        let told = std::mem::replace(&mut self.told, counts);
-        check_pair_count(add(accepted, counts.0 - told.0), *limit)?;
+        let counts = (self.pairs.len(), self.intersecting - self.pairs.len());
+        let reported = std::mem::replace(&mut self.reported, counts);
+        check_pair_count(add(accepted, counts.0 - reported.0), *limit)?;
         let most = limit.saturating_mul(REFUSED_FACTOR);
-        if add(refused, counts.1 - told.1) > most {
+        if add(refused, counts.1 - reported.1) > most {
             fail!(Limit, "world: has over {most} pairs that its filters leave out; are many bodies in one place?");
         }
         Ok(())
     }
 
     fn finish(mut self) -> Result<Vec<Pair>> {
-        self.tell().map(|()| self.pairs)
+        self.report().map(|()| self.pairs)
     }
 }

@@ -1,27 +1,27 @@
-//! Sweep and prune. The boxes are kept in order along one axis from each search to the next, dealt out in that order to
-//! a grid of columns, and compared eight or sixteen at a time with those that follow them in a column.
+//! Sweep and prune. The boxes stay sorted along one axis from each search to the next, are binned in that order into a
+//! grid of columns, and are compared eight or sixteen at a time with those that follow them in a column.
 
 use super::columns::{Columns, Narrow};
-use super::{DynamicAabbTree, Gather, Pair, PairSearch, sorted};
+use super::{DynamicAabbTree, Pair, PairCollector, PairSearch, sorted};
 use crate::math::Aabb;
 use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
 use crate::runtime::{memory, parallel, sort};
 
-/// Boxes for each thread.
+/// The grain size, in boxes for each thread.
 const GRAIN: usize = 8192;
 
 /// The most boxes that are compared with one in a step.
 const STEP: usize = 16;
 
-/// Enough to leave a step's worth once the boxes are cut into fours.
+/// Enough padding to leave a whole step once the boxes are cut into groups of four.
 const PADDING: usize = STEP + 3;
 
-/// An entry of a column is a box's place, and a flag for each axis on which the box starts in an earlier cell. Two
-/// boxes may share many columns, but only in one have they no flag in common.
+/// An entry of a column is a box's index, and one of these flags for each axis on which the box starts in an earlier
+/// cell. Two boxes may share many columns, but only in one have they no flag in common.
 const EARLIER: [u32; 2] = [1 << 30, 1 << 31];
-const PLACE: u32 = EARLIER[0] - 1;
+const INDEX: u32 = EARLIER[0] - 1;
 
 /// A grid in which the boxes have more entries than this, on average, was misjudged from the sample.
 const MOST_COPIES: usize = 16;
@@ -30,7 +30,7 @@ const MOST_COPIES: usize = 16;
 #[derive(Default)]
 pub struct SweepAndPrune {
     axis: usize,
-    /// Every place, beneath a key that sorts as its box starts. Empty boxes come last.
+    /// Every index, in the low 32 bits, under a key that sorts by the start of its box. Empty boxes come last.
     order: Vec<u64>,
     spare: Vec<u64>,
     narrow: Vec<Narrow>,
@@ -59,11 +59,11 @@ impl SweepAndPrune {
         let threads = parallel::threads_for(present, GRAIN);
         let (count, jobs) = (starts.len() - 1, if threads == 1 { 1 } else { 4 * threads });
         let parts = parallel::map(threads.min(count), memory::collect(0..jobs)?, |job| {
-            let (mut gather, mut column) = (Gather::new(search), Column::default());
+            let (mut collector, mut column) = (PairCollector::new(search), Column::default());
             for ends in starts[job * count / jobs..=(job + 1) * count / jobs].windows(2) {
-                column.search(&self.entries[ends[0]..ends[1]], &self.narrow, self.axis, &mut gather)?;
+                column.search(&self.entries[ends[0]..ends[1]], &self.narrow, self.axis, &mut collector)?;
             }
-            gather.finish()
+            collector.finish()
         })?;
         sorted(parts)
     }
@@ -86,18 +86,18 @@ impl SweepAndPrune {
         sort::radix(&mut self.order, &mut self.spare, 32, |entry| entry >> 32)
     }
 
-    /// Enters the first `count` boxes of the order in their columns, and returns where each of those starts and ends.
+    /// Enters the first `count` boxes of the order in their columns, and returns the columns' boundaries in `entries`.
     fn bin_into_columns(&mut self, count: usize, grid: &Columns) -> Result<Vec<usize>> {
         let cells = grid.cells;
         let order = self.order[..count].iter().map(|&entry| entry as u32);
         if cells != [1, 1] {
-            let mut by_place = memory::filled(self.narrow.len(), [[0; 2]; 2])?;
-            dispatch!(simd => for (span, narrow) in by_place.iter_mut().zip(&self.narrow) {
+            let mut by_index = memory::filled(self.narrow.len(), [[0; 2]; 2])?;
+            dispatch!(simd => for (span, narrow) in by_index.iter_mut().zip(&self.narrow) {
                 *span = grid.span(simd, narrow);
             });
-            // A pass of its own, in which the cache misses overlap.
+            // A separate pass, so that the cache misses overlap.
             let mut spans = memory::with_capacity(count)?;
-            spans.extend(order.clone().map(|place| by_place[place as usize]));
+            spans.extend(order.clone().map(|index| by_index[index as usize]));
             let mut starts = column_starts(&spans, cells)?;
             let total = starts[starts.len() - 1];
             if total <= MOST_COPIES * count {
@@ -107,13 +107,13 @@ impl SweepAndPrune {
                     self.entries[*next] = entry;
                     *next += 1;
                 };
-                for (place, [rows, columns]) in order.zip(spans) {
-                    enter(rows[0], columns[0], place);
+                for (index, [rows, columns]) in order.zip(spans) {
+                    enter(rows[0], columns[0], index);
                     if (rows[0] != rows[1]) | (columns[0] != columns[1]) {
-                        (columns[0] + 1..columns[1] + 1).for_each(|column| enter(rows[0], column, place | EARLIER[1]));
+                        (columns[0] + 1..columns[1] + 1).for_each(|column| enter(rows[0], column, index | EARLIER[1]));
                         for row in rows[0] + 1..rows[1] + 1 {
-                            enter(row, columns[0], place | EARLIER[0]);
-                            (columns[0] + 1..columns[1] + 1).for_each(|column| enter(row, column, place | !PLACE));
+                            enter(row, columns[0], index | EARLIER[0]);
+                            (columns[0] + 1..columns[1] + 1).for_each(|column| enter(row, column, index | !INDEX));
                         }
                     }
                 }
@@ -130,7 +130,7 @@ impl SweepAndPrune {
 
 /// Zero, then where each column starts, then where the last ends.
 fn column_starts(spans: &[[[u8; 2]; 2]], [rows, columns]: [usize; 2]) -> Result<Vec<usize>> {
-    // Each span marks its four corners, and running sums both ways then count the spans over a cell.
+    // A summed-area table: each span marks its four corners, and running sums on both axes count the spans over a cell.
     let mut marks = memory::filled((rows + 1) * (columns + 1), 0isize)?;
     for span in spans {
         let [[top, bottom], [left, right]] = span.map(|[first, last]| [usize::from(first), usize::from(last) + 1]);
@@ -151,7 +151,7 @@ fn column_starts(spans: &[[[u8; 2]; 2]], [rows, columns]: [usize; 2]) -> Result<
     Ok(starts)
 }
 
-/// Those of a step's boxes, from `first` on, that meet the box `own`.
+/// The boxes of a step, from `first` on, that intersect the box `own`.
 #[derive(Clone, Copy, Default)]
 struct Hits {
     own: u32,
@@ -159,24 +159,24 @@ struct Hits {
     mask: u32,
 }
 
-/// Steps whose hits are noted before any is looked at, which spares a branch that no processor predicts.
+/// The number of steps whose hits are buffered before any is examined, which avoids an unpredictable branch.
 const BATCH: usize = 256;
 
 /// One column's boxes, side by side for SIMD.
 #[derive(Default)]
 struct Column {
     boxes: Vec<Narrow>,
-    /// The three low coordinates, from the axis of the sweep on, then the three high ones. Each ends in `STEP` NaNs,
-    /// which meet nothing.
+    /// The three low coordinates, starting with the sweep axis, then the three high ones. Each ends in `STEP` NaNs,
+    /// which intersect nothing.
     sides: [Vec<f32>; 6],
 }
 
 impl Column {
-    fn search(&mut self, entries: &[u32], narrow: &[Narrow], axis: usize, gather: &mut Gather) -> Result<()> {
-        // A pass of its own, in which the cache misses overlap.
+    fn search(&mut self, entries: &[u32], narrow: &[Narrow], axis: usize, collector: &mut PairCollector) -> Result<()> {
+        // A separate pass, so that the cache misses overlap.
         self.boxes.clear();
         memory::reserve(&mut self.boxes, entries.len() + PADDING)?;
-        self.boxes.extend(entries.iter().map(|entry| narrow[(entry & PLACE) as usize]));
+        self.boxes.extend(entries.iter().map(|entry| narrow[(entry & INDEX) as usize]));
         self.boxes.extend([[[f32::NAN; 4]; 2]; PADDING]);
         let groups = self.boxes.as_chunks::<4>().0;
         for (corner, sides) in self.sides.as_chunks_mut::<3>().0.iter_mut().enumerate() {
@@ -189,23 +189,28 @@ impl Column {
             }
             sides.rotate_left(axis);
         }
-        // Where few boxes reach the sixth after them, half a step is nearly always enough.
+        // Where few boxes overlap the sixth after them, half a step is nearly always enough.
         let stride = entries.len() / 16 + 1;
         let reaching = (0..entries.len()).step_by(stride).filter(|&at| self.sides[0][at + 6] <= self.sides[3][at]);
         let done = match reaching.count() {
-            ..=1 => dispatch!(simd => self.sweep::<_, 1>(simd, entries, gather)),
-            _ => dispatch!(simd => self.sweep::<_, 2>(simd, entries, gather)),
+            ..=1 => dispatch!(simd => self.sweep::<_, 1>(simd, entries, collector)),
+            _ => dispatch!(simd => self.sweep::<_, 2>(simd, entries, collector)),
         }?;
-        search_clump_with_tree(&entries[done..], gather)
+        search_clump_with_tree(&entries[done..], collector)
     }
 
     /// Offers the pairs of each box with those after it, for as long as that takes few steps for each box or pair.
     /// Returns how many boxes are done.
     #[inline(always)]
-    fn sweep<S: Simd, const HALVES: usize>(&self, simd: S, entries: &[u32], gather: &mut Gather) -> Result<usize> {
+    fn sweep<S: Simd, const HALVES: usize>(
+        &self,
+        simd: S,
+        entries: &[u32],
+        collector: &mut PairCollector,
+    ) -> Result<usize> {
         let sides = self.sides.each_ref().map(|side| &side[..entries.len() + STEP]);
         let (mut batch, mut noted) = ([Hits::default(); BATCH], 0);
-        let (mut work, met_before, mut tests) = (0, gather.met, Tally::new(Work::BoxTests));
+        let (mut work, found_before, mut tests) = (0, collector.intersecting, Tally::new(Work::BoxTests));
         for own in 0..entries.len() {
             let (low, high) = (each3!(k => sides[k][own]), each3!(k => sides[k + 3][own]));
             let mut first = own + 1;
@@ -221,7 +226,7 @@ impl Column {
                 batch[noted % BATCH] = Hits { own: own as u32, first: first as u32, mask: mask as u32 };
                 noted += usize::from(mask != 0);
                 if noted == BATCH {
-                    work += offer_hits(&self.boxes, &mut batch, entries, gather)?;
+                    work += offer_hits(&self.boxes, &mut batch, entries, collector)?;
                     noted = 0;
                 }
                 (first, work) = (first + 8 * HALVES, work + 1);
@@ -232,21 +237,27 @@ impl Column {
                 break;
             }
             // Beyond this a tree is quicker.
-            if work > 32 * (entries.len() + gather.met - met_before) + STEP * BATCH {
-                return offer_hits(&self.boxes, &mut batch[..noted], entries, gather).map(|_| own + 1);
+            if work > 32 * (entries.len() + collector.intersecting - found_before) + STEP * BATCH {
+                return offer_hits(&self.boxes, &mut batch[..noted], entries, collector).map(|_| own + 1);
             }
         }
-        offer_hits(&self.boxes, &mut batch[..noted], entries, gather).map(|_| entries.len())
+        offer_hits(&self.boxes, &mut batch[..noted], entries, collector).map(|_| entries.len())
     }
 }
 
 fn belongs_here(a: u32, b: u32) -> bool {
-    a & b & !PLACE == 0
+    a & b & !INDEX == 0
 }
 
-/// Returns how many there were. Each round takes one hit from every step that has any left.
+/// Passes the hits of a batch to `collector`, and returns how many there were. Each round takes one hit from every step
+/// that has any left.
 #[inline(never)]
-fn offer_hits(boxes: &[Narrow], mut batch: &mut [Hits], entries: &[u32], gather: &mut Gather) -> Result<usize> {
+fn offer_hits(
+    boxes: &[Narrow],
+    mut batch: &mut [Hits],
+    entries: &[u32],
+    collector: &mut PairCollector,
+) -> Result<usize> {
     let (mut pairs, mut count) = ([[0; 2]; BATCH], 0);
     while !batch.is_empty() {
         let (mut left, mut found) = (0, 0);
@@ -258,28 +269,28 @@ fn offer_hits(boxes: &[Narrow], mut batch: &mut [Hits], entries: &[u32], gather:
             batch[left] = Hits { own, first, mask: mask & (mask - 1) };
             left += usize::from(batch[left].mask != 0);
         }
-        let mut met = 0;
+        let mut intersecting = 0;
         for at in 0..found {
             let [a, b] = pairs[at].map(|at| at as usize);
             let corner = |at: usize, side: usize| f32x4::simd_from(baseline(), boxes[at][side]);
             let is_certain = (corner(a, 0).simd_lt(corner(b, 1)) & corner(b, 0).simd_lt(corner(a, 1))).all_true();
-            let places = [entries[a] & PLACE, entries[b] & PLACE];
-            pairs[met % BATCH] = places;
-            met += usize::from(is_certain || gather.search.meet(places));
+            let indices = [entries[a] & INDEX, entries[b] & INDEX];
+            pairs[intersecting % BATCH] = indices;
+            intersecting += usize::from(is_certain || collector.search.boxes_intersect(indices));
         }
-        gather.take(&pairs[..met])?;
+        collector.take(&pairs[..intersecting])?;
         count += batch.len();
         batch = &mut batch[..left];
     }
     Ok(count)
 }
 
-/// For boxes that clump on the axis of the sweep, or that single precision cannot tell apart.
-fn search_clump_with_tree(entries: &[u32], gather: &mut Gather) -> Result<()> {
-    let boxes = gather.search.boxes;
-    let tree = DynamicAabbTree::build(entries.len(), |at| -> Aabb { boxes[(entries[at] & PLACE) as usize] })?;
+/// The fallback for boxes that clump on the sweep axis, or that single precision cannot tell apart.
+fn search_clump_with_tree(entries: &[u32], collector: &mut PairCollector) -> Result<()> {
+    let boxes = collector.search.boxes;
+    let tree = DynamicAabbTree::build(entries.len(), |at| -> Aabb { boxes[(entries[at] & INDEX) as usize] })?;
     tree.pairs(0.0, |a, b| {
         let (a, b) = (entries[a as usize], entries[b as usize]);
-        if belongs_here(a, b) { gather.offer(a & PLACE, b & PLACE) } else { Ok(()) }
+        if belongs_here(a, b) { collector.offer(a & INDEX, b & INDEX) } else { Ok(()) }
     })
 }

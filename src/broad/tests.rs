@@ -1,3 +1,5 @@
+//! Tests of both broad phases against brute force.
+
 use super::*;
 use crate::math::Vec3;
 use crate::runtime::error::ErrorKind;
@@ -36,7 +38,7 @@ fn scene(kind: usize, count: usize, random: &mut Random) -> Vec<Aabb> {
 
 fn brute_force(boxes: &[Aabb]) -> Vec<Pair> {
     let pairs = (0..boxes.len()).flat_map(|a| (a + 1..boxes.len()).map(move |b| [a, b]));
-    pairs.filter(|&[a, b]| boxes[a].meets(&boxes[b])).map(|pair| pair.map(|place| place as u32)).collect()
+    pairs.filter(|&[a, b]| boxes[a].meets(&boxes[b])).map(|pair| pair.map(|index| index as u32)).collect()
 }
 
 fn search(boxes: &[Aabb]) -> PairSearch<'_> {
@@ -44,7 +46,7 @@ fn search(boxes: &[Aabb]) -> PairSearch<'_> {
 }
 
 fn built(boxes: &[Aabb]) -> DynamicAabbTree {
-    DynamicAabbTree::build(boxes.len(), |place| boxes[place]).unwrap()
+    DynamicAabbTree::build(boxes.len(), |index| boxes[index]).unwrap()
 }
 
 #[test]
@@ -59,14 +61,14 @@ fn the_sweep_and_the_tree_equal_brute_force_from_frame_to_frame() {
             assert_eq!(sweep.pairs(&search(&boxes)).unwrap(), expected, "scene {kind}");
             assert_eq!(on_each_level(|| SweepAndPrune::default().pairs(&search(&boxes)).unwrap()), expected);
             assert_eq!(search(&boxes).in_tree(&built(&boxes), 0.0).unwrap(), expected);
-            for place in 0..all.len() {
-                all[place] = boxes.get(place).copied().unwrap_or(Aabb::EMPTY);
-                tree.set(place, &all[place]).unwrap();
+            for index in 0..all.len() {
+                all[index] = boxes.get(index).copied().unwrap_or(Aabb::EMPTY);
+                tree.set(index, &all[index]).unwrap();
             }
             tree.validate(&all);
-            let seeds: Vec<u32> = (0..count as u32).step_by(3).collect();
-            let seeded: Vec<Pair> = expected.into_iter().filter(|[a, b]| a % 3 == 0 || b % 3 == 0).collect();
-            assert_eq!(search(&boxes).around(&tree, 0.0, &seeds).unwrap(), seeded);
+            let queried: Vec<u32> = (0..count as u32).step_by(3).collect();
+            let around: Vec<Pair> = expected.into_iter().filter(|[a, b]| a % 3 == 0 || b % 3 == 0).collect();
+            assert_eq!(search(&boxes).around(&tree, 0.0, &queried).unwrap(), around);
             for bounds in boxes.iter_mut().filter(|bounds| !bounds.is_empty()) {
                 let step = random.in_cube() * 0.02 * (bounds.max - bounds.min).max();
                 *bounds = Aabb { min: bounds.min + step, max: bounds.max + step };
@@ -94,7 +96,7 @@ fn the_tree_stays_low_when_boxes_come_in_order_or_coincide() {
     for position in [|n: f64| n, |_| 1.0, |n: f64| 1.01f64.powf(n), |n: f64| n * (n * 3.0).sin()] {
         let boxes: Vec<Aabb> = (0..4096).map(|n| Aabb::of_point(&v(position(n.into()), 0, 0))).collect();
         let mut tree = DynamicAabbTree::default();
-        boxes.iter().enumerate().for_each(|(place, bounds)| tree.set(place, bounds).unwrap());
+        boxes.iter().enumerate().for_each(|(index, bounds)| tree.set(index, bounds).unwrap());
         assert!(tree.validate(&boxes) <= 36 && built(&boxes).validate(&boxes) <= 52);
     }
 }

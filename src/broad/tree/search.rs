@@ -1,4 +1,4 @@
-//! Searches of the tree. Each shows its visitor the places of boxes.
+//! Queries on the dynamic tree. Each passes its visitor the indices of boxes.
 
 use super::{DynamicAabbTree, MAX_HEIGHT, NONE, cost};
 use crate::math::Aabb;
@@ -7,18 +7,18 @@ use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 
 impl DynamicAabbTree {
-    /// Each box that meets `bounds`.
-    pub fn meeting(&self, bounds: &Aabb, mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
-        self.in_order(0.0, Self::rank_by_meeting(bounds), |place| visit(place).map(|()| 0.0))
+    /// Visits each box that intersects `bounds`.
+    pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
+        self.in_order(0.0, Self::rank_by_overlap(bounds), |index| visit(index).map(|()| 0.0))
     }
 
-    pub fn rank_by_meeting(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
+    pub fn rank_by_overlap(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
         |other| if other.meets(bounds) { 0.0 } else { f64::INFINITY }
     }
 
-    /// Each box whose `rank` is finite and at most a bound, roughly lowest first. `visit` gives the new bound.
+    /// Visits each box whose `rank` is finite and at most a bound, roughly lowest first. `visit` returns the new bound.
     ///
-    /// No box may rank lower than one that holds it.
+    /// No box may rank lower than one that contains it.
     #[inline(always)]
     pub fn in_order(
         &self,
@@ -49,8 +49,8 @@ impl DynamicAabbTree {
         Ok(())
     }
 
-    /// Each pair of boxes that meet when one is grown by `reach`, once and in either order.
-    pub fn pairs(&self, reach: f64, mut visit: impl FnMut(u32, u32) -> Result<()>) -> Result<()> {
+    /// Visits each pair of boxes that intersect when one is grown by `margin`, once and in either order.
+    pub fn pairs(&self, margin: f64, mut visit: impl FnMut(u32, u32) -> Result<()>) -> Result<()> {
         // A node is paired with itself to find the pairs within it. Each step down either side adds two entries at
         // most.
         let mut stack = ArrayVec::<[u32; 2], { 2 * MAX_HEIGHT + 4 }>::new();
@@ -64,7 +64,7 @@ impl DynamicAabbTree {
                     let [left, right] = first.children;
                     stack.extend([[left; 2], [right; 2], [left, right]]);
                 }
-            } else if first.bounds.grown(reach).meets(&second.bounds) {
+            } else if first.bounds.grown(margin).meets(&second.bounds) {
                 if first.height == 0 && second.height == 0 {
                     visit(first.children[0], second.children[0])?;
                 } else if second.height == 0 || (first.height > 0 && cost(&first.bounds) > cost(&second.bounds)) {
