@@ -1,7 +1,7 @@
 //! The distance between two posed surfaces.
 //!
-//! Doubles find the nearest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
-//! meet, and whether they are within the limit, are exact answers.
+//! Doubles find the closest pair of triangles, and its distance is then rounded up exactly. Whether the surfaces
+//! intersect, and whether they are within the limit, are exact answers.
 
 use super::distance_bounds::LeafLowerBounds;
 use super::leaf;
@@ -24,12 +24,12 @@ use std::ops::ControlFlow::{self, Break, Continue};
 pub struct Separation {
     pub distance: f64,
     pub points: [Vec3; 2],
-    /// `None` for a shape that is no mesh.
+    /// The triangle of each point, or `None` for a shape that is not a mesh.
     pub triangles: [Option<u32>; 2],
 }
 
 impl Separation {
-    /// For two posed triangles that meet.
+    /// The zero separation of two posed triangles that intersect.
     pub fn of_meeting(pair: TrianglePair, a: &Triangle, b: &Triangle) -> Self {
         let [point, _] = tri_tri_segment(a, b).expect("the triangles meet");
         Self { distance: 0.0, points: [point; 2], triangles: pair.map(Some) }
@@ -58,7 +58,7 @@ pub fn distance(a: PosedMesh, b: PosedMesh, limit: f64, context: &Context) -> Re
     }
     let Some(winner) = nearest.ties.winner() else { return Ok(None) };
     let found = winner.measure(limit).or_else(|| {
-        // The limit is within rounding of the distance, so only exact tests can say if some other pair keeps to it.
+        // The limit is within rounding of the distance, so only exact tests can say if some other pair is within it.
         let mut within = Within { limit, first: None };
         let _ = search(&meshes, &mut within);
         within.first
@@ -66,7 +66,7 @@ pub fn distance(a: PosedMesh, b: PosedMesh, limit: f64, context: &Context) -> Re
     context.check().map(|()| found)
 }
 
-/// Two triangles that do not meet.
+/// Two disjoint triangles, and their closest points in doubles.
 struct Candidate {
     pair: TrianglePair,
     triangles: [Triangle; 2],
@@ -133,7 +133,7 @@ impl DistancePolicy for Within {
     }
 }
 
-/// Shows the judge every pair whose floor is at most its ceiling. Breaks on finding triangles that meet.
+/// Passes `policy` every pair whose lower bound is at most its upper bound. Breaks on finding triangles that intersect.
 fn search(meshes: &MeshPair, policy: &mut dyn DistancePolicy) -> ControlFlow<()> {
     let mut search = DistanceSearch {
         extent: meshes.extent,
@@ -150,17 +150,17 @@ struct DistanceSearch<'a> {
     policy: &'a mut dyn DistancePolicy,
     /// A copy of [`DistancePolicy::upper_bound`].
     upper_bound: f64,
-    /// Pairs of triangles.
+    /// The number of pairs of triangles measured so far.
     measured: usize,
-    /// The direction between the closest points of the last of those, along which most of its neighbours are farther.
+    /// The direction between the closest points of the last pair measured. It is a good separating axis for neighbours.
     axis: Vec3,
 }
 
 impl Visitor<'_> for DistanceSearch<'_> {
-    /// A pair's floor is at most two errors below its true distance, and an error is a fraction of its extent and
-    /// that distance. The third is for the rounding of the bounds in `lower_bounds`.
+    /// A pair's lower bound is at most two errors below its true distance, and an error is a fraction of its extent and
+    /// that distance. The third error is for the rounding of the bounds in `distance_bounds`.
     #[inline(always)]
-    fn reach(&self, extent: f64) -> f64 {
+    fn max_distance(&self, extent: f64) -> f64 {
         self.upper_bound + 3.0 * closest::ERROR * (extent + self.upper_bound) + 3.0 * f64::MIN_POSITIVE
     }
 
@@ -175,23 +175,23 @@ impl Visitor<'_> for DistanceSearch<'_> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
-        let (leaves, reach) = (LeafLowerBounds::new(simd, &a, &b), self.reach(self.extent));
-        let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)) & leaves.open_along(&self.axis, reach);
+        let (leaves, max_distance) = (LeafLowerBounds::new(simd, &a, &b), self.max_distance(self.extent));
+        let pairs = leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)) & leaves.open_along(&self.axis, max_distance);
         if pairs == 0 {
             return Continue(());
         }
-        let (mut pairs, lower_bounds) = leaves.of_each(pairs, reach);
+        let (mut pairs, lower_bounds) = leaves.of_each(pairs, max_distance);
         let lower_bounds = [
             lower_bounds[0].to_array(),
             lower_bounds[1].to_array(),
             lower_bounds[2].to_array(),
             lower_bounds[3].to_array(),
         ];
-        // The lowest first, which mostly puts the others out of reach.
+        // Take the lowest bound first, which mostly prunes the others.
         let lower = |x: (f64, usize), y: (f64, usize)| select_unpredictable(y.0 < x.0, y, x);
         while let Some((lower_bound, bit)) =
             lanes(pairs).map(|bit| (lower_bounds[bit / 4 % 4][bit % 4], bit)).reduce(lower)
-            && lower_bound <= self.reach(self.extent)
+            && lower_bound <= self.max_distance(self.extent)
         {
             pairs ^= 1 << bit;
             let (i, j) = (bit / 4 % 4, bit % 4);
@@ -207,7 +207,7 @@ impl Visitor<'_> for DistanceSearch<'_> {
             }
             let [from, to] = closest.points(&triangles[0], &triangles[1]);
             self.axis = unit(&(to - from)).unwrap_or_default();
-            pairs &= leaves.open_along(&self.axis, self.reach(self.extent));
+            pairs &= leaves.open_along(&self.axis, self.max_distance(self.extent));
         }
         Continue(())
     }

@@ -23,22 +23,22 @@ impl<S: Simd> LeafLowerBounds<S> {
         Self { simd, a: each3!(i => sub(&a[i], &origin)), b: each3!(i => sub(&b[i], &origin)) }
     }
 
-    /// The pairs whose gap along one axis, a unit vector or zero, is at most `reach`.
+    /// The pairs whose gap along one axis, a unit vector or zero, is at most `max_gap`.
     #[inline(always)]
-    pub fn open_along(&self, axis: &Vec3, reach: f64) -> u32 {
+    pub fn open_along(&self, axis: &Vec3, max_gap: f64) -> u32 {
         let axis = wide::splat(self.simd, axis);
         let ([_, top_a], [bottom_b, _]) = (range(&axis, &self.a), range(&axis, &self.b));
         let mut open = 0;
         for i in 0..4 {
-            open |= (bottom_b - top_a[i]).simd_le(reach).to_bitmask() << (4 * i);
+            open |= (bottom_b - top_a[i]).simd_le(max_gap).to_bitmask() << (4 * i);
         }
         open as u32
     }
 
-    /// Those of `pairs` whose bound is at most `reach`, and the bounds: along each pair's line of centres, then along
-    /// its two normals.
+    /// The `pairs` whose bound is at most `max_gap`, and the bounds: along each pair's line of centres, then along its
+    /// two normals.
     #[inline(always)]
-    pub fn of_each(&self, mut pairs: u32, reach: f64) -> (u32, [f64x4<S>; 4]) {
+    pub fn of_each(&self, mut pairs: u32, max_gap: f64) -> (u32, [f64x4<S>; 4]) {
         let (simd, a, b) = (self.simd, &self.a, &self.b);
         let (sums_a, sums_b) = (add(&add(&a[0], &a[1]), &a[2]), add(&add(&b[0], &b[1]), &b[2]));
         let mut bounds = [f64x4::splat(simd, 0.0); 4];
@@ -47,22 +47,22 @@ impl<S: Simd> LeafLowerBounds<S> {
             let axes = shrunk(&sub(&sums_b, &wide::splat(simd, &wide::lane(&sums_a, i))));
             let ([_, top_a], [bottom_b, _]) = (range(&axes, &one(simd, a, i)), range(&axes, b));
             bounds[i] = bottom_b - top_a;
-            open |= bounds[i].simd_le(reach).to_bitmask() << (4 * i);
+            open |= bounds[i].simd_le(max_gap).to_bitmask() << (4 * i);
         }
         pairs &= open as u32;
         if pairs == 0 {
             return (0, bounds);
         }
         let (normals_a, normals_b) = (normals(a), normals(b));
-        let (levels_a, levels_b) = (range(&normals_a, a), range(&normals_b, b));
+        let (heights_a, heights_b) = (range(&normals_a, a), range(&normals_b, b));
         open = 0;
         for i in 0..4 {
             let by_a = range(&wide::splat(simd, &wide::lane(&normals_a, i)), b);
             let by_b = range(&normals_b, &one(simd, a, i));
-            let gap_a = (by_a[0] - levels_a[1][i]).max(-by_a[1] + levels_a[0][i]);
-            let gap_b = (by_b[0] - levels_b[1]).max(levels_b[0] - by_b[1]);
+            let gap_a = (by_a[0] - heights_a[1][i]).max(-by_a[1] + heights_a[0][i]);
+            let gap_b = (by_b[0] - heights_b[1]).max(heights_b[0] - by_b[1]);
             bounds[i] = bounds[i].max(gap_a).max(gap_b);
-            open |= bounds[i].simd_le(reach).to_bitmask() << (4 * i);
+            open |= bounds[i].simd_le(max_gap).to_bitmask() << (4 * i);
         }
         (pairs & open as u32, bounds)
     }

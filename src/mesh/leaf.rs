@@ -1,3 +1,5 @@
+//! The leaf of a mesh's trees: four triangles in SIMD layout, and tests on pairs of leaves.
+
 use crate::bvh::LEAF_SIZE;
 use crate::math::wide::{self, Wide3};
 use crate::math::{Aabb, Pose, Triangle, Vec3};
@@ -8,7 +10,7 @@ use crate::runtime::stats::{self, Work};
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Leaf {
-    /// By corner, axis and lane.
+    /// The coordinates, indexed by corner, axis and lane.
     coordinates: [[[f64; LEAF_SIZE]; 3]; 3],
     pub indices: [u32; LEAF_SIZE],
     /// A bit for each lane in use.
@@ -25,7 +27,7 @@ impl Leaf {
         Self::of(indices, (1 << members.len()) - 1, triangle)
     }
 
-    /// The same triangles in other places.
+    /// A leaf with this one's indices and new coordinates.
     #[inline(always)]
     pub fn moved(&self, triangle: impl Fn(usize) -> Triangle) -> Self {
         Self::of(self.indices, self.mask, triangle)
@@ -68,7 +70,7 @@ impl Leaf {
     }
 }
 
-/// `None` for the pose is the identity.
+/// A leaf's posed corners. A pose of `None` is the identity.
 #[inline(always)]
 pub fn in_place<S: Simd>(simd: S, leaf: &Leaf, pose: Option<&Pose>) -> Corners<S> {
     match pose {
@@ -88,7 +90,7 @@ pub fn lane_pairs(a: &Leaf, b: &Leaf) -> u32 {
     (b.mask * 0x1111) & ((1 << (4 * a.mask.count_ones())) - 1)
 }
 
-/// Counts a test for each bit of a mask of lanes, or of pairs of them, and returns it.
+/// Counts a triangle test for each bit of a mask of lanes or of lane pairs, and returns the mask.
 #[inline(always)]
 pub fn tested(mask: u32) -> u32 {
     stats::add(Work::TriangleTests, mask.count_ones().into());
@@ -101,7 +103,7 @@ pub fn boxes<S: Simd>([p, q, r]: &Corners<S>) -> [Wide3<S>; 2] {
     presimplified!(p[0].simd, [each3!(k => p[k].min(q[k]).min(r[k])), each3!(k => p[k].max(q[k]).max(r[k]))])
 }
 
-/// The pairs of lanes whose boxes meet.
+/// The pairs of lanes whose boxes intersect.
 #[inline(always)]
 pub fn boxes_meet<S: Simd>(a: &Corners<S>, b: &Corners<S>) -> u32 {
     let ([low_a, high_a], [low_b, high_b]) = (boxes(a), boxes(b));

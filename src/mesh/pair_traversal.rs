@@ -1,4 +1,5 @@
-//! Simultaneous traversal of two posed meshes: in their BVHs, or in their OBB trees once those have wasted too much work.
+//! Simultaneous traversal of two posed meshes: in their BVHs, or in their OBB trees once the BVHs have wasted too much
+//! work.
 
 use super::leaf::{Corners, Leaf};
 use super::leaf_normal_filter::LeafNormalFilter;
@@ -16,9 +17,9 @@ pub type PosedLeaf<'a, S> = (&'a Leaf, Corners<S>);
 
 /// Receives pairs of leaves. It must accept a pair twice, because the traversal may restart in the OBB trees.
 pub trait Visitor<'a> {
-    /// Pairs that are farther apart no longer matter, among triangles whose sizes sum to less than `extent`.
+    /// The distance beyond which pairs no longer matter, among triangles whose sizes sum to less than `extent`.
     #[inline(always)]
-    fn reach(&self, _extent: f64) -> f64 {
+    fn max_distance(&self, _extent: f64) -> f64 {
         0.0
     }
 
@@ -27,26 +28,26 @@ pub trait Visitor<'a> {
         true
     }
 
-    /// The work that it has done beyond a quick look at each pair of leaves, in units of such a look.
+    /// The visitor's work so far beyond a quick test of each pair of leaves, in units of such a test.
     #[inline(always)]
     fn effort(&self) -> usize {
         0
     }
 
-    /// From now on, each triangle stands for its repeats too.
+    /// From now on, each triangle stands for its duplicates too.
     fn set_duplicates(&mut self, _: [&'a DuplicateTriangles; 2]) {}
 
     fn visit<S: Simd>(&mut self, simd: S, a: PosedLeaf<S>, b: PosedLeaf<S>) -> ControlFlow<()>;
 }
 
-/// Two posed meshes, ready to be walked together.
+/// Two posed meshes, ready for simultaneous traversal.
 pub struct MeshPair<'a> {
     meshes: [PosedMesh<'a>; 2],
     boxes: pair::BvhPair<'a>,
     leaves: [&'a [Leaf]; 2],
     /// The sum of the posed meshes' sizes, along any axis, is below this.
     pub extent: f64,
-    /// A walk that it stops has no answer.
+    /// The call's context. A cancelled traversal has no valid answer.
     context: &'a Context<'a>,
 }
 
@@ -66,17 +67,19 @@ impl<'a> MeshPair<'a> {
         })
     }
 
-    /// Shows `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
+    /// Passes `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
     #[inline(never)]
     pub fn walk<V: Visitor<'a>, const MODE: u8>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let visit_budget = self.meshes.iter().map(|posed| posed.mesh.obb_tree_cache.visit_budget()).sum();
         let visit_budget = if start.is_root() { visit_budget } else { usize::MAX };
-        // They repay their cost only where few of the leaves meet.
-        let slabs = (TraversalMode::ALL[MODE as usize] == TraversalMode::AnyOverlap)
+        // The filter is worth its cost only where few of the leaves intersect.
+        let filter = (TraversalMode::ALL[MODE as usize] == TraversalMode::AnyOverlap)
             .then(|| LeafNormalFilter::new(self.meshes));
-        let mut walk = Walk::<V, MODE> { meshes: self, visitor, visit_budget, obb_tree: None, slabs };
-        let flow = dispatch!(simd => self.boxes.walk(simd, start, &mut walk));
-        walk.obb_tree.map_or(flow, |trees| self.traverse_obb_trees(trees, TraversalMode::ALL[MODE as usize], visitor))
+        let mut traversal = BvhTraversal::<V, MODE> { meshes: self, visitor, visit_budget, obb_tree: None, filter };
+        let flow = dispatch!(simd => self.boxes.traverse(simd, start, &mut traversal));
+        traversal
+            .obb_tree
+            .map_or(flow, |trees| self.traverse_obb_trees(trees, TraversalMode::ALL[MODE as usize], visitor))
     }
 
     #[cold]
@@ -95,14 +98,14 @@ impl<'a> MeshPair<'a> {
         visitor.set_duplicates(trees.map(|tree| tree.duplicates));
         let mut pairs = obb_tree::Pairs::new(trees, self.meshes.map(|posed| posed.pose), mode);
         while let Some(leaves) =
-            pairs.next(&|nodes| nodes.gap <= visitor.reach(nodes.extent) && visitor.wants_from(nodes.first))
+            pairs.next(&|nodes| nodes.gap <= visitor.max_distance(nodes.extent) && visitor.wants_from(nodes.first))
         {
             self.visit_leaves(leaves, visitor)?;
         }
         Continue(())
     }
 
-    /// Not inlined, so that all traversals but the fastest share one copy of a visitor's kernel.
+    /// Visits a pair of leaves. Not inlined, so that all traversals but the fastest use one copy of a visitor's kernel.
     #[inline(never)]
     fn visit_leaves(&self, leaves: [&Leaf; 2], visitor: &mut impl Visitor<'a>) -> ControlFlow<()> {
         dispatch!(simd => self.visit_leaves_inlined(simd, leaves, visitor))
@@ -122,21 +125,21 @@ impl<'a> MeshPair<'a> {
     }
 }
 
-/// A walk of the BVHs, which gives up when it has run out of patience.
-struct Walk<'w, 'a, V, const MODE: u8> {
+/// A traversal of the BVHs, which gives up when its visit budget is spent.
+struct BvhTraversal<'w, 'a, V, const MODE: u8> {
     meshes: &'w MeshPair<'a>,
     visitor: &'w mut V,
     visit_budget: usize,
     obb_tree: Option<[ObbTreeRef<'a>; 2]>,
-    slabs: Option<LeafNormalFilter>,
+    filter: Option<LeafNormalFilter>,
 }
 
-impl<'a, V: Visitor<'a>, const MODE: u8> pair::LeafPairVisitor for Walk<'_, 'a, V, MODE> {
+impl<'a, V: Visitor<'a>, const MODE: u8> pair::LeafPairVisitor for BvhTraversal<'_, 'a, V, MODE> {
     const MODE: TraversalMode = TraversalMode::ALL[MODE as usize];
 
     #[inline(always)]
-    fn reach(&self) -> f64 {
-        self.visitor.reach(self.meshes.extent)
+    fn max_distance(&self) -> f64 {
+        self.visitor.max_distance(self.meshes.extent)
     }
 
     #[inline(always)]
@@ -156,7 +159,7 @@ impl<'a, V: Visitor<'a>, const MODE: u8> pair::LeafPairVisitor for Walk<'_, 'a, 
         self.visit_budget -= 1;
         let leaves = [&leaves[0][a], &leaves[1][b]];
         if Self::MODE == TraversalMode::AnyOverlap
-            && self.slabs.as_ref().is_some_and(|slabs| slabs.are_apart(simd, leaves))
+            && self.filter.as_ref().is_some_and(|filter| filter.are_apart(simd, leaves))
         {
             return Continue(());
         }

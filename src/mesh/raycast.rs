@@ -1,6 +1,8 @@
+//! Ray casts against a posed mesh.
+
 use super::Mesh;
 use super::leaf::{self, Leaf};
-use crate::bvh::ray::{Placement, Searches};
+use crate::bvh::ray::{Placement, RayBatchVisitor};
 use crate::bvh::{Bvh, LEAF_SIZE};
 use crate::exact::is_degenerate;
 use crate::math::{Pose, Ray, Triangle, outward};
@@ -12,7 +14,7 @@ use crate::runtime::stats::{Tally, Work};
 /// A posed mesh, ready for any number of rays.
 pub struct MeshRaycaster<'a> {
     tree: Option<(&'a Bvh<Leaf>, Placement)>,
-    /// `None` for the identity.
+    /// The pose, or `None` for the identity.
     pose: Option<&'a Pose>,
 }
 
@@ -32,14 +34,14 @@ impl<'a> MeshRaycaster<'a> {
         })
     }
 
-    /// The same for many rays, whose numbers and hits go to `answer` in any order.
+    /// [`Self::cast`] for many rays, whose numbers and hits go to `answer` in any order.
     pub fn cast_each(&self, rays: &[Ray], t_max: f64, mut answer: impl FnMut(usize, Option<TriangleHit>)) {
         let Some((tree, placement)) = &self.tree else { return (0..rays.len()).for_each(|ray| answer(ray, None)) };
-        let mut volley = RayBatch { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
-        dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut volley));
+        let mut batch = RayBatch { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
+        dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut batch));
     }
 
-    /// The same for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
+    /// [`Self::cast`] for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
     pub fn cast_on_polytope(&self, ray: &Ray, t_max: f64, is_flat: bool) -> Option<SurfaceHit> {
         let mut first: Option<(SurfaceHit, bool)> = None;
         let mut grazes = |triangle: &Triangle| {
@@ -67,8 +69,8 @@ impl<'a> MeshRaycaster<'a> {
         Some(hit)
     }
 
-    /// Offers the triangles, numbered from `first`, to a search that may take in other meshes too. The caller sees to
-    /// the normal under a mirror.
+    /// Offers the triangles, numbered from `first`, to a collector that may cover other meshes too. The caller must
+    /// flip the normal under a mirror.
     pub fn offer(&self, nearest: &mut ClosestHitCollector, first: usize) {
         self.offer_with_grazes(nearest, first, &mut |_| {});
     }
@@ -107,7 +109,7 @@ impl<'a> MeshRaycaster<'a> {
     }
 }
 
-/// Offers a leaf's triangles, numbered from `first`. Returns the `t` beyond which no hit matters now.
+/// Offers a leaf's triangles, numbered from `first`. Returns the `t` beyond which hits no longer matter.
 #[inline(always)]
 pub(super) fn offer<S: Simd>(
     simd: S,
@@ -133,7 +135,7 @@ fn outcome(nearest: &ClosestHitCollector, pose: Option<&Pose>) -> Option<Triangl
     Some(TriangleHit { normal: outward(hit.normal, pose), ..hit })
 }
 
-/// The searches of many rays on one posed mesh.
+/// The visitor of a batch of rays on one posed mesh.
 struct RayBatch<'a, F> {
     rays: &'a [Ray],
     t_max: f64,
@@ -142,7 +144,7 @@ struct RayBatch<'a, F> {
     answer: F,
 }
 
-impl<'a, F: FnMut(usize, Option<TriangleHit>)> Searches<Leaf> for RayBatch<'a, F> {
+impl<'a, F: FnMut(usize, Option<TriangleHit>)> RayBatchVisitor<Leaf> for RayBatch<'a, F> {
     type State = ClosestHitCollector<'a>;
 
     #[inline(always)]

@@ -9,12 +9,12 @@ use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-/// Takes a posed triangle with its index, and gives the new reach, or `None` to stop.
+/// Receives a posed triangle with its index, and returns the new search distance, or `None` to stop.
 type VisitTriangle<'a> = &'a mut dyn FnMut(u32, &Triangle) -> Result<Option<f64>>;
 
 struct RegionSearch<'a> {
     mesh: PosedMesh<'a>,
-    reach: f64,
+    max_distance: f64,
     visit: VisitTriangle<'a>,
     outcome: Result<()>,
 }
@@ -23,8 +23,8 @@ impl LeafPairVisitor for RegionSearch<'_> {
     const MODE: TraversalMode = TraversalMode::Nearest;
 
     #[inline(always)]
-    fn reach(&self) -> f64 {
-        self.reach
+    fn max_distance(&self) -> f64 {
+        self.max_distance
     }
 
     #[inline(always)]
@@ -33,9 +33,9 @@ impl LeafPairVisitor for RegionSearch<'_> {
         let corners = leaf.posed(simd, self.mesh.pose);
         for lane in lanes(leaf::tested(leaf.mask)) {
             match (self.visit)(leaf.indices[lane], &leaf::triangle(&corners, lane)) {
-                Ok(Some(reach)) => self.reach = reach,
-                stop => {
-                    self.outcome = stop.map(drop);
+                Ok(Some(max_distance)) => self.max_distance = max_distance,
+                outcome => {
+                    self.outcome = outcome.map(drop);
                     return Break(());
                 }
             }
@@ -45,18 +45,18 @@ impl LeafPairVisitor for RegionSearch<'_> {
 }
 
 impl PosedMesh<'_> {
-    /// Shows `visit` every triangle that may be within `reach` of a posed box, roughly nearest first.
-    /// Returns whether it stopped the search.
-    pub fn visit_near(self, bounds: &Aabb, pose: &Pose, reach: f64, visit: VisitTriangle) -> Result<bool> {
+    /// Passes `visit` every triangle that may be within `max_distance` of a posed box, roughly nearest first. Returns
+    /// whether `visit` stopped the search.
+    pub fn visit_near(self, bounds: &Aabb, pose: &Pose, max_distance: f64, visit: VisitTriangle) -> Result<bool> {
         let Some(tree) = &self.mesh.tree else { return Ok(false) };
         let lone = LoneBox::new(bounds);
         let trees = BvhPair::new([tree.boxes(), lone.boxes()], [self.pose, pose]);
-        let mut near = RegionSearch { mesh: self, reach, visit, outcome: Ok(()) };
-        let flow = dispatch!(simd => trees.walk(simd, Slot::ROOT, &mut near));
+        let mut near = RegionSearch { mesh: self, max_distance, visit, outcome: Ok(()) };
+        let flow = dispatch!(simd => trees.traverse(simd, Slot::ROOT, &mut near));
         near.outcome.map(|()| flow.is_break())
     }
 
-    /// Shows `visit` every posed triangle that may meet a plane, with its index.
+    /// Passes `visit` every posed triangle that may intersect a plane, with its index.
     pub fn visit_near_plane(self, plane: &Plane, mut visit: impl FnMut(u32, &Triangle) -> Result<()>) -> Result<()> {
         let Some(tree) = &self.mesh.tree else { return Ok(()) };
         tree.along_plane(self.pose, plane, |leaf| {
@@ -66,7 +66,8 @@ impl PosedMesh<'_> {
         })
     }
 
-    /// The posed corner that is farthest along a unit vector; on a tie, the first of the lowest triangle.
+    /// The support point: the posed corner that is farthest along a unit vector. A tie goes to the first corner of the
+    /// lowest triangle.
     pub fn support(self, dir: &Vec3) -> Option<Vec3> {
         let mut best: Option<(f64, (u32, usize), Vec3)> = None;
         self.mesh.tree.as_ref()?.find_support(self.pose, dir, |leaf| {

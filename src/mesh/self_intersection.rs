@@ -1,7 +1,7 @@
-//! The triangles of one mesh that meet anywhere but in the corners or the edge that they share.
+//! Self-intersection: the triangles of one mesh that intersect anywhere but in the corners or the edge that they share.
 //!
-//! Nearly all pairs whose boxes meet are neighbours on a surface. Seen along the axis that one of them faces most, they
-//! do not overlap, which a filter shows for four pairs at a time with no knowledge of how the mesh is joined.
+//! Nearly all pairs whose boxes intersect are neighbours on a surface. Projected along the dominant axis of one's
+//! normal, they do not overlap, which a filter proves for four pairs at a time without the mesh's topology.
 
 use super::leaf::{self, Leaf};
 use super::obb_tree::ObbTreeRef;
@@ -20,10 +20,11 @@ use crate::runtime::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// Nodes for each thread, and for each job that a thread takes.
+/// The grain size, in nodes for each thread and for each job.
 const NODE_GRAIN: usize = 64;
 
-/// Hands `visit` every such pair, with the lower index first, sorted, in batches. Returns whether there was any.
+/// Passes `visit` every self-intersecting pair, with the lower index first, sorted, in batches. Returns whether there
+/// was any.
 pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> ControlFlow<()>) -> Result<bool> {
     let Some(tree) = &mesh.tree else { return Ok(false) };
     let of_one = |index: u32, slot: Slot| {
@@ -40,7 +41,7 @@ pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> Con
     sorted_pairs::list(tree, all, of_one, visit)
 }
 
-/// What there were too many of.
+/// Which budget a search exceeded.
 enum BudgetExceeded {
     Pairs,
     Visits,
@@ -71,12 +72,12 @@ fn all_at_once(
     })
 }
 
-/// `None` if there are too many.
+/// All self-intersecting pairs, found in the OBB tree. `None` if there are too many.
 #[cold]
 fn all_in_obb_tree(obb_tree: ObbTreeRef) -> Result<Option<Vec<TrianglePair>>> {
     let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
     let flow = obb_tree.within(&mut |a, b| {
-        // A triangle meets its own repeats.
+        // A triangle intersects its own duplicates.
         let with_itself = if std::ptr::eq(a, b) { leaf::lane_pairs(a, b) & 0x8421 } else { 0 };
         for (i, j) in lanes(dispatch!(simd => candidates(simd, a, b)) | with_itself).map(|bit| (bit / 4, bit % 4)) {
             let (first, second) = (a.indices[i], b.indices[j]);
@@ -97,10 +98,10 @@ fn all_in_obb_tree(obb_tree: ObbTreeRef) -> Result<Option<Vec<TrianglePair>>> {
     outcome.map(|()| flow.is_continue().then_some(pairs))
 }
 
-/// A search of the BVH, which stops once it has more than the most pairs, or visits to pairs of leaves. An exact
-/// test of two triangles counts as a visit too.
+/// A search of the BVH, which stops once it exceeds `most_pairs`, or `most_visits` to pairs of leaves. An exact test of
+/// two triangles counts as a visit too.
 struct SelfIntersectionSearch {
-    /// The one lower index wanted.
+    /// If set, only pairs with this lower index are wanted.
     only: Option<u32>,
     most_pairs: usize,
     most_visits: usize,
@@ -129,7 +130,7 @@ impl SelfIntersectionSearch {
             Continue(())
         };
         let decide: &mut dyn FnMut(&Leaf, &Leaf, u32) -> ControlFlow<()> = &mut decide;
-        let _ = dispatch!(simd => tree.walk_within(
+        let _ = dispatch!(simd => tree.traverse_self_pairs(
             simd,
             starts,
             #[inline(always)]
@@ -159,8 +160,8 @@ fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
         return 0;
     }
 
-    // A turn is the difference of two products of differences. Each product has three roundings and is at most
-    // `size²`, and the last rounding cannot change a sign.
+    // A 2D orientation is the difference of two products of differences. Each product has three roundings and is at
+    // most `size²`, and the last rounding cannot change a sign.
     let ([low_a, high_a], [low_b, high_b]) = (leaf::boxes(&corners_a), leaf::boxes(&corners_b));
     let [x, y, z] = each3!(k => high_a[k].max(high_b[k]).reduce_max() - low_a[k].min(low_b[k]).reduce_min());
     let size = max(x, max(y, z));
@@ -181,7 +182,7 @@ fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
 }
 
 /// The lanes in which two triangles, seen along z, certainly have only their shared corners or edge in common.
-/// `error` bounds that of a turn.
+/// `error` bounds the error of a 2D orientation.
 #[inline(always)]
 fn are_apart<S: Simd>(a: &leaf::Corners<S>, b: &leaf::Corners<S>, error: f64x4<S>) -> u32 {
     let gaps = each3!(i => each3!(j => [b[j][0] - a[i][0], b[j][1] - a[i][1]]));
@@ -196,7 +197,7 @@ fn are_apart<S: Simd>(a: &leaf::Corners<S>, b: &leaf::Corners<S>, error: f64x4<S
         p & q & r
     });
     let by_b = each3!(j => beyond_b[j][0] & beyond_b[j][1] & beyond_b[j][2]);
-    // At a shared corner, neither wedge holds an edge of the other. That also tells edges that are in line.
+    // At a shared corner, neither wedge contains an edge of the other. That also handles collinear edges.
     let outside = |beyond: &[[mask64x4<S>; 3]; 3], at: usize, other: usize| {
         let (from, to, next, last) = (&beyond[at], &beyond[(at + 2) % 3], (other + 1) % 3, (other + 2) % 3);
         (from[next] | to[next]) & (from[last] | to[last])

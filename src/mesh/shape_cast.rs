@@ -1,4 +1,4 @@
-//! The triangles of moving meshes that may come near each other, roughly earliest first.
+//! The mid phase of a shape cast: the triangles of moving meshes that may come near each other, roughly earliest first.
 
 use super::Mesh;
 use super::distance_bounds::{normals, one, range};
@@ -15,7 +15,8 @@ use crate::runtime::simd::*;
 /// A triangle, in its mesh's own frame, and its index.
 pub type Indexed = (u32, Triangle);
 
-/// Takes what may be near, and the times between which it may. It returns the time after which nothing matters now.
+/// Receives candidates and the time interval in which they may be near. Returns the time after which candidates no
+/// longer matter.
 pub type Visit<'a, T> = &'a mut dyn FnMut(T, [f64; 2]) -> Result<f64>;
 
 pub type ProxyPoint<'a> = &'a dyn Fn(&Triangle) -> Vec3;
@@ -24,7 +25,7 @@ pub type ProxyPoint<'a> = &'a dyn Fn(&Triangle) -> Vec3;
 pub struct MovingMesh<'a> {
     pub mesh: &'a Mesh,
     pub motion: &'a Motion,
-    /// Gives the point that stands in for each triangle, and how far from its triangle that may be.
+    /// A function for the point that replaces each triangle, and a bound on that point's distance from its triangle.
     pub proxy_point: Option<(ProxyPoint<'a>, f64)>,
 }
 
@@ -33,17 +34,17 @@ impl<'a> MovingMesh<'a> {
         Self { mesh, motion, proxy_point: None }
     }
 
-    /// Shows `visit` each triangle that may come within `reach` of a moving box by the time `limit`.
-    pub fn sweep_box(
+    /// Passes `visit` each triangle that may come within `max_distance` of a moving box by the time `limit`.
+    pub fn cast_against_box(
         &self,
         bounds: &Aabb,
         motion: &Motion,
-        reach: f64,
+        max_distance: f64,
         limit: f64,
         visit: Visit<Indexed>,
     ) -> Result<()> {
         let (Some(tree), lone) = (&self.mesh.tree, LoneBox::new(bounds)) else { return Ok(()) };
-        CastTraversal::new([tree.boxes(), lone.boxes()], [self.motion, motion], reach).run(
+        CastTraversal::new([tree.boxes(), lone.boxes()], [self.motion, motion], max_distance).run(
             limit,
             &mut |[number, _], times| {
                 let leaf = &tree.leaves()[number];
@@ -52,20 +53,22 @@ impl<'a> MovingMesh<'a> {
         )
     }
 
-    /// The same for pairs of triangles of two meshes. A negative `reach` leaves out those that overlap by less.
-    pub fn sweep(
+    /// Passes `visit` each pair of triangles of two meshes that may come within `max_distance` by the time `limit`. A
+    /// negative `max_distance` leaves out those that overlap by less.
+    pub fn cast_against_mesh(
         &self,
         other: &Self,
-        reach: f64,
+        max_distance: f64,
         mut limit: f64,
         context: &Context,
         visit: Visit<[Indexed; 2]>,
     ) -> Result<()> {
         let (Some(a), Some(b)) = (&self.mesh.tree, &other.mesh.tree) else { return Ok(()) };
-        let stray: f64 = [self, other].iter().filter_map(|side| Some(side.proxy_point?.1)).sum();
-        let sweep = CastTraversal::new([a.boxes(), b.boxes()], [self.motion, other.motion], max(reach, 0.0) + stray);
+        let deviation: f64 = [self, other].iter().filter_map(|side| Some(side.proxy_point?.1)).sum();
+        let traversal =
+            CastTraversal::new([a.boxes(), b.boxes()], [self.motion, other.motion], max(max_distance, 0.0) + deviation);
         let mut leaves = [Leaves::new(self)?, Leaves::new(other)?];
-        sweep.run(limit, &mut |[i, j], times| {
+        traversal.run(limit, &mut |[i, j], times| {
             context.check()?;
             let [first, second] = &mut leaves;
             let (a, b) = (first.at(i), second.at(j));
@@ -75,10 +78,10 @@ impl<'a> MovingMesh<'a> {
                 let mut clear = 0;
                 // A point has no normal.
                 if other.proxy_point.is_none() {
-                    clear = paths[1].keep_clear(simd, &paths[0], reach);
+                    clear = paths[1].separated_pairs(simd, &paths[0], max_distance);
                 }
                 if pairs & !clear != 0 {
-                    clear |= leaf::transposed(paths[0].keep_clear(simd, &paths[1], reach));
+                    clear |= leaf::transposed(paths[0].separated_pairs(simd, &paths[1], max_distance));
                 }
                 clear
             });
@@ -94,36 +97,36 @@ fn indexed(leaf: &Leaf, lane: usize) -> Indexed {
     (leaf.indices[lane], leaf.triangle(lane))
 }
 
-/// A mesh's leaves, with the stand-ins in place of their triangles.
+/// A mesh's leaves, with each triangle replaced by its proxy point if it has one.
 struct Leaves<'a> {
     moving: &'a MovingMesh<'a>,
-    /// Those that were made last, by their numbers' remainders.
-    made: Vec<Option<(usize, Leaf)>>,
+    /// A direct-mapped cache of the proxy leaves, by leaf number.
+    cached: Vec<Option<(usize, Leaf)>>,
 }
 
 impl<'a> Leaves<'a> {
     fn new(moving: &'a MovingMesh<'a>) -> Result<Self> {
         let count = if moving.proxy_point.is_some() { moving.mesh.leaves().len().min(1024) } else { 0 };
-        Ok(Self { moving, made: memory::filled(count, None)? })
+        Ok(Self { moving, cached: memory::filled(count, None)? })
     }
 
     fn at(&mut self, number: usize) -> &Leaf {
         let leaf = &self.moving.mesh.leaves()[number];
         let Some((point, _)) = self.moving.proxy_point else { return leaf };
-        let place = number % self.made.len();
-        self.made[place].take_if(|made| made.0 != number);
+        let slot = number % self.cached.len();
+        self.cached[slot].take_if(|cached| cached.0 != number);
         let lane_of = |index: usize| leaf.indices.iter().position(|&own| own as usize == index).unwrap_or(0);
-        &self.made[place]
+        &self.cached[slot]
             .get_or_insert_with(|| (number, leaf.moved(|index| [point(&leaf.triangle(lane_of(index))); 3])))
             .1
     }
 }
 
-/// A leaf's triangles over some time.
+/// The paths of a leaf's triangles over a time interval.
 struct LeafPaths<S: Simd> {
-    /// Posed at its start and at its end.
+    /// The posed corners at the start and at the end.
     ends: [Corners<S>; 2],
-    /// Along a unit vector `n`, a corner strays from its chord by at most `|n × bend|`, and `error` for rounding.
+    /// Along a unit vector `n`, a corner deviates from its chord by at most `|n × bend|`, plus `error` for rounding.
     bend: Vec3,
     error: f64,
 }
@@ -145,7 +148,7 @@ impl<S: Simd> LeafPaths<S> {
     }
 
     #[inline(always)]
-    fn stray(&self, simd: S, axes: &Wide3<S>) -> f64x4<S> {
+    fn deviation(&self, simd: S, axes: &Wide3<S>) -> f64x4<S> {
         if length(&self.bend) == 0.0 {
             return f64x4::splat(simd, self.error);
         }
@@ -153,12 +156,13 @@ impl<S: Simd> LeafPaths<S> {
         x.abs() + y.abs() + z.abs() + self.error
     }
 
-    /// Bit `4 i + j` is set if, along the first normal of our triangle `j`, triangle `i` of the others stays more than
-    /// `reach` from it.
+    /// Bit `4 i + j` is set if triangle `i` of `others` stays more than `max_distance` from our triangle `j`, along
+    /// that triangle's normal at the start.
     #[inline(always)]
-    fn keep_clear(&self, simd: S, others: &Self, reach: f64) -> u32 {
+    fn separated_pairs(&self, simd: S, others: &Self, max_distance: f64) -> u32 {
         let axes = normals(&self.ends[0]);
-        let least = fused_dot(&axes, &axes).sqrt() * reach + self.stray(simd, &axes) + others.stray(simd, &axes);
+        let least =
+            fused_dot(&axes, &axes).sqrt() * max_distance + self.deviation(simd, &axes) + others.deviation(simd, &axes);
         let own = [range(&axes, &self.ends[0]), range(&axes, &self.ends[1])];
         let mut clear = 0;
         for i in 0..4 {

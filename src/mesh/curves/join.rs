@@ -6,7 +6,7 @@ use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 
-/// A segment, walked from its end number `from`.
+/// A segment, traversed from its end number `from`.
 #[derive(Clone, Copy)]
 struct DirectedSegment {
     segment: Segment,
@@ -23,7 +23,7 @@ impl DirectedSegment {
     }
 }
 
-/// The segments that have not been walked yet.
+/// The graph of the segments that have not been traversed yet.
 struct Graph<'a> {
     segments: &'a [Segment],
     /// Key `2 node + end` has the segments with that end at that node.
@@ -48,8 +48,8 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Takes a segment away from `node`. One that has the other end there will do too, since a mesh's triangles need
-    /// not all be wound alike.
+    /// Removes a segment that leaves `node` from its end `preferred`. Failing that, one with its other end there will
+    /// do, since a mesh's triangles need not all be wound alike.
     fn leave(&mut self, node: usize, preferred: usize) -> Option<DirectedSegment> {
         [preferred, 1 - preferred].into_iter().find_map(|from| {
             let key = 2 * node + from;
@@ -68,30 +68,30 @@ impl<'a> Graph<'a> {
 pub fn polylines(segments: &[Segment], points: &[Vec3]) -> Result<Vec<Polyline>> {
     let mut graph = Graph::new(segments, points.len())?;
     let (mut polylines, mut path) = (Vec::new(), Vec::<DirectedSegment>::new());
-    // Where the path leaves each node that is on it.
-    let mut places = memory::filled(points.len(), None)?;
-    // A walk from a node of odd degree ends at another. After those, every walk comes back.
+    // For each node on the path, the index of the step that leaves it.
+    let mut step_at = memory::filled(points.len(), None)?;
+    // A trail from a node of odd degree ends at another. After those, every trail is closed.
     for (start, only_odd) in [true, false].into_iter().flat_map(|odd| (0..points.len()).map(move |node| (node, odd))) {
         if only_odd && graph.degrees[start].is_multiple_of(2) {
             continue;
         }
         let (mut node, mut from) = (start, 0);
         while let Some(step) = graph.leave(node, from) {
-            places[node] = Some(path.len());
+            step_at[node] = Some(path.len());
             path.try_push(step)?;
             (node, from) = (step.end(), step.from);
-            if let Some(place) = places[node] {
-                add(&mut polylines, &path[place..], points)?;
-                path.drain(place..).for_each(|step| places[step.start()] = None);
+            if let Some(loop_start) = step_at[node] {
+                add(&mut polylines, &path[loop_start..], points)?;
+                path.drain(loop_start..).for_each(|step| step_at[step.start()] = None);
             }
         }
         add(&mut polylines, &path, points)?;
-        path.drain(..).for_each(|step| places[step.start()] = None);
+        path.drain(..).for_each(|step| step_at[step.start()] = None);
     }
     Ok(polylines)
 }
 
-/// Adds a path the way that most of its segments run, without those whose ends round to one point.
+/// Adds a path in the direction of most of its segments, without those whose ends round to one point.
 fn add(polylines: &mut Vec<Polyline>, path: &[DirectedSegment], points: &[Vec3]) -> Result<()> {
     let visible = || path.iter().filter(|step| points[step.start()] != points[step.end()]);
     let (Some(first), Some(last), Some(_)) = (path.first(), path.last(), visible().next()) else { return Ok(()) };

@@ -1,8 +1,8 @@
-//! The curves in which a posed mesh crosses another, or a plane.
+//! Intersection curves of a posed mesh with another, and its sections by a plane.
 //!
-//! They bound the part of A's surface that is strictly inside B. So they are closed if both meshes are, a touch gives
-//! none, and faces that lie flush are left to the overlaps. `pieces` finds what each pair of triangles adds, `seams`
-//! settles the pieces that lie along edges, and `join` makes polylines.
+//! The curves bound the part of A's surface that is strictly inside B. So they are closed if both meshes are, touching
+//! gives none, and coplanar faces are reported as overlaps. `segments` finds what each pair of triangles adds, `seams`
+//! resolves the segments that lie along edges, and `join` makes polylines.
 
 mod join;
 mod seams;
@@ -24,21 +24,22 @@ pub const PLANE: u32 = u32::MAX;
 #[derive(Debug, PartialEq)]
 pub struct Curves {
     pub polylines: Vec<Polyline>,
-    /// Where triangles lie in one plane, sorted by pair.
+    /// The overlaps of coplanar triangles, sorted by pair.
     pub overlaps: Vec<(TrianglePair, Polygon)>,
 }
 
-/// It runs along B's normal crossed with A's: anticlockwise around a solid's section, seen from above the plane.
+/// A curve. It runs along B's normal crossed with A's: anticlockwise around a solid's section, seen from above the
+/// plane.
 #[derive(Debug, PartialEq)]
 pub struct Polyline {
-    /// A closed one ends with its first point again.
+    /// The vertices. A closed polyline repeats its first point at the end.
     pub points: Vec<Vec3>,
-    /// For each segment.
+    /// The pair of triangles of each segment.
     pub triangles: Vec<TrianglePair>,
     pub is_closed: bool,
 }
 
-/// A part of a curve, from one node to another. Nodes number the distinct ends of all pieces.
+/// A part of a curve, from one node to another. Nodes number the distinct ends of all segments.
 #[derive(Clone, Copy)]
 struct Segment {
     ends: [u32; 2],
@@ -51,22 +52,22 @@ pub fn of_meshes(a: PosedMesh, b: PosedMesh) -> Result<Curves> {
     sort::by_key(&mut pairs, |entry| entry.0)?;
     pairs.dedup_by_key(|entry| entry.0);
     let meshes = [a, b];
-    let mut pieces = SegmentCollector::new(&meshes);
-    pairs.iter().try_for_each(|(pair, [a, b])| pieces.add_pair(*pair, a, b))?;
-    pieces.into_curves()
+    let mut collector = SegmentCollector::new(&meshes);
+    pairs.iter().try_for_each(|(pair, [a, b])| collector.add_pair(*pair, a, b))?;
+    collector.into_curves()
 }
 
-/// A face that lies in the plane belongs to the section, whichever way it looks.
+/// The section of a mesh by a plane. A face that lies in the plane belongs to it, whichever side it faces.
 pub fn of_plane(mesh: PosedMesh, plane: &Plane) -> Result<Curves> {
     let mut near = Vec::new();
     mesh.visit_near_plane(plane, |index, triangle| near.try_push((index, outward(mesh, triangle))))?;
     sort::by_key(&mut near, |entry| entry.0)?;
-    let mut pieces = SegmentCollector::new(std::slice::from_ref(&mesh));
-    near.iter().try_for_each(|(index, triangle)| pieces.add_cut(*index, triangle, plane))?;
-    pieces.into_curves()
+    let mut collector = SegmentCollector::new(std::slice::from_ref(&mesh));
+    near.iter().try_for_each(|(index, triangle)| collector.add_cut(*index, triangle, plane))?;
+    collector.into_curves()
 }
 
-/// The corner of a mesh's triangle that stands at this place once it is wound outwards again.
+/// The stored corner that is corner number `corner` of a triangle once it is wound outwards again after a mirror.
 fn source_corner(mesh: PosedMesh, corner: usize) -> usize {
     if mesh.pose.is_mirror() { (3 - corner) % 3 } else { corner }
 }

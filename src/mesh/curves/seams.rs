@@ -1,4 +1,5 @@
-//! Pieces that lie along an edge. Several pairs of triangles offer each, and only their sum is part of a curve.
+//! Seams: segments that lie along an edge. Several pairs of triangles yield each, and only their sum is part of a
+//! curve.
 
 use super::Segment;
 use crate::exact::quotients;
@@ -12,14 +13,15 @@ use crate::runtime::sort;
 #[derive(Clone, Copy)]
 pub struct Seam<'a> {
     pub segment: Segment,
-    /// The edge that it is part of.
+    /// The edge that the seam is part of.
     pub edge: [&'a Vec3; 2],
-    /// How many times it counts; backwards if negative.
+    /// The multiplicity, which is negative for the reverse direction.
     pub weight: i32,
-    /// On the rim of an open mesh, where nothing tells a touch from a crossing, the way that it runs. Otherwise 0.
+    /// The seam's direction if it is on a boundary edge of an open mesh, where touching cannot be told from crossing.
+    /// Otherwise 0.
     pub boundary: i32,
-    /// Whether only coplanar pairs have it.
-    pub is_flush: bool,
+    /// Whether only coplanar pairs yield the seam.
+    pub is_coplanar: bool,
 }
 
 /// Adds to `segments` what is left of the seams once they are summed.
@@ -29,10 +31,10 @@ pub fn settle(
     are_closed: impl Fn() -> Result<bool>,
     segments: &mut Vec<Segment>,
 ) -> Result<()> {
-    // The first sum only spares the splitting the inner edges of flush faces.
-    for Seam { mut segment, weight, boundary, is_flush, .. } in summed(split(&summed(seams)?, points)?)? {
-        // Where an open mesh ends while it lies flush, the overlaps say all.
-        if is_flush && !are_closed()? {
+    // The first sum is an optimisation: it keeps the inner edges of coplanar faces out of the splitting.
+    for Seam { mut segment, weight, boundary, is_coplanar, .. } in summed(split(&summed(seams)?, points)?)? {
+        // Where an open mesh ends within a coplanar region, the overlaps already report it.
+        if is_coplanar && !are_closed()? {
             continue;
         }
         let weight = if weight == 0 { boundary } else { weight };
@@ -44,13 +46,13 @@ pub fn settle(
     Ok(())
 }
 
-/// One seam for each two nodes, with the lowest pair of triangles that are not coplanar.
+/// Merges the seams between the same two nodes into one, with the lowest pair of triangles that are not coplanar.
 fn summed(mut seams: Vec<Seam>) -> Result<Vec<Seam>> {
     for seam in seams.iter_mut().filter(|seam| seam.segment.ends[0] > seam.segment.ends[1]) {
         seam.segment.ends.reverse();
         (seam.weight, seam.boundary) = (-seam.weight, -seam.boundary);
     }
-    sort::by_key(&mut seams, |seam| (seam.segment.ends, seam.is_flush, seam.segment.pair))?;
+    sort::by_key(&mut seams, |seam| (seam.segment.ends, seam.is_coplanar, seam.segment.pair))?;
     seams.dedup_by(|next, sum| {
         let is_same = next.segment.ends == sum.segment.ends;
         if is_same {
@@ -59,24 +61,24 @@ fn summed(mut seams: Vec<Seam>) -> Result<Vec<Seam>> {
         }
         is_same
     });
-    seams.retain(|seam| !seam.is_flush || seam.weight != 0);
+    seams.retain(|seam| !seam.is_coplanar || seam.weight != 0);
     Ok(seams)
 }
 
 /// Splits each seam where another on its line ends, so that the two sides of a T-junction can be summed.
 fn split<'a>(seams: &[Seam<'a>], points: &[Vec3]) -> Result<Vec<Seam<'a>>> {
-    let stops_of = |seam: &Seam| {
+    let cuts_of = |seam: &Seam| {
         let (axis, line) = line_through(seam.edge);
         seam.segment.ends.map(|node| (axis, line, ordered(points[node as usize][axis]), node))
     };
-    let ends = memory::collect(seams.iter().map(stops_of))?;
-    let mut stops = memory::collect(ends.as_flattened().iter().copied())?;
-    sort::by(&mut stops, Ord::cmp)?;
-    stops.dedup();
+    let ends = memory::collect(seams.iter().map(cuts_of))?;
+    let mut cuts = memory::collect(ends.as_flattened().iter().copied())?;
+    sort::by(&mut cuts, Ord::cmp)?;
+    cuts.dedup();
     let mut parts = memory::with_capacity(seams.len())?;
     for (seam, ends) in seams.iter().zip(&ends) {
-        let [from, to] = ends.map(|end| stops.partition_point(|stop| *stop < end));
-        for two in stops[from.min(to)..=from.max(to)].windows(2) {
+        let [from, to] = ends.map(|end| cuts.partition_point(|cut| *cut < end));
+        for two in cuts[from.min(to)..=from.max(to)].windows(2) {
             let ends = if from < to { [two[0].3, two[1].3] } else { [two[1].3, two[0].3] };
             parts.try_push(Seam { segment: Segment { ends, ..seam.segment }, ..*seam })?;
         }
@@ -86,7 +88,8 @@ fn split<'a>(seams: &[Seam<'a>], points: &[Vec3]) -> Result<Vec<Seam<'a>>> {
 
 /// The axis that an edge mostly runs along, and the rounded slopes and intercepts of its line over that axis.
 ///
-/// Lines that differ by less than that rounding get the same. Their seams are split needlessly, which opens no loop.
+/// Lines that differ by less than that rounding get the same key. Their seams are split needlessly, which opens no
+/// loop.
 fn line_through([p, q]: [&Vec3; 2]) -> (usize, [i64; 4]) {
     let axis = (q - p).iamax();
     let line = quotients!(T => {

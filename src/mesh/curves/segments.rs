@@ -1,10 +1,10 @@
 //! What each pair of triangles adds to the curves.
 //!
-//! Ties are broken as if B were moved by (ε, ε², ε³), after Edelsbrunner and Mücke, "Simulation of Simplicity" (1990).
-//! Closed surfaces in general position cross in loops, and these stay loops as ε vanishes. In that limit a pair adds
-//! its whole common segment or nothing, and the choice arises only for a segment along an edge: a seam. Where the step
-//! has put a flush overlap on the wrong side of B, its outline is added too. That leaves no trace of the step's
-//! direction, and being a loop itself it opens none.
+//! Ties are broken as if B were perturbed by (ε, ε², ε³), after Edelsbrunner and Mücke, "Simulation of Simplicity"
+//! (1990). Closed surfaces in general position cross in loops, and these stay loops as ε vanishes. In that limit a pair
+//! adds its whole common segment or nothing, and the choice arises only for a segment along an edge: a seam. Where the
+//! perturbation has put a coplanar overlap on the wrong side of B, its outline is added too. That removes all
+//! dependence on the perturbation's direction, and being a loop itself it opens none.
 
 use super::seams::{self, Seam};
 use super::{Curves, PLANE, Segment, join, source_corner};
@@ -18,19 +18,19 @@ use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::{parallel, sort};
 
-/// Spots for each thread that rounds them.
+/// The grain size for rounding, in endpoints for each thread.
 const ROUNDING_GRAIN: usize = 1024;
 
-/// Twice the number of a node has to fit 32 bits.
-const MAX_PIECES: usize = 1 << 30;
+/// The most segments: twice the number of a node has to fit 32 bits.
+const MAX_SEGMENTS: usize = 1 << 30;
 
-const FLUSH: [Sign; 3] = [Sign::Zero; 3];
+const COPLANAR: [Sign; 3] = [Sign::Zero; 3];
 
-/// Until they are turned into curves, the ends of segments and seams are places in `spots`.
+/// Collects segments, seams and overlaps. Until they become curves, their ends are indices into `endpoints`.
 pub struct SegmentCollector<'a> {
     /// A, and B unless that is a plane.
     meshes: &'a [PosedMesh<'a>],
-    spots: Vec<ImplicitPoint<'a>>,
+    endpoints: Vec<ImplicitPoint<'a>>,
     segments: Vec<Segment>,
     seams: Vec<Seam<'a>>,
     overlaps: Vec<(TrianglePair, Polygon)>,
@@ -42,14 +42,14 @@ struct Straddle<'a> {
     sides: [Sign; 3],
 }
 
-/// The side of a triangle's plane that the step (ε, ε², ε³) leads to.
-fn step_side([p, q, r]: &Triangle) -> Sign {
+/// The side of a triangle's plane to which the perturbation (ε, ε², ε³) points.
+fn perturbed_side([p, q, r]: &Triangle) -> Sign {
     (0..3).map(|axis| orient2d(axis, p, q, r)).find(|&side| side != Sign::Zero).unwrap_or(Sign::Zero)
 }
 
 impl<'a> SegmentCollector<'a> {
     pub fn new(meshes: &'a [PosedMesh<'a>]) -> Self {
-        Self { meshes, spots: Vec::new(), segments: Vec::new(), seams: Vec::new(), overlaps: Vec::new() }
+        Self { meshes, endpoints: Vec::new(), segments: Vec::new(), seams: Vec::new(), overlaps: Vec::new() }
     }
 
     pub fn add_pair(&mut self, pair: TrianglePair, a: &'a Triangle, b: &'a Triangle) -> Result<()> {
@@ -58,32 +58,38 @@ impl<'a> SegmentCollector<'a> {
         }
         let straddles = [(a, b), (b, a)]
             .map(|(triangle, [p, q, r])| Straddle { triangle, sides: triangle.map(|at| orient3d(p, q, r, &at)) });
-        if straddles[0].sides == FLUSH {
-            let weight = i32::from(step_side(b) == Sign::Positive);
+        if straddles[0].sides == COPLANAR {
+            let weight = i32::from(perturbed_side(b) == Sign::Positive);
             return overlap_sides(a, b).map_or(Ok(()), |sides| self.add_overlap(pair, &sides, weight));
         }
         let Some([first, last]) = tri_tri_crossing(a, b) else { return Ok(()) };
-        self.add_crossing(pair, [last, first], &straddles, |of| if of == 0 { -step_side(b) } else { step_side(a) })
+        self.add_crossing(
+            pair,
+            [last, first],
+            &straddles,
+            |of| if of == 0 { -perturbed_side(b) } else { perturbed_side(a) },
+        )
     }
 
-    /// The plane steps down, so a corner on it counts as above.
+    /// Adds a triangle's cut by a plane. The plane is perturbed downwards, so a corner on it counts as above.
     pub fn add_cut(&mut self, index: u32, triangle: &'a Triangle, plane: &'a Plane) -> Result<()> {
         if is_degenerate(triangle) {
             return Ok(());
         }
-        let (pair, level, [p, q, r]) = ([index, PLANE], ImplicitPlane::Plane(plane), triangle);
-        let sides = triangle.map(|corner| level.side(&corner));
-        if sides == FLUSH {
+        let (pair, implicit, [p, q, r]) = ([index, PLANE], ImplicitPlane::Plane(plane), triangle);
+        let sides = triangle.map(|corner| implicit.side(&corner));
+        if sides == COPLANAR {
             let looks_down = sign!(T => dot(&normal::<T>(p, q, r), &T::vector(plane.normal()))) == Sign::Negative;
             let outline =
                 [[p, q], [q, r], [r, p]].map(|edge| OverlapSide { ends: edge.map(ImplicitPoint::Corner), edge });
             return self.add_overlap(pair, &outline, -i32::from(looks_down));
         }
-        let Some([rise, fall]) = plane_crossing(triangle, sides, level) else { return Ok(()) };
+        let Some([rise, fall]) = plane_crossing(triangle, sides, implicit) else { return Ok(()) };
         self.add_crossing(pair, [fall, rise], &[Straddle { triangle, sides }], |_| Sign::Positive)
     }
 
-    /// `tie` gives, for each triangle, the side that its corners on the other's plane count as.
+    /// Adds the segment of a crossing. `tie` gives, for each triangle, the side assigned to its corners that are on the
+    /// other's plane.
     fn add_crossing(
         &mut self,
         pair: TrianglePair,
@@ -112,34 +118,34 @@ impl<'a> SegmentCollector<'a> {
                 edge,
                 weight: counts.into(),
                 boundary: is_boundary.into(),
-                is_flush: false,
+                is_coplanar: false,
             }),
         }
     }
 
-    /// Its outline counts `weight` times.
+    /// Adds a coplanar overlap, whose outline counts `weight` times.
     fn add_overlap(&mut self, pair: TrianglePair, sides: &[OverlapSide<'a>], weight: i32) -> Result<()> {
         for &OverlapSide { ends, edge } in sides.iter().filter(|_| weight != 0) {
             let segment = self.segment(pair, ends)?;
-            self.seams.try_push(Seam { segment, edge, weight, boundary: 0, is_flush: true })?;
+            self.seams.try_push(Seam { segment, edge, weight, boundary: 0, is_coplanar: true })?;
         }
         self.overlaps.try_push((pair, sides.iter().map(|side| side.ends[0].rounded()).collect()))
     }
 
     fn segment(&mut self, pair: TrianglePair, ends: [ImplicitPoint<'a>; 2]) -> Result<Segment> {
-        if self.spots.len() == 2 * MAX_PIECES {
-            fail!(Limit, "out: the curves have more than the limit of {MAX_PIECES} pieces");
+        if self.endpoints.len() == 2 * MAX_SEGMENTS {
+            fail!(Limit, "out: the curves have more than the limit of {MAX_SEGMENTS} pieces");
         }
-        let first = self.spots.len() as u32;
-        ends.into_iter().try_for_each(|end| self.spots.try_push(end))?;
+        let first = self.endpoints.len() as u32;
+        ends.into_iter().try_for_each(|end| self.endpoints.try_push(end))?;
         Ok(Segment { ends: [first, first + 1], pair })
     }
 
     pub fn into_curves(self) -> Result<Curves> {
-        let Self { meshes, spots, mut segments, mut seams, overlaps } = self;
-        let (nodes, points) = number(&spots)?;
+        let Self { meshes, endpoints, mut segments, mut seams, overlaps } = self;
+        let (nodes, points) = number(&endpoints)?;
         for segment in segments.iter_mut().chain(seams.iter_mut().map(|seam| &mut seam.segment)) {
-            segment.ends = segment.ends.map(|spot| nodes[spot as usize]);
+            segment.ends = segment.ends.map(|endpoint| nodes[endpoint as usize]);
         }
         // Closed meshes need every copy of a segment for their loops to close. In others a copy is a stray triangle.
         let are_closed = || meshes.iter().try_fold(true, |all, posed| Ok(all && posed.mesh.topology()?.is_closed()));
@@ -153,19 +159,19 @@ impl<'a> SegmentCollector<'a> {
     }
 }
 
-/// The node of each spot, and the point of each node. Spots share a node only if they are exactly the same point:
-/// nearly always one edge through one triangle, seen from both sides of the edge.
-fn number(spots: &[ImplicitPoint]) -> Result<(Vec<u32>, Vec<Vec3>)> {
-    let threads = parallel::threads_for(spots.len(), ROUNDING_GRAIN);
-    let mut order = parallel::generate(threads, spots.len(), |at| (spots[at].rounded(), at))?;
+/// The node of each endpoint, and the point of each node. Endpoints share a node only if they are exactly equal: nearly
+/// always one edge through one triangle, seen from both sides of the edge.
+fn number(endpoints: &[ImplicitPoint]) -> Result<(Vec<u32>, Vec<Vec3>)> {
+    let threads = parallel::threads_for(endpoints.len(), ROUNDING_GRAIN);
+    let mut order = parallel::generate(threads, endpoints.len(), |at| (endpoints[at].rounded(), at))?;
     let compare = |(p, i): &(Vec3, usize), (q, j): &(Vec3, usize)| {
         let roughly = p.x.total_cmp(&q.x).then(p.y.total_cmp(&q.y)).then(p.z.total_cmp(&q.z));
-        roughly.then_with(|| spots[*i].compare(&spots[*j]).cmp(&Sign::Zero))
+        roughly.then_with(|| endpoints[*i].compare(&endpoints[*j]).cmp(&Sign::Zero))
     };
     sort::by(&mut order, compare)?;
-    let (mut nodes, mut points) = (memory::filled(spots.len(), 0)?, Vec::new());
+    let (mut nodes, mut points) = (memory::filled(endpoints.len(), 0)?, Vec::new());
     for same in order.chunk_by(|a, b| compare(a, b).is_eq()) {
-        same.iter().for_each(|&(_, spot)| nodes[spot] = points.len() as u32);
+        same.iter().for_each(|&(_, endpoint)| nodes[endpoint] = points.len() as u32);
         points.try_push(same[0].0)?;
     }
     Ok((nodes, points))

@@ -1,3 +1,5 @@
+//! Tests of intersection curves, sections and coplanar overlaps.
+
 use super::*;
 use crate::math::{Pose, pow2};
 use crate::primitive::implicit_point::{ImplicitPlane, ImplicitPoint};
@@ -7,12 +9,12 @@ use crate::testing::rational::{self, Q, Signed, ToPrimitive, Zero};
 use crate::testing::{Random, moved, pose, posed, v};
 use std::f64::consts::{PI, TAU};
 
-fn placed_curves(a: &[Triangle], pose_a: &Pose, b: &[Triangle], pose_b: &Pose) -> Curves {
+fn posed_curves(a: &[Triangle], pose_a: &Pose, b: &[Triangle], pose_b: &Pose) -> Curves {
     of_meshes(PosedMesh { mesh: &mesh(a), pose: pose_a }, PosedMesh { mesh: &mesh(b), pose: pose_b }).unwrap()
 }
 
 fn curves(a: &[Triangle], b: &[Triangle]) -> Curves {
-    placed_curves(a, &Pose::IDENTITY, b, &Pose::IDENTITY)
+    posed_curves(a, &Pose::IDENTITY, b, &Pose::IDENTITY)
 }
 
 fn cut(triangles: &[Triangle], pose: &Pose, point: Vec3, normal: Vec3) -> Curves {
@@ -40,8 +42,8 @@ fn are_loops(curves: &Curves) -> bool {
     curves.polylines.iter().all(|line| line.is_closed && line.points.first() == line.points.last())
 }
 
-/// The same surface with T-junctions, which triangles of no area close.
-fn with_needles(random: &mut Random, triangles: &[Triangle]) -> Vec<Triangle> {
+/// A copy of a surface with T-junctions, which triangles of no area close.
+fn with_slivers(random: &mut Random, triangles: &[Triangle]) -> Vec<Triangle> {
     let split = |&[a, b, c]: &Triangle| match (random.below(4), (a + b) / 2.0) {
         (0, middle) => vec![[a, middle, c], [middle, b, c], [a, b, middle]],
         (1, _) => vec![[a, b, c], [a, a, b]],
@@ -90,24 +92,24 @@ fn lattice_boxes_give_the_outline_of_what_is_inside() {
             let turn = random.lattice_turn();
             let (p, q) = (turn.tr_mul(&low), turn.tr_mul(&high));
             let triangles = cuboid(p.inf(&q), p.sup(&q), 1 + random.below(2));
-            (if round % 3 == 0 { with_needles(&mut random, &triangles) } else { triangles }, pose(turn, v(0, 0, 0)))
+            (if round % 3 == 0 { with_slivers(&mut random, &triangles) } else { triangles }, pose(turn, v(0, 0, 0)))
         });
-        let found = placed_curves(&a, &pose_a, &b, &pose_b);
+        let found = posed_curves(&a, &pose_a, &b, &pose_b);
 
         // By unit squares of A's faces: the edges that an odd number of those inside B have.
         let (mut outline, mut inside, mut flush_area) = (std::collections::BTreeSet::new(), v(0, 0, 0), 0.0);
         let [[low_a, high_a], [low_b, high_b]] = boxes;
         let (low, high) = (low_a.sup(&low_b), high_a.inf(&high_b));
-        for (k, level, outwards) in (0..3).flat_map(|k| [(k, low_a[k], -1.0), (k, high_a[k], 1.0)]) {
+        for (k, face_height, outwards) in (0..3).flat_map(|k| [(k, low_a[k], -1.0), (k, high_a[k], 1.0)]) {
             let (i, j) = ((k + 1) % 3, (k + 2) % 3);
             let squares =
                 (low[i] as i32..high[i] as i32).flat_map(|x| (low[j] as i32..high[j] as i32).map(move |y| (x, y)));
             for (x, y) in squares {
-                flush_area += f64::from(level == low_b[k] || level == high_b[k]);
-                if low_b[k] < level && level < high_b[k] {
+                flush_area += f64::from(face_height == low_b[k] || face_height == high_b[k]);
+                if low_b[k] < face_height && face_height < high_b[k] {
                     inside[k] += outwards;
                     for (dx, dy) in [(1, 0), (0, 1), (1, 2), (2, 1)] {
-                        let mut middle = [2 * level as i32; 3];
+                        let mut middle = [2 * face_height as i32; 3];
                         (middle[i], middle[j]) = (2 * x + dx, 2 * y + dy);
                         let _ = outline.remove(&middle) || outline.insert(middle);
                     }
@@ -169,7 +171,7 @@ fn the_cut_of_a_sphere_has_the_expected_length() {
 fn a_section_is_anticlockwise_and_includes_faces_in_the_plane() {
     let mut random = Random::new(74);
     for round in 0..200 {
-        let block = with_needles(&mut random, &cuboid(v(-1, -1, -1), v(1, 1, 1), 2));
+        let block = with_slivers(&mut random, &cuboid(v(-1, -1, -1), v(1, 1, 1), 2));
         let (pose, up) = (pose(random.lattice_turn(), v(0, 0, 0)), random.lattice_turn() * Vec3::z());
         let height = [-1.0, 0.0, 0.25, 1.0][round % 4];
         let found = cut(&block, &pose, up * height, up);
@@ -182,7 +184,7 @@ fn a_section_is_anticlockwise_and_includes_faces_in_the_plane() {
 }
 
 #[test]
-fn an_open_sheet_gives_an_open_curve_also_along_its_rim() {
+fn an_open_sheet_gives_an_open_curve_also_along_its_boundary() {
     let mut random = Random::new(75);
     let floor = grid(4, 4, |i, j| v(i as f64 - 2.0, j as f64 - 2.0, 0));
     for round in 0..200 {
@@ -191,14 +193,14 @@ fn an_open_sheet_gives_an_open_curve_also_along_its_rim() {
         let pose = pose(random.lattice_turn(), v(0, 0, 0));
         let up = pose.rotation() * Vec3::z();
         for found in [
-            placed_curves(&wall, &pose, &floor, &pose),
-            placed_curves(&floor, &pose, &wall, &pose),
+            posed_curves(&wall, &pose, &floor, &pose),
+            posed_curves(&floor, &pose, &wall, &pose),
             cut(&wall, &pose, v(0, 0, 0), up),
         ] {
             assert!(found.polylines.len() == 1 && !found.polylines[0].is_closed, "round {round}");
             assert_eq!(length(&found), 2.0, "round {round}");
         }
-        let flush = placed_curves(&floor, &pose, &posed(&moved(v(0.5, y, 0)), &floor), &pose);
+        let flush = posed_curves(&floor, &pose, &posed(&moved(v(0.5, y, 0)), &floor), &pose);
         assert!(flush.polylines.is_empty() && !flush.overlaps.is_empty(), "round {round}");
     }
 }
@@ -215,7 +217,7 @@ fn repeated_and_flipped_triangles_leave_one_loop() {
         };
         let shift = if round % 2 == 0 { v(0, 0, 0) } else { v(0.25, 0.125, 0.5) };
         let spoilt: Vec<_> = block.iter().flat_map(spoil).collect();
-        let found = placed_curves(&spoilt, &Pose::IDENTITY, &other, &moved(shift));
+        let found = posed_curves(&spoilt, &Pose::IDENTITY, &other, &moved(shift));
         assert!(found.polylines.len() == 1 && are_loops(&found), "round {round}");
         assert!((length(&found) - 2.0 * (3.0 - shift.sum())).abs() < 1e-12, "round {round}");
     }
@@ -241,8 +243,8 @@ fn crossings_are_rounded_to_the_nearest_double() {
         let Ok(plane) = Plane::new(point, normal) else { continue };
         let [at_p, at_q] = [p, q].map(|end| rational::dot(&rational::point(&normal), &rational::arrow(&point, &end)));
         if (&at_p * &at_q).is_negative() {
-            let share = &at_p / (&at_p - &at_q);
-            let exact = |k: usize, _| (rational::q(p[k]) + &share * &rational::arrow(&p, &q)[k]).to_f64().unwrap();
+            let fraction = &at_p / (&at_p - &at_q);
+            let exact = |k: usize, _| (rational::q(p[k]) + &fraction * &rational::arrow(&p, &q)[k]).to_f64().unwrap();
             assert_eq!(
                 ImplicitPoint::Crossing([&p, &q], ImplicitPlane::Plane(&plane)).rounded(),
                 Vec3::from_fn(exact),

@@ -1,28 +1,28 @@
-//! What holds the triangles of a node.
+//! The bounding volumes of a node: an oriented box, and a cone for a fan.
 
 use crate::math::{Aabb, Mat3, Pose, Vec3, length, max, max_abs, pow2, unit};
 
-/// A box along any axes. Posed, they are only as square as the pose is.
+/// An oriented bounding box (OBB). Once posed, its axes are only as orthonormal as the pose is.
 #[derive(Clone, Copy)]
 pub struct Obb {
     centre: Vec3,
-    /// In its columns.
+    /// The axes, as columns.
     axes: Mat3,
     half: Vec3,
-    /// How far its contents may stick out, with the box's share of the rounding of any test.
+    /// How far the contents may stick out, plus this box's part of the rounding error of any test.
     error: f64,
     orthonormality_error: f64,
 }
 
-/// Of a box's coordinates and size together, `m`.
+/// The rounding error of a box, as a fraction of `m`, the sum of its coordinates' magnitude and its size.
 ///
-/// Axes that are square to `16 u` put a point together again to `100 u m`, and the heights along them and the centre
-/// add `40 u m`. A gap is three dot products, each with another inside it, which makes `30 u m`. Three gaps as the sides
-/// of a box make `√3` times all that, or 300 of these 1024.
+/// Axes that are orthonormal to `16 u` reconstruct a point to `100 u m`, and the heights along them and the centre add
+/// `40 u m`. A gap is three dot products, each with another inside it, which makes `30 u m`. Three gaps as the sides of
+/// a box make `√3` times all that, or `300 u m` of the `1024 u m` here.
 const ERROR: f64 = pow2(-43);
 
 impl Obb {
-    /// Around the points whose heights along the `axes`, from `origin`, are within `heights`.
+    /// The box around the points whose heights along the `axes`, from `origin`, are within `heights`.
     pub fn new(origin: &Vec3, axes: Mat3, heights: &Aabb) -> Self {
         let (centre, half) = (origin + axes * heights.centre(), (heights.max - heights.min) / 2.0);
         Self {
@@ -38,7 +38,7 @@ impl Obb {
         Self::new(point, Mat3::identity(), &Aabb::of_point(&Vec3::zeros()))
     }
 
-    /// No two of its points are farther apart.
+    /// An upper bound on the box's diameter.
     pub fn size(&self) -> f64 {
         2.0 * self.half.sum() * (1.0 + 2.0 * self.orthonormality_error) + self.error
     }
@@ -56,29 +56,30 @@ impl Obb {
         }
     }
 
-    /// How far it reaches from its centre along a vector.
-    fn reach(&self, along: &Vec3) -> f64 {
+    /// How far the box extends from its centre along a vector.
+    fn extent_along(&self, along: &Vec3) -> f64 {
         self.axes.tr_mul(along).abs().dot(&self.half)
     }
 
-    /// A lower bound on the distance of the contents of two boxes, which is not positive if they may meet.
+    /// A lower bound on the distance of the contents of two boxes, which is not positive if they may intersect.
     pub fn gap(&self, other: &Self) -> f64 {
         let offset = other.centre - self.centre;
-        let along = |axis: &Vec3| max(axis.dot(&offset).abs() - self.reach(axis) - other.reach(axis), 0.0);
+        let along =
+            |axis: &Vec3| max(axis.dot(&offset).abs() - self.extent_along(axis) - other.extent_along(axis), 0.0);
         // Gaps along three axes at right angles add like the sides of a box.
         let by_faces = [self, other].map(|one| length(&Vec3::from_fn(|k, _| along(&one.axes.column(k).into()))));
-        // The first axes are those of needles, which may pass each other askew.
+        // The first axes run along slivers, and their cross product separates slivers that pass each other at an angle.
         let others = [offset, self.axes.column(0).cross(&other.axes.column(0))];
         let widest = others.iter().filter_map(unit).map(|axis| along(&axis)).chain(by_faces).fold(0.0, max);
         widest * (1.0 - 2.0 * (self.orthonormality_error + other.orthonormality_error)) - self.error - other.error
     }
 
     /// False only if a ray, whose direction is of unit length, certainly misses the contents.
-    pub fn may_meet(&self, origin: &Vec3, dir: &Vec3) -> bool {
-        // An axis across the ray is so to a few `u`, which act over the way to the box's far side.
+    pub fn may_be_hit(&self, origin: &Vec3, dir: &Vec3) -> bool {
+        // An axis across the ray is perpendicular to a few `u`, which act over the distance to the box's far side.
         let (offset, axes) = (self.centre - origin, [0, 1, 2].map(|k| Vec3::from(self.axes.column(k))));
         let error = self.error + ERROR * max_abs(&offset);
-        let is_clear = |axis: &Vec3| -axis.dot(&offset) > self.reach(axis) + error;
+        let is_clear = |axis: &Vec3| -axis.dot(&offset) > self.extent_along(axis) + error;
         let passes = |axis: &Vec3| [1.0, -1.0].iter().any(|&sense| is_clear(&(axis.cross(dir) * sense)));
         let leaves = |axis: &Vec3| is_clear(&(axis * 1f64.copysign(axis.dot(dir))));
         !axes.iter().any(|axis| passes(axis) || leaves(axis))
@@ -94,7 +95,7 @@ pub struct Cone {
 }
 
 impl Cone {
-    /// Around some unit vectors. `None` if it would be so wide that it might not hold all that lies between them.
+    /// The cone around some unit vectors. `None` if it would be too wide to be convex.
     pub fn new(vertex: u32, directions: impl Iterator<Item = Vec3> + Clone) -> Option<Self> {
         let axis = unit(&directions.clone().sum())?;
         // A direction is good to `8 u`, and a chord to as much again.

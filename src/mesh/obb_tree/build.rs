@@ -1,5 +1,5 @@
-//! Halves the triangles again and again, across the needles among them, and keeping each fan together while there is
-//! anything else.
+//! The OBB tree's builder. It splits recursively at the median, between slivers rather than through them, and keeps
+//! each triangle fan together while the node holds anything else.
 
 use super::bounds::{Cone, Obb};
 use super::{MAX_DEPTH, ObbContent, ObbNode, ObbTree};
@@ -16,7 +16,7 @@ const MOST_WITHOUT_FAN: usize = 16;
 
 const NO_HUB: u32 = u32::MAX;
 
-/// From here down a fan is halved like anything else, which reaches the leaves by `MAX_DEPTH`.
+/// From this depth on a fan is split like anything else, which reaches the leaves by `MAX_DEPTH`.
 const MAX_FAN_DEPTH: usize = MAX_DEPTH - MAX_TRIANGLES.ilog2() as usize;
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ struct ObbItem {
     triangle: Triangle,
     index: u32,
     hub: u32,
-    /// What the present split sorts by.
+    /// The sort key of the current split.
     key: f64,
 }
 
@@ -62,7 +62,7 @@ pub fn build(mesh: &Mesh, topology: &Topology) -> Result<ObbTree> {
 }
 
 impl ObbTree {
-    /// Returns the number of the subtree's root.
+    /// Builds the subtree over `items`, and returns the number of its root.
     fn grow(&mut self, items: &mut [ObbItem], vertices: &[Vec3], depth: usize) -> Result<u32> {
         let (mut node, middle) = divide(items, vertices, depth);
         if middle == 0 {
@@ -77,14 +77,15 @@ impl ObbTree {
 
     #[inline(never)]
     fn add_leaf(&mut self, items: &[ObbItem]) -> Result<u32> {
-        let places: [u32; LEAF_SIZE] = std::array::from_fn(|lane| lane as u32);
-        let mut leaf = Leaf::new(&places[..items.len()], |place| items[place].triangle);
-        leaf.indices = leaf.indices.map(|place| items[place as usize].index);
+        let lanes: [u32; LEAF_SIZE] = std::array::from_fn(|lane| lane as u32);
+        let mut leaf = Leaf::new(&lanes[..items.len()], |position| items[position].triangle);
+        leaf.indices = leaf.indices.map(|position| items[position as usize].index);
         self.leaves.try_push(leaf).map(|()| self.leaves.len() as u32 - 1)
     }
 }
 
-/// The node around some items, but for its content. Unless they fit a leaf, also how many now go to its first child.
+/// The node around some items, with its content unset, and how many of them now go to its first child: 0 if they fit a
+/// leaf.
 #[inline(never)]
 fn divide(items: &mut [ObbItem], vertices: &[Vec3], depth: usize) -> (ObbNode, usize) {
     let (origin, axes) = frame(items);
@@ -120,8 +121,8 @@ fn frame(items: &[ObbItem]) -> (Vec3, Mat3) {
     (origin, Mat3::from_columns(&[along, x * turn.x + y * turn.y, y * turn.x - x * turn.y]))
 }
 
-/// Each item stands for a `segment`. Their middles are the keys, along the axis with the most spread of those on which
-/// the halves would hardly overlap. With no such axis, one of their ends is.
+/// Sets the sort keys, treating each item as a `segment`. The keys are the midpoints, along the axis of greatest spread
+/// among those on which the halves would hardly overlap. With no such axis, one of the ends is used.
 fn set_keys(items: &mut [ObbItem], segment: impl Fn(&ObbItem) -> [Vec3; 2]) {
     let marks = |item: &ObbItem| {
         let [p, q] = segment(item);

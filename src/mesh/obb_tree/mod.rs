@@ -1,15 +1,15 @@
-//! A second tree, for meshes whose triangles the BVH cannot keep apart: needles and fans that lie askew, details that
-//! are too small for single precision, and repeats.
+//! A fallback tree of oriented bounding boxes (OBBs), for meshes whose triangles the BVH cannot separate: slivers and
+//! fans that are not axis-aligned, details too small for single precision, and duplicate triangles.
 //!
-//! It is binary, its boxes are turned and in doubles, and it leaves repeats out: after Gottschalk, Lin and Manocha,
-//! "OBBTree" (1996). It is many times slower to build and to walk than the BVH. So a query turns to it only when the
-//! BVH has wasted as much time as the build takes, and since it too only culls, no answer shows which tree was used.
+//! It follows Gottschalk, Lin and Manocha, "OBBTree" (1996): binary, in doubles, and without the duplicates. It is many
+//! times slower to build and to traverse than the BVH. So a query falls back to it only when the BVH has wasted as much
+//! time as the build takes. It too only culls, so no answer depends on which tree was used.
 
 mod bounds;
 mod build;
-mod walk;
+mod traversal;
 
-pub use walk::Pairs;
+pub use traversal::Pairs;
 
 use super::leaf::Leaf;
 use super::{DuplicateTriangles, Mesh};
@@ -17,16 +17,16 @@ use crate::runtime::try_once::TryOnce;
 use bounds::{Cone, Obb};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// No path from the root is longer, which bounds the recursion of a build and the stack of a walk.
+/// No path from the root is longer, which bounds the recursion of a build and the stack of a traversal.
 const MAX_DEPTH: usize = 96;
 
 struct ObbNode {
     bounds: Obb,
-    /// If all its triangles have one vertex in common, the cone from there.
+    /// If the node's triangles all have one vertex in common, their cone from that vertex.
     cone: Option<Cone>,
-    /// The lowest index of a triangle.
+    /// The lowest index of a triangle under this node.
     first: u32,
-    /// Whether any of them has.
+    /// True if any triangle under this node has a non-zero area.
     has_area: bool,
     content: ObbContent,
 }
@@ -38,24 +38,24 @@ enum ObbContent {
 }
 
 struct ObbTree {
-    /// Children first, and so with the root last.
+    /// The nodes, children first, and so with the root last.
     nodes: Vec<ObbNode>,
     leaves: Vec<Leaf>,
 }
 
-/// The tree of one mesh, and the triangles that it leaves out.
+/// The OBB tree of one mesh, and the duplicate triangles that it leaves out.
 #[derive(Clone, Copy)]
 pub struct ObbTreeRef<'a> {
     tree: &'a ObbTree,
     pub duplicates: &'a DuplicateTriangles,
 }
 
-/// What a mesh keeps of that.
+/// A mesh's OBB tree, built on demand, and the budget that triggers the build.
 pub struct LazyObbTree {
     tree: TryOnce<ObbTree>,
     /// How many leaves, or pairs of them, the BVH visits in the time of a build.
     visit_budget: usize,
-    /// The leaves that long walks for one point have visited.
+    /// The leaves visited so far by long traversals of point queries.
     visits_spent: AtomicUsize,
 }
 
@@ -68,22 +68,24 @@ impl LazyObbTree {
         Self { tree: TryOnce::new(), visit_budget, visits_spent: AtomicUsize::new(0) }
     }
 
-    /// Once the tree is there, it only has to repay its slower walk.
+    /// The visits that a query may spend in the BVH. Once the OBB tree is built, only its slower traversal counts
+    /// against it.
     pub fn visit_budget(&self) -> usize {
         if self.tree.is_made() { self.visit_budget / 4 } else { self.visit_budget }
     }
 }
 
-/// Watches a walk of the BVH for one point. None is slow enough to repay a build, but many together are.
+/// Counts the visits of one point query in the BVH. No single query is slow enough to be worth a build, but many
+/// together are.
 pub struct BudgetCounter<'a> {
     mesh: &'a Mesh,
     visits: usize,
-    /// Once there is one, the walk should stop and start again in it.
+    /// Set once the traversal should stop and restart in this tree.
     pub obb_tree: Option<ObbTreeRef<'a>>,
 }
 
 impl<'a> BudgetCounter<'a> {
-    /// A walk that visits so many leaves is long.
+    /// A traversal that visits this many leaves is long.
     const LONG: usize = 128;
 
     #[inline(always)]
@@ -91,7 +93,7 @@ impl<'a> BudgetCounter<'a> {
         Self { mesh, visits: 0, obb_tree: None }
     }
 
-    /// To be called at each leaf.
+    /// Counts a visit, and returns whether to restart in the OBB tree. Call it at each leaf.
     #[inline(always)]
     pub fn should_fall_back(&mut self) -> bool {
         self.visits += 1;
@@ -103,7 +105,8 @@ impl<'a> BudgetCounter<'a> {
 }
 
 impl Mesh {
-    /// For a mesh that is not empty. `None` if there is no memory for it, and the BVH has to do.
+    /// The OBB tree of a mesh that is not empty, built if need be. `None` if there is no memory for it, and the BVH has
+    /// to do.
     #[cold]
     pub(super) fn obb_tree(&self) -> Option<ObbTreeRef<'_>> {
         let topology = self.topology().ok()?;

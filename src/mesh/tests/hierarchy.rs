@@ -25,7 +25,7 @@ fn no_builder_degrades_on_sorted_coincident_or_stray_triangles() {
     let unit = [v(-1, -1, -1), v(1, 1, -1), v(0, 1, 1)];
     let mut shuffled = sphere(1.0, 70);
     random.0.shuffle(&mut shuffled);
-    let each = |place: &dyn Fn(f64, Vec3) -> Vec3| (0..COUNT).map(|i| unit.map(|p| place(i as f64, p))).collect();
+    let each = |position: &dyn Fn(f64, Vec3) -> Vec3| (0..COUNT).map(|i| unit.map(|p| position(i as f64, p))).collect();
     let inputs: [Vec<Triangle>; 9] = [
         each(&|_, p| p),
         each(&|_, _| v(1, 2, 3)),
@@ -77,23 +77,23 @@ fn trees_and_counts_do_not_depend_on_the_threads() {
 }
 
 #[test]
-fn weights_shorten_the_way_to_a_heavy_region() {
+fn weights_shorten_the_path_to_a_heavy_region() {
     let (ball, mut random) = (sphere(1.0, 70), Random::new(81));
-    let spots = [(); 6].map(|()| random.direction());
+    let targets = [(); 6].map(|()| random.direction());
     for builder in BUILDERS {
-        let box_tests = |spot: &Vec3, weight: f64| {
+        let box_tests = |target: &Vec3, weight: f64| {
             let weights: Vec<f64> =
-                ball.iter().map(|t| if (t[0] - spot).norm() < 0.05 { weight } else { 0.0 }).collect();
+                ball.iter().map(|t| if (t[0] - target).norm() < 0.05 { weight } else { 0.0 }).collect();
             let mesh = built(&ball, BuildOptions { builder, weights: Weights::new(&weights).unwrap() });
             let (mesh, mut random) = (mesh.deformed(ball.as_flattened(), Rebuild::Always).unwrap(), Random::new(83));
             let mut cast = || {
-                let ray = Ray::new((spot + random.in_cube() * 0.02) * 2.0, -spot).unwrap();
+                let ray = Ray::new((target + random.in_cube() * 0.02) * 2.0, -target).unwrap();
                 assert!(MeshRaycaster::new(&mesh, None).cast(&ray, 1.5).is_some());
             };
             counted(|| (0..200).for_each(|_| cast()))[Work::BoxTests as usize] as f64
         };
         let [plain, weighted] =
-            [0.0, 1e300].map(|weight| spots.iter().map(|spot| box_tests(spot, weight)).sum::<f64>());
+            [0.0, 1e300].map(|weight| targets.iter().map(|target| box_tests(target, weight)).sum::<f64>());
         assert!(weighted < 0.8 * plain, "{builder:?}: {weighted} against {plain}");
     }
 }

@@ -32,13 +32,13 @@ fn built(triangles: &[Triangle], build_options: BuildOptions) -> Mesh {
     mesh
 }
 
-/// With any BVH, which it may soon give up for the snug tree.
+/// A mesh with a random BVH, which may soon fall back to the OBB tree.
 fn any_tree(random: &mut Random, triangles: &[Triangle]) -> Mesh {
     let visit_budget = [0, 0, 9, 1 << 40][random.below(4)];
     Mesh { obb_tree_cache: LazyObbTree::with_visit_budget(visit_budget), ..any_bvh(random, triangles) }
 }
 
-/// By any builder, perhaps with weights, and perhaps refitted from quite other triangles.
+/// A mesh built by a random builder, perhaps with weights, and perhaps refitted from unrelated triangles.
 fn any_bvh(random: &mut Random, triangles: &[Triangle]) -> Mesh {
     let weights: Vec<f64> = triangles.iter().map(|_| random.between(-9.0, 9.0).max(0.0).powi(9)).collect();
     let build_options = BuildOptions {
@@ -81,15 +81,15 @@ fn soup(random: &mut Random, count: usize) -> Vec<Triangle> {
     (0..count).map(triangle).collect()
 }
 
-/// A soup and a pose that puts it within `reach` of `place`, at the given scale. Its own origin may be far away.
-fn part(random: &mut Random, count: usize, scale: f64, place: Vec3, reach: f64) -> (Vec<Triangle>, Pose) {
+/// A soup and a pose that puts it within `spread` of `position`, at the given scale. Its own origin may be far away.
+fn part(random: &mut Random, count: usize, scale: f64, position: Vec3, spread: f64) -> (Vec<Triangle>, Pose) {
     let home = random.on_lattice(1) * [0.0, 0.0, 1e9][random.below(3)] * scale;
     let triangles = soup(random, count).iter().map(|t| t.map(|p| p * scale + home)).collect();
     let (rotation, shift) = match random.below(3) {
-        0 => (Pose::IDENTITY.rotation(), random.on_lattice(4) * 0.25 * reach),
-        _ => (random.pose(0.0).rotation(), random.in_cube() * reach),
+        0 => (Pose::IDENTITY.rotation(), random.on_lattice(4) * 0.25 * spread),
+        _ => (random.pose(0.0).rotation(), random.in_cube() * spread),
     };
-    (triangles, pose(rotation, place + shift * scale - rotation * home))
+    (triangles, pose(rotation, position + shift * scale - rotation * home))
 }
 
 fn scene(random: &mut Random) -> (f64, Vec3) {
@@ -125,8 +125,8 @@ fn rays_equal_brute_force() {
     let mut random = Random::new(20);
     let mut hits = 0;
     for round in 0..150 {
-        let (scale, place) = scene(&mut random);
-        let (triangles, pose) = part(&mut random, 1 + round, scale, place, 1.0);
+        let (scale, position) = scene(&mut random);
+        let (triangles, pose) = part(&mut random, 1 + round, scale, position, 1.0);
         let (mesh, world) = (any_tree(&mut random, &triangles), posed(&pose, &triangles));
         for _ in 0..40 {
             let [a, b, c] = world[random.below(world.len())];
@@ -149,7 +149,7 @@ fn rays_equal_brute_force() {
 }
 
 #[test]
-fn rays_that_take_turns_get_the_hits_that_they_get_alone() {
+fn interleaved_rays_get_the_hits_that_they_get_alone() {
     let (mut random, mut hits) = (Random::new(27), 0);
     for count in 0..60 {
         let (triangles, pose) = (sphere(1.0, 3 + count % 20), random.pose(0.3));
@@ -173,8 +173,9 @@ fn pairs_equal_brute_force() {
     let mut random = Random::new(21);
     let mut most = 0;
     for round in 0..250 {
-        let (scale, place) = scene(&mut random);
-        let [(a, pose_a), (b, pose_b)] = [70, 1 + round % 90].map(|count| part(&mut random, count, scale, place, 0.5));
+        let (scale, position) = scene(&mut random);
+        let [(a, pose_a), (b, pose_b)] =
+            [70, 1 + round % 90].map(|count| part(&mut random, count, scale, position, 0.5));
         let (world_a, world_b) = (posed(&pose_a, &a), posed(&pose_b, &b));
         let expected: Vec<_> =
             index_pairs(&a, &b).filter(|&[i, j]| tri_tri(&world_a[i as usize], &world_b[j as usize])).collect();
@@ -193,16 +194,16 @@ fn pairs_equal_brute_force() {
 }
 
 #[test]
-fn flat_leaves_that_only_rounding_joins_are_not_parted() {
+fn flat_leaves_that_only_rounding_joins_are_not_separated() {
     let (mut random, mut hits) = (Random::new(24), 0);
     for round in 0..3000 {
-        let (scale, place) = scene(&mut random);
+        let (scale, position) = scene(&mut random);
         let turn = random.pose(0.0).rotation().map(|x| if round % 2 == 0 { x } else { f64::from(x as f32) });
         // Both lie in one plane, and each is far from its own origin in its own way.
         let [(a, pose_a), (b, pose_b)] = [(); 2].map(|()| {
             let home = random.in_cube() * [0.0, 10.0, 1e6][random.below(3)] * scale;
             let corner = |random: &mut Random| home + random.in_cube().component_mul(&v(1, 1, 0)) * scale;
-            ([[(); 3].map(|()| corner(&mut random))], pose(turn, place - turn * home))
+            ([[(); 3].map(|()| corner(&mut random))], pose(turn, position - turn * home))
         });
         let expected = tri_tri(&posed(&pose_a, &a)[0], &posed(&pose_b, &b)[0]);
         let (a, b) = (PosedMesh { mesh: &mesh(&a), pose: &pose_a }, PosedMesh { mesh: &mesh(&b), pose: &pose_b });
@@ -213,7 +214,7 @@ fn flat_leaves_that_only_rounding_joins_are_not_parted() {
 }
 
 #[test]
-fn far_meshes_are_measured_to_a_share_of_their_distance() {
+fn far_meshes_are_measured_to_a_fraction_of_their_distance() {
     let mut random = Random::new(26);
     for _ in 0..100 {
         let [a, b] = [(); 2].map(|()| [(); 5].map(|()| [(); 3].map(|()| random.in_cube())));
@@ -232,8 +233,9 @@ fn distances_equal_brute_force() {
     let mut random = Random::new(22);
     let mut apart = 0;
     for round in 0..150 {
-        let (scale, place) = scene(&mut random);
-        let [(a, pose_a), (b, pose_b)] = [20, 1 + round % 20].map(|count| part(&mut random, count, scale, place, 2.0));
+        let (scale, position) = scene(&mut random);
+        let [(a, pose_a), (b, pose_b)] =
+            [20, 1 + round % 20].map(|count| part(&mut random, count, scale, position, 2.0));
         let (world_a, world_b) = (posed(&pose_a, &a), posed(&pose_b, &b));
         let pairs: Vec<_> = index_pairs(&a, &b).map(|[i, j]| (&world_a[i as usize], &world_b[j as usize])).collect();
         if pairs.iter().any(|(a, b)| tri_tri(a, b)) {
@@ -250,7 +252,8 @@ fn distances_equal_brute_force() {
         );
         let between = crate::math::length(&(found.points[1] - found.points[0]));
         assert!(
-            (between - exact).abs() <= 1e-12 * scale + 1e-15 * place.norm().max(crate::math::max_abs(&found.points[0]))
+            (between - exact).abs()
+                <= 1e-12 * scale + 1e-15 * position.norm().max(crate::math::max_abs(&found.points[0]))
         );
         assert_eq!(distance(a, b, exact).unwrap().map(|found| found.distance), Some(exact), "round {round}");
         assert_eq!(distance(a, b, exact.next_down()).unwrap(), None, "round {round}");
@@ -307,7 +310,7 @@ fn a_threaded_build_finds_every_triangle_and_is_compact() {
 }
 
 #[test]
-fn an_empty_mesh_meets_nothing() {
+fn an_empty_mesh_intersects_nothing() {
     let (empty, ball) = (mesh(&[]), mesh(&sphere(1.0, 4)));
     let (a, b) = (PosedMesh { mesh: &empty, pose: &Pose::IDENTITY }, PosedMesh { mesh: &ball, pose: &Pose::IDENTITY });
     assert!(!intersect(a, b) && all_pairs(b, a).is_empty());

@@ -1,4 +1,4 @@
-//! The other tests of meshes turn to the snug tree now and then. These are for what they seldom reach.
+//! Tests of the OBB tree, for cases that the other mesh tests seldom reach when they fall back to it.
 
 use super::*;
 use crate::primitive::tri_tri_unshared;
@@ -9,32 +9,33 @@ fn fans(random: &mut Random) -> Vec<Triangle> {
     let mut triangles = Vec::new();
     for _ in 0..1 + random.below(3) {
         let (hub, turns, rise) = (random.on_lattice(1) * 0.5, [0.4, 1.0, 1.3][random.below(3)], random.below(2) as f64);
-        let rim = |i: usize| {
+        let outer = |i: usize| {
             let angle = std::f64::consts::TAU * turns * i as f64 / 40.0;
             hub + v(angle.cos(), angle.sin(), rise * (3.0 * angle).sin())
         };
-        triangles.extend((0..40).map(|i| [hub, rim(i), rim(i + 1)]));
+        triangles.extend((0..40).map(|i| [hub, outer(i), outer(i + 1)]));
     }
-    let (repeated, place) = (triangles[random.below(40)], random.pose(1.0));
+    let (repeated, position) = (triangles[random.below(40)], random.pose(1.0));
     triangles.extend(vec![repeated; random.below(30)]);
     random.0.shuffle(&mut triangles);
-    if random.0.bool() { posed(&place, &triangles) } else { triangles }
+    if random.0.bool() { posed(&position, &triangles) } else { triangles }
 }
 
-/// One that keeps to its BVH, and one that gives it up at once.
-fn twins(triangles: &[Triangle]) -> [Mesh; 2] {
+/// Two meshes of the same triangles: one keeps to its BVH, and one falls back to the OBB tree at once.
+fn with_each_tree(triangles: &[Triangle]) -> [Mesh; 2] {
     [1 << 40, 0]
         .map(|visit_budget| Mesh { obb_tree_cache: LazyObbTree::with_visit_budget(visit_budget), ..mesh(triangles) })
 }
 
 #[test]
-fn fans_and_repeats_have_the_same_pairs_in_either_tree() {
+fn fans_and_duplicates_have_the_same_pairs_in_either_tree() {
     let mut random = Random::new(30);
     for round in 0..60 {
         let (triangles, pose) = (fans(&mut random), random.pose(0.5));
-        let (meshes, others) = (twins(&triangles), twins(&fans(&mut random)));
-        let meet = |&[i, j]: &TrianglePair| i < j && tri_tri_unshared(&triangles[i as usize], &triangles[j as usize]);
-        let expected: Vec<_> = index_pairs(&triangles, &triangles).filter(meet).collect();
+        let (meshes, others) = (with_each_tree(&triangles), with_each_tree(&fans(&mut random)));
+        let intersect =
+            |&[i, j]: &TrianglePair| i < j && tri_tri_unshared(&triangles[i as usize], &triangles[j as usize]);
+        let expected: Vec<_> = index_pairs(&triangles, &triangles).filter(intersect).collect();
         assert_eq!(listed(|visit| super::super::self_intersections(&meshes[1], visit)), expected, "round {round}");
 
         let [plain, obb_tree] = [0, 1].map(|which| {
@@ -51,12 +52,12 @@ fn fans_and_repeats_have_the_same_pairs_in_either_tree() {
 #[test]
 fn points_get_the_same_answers_from_either_tree() {
     let mut random = Random::new(31);
-    let mut snug_walks = 0;
+    let mut obb_traversals = 0;
     for round in 0..40 {
-        let (scale, place) = scene(&mut random);
-        let (mut triangles, pose) = part(&mut random, 700, scale, place, 1.0);
+        let (scale, position) = scene(&mut random);
+        let (mut triangles, pose) = part(&mut random, 700, scale, position, 1.0);
         triangles.extend(vec![triangles[0]; 600]);
-        let meshes = twins(&triangles);
+        let meshes = with_each_tree(&triangles);
         for _ in 0..20 {
             let [a, b, c] = triangles[random.below(triangles.len())];
             let point =
@@ -68,10 +69,10 @@ fn points_get_the_same_answers_from_either_tree() {
                 ((nearest, winding, mesh.winding_by_three_rays(&point)), crate::runtime::stats::stop().unwrap())
             });
             assert_eq!(plain.0, obb_tree.0, "round {round}");
-            snug_walks += usize::from(plain.1 != obb_tree.1);
+            obb_traversals += usize::from(plain.1 != obb_tree.1);
         }
     }
-    assert!(snug_walks > 400, "{snug_walks}");
+    assert!(obb_traversals > 400, "{obb_traversals}");
 }
 
 #[test]

@@ -1,11 +1,13 @@
+//! Tests of self-intersection against brute force.
+
 use super::*;
 use crate::primitive::tri_tri_unshared;
-use crate::testing::rational::meet_unshared;
+use crate::testing::rational::intersect_unshared;
 
-fn brute_force(triangles: &[Triangle], meet: impl Fn(&Triangle, &Triangle) -> bool) -> Vec<TrianglePair> {
+fn brute_force(triangles: &[Triangle], intersect: impl Fn(&Triangle, &Triangle) -> bool) -> Vec<TrianglePair> {
     let is_found = |&[i, j]: &TrianglePair| {
         let (a, b) = (&triangles[i as usize], &triangles[j as usize]);
-        i < j && Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && meet(a, b)
+        i < j && Aabb::of_triangle(a).meets(&Aabb::of_triangle(b)) && intersect(a, b)
     };
     index_pairs(triangles, triangles).filter(is_found).collect()
 }
@@ -33,7 +35,7 @@ fn self_intersections_equal_rational_brute_force() {
             0 => crumpled(&mut random, 3),
             _ => (0..6).map(|_| [(); 3].map(|()| points[random.below(7)])).collect(),
         };
-        let expected = brute_force(&triangles, meet_unshared);
+        let expected = brute_force(&triangles, intersect_unshared);
         assert_eq!(found(&any_tree(&mut random, &triangles)), expected, "round {round}");
         for [a, b] in expected.iter().map(|pair| pair.map(|index| triangles[index as usize])) {
             by_sharing[a.iter().filter(|corner| b.contains(corner)).count()] += 1;
@@ -47,9 +49,9 @@ fn the_tree_and_the_filter_change_nothing() {
     let mut random = Random::new(91);
     let mut most = 0;
     for round in 0..400 {
-        let ((scale, place), points) = (scene(&mut random), random.hard_points::<12>());
+        let ((scale, position), points) = (scene(&mut random), random.hard_points::<12>());
         let triangles = match round % 4 {
-            0 => part(&mut random, 1 + round / 4, scale, place, 1.0).0,
+            0 => part(&mut random, 1 + round / 4, scale, position, 1.0).0,
             1 => posed(&random.pose(1e3), &crumpled(&mut random, 8)),
             2 => crumpled(&mut random, 8),
             _ => (0..30).map(|_| [(); 3].map(|()| points[random.below(12)])).collect(),

@@ -1,4 +1,4 @@
-//! The leaves that may matter to a point, a ray or each other.
+//! Traversals of the OBB tree: against another, itself, a ray or a point.
 
 use super::bounds::Obb;
 use super::{MAX_DEPTH, ObbContent, ObbNode, ObbTreeRef};
@@ -10,7 +10,7 @@ use crate::runtime::stats::{self, Work};
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow::{self, Continue};
 
-/// Two nodes that a walk has come to.
+/// Two nodes that a traversal has yet to open.
 #[derive(Clone, Copy)]
 pub struct ObbNodePair {
     nodes: [u32; 2],
@@ -18,7 +18,7 @@ pub struct ObbNodePair {
     pub gap: f64,
     /// The sum of their sizes.
     pub extent: f64,
-    /// No pair of their triangles is lower.
+    /// A lower bound on the indices of their pairs of triangles.
     pub first: TrianglePair,
 }
 
@@ -33,26 +33,27 @@ pub struct Pairs<'a> {
 impl<'a> Pairs<'a> {
     pub fn new(trees: [ObbTreeRef<'a>; 2], poses: [&'a Pose; 2], mode: TraversalMode) -> Self {
         let mut pairs = Self { trees, poses, mode, stack: ArrayVec::new() };
-        pairs.stack.push(pairs.meeting(trees.map(ObbTreeRef::root)));
+        pairs.stack.push(pairs.node_pair(trees.map(ObbTreeRef::root)));
         pairs
     }
 
-    fn meeting(&self, nodes: [u32; 2]) -> ObbNodePair {
+    fn node_pair(&self, nodes: [u32; 2]) -> ObbNodePair {
         let [a, b] = [0, 1].map(|side| self.trees[side].node(nodes[side]));
         let (first, a, b) = ([a.first, b.first], a.bounds.posed(self.poses[0]), b.bounds.posed(self.poses[1]));
         ObbNodePair { nodes, gap: tested(a.gap(&b)), extent: a.size() + b.size(), first }
     }
 
-    /// The next pair beneath nodes that all matter: roughly the nearest first if that is the goal, or else the lowest.
+    /// The next pair of leaves whose ancestors all pass `matters`: roughly the nearest first in `Nearest` mode, and
+    /// otherwise the lowest indices first.
     pub fn next(&mut self, matters: &dyn Fn(&ObbNodePair) -> bool) -> Option<[&'a Leaf; 2]> {
         loop {
-            let meeting = self.stack.pop()?;
-            if !matters(&meeting) {
+            let node_pair = self.stack.pop()?;
+            if !matters(&node_pair) {
                 continue;
             }
-            let [a, b] = match open(self.trees, meeting.nodes) {
+            let [a, b] = match open(self.trees, node_pair.nodes) {
                 Opened::Leaves(leaves) => return Some(leaves),
-                Opened::Pairs(pairs) => pairs.map(|nodes| self.meeting(nodes)),
+                Opened::Pairs(pairs) => pairs.map(|nodes| self.node_pair(nodes)),
             };
             let rank = |one: &ObbNodePair| {
                 (if self.mode == TraversalMode::Nearest { max(one.gap, 0.0) } else { 0.0 }, one.first)
@@ -67,7 +68,7 @@ enum Opened<'a> {
     Pairs([[u32; 2]; 2]),
 }
 
-/// Puts the children of the larger of two nodes in its place.
+/// Replaces the larger of two nodes with its children.
 fn open(trees: [ObbTreeRef; 2], [i, j]: [u32; 2]) -> Opened {
     let (a, b) = (trees[0].node(i), trees[1].node(j));
     match (a.content, b.content) {
@@ -98,8 +99,8 @@ impl<'a> ObbTreeRef<'a> {
         &self.tree.leaves[number as usize]
     }
 
-    /// Shows `visit` each leaf with itself, and each two whose triangles may have an area and meet in more than a
-    /// corner of both.
+    /// Passes `visit` each leaf with itself, and each two whose triangles may have an area and intersect in more than a
+    /// common corner.
     pub fn within(self, visit: &mut dyn FnMut(&Leaf, &Leaf) -> ControlFlow<()>) -> ControlFlow<()> {
         let mut stack = ArrayVec::<[u32; 2], { 2 * MAX_DEPTH + 4 }>::new();
         stack.push([self.root(); 2]);
@@ -120,25 +121,26 @@ impl<'a> ObbTreeRef<'a> {
         Continue(())
     }
 
-    /// Shows `visit` each leaf whose posed triangles a ray may meet.
+    /// Passes `visit` each leaf whose posed triangles a ray may hit.
     pub fn along(self, pose: Option<&Pose>, ray: &Ray, visit: &mut dyn FnMut(&Leaf)) {
         let dir = unit(ray.dir()).expect("a ray has a direction");
         let rank =
-            |bounds: &Obb| f64::from(!pose.map_or(*bounds, |pose| bounds.posed(pose)).may_meet(ray.origin(), &dir));
+            |bounds: &Obb| f64::from(!pose.map_or(*bounds, |pose| bounds.posed(pose)).may_be_hit(ray.origin(), &dir));
         self.in_order(0.0, &rank, &mut |leaf| {
             visit(leaf);
             0.0
         });
     }
 
-    /// Offers `visit` each leaf that may be within `reach` of an unposed point, with room for the rounding of a
-    /// distance from there to a triangle. It returns the new reach.
-    pub fn near_point(self, point: &Vec3, reach: f64, visit: &mut dyn FnMut(&Leaf) -> f64) {
+    /// Passes `visit` each leaf that may be within `max_distance` of an unposed point, allowing for the rounding of a
+    /// distance from there to a triangle. `visit` returns the new limit.
+    pub fn near_point(self, point: &Vec3, max_distance: f64, visit: &mut dyn FnMut(&Leaf) -> f64) {
         let point = Obb::of_point(point);
-        self.in_order(reach, &|bounds| bounds.gap(&point), visit);
+        self.in_order(max_distance, &|bounds| bounds.gap(&point), visit);
     }
 
-    /// Each leaf beneath boxes whose `rank` is at most a bound, roughly lowest first. `visit` gives the new bound.
+    /// Visits each leaf under boxes whose `rank` is at most a bound, roughly lowest first. `visit` returns the new
+    /// bound.
     fn in_order(self, mut bound: f64, rank: &dyn Fn(&Obb) -> f64, visit: &mut dyn FnMut(&Leaf) -> f64) {
         let ranked = |number: u32| (tested(rank(&self.node(number).bounds)), number);
         let mut stack = ArrayVec::<(f64, u32), { MAX_DEPTH + 2 }>::new();
