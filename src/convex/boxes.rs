@@ -1,4 +1,5 @@
-//! The depth of two boxes, from the 15 axes of Gottschalk, Lin and Manocha, "OBBTree" (1996).
+//! The penetration depth of two boxes by the separating axis test, on the 15 axes of Gottschalk, Lin and Manocha,
+//! "OBBTree" (1996).
 //!
 //! Their shortcut for the extent along the cross product of two edges fails when those are nearly parallel. We
 //! project both boxes on each axis as it was computed, so that even a badly rounded axis gives a true overlap.
@@ -13,14 +14,14 @@ use std::hint::select_unpredictable;
 
 pub enum BoxOverlap {
     Found(Contact),
-    /// The shapes are not two boxes that overlap. For two that are apart, here is an axis between them.
+    /// The shapes are not two overlapping boxes. For two boxes that are apart, this holds a separating axis.
     Unknown(Option<Vec3>),
 }
 
-/// The work is in A's frame, which has to be orthonormal to well within the promised 1e-12.
+/// The test runs in A's frame, which has to be orthonormal to well within the promised 1e-12.
 const MAX_ORTHONORMALITY_ERROR: f64 = pow2(-46);
 
-/// B in A's frame.
+/// Two boxes, with B in A's frame.
 struct BoxPair {
     half_a: Vec3,
     half_b: Vec3,
@@ -103,7 +104,7 @@ impl BoxPair {
                 corner_a + Vec3::ith(i, across.dot(&(corner_b - corner_a)) / across[i])
             }
         };
-        // The same allowance as GJK's for the rounding of a point on a face.
+        // GJK's allowance for the rounding of a point on a face.
         let rounding_tolerance = pow2(-44) * (max_abs(half_a) + max_abs(half_b));
         let is_in = |point: Vec3, half: &Vec3| {
             (0..3).fold(true, |all, k| all & (point[k].abs() <= half[k] + rounding_tolerance))

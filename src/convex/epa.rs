@@ -1,8 +1,9 @@
-//! The depth of convex shapes that meet: van den Bergen, "Proximity Queries and Penetration Depth Computation on 3D
-//! Game Objects" (2001).
+//! Penetration depth by the expanding polytope algorithm (EPA): van den Bergen, "Proximity Queries and Penetration
+//! Depth Computation on 3D Game Objects" (2001).
 //!
 //! Our polytope is exactly the convex hull of its vertices, so its nearest face is a true lower bound and it cannot
-//! fold over. The origin may lie on it, or outside by the noise, which is how touching shapes get their normal.
+//! fold over. The origin may lie on it, or outside by the rounding tolerance, which is how touching shapes get their
+//! normal.
 
 use super::Contact;
 use super::face_queue::FaceQueue;
@@ -16,15 +17,16 @@ use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::{self, TryPush};
 use std::ops::Range;
 
-/// The depth of curved shapes is found to these shares of their size and of itself. That keeps the promise of 1e-7
+/// The depth of curved shapes is found to these fractions of their size and of itself. That keeps the promise of 1e-7
 /// of the size up to a depth of a hundredth of it, and is fifty times better than promised beyond.
 const CURVED_DEPTH_SLACK: (f64, f64) = (pow2(-25), pow2(-19));
 
-/// Deep in a round shape, a whole ring of directions may nearly tie. The lower bound then rises slowly, long after the
-/// upper one, which is the answer, has settled. This is still three times better than promised.
+/// The relative accuracy of a depth when a whole ring of directions nearly tie, as they may deep in a round shape. The
+/// lower bound then rises slowly, long after the upper one, which is the answer, has settled. It is still three times
+/// better than promised.
 const TIED_DEPTH_SLACK: f64 = pow2(-15);
 
-/// The distance or the depth, starting from the direction `first`.
+/// The distance by GJK or the depth by EPA, starting from the direction `first`.
 #[inline(always)]
 pub fn contact<A: Support, B: Support>(difference: &mut MinkowskiDifference<A, B>, first: &Vec3) -> Result<Contact> {
     match gjk::run(difference, first, DistanceRange::CONTACT)? {
@@ -42,7 +44,7 @@ fn depth<A: Support, B: Support>(difference: &mut MinkowskiDifference<A, B>, mut
         let dir = across(simplex.vertices());
         let vertex = difference.support_outlined(&dir)?;
         if dir.dot(&(vertex.w - simplex.vertices()[0].w)) <= difference.rounding_tolerance() {
-            // A support plane passes through the origin, so the depth is nil.
+            // A support plane passes through the origin, so the depth is zero.
             return Ok(Contact { gap: 0.0, point_a: simplex.exactly_toward(&Vec3::zeros()).a, normal: dir });
         }
         simplex.push(vertex);
@@ -68,8 +70,8 @@ fn depth<A: Support, B: Support>(difference: &mut MinkowskiDifference<A, B>, mut
         let height = plane.normal.dot(&vertex.w);
         hull.size = max(hull.size, max_abs(&vertex.w));
         let is_tied = difference.has_many_iterations() && plane.height > pow2(-5) * difference.size();
-        let share = if is_tied { max(of_depth, TIED_DEPTH_SLACK) } else { of_depth };
-        if height - plane.height <= difference.tolerance() + share * height || !hull.sees(&vertex.w, face) {
+        let fraction = if is_tied { max(of_depth, TIED_DEPTH_SLACK) } else { of_depth };
+        if height - plane.height <= difference.tolerance() + fraction * height || !hull.sees(&vertex.w, face) {
             if is_tied && best.height < height {
                 return Ok(hull.contact_at(&best, face));
             }
@@ -104,7 +106,7 @@ struct FacePlane {
 }
 
 impl FacePlane {
-    /// It places any point of the difference to within `tolerance`.
+    /// The plane through three points, accurate to `tolerance` at any point of the difference.
     #[inline(always)]
     fn through(a: &Vec3, b: &Vec3, c: &Vec3, tolerance: f64, size: f64) -> Self {
         // The product's components err by at most `4 u |p| |q|` together, in the 1-norm, and a point is up to `2√3`
@@ -214,7 +216,7 @@ impl ExpandingPolytope {
 
     /// A point of the surface within `slack` of `target`, or failing that the nearest one.
     ///
-    /// It is usually in the face `likely`, but of several faces in one plane any may have come out nearest.
+    /// The point is usually in the face `likely`, but of several coplanar faces any may have come out nearest.
     fn point_near(&self, likely: usize, target: &Vec3, slack: f64) -> Vertex {
         let simplex = |face: usize| Simplex::of_first(self.corners(face).map(|corner| *corner), 3);
         let miss = |point: &Vertex| max_abs(&(point.w - target));
@@ -222,9 +224,9 @@ impl ExpandingPolytope {
             let FacePlane { normal, height, .. } = self.polytope.faces()[face].data;
             !self.polytope.faces()[face].is_removed && height - normal.dot(target) <= 2.0 * slack
         };
-        let rivals = || [likely].into_iter().chain((0..self.polytope.faces().len()).filter(is_near));
-        rivals().map(|face| simplex(face).toward(target)).find(|point| miss(point) <= slack).unwrap_or_else(|| {
-            let points = rivals().map(|face| simplex(face).exactly_toward(target));
+        let candidates = || [likely].into_iter().chain((0..self.polytope.faces().len()).filter(is_near));
+        candidates().map(|face| simplex(face).toward(target)).find(|point| miss(point) <= slack).unwrap_or_else(|| {
+            let points = candidates().map(|face| simplex(face).exactly_toward(target));
             points.min_by(|a, b| miss(a).total_cmp(&miss(b))).expect("there is at least the likely face")
         })
     }

@@ -1,8 +1,8 @@
-//! Whether the convex hulls of two sets of points meet, exactly.
+//! Exact GJK: whether the convex hulls of two sets of points intersect.
 //!
-//! The separating axis theorem offers a candidate for each face and each pair of edges. GJK finds an axis that
-//! separates, or a tetrahedron that proves there is none, in a few passes over the points. With exact signs every
-//! pass comes strictly nearer to the origin, so the search ends.
+//! The separating axis theorem would need a candidate for each face and each pair of edges. GJK finds a separating
+//! axis, or a tetrahedron that proves there is none, in a few passes over the points. With exact signs every pass comes
+//! strictly nearer to the origin, so the search ends.
 
 use super::johnson::{ExactVertex, Feature, keep};
 use crate::exact::{Sign, sign};
@@ -10,7 +10,7 @@ use crate::math::ring::{FromF64, dot};
 use crate::math::{ROUNDOFF, Vec3, max, max_abs};
 use arrayvec::ArrayVec;
 
-/// Neither set may be empty.
+/// Whether the hulls intersect, touching included. Neither set may be empty.
 pub fn hulls_intersect(a: &[Vec3], b: &[Vec3]) -> bool {
     let mut simplex = ArrayVec::<ExactVertex, 4>::new();
     simplex.push(ExactVertex { from: b[0], to: a[0] });
@@ -21,7 +21,7 @@ pub fn hulls_intersect(a: &[Vec3], b: &[Vec3]) -> bool {
         let (top_a, top_b) = (SupportVertex::of(a, dir), SupportVertex::of(b, -dir));
         let reaches_origin =
             |corner: &ExactVertex| sign!(T => dot(&feature.outward::<T>(), &corner.lift())) != Sign::Positive;
-        // Any corner that reaches the origin's level is progress. Only "no" needs the exactly farthest one.
+        // Any corner that reaches the origin along the direction is progress. Only "no" needs the exact support point.
         let mut corner = ExactVertex { from: *top_b.point, to: *top_a.point };
         if !reaches_origin(&corner) {
             if dir.dot(&(corner.from - corner.to))
@@ -49,13 +49,13 @@ fn error(offset: &Vec3) -> f64 {
     36.0 * ROUNDOFF * max_abs(offset) + f64::MIN_POSITIVE
 }
 
-/// The point of a set that doubles take for the farthest along a direction.
+/// The support point of a set along a direction, as found in doubles.
 struct SupportVertex<'a> {
     points: &'a [Vec3],
     dir: Vec3,
     point: &'a Vec3,
     height: f64,
-    /// Of any point's height.
+    /// A bound on the error of any point's height.
     error: f64,
 }
 
@@ -74,8 +74,8 @@ impl<'a> SupportVertex<'a> {
 
     /// The exactly farthest point. `sense` is the sign of the direction along the feature's outward vector.
     fn exactly(&self, feature: &Feature, sense: Sign) -> &'a Vec3 {
-        let is_rival = |point: &&Vec3| self.dir.dot(&(*point - self.points[0])) >= self.height - 2.0 * self.error;
-        self.points.iter().filter(is_rival).fold(self.point, |best, point| {
+        let is_candidate = |point: &&Vec3| self.dir.dot(&(*point - self.points[0])) >= self.height - 2.0 * self.error;
+        self.points.iter().filter(is_candidate).fold(self.point, |best, point| {
             let is_farther =
                 point != best && sign!(T => dot(&feature.outward::<T>(), &T::vector_between(best, point))) == sense;
             if is_farther { point } else { best }

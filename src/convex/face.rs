@@ -1,4 +1,4 @@
-//! The face, edge or point that a posed shape would rest on.
+//! The support face: the face, edge or point on which a posed shape would rest.
 
 use super::shapes::on_ellipsoid;
 use super::{Core, Hull, PosedConvex};
@@ -7,33 +7,33 @@ use crate::math::{self, Vec3, pow2};
 use crate::runtime::error::Result;
 use arrayvec::ArrayVec;
 
-/// A disc, or a face with more corners, is stood in for by this many points of its outline.
+/// A disc, or a face with more corners, is approximated by this many points of its outline.
 const MAX_CORNERS: usize = 16;
 
 /// A convex outline, in order.
 pub type SupportFace = ArrayVec<Vec3, MAX_CORNERS>;
 
-/// The flat part of the body that faces most nearly along the unit vector `dir`.
+/// The flat feature of the shape whose normal is nearest to the unit vector `dir`.
 pub fn facing(body: PosedConvex, dir: &Vec3) -> Result<SupportFace> {
     let local = body.pose.rotation().tr_mul(dir);
-    let (tip, up) = (body.shape.core_support(&local)?, Vec3::z());
+    let (support, up) = (body.shape.core_support(&local)?, Vec3::z());
     let disc = |radii: &Vec3, centre: Vec3| {
         let axis = Vec3::ith(radii.imin(), 1.0);
         let first = math::unit(&(local - axis * axis.dot(&local))).unwrap_or(math::tangents(&axis)[0]);
         around([first, axis.cross(&first)]).map(|towards| centre + on_ellipsoid(radii, &towards)).collect()
     };
     let face: SupportFace = match &body.shape.core {
-        Core::Point | Core::Ellipsoid { .. } => [tip].into_iter().collect(),
-        Core::Segment { .. } => [tip, -tip].into_iter().collect(),
+        Core::Point | Core::Ellipsoid { .. } => [support].into_iter().collect(),
+        Core::Segment { .. } => [support, -support].into_iter().collect(),
         Core::Box { .. } => {
             let flipped =
                 |point: Vec3, by: usize| point - Vec3::ith((local.iamax() + by) % 3, 2.0).component_mul(&point);
-            [tip, flipped(tip, 1), flipped(flipped(tip, 1), 2), flipped(tip, 2)].into_iter().collect()
+            [support, flipped(support, 1), flipped(flipped(support, 1), 2), flipped(support, 2)].into_iter().collect()
         }
         Core::Cylinder { radii, half_height } if *half_height == 0.0 || local.z * local.z > 0.5 => {
             disc(radii, up * half_height.copysign(local.z))
         }
-        Core::Cylinder { .. } => [tip, tip - up * (2.0 * tip.z)].into_iter().collect(),
+        Core::Cylinder { .. } => [support, support - up * (2.0 * support.z)].into_iter().collect(),
         &Core::Cone { radius, half_height } => {
             let radii = Vec3::new(radius, radius, 0.0);
             let slant = math::unit(&Vec3::new(2.0 * half_height, radius, 0.0)).unwrap_or_default();
@@ -48,7 +48,7 @@ pub fn facing(body: PosedConvex, dir: &Vec3) -> Result<SupportFace> {
             Some(normal) => sample_support_face(body, &normal, pow2(-20), 0.0)?,
             None => hull.vertices().iter().copied().collect(),
         },
-        // Half a degree. Where the shape is curved, the points that this finds are too close together to count.
+        // A tilt of half a degree. Where the shape is curved, the points found are too close together to count.
         Core::Custom(_) => {
             match sample_support_face(
                 body,
@@ -56,7 +56,7 @@ pub fn facing(body: PosedConvex, dir: &Vec3) -> Result<SupportFace> {
                 pow2(-7),
                 pow2(-5) * (body.shape.bounds.max - body.shape.bounds.min).min(),
             )? {
-                face if face.len() == 1 => [tip].into_iter().collect(),
+                face if face.len() == 1 => [support].into_iter().collect(),
                 face => face,
             }
         }
@@ -72,18 +72,19 @@ fn around([x, y]: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
         .flat_map(|(x, y)| (0..4).map(move |i| x * COSINES[i] + y * COSINES[4 - i]))
 }
 
-/// Of the faces at the support vertex, the normal that is nearest to `dir`.
+/// The normal nearest to `dir` among those of the faces at the support vertex.
 fn best_normal(hull: &Hull, dir: &Vec3) -> Option<Vec3> {
-    let (vertices, tip) = (hull.vertices(), hull.support(dir));
+    let (vertices, support) = (hull.vertices(), hull.support(dir));
     let corners = |others: &[u32; 2]| others.map(|corner| &vertices[corner as usize]);
-    let normals = hull.fan(tip).iter().map(corners).filter_map(|[b, c]| exact::unit_normal(&vertices[tip], b, c));
+    let normals =
+        hull.fan(support).iter().map(corners).filter_map(|[b, c]| exact::unit_normal(&vertices[support], b, c));
     normals.max_by(|a, b| a.dot(dir).total_cmp(&b.dot(dir)))
 }
 
-/// The support points for directions `tilt` away from `normal`, which go round the face across it.
+/// Samples the outline of the face with this `normal`: the support points for a ring of directions `tilt` away from it.
 fn sample_support_face(body: PosedConvex, normal: &Vec3, tilt: f64, spacing: f64) -> Result<SupportFace> {
     let mut face = SupportFace::new();
-    // Turned a little, so that no direction is at right angles to the edge of an aligned face.
+    // Rotated a little, so that no direction is perpendicular to the edge of an axis-aligned face.
     let [x, y] = math::tangents(normal);
     for towards in around([x * 0.96 + y * 0.28, y * 0.96 - x * 0.28]) {
         let point = body.shape.core_support(&(normal + towards * tilt))?;

@@ -1,4 +1,4 @@
-//! The lowest face of a growing polytope.
+//! EPA's priority queue, which finds the face of the polytope nearest to the origin.
 //!
 //! A heap mispredicts a branch at each level, which for the few faces of most queries is a fifth of their time. So
 //! the latest faces are kept in an array and scanned, and only older ones move to a heap.
@@ -11,16 +11,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 const WINDOW: usize = 128;
-const PLACE: u64 = WINDOW as u64 - 1;
+const INDEX: u64 = WINDOW as u64 - 1;
 const GONE: f64 = f64::MAX;
 
-/// Faces are numbered in the order pushed. Heights are compared to within `2^-45` of themselves.
+/// Faces by height. They are numbered in the order pushed, and heights are compared to a relative `2^-45`.
 pub struct FaceQueue {
-    /// The heights of the faces from `first` on, each with its place in its last bits.
+    /// The heights of the faces from `first` on, each with its index in the window in its lowest bits.
     window: [f64; WINDOW],
     first: usize,
     len: usize,
-    /// Removed faces stay in here until they come to the top.
+    /// The faces before `first`. Removed ones stay until they come to the top.
     older: BinaryHeap<Reverse<(i64, usize)>>,
 }
 
@@ -35,7 +35,7 @@ impl FaceQueue {
         if self.len == WINDOW {
             self.age()?;
         }
-        self.window[self.len % WINDOW] = f64::from_bits(height.to_bits() & !PLACE | self.len as u64);
+        self.window[self.len % WINDOW] = f64::from_bits(height.to_bits() & !INDEX | self.len as u64);
         self.len += 1;
         Ok(())
     }
@@ -56,7 +56,7 @@ impl FaceQueue {
         }
     }
 
-    /// There must be a face that has not been removed.
+    /// The lowest face that has not been removed. There must be one.
     #[inline(always)]
     pub fn find(&mut self, is_removed: impl Fn(usize) -> bool) -> usize {
         let mut least = [GONE; 8];
@@ -71,6 +71,6 @@ impl FaceQueue {
             }
             self.older.pop();
         }
-        self.first + (least.to_bits() & PLACE) as usize
+        self.first + (least.to_bits() & INDEX) as usize
     }
 }

@@ -1,12 +1,12 @@
-//! The distance between convex shapes: Gilbert, Johnson and Keerthi (1988), cited in `nearest`.
+//! The distance between convex shapes by GJK: Gilbert, Johnson and Keerthi (1988), cited in `johnson`.
 //!
-//! An answer rests on two bounds: a support plane below, and a point of the simplex above. Doubles usually bring
-//! them together. When they stall, as on a needle-thin simplex, the search goes on with an exact simplex, which
-//! always makes progress.
+//! An answer rests on two bounds: a support plane gives the lower, and a point of the simplex the upper. Doubles
+//! usually bring them together. When they stall, as on a nearly degenerate simplex, the search goes on with an exact
+//! simplex, which always makes progress.
 
 use super::Contact;
 use super::simplex::Simplex;
-use super::simplex_solver::{Descent, Step};
+use super::simplex_solver::{SimplexSolver, Step};
 use super::support::{MinkowskiDifference, Support};
 use crate::math::{Vec3, max, norm, pow2};
 use crate::runtime::error::Result;
@@ -14,11 +14,11 @@ use crate::runtime::simd::{Simd, dispatch};
 
 pub enum Outcome {
     Apart(Contact),
-    /// The simplex holds the origin, or comes within twice the noise of it.
+    /// The simplex contains the origin, or comes within twice the rounding tolerance of it.
     Touching(Simplex),
-    /// The shapes are farther apart than is wanted.
+    /// The shapes are farther apart than the wanted range.
     Beyond,
-    /// The shapes are nearer than is wanted, though they may not touch.
+    /// The shapes are nearer than the wanted range, though they may not touch.
     Within,
 }
 
@@ -64,13 +64,13 @@ fn descend<S: Simd, A: Support, B: Support>(
     wanted: DistanceRange,
 ) -> Result<Outcome> {
     let mut vertex = difference.support(first)?;
-    let (mut descent, mut nearest) = (Descent::new(simd, &vertex), vertex.w);
+    let (mut solver, mut nearest) = (SimplexSolver::new(simd, &vertex), vertex.w);
     let (mut squared, mut lower) = (nearest.norm_squared(), f64::NEG_INFINITY);
     let mut away = nearest;
     while squared > SMALLEST_SQUARE {
         let upper = squared.sqrt();
         if upper <= max(2.0 * difference.rounding_tolerance(), wanted.least) {
-            let simplex = descent.simplex();
+            let simplex = solver.simplex();
             match norm(&simplex.toward(&Vec3::zeros()).w) {
                 reached if reached <= 2.0 * difference.rounding_tolerance() => return Ok(Outcome::Touching(simplex)),
                 reached if reached <= wanted.least => return Ok(Outcome::Within),
@@ -79,14 +79,14 @@ fn descend<S: Simd, A: Support, B: Support>(
         }
         if wanted.needs_normal || upper - lower > difference.tolerance() {
             vertex = difference.support(&-away)?;
-            let level = nearest.dot(&vertex.w) * (1.0 / upper);
-            lower = if wanted.needs_normal { level } else { max(lower, level) };
+            let height = nearest.dot(&vertex.w) * (1.0 / upper);
+            lower = if wanted.needs_normal { height } else { max(lower, height) };
             if lower > wanted.most + 2.0 * difference.rounding_tolerance() {
                 return Ok(Outcome::Beyond);
             }
         }
         if upper - lower <= difference.tolerance() {
-            let witness = descent.simplex().toward(&Vec3::zeros());
+            let witness = solver.simplex().toward(&Vec3::zeros());
             if norm(&(witness.w - nearest)) <= difference.tolerance() && lower > difference.rounding_tolerance() {
                 return Ok(Outcome::Apart(Contact {
                     gap: upper,
@@ -96,10 +96,10 @@ fn descend<S: Simd, A: Support, B: Support>(
             }
             break;
         }
-        match descent.advance(simd, &vertex) {
-            Step::Nearest { outward, share } => {
+        match solver.advance(simd, &vertex) {
+            Step::Nearest { outward, factor } => {
                 let before = squared;
-                nearest = outward * share;
+                nearest = outward * factor;
                 squared = nearest.norm_squared();
                 // A host's function may square a direction, so it gets one of the size of the shapes.
                 away = if A::IS_MEASURED { outward } else { nearest };
@@ -111,7 +111,7 @@ fn descend<S: Simd, A: Support, B: Support>(
             Step::Unsure(simplex) => return run_exactly(difference, simplex, wanted),
         }
     }
-    run_exactly(difference, descent.simplex(), wanted)
+    run_exactly(difference, solver.simplex(), wanted)
 }
 
 #[cold]
@@ -133,7 +133,7 @@ fn run_exactly<A: Support, B: Support>(
         if lower > wanted.most + 2.0 * difference.rounding_tolerance() {
             return Ok(Outcome::Beyond);
         }
-        // The new vertex may have raised the noise. Otherwise "apart" needs a plane between the shapes.
+        // The new vertex may have raised the rounding tolerance. Otherwise "apart" needs a plane between the shapes.
         if upper <= 2.0 * difference.rounding_tolerance() {
             return Ok(Outcome::Touching(simplex));
         }

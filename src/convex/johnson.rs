@@ -1,7 +1,8 @@
 //! The nearest point of a simplex to the origin, decided exactly.
 //!
-//! This is Johnson's test from Gilbert, Johnson and Keerthi, "A Fast Procedure for Computing the Distance Between
-//! Complex Objects in Three-Dimensional Space" (1988), which with exact signs needs no backup procedure.
+//! This is Johnson's distance subalgorithm from Gilbert, Johnson and Keerthi, "A Fast Procedure for Computing the
+//! Distance Between Complex Objects in Three-Dimensional Space" (1988), which with exact signs needs no backup
+//! procedure.
 
 use crate::exact::{Sign, WideFloat, direction, sign, values};
 use crate::math::Vec3;
@@ -21,11 +22,11 @@ impl ExactVertex {
     }
 }
 
-/// Up to three corners, with the foot of the origin on their span strictly between them.
+/// Up to three corners, with the origin's projection onto their affine hull strictly between them.
 pub struct Feature(ArrayVec<ExactVertex, 3>);
 
 impl Feature {
-    /// The feature of up to four corners that holds their nearest point, with a bit for each corner in it.
+    /// The feature of up to four corners that contains their nearest point, with a bit for each corner in it.
     /// `None` if the origin is strictly inside their tetrahedron.
     pub fn nearest(corners: &[ExactVertex]) -> Option<(Self, u32)> {
         // Subsets with the newest corner come first, since one of them is usually the answer.
@@ -72,7 +73,7 @@ impl Feature {
         weights.into_iter().map(|weight| (weight / sum).to_f64()).collect()
     }
 
-    /// A positive multiple of one of those. All are zero for corners that span too little.
+    /// A positive multiple of barycentric coordinate `i`. All are zero for corners that are affinely dependent.
     fn weight<T: FromF64>(&self, i: usize) -> T {
         let corner = |ahead: usize| self.0[(i + ahead) % self.0.len()].lift::<T>();
         match self.0.len() {

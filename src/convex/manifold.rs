@@ -1,6 +1,6 @@
-//! Up to four points that stand for the contact of two faces or edges, so that a resting body does not rock.
+//! Contact manifolds: up to four points for the contact of two faces or edges, so that a resting body does not rock.
 //!
-//! The two outlines are laid over each other along the normal. The corners of their overlap are the candidates.
+//! The two support faces are projected along the normal. The corners of their overlap are the candidates.
 
 use super::face::{SupportFace, facing};
 use super::{Contact, PosedConvex};
@@ -16,12 +16,13 @@ pub type Manifold = ArrayVec<Contact, 4>;
 /// points stand for a contact, never whether there is one.
 const RESOLUTION: f64 = pow2(-20);
 
-/// The points of a contact whose gaps are at most `max_gap`. The contact's own point is among them, or one as deep.
+/// The manifold of a contact: points whose gaps are at most `max_gap`. The contact's own point is among them, or one as
+/// deep.
 pub fn of_contact(a: PosedConvex, b: PosedConvex, contact: &Contact, max_gap: f64) -> Result<Manifold> {
     build(a, b, &contact.normal, Some(contact), max_gap)
 }
 
-/// The same along a normal that is given. There may be no points.
+/// The manifold along a given normal, with gaps of at most `max_gap`. It may have no points.
 pub fn along(a: PosedConvex, b: PosedConvex, normal: &Vec3, max_gap: f64) -> Result<Manifold> {
     build(a, b, normal, None, max_gap)
 }
@@ -36,7 +37,7 @@ fn build(a: PosedConvex, b: PosedConvex, normal: &Vec3, known: Option<&Contact>,
     let [outline_a, outline_b] = [(0, 1.0), (1, -1.0)].map(|(side, sense): (usize, f64)| {
         ProjectedFace::new(faces[side].iter().map(|point| to_plane * (point - origin)).collect(), sense)
     });
-    // Resting faces have gaps that are zero only to within the noise of GJK.
+    // Resting faces have gaps that are zero only to within the rounding tolerance of GJK.
     let rounding_tolerance = pow2(-42) + pow2(-46) * max_abs(&origin) * scale;
     let slack = RESOLUTION * math::min(a.shape.size(), b.shape.size()) * scale + rounding_tolerance;
 
@@ -76,7 +77,8 @@ fn build(a: PosedConvex, b: PosedConvex, normal: &Vec3, known: Option<&Contact>,
     Ok(spread(&candidates, slack).iter().map(contact).collect())
 }
 
-/// The deepest candidate, the one farthest from it, and those farthest to each side of the line between the two.
+/// Manifold reduction: the deepest candidate, the one farthest from it, and those farthest to each side of the line
+/// between the two.
 fn spread(candidates: &[(Vec3, f64)], slack: f64) -> ArrayVec<(Vec3, f64), 4> {
     let best = |merit: &dyn Fn(&(Vec3, f64)) -> f64, least: f64| {
         candidates.iter().filter(|c| merit(c) > least).max_by(|a, b| merit(a).total_cmp(&merit(b))).copied()
@@ -101,7 +103,7 @@ fn spread(candidates: &[(Vec3, f64)], slack: f64) -> ArrayVec<(Vec3, f64), 4> {
 /// A face with z along the normal.
 struct ProjectedFace {
     corners: SupportFace,
-    /// Twice its area along each axis. Zero for an edge or a point.
+    /// Twice the face's vector area. Zero for an edge or a point.
     area: Vec3,
 }
 
@@ -113,7 +115,7 @@ impl ProjectedFace {
         if corners.len() > 2 && area.z.abs() > pow2(-5) * area.norm() {
             return Self { corners, area };
         }
-        // A face that stands on its edge, or has no area, meets with its foremost edge.
+        // A face that is nearly edge-on, or has no area, is replaced by its foremost edge.
         sort::few_by(&mut corners, |p, q| (q.z * sense).total_cmp(&(p.z * sense)));
         let top = corners[0];
         let next = corners.iter().find(|p| p.xy() != top.xy()).copied();

@@ -1,7 +1,7 @@
 //! Convex shapes, and pairs of them.
 //!
-//! A pair is worked on as the difference A - B, the set of `a - b`. It holds the origin when the shapes meet, and
-//! its nearest point to the origin is their closest approach.
+//! A pair is treated as its Minkowski difference A - B, the set of `a - b`. That contains the origin when the shapes
+//! intersect, and its nearest point to the origin is their closest approach.
 
 mod boolean_gjk;
 mod boxes;
@@ -33,13 +33,13 @@ pub use support::Support;
 
 use crate::math::Vec3;
 
-/// How two convex shapes lie.
+/// The signed distance of two convex shapes, with its witness point and normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    /// The distance if positive; otherwise minus the depth, the shortest translation that separates.
+    /// The distance if positive; otherwise minus the penetration depth, the shortest translation that separates.
     pub gap: f64,
     pub point_a: Vec3,
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     pub normal: Vec3,
 }
 
@@ -49,5 +49,5 @@ impl Contact {
     }
 }
 
-/// With nothing known of the shapes, any direction will do. This one is no face normal of an aligned box.
+/// The first search direction when nothing is known. Any will do; this one is no face normal of an axis-aligned box.
 const FIRST_DIRECTION: Vec3 = Vec3::new(0.8, 0.48, 0.36);

@@ -20,7 +20,7 @@ impl Edge {
         self.0 as usize / 4
     }
 
-    /// The corner that is `ahead` places after the edge's start.
+    /// The corner that is `ahead` steps after the edge's start.
     #[inline(always)]
     fn corner(self, ahead: usize) -> usize {
         [0, 1, 2, 0, 1, 2][self.0 as usize % 4 + ahead]
@@ -29,11 +29,11 @@ impl Edge {
 
 #[derive(Clone, Copy)]
 pub struct Face<T> {
-    /// Anticlockwise from outside.
+    /// The vertex numbers, anticlockwise from outside.
     pub corners: [u32; 3],
     twins: [Edge; 3],
     pub is_removed: bool,
-    /// The caller's own, which starts as the default.
+    /// The caller's data, which starts as the default.
     pub data: T,
 }
 
@@ -44,14 +44,14 @@ impl<T> Face<T> {
     }
 }
 
-/// Faces keep their numbers: a removed one is only marked.
+/// A half-edge mesh whose faces keep their numbers: a removed one is only marked.
 pub struct Polytope<T> {
     faces: Vec<Face<T>>,
     pending: Vec<Edge>,
 }
 
 impl<T: Default> Polytope<T> {
-    /// Corner `d` must lie below the plane of `a`, `b`, `c`.
+    /// The initial tetrahedron. Corner `d` must lie below the plane of `a`, `b`, `c`.
     #[inline(always)]
     pub fn tetrahedron([a, b, c, d]: [u32; 4], capacity: usize) -> Result<Self> {
         let face = |corners, twins: [(usize, usize); 3]| Face {
@@ -92,7 +92,7 @@ impl<T: Default> Polytope<T> {
         self.faces[seen].is_removed = true;
         let [a, b, c] = self.faces[seen].twins;
         self.pending.extend([c, b, a]);
-        // Depth first and anticlockwise, which meets the edges of the horizon in order.
+        // Depth first and anticlockwise, which visits the edges of the horizon in order.
         while let Some(edge) = self.pending.pop() {
             let new = self.faces.len();
             let face = &mut self.faces[edge.face()];

@@ -37,12 +37,13 @@ pub(super) fn difference<'a>(a: PosedConvex<'a>, b: PosedConvex<'a>) -> Minkowsk
     // Once for the posed corners that exact answers are about, and once for our own arithmetic.
     let rounding = |body: PosedConvex| 2.0 * body.rounding();
     let (sizes, between) = (a.shape.size() + b.shape.size(), max_abs(&(b.centre() - a.centre())));
-    // Accuracy is promised against the shapes' size, so the rest of a long way between them counts only as rounding.
+    // Accuracy is promised against the shapes' size, so the rest of a long distance between them counts only as
+    // rounding.
     // It enters each of the two bounds by a dot product with a unit vector, which errs by `3 √3 u` of it.
     let near = min(between, 2.0 * sizes);
     let rounding = rounding(a) + rounding(b) + 12.0 * ROUNDOFF * (between - near);
     let mut difference = MinkowskiDifference::of_known_scale(framed(a), framed(b), sizes + near, rounding);
-    // A callback may well describe a polytope, so it has to show that it does not.
+    // A callback may well describe a polytope, so it counts as curved only once it is slow to converge.
     let is_known_round = |body: PosedConvex| !body.shape.has_flat_core() && !body.shape.is_custom();
     difference.is_polytope = a.shape.has_flat_core() && b.shape.has_flat_core();
     difference.slack = if is_known_round(a) || is_known_round(b) { CURVED_SLACK } else { 0.0 };

@@ -13,20 +13,21 @@ pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
         Core::Point => ray_sphere(ray, &body.pose.translation(), radius),
         Core::Segment { half_height } => on_capsule(body.pose, radius, half_height, ray),
         Core::Cylinder { radii, half_height } => stretched(body.pose, axial(radii), ray, |line| {
-            line.in_ball(radii.map(|radius| f64::from(radius > 0.0)))?.within(line.in_slab(radii.imin(), half_height)?)
+            line.in_sphere(radii.map(|radius| f64::from(radius > 0.0)))?
+                .within(line.in_slab(radii.imin(), half_height)?)
         }),
         Core::Cone { radius, half_height } => {
             stretched(body.pose, Vec3::new(radius, radius, 2.0 * half_height), ray, |line| {
                 line.up_close(|line| line.shifted(0.5).in_cone()?.within(line.in_slab(2, 0.5)?))
             })
         }
-        Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_ball(Vec3::repeat(1.0))),
+        Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_sphere(Vec3::repeat(1.0))),
         _ => return support_raycast::cast(body, ray),
     })
 }
 
 fn on_capsule(pose: &Pose, radius: f64, half_height: f64, ray: &Ray) -> Option<SurfaceHit> {
-    // A pose's skew moves the ends of the axis, but leaves the radius as it is.
+    // A pose's orthonormality error moves the ends of the axis, but leaves the radius as it is.
     let (mut pose, mut half_height) = (*pose, half_height);
     if pose.orthonormality_error() > 0.0 {
         let axis: Vec3 = pose.rotation().column(2).into();
@@ -38,26 +39,27 @@ fn on_capsule(pose: &Pose, radius: f64, half_height: f64, ray: &Ray) -> Option<S
         // Where the parts join, rounding may put an end on a side of one that lies inside another.
         let half = half_height / radius;
         let ends = [-1.0, 1.0].map(|sense: f64| {
-            let span = line.shifted(sense * half).in_ball(Vec3::repeat(1.0))?;
-            Some(span.with_normals(|End { normal, .. }| {
-                // How far the capsule reaches beyond the point along the ball's normal, and along the barrel's.
+            let interval = line.shifted(sense * half).in_sphere(Vec3::repeat(1.0))?;
+            Some(interval.with_normals(|End { normal, .. }| {
+                // Compare how far the capsule extends beyond the point along the cap's normal and along the barrel's.
                 let unit = math::unit(&normal).unwrap_or_default();
-                match -2.0 * half * sense * unit.z > 1.0 - unit.xy().norm() {
-                    true => math::unit(&unit.xy().push(0.0)).unwrap_or(Vec3::x()),
-                    false => normal,
+                if -2.0 * half * sense * unit.z > 1.0 - unit.xy().norm() {
+                    math::unit(&unit.xy().push(0.0)).unwrap_or(Vec3::x())
+                } else {
+                    normal
                 }
             }))
         });
-        let barrel = line.in_ball(Vec3::new(1.0, 1.0, 0.0)).and_then(|side| side.within(line.in_slab(2, half)?));
-        let barrel = barrel.map(|span| {
-            span.with_normals(|End { t, normal }| {
+        let barrel = line.in_sphere(Vec3::new(1.0, 1.0, 0.0)).and_then(|side| side.within(line.in_slab(2, half)?));
+        let barrel = barrel.map(|interval| {
+            interval.with_normals(|End { t, normal }| {
                 let radial = (line.origin + line.dir * t).xy();
                 if normal.z != 0.0 && radial.norm_squared() > 0.5 { radial.push(0.0) } else { normal }
             })
         });
         // A line along the barrel's surface only touches the ends.
         if line.dir.xy().norm_squared() == 0.0 && line.origin.xy().norm_squared() == 1.0 {
-            return barrel.map(|span| span.with_normals(|_| line.origin.xy().push(0.0)));
+            return barrel.map(|interval| interval.with_normals(|_| line.origin.xy().push(0.0)));
         }
         ends.into_iter().chain([barrel]).flatten().reduce(Interval::joined)
     })
@@ -107,24 +109,25 @@ struct Line {
 }
 
 impl Line {
-    /// As seen from a point this far up the z axis.
+    /// The line relative to a point at height `z` on the z axis.
     fn shifted(self, z: f64) -> Self {
         Self { origin: self.origin - Vec3::z() * z, dir: self.dir }
     }
 
-    /// The span in a shape of about unit size, found from nearby so that points on the line keep their precision.
-    fn up_close(self, span: impl Fn(Self) -> Option<Interval>) -> Option<Interval> {
+    /// The interval in a shape of about unit size, computed from a nearby origin so that points on the line keep their
+    /// precision.
+    fn up_close(self, interval: impl Fn(Self) -> Option<Interval>) -> Option<Interval> {
         let (squared, lead) = (self.dir.norm_squared(), 4.0);
         let advance = -self.origin.dot(&self.dir) / squared - lead;
         if advance < lead {
-            return span(self);
+            return interval(self);
         }
         let origin = self.dir.cross(&self.origin.cross(&self.dir)) / squared - self.dir * lead;
-        let Interval { enter, leave } = span(Self { origin, ..self })?;
+        let Interval { enter, leave } = interval(Self { origin, ..self })?;
         Some(Interval { enter: End { t: enter.t + advance, ..enter }, leave: End { t: leave.t + advance, ..leave } })
     }
 
-    /// A line that runs in the surface of a solid is on it from its start: it gets an end at `t = 0`.
+    /// The interval of a line parallel to a solid's surface. One that runs in the surface enters at `t = 0`.
     fn along(is_inside: bool, normal_if_on: Option<Vec3>) -> Option<Interval> {
         match normal_if_on {
             Some(normal) => Some(Interval { enter: End { t: 0.0, normal }, ..Interval::ALL }),
@@ -144,8 +147,8 @@ impl Line {
         Some(Interval { enter: end(-dir.signum()), leave: end(dir.signum()) })
     }
 
-    /// In the unit ball, or in the endless cylinder that it becomes when `axes` has a zero.
-    fn in_ball(self, axes: Vec3) -> Option<Interval> {
+    /// The interval in the unit sphere, or in the infinite cylinder that it becomes when `axes` has a zero.
+    fn in_sphere(self, axes: Vec3) -> Option<Interval> {
         let (origin, dir) = (self.origin.component_mul(&axes), self.dir.component_mul(&axes));
         let (a, c) = (dir.norm_squared(), origin.norm_squared() - 1.0);
         if a == 0.0 {
@@ -159,7 +162,7 @@ impl Line {
         Some(Interval { enter: end(enter, -root), leave: end(leave, root) })
     }
 
-    /// In the endless cone `x² + y² <= z²`, for `z <= 0`. The part may instead be in the mirror image of that.
+    /// The interval in the infinite cone `x² + y² <= z²`, for `z <= 0`. It may instead be in the other nappe.
     fn in_cone(self) -> Option<Interval> {
         let (Self { origin, dir }, mirror) = (self, Vec3::new(1.0, 1.0, -1.0));
         let form = |p: &Vec3, q: &Vec3| p.component_mul(&mirror).dot(q);
@@ -178,7 +181,7 @@ impl Line {
         } else if a >= 0.0 {
             roots(a + 0.0, b, c, discriminant.sqrt())?.into()
         } else {
-            // A steep line passes through both halves.
+            // A steep line passes through both nappes.
             let [first, last] = roots(-a, -b, -c, max(discriminant, 0.0).sqrt())?;
             if dir.z < 0.0 { (last, f64::INFINITY) } else { (f64::NEG_INFINITY, first) }
         };
@@ -196,13 +199,13 @@ fn roots(a: f64, b: f64, c: f64, root: f64) -> Option<[f64; 2]> {
 }
 
 /// Casts a ray on a shape that becomes a standard one when each local coordinate is divided by its `scale`.
-fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, span: impl Fn(Line) -> Option<Interval>) -> Option<SurfaceHit> {
+fn stretched(pose: &Pose, scale: Vec3, ray: &Ray, interval: impl Fn(Line) -> Option<Interval>) -> Option<SurfaceHit> {
     let inverse = pose.inverse_rotation();
     let speed = unit_scale(max_abs(ray.dir()));
     let dir = (inverse * (ray.dir() * speed)).component_div(&scale);
     let step = unit_scale(max_abs(&dir));
     let line = Line { origin: (inverse * (ray.origin() - pose.translation())).component_div(&scale), dir: dir * step };
-    let Interval { enter, leave } = span(line)?;
+    let Interval { enter, leave } = interval(line)?;
     let end = [enter, leave].into_iter().find(|end| end.t >= 0.0 && end.t.is_finite())?;
     // The point does not come from `t`, which may underflow.
     let (t, point) = (end.t * step * speed + 0.0, ray.origin() + ray.dir() * speed * (end.t * step));

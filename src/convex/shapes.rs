@@ -5,13 +5,14 @@ use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, max, max_abs, po
 use crate::runtime::error::{About, Result, fail};
 use std::borrow::Cow;
 
-/// A shape that the host describes. It may only be asked on the thread that called the library.
+/// A shape that the host describes by a support function, which may only be called on the thread that called the
+/// library.
 pub trait Custom: Send + Sync {
     fn support(&self, dir: &Vec3) -> Result<Vec3>;
 }
 
-/// Round shapes have their axis along z and their middle at the origin. Their sizes are not zero, except for the
-/// height of a cylinder: the constructors turn other degenerate shapes into simpler ones.
+/// A shape without its radius. Round cores have their axis along z and their centre at the origin. Their sizes are not
+/// zero, except for the height of a cylinder: the constructors turn other degenerate shapes into simpler ones.
 pub enum Core {
     Point,
     Segment {
@@ -20,7 +21,8 @@ pub enum Core {
     Box {
         half: Vec3,
     },
-    /// An ellipse, with one of its `radii` zero, swept along z. Only a flat ellipsoid has it any but a circle around z.
+    /// An ellipse, with one of its `radii` zero, extruded along z. It is a circle around z, except for a flat
+    /// ellipsoid.
     Cylinder {
         radii: Vec3,
         half_height: f64,
@@ -41,9 +43,10 @@ pub enum Core {
 pub struct Convex {
     pub core: Core,
     pub radius: f64,
-    /// Of the core.
+    /// The box of the core.
     pub bounds: Aabb,
-    /// Of the bounds, kept because every query on a pair starts from them.
+    /// The centre of `bounds`. It is cached, with `size` and `magnitude`, because every query on a pair starts from
+    /// them.
     centre: Vec3,
     size: f64,
     magnitude: f64,
@@ -105,7 +108,7 @@ impl Convex {
         Ok(Self::centred(core, Vec3::new(radius, radius, half_height), 0.0))
     }
 
-    /// The apex is at `+half_height`.
+    /// A cone with its apex at `+half_height`.
     pub fn cone(radius: f64, half_height: f64) -> Result<Self> {
         check_round(radius, half_height)?;
         if radius == 0.0 || half_height == 0.0 {
@@ -135,7 +138,8 @@ impl Convex {
         Self::new(Core::Triangle(*corners), Aabb::of_triangle(corners), 0.0)
     }
 
-    /// `bounds` comes from [`Convex::bounds_of`]. That can fail, and so comes before the shape takes ownership.
+    /// A shape of the host's. `bounds` comes from [`Convex::bounds_of`], which can fail, and so runs before the shape
+    /// takes ownership.
     pub fn custom(custom: Box<dyn Custom>, bounds: Aabb) -> Self {
         Self::new(Core::Custom(custom), bounds, 0.0)
     }
@@ -149,9 +153,9 @@ impl Convex {
     /// Refuses a support point outside the shape's box. Queries cull by that box, so they would give wrong answers, or
     /// fail to converge.
     fn check_in_bounds(&self, point: Vec3) -> Result<Vec3> {
-        // Room for a function that only approximates, or works in single precision.
-        let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
-        if !self.bounds.grown(room).meets(&Aabb::of_point(&point)) {
+        // A margin for a function that only approximates, or works in single precision.
+        let margin = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
+        if !self.bounds.grown(margin).meets(&Aabb::of_point(&point)) {
             fail!(Callback, "support: gave a point beyond those it gave at first; is the shape convex, and unchanged?");
         }
         Ok(point)
@@ -172,7 +176,7 @@ impl Convex {
         self.has_flat_core() && self.radius == 0.0
     }
 
-    /// Whether no turn about its z axis changes a core that is curved.
+    /// Whether the core is curved and invariant under rotation about its z axis.
     pub fn is_round_about_z(&self) -> bool {
         match &self.core {
             Core::Cylinder { radii, .. } | Core::Ellipsoid { radii } => radii.x == radii.y,
@@ -202,7 +206,7 @@ impl Convex {
         })
     }
 
-    /// The triangles over those corners, anticlockwise from outside. A point or a segment has one with no area.
+    /// The triangles over [`Self::corners`], anticlockwise from outside. A point or a segment has one with no area.
     pub fn faces(&self) -> &[[u32; 3]] {
         #[rustfmt::skip]
         const BOX: [[u32; 3]; 12] = [
@@ -241,9 +245,9 @@ impl Convex {
                 on_ellipsoid(radii, dir) + Vec3::new(0.0, 0.0, half_height.copysign(dir.z))
             }
             &Core::Cone { radius, half_height } => {
-                let rim = on_ellipsoid(&Vec3::new(radius, radius, 0.0), dir);
-                let is_apex = 2.0 * half_height * dir.z >= rim.dot(dir);
-                if is_apex { Vec3::z() * half_height } else { Vec3::new(rim.x, rim.y, -half_height) }
+                let on_base = on_ellipsoid(&Vec3::new(radius, radius, 0.0), dir);
+                let is_apex = 2.0 * half_height * dir.z >= on_base.dot(dir);
+                if is_apex { Vec3::z() * half_height } else { Vec3::new(on_base.x, on_base.y, -half_height) }
             }
             Core::Ellipsoid { radii } => on_ellipsoid(radii, dir),
             Core::Hull(hull) => hull.vertices()[hull.support(dir)],
@@ -268,14 +272,14 @@ pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
     let stretched = radii.component_mul(dir);
     let squared = stretched.norm_squared();
     if squared > pow2(-900) {
-        // The root and the division run side by side.
+        // In this form the square root and the division run in parallel.
         return radii.component_mul(&stretched) * (squared.sqrt() * (1.0 / squared));
     }
     let stretched = (radii * math::unit_scale(max_abs(radii))).component_mul(dir);
     math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
 }
 
-/// A convex shape in its place.
+/// A convex shape with its pose.
 #[derive(Clone, Copy)]
 pub struct PosedConvex<'a> {
     pub shape: &'a Convex,
@@ -283,7 +287,7 @@ pub struct PosedConvex<'a> {
 }
 
 impl PosedConvex<'_> {
-    /// A point that is farthest along `dir`, which is of unit length.
+    /// The support point along the unit vector `dir`.
     pub fn support(&self, dir: &Vec3) -> Result<Vec3> {
         let local = self.shape.core_support(&self.pose.rotation().tr_mul(dir))?;
         Ok(self.pose.apply(&local) + dir * self.shape.radius)
@@ -294,7 +298,7 @@ impl PosedConvex<'_> {
         self.pose.apply(&self.shape.centre)
     }
 
-    /// The most that posing moves a point of the core.
+    /// A bound on the rounding error of posing a point of the core.
     #[inline(always)]
     pub fn rounding(&self) -> f64 {
         self.pose.rounding(self.shape.magnitude)

@@ -1,4 +1,4 @@
-//! One to four points of the difference, and the points between them.
+//! GJK's simplex: one to four points of the Minkowski difference, and their convex hull.
 
 use super::johnson::{ExactVertex, Feature};
 use super::support::Vertex;
@@ -31,7 +31,7 @@ impl Simplex {
         self.len += 1;
     }
 
-    /// A point of the simplex, which has at most three vertices, that is meant to be the nearest to `target`.
+    /// The point nearest to `target` in plain doubles, for at most three vertices. It may be wrong for a thin simplex.
     #[inline(always)]
     pub fn toward(&self, target: &Vec3) -> Vertex {
         let [o, p, q, _] = &self.vertices;
@@ -46,8 +46,8 @@ impl Simplex {
             }
         };
         let [at_o, at_p, at_q] = [max(weights[0], 0.0), max(weights[1], 0.0), max(weights[2], 0.0)];
-        let share = 1.0 / (at_o + at_p + at_q);
-        self.blend(at_p * share, at_q * share)
+        let fraction = 1.0 / (at_o + at_p + at_q);
+        self.blend(at_p * fraction, at_q * fraction)
     }
 
     #[inline(always)]

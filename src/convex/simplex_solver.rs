@@ -1,6 +1,6 @@
-//! GJK's step in doubles, with no branch on which part of the simplex is nearest: the three edges and the three faces
-//! at the new vertex are all tried at once, one in each SIMD lane. Nothing is fused, so every level gives the same
-//! bits. A step may go wrong near a tie; `gjk` checks each outcome before it counts.
+//! GJK's distance subalgorithm in doubles, with no branch on which feature of the simplex is nearest: the three edges
+//! and the three faces at the new vertex are all tried at once, one in each SIMD lane. Nothing is fused, so every SIMD
+//! level gives the same bits. A step may go wrong near a tie; `gjk` checks each outcome before it counts.
 
 use super::simplex::Simplex;
 use super::support::Vertex;
@@ -12,7 +12,7 @@ use crate::runtime::simd::*;
 use std::hint::select_unpredictable;
 
 /// A simplex of one to three vertices, in lanes 0 to 2. Lane 3 is never read.
-pub struct Descent<S: Simd> {
+pub struct SimplexSolver<S: Simd> {
     w: Wide3<S>,
     a: [Vec3; 4],
     /// A bit for each lane in use.
@@ -20,10 +20,10 @@ pub struct Descent<S: Simd> {
 }
 
 pub enum Step {
-    /// The nearest point to the origin is their product. The first is ready sooner, as it waits for no division.
+    /// The nearest point to the origin is `outward * factor`. `outward` is ready sooner, as it waits for no division.
     Nearest {
         outward: Vec3,
-        share: f64,
+        factor: f64,
     },
     /// The origin is certainly inside this tetrahedron.
     Inside(Simplex),
@@ -47,7 +47,7 @@ fn bits<S: Simd>(mask: mask64x4<S>) -> u32 {
     mask.to_bitmask() as u32 & 7
 }
 
-impl<S: Simd> Descent<S> {
+impl<S: Simd> SimplexSolver<S> {
     #[inline(always)]
     pub fn new(simd: S, first: &Vertex) -> Self {
         Self { w: wide::splat(simd, &first.w), a: [first.a; 4], mask: 1 }
@@ -55,7 +55,7 @@ impl<S: Simd> Descent<S> {
 
     #[inline(always)]
     pub fn simplex(&self) -> Simplex {
-        // The lanes in use for each mask, with repeats after them.
+        // The lanes in use for each mask, padded by repetition.
         const LANES: [[usize; 3]; 8] = [[0; 3], [0; 3], [1; 3], [0, 1, 1], [2; 3], [0, 2, 2], [1, 2, 2], [0, 1, 2]];
         let lanes = LANES[self.mask as usize % 8];
         let vertices = each3!(i => Vertex { w: wide::lane(&self.w, lanes[i] % 4), a: self.a[lanes[i] % 4] });
@@ -68,7 +68,7 @@ impl<S: Simd> Descent<S> {
         self.w = each3!(k => self.w[k] * factor);
     }
 
-    /// Adds a vertex that lies nearer the origin's level than the others, and drops those no longer needed.
+    /// Adds a vertex that is lower along the search direction than the others, and drops those no longer needed.
     #[inline(always)]
     pub fn advance(&mut self, simd: S, new: &Vertex) -> Step {
         if self.mask == 1 {
@@ -96,25 +96,29 @@ impl<S: Simd> Descent<S> {
         let on_face = past_first & past_second & outside;
         let on_edge = bits(dot(&w, &edges).simd_lt(0.0)) & self.mask & !past_first & !ahead(past_second, 2);
 
-        // The outer cross product keeps the foot on an edge at right angles to it, even when it is very short.
+        // The outer cross product keeps the vector to an edge perpendicular to it, even when it is very short.
         let outwards = [scale(&normals, &f64x4::splat(simd, 1.0).copysign(heights)), cross(&edges, &moments), w];
-        let shares = [heights.abs() / square(&normals), square(&edges).recip(), f64x4::splat(simd, 1.0)];
+        let factors = [heights.abs() / square(&normals), square(&edges).recip(), f64x4::splat(simd, 1.0)];
         let choice = (on_face | on_edge << 4 | 1 << 8).trailing_zeros() as usize;
         const KEPT: [u32; 9] = [0b011, 0b110, 0b101, 0, 0b001, 0b010, 0b100, 0, 0];
         const FREE: [usize; 9] = [2, 0, 1, 0, 1, 0, 0, 0, 0];
         self.put(simd, new, FREE[choice], KEPT[choice]);
-        Step::Nearest { outward: wide::lane(&outwards[choice / 4], choice % 4), share: shares[choice / 4][choice % 4] }
+        Step::Nearest {
+            outward: wide::lane(&outwards[choice / 4], choice % 4),
+            factor: factors[choice / 4][choice % 4],
+        }
     }
 
-    /// The same for a simplex that is one vertex, in lane 0, as every search starts with.
+    /// [`Self::advance`] for a simplex of one vertex, in lane 0, with which every search starts.
     #[inline(always)]
     fn extend(&mut self, simd: S, new: &Vertex) -> Step {
         let edge = wide::lane(&self.w, 0) - new.w;
         let is_on_edge = new.w.dot(&edge) < 0.0;
         self.put(simd, new, 1, u32::from(is_on_edge));
-        match is_on_edge {
-            true => Step::Nearest { outward: edge.cross(&new.w.cross(&edge)), share: 1.0 / edge.norm_squared() },
-            false => Step::Nearest { outward: new.w, share: 1.0 },
+        if is_on_edge {
+            Step::Nearest { outward: edge.cross(&new.w.cross(&edge)), factor: 1.0 / edge.norm_squared() }
+        } else {
+            Step::Nearest { outward: new.w, factor: 1.0 }
         }
     }
 
@@ -126,7 +130,8 @@ impl<S: Simd> Descent<S> {
         (self.a[lane % 4], self.mask) = (new.a, kept | 1 << lane);
     }
 
-    /// The origin seems to be behind the three faces at the new vertex.
+    /// Tests whether the tetrahedron certainly contains the origin, which seems to be behind the three faces at the new
+    /// vertex.
     #[inline(always)]
     fn enclose(&self, new: &Vertex, edges: &Wide3<S>, heights: f64x4<S>, volume: f64) -> Step {
         let sizes = wide::max_abs(edges);

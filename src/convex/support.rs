@@ -1,7 +1,9 @@
+//! Support mappings, and the Minkowski difference of two with its tolerances.
+
 use crate::math::{Vec3, max, max_abs, pow2};
 use crate::runtime::error::{Result, fail};
 
-/// A convex shape.
+/// A convex shape, given by its support function.
 pub trait Support {
     /// Whether the scale of a pair is known before the search. If not, it is learnt from the support points.
     const IS_MEASURED: bool = false;
@@ -17,7 +19,7 @@ pub struct Vertex {
     pub a: Vec3,
 }
 
-/// The difference of two shapes, and what one query has learnt of its size.
+/// The Minkowski difference of two shapes, and what one query has learnt of its size.
 pub struct MinkowskiDifference<A, B> {
     a: A,
     pub b: B,
@@ -25,13 +27,13 @@ pub struct MinkowskiDifference<A, B> {
     /// About the largest coordinate of a point of the difference, and at most twice the radii plus the distance. For
     /// shapes of known size that are far apart, `magnitude` stands for most of the distance.
     size: f64,
-    /// What the support points are rounded against.
+    /// The magnitude that the rounding error of the support points scales with.
     magnitude: f64,
-    /// How far apart, as a fraction of the size, a search's bounds may end, beyond the noise.
+    /// How far apart a search's bounds may end, beyond the rounding tolerance, as a fraction of the size.
     pub slack: f64,
-    /// The same for a depth, as a fraction of itself.
+    /// How far apart the bounds on a depth may end, as a fraction of the depth.
     pub depth_slack: f64,
-    /// Whether both are known to be polytopes, whose search ends by itself, however many corners they have.
+    /// Whether both shapes are known to be polytopes, whose search terminates however many corners they have.
     pub is_polytope: bool,
 }
 
@@ -41,7 +43,7 @@ const MAX_STEPS: usize = 5000;
 /// Polytopes converge in fewer steps, and to the last few bits. Past this a shape is taken to be curved.
 const EXACTING_STEPS: usize = 160;
 
-/// Keeps the promise of 1e-9 of the size on the distance of curved shapes.
+/// The slack that keeps the promise of 1e-9 of the size on the distance of curved shapes.
 pub const CURVED_SLACK: f64 = pow2(-31);
 
 const MAGNITUDE_ROUNDING: f64 = pow2(-48);
@@ -52,7 +54,7 @@ impl<A: Support, B: Support> MinkowskiDifference<A, B> {
         Self::of_known_scale(a, b, 0.0, 0.0)
     }
 
-    /// For shapes whose size is known, and the most that rounding moves the difference of their support points.
+    /// The difference of shapes of known `size`. `rounding` bounds the rounding error of its support points.
     #[inline(always)]
     pub fn of_known_scale(a: A, b: B, size: f64, rounding: f64) -> Self {
         Self {
@@ -67,7 +69,7 @@ impl<A: Support, B: Support> MinkowskiDifference<A, B> {
         }
     }
 
-    /// Makes the noise cover the rounding of another length.
+    /// Makes the rounding tolerance cover the rounding of another length.
     pub fn allow_for(&mut self, length: f64) {
         self.magnitude += length;
     }
@@ -87,7 +89,7 @@ impl<A: Support, B: Support> MinkowskiDifference<A, B> {
         Ok(Vertex { w, a })
     }
 
-    /// [`Self::support`] as a call, for all but the inner loops.
+    /// [`Self::support`], not inlined, for all but the inner loops.
     #[inline(never)]
     pub fn support_outlined(&mut self, dir: &Vec3) -> Result<Vertex> {
         self.support(dir)
@@ -109,11 +111,11 @@ impl<A: Support, B: Support> MinkowskiDifference<A, B> {
         self.size
     }
 
-    /// Lengths below this mean nothing.
+    /// The length below which a distance may be all rounding error.
     ///
-    /// A support function that poses a point rounds it by up to about `15 u` of its coordinates, and there are two
-    /// of them. Our own distances of points from planes are good to `512 u` of the size. Shapes within twice the noise
-    /// count as touching, which stays inside the promised 1e-12 of the size or the coordinates.
+    /// A support function that poses a point rounds it by up to about `15 u` of its coordinates, and there are two of
+    /// them. Our own distances of points from planes are good to `512 u` of the size. Shapes within twice this
+    /// tolerance count as touching, which stays inside the promised 1e-12 of the size or the coordinates.
     #[inline(always)]
     pub fn rounding_tolerance(&self) -> f64 {
         MAGNITUDE_ROUNDING * self.magnitude + pow2(-44) * self.size

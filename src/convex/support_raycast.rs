@@ -1,4 +1,4 @@
-//! Rays on a shape that is known by its support points alone.
+//! Ray casts against a shape that is given only by its support function.
 
 use super::gjk::{self, DistanceRange, Outcome};
 use super::posed_difference::difference;
@@ -7,16 +7,16 @@ use crate::math::{self, Pose, Ray, max};
 use crate::primitive::SurfaceHit;
 use crate::runtime::error::Result;
 
-/// Steps along the ray to the plane through the shape's closest point, again and again. That is Newton's method on
-/// the distance, and never overshoots. From inside, the same is done backwards from beyond the shape.
+/// Conservative advancement: steps along the ray to the plane through the shape's closest point, repeatedly. That is
+/// Newton's method on the distance, and never overshoots. From inside, it runs backwards from beyond the shape.
 pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
     let Some(dir) = math::unit(ray.dir()) else { return Ok(None) };
-    let (middle, reach) = ((body.centre() - ray.origin()).dot(&dir), 2.0 * body.shape.size());
+    let (middle, extent) = ((body.centre() - ray.origin()).dot(&dir), 2.0 * body.shape.size());
     let point = PosedConvex { shape: &Convex::POINT, pose: &Pose::at(&(ray.origin() + dir * middle)) };
     let mut difference = difference(body, point);
     let base = difference.b.shift;
     difference.allow_for(middle.abs());
-    if middle.abs() <= reach + 4.0 * difference.rounding_tolerance() {
+    if middle.abs() <= extent + 4.0 * difference.rounding_tolerance() {
         // Whether the ray starts on the surface. For that, a depth need only be known to within a half.
         (difference.b.shift, difference.depth_slack) = (base - dir * middle, 0.5);
         let start = epa::contact(&mut difference, &-dir)?;
@@ -26,19 +26,19 @@ pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
     }
     for sense in [1.0, -1.0] {
         // The distance along the ray from `middle`, starting from outside the shape's box.
-        let (mut along, mut normal) = (-sense * (reach + 4.0 * difference.rounding_tolerance()), dir * -sense);
-        // The place and the gap before a last step that was long, as that of a grazing ray is.
+        let (mut along, mut normal) = (-sense * (extent + 4.0 * difference.rounding_tolerance()), dir * -sense);
+        // The position and the gap before a last step that was long, as that of a grazing ray is.
         let mut before: Option<(f64, f64)> = None;
         loop {
             difference.b.shift = base + dir * along;
             let Outcome::Apart(contact) = gjk::run(&mut difference, &normal, DistanceRange::CONTACT)? else { break };
-            if let Some((place, gap)) = before {
-                // It may have led past the shape.
-                along = if contact.gap > gap { place } else { along };
+            if let Some((position, gap)) = before {
+                // That step may have led past the shape.
+                along = if contact.gap > gap { position } else { along };
                 break;
             }
             let approach = -sense * contact.normal.dot(&dir);
-            if approach <= 0.0 || contact.gap > 3.0 * reach * approach + 8.0 * difference.rounding_tolerance() {
+            if approach <= 0.0 || contact.gap > 3.0 * extent * approach + 8.0 * difference.rounding_tolerance() {
                 return Ok(None);
             }
             before = (contact.gap <= 2.0 * difference.tolerance()).then_some((along, contact.gap));

@@ -1,4 +1,5 @@
-//! The hull of coplanar points: Andrew, "Another Efficient Algorithm for Convex Hulls in Two Dimensions" (1979).
+//! The hull of coplanar points by the monotone chain: Andrew, "Another Efficient Algorithm for Convex Hulls in Two
+//! Dimensions" (1979).
 
 use super::HullIndices;
 use crate::exact::{Sign, orient2d};
@@ -29,11 +30,11 @@ pub fn outline(points: &[Vec3], axis: usize) -> Result<Vec<u32>> {
     Ok(ring)
 }
 
-/// `span` is three of the points that are not collinear.
+/// The two-sided hull of coplanar points. `span` is three of them that are not collinear.
 pub(super) fn build(points: &[Vec3], span: [u32; 3]) -> Result<HullIndices> {
     let [a, b, c] = span.map(|number| &points[number as usize]);
     let ring = outline(points, (0..2).find(|&axis| orient2d(axis, a, b, c) != Sign::Zero).unwrap_or(2))?;
-    // Halving the ring again and again, where a fan would give one corner all the edges.
+    // Triangulate by recursive bisection, since a fan would give one corner all the edges.
     let mut faces = memory::with_capacity(2 * ring.len())?;
     let mut chords = vec![(0, ring.len() - 1)];
     while let Some((first, last)) = chords.pop() {

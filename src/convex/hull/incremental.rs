@@ -1,9 +1,9 @@
-//! The hull of points that span space, on exact signs.
+//! The hull of points that span space, by randomised incremental construction with exact predicates.
 //!
 //! Points are added in random rounds that double in size, each along a space-filling curve. That takes O(n log n)
 //! time on average whatever the points are, and keeps the work in the cache: Amenta, Choi and Rote, "Incremental
-//! Constructions con BRIO" (2003). As in Quickhull, a waiting point remembers just one face that it sees. A fixed seed
-//! makes the hull always the same.
+//! Constructions con BRIO" (2003). As in Quickhull, a pending point remembers just one face that it sees. A fixed seed
+//! makes the hull deterministic.
 
 use super::HullIndices;
 use crate::convex::polytope::Polytope;
@@ -17,13 +17,13 @@ use std::ops::Range;
 
 const NONE: u32 = u32::MAX;
 
-/// The points must not be coplanar.
+/// The hull of points that are not coplanar.
 pub(super) fn build(points: &[Vec3]) -> Result<HullIndices> {
     let mut order = memory::collect(0..points.len() as u32)?;
     loop {
         arrange(points, &mut order)?;
         let arranged = memory::collect(order.iter().map(|&number| points[number as usize]))?;
-        let hull = Growing::around(&arranged)?;
+        let hull = HullBuilder::around(&arranged)?;
         let (corners, vertex_count) = hull.corners()?;
         let corners = memory::collect(corners.iter().map(|&corner| order[corner as usize]))?;
         if corners.len() == vertex_count {
@@ -33,7 +33,7 @@ pub(super) fn build(points: &[Vec3]) -> Result<HullIndices> {
                 memory::collect(faces.map(|face| face.corners.map(|corner| order[corner as usize])))?,
             ));
         }
-        // A point that was a corner when it was added has ended up inside an edge or a face. Once more without those.
+        // A point that was a corner when it was added has ended up inside an edge or a face. Rebuild without those.
         order = corners;
     }
 }
@@ -41,7 +41,7 @@ pub(super) fn build(points: &[Vec3]) -> Result<HullIndices> {
 fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     let bounds = Aabb::of_points(points);
     let scale = f64::from(1 << MORTON_BITS) * bounds.unit_scale();
-    let place = |&number: &u32| {
+    let sort_key = |&number: &u32| {
         let cell = ((points[number as usize] - bounds.min) * scale).map(|x| x as usize);
         [morton(cell.into()), number]
     };
@@ -50,28 +50,28 @@ fn arrange(points: &[Vec3], order: &mut [u32]) -> Result<()> {
     while rest.len() > 1024 {
         let round;
         (rest, round) = rest.split_at_mut(rest.len() / 2);
-        let mut places = memory::collect(round.iter().map(place))?;
-        sort::pairs(&mut places)?;
-        round.iter_mut().zip(places).for_each(|(slot, [_, number])| *slot = number);
+        let mut keys = memory::collect(round.iter().map(sort_key))?;
+        sort::pairs(&mut keys)?;
+        round.iter_mut().zip(keys).for_each(|(slot, [_, number])| *slot = number);
     }
     Ok(())
 }
 
 /// A point that is outside the hull so far.
 #[derive(Clone, Copy)]
-struct Waiting {
-    /// A face that it sees, or `NONE` once it is not outside.
+struct Pending {
+    /// A face that the point sees, or `NONE` once it is not outside.
     face: u32,
-    /// The next point that waits on that face.
+    /// The next point in that face's conflict list.
     next: u32,
 }
 
-struct Growing<'a> {
+struct HullBuilder<'a> {
     points: &'a [Vec3],
     polytope: Polytope<()>,
-    /// One for each point.
-    waiting: Vec<Waiting>,
-    /// For each face, the first point that waits on it.
+    /// The state of each point.
+    pending: Vec<Pending>,
+    /// For each face, the head of its conflict list.
     heads: Vec<u32>,
 }
 
@@ -80,24 +80,24 @@ fn is_above(points: &[Vec3], corners: [u32; 3], point: &Vec3) -> bool {
     orient3d(a, b, c, point) == Sign::Positive
 }
 
-impl<'a> Growing<'a> {
-    /// Adds the points in their order.
+impl<'a> HullBuilder<'a> {
+    /// Builds the hull by adding the points in order.
     fn around(points: &'a [Vec3]) -> Result<Self> {
         let [a, b, c, d] = super::spanning(points)[..] else { unreachable!("the points span space") };
         let span = if is_above(points, [a, b, c], &points[d as usize]) { [b, a, c, d] } else { [a, b, c, d] };
-        let waiting = memory::filled(points.len(), Waiting { face: NONE, next: NONE })?;
-        let mut hull = Self { points, polytope: Polytope::tetrahedron(span, 0)?, waiting, heads: vec![NONE; 4] };
-        (0..points.len()).for_each(|turn| hull.assign(turn, 0..4));
+        let pending = memory::filled(points.len(), Pending { face: NONE, next: NONE })?;
+        let mut hull = Self { points, polytope: Polytope::tetrahedron(span, 0)?, pending, heads: vec![NONE; 4] };
+        (0..points.len()).for_each(|index| hull.assign(index, 0..4));
 
         let mut removed = Vec::new();
-        for (turn, point) in points.iter().enumerate() {
-            let face = hull.waiting[turn].face;
+        for (index, point) in points.iter().enumerate() {
+            let face = hull.pending[index].face;
             if face == NONE {
                 continue;
             }
             removed.try_push(face as usize)?;
             let mut outcome = Ok(());
-            let cone = hull.polytope.add_vertex(turn as u32, face as usize, |number, face| {
+            let cone = hull.polytope.add_vertex(index as u32, face as usize, |number, face| {
                 let sees = is_above(points, face.corners, point);
                 if sees && outcome.is_ok() {
                     outcome = removed.try_push(number);
@@ -111,8 +111,8 @@ impl<'a> Growing<'a> {
                 let mut next = hull.heads[face];
                 while next != NONE {
                     let other = next as usize;
-                    next = hull.waiting[other].next;
-                    if other != turn {
+                    next = hull.pending[other].next;
+                    if other != index {
                         hull.assign(other, cone.clone());
                     }
                 }
@@ -122,11 +122,13 @@ impl<'a> Growing<'a> {
     }
 
     #[inline(always)]
-    fn assign(&mut self, turn: usize, mut faces: Range<usize>) {
-        let waiting = &mut self.waiting[turn];
-        match faces.find(|&face| is_above(self.points, self.polytope.faces()[face].corners, &self.points[turn])) {
-            Some(face) => (waiting.face, waiting.next, self.heads[face]) = (face as u32, self.heads[face], turn as u32),
-            None => waiting.face = NONE,
+    fn assign(&mut self, index: usize, mut faces: Range<usize>) {
+        let pending = &mut self.pending[index];
+        match faces.find(|&face| is_above(self.points, self.polytope.faces()[face].corners, &self.points[index])) {
+            Some(face) => {
+                (pending.face, pending.next, self.heads[face]) = (face as u32, self.heads[face], index as u32)
+            }
+            None => pending.face = NONE,
         }
     }
 

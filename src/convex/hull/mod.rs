@@ -13,13 +13,13 @@ use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::{self};
 use support::SupportMap;
 
-/// A hull makes about six faces for each point on its way, and a face's number times four has to fit 32 bits.
+/// The most points. A build makes about six faces for each, and a face's number times four has to fit 32 bits.
 pub const MAX_POINTS: usize = 1 << 26;
 
 pub struct Hull {
     /// The corners alone, in the order given: no point that is inside the hull, a face or an edge.
     vertices: Vec<Vec3>,
-    /// Anticlockwise from outside. A flat hull has both of its sides, and a point or a segment has none.
+    /// The triangles, anticlockwise from outside. A flat hull has both of its sides, and a point or a segment has none.
     faces: Vec<[u32; 3]>,
     is_flat: bool,
     /// For each vertex, the other two corners of each of its faces.

@@ -1,5 +1,5 @@
-//! Finding a hull's farthest vertex along a direction: by trying them all if they are few, else by climbing edges
-//! from a vertex that a cube map of directions suggests.
+//! The support mapping of a hull: a linear scan if the vertices are few, else hill climbing along edges from a vertex
+//! that a cube map of directions suggests.
 
 use crate::exact::{Sign, sign};
 use crate::math::ring::{FromF64, dot};
@@ -13,7 +13,7 @@ use std::hint::select_unpredictable;
 const FEW: usize = 64;
 
 pub enum SupportMap {
-    /// The vertices from the first one, four at a time, by axis.
+    /// The vertices relative to the first one, four at a time, by axis.
     Few(Vec<[[f64; 4]; 3]>),
     Many(HillClimbGraph),
 }
@@ -23,16 +23,16 @@ pub struct HillClimbGraph {
     blocks: Vec<Edges>,
     /// For each block, the next one of the same vertex, or 0.
     more: Vec<u32>,
-    /// The summit for each cell of a cube map that is `cells` on a side.
+    /// The support vertex for each cell of a cube map that is `cells` on a side.
     seeds: Vec<u32>,
     cells: usize,
 }
 
-/// Up to eight edges from one vertex, filled up with repeats.
+/// Up to eight edges from one vertex, padded by repeating the last.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Edges {
-    /// Unit vectors, by axis.
+    /// The edges' unit vectors, by axis.
     along: [[f32; 8]; 3],
     ends: [u32; 8],
 }
@@ -61,7 +61,7 @@ impl SupportMap {
     }
 }
 
-/// Each height carries its vertex's number in its last six bits, so that a plain maximum finds both.
+/// The linear scan. Each height carries its vertex's number in its lowest six bits, so that a plain maximum finds both.
 #[inline(always)]
 fn try_all<S: Simd>(simd: S, groups: &[[[f64; 4]; 3]], dir: [f64; 3]) -> usize {
     const NUMBER: u64 = FEW as u64 - 1;
@@ -77,7 +77,7 @@ fn try_all<S: Simd>(simd: S, groups: &[[[f64; 4]; 3]], dir: [f64; 3]) -> usize {
 /// The error of a slope: five single-precision roundings on each of three terms that are at most 1, and room to spare.
 const SLOPE_ERROR: f32 = pow2(-19) as f32;
 
-/// A seed is only a hint, so it is not worth trying every edge of a cone's apex for each cell.
+/// The most blocks tried at a vertex for a seed. A seed is only a hint, and not worth every edge of a cone's apex.
 const SEED_BLOCKS: usize = 8;
 
 impl HillClimbGraph {
@@ -116,18 +116,18 @@ impl HillClimbGraph {
         let shrink = 1.0 / max_abs(dir);
         let half = 0.5 * self.cells as f64;
         let [x, y, z] = each3!(k => ((dir[k] * half * shrink + half) as i32 as usize).min(self.cells - 1));
-        let place = |axis: usize, row: usize, column: usize| {
+        let cell_index = |axis: usize, row: usize, column: usize| {
             ((2 * axis + usize::from(dir[axis] < 0.0)) * self.cells + row) * self.cells + column
         };
-        let flat = select_unpredictable(size.y > size.x, place(1, z, x), place(0, y, z));
-        let cell = select_unpredictable(size.z > max(size.x, size.y), place(2, x, y), flat);
+        let flat = select_unpredictable(size.y > size.x, cell_index(1, z, x), cell_index(0, y, z));
+        let cell = select_unpredictable(size.z > max(size.x, size.y), cell_index(2, x, y), flat);
         self.climb(vertices, self.seeds[cell] as usize, dir, shrink, usize::MAX)
     }
 
-    /// Walks uphill. Every vertex is a true corner, so the only local summit is the global one, but that needs exact
-    /// signs: beside a sliver, a rise that rounding hides may be the only way on.
+    /// Hill climbing. Every vertex is a true corner, so the only local maximum is the global one, but that needs exact
+    /// signs: beside a sliver, a rise that rounding hides may be the only edge uphill.
     ///
-    /// `shrink` brings the largest component of `dir` to 1. The walk gives up at a vertex after `most_blocks`.
+    /// `shrink` brings the largest component of `dir` to 1. The climb gives up at a vertex after `most_blocks`.
     #[inline(always)]
     fn climb(&self, vertices: &[Vec3], mut at: usize, dir: &Vec3, shrink: f64, most_blocks: usize) -> usize {
         let simd = baseline();

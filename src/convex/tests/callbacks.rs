@@ -1,3 +1,5 @@
+//! Tests of GJK and EPA on support functions, against closed forms and linear programming.
+
 use crate::convex::callbacks::*;
 use crate::convex::{Contact, Support, hulls_intersect};
 use crate::math::{self, Mat3, Pose, Vec3, pow2};
@@ -14,7 +16,7 @@ impl<F: FnMut(&Vec3) -> Vec3> Support for By<F> {
     }
 }
 
-fn placed(pose: Pose, local: impl Fn(Vec3) -> Vec3 + Copy) -> impl Support + Copy {
+fn with_pose(pose: Pose, local: impl Fn(Vec3) -> Vec3 + Copy) -> impl Support + Copy {
     By(move |dir: &Vec3| pose.apply(&local(pose.rotation().transpose() * dir)))
 }
 
@@ -23,15 +25,15 @@ fn points(points: &[Vec3]) -> impl Support + Copy {
 }
 
 fn cuboid(half: Vec3, pose: Pose) -> impl Support + Copy {
-    placed(pose, move |dir| half.zip_map(&dir, f64::copysign))
+    with_pose(pose, move |dir| half.zip_map(&dir, f64::copysign))
 }
 
-fn ball(radius: f64, centre: Vec3) -> impl Support + Copy {
-    placed(moved(centre), move |dir| dir * radius)
+fn sphere(radius: f64, centre: Vec3) -> impl Support + Copy {
+    with_pose(moved(centre), move |dir| dir * radius)
 }
 
 fn cylinder(radius: f64, half_height: f64, pose: Pose) -> impl Support + Copy {
-    placed(pose, move |dir| {
+    with_pose(pose, move |dir| {
         math::unit(&v(dir.x, dir.y, 0)).unwrap_or_default() * radius + v(0, 0, half_height.copysign(dir.z))
     })
 }
@@ -50,7 +52,7 @@ fn check(mut a: impl Support + Copy, mut b: impl Support + Copy, gap: f64, toler
     found
 }
 
-/// The gap between aligned boxes, from those along their axes.
+/// The gap between axis-aligned boxes, from the gaps along their axes.
 fn box_gap(gaps: Vec3) -> f64 {
     if gaps.max() > 0.0 { math::length(&gaps.sup(&Vec3::zeros())) } else { gaps.max() }
 }
@@ -78,7 +80,7 @@ fn spheres_have_their_closed_form() {
     for _ in 0..300 {
         let (big, small, centre) = (random.between(1.0, 2.0), pow2(-(random.below(20) as i32)), random.in_cube());
         let gap = random.between(-1.0, 1.0) * pow2(-(random.below(40) as i32));
-        check(ball(big, centre), ball(small, centre + random.direction() * (big + small + gap)), gap, 2e-9);
+        check(sphere(big, centre), sphere(small, centre + random.direction() * (big + small + gap)), gap, 2e-9);
     }
 }
 
@@ -100,7 +102,7 @@ fn polyhedra_agree_with_linear_programming() {
 }
 
 #[test]
-fn large_hulls_part_at_one_unit_in_the_last_place() {
+fn large_hulls_separate_at_one_unit_in_the_last_place() {
     let prism = |bottom: f64, top: f64| -> Vec<Vec3> {
         (0..5000)
             .map(|i| v(f64::from(i / 2).cos(), f64::from(i / 2).sin(), if i % 2 == 0 { bottom } else { top }))
@@ -119,7 +121,7 @@ fn a_callback_that_is_no_convex_shape_ends_within_the_budget() {
             calls += 1;
             (random.in_cube() + dir * (seed % 3) as f64) * growth.powi(calls)
         });
-        if let Err(error) = contact(wild, ball(0.1, v(0.5, 0, 0))) {
+        if let Err(error) = contact(wild, sphere(0.1, v(0.5, 0, 0))) {
             assert_eq!(error.kind(), ErrorKind::NoConvergence);
         }
         assert!(calls <= 5000);
@@ -130,7 +132,7 @@ fn a_callback_that_is_no_convex_shape_ends_within_the_budget() {
 mod reported {
     use super::*;
 
-    fn turned(axis: Vec3, angle: f64, translation: Vec3) -> Pose {
+    fn rotated(axis: Vec3, angle: f64, translation: Vec3) -> Pose {
         pose(nalgebra::Rotation3::new(axis * angle).into_inner(), translation)
     }
 
@@ -141,13 +143,13 @@ mod reported {
 
     #[test]
     fn concentric_spheres() {
-        check(ball(20.0, v(0, 0, 0)), ball(10.0, v(0, 0, 0)), -30.0, 1e-9);
+        check(sphere(20.0, v(0, 0, 0)), sphere(10.0, v(0, 0, 0)), -30.0, 1e-9);
     }
 
     #[test]
     fn boxes_that_touch_face_to_face() {
         for angle in [0.0, 0.3] {
-            let first = turned(v(0.6, 0, 0.8), angle, v(2, 0, 1.25));
+            let first = rotated(v(0.6, 0, 0.8), angle, v(2, 0, 1.25));
             let second = pose(first.rotation(), first.apply(&v(0, 0.5, 0)));
             check(cuboid(Vec3::repeat(0.25), first), cuboid(Vec3::repeat(0.25), second), 0.0, 1e-12);
         }
@@ -156,7 +158,7 @@ mod reported {
     #[test]
     fn a_cylinder_just_clear_of_a_plate() {
         for gap in [0.025, 1.5e-8] {
-            let upright = cylinder(0.18, 0.09, turned(v(0, 0, 1), 0.26, v(0.205 + gap, 0.015, 0.2)));
+            let upright = cylinder(0.18, 0.09, rotated(v(0, 0, 1), 0.26, v(0.205 + gap, 0.015, 0.2)));
             check(cuboid(v(0.025, 0.195, 0.735), Pose::IDENTITY), upright, gap, 1e-9);
         }
     }
@@ -170,10 +172,10 @@ mod reported {
     #[test]
     fn boxes_with_faces_parallel_up_to_rounding() {
         let shelf =
-            cuboid(v(0.245, 0.025, 0.105), turned(v(0, 0, 1), std::f64::consts::FRAC_PI_2 - 5e-12, v(0, 0, 0.355)));
+            cuboid(v(0.245, 0.025, 0.105), rotated(v(0, 0, 1), std::f64::consts::FRAC_PI_2 - 5e-12, v(0, 0, 0.355)));
         check(
             shelf,
-            cuboid(v(0.0175, 0.06, 0.015), turned(v(1e-15, -1e-15, 1), 0.58, v(0.01, -0.08, 0.44))),
+            cuboid(v(0.0175, 0.06, 0.015), rotated(v(1e-15, -1e-15, 1), 0.58, v(0.01, -0.08, 0.44))),
             -0.035,
             1e-12,
         );
@@ -181,14 +183,14 @@ mod reported {
 
     #[test]
     fn a_small_cylinder_in_a_huge_tilted_slab() {
-        let slab = cuboid(v(100.1, 0.1, 100.1), turned(v(1, 0, 0), 0.2, v(0, -0.1, 0)));
-        let wheel = cylinder(0.5, 0.2, turned(v(1, 0, 0), std::f64::consts::FRAC_PI_2, v(0, 0.28, 0)));
+        let slab = cuboid(v(100.1, 0.1, 100.1), rotated(v(1, 0, 0), 0.2, v(0, -0.1, 0)));
+        let wheel = cylinder(0.5, 0.2, rotated(v(1, 0, 0), std::f64::consts::FRAC_PI_2, v(0, 0.28, 0)));
         check(slab, wheel, 0.18 * 0.2f64.cos() - 0.5 * 0.2f64.sin() - 0.1, 1e-7);
     }
 
     #[test]
     fn a_sphere_centred_on_a_face() {
-        check(ball(0.5, v(0, 0, 0.5)), cuboid(Vec3::repeat(0.5), Pose::IDENTITY), -0.5, 1e-8);
+        check(sphere(0.5, v(0, 0, 0.5)), cuboid(Vec3::repeat(0.5), Pose::IDENTITY), -0.5, 1e-8);
     }
 
     #[test]

@@ -1,3 +1,5 @@
+//! Tests of the convex hull and its support mapping.
+
 use crate::convex::Hull;
 use crate::exact::{Sign, orient3d};
 use crate::math::{self, Vec3};
@@ -5,7 +7,7 @@ use crate::testing::rational::hulls_meet;
 use crate::testing::{Random, v};
 use std::collections::HashMap;
 
-/// The hull is closed, no point is above a face, and its support function finds the top.
+/// Checks that the hull is closed, that no point is above a face, and that its support function is right.
 fn check(points: &[Vec3], random: &mut Random) -> Hull {
     let hull = Hull::new(points).unwrap();
     let mut edges = HashMap::new();

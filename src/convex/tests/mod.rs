@@ -1,3 +1,5 @@
+//! Tests of the convex queries.
+
 mod callbacks;
 mod hull;
 mod pairs;

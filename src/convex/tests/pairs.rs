@@ -14,14 +14,15 @@ struct Pair {
 }
 
 impl Pair {
-    /// Near touching, concentric or anywhere; aligned or turned; up to a million apart in size. A is about 2 across.
+    /// A pair that is near touching, concentric or anywhere; aligned or rotated; up to a million apart in size. A is
+    /// about 2 across.
     fn random(random: &mut Random, round: usize) -> Self {
         let ratio = if random.below(3) == 0 { 10f64.powf(-random.between(0.0, 6.0)) } else { 1.0 };
         let specs = [Spec::random(random, round % KINDS), Spec::random(random, round / KINDS % KINDS).scaled(ratio)];
         let turn_a = [Mat3::identity(), random.rotation(), -random.rotation()][random.below(3)];
         let turn_b = if random.below(3) == 0 { turn_a } else { random.rotation() };
         let pose_a = pose(turn_a, random.on_lattice(2));
-        let place = match random.below(8) {
+        let position = match random.below(8) {
             0 => pose_a.translation(),
             1 => pose_a.apply(&(random.on_lattice(2) / 2.0)),
             2 | 3 => pose_a.apply(&random.in_cube()),
@@ -32,7 +33,7 @@ impl Pair {
                 specs[0].tip(&pose_a, &dir) + dir * gap - specs[1].tip(&pose(turn_b, Vec3::zeros()), &-dir)
             }
         };
-        Self { specs, poses: [pose_a, pose(turn_b, place)] }
+        Self { specs, poses: [pose_a, pose(turn_b, position)] }
     }
 
     fn with<T>(&self, query: impl FnOnce(PosedConvex, PosedConvex) -> T) -> T {
@@ -143,7 +144,7 @@ fn swapping_moving_scaling_and_callback_twins_agree() {
 }
 
 #[test]
-fn polytopes_meet_exactly_as_their_posed_corners_do() {
+fn polytopes_intersect_exactly_as_their_posed_corners_do() {
     let mut random = Random::new(63);
     for round in 0..500 {
         let pair = Pair::random(&mut random, [2, 6][round % 2] + KINDS * [2, 6][round / 2 % 2]);
