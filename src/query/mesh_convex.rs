@@ -6,38 +6,38 @@ use crate::mesh::{PosedMesh, Separation, TieBreaker};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 
-/// Shows `visit` each triangle that may be within some reach of the body, starting from `reach`. It gives the new
-/// reach, or `None` to stop. Returns whether it stopped.
+/// Passes `visit` each triangle that may be within `max_distance` of the body. `visit` returns the new limit, or `None`
+/// to stop. Returns whether it stopped.
 pub fn visit_near(
     mesh: PosedMesh,
     body: PosedConvex,
-    reach: f64,
+    max_distance: f64,
     mut visit: impl FnMut(u32, &Triangle, PosedConvex) -> Result<Option<f64>>,
 ) -> Result<bool> {
     let margin = margin(mesh, body);
-    let widened = |reach: f64| reach * (1.0 + ERROR) + margin + body.shape.radius;
-    mesh.visit_near(&body.shape.bounds, body.pose, widened(reach), &mut |index, corners| {
+    let widened = |max_distance: f64| max_distance * (1.0 + ERROR) + margin + body.shape.radius;
+    mesh.visit_near(&body.shape.bounds, body.pose, widened(max_distance), &mut |index, corners| {
         let triangle = PosedConvex { shape: &Convex::triangle(corners), pose: &Pose::IDENTITY };
         Ok(visit(index, corners, triangle)?.map(widened))
     })
 }
 
-/// Twice the error of a distance from GJK is below this share of the two sizes and that distance.
+/// Twice the error of a distance from GJK is below this fraction of the two sizes and that distance.
 const ERROR: f64 = pow2(-27);
 
-/// Twice the error of any triangle's distance from the body, but for the part that grows with the distance.
+/// Twice the error of any triangle's distance from the body, except for the part that grows with the distance.
 fn margin(mesh: PosedMesh, body: PosedConvex) -> f64 {
     let (bounds, shape) = (mesh.mesh.bounds(), body.shape);
     let rounding = mesh.pose.rounding(bounds.magnitude()) + body.rounding();
-    let share = if shape.has_flat_core() { pow2(-39) } else { ERROR };
-    share * (shape.size() + bounds.longest_side()) + 128.0 * rounding
+    let fraction = if shape.has_flat_core() { pow2(-39) } else { ERROR };
+    fraction * (shape.size() + bounds.longest_side()) + 128.0 * rounding
 }
 
 pub fn intersect(mesh: PosedMesh, body: PosedConvex) -> Result<bool> {
     visit_near(mesh, body, 0.0, |_, _, triangle| Ok((!pair::intersect(body, triangle)?).then_some(0.0)))
 }
 
-/// The mesh is the first of the two.
+/// The closest points, with the mesh as the first shape, if they are at most `limit` apart.
 pub fn distance(mesh: PosedMesh, body: PosedConvex, limit: f64, context: &Context) -> Result<Option<Separation>> {
     let separation = |index: u32, found: pair::Proximity| Separation {
         distance: found.distance,
@@ -45,21 +45,22 @@ pub fn distance(mesh: PosedMesh, body: PosedConvex, limit: f64, context: &Contex
         triangles: [Some(index), None],
     };
     let (mut ties, margin) = (TieBreaker::new(f64::INFINITY), margin(mesh, body));
-    let mut first_to_meet: Option<Separation> = None;
+    let mut first_intersecting: Option<Separation> = None;
     visit_near(mesh, body, limit, |index, _, triangle| {
         context.check_now()?;
-        let reach = |ties: &TieBreaker<u32, Separation>| limit.min(ties.upper_bound());
-        if first_to_meet.is_none_or(|first| Some(index) < first.triangles[0]) {
-            let reach = if first_to_meet.is_some() { 0.0 } else { reach(&ties) * (1.0 + ERROR) + margin };
-            match pair::proximity(body, triangle, reach)? {
-                Some(found) if found.distance == 0.0 => first_to_meet = Some(separation(index, found)),
+        let max_distance = |ties: &TieBreaker<u32, Separation>| limit.min(ties.upper_bound());
+        if first_intersecting.is_none_or(|first| Some(index) < first.triangles[0]) {
+            let max_distance =
+                if first_intersecting.is_some() { 0.0 } else { max_distance(&ties) * (1.0 + ERROR) + margin };
+            match pair::proximity(body, triangle, max_distance)? {
+                Some(found) if found.distance == 0.0 => first_intersecting = Some(separation(index, found)),
                 Some(found) if found.distance <= limit => {
                     ties.offer(found.distance, found.error, index, separation(index, found))?
                 }
                 _ => {}
             }
         }
-        Ok(Some(if first_to_meet.is_some() { 0.0 } else { reach(&ties) }))
+        Ok(Some(if first_intersecting.is_some() { 0.0 } else { max_distance(&ties) }))
     })?;
-    Ok(first_to_meet.or(ties.winner()))
+    Ok(first_intersecting.or(ties.winner()))
 }

@@ -51,7 +51,7 @@ pub fn cancellable_distance(
     }
 }
 
-/// The same for a shape and a point, which is the second of the two.
+/// [`distance`] for a shape and a point, which is the second of the two.
 pub fn closest_point(shape: PosedShapeKind, point: &Vec3, limit: f64) -> Result<Option<Separation>> {
     let found =
         distance(shape, PosedShapeKind::Convex(PosedConvex { shape: &Convex::POINT, pose: &Pose::at(point) }), limit)?;
@@ -67,17 +67,17 @@ pub fn contains(posed: PosedShape, point: &Vec3) -> Result<bool> {
     }
 }
 
-/// For the queries that take one kind of shape only. `name` is the argument's.
-pub fn as_mesh<'a>(placed: PosedShape<'a>, name: &str) -> Result<PosedMesh<'a>> {
-    match placed.kind() {
+/// The shape as a mesh, or an error that names the argument `name`.
+pub fn as_mesh<'a>(posed: PosedShape<'a>, name: &str) -> Result<PosedMesh<'a>> {
+    match posed.kind() {
         PosedShapeKind::Mesh(mesh) => Ok(mesh),
         PosedShapeKind::Convex(_) => fail!(Invalid, "{name}: is a convex shape, but must be a mesh"),
     }
 }
 
 #[inline(always)]
-pub fn as_convex<'a>(placed: PosedShape<'a>, name: &str) -> Result<PosedConvex<'a>> {
-    match placed.kind() {
+pub fn as_convex<'a>(posed: PosedShape<'a>, name: &str) -> Result<PosedConvex<'a>> {
+    match posed.kind() {
         PosedShapeKind::Convex(body) => Ok(body),
         PosedShapeKind::Mesh(_) => fail!(Invalid, "{name}: is a mesh, but must be a convex shape"),
     }

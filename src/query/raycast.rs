@@ -1,4 +1,4 @@
-//! Rays on a shape of any kind.
+//! Ray casts against a shape of any kind.
 
 use crate::convex::{self, PosedConvex};
 use crate::exact;
@@ -29,7 +29,7 @@ impl From<TriangleHit> for Hit {
 /// A posed shape, ready for any number of rays.
 pub enum Target<'a> {
     Mesh(MeshRaycaster<'a>),
-    /// It is `doubtful` if the normal of a posed triangle need not be one of the shape.
+    /// A polytope. `doubtful` is set if the normal of a posed triangle need not be a normal of the shape.
     Polytope {
         surface: MeshRaycaster<'a>,
         is_flat: bool,
@@ -39,7 +39,7 @@ pub enum Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// `None` for the pose is the identity.
+    /// Prepares a shape for rays. A pose of `None` is the identity.
     #[inline(always)]
     pub fn new(shape: &'a Shape, pose: Option<&'a Pose>) -> Result<Self> {
         let body = |shape| PosedConvex { shape, pose: pose.unwrap_or(&Pose::IDENTITY) };
@@ -59,7 +59,7 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// Only a shape that calls the host can fail.
+    /// The first hit up to `t_max`. It can fail only for a shape that calls the host.
     #[inline(always)]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
         let hit = match self {
@@ -75,7 +75,7 @@ impl<'a> Target<'a> {
         Ok(hit.map(|SurfaceHit { t, point, normal }| Hit { t, point, normal, triangle: None }))
     }
 
-    /// The same for many rays, whose numbers and hits go to `answer` in any order.
+    /// [`Self::cast`] for many rays, whose numbers and hits go to `answer` in any order.
     pub fn cast_each(&self, rays: &[Ray], t_max: f64, answer: &mut dyn FnMut(usize, Option<Hit>)) -> Result<()> {
         if let Self::Mesh(caster) = self {
             caster.cast_each(rays, t_max, |at, hit| answer(at, hit.map(Hit::from)));
@@ -84,7 +84,8 @@ impl<'a> Target<'a> {
         rays.iter().enumerate().try_for_each(|(at, ray)| self.cast(ray, t_max).map(|hit| answer(at, hit)))
     }
 
-    /// The same for a convex shape, skipping a hit at or before a positive `t_min`. What is left then is the exit.
+    /// [`Self::cast`] for a convex shape, skipping a hit at or before a positive `t_min`. What is left then is the
+    /// exit.
     pub fn cast_after(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<Hit>> {
         let entry = match self.cast(ray, t_max)? {
             Some(hit) if t_min > 0.0 && hit.t <= t_min => hit,
@@ -101,7 +102,7 @@ impl<'a> Target<'a> {
             }
             Self::Curved(body) if body.shape.is_flat() || entry.normal.dot(ray.dir()) > 0.0 => Ok(None),
             Self::Curved(body) => {
-                // No chord is longer than 2√3 of the size, so this comes back from outside.
+                // No chord is longer than 2√3 times the size, so this ray comes back from outside.
                 let (beyond, speed) = (4.0 * body.shape.size(), math::length(ray.dir()));
                 let back = -ray.dir() / speed;
                 let exit = self.cast(&Ray::in_range(entry.point - back * beyond, back), f64::INFINITY)?;
@@ -112,8 +113,9 @@ impl<'a> Target<'a> {
     }
 }
 
-/// The normal of a hit on a polytope comes from one posed triangle. The shape may reach beyond it, if that is a sliver
-/// or on the border of a flat shape. Then the normal of the unposed face that is nearest takes its place.
+/// Corrects the normal of a hit on a polytope, which comes from one posed triangle. The shape may extend beyond that
+/// triangle's plane, if it is a sliver or on the border of a flat shape. The normal of the nearest unposed face then
+/// replaces it.
 #[inline(never)]
 fn made_outward(body: PosedConvex, ray: &Ray, hit: SurfaceHit) -> Result<SurfaceHit> {
     // Both normals are outward to this much: the 1e-9 of a hit's point and normal, and the rounding of two points.
@@ -136,7 +138,7 @@ fn made_outward(body: PosedConvex, ray: &Ray, hit: SurfaceHit) -> Result<Surface
     Ok(SurfaceHit { normal: normal.map_or(hit.normal, facing), ..hit })
 }
 
-/// For many rays on one target. Only one that `calls_host` can fail.
+/// The batch settings for many rays on one target. Only a target that `calls_host` can fail.
 pub fn batch(calls_host: bool) -> Batch {
     Batch { grain: 1024, calls_host, may_fail: calls_host }
 }

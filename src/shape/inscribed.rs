@@ -1,3 +1,5 @@
+//! Tessellation of a curved convex shape by an inscribed polytope.
+
 use super::directions;
 use crate::convex::{Convex, PosedConvex};
 use crate::exact;
@@ -11,10 +13,10 @@ pub fn deflection(shape: &Convex) -> f64 {
     pow2(-10) * (shape.bounds.middle_side() / 2.0 + shape.radius) + pow2(-40) * shape.size()
 }
 
-/// A sphere needs about 3,500. Only a callback that is no convex shape could go on for ever.
+/// The most corners. A sphere needs about 3,500; only a callback that is not convex could go on for ever.
 const MAX_POINTS: usize = 8192;
 
-/// A polytope whose corners are on a curved shape. Each round raises the faces that sag too much.
+/// A polytope whose corners are on a curved shape. Each round refines the faces whose deflection is too large.
 pub fn inscribed(shape: &Convex) -> Result<Convex> {
     let body = PosedConvex { shape, pose: &Pose::IDENTITY };
     let mut points = memory::try_collect(directions(1).chain(directions(2)).map(|dir| body.support(&dir)))?;
@@ -23,7 +25,7 @@ pub fn inscribed(shape: &Convex) -> Result<Convex> {
         let (corners, before) = (hull.corners().unwrap_or_default(), points.len());
         for [a, b, c] in hull.faces().iter().map(|face| face.map(|corner| corners[corner as usize])) {
             let normal = exact::unit_normal(&a, &b, &c);
-            // The faces of a flat shape do not sag, but its edges do.
+            // The faces of a flat shape have no deflection, but its edges do.
             let edges = [(a, b), (b, c), (c, a)].into_iter().filter(|_| hull.is_flat());
             let outwards = edges.filter_map(|(p, q)| math::unit(&(q - p).cross(&normal?)));
             for dir in normal.into_iter().chain(outwards) {

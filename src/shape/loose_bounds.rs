@@ -1,14 +1,14 @@
-//! Boxes that are certain to hold a posed shape, and all that counts as touching it.
+//! Conservative boxes: certain to contain a posed shape, and all that counts as touching it.
 
 use super::{ConvexShape, PosedShape, Shape};
 use crate::math::{self, Aabb, Centred, Pose, Vec3, pow2};
 use crate::runtime::simd::{Simd, baseline};
 
-/// As much of a shape as it takes to find such a box quickly.
+/// What it takes to find a shape's conservative box quickly under any pose.
 #[derive(Clone, Copy)]
 pub struct LooseBounds {
     core: Centred,
-    /// Positive for a curved shape alone.
+    /// The radius and tolerance of a curved shape. Zero for any other.
     padding: f64,
 }
 
@@ -18,7 +18,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => LooseBounds { core: Centred::new(mesh.bounds()), padding: 0.0 },
             Self::Convex(ConvexShape { convex, .. }) => {
-                // Curved shapes meet within 1e-9 of their size.
+                // Curved shapes count as intersecting within 1e-9 of their size.
                 let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
                 LooseBounds {
                     core: Centred::new(&convex.bounds),
@@ -40,7 +40,7 @@ impl LooseBounds {
         2.0 * (self.core.half.max() + self.padding)
     }
 
-    /// No point of the shape is farther from its origin, under any pose.
+    /// A bound on the distance of any point of the shape from its origin, under any pose.
     pub fn radius(&self) -> f64 {
         if self.core.is_empty() {
             return 0.0;
@@ -49,19 +49,20 @@ impl LooseBounds {
             + self.padding
     }
 
-    /// The box around the shape's own box.
+    /// The box around the shape's own box, posed.
     #[inline(always)]
     pub fn posed<S: Simd>(&self, simd: S, pose: &Pose) -> Aabb {
         let core = self.core.posed(simd, pose);
-        // Curved shapes also meet within the noise of their coordinates.
+        // Curved shapes also count as intersecting within the rounding of their coordinates.
         if self.padding > 0.0 { core.grown(self.padding + pow2(-44) * core.magnitude()) } else { core }
     }
 
     /// A box for every pose with this translation.
-    pub fn turning_at(&self, origin: &Vec3) -> Aabb {
-        match self.core.is_empty() {
-            true => Aabb::EMPTY,
-            false => Aabb::of_point(origin).grown(self.radius() + pow2(-43) * math::max_abs(origin)),
+    pub fn for_any_rotation(&self, origin: &Vec3) -> Aabb {
+        if self.core.is_empty() {
+            Aabb::EMPTY
+        } else {
+            Aabb::of_point(origin).grown(self.radius() + pow2(-43) * math::max_abs(origin))
         }
     }
 }
@@ -71,7 +72,7 @@ impl PosedShape<'_> {
     pub fn tight_bounds(self) -> Aabb {
         let loose = self.shape.loose_bounds(self.pose);
         let Some(Ok(Some(tight))) = (!self.shape.calls_host()).then(|| self.aabb()) else { return loose };
-        // The allowances of a curved shape, which are more than a support point of any shape is off by.
+        // The allowances of a curved shape, which exceed the error of any shape's support point.
         let unposed_bounds = self.shape.unposed_bounds();
         let tight =
             tight.grown(pow2(-28) * unposed_bounds.size() + pow2(-44) * (loose.magnitude() + unposed_bounds.radius()));

@@ -1,4 +1,4 @@
-//! The one handle over every kind of shape, and what can be asked of a shape alone.
+//! The one handle over every kind of shape, and the queries on a single shape.
 
 mod inscribed;
 mod loose_bounds;
@@ -19,7 +19,7 @@ use crate::runtime::error::Result;
 use crate::runtime::try_once::TryOnce;
 use inscribed::inscribed;
 
-/// Immutable, so any number of threads may query it.
+/// A mesh or a convex shape. It is immutable, so any number of threads may query it.
 pub enum Shape {
     Mesh(Mesh),
     Convex(ConvexShape),
@@ -86,14 +86,14 @@ impl Shape {
     }
 }
 
-/// A shape in its place.
+/// A shape with its pose.
 #[derive(Clone, Copy)]
 pub struct PosedShape<'a> {
     pub shape: &'a Shape,
     pub pose: &'a Pose,
 }
 
-/// The same, by kind.
+/// A posed shape, split by kind.
 #[derive(Clone, Copy)]
 pub enum PosedShapeKind<'a> {
     Mesh(PosedMesh<'a>),
@@ -118,7 +118,7 @@ impl<'a> PosedShape<'a> {
         Ok(PosedMesh { mesh, pose: self.pose })
     }
 
-    /// A point that is farthest along a unit vector. `None` for an empty mesh, as for all the bounding volumes.
+    /// The support point along a unit vector. `None` for an empty mesh, as all the bounding volumes are.
     pub fn support(self, dir: &Vec3) -> Result<Option<Vec3>> {
         match self.kind() {
             PosedShapeKind::Mesh(mesh) => Ok(mesh.support(dir)),

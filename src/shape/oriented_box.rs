@@ -1,7 +1,7 @@
-//! A tight oriented box around a shape.
+//! A tight oriented bounding box (OBB) of a shape.
 //!
-//! The smallest one takes cubic time (O'Rourke, "Finding Minimal Enclosing Boxes", 1985). We lay the box on each of
-//! the hull's largest faces, turn it by rotating calipers, and then turn the best few about their other axes until
+//! The smallest one takes cubic time (O'Rourke, "Finding Minimal Enclosing Boxes", 1985). We align the box with each of
+//! the hull's largest faces, orient it by rotating calipers, and then rotate the best few about their other axes until
 //! they stop shrinking. For a part with flat faces that is nearly always the smallest box.
 
 use super::{PosedShape, PosedShapeKind, directions};
@@ -14,13 +14,14 @@ use crate::runtime::{memory, sort};
 
 #[derive(Clone, Copy, Debug)]
 pub struct OrientedBox {
-    /// The columns are its axes, which are right-handed.
+    /// The box's axes, as right-handed columns.
     pub axes: Mat3,
     pub centre: Vec3,
     pub half: Vec3,
 }
 
-/// The axes are chosen on the support points for this many cells a side, or on all corners if there are fewer.
+/// The axes are chosen from the support points of a cube map with this many cells a side, or from all corners if those
+/// are fewer.
 const CELLS: usize = 15;
 const FACES_TRIED: usize = 48;
 const BOXES_REFINED: usize = 4;
@@ -36,10 +37,10 @@ impl PosedShape<'_> {
                 points => best_axes(&Hull::new(&points)?)?,
             },
         };
-        // The pose may be a mirror, or a little skewed.
-        let turned = self.pose.rotation() * local;
-        let x = turned.column(0).normalize();
-        let z = x.cross(&turned.column(1)).normalize();
+        // The pose may be a mirror, or not quite orthonormal.
+        let rotated = self.pose.rotation() * local;
+        let x = rotated.column(0).normalize();
+        let z = x.cross(&rotated.column(1)).normalize();
         let axes = [x, z.cross(&x), z];
         Ok(self.extents(axes)?.map(|extents| {
             let axes = Mat3::from_columns(&axes);
@@ -88,12 +89,12 @@ fn best_axes(hull: &Hull) -> Result<Mat3> {
     sort::few_by(&mut candidates, |a, b| a.1.total_cmp(&b.1));
     candidates.truncate(BOXES_REFINED);
     for candidate in &mut candidates {
-        // It is already the best about its last axis.
+        // The candidate is already the best about its last axis.
         for _ in 0..6 {
             for axis in 0..2 {
-                let turned = best_about(&points, &candidate.0.column(axis).into())?;
-                if turned.1 < candidate.1 * (1.0 - pow2(-20)) {
-                    *candidate = turned;
+                let rotated = best_about(&points, &candidate.0.column(axis).into())?;
+                if rotated.1 < candidate.1 * (1.0 - pow2(-20)) {
+                    *candidate = rotated;
                 }
             }
         }
@@ -107,13 +108,13 @@ fn best_about(points: &[Vec3], axis: &Vec3) -> Result<BoxCandidate> {
     let flat = memory::collect(points.iter().map(|point| Vec3::new(x.dot(point), y.dot(point), axis.dot(point))))?;
     let ring = memory::collect(convex::outline(&flat, 2)?.into_iter().map(|number| flat[number as usize].xy()))?;
     let height = Aabb::of_points(&flat);
-    // A sliver of thickness, so that flat boxes compare by their area.
+    // Add a little thickness, so that flat boxes compare by their area.
     let volume = |sides: [f64; 2]| {
         sides.iter().chain([&(height.max.z - height.min.z)]).map(|side| side + pow2(-30)).product::<f64>()
     };
 
     let mut best = (Mat3::from_columns(&[x, y, *axis]), f64::INFINITY);
-    // The corners farthest ahead of the edge, across from it and behind it only ever move on round the ring.
+    // Rotating calipers: the corners farthest ahead of the edge, across from it and behind it only ever move forwards.
     let mut calipers = [0; 3];
     let at = |number: usize| ring[number % ring.len()];
     for edge in 0..ring.len() {

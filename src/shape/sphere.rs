@@ -1,4 +1,4 @@
-//! The smallest sphere around a shape.
+//! The minimal bounding sphere of a shape.
 
 use super::{PosedShape, PosedShapeKind, directions};
 use crate::convex::{Core, PosedConvex};
@@ -50,8 +50,9 @@ fn around_curved(body: PosedConvex) -> Result<Sphere> {
     })
 }
 
-/// The farthest point is within `√2 / CELLS` of some direction, along which it has at least the cosine of that of its
-/// distance. So the sphere is certain to hold the shape, and is less than 0.1% too large.
+/// The sphere of a callback shape, from sampled support points. The farthest point is within the angle `√2 / CELLS` of
+/// some direction, along which its height is at least its distance times the cosine of that angle. So the sphere is
+/// certain to contain the shape, and is less than 0.1% too large.
 fn around_custom(body: PosedConvex) -> Result<Sphere> {
     const CELLS: usize = 36;
     let points = memory::try_collect(directions(CELLS).map(|dir| body.support(&dir)))?;
@@ -61,14 +62,14 @@ fn around_custom(body: PosedConvex) -> Result<Sphere> {
 
 /// Gärtner's pivoting, from "Fast and Robust Smallest Enclosing Balls" (1999): the sphere of at most four points
 /// grows to take in the farthest of the rest, until there is none outside. The last radius is measured, so the
-/// sphere holds every point whatever the rounding.
+/// sphere contains every point whatever the rounding.
 fn around(points: &[Vec3]) -> Option<Sphere> {
     let bounds = Aabb::of_points(points);
     let (first, scale) = (*points.first()?, bounds.unit_scale());
     let local = |point: &Vec3| (point - first) * scale;
     let mut basis: ArrayVec<Vec3, 5> = [Vec3::zeros()].into_iter().collect();
     let (mut centre, mut squared) = (Vec3::zeros(), 0.0);
-    // Each round gains at least a fixed share of what is left, and there are usually fewer than ten.
+    // Each round gains at least a fixed fraction of what is left, and there are usually fewer than ten.
     for _ in 0..200 {
         let farthest = points
             .iter()
@@ -80,9 +81,10 @@ fn around(points: &[Vec3]) -> Option<Sphere> {
         basis.push(farthest);
         let newest = 1 << (basis.len() - 1);
         let members = |set: u32| lanes(set).map(|i| basis[i]).collect::<ArrayVec<Vec3, 5>>();
-        let reach = |centre: Vec3| basis.iter().fold(0.0, |most, point| max(most, (point - centre).norm_squared()));
+        let squared_radius =
+            |centre: Vec3| basis.iter().fold(0.0, |most, point| max(most, (point - centre).norm_squared()));
         let spheres = (newest..2 * newest)
-            .filter_map(|set| circumcentre(&members(set)).map(|centre| (set, centre, reach(centre))));
+            .filter_map(|set| circumcentre(&members(set)).map(|centre| (set, centre, squared_radius(centre))));
         let set;
         (set, centre, squared) = spheres.min_by(|a, b| a.2.total_cmp(&b.2))?;
         basis = members(set);
@@ -91,7 +93,7 @@ fn around(points: &[Vec3]) -> Option<Sphere> {
     Some(Sphere { centre, radius: points.iter().fold(0.0, |most, point| max(most, math::length(&(point - centre)))) })
 }
 
-/// The centre of the smallest sphere through the points. `None` if they are too many or span too little.
+/// The centre of the smallest sphere through the points. `None` if they are too many or affinely dependent.
 fn circumcentre(points: &[Vec3]) -> Option<Vec3> {
     let arm = |i: usize| points[i] - points[0];
     let offset = match points.len() {

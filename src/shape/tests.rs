@@ -1,3 +1,5 @@
+//! Tests of the bounding volumes.
+
 use super::*;
 use crate::math::Mat3;
 use crate::testing::meshes::{cuboid, mesh, sphere};
@@ -11,11 +13,11 @@ fn every_volume_holds_every_shape_and_touches_it() {
         let spec = Spec::random(&mut random, round % KINDS);
         let (shape, pose) =
             (spec.shape(), pose(random.rotation() * [1.0, -1.0][random.below(2)], random.in_cube() * 9.0));
-        let placed = PosedShape { shape: &shape, pose: &pose };
+        let posed_shape = PosedShape { shape: &shape, pose: &pose };
         let (aabb, ball, obb) = (
-            placed.aabb().unwrap().unwrap(),
-            placed.bounding_sphere().unwrap().unwrap(),
-            placed.oriented_box().unwrap().unwrap(),
+            posed_shape.aabb().unwrap().unwrap(),
+            posed_shape.bounding_sphere().unwrap().unwrap(),
+            posed_shape.oriented_box().unwrap().unwrap(),
         );
         assert!((obb.axes.transpose() * obb.axes - Mat3::identity()).norm() < 1e-14 && obb.axes.determinant() > 0.0);
         for k in 0..3 {
@@ -32,9 +34,9 @@ fn every_volume_holds_every_shape_and_touches_it() {
         assert_eq!(loose.union(&aabb), loose);
         for dir in directions(4) {
             assert!((spec.tip(&pose, &dir) - ball.centre).norm() <= ball.radius + 1e-14, "{spec:?}");
-            assert!(dir.dot(&(placed.support(&dir).unwrap().unwrap() - spec.tip(&pose, &dir))).abs() < 1e-13);
+            assert!(dir.dot(&(posed_shape.support(&dir).unwrap().unwrap() - spec.tip(&pose, &dir))).abs() < 1e-13);
         }
-        // The closed forms and the search over points are two ways to one sphere.
+        // The closed forms and the search over points must give one sphere.
         let searched = PosedShape { shape: &spec.twin().shape(), pose: &pose }.bounding_sphere().unwrap().unwrap();
         assert!(ball.radius <= searched.radius + 1e-12 && searched.radius <= ball.radius * 1.001 + 1e-12, "{spec:?}");
     }
@@ -49,7 +51,7 @@ fn the_sphere_of_points_is_the_smallest() {
             .bounding_sphere()
             .unwrap()
             .unwrap();
-        // It is, exactly when its centre is in the hull of the points that it touches.
+        // A sphere is minimal exactly when its centre is in the hull of the points that it touches.
         let touched: Vec<Vec3> =
             points.iter().filter(|p| (*p - ball.centre).norm() > ball.radius - 1e-12).copied().collect();
         let around: Vec<Vec3> = directions(1).map(|dir| ball.centre + dir * 1e-9).collect();
@@ -61,7 +63,7 @@ fn the_sphere_of_points_is_the_smallest() {
 }
 
 #[test]
-fn the_oriented_box_of_a_turned_part_is_its_own_box() {
+fn the_oriented_box_of_a_rotated_part_is_its_own_box() {
     let mut random = Random::new(82);
     for (half, cuts) in [(v(1, 2, 3), 1), (v(1, 1, 1), 2), (v(5, 0.1, 0), 3), (v(3, 0, 0), 1), (v(1, 2, 3), 20)] {
         let triangles = posed(&pose(random.rotation(), random.in_cube()), &cuboid(-half, half, cuts));
@@ -84,9 +86,9 @@ fn the_box_of_a_mesh_is_that_of_its_posed_corners() {
     let shape = Shape::Mesh(mesh(&triangles));
     for _ in 0..30 {
         let pose = random.pose(1e6);
-        let placed = PosedShape { shape: &shape, pose: &pose };
-        assert_eq!(placed.aabb().unwrap(), Some(Aabb::of_points(posed(&pose, &triangles).as_flattened())));
-        assert!((placed.bounding_sphere().unwrap().unwrap().radius - 3.0).abs() < 1e-4);
+        let posed_shape = PosedShape { shape: &shape, pose: &pose };
+        assert_eq!(posed_shape.aabb().unwrap(), Some(Aabb::of_points(posed(&pose, &triangles).as_flattened())));
+        assert!((posed_shape.bounding_sphere().unwrap().unwrap().radius - 3.0).abs() < 1e-4);
     }
     let empty = PosedShape { shape: &Shape::Mesh(mesh(&[])), pose: &Pose::IDENTITY };
     assert!(

@@ -1,3 +1,5 @@
+//! Tests of mesh-convex queries and manifolds.
+
 mod rays;
 
 use super::*;
@@ -64,7 +66,7 @@ fn the_closest_point_of_a_box_is_the_clamped_point() {
 #[test]
 fn a_flat_floor_has_no_false_normals() {
     let mut random = Random::new(73);
-    // Unwelded, and with T-junctions where the two halves meet.
+    // Unwelded, and with T-junctions where the two halves join.
     let half = |cells: usize, start: f64| {
         grid(cells, cells, move |i, j| v(start + 4.0 * i as f64 / cells as f64, 8.0 * j as f64 / cells as f64 - 4.0, 0))
     };
@@ -77,8 +79,8 @@ fn a_flat_floor_has_no_false_normals() {
             continue;
         }
         let gap = [-0.02, 0.0, 0.005][random.below(3)];
-        let place = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
-        let pose = pose(tilt.rotation() * turn, tilt.apply(&v(place.x, place.y, gap - low)));
+        let position = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
+        let pose = pose(tilt.rotation() * turn, tilt.apply(&v(position.x, position.y, gap - low)));
         let found = manifold::on_mesh(
             PosedMesh { mesh: &floor, pose: &tilt },
             PosedConvex { shape: &spec.convex(), pose: &pose },

@@ -1,3 +1,5 @@
+//! Tests of rays on convex shapes.
+
 use crate::math::{Pose, Ray, Vec3, length, max_abs, pow2, unit};
 use crate::query::closest_point;
 use crate::query::raycast::{Hit, Target};
@@ -98,7 +100,7 @@ fn a_ray_that_steps_on_from_a_flat_shape_does_not_hit_it_again() {
     }
 }
 
-/// The hit of a ray, once it is shown to lie on the shape with an outward normal.
+/// The hit of a ray, checked to lie on the shape with an outward normal.
 fn proven_hit(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> {
     let hit = cast(spec, pose, origin, dir)?;
     let (size, context) = (spec.radius(), || format!("{hit:?} of {origin:?} {dir:?} on {spec:?} {pose:?}"));
@@ -109,9 +111,9 @@ fn proven_hit(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> 
     Some(hit)
 }
 
-/// Such rays start on a shape, graze it, or meet it where two of its parts join.
+/// Rays between support points start on a shape, graze it, or hit it where two of its parts join.
 #[test]
-fn rays_between_the_tips_of_a_shape_hit_its_surface_with_an_outward_normal() {
+fn rays_between_support_points_hit_the_surface_with_an_outward_normal() {
     let (mut random, mut hits) = (Random::new(75), 0);
     for round in 0..40_000 {
         let spec = Spec::random(&mut random, round % KINDS).scaled([1.0, 0.1, 25.4][random.below(3)]);
@@ -141,7 +143,7 @@ fn a_hit_keeps_its_point_where_its_t_underflows() {
 }
 
 #[test]
-fn a_sliver_that_posing_tilts_lends_a_hit_no_inward_normal() {
+fn a_sliver_that_posing_tilts_gives_a_hit_no_inward_normal() {
     let (mut random, mut hits) = (Random::new(76), 0);
     for _ in 0..3000 {
         let mut corners: Vec<Vec3> = (0..5).map(|_| random.on_lattice(2)).collect();
