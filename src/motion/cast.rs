@@ -1,4 +1,4 @@
-//! The first time at which two moving shapes come within a margin.
+//! Shape casts (continuous collision detection): the first time at which two moving shapes come within a margin.
 
 use super::Moving;
 use super::earliest_impact::{EarliestImpact, earliest_impact};
@@ -14,8 +14,8 @@ use crate::shape::PosedShapeKind;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CastOptions {
     pub margin: f64,
-    /// If given, shapes may stay at the margin, or as near as they start. They stop only when they come nearer, and
-    /// more than this tolerance within the margin or into each other.
+    /// If set, the cast is from contact: shapes may stay at the margin, or as near as they start. They stop only when
+    /// they come nearer, and more than this tolerance within the margin or into each other.
     pub from_contact: Option<f64>,
 }
 
@@ -23,7 +23,7 @@ pub struct CastOptions {
 pub struct Impact {
     pub time: f64,
     pub points: [Vec3; 2],
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     pub normal: Vec3,
     pub triangles: [Option<u32>; 2],
 }
@@ -40,22 +40,22 @@ pub const MAX_STOP_GAP: f64 = 1.01;
 /// The fraction of the margin by which a cast may stop short of it.
 const GAP_TOLERANCE: f64 = 1.0 / 1024.0;
 
-// Leaves come into reach at twice the gap tolerance.
+// The search distance for leaves exceeds the margin by twice the gap tolerance.
 const _: () = assert!(1.0 + 2.0 * GAP_TOLERANCE < MAX_STOP_GAP);
 
-/// The share of the margin that a slide may dip into, as it does over a floor that is not quite flat.
+/// The fraction of the margin that a slide may dip into, as it does over a floor that is not quite flat.
 const DIP: f64 = 1.0 / 64.0;
 
-/// The impact, unless there is none. One that is certain to be after the time `limit` may be left out.
+/// The impact, if any. One that is certain to be after the time `limit` may be left out.
 pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64, context: &Context) -> Result<Option<Impact>> {
     if shapes.iter().any(|moving| moving.shape.loose_bounds(moving.motion.start()).is_empty()) {
         return Ok(None);
     }
     let margin = options.margin;
     let drift = drift(shapes);
-    // Shapes that move as one are not followed, so they stop at once if their drift could bring them to the margin.
-    let reach = margin + drift.filter(|_| options.from_contact.is_none()).unwrap_or(0.0);
-    match (closest(shapes, 0.0, reach, context)?, options.from_contact) {
+    // Shapes that move as one are not advanced, so they stop at once if their drift could bring them to the margin.
+    let max_distance = margin + drift.filter(|_| options.from_contact.is_none()).unwrap_or(0.0);
+    match (closest(shapes, 0.0, max_distance, context)?, options.from_contact) {
         (Some(start), None) => impact(shapes, 0.0, &start).map(Some),
         _ if drift.is_some() => Ok(None),
         (start, Some(tolerance)) => {
@@ -64,19 +64,19 @@ pub fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64, context: &Co
         (None, None) => {
             let tolerances =
                 CastTolerances::new(shapes, margin, GAP_TOLERANCE * margin + least_gap_tolerance(shapes), None);
-            let Some(EarliestImpact { stop, triangles }) = earliest_impact(shapes, &tolerances, limit, context)? else {
+            let Some(EarliestImpact { toi, triangles }) = earliest_impact(shapes, &tolerances, limit, context)? else {
                 return Ok(None);
             };
-            // Of the many triangles in the band, the one that stopped first need not be the nearest.
-            match if triangles == [None; 2] { None } else { closest(shapes, stop.time, stop.contact.gap, context)? } {
-                Some(nearer) if nearer.triangles != triangles => impact(shapes, stop.time, &nearer).map(Some),
-                _ => Ok(Some(of_contact(stop.time, &stop.contact, triangles))),
+            // Of the many triangles within the gap tolerance, the one with the earliest impact need not be the nearest.
+            match if triangles == [None; 2] { None } else { closest(shapes, toi.time, toi.contact.gap, context)? } {
+                Some(nearer) if nearer.triangles != triangles => impact(shapes, toi.time, &nearer).map(Some),
+                _ => Ok(Some(of_contact(toi.time, &toi.contact, triangles))),
             }
         }
     }
 }
 
-/// For shapes that may stay `resting_gap` apart, which is at most the margin.
+/// A cast from contact, for shapes that may stay `resting_gap` apart, which is at most the margin.
 fn sliding(
     shapes: [Moving; 2],
     margin: f64,
@@ -96,11 +96,11 @@ fn sliding(
         1.0,
         context,
     )?;
-    Ok(first.map(|EarliestImpact { stop, triangles }| of_contact(stop.time, &stop.contact, triangles)))
+    Ok(first.map(|EarliestImpact { toi, triangles }| of_contact(toi.time, &toi.contact, triangles)))
 }
 
-/// The most that their gap changes, if neither shape moves against the other by more than rounding: they share their
-/// shift, and a turn about one axis. It is at most half of the least band.
+/// The most that the shapes' gap changes, if they move as one to within rounding: with the same translation, and the
+/// same rotation about one axis. It is at most half of the least gap tolerance.
 fn drift(shapes: [Moving; 2]) -> Option<f64> {
     let [a, b] = shapes.map(|moving| moving.motion);
     if a.start() == a.end() && b.start() == b.end() {
@@ -129,18 +129,18 @@ fn of_contact(time: f64, contact: &Contact, triangles: [Option<u32>; 2]) -> Impa
     Impact { time, points: [contact.point_a, contact.point_b()], normal: contact.normal, triangles }
 }
 
-/// The closest points with their normal, which the points alone do not give where they nearly coincide.
+/// The impact at the closest points, with a normal, which the points alone do not give where they nearly coincide.
 fn impact(shapes: [Moving; 2], time: f64, closest: &Separation) -> Result<Impact> {
     let poses: [Pose; 2] = shapes.map(|moving| moving.motion.at(time));
     let mut triangles = [None, None];
     for side in 0..2 {
-        let (placed, point) = (shapes[side].at(&poses[side]), Aabb::of_point(&closest.points[side]));
-        let PosedShapeKind::Mesh(mesh) = placed.kind() else { continue };
+        let (posed, point) = (shapes[side].at(&poses[side]), Aabb::of_point(&closest.points[side]));
+        let PosedShapeKind::Mesh(mesh) = posed.kind() else { continue };
         // Far more than the point may be off its triangle.
-        let reach = pow2(12) * (least_gap_tolerance([shapes[side]; 2]) + least_gap_tolerance(shapes));
-        mesh.visit_near(&point, &Pose::IDENTITY, reach, &mut |index, corners| {
+        let max_distance = pow2(12) * (least_gap_tolerance([shapes[side]; 2]) + least_gap_tolerance(shapes));
+        mesh.visit_near(&point, &Pose::IDENTITY, max_distance, &mut |index, corners| {
             triangles[side] = Some(Convex::triangle(corners));
-            Ok((Some(index) != closest.triangles[side]).then_some(reach))
+            Ok((Some(index) != closest.triangles[side]).then_some(max_distance))
         })?;
     }
     let [a, b] = [0, 1].map(|side| match shapes[side].shape.convex() {

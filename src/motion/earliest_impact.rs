@@ -1,7 +1,7 @@
-//! The first stop among the convex pieces of two shapes. A mesh's pieces are its triangles.
+//! The earliest impact among the convex pieces of two shapes: a mesh's triangles, or the whole of a convex shape.
 //!
-//! Each pair of pieces is advanced by itself from time 0, so its stop does not depend on the tree or on the other
-//! pairs.
+//! Each pair of pieces is advanced by itself from time 0, so its time of impact does not depend on the tree or on the
+//! other pairs.
 
 use super::conservative_advancement::{MovingConvex, MovingConvexPair, TimeOfImpact};
 use super::tolerances::{CastTolerances, least_overlap};
@@ -18,7 +18,7 @@ use crate::solid::PosedSolidMesh;
 
 #[derive(Clone, Copy)]
 pub struct EarliestImpact {
-    pub stop: TimeOfImpact,
+    pub toi: TimeOfImpact,
     pub triangles: [Option<u32>; 2],
 }
 
@@ -29,15 +29,15 @@ fn indices(pair: &PiecePair) -> [Option<u32>; 2] {
     pair.each_ref().map(|triangle| Some(triangle.as_ref()?.0))
 }
 
-/// The search for the earliest stop.
+/// The search for the earliest impact.
 struct EarliestImpactSearch<'a> {
     shapes: [Moving<'a>; 2],
-    /// `None` for a mesh.
+    /// Each convex shape as one piece. `None` for a mesh.
     wholes: [Option<MovingConvex<'a>>; 2],
     tolerances: &'a CastTolerances,
-    /// Whether a stop counts.
+    /// Whether an impact counts.
     is_real: &'a dyn Fn(&TimeOfImpact) -> Result<bool>,
-    /// The time of the leader or, if there is none yet, that after which none is wanted.
+    /// The time of the best impact or, if there is none yet, the time after which none is wanted.
     limit: f64,
     best: Option<(TimeOfImpact, PiecePair)>,
     context: &'a Context<'a>,
@@ -61,52 +61,58 @@ impl<'a> EarliestImpactSearch<'a> {
 
     /// Tries two pieces that can be near only from `start` to `end`. Returns the new limit.
     fn try_pair(&mut self, pair: PiecePair, [start, end]: [f64; 2]) -> Result<f64> {
-        let (end, wide) = (min(end, self.limit), self.tolerances.at(self.tolerances.reach()));
+        let (end, wide) = (min(end, self.limit), self.tolerances.at(self.tolerances.max_distance()));
         let is_whole = start == 0.0 && end == 1.0;
-        let advance = |pieces: MovingConvexPair| match is_whole || pieces.advance([start, end], &wide, end)?.is_some() {
-            true => pieces.advance([0.0, 1.0], self.tolerances, self.limit),
-            false => Ok(None),
+        let advance = |pieces: MovingConvexPair| {
+            if is_whole || pieces.advance([start, end], &wide, end)?.is_some() {
+                pieces.advance([0.0, 1.0], self.tolerances, self.limit)
+            } else {
+                Ok(None)
+            }
         };
         if start <= end
-            && let Some(stop) = self.with_pieces(&pair, advance)?
-            && self.best.is_none_or(|(_, best)| (stop.time, indices(&pair)) < (self.limit, indices(&best)))
-            && (self.is_real)(&stop)?
+            && let Some(toi) = self.with_pieces(&pair, advance)?
+            && self.best.is_none_or(|(_, best)| (toi.time, indices(&pair)) < (self.limit, indices(&best)))
+            && (self.is_real)(&toi)?
         {
-            (self.limit, self.best) = (stop.time, Some((stop, pair)));
+            (self.limit, self.best) = (toi.time, Some((toi, pair)));
         }
         Ok(self.limit)
     }
 
-    /// Enters the triangles of the mesh `side` against the other shape.
+    /// Tries the triangles of the mesh `side` against the other shape.
     fn against_convex(&mut self, mesh: shape_cast::MovingMesh, side: usize, convex: &Convex) -> Result<()> {
-        let reach = max(self.tolerances.reach(), 0.0) + convex.radius;
-        mesh.sweep_box(&convex.bounds, self.shapes[1 - side].motion, reach, self.limit, &mut |triangle, times| {
-            let mut pair = [None; 2];
-            pair[side] = Some(triangle);
-            self.try_pair(pair, times)
-        })
+        let max_distance = max(self.tolerances.max_distance(), 0.0) + convex.radius;
+        mesh.cast_against_box(
+            &convex.bounds,
+            self.shapes[1 - side].motion,
+            max_distance,
+            self.limit,
+            &mut |triangle, times| {
+                let mut pair = [None; 2];
+                pair[side] = Some(triangle);
+                self.try_pair(pair, times)
+            },
+        )
     }
 
     fn among_triangles(&mut self, [a, b]: [shape_cast::MovingMesh; 2]) -> Result<()> {
-        a.sweep(&b, self.tolerances.reach(), self.limit, self.context, &mut |triangles, times| {
+        a.cast_against_mesh(&b, self.tolerances.max_distance(), self.limit, self.context, &mut |triangles, times| {
             self.try_pair(triangles.map(Some), times)
         })
     }
 
-    /// The winner, which in a cast from contact has gone back to rest.
+    /// The earliest impact. For a cast from contact, its time is moved back to when the gap last fell to `resting_gap`.
     fn finish(&self) -> Result<Option<EarliestImpact>> {
-        let Some((stop, pair)) = &self.best else { return Ok(None) };
-        let entry =
-            |resting_gap: f64| self.with_pieces(pair, |pieces| pieces.entry(stop, resting_gap, self.tolerances));
-        Ok(Some(EarliestImpact {
-            stop: self.tolerances.resting_gap.map_or(Ok(*stop), entry)?,
-            triangles: indices(pair),
-        }))
+        let Some((toi, pair)) = &self.best else { return Ok(None) };
+        let entry = |resting_gap: f64| self.with_pieces(pair, |pieces| pieces.entry(toi, resting_gap, self.tolerances));
+        Ok(Some(EarliestImpact { toi: self.tolerances.resting_gap.map_or(Ok(*toi), entry)?, triangles: indices(pair) }))
     }
 
-    /// Two parts with one outline can be pushed into each other with no pair of triangles overlapping at all. So a
-    /// point that lies `depth` beneath the middle of a triangle, if it is truly that deep in its solid, stops a cast
-    /// too. Returns the first such stop by the time `limit`, after its time in the race.
+    /// Casts interior points of the mesh `side`. Two parts with one outline can be pushed into each other with no pair
+    /// of triangles overlapping at all. So a point that lies `depth` beneath the centre of a triangle, if it is truly
+    /// that deep in its solid, stops a cast too. Returns the first such impact by the time `limit`, with its time
+    /// before it was moved back to the resting gap.
     fn cast_interior_points(
         &self,
         meshes: [shape_cast::MovingMesh; 2],
@@ -135,15 +141,15 @@ impl<'a> EarliestImpactSearch<'a> {
         };
         search.among_triangles(with_points)?;
         Ok(search.finish()?.map(|mut first| {
-            // As the contact of the surface that it stands for.
-            first.stop.contact.gap -= depth;
-            first.stop.contact.point_a += first.stop.contact.normal * [depth, 0.0][side];
+            // Report it as the contact of the surface above the point.
+            first.toi.contact.gap -= depth;
+            first.toi.contact.point_a += first.toi.contact.normal * [depth, 0.0][side];
             (search.limit, first)
         }))
     }
 }
 
-/// The first stop by the time `limit`.
+/// The earliest impact by the time `limit`.
 pub fn earliest_impact(
     shapes: [Moving; 2],
     tolerances: &CastTolerances,

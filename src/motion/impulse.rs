@@ -10,7 +10,7 @@ pub struct Velocity {
     pub angular: Vec3,
 }
 
-/// All in the world's frame.
+/// A body's mass properties and velocity, all in the world's frame.
 #[derive(Clone, Copy)]
 pub struct RigidBody {
     inverse_mass: f64,
@@ -27,7 +27,7 @@ impl RigidBody {
         check_point(&centre).about("center")?;
         check_point(&velocity.linear).about("linear")?;
         check_point(&velocity.angular).about("angular")?;
-        // As much as turning a tensor in single precision leaves.
+        // Allow the asymmetry left by rotating a tensor in single precision.
         let is_symmetric = (inertia - inertia.transpose()).amax() <= 1e-5 * inertia.amax();
         let inverse_inertia = match (inertia / 2.0 + inertia.transpose() / 2.0).cholesky() {
             Some(factors) if is_symmetric => factors.inverse(),
@@ -41,7 +41,7 @@ impl RigidBody {
         self.velocity.linear + self.velocity.angular.cross(&(point - self.centre))
     }
 
-    /// The change in that for each unit of impulse there.
+    /// The inverse effective mass: the change in a point's velocity for each unit of impulse there.
     fn mobility_at(&self, point: &Vec3) -> Mat3 {
         let arm = (point - self.centre).cross_matrix();
         Mat3::identity() * self.inverse_mass - arm * self.inverse_inertia * arm
@@ -58,7 +58,7 @@ impl RigidBody {
 #[derive(Clone, Copy)]
 pub struct ImpulseContact {
     point: Vec3,
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     normal: Vec3,
     restitution: f64,
     friction: f64,
@@ -98,7 +98,8 @@ pub fn collide(a: &RigidBody, b: &RigidBody, touch: &ImpulseContact) -> Result<O
     Ok(Some((impulse, velocities)))
 }
 
-/// With the normal last. Whatever the friction does, the normal's share sees to the rebound.
+/// The impulse in the contact's frame, with the normal last. Whatever the friction does, the normal component gives the
+/// restitution.
 fn solve(mobility: &Mat3, velocity: &Vec3, restitution: f64, friction: f64) -> Vec3 {
     let (coupling, smooth) = (Vector2::new(mobility.m13, mobility.m23), -(1.0 + restitution) * velocity.z);
     let sideways = mobility.fixed_view::<2, 2>(0, 0) - coupling * coupling.transpose();
@@ -107,12 +108,12 @@ fn solve(mobility: &Mat3, velocity: &Vec3, restitution: f64, friction: f64) -> V
     let against = |slip: Vector2<f64>| {
         let (mut low, mut high, mut best) = (0.0, 1.0, Vec3::z() * smooth);
         for _ in 0..52 {
-            let share = (low + high) / 2.0;
-            let stiffness = sideways * share + Matrix2::identity() * ((1.0 - share) * sideways.trace());
-            let along = stiffness.try_inverse().map(|inverse| inverse * slip * -share);
+            let blend = (low + high) / 2.0;
+            let stiffness = sideways * blend + Matrix2::identity() * ((1.0 - blend) * sideways.trace());
+            let along = stiffness.try_inverse().map(|inverse| inverse * slip * -blend);
             match along.map(|along| along.push(smooth - coupling.dot(&along))) {
-                Some(impulse) if impulse.xy().norm() <= friction * impulse.z => (low, best) = (share, impulse),
-                _ => high = share,
+                Some(impulse) if impulse.xy().norm() <= friction * impulse.z => (low, best) = (blend, impulse),
+                _ => high = blend,
             }
         }
         best

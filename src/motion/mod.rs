@@ -1,4 +1,4 @@
-//! Shapes in motion: when they first come near, probes, and what to do about a hit.
+//! Shapes in motion: casts, probes, and collision response.
 
 mod cast;
 mod conservative_advancement;

@@ -7,7 +7,7 @@ use crate::runtime::error::{About, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
     point: Vec3,
-    /// Of unit length.
+    /// The direction, of unit length.
     dir: Vec3,
     lift: f64,
     reach: f64,
@@ -22,14 +22,14 @@ impl Probe {
     }
 
     /// The first surface from `lift` behind the point to `reach` beyond it, with `t` measured from the point. `cast`
-    /// gives the nearest hit of a ray up to some `t`, and whatever else it knows of that.
+    /// gives the nearest hit of a ray up to some `t`, with any data of the caller's.
     pub fn measure<T>(
         &self,
         pose: &Pose,
         cast: impl Fn(&Ray, f64) -> Result<Option<(T, Hit)>>,
     ) -> Result<Option<(T, Hit)>> {
         let (point, dir) = (pose.apply(&self.point), math::unit(&(pose.rotation() * self.dir)).unwrap_or(self.dir));
-        // Above the rounding of the raised origin, and the error of a `t` from there.
+        // This exceeds the rounding of the raised origin, and the error of a `t` from there.
         let window = pow2(-28) * self.lift + pow2(-46) * max_abs(&point) + pow2(-900);
         let from = |height: f64, dir: Vec3, t_max: f64| cast(&Ray::in_range(point - dir * height, dir), t_max);
         let with_t = |(found, hit): (T, Hit), t: f64| Some((found, Hit { t, ..hit })).filter(|_| t <= self.reach);

@@ -4,26 +4,26 @@ use super::Moving;
 use crate::math::{max, max_abs, min, pow2};
 use crate::shape::Shape;
 
-/// The gap at which a cast stops. A negative one is an overlap, measured as the shortest translation that separates.
+/// The gap at which a cast stops, and its tolerances. A negative gap is a penetration depth.
 #[derive(Clone, Copy)]
 pub struct CastTolerances {
-    /// The gap never falls below this,
+    /// The gap never falls below this.
     pub target_gap: f64,
-    /// and the cast stops at most this much above it.
+    /// The cast stops at most this much above `target_gap`.
     pub gap_tolerance: f64,
-    /// For a cast from contact, the gap above the level that the pieces go back to once they are stopped. Those that
-    /// start below the level may then move as long as they get no deeper.
+    /// For a cast from contact, the gap above `target_gap` to which stopped pieces are moved back. Pieces that start
+    /// below `target_gap` may then move as long as they get no deeper.
     pub resting_gap: Option<f64>,
-    /// Whether pieces that are too thin to overlap by the level are stopped before they pass through each other.
+    /// Whether pieces that are too thin to overlap by `-target_gap` are stopped before they pass through each other.
     pub guards_tunnelling: bool,
-    /// What a curved shape's gap may be wrong by, unless it is found with care.
+    /// A bound on the error of a curved shape's gap, unless it is found at full precision.
     pub curved_gap_error: f64,
 }
 
-/// The narrowest band that rounding allows, and that keeps the promise of 1e-9 of the size.
+/// The least gap tolerance that rounding allows, and that keeps the promise of 1e-9 of the size.
 ///
-/// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at the middle of
-/// the band, which has to be well above that.
+/// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at half the gap
+/// tolerance, which has to be well above that.
 pub fn least_gap_tolerance(shapes: [Moving; 2]) -> f64 {
     let sizes = shapes.map(|moving| moving.shape.unposed_bounds().size());
     let coordinates = shapes.map(|Moving { shape, motion }| {
@@ -51,13 +51,13 @@ impl CastTolerances {
         Self { target_gap, gap_tolerance, resting_gap, guards_tunnelling, curved_gap_error }
     }
 
-    /// Those of a plain cast to another level.
+    /// The tolerances of a plain cast to another target gap.
     pub fn at(&self, target_gap: f64) -> Self {
         Self { target_gap, resting_gap: None, guards_tunnelling: false, ..*self }
     }
 
     /// Pieces that stay farther apart than this do not stop the cast.
-    pub fn reach(&self) -> f64 {
+    pub fn max_distance(&self) -> f64 {
         (if self.guards_tunnelling { 0.0 } else { self.target_gap }) + 2.0 * self.gap_tolerance + self.curved_gap_error
     }
 }

@@ -1,3 +1,5 @@
+//! Tests of shape casts, against closed forms and dense sampling.
+
 use crate::convex::{Convex, PosedConvex, pair};
 use crate::math::{Mat3, Motion, Pose, Vec3};
 use crate::motion::{CastOptions, Impact, Moving};
@@ -80,7 +82,7 @@ fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
     let (mut random, mut hits) = (Random::new(60), 0);
     for case in 0..1500 {
         let (shapes, far) = ([(); 2].map(|()| any_shape(&mut random)), [0.0, 0.0, 1e5][case % 3]);
-        // Each with the axis and the angle of its turn, from which the oracle finds its own poses.
+        // Each with the axis and the angle of its rotation, from which the oracle finds its own poses.
         let paths = [(); 2].map(|()| {
             let start = random.rotation() * [1.0, -1.0][random.below(2)];
             let angle = [0.0, 1e-3, random.between(0.0, 3.1), 3.1][random.below(4)];
@@ -166,7 +168,7 @@ fn a_block_in_contact_moves_away_or_along_but_not_inwards() {
                 against(a, b, [moved(start), pose(turn(Vec3::z(), angle), start + shift)], options)
             };
             assert_eq!([to(v(0, 0, 1), 0.0), to(v(5, 0.3, 0), 0.0), to(v(0.5, 0, 0), 2.0)], [None; 3]);
-            // Straight in, with their sides in the same planes, and then askew.
+            // Straight in, with their sides in the same planes, and then obliquely.
             for shift in [v(0, 0, -1), v(0.3, 0.2, -0.5)] {
                 let found = to(shift, 0.0).unwrap();
                 assert!(found.time < 1e-6 && (found.normal - Vec3::z()).norm() < 1e-6, "{found:?} {options:?} {shift}");
@@ -198,9 +200,10 @@ fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
     for case in 0..1200 {
         let (a, b, angle) = (&still[case % 2], &bars[case / 2 % 2], [0.0, 2.8][case / 4 % 2]);
         let (margin, tolerance) = [(0.01, 0.0), (0.0, 0.0), (0.0, 0.001)][case % 3];
-        let ends = match case < 12 {
-            true => [moved(v(-10, 0, 1.1)), moved(v(10, 0, 1.0981))],
-            false => [moved(v(-3, 0, 0)), pose(turn(Vec3::z(), angle), random.in_cube() * 1.5)],
+        let ends = if case < 12 {
+            [moved(v(-10, 0, 1.1)), moved(v(10, 0, 1.0981))]
+        } else {
+            [moved(v(-3, 0, 0)), pose(turn(Vec3::z(), angle), random.in_cube() * 1.5)]
         };
         let Some(found) = against(a, b, ends, CastOptions { margin, from_contact: Some(tolerance) }) else { continue };
         let at = Motion::new(&ends[0], &ends[1]).unwrap().at(found.time);

@@ -1,2 +1,4 @@
+//! Tests of casts and collision response.
+
 mod cast;
 mod response;

@@ -1,3 +1,5 @@
+//! Tests of impulses, slide constraints and probes.
+
 use crate::math::{Mat3, Pose, Ray, Vec3};
 use crate::motion::Planes;
 use crate::motion::impulse::{ImpulseContact, RigidBody, Velocity, collide};
@@ -21,7 +23,7 @@ fn impulses_conserve_momentum_add_no_energy_and_keep_to_the_friction_cone() {
             parts.map(|(mass, inertia, centre, velocity)| RigidBody::new(mass, &inertia, centre, velocity).unwrap());
         let (point, normal) = (random.in_cube(), random.direction());
         let (restitution, friction) = ([0.0, 0.5, 1.0][random.below(3)], [0.0, 0.3, 5.0][random.below(3)]);
-        // Momentum, angular momentum, energy, and the speed of parting.
+        // Momentum, angular momentum, energy, and the speed of separation.
         let measure = |velocities: [Velocity; 2]| {
             (0..2).fold((Vec3::zeros(), Vec3::zeros(), 0.0, 0.0), |sums, side| {
                 let ((mass, inertia, centre, _), Velocity { linear, angular }) = (parts[side], velocities[side]);
@@ -65,11 +67,11 @@ fn the_nearest_clear_point_is_that_of_alternating_projections() {
         let all: Vec<(Vec3, f64)> =
             (0..1 + random.below(6)).map(|_| (random.direction(), random.between(-1.0, -0.2))).collect();
         let (goal, mut planes) = (random.in_cube() * 3.0, Planes::default());
-        all.iter().chain(&all[..1]).for_each(|&(normal, level)| planes.add(normal, level));
+        all.iter().chain(&all[..1]).for_each(|&(normal, offset)| planes.add(normal, offset));
         // Dykstra's method.
         let (mut point, mut pushes) = (goal, vec![0.0; all.len()]);
-        for ((normal, level), at) in all.iter().zip(0..).cycle().take(30_000) {
-            let push = f64::max(pushes[at] + level - normal.dot(&point), 0.0);
+        for ((normal, offset), at) in all.iter().zip(0..).cycle().take(30_000) {
+            let push = f64::max(pushes[at] + offset - normal.dot(&point), 0.0);
             point += normal * (push - std::mem::replace(&mut pushes[at], push));
         }
         assert!((planes.nearest(&goal).unwrap() - point).norm() < 1e-6);
