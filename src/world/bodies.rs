@@ -1,6 +1,7 @@
 //! The bodies of a world, their boxes, and when each last changed.
 //!
-//! Each has a slot in some arrays. Slots are in the order of ids, and those of removed bodies are given up in bulk.
+//! Each body has a slot in parallel arrays. Slots are in the order of ids, and those of removed bodies are freed in
+//! bulk.
 
 use super::BodyId;
 use crate::broad::MAX_BOXES;
@@ -12,10 +13,10 @@ use crate::runtime::simd::{Simd, baseline};
 use crate::shape::{LooseBounds, PosedShape, Shape};
 use std::sync::Arc;
 
-/// The last id is kept to mean "no body".
+/// The most ids. The last value is kept to mean "no body".
 const MAX_IDS: usize = BodyId::MAX as usize;
 
-/// Removed bodies never hold more slots than the others.
+/// The most bodies: half the slots, since removed bodies never hold more slots than the others.
 const MAX_BODIES: usize = MAX_BOXES / 2;
 
 const NO_SLOT: u32 = u32::MAX;
@@ -23,11 +24,11 @@ const NO_SLOT: u32 = u32::MAX;
 /// Which box a body has.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum BoundsKind {
-    /// That around the shape's own box, posed.
+    /// The box around the shape's own box, posed.
     #[default]
     Quick,
     Tight,
-    /// One that holds the shape however it turns about its origin.
+    /// A box that contains the shape under any rotation about its origin.
     AnyRotation,
 }
 
@@ -35,7 +36,7 @@ pub enum BoundsKind {
 pub struct BodyOptions {
     /// A bit for each group that the body is in.
     pub groups: u64,
-    /// It makes no pair with a body that is in one of these.
+    /// The body makes no pair with a body that is in one of these groups.
     pub ignored_groups: u64,
     pub user: u64,
     pub is_static: bool,
@@ -56,11 +57,11 @@ impl Default for BodyOptions {
     }
 }
 
-/// All that a move reads. A copy of the shape's envelope spares it a cache miss.
+/// All that a move reads. The copy of the shape's loose bounds saves a cache miss.
 struct PoseState {
     pose: Pose,
     unposed_bounds: LooseBounds,
-    /// `None` for a body that is disabled or removed.
+    /// The kind of box, or `None` for a body that is disabled or removed.
     bounds_kind: Option<BoundsKind>,
 }
 
@@ -68,32 +69,32 @@ struct PoseState {
 #[derive(Clone, Copy)]
 pub struct Revisions {
     pub any: u64,
-    /// Of one that may change its candidate pairs.
+    /// The time of the last change that may affect the body's candidate pairs.
     pub broad: u64,
 }
 
-/// Twice the least tolerance that a shape brings to a check, however it is turned.
+/// Twice the least tolerance that a shape brings to a check, under any rotation.
 fn rounding_tolerance(unposed_bounds: &LooseBounds, pose: &Pose) -> f64 {
     2.0 * LEAST_TOLERANCE * (max_abs(&pose.translation()) + unposed_bounds.radius())
 }
 
-/// A box with room for that noise twice, and for the error of any point or distance that a query reports.
+/// A box widened by twice the rounding tolerance, and by the error of any point or distance that a query reports.
 fn fat_aabb(bounds: &Aabb, rounding_tolerance: f64) -> Aabb {
-    let room = 2.0 * rounding_tolerance + pow2(-26) * bounds.longest_side() + pow2(-900);
-    if bounds.is_empty() { *bounds } else { bounds.grown(room) }
+    let margin = 2.0 * rounding_tolerance + pow2(-26) * bounds.longest_side() + pow2(-900);
+    if bounds.is_empty() { *bounds } else { bounds.grown(margin) }
 }
 
-/// The same for a shape that is no body.
+/// [`fat_aabb`] for a shape that is not a body.
 pub fn fat_bounds(PosedShape { shape, pose }: PosedShape) -> Aabb {
     fat_aabb(&shape.loose_bounds(pose), rounding_tolerance(&shape.unposed_bounds(), pose))
 }
 
 #[derive(Default)]
 pub struct Bodies {
-    /// By id. The rest are by slot.
+    /// The slot of each id. The other arrays are indexed by slot.
     slots: Vec<u32>,
     ids: Vec<BodyId>,
-    /// `None` once removed.
+    /// The shapes. `None` for a removed body.
     shapes: Vec<Option<Arc<Shape>>>,
     body_options: Vec<BodyOptions>,
     pose_states: Vec<PoseState>,
@@ -143,7 +144,7 @@ impl Bodies {
         self.shapes[slot].as_ref().expect("the body is there")
     }
 
-    pub fn placed(&self, slot: usize) -> PosedShape<'_> {
+    pub fn posed(&self, slot: usize) -> PosedShape<'_> {
         PosedShape { shape: self.shape(slot), pose: &self.pose_states[slot].pose }
     }
 
@@ -151,7 +152,7 @@ impl Bodies {
         &self.body_options[slot]
     }
 
-    /// Empty for a body that meets nothing.
+    /// The box of each slot. It is empty for a body that intersects nothing.
     pub fn bounds(&self) -> &[Aabb] {
         &self.bounds
     }
@@ -177,8 +178,7 @@ impl Bodies {
         fat_aabb(&self.bounds[slot], self.rounding_tolerance(slot))
     }
 
-    /// Moves the clock on, and returns a time before which all changes so far were made, and after which all others
-    /// are.
+    /// Advances the clock. Returns a time that is later than all changes so far, and not later than any to come.
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock
@@ -227,7 +227,7 @@ impl Bodies {
         self.replace_shape(slot, None);
     }
 
-    /// Gives up the slots of removed bodies, if they are the majority. Returns whether it did.
+    /// Frees the slots of removed bodies, if they are the majority. Returns whether it did.
     pub fn compact(&mut self) -> bool {
         if 2 * self.removed <= self.len() {
             return false;
@@ -247,7 +247,7 @@ impl Bodies {
         true
     }
 
-    /// Returns whether the body's box has changed. The pose that it has already is no change at all.
+    /// Sets a pose, and returns whether the body's box has changed. Setting the same pose again is no change at all.
     #[inline(always)]
     pub fn set_pose<S: Simd>(&mut self, simd: S, slot: usize, read_pose: impl Fn() -> Pose) -> bool {
         let (pose_state, pose) = (&mut self.pose_states[slot], &read_pose());
@@ -267,14 +267,14 @@ impl Bodies {
     #[inline(never)]
     fn set_pose_and_refit(&mut self, slot: usize, pose: Pose) -> bool {
         let pose_state = &mut self.pose_states[slot];
-        let is_turn = pose_state.bounds_kind == Some(BoundsKind::AnyRotation)
+        let only_rotates = pose_state.bounds_kind == Some(BoundsKind::AnyRotation)
             && pose_state.pose.translation() == pose.translation();
         pose_state.pose = pose;
         self.revisions[slot].any = self.clock;
-        if !is_turn {
+        if !only_rotates {
             self.refit(slot);
         }
-        !is_turn
+        !only_rotates
     }
 
     pub fn set_shape(&mut self, slot: usize, shape: Arc<Shape>) {
@@ -306,8 +306,8 @@ impl Bodies {
         self.bounds[slot] = match bounds_kind {
             None => Aabb::EMPTY,
             Some(BoundsKind::Quick) => unposed_bounds.posed(baseline(), pose),
-            Some(BoundsKind::Tight) => self.placed(slot).tight_bounds(),
-            Some(BoundsKind::AnyRotation) => unposed_bounds.turning_at(&pose.translation()),
+            Some(BoundsKind::Tight) => self.posed(slot).tight_bounds(),
+            Some(BoundsKind::AnyRotation) => unposed_bounds.for_any_rotation(&pose.translation()),
         };
         self.touch(slot);
     }

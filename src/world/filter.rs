@@ -21,7 +21,7 @@ impl Default for PairFilter {
 }
 
 impl PairFilter {
-    /// Three tests, each of which some body of every accepted pair passes.
+    /// The body's results on three tests, each of which some body of every accepted pair passes.
     pub fn needs(&self, body_options: &BodyOptions) -> [bool; 3] {
         let [first, second] = self.sets.map(|set| body_options.groups & set != 0);
         [!(self.skips_static && body_options.is_static), first, second]
@@ -41,7 +41,7 @@ impl Filter {
         self.has_masks |= body_options.ignored_groups != 0;
     }
 
-    /// Returns whether that is a change.
+    /// Sets whether a pair is ignored, and returns whether that is a change.
     pub fn set_ignored(&mut self, pair: BodyPair, is_ignored: bool) -> Result<bool> {
         memory::reserve(&mut self.ignored, usize::from(is_ignored))?;
         Ok(if is_ignored { self.ignored.insert(pair) } else { self.ignored.remove(&pair) })

@@ -1,5 +1,5 @@
-//! The tree of a world's boxes. It catches up with the bodies only when it is wanted, so a simulation that never asks
-//! for it never pays for it.
+//! The dynamic AABB tree of a world. It is updated only on demand, so a simulation that never queries it never pays for
+//! it.
 
 use super::bodies::Bodies;
 use crate::broad::DynamicAabbTree;
@@ -9,13 +9,13 @@ use crate::runtime::parallel::LockOwner;
 use crate::runtime::try_once::TryOnce;
 use std::sync::{Mutex, PoisonError};
 
-/// Moving a box in the tree costs about as much as this many boxes of a new one.
+/// Moving a box in the tree costs about as much as building a new tree does for this many boxes.
 const MOVE_COST: usize = 6;
 
 #[derive(Default)]
 pub struct LazyTree {
     current: TryOnce<DynamicAabbTree>,
-    /// A tree that is worth mending, and the slots that have changed since.
+    /// A tree that is worth updating, and the slots that have changed since it was current.
     outdated: Mutex<Option<(DynamicAabbTree, Vec<u32>)>>,
     /// The process that has locked `outdated` since the tree was last current.
     owner: LockOwner,
@@ -37,7 +37,7 @@ impl LazyTree {
         }
     }
 
-    /// Of several threads that ask at once, one does the work and the rest wait for it. A child that was forked
+    /// The current tree. Of several threads that ask at once, one updates it and the rest wait. A child that was forked
     /// meanwhile does not have that thread, and builds a tree of its own.
     #[inline(always)]
     pub fn get(&self, bodies: &Bodies) -> Result<&DynamicAabbTree> {

@@ -1,4 +1,4 @@
-//! Many posed shapes: the pairs of them that meet, and queries on them all.
+//! Many posed shapes: the pairs of them that intersect, and queries on them all.
 
 mod bodies;
 mod filter;
@@ -28,15 +28,15 @@ use lazy_tree::LazyTree;
 use pairs::PairCaches;
 use std::sync::Arc;
 
-/// 0, 1, 2, ... in the order added, and never reused.
+/// A body's id: 0, 1, 2, ... in the order added, and never reused.
 pub type BodyId = u32;
 
-/// With the lower id first.
+/// Two bodies, with the lower id first.
 pub type BodyPair = [BodyId; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BroadPhase {
-    /// The tree when few bodies have changed, and otherwise the sweep.
+    /// The tree when few bodies have changed, and otherwise sweep and prune.
     Auto,
     Sweep,
     Tree,
@@ -66,7 +66,7 @@ impl World {
         Ok(self.bodies.id(slot))
     }
 
-    /// Adds a body with these traits or, on an error, changes nothing.
+    /// Adds a body with these options or, on an error, changes nothing.
     pub fn add_with_options(&mut self, shape: Arc<Shape>, pose: &Pose, body_options: BodyOptions) -> Result<BodyId> {
         let id = self.add(shape, pose)?;
         // The new body has the last slot.
@@ -137,9 +137,9 @@ impl World {
         self.bodies.slot(id).about("body").map(|slot| self.bodies.shape(slot))
     }
 
-    /// With its box, which is empty while it is disabled.
+    /// A body's posed shape, options and box. The box is empty while the body is disabled.
     pub fn body(&self, id: BodyId) -> Result<(PosedShape<'_>, &BodyOptions, &Aabb)> {
         let slot = self.bodies.slot(id).about("body")?;
-        Ok((self.bodies.placed(slot), self.bodies.body_options(slot), &self.bodies.bounds()[slot]))
+        Ok((self.bodies.posed(slot), self.bodies.body_options(slot), &self.bodies.bounds()[slot]))
     }
 }

@@ -1,4 +1,4 @@
-//! Moving one shape among a world's bodies. The body is the first shape of each pair.
+//! Casts, slides and depenetration of one shape among a world's bodies. The body is the first shape of each pair.
 
 use super::bodies::fat_bounds;
 use super::slabs::WorldRaySlabs;
@@ -12,7 +12,7 @@ use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory::TryPush;
 use crate::shape::{PosedShape, PosedShapeKind};
 
-/// A slide that has been turned this often stops where it is.
+/// A slide that has been deflected this often stops where it is.
 const MAX_SLIDES: usize = 16;
 
 const MAX_PUSHES: usize = 64;
@@ -26,13 +26,13 @@ impl WorldQuery<'_> {
         if start.is_empty() {
             return Ok(None);
         }
-        // Its box however far it has turned, with room for the band in which a cast stops.
-        let room = motion::MAX_STOP_GAP * options.margin
+        // The shape's box at any stage of its rotation, widened by the gap at which a cast stops.
+        let padding = motion::MAX_STOP_GAP * options.margin
             + pow2(-26) * unposed_bounds.size()
             + pow2(-40) * length(&motion.shift());
-        let (turned, any) =
-            (start.grown(motion.turn_rate() * unposed_bounds.radius()), unposed_bounds.turning_at(&origin));
-        let own = start.union(&any.intersection(&turned)).grown(room);
+        let (rotated, any) =
+            (start.grown(motion.turn_rate() * unposed_bounds.radius()), unposed_bounds.for_any_rotation(&origin));
+        let own = start.union(&any.intersection(&rotated)).grown(padding);
         let slabs = WorldRaySlabs::new(&Vec3::zeros(), &motion.shift());
         let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
 
@@ -47,8 +47,8 @@ impl WorldQuery<'_> {
         Ok(first)
     }
 
-    /// Moves a shape as near to `shift` from where it is as the bodies let it slide. Returns its pose, and what it met
-    /// on the way, with each time the share of that leg.
+    /// Collide and slide: moves a shape as near to `shift` from where it is as the bodies allow. Returns its pose and
+    /// its impacts, whose times are fractions of their own legs.
     pub fn slide(
         &self,
         shape: PosedShape,
@@ -59,29 +59,29 @@ impl WorldQuery<'_> {
         let (origin, margin) = (shape.pose.translation(), options.margin);
         check_point(&(origin + shift)).about("displacement")?;
         let options = CastOptions { from_contact: options.from_contact.or(Some(0.0)), margin };
-        // What it has met, as planes that its origin keeps to: those at the margin, and those at which it stopped.
+        // The impacts so far, as planes that constrain the origin: at the margin, and where the shape stopped.
         let (mut at_margin, mut at_stop) = (Planes::default(), Planes::default());
-        let (mut pose, mut target, mut met) = (*shape.pose, *shift, Vec::new());
-        while met.len() < MAX_SLIDES {
+        let (mut pose, mut target, mut impacts) = (*shape.pose, *shift, Vec::new());
+        while impacts.len() < MAX_SLIDES {
             let motion = Motion::sliding(&pose, &(origin + target));
             let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options, context)?
             else {
-                return Ok((*motion.end(), met));
+                return Ok((*motion.end(), impacts));
             };
-            met.try_push((id, impact))?;
+            impacts.try_push((id, impact))?;
             pose = motion.at(impact.time);
             let here = pose.translation() - origin;
             at_stop.add(impact.normal, impact.normal.dot(&here));
             at_margin.add(impact.normal, impact.normal.dot(&here) + max(margin - impact.gap(), 0.0));
-            // In a narrow gap the margin is not to be had, and a sharp wedge would have it far away.
+            // In a narrow gap the margin cannot be kept, and in a sharp wedge only far away.
             let is_near = |target: &Vec3| length(&(target - shift)) <= length(&(here - shift)) + 4.0 * margin;
             target = at_margin.nearest(shift).filter(is_near).or_else(|| at_stop.nearest(shift)).unwrap_or(here);
         }
-        Ok((pose, met))
+        Ok((pose, impacts))
     }
 
-    /// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than the margin.
-    /// `None` if that is so already.
+    /// Depenetration: moves a convex shape, by about the shortest translation, until it intersects no body and none is
+    /// nearer than the margin. `None` if that is so already.
     pub fn push_free(&self, shape: PosedShape, margin: f64) -> Result<Option<Pose>> {
         as_convex(shape, "shape")?;
         let (origin, mut pose, mut planes) = (shape.pose.translation(), *shape.pose, Planes::default());
@@ -90,12 +90,12 @@ impl WorldQuery<'_> {
                 return Ok((push > 0).then_some(pose));
             };
             let (normal, here) = (contact.normal, pose.translation() - origin);
-            let level = normal.dot(&here) - contact.gap;
-            planes.add(normal, level);
+            let offset = normal.dot(&here) - contact.gap;
+            planes.add(normal, offset);
             let shift = planes.nearest(&Vec3::zeros()).unwrap_or_else(|| {
-                // A plane reaches farther than the piece that it came from, so there may be a way out all the same.
+                // A plane extends beyond the feature that it came from, so there may still be a free position.
                 planes = Planes::default();
-                planes.add(normal, level);
+                planes.add(normal, offset);
                 here - normal * contact.gap
             });
             check_point(&(origin + shift)).about("pose")?;
@@ -114,8 +114,8 @@ impl WorldQuery<'_> {
         };
         let mut deepest: Option<Contact> = None;
         for id in self.within(&fat_bounds(shape).grown(margin), is_too_near)? {
-            let body = self.placed(id)?;
-            let motions = [body, shape].map(|placed| Motion::resting(placed.pose));
+            let body = self.posed(id)?;
+            let motions = [body, shape].map(|posed| Motion::resting(posed.pose));
             let wanted =
                 margin + least_overlap([0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] }));
             let mut offer = |contact: &Contact| {

@@ -1,4 +1,4 @@
-//! A sorted list of pairs, each with a value, that is kept up to date in part.
+//! A sorted list of pairs, each with a value, that is updated incrementally.
 
 use super::BodyPair;
 use crate::broad::check_pair_count;
@@ -41,18 +41,18 @@ impl<V: Copy> List<V> {
         memory::collect(self.pairs.iter().zip(&self.values).filter(is_new).map(|item| *item.0))
     }
 
-    /// Takes out the items at `places`, which are in order, and puts in `fresh`, for which there is room. Returns
-    /// whether all other items have stayed in place.
-    fn splice(&mut self, places: &[usize], fresh: &Self) -> bool {
-        if places.iter().map(|&at| &self.pairs[at]).eq(&fresh.pairs) {
-            places.iter().zip(&fresh.values).for_each(|(&at, value)| self.values[at] = *value);
+    /// Removes the items at `indices`, which are sorted, and inserts `fresh`, for which there is room. Returns whether
+    /// all other items have kept their indices.
+    fn splice(&mut self, indices: &[usize], fresh: &Self) -> bool {
+        if indices.iter().map(|&at| &self.pairs[at]).eq(&fresh.pairs) {
+            indices.iter().zip(&fresh.values).for_each(|(&at, value)| self.values[at] = *value);
             return true;
         }
         let mut end = self.pairs.len();
-        for (before, &at) in places.iter().enumerate() {
-            self.shift(at + 1..places.get(before + 1).copied().unwrap_or(end), at - before);
+        for (before, &at) in indices.iter().enumerate() {
+            self.shift(at + 1..indices.get(before + 1).copied().unwrap_or(end), at - before);
         }
-        end -= places.len();
+        end -= indices.len();
         self.pairs.truncate(end);
         self.values.truncate(end);
         self.pairs.extend_from_slice(&fresh.pairs);
@@ -71,18 +71,18 @@ impl<V: Copy> List<V> {
     }
 }
 
-/// One world's answer to one question, as of some time.
+/// The cached result of one pair query on a world, as of some time.
 pub struct PairCache<V> {
     list: List<V>,
-    /// What the last update took out, and what it put in. `None` is the whole list.
+    /// What the last update removed, and what it added. `None` is the whole list.
     dropped: List<V>,
     added: Option<List<V>>,
-    /// The places that the last update wrote in place. `None` if it moved other items too.
+    /// The indices that the last update overwrote in place. `None` if it moved other items too.
     rewritten: Option<Vec<usize>>,
     /// Changes to the world from this time on are not yet in the list.
     pub(super) time: u64,
 
-    /// What one pair has lately taken to test. It decides the thread count, and no answer.
+    /// The recent cost of testing one pair. It decides the thread count, and no answer.
     pub(super) pair_cost: Option<JobCost>,
 }
 
@@ -100,8 +100,8 @@ impl<V: Copy> PairCache<V> {
     /// Brings a converted copy of the list up to date. The copy is from before the last update, and has room.
     pub fn update_copy<T>(&self, copy: &mut Vec<T>, convert: impl Fn(BodyPair, &V) -> T) {
         let List { pairs, values } = &self.list;
-        if let Some(places) = &self.rewritten {
-            return places.iter().for_each(|&at| copy[at] = convert(pairs[at], &values[at]));
+        if let Some(indices) = &self.rewritten {
+            return indices.iter().for_each(|&at| copy[at] = convert(pairs[at], &values[at]));
         }
         // No item has moved that comes before all the dropped and the added ones.
         let first_changed =
@@ -135,15 +135,15 @@ impl<V: Copy> PairCache<V> {
         make_room: MakeRoom,
     ) -> Result<()> {
         let List { pairs, values } = &mut self.list;
-        let places = memory::collect((0..pairs.len()).filter(|&at| is_outdated(pairs[at])))?;
-        let dropped = List::new(places.iter().map(|&at| (pairs[at], values[at])))?;
-        let growth = fresh.pairs.len().saturating_sub(places.len());
+        let indices = memory::collect((0..pairs.len()).filter(|&at| is_outdated(pairs[at])))?;
+        let dropped = List::new(indices.iter().map(|&at| (pairs[at], values[at])))?;
+        let growth = fresh.pairs.len().saturating_sub(indices.len());
         let len = pairs.len() + growth;
         check_pair_count(len, limit)?;
         memory::reserve(pairs, growth)?;
         memory::reserve(values, growth)?;
         make_room(len)?;
-        self.rewritten = self.list.splice(&places, &fresh).then_some(places);
+        self.rewritten = self.list.splice(&indices, &fresh).then_some(indices);
         (self.dropped, self.added) = (dropped, Some(fresh));
         Ok(())
     }

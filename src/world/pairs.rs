@@ -1,4 +1,4 @@
-//! A world's three lists of pairs. Each redoes only the pairs of bodies that have changed since it was last asked for.
+//! A world's three lists of pairs. Each update recomputes only the pairs of bodies that have changed since the last.
 
 use super::bodies::Revisions;
 use super::pair_cache::{List, MakeRoom, PairCache};
@@ -26,7 +26,7 @@ const CHECK_COST: u64 = 1000;
 /// A convex shape counts as this many triangles in such a guess.
 const CONVEX_TRIANGLES: usize = 12;
 
-/// Finding one body's pairs in the tree costs about as much as this many bodies of a sweep.
+/// Finding one body's pairs in the tree costs about as much as sweep and prune does for this many bodies.
 const QUERY_COST: usize = 24;
 
 /// The bodies that have changed since some time.
@@ -147,19 +147,23 @@ impl World {
         Ok(())
     }
 
-    /// The slots of the accepted pairs with a changed body whose boxes meet, or are within `reach` and the noise.
-    fn near_pairs(&mut self, changed: &Changed, reach: Option<f64>) -> Result<Vec<Pair>> {
+    /// The slots of the accepted pairs that have a changed body and whose boxes intersect or, given a `max_distance`,
+    /// are within that plus the rounding tolerance.
+    fn near_pairs(&mut self, changed: &Changed, max_distance: Option<f64>) -> Result<Vec<Pair>> {
         let query_bodies = self.query_bodies(changed)?;
         if query_bodies.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Vec::new());
         }
         let Self { bodies, filter, tree, sweep, .. } = self;
-        let boxes: Cow<[Aabb]> = match reach {
+        let boxes: Cow<[Aabb]> = match max_distance {
             None => bodies.bounds().into(),
-            Some(reach) => {
-                let grown = |(slot, bounds): (usize, &Aabb)| match bounds.is_empty() {
-                    true => *bounds,
-                    false => bounds.grown(reach / 2.0 + bodies.rounding_tolerance(slot)),
+            Some(max_distance) => {
+                let grown = |(slot, bounds): (usize, &Aabb)| {
+                    if bounds.is_empty() {
+                        *bounds
+                    } else {
+                        bounds.grown(max_distance / 2.0 + bodies.rounding_tolerance(slot))
+                    }
                 };
                 memory::collect(bodies.bounds().iter().enumerate().map(grown))?.into()
             }
@@ -170,16 +174,16 @@ impl World {
         };
         let is_plain = changed.is_all && filter.accepts_all();
         let search = PairSearch::new(&boxes, if is_plain { None } else { Some(&accepts) }, self.max_pairs);
-        // The tree's boxes have the noise to spare, and the factor covers the rounding of the reach.
-        let reach = reach.unwrap_or(0.0) * (1.0 + pow2(-48));
+        // The tree's boxes already include the rounding tolerance, and the factor covers the rounding of the distance.
+        let max_distance = max_distance.unwrap_or(0.0) * (1.0 + pow2(-48));
         match (query_bodies, self.broad_phase) {
-            (Some(query_bodies), _) => search.around(tree.get(bodies)?, reach, &query_bodies),
-            (None, BroadPhase::Tree) => search.in_tree(tree.get(bodies)?, reach),
+            (Some(query_bodies), _) => search.around(tree.get(bodies)?, max_distance, &query_bodies),
+            (None, BroadPhase::Tree) => search.in_tree(tree.get(bodies)?, max_distance),
             _ => sweep.pairs(&search),
         }
     }
 
-    /// Slots, in order, of which each wanted pair has one, if there are few enough to look up one by one.
+    /// Sorted slots that include a body of each wanted pair, if they are few enough to query one by one.
     fn query_bodies(&self, changed: &Changed) -> Result<Option<Vec<u32>>> {
         let count = self.bodies.len();
         let most_changed = match self.broad_phase {
@@ -193,7 +197,7 @@ impl World {
                 .filter(|query_bodies| query_bodies.len() <= most))
         };
         let needs = |slot: usize| self.filter.pairs.needs(self.bodies.body_options(slot));
-        // A filter's seeds are worth more, since they also spare us the pairs that it would turn down.
+        // More bodies are worth querying for a filter, since that also skips the pairs that it would reject.
         let tests = if self.filter.pairs == PairFilter::default() { 0 } else { 3 };
         let by_filter = (0..tests).map(|test| few(most_changed.max(count / 8), &|slot| needs(slot)[test]));
         let by_change = few(most_changed, &|slot| changed.by_slot[slot]);
@@ -206,12 +210,12 @@ impl World {
     }
 
     fn shapes(&self, slots: Pair) -> [PosedShape<'_>; 2] {
-        slots.map(|slot| self.bodies.placed(slot as usize))
+        slots.map(|slot| self.bodies.posed(slot as usize))
     }
 
     /// The mean cost of these pairs, at `per_triangle` nanoseconds for each triangle of both shapes.
     fn guess_cost(&self, pairs: &[Pair], per_triangle: u64) -> JobCost {
-        let triangles = pairs.iter().flat_map(|&pair| self.shapes(pair)).map(|placed| match placed.shape {
+        let triangles = pairs.iter().flat_map(|&pair| self.shapes(pair)).map(|posed| match posed.shape {
             Shape::Mesh(mesh) => mesh.triangle_count(),
             Shape::Convex(_) => CONVEX_TRIANGLES,
         });
@@ -219,7 +223,7 @@ impl World {
     }
 
     fn pair_threads(&self, pairs: &[Pair], cost: JobCost) -> usize {
-        let calls_host = |&pair: &Pair| self.shapes(pair).iter().any(|placed| placed.shape.calls_host());
+        let calls_host = |&pair: &Pair| self.shapes(pair).iter().any(|posed| posed.shape.calls_host());
         if self.bodies.calls_host() && pairs.iter().any(calls_host) { 1 } else { cost.threads_for(pairs.len()) }
     }
 }

@@ -15,9 +15,9 @@ use crate::shape::{PosedShape, Shape};
 /// The bodies that a query is about.
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
-    /// Those in one of these groups,
+    /// A body must be in one of these groups.
     pub groups: u64,
-    /// except these.
+    /// These bodies are left out.
     pub ignored: &'a [BodyId],
 }
 
@@ -26,7 +26,7 @@ pub struct WorldQuery<'a> {
     bodies: &'a Bodies,
     tree: &'a DynamicAabbTree,
     groups: u64,
-    /// Slots, in order.
+    /// The slots of the ignored bodies, sorted.
     ignored: Vec<usize>,
 }
 
@@ -52,36 +52,37 @@ impl<'a> WorldQuery<'a> {
             let slot = slot as usize;
             let is_in_groups = self.groups == u64::MAX || self.bodies.body_options(slot).groups & self.groups != 0;
             if is_in_groups && self.ignored.binary_search(&slot).is_err() {
-                bound = visit(self.bodies.id(slot), self.bodies.placed(slot))?;
+                bound = visit(self.bodies.id(slot), self.bodies.posed(slot))?;
             }
             Ok(bound)
         })
     }
 
-    pub(super) fn placed(&self, id: BodyId) -> Result<PosedShape<'a>> {
-        self.bodies.slot(id).map(|slot| self.bodies.placed(slot))
+    pub(super) fn posed(&self, id: BodyId) -> Result<PosedShape<'a>> {
+        self.bodies.slot(id).map(|slot| self.bodies.posed(slot))
     }
 
-    /// For many rays. On a convex shape one may fail, since the shape calls the host or has yet to make its surface.
+    /// The batch settings for many rays. A ray on a convex shape may fail, since the shape calls the host or has yet to
+    /// build its surface.
     pub fn batch(&self) -> Batch {
         Batch { grain: 256, calls_host: self.bodies.calls_host(), may_fail: self.bodies.has_convex() }
     }
 
-    /// The bodies whose boxes meet `bounds` and that pass a test, in order.
+    /// The bodies whose boxes intersect `bounds` and that pass a test, sorted by id.
     pub(super) fn within(&self, bounds: &Aabb, test: impl Fn(PosedShape) -> Result<bool>) -> Result<Vec<BodyId>> {
         let mut found = Vec::new();
-        let rank = DynamicAabbTree::rank_by_meeting(bounds);
+        let rank = DynamicAabbTree::rank_by_overlap(bounds);
         self.in_order(0.0, rank, |id, body| if test(body)? { found.try_push(id) } else { Ok(()) }.map(|()| 0.0))?;
         found.sort_unstable();
         Ok(found)
     }
 
-    /// The bodies that meet a shape, in order.
-    pub fn meeting(&self, shape: PosedShape) -> Result<Vec<BodyId>> {
+    /// The bodies that intersect a shape, sorted by id.
+    pub fn intersecting(&self, shape: PosedShape) -> Result<Vec<BodyId>> {
         self.within(&fat_bounds(shape), |body| query::intersect(body, shape))
     }
 
-    pub fn meeting_box(&self, bounds: &Aabb) -> Result<Vec<BodyId>> {
+    pub fn intersecting_box(&self, bounds: &Aabb) -> Result<Vec<BodyId>> {
         // A hull keeps its corners as they are, where a centre and half extents would round them.
         let shape = Shape::from(Convex::hull(&bounds.corners())?);
         let solid = PosedShape { shape: &shape, pose: &Pose::IDENTITY };
@@ -106,15 +107,16 @@ impl<'a> WorldQuery<'a> {
         measure: impl Fn(PosedShape, f64) -> Result<Option<Separation>>,
     ) -> Result<Option<(BodyId, Separation)>> {
         let mut best: Option<(BodyId, Separation)> = None;
-        // A reported distance is within 2^-28 of the sizes and itself. The boxes have room for the sizes' share.
+        // A reported distance is within 2^-28 of the sizes and itself. The fat boxes cover the part due to the sizes.
         let rank = |other: &Aabb| bounds.distance(other) * (1.0 - pow2(-26));
         self.in_order(limit, rank, |id, body| {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
-                // Well beyond the best, so that a body's answer does not depend on which others came first.
+                // Search well beyond the best, so that a body's answer does not depend on which others came first.
                 let size = (body.shape.unposed_bounds().size() + bounds.longest_side()) * pow2(-20) + pow2(-1000);
-                let reach = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
-                let found = measure(body, reach)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
+                let max_distance = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
+                let found =
+                    measure(body, max_distance)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
                 best = found.map(|found| (id, found)).or(best);
             }
             Ok(best.map_or(limit, |best| best.1.distance))

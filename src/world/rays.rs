@@ -1,4 +1,4 @@
-//! Rays on a world.
+//! Ray casts against a world.
 
 use super::slabs::WorldRaySlabs;
 use super::{BodyId, WorldQuery};
@@ -20,7 +20,7 @@ impl WorldQuery<'_> {
     }
 
     fn search(&self, ray: &Ray, t_min: f64, t_max: f64, is_any_enough: bool) -> Result<Option<(BodyId, Hit)>> {
-        // One search over the triangles of all meshes, so that it is exact between faces that mate too.
+        // One collector for the triangles of all meshes, so that the order of mating faces is exact too.
         let mut on_meshes = ClosestHitCollector::new(ray, t_max).after(t_min).any_will_do(is_any_enough);
         let mut on_convex: Option<(BodyId, Hit)> = None;
         let first = |a: Option<(BodyId, Hit)>, b: Option<(BodyId, Hit)>| match (a, b) {
@@ -50,7 +50,7 @@ impl WorldQuery<'_> {
         )?;
         let Some(hit) = on_meshes.finish() else { return Ok(on_convex) };
         let id = (hit.triangle >> 32) as BodyId;
-        let normal = outward(hit.normal, Some(self.placed(id)?.pose));
+        let normal = outward(hit.normal, Some(self.posed(id)?.pose));
         Ok(first(on_convex, Some((id, Hit { normal, ..hit.into() }))))
     }
 }

@@ -1,10 +1,10 @@
-//! When a ray, or a moving box, enters the boxes of a world's tree.
+//! The slab test for a world's tree: when a ray, or a moving box, enters a box.
 
 use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
 
-/// A ray, ready for boxes.
+/// A ray, prepared for slab tests.
 pub struct WorldRaySlabs {
-    /// The origin, moved a little on for the faces by which the ray enters, and back for those by which it leaves.
+    /// The origin, moved a little forwards for the entry faces, and backwards for the exit faces.
     origins: [Vec3; 2],
     /// The reciprocals of the direction, after it has been multiplied by `scale`.
     slopes: Vec3,
@@ -12,7 +12,7 @@ pub struct WorldRaySlabs {
 }
 
 impl WorldRaySlabs {
-    /// A direction of zero stays at its origin.
+    /// Prepares a ray. With a direction of zero it stays at its origin.
     pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
         let scale = unit_scale(max_abs(dir));
         // A curved shape may be hit by a ray that misses it by the rounding of a far origin, which is below this.
@@ -20,7 +20,8 @@ impl WorldRaySlabs {
         Self { origins: [origin + thickness, origin - thickness], slopes: (dir * scale).map(f64::recip), scale }
     }
 
-    /// A `t`, not after that at which the ray enters a box. It is infinite if the ray is not in the box after `t_min`.
+    /// A lower bound on the `t` at which the ray enters a box. It is infinite if the ray is not in the box after
+    /// `t_min`.
     ///
     /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range
     /// of coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.

@@ -1,3 +1,5 @@
+//! Tests of a world's lists against a brute-force model.
+
 mod motion;
 mod queries;
 
@@ -45,7 +47,7 @@ fn any_options(random: &mut Random) -> BodyOptions {
     }
 }
 
-/// What a world should hold, kept in the plainest way.
+/// A naive model of what a world should hold.
 #[derive(Default)]
 struct Model {
     bodies: BTreeMap<BodyId, (Arc<Shape>, Pose, BodyOptions)>,
@@ -54,7 +56,7 @@ struct Model {
 }
 
 impl Model {
-    fn placed(&self, id: BodyId) -> PosedShape<'_> {
+    fn posed(&self, id: BodyId) -> PosedShape<'_> {
         PosedShape { shape: &self.bodies[&id].0, pose: &self.bodies[&id].1 }
     }
 
@@ -95,7 +97,7 @@ impl Model {
                 each(&|world| world.set_shape(id, shape.clone()));
             }
             20..24 => {
-                let mut near = ids.iter().filter(|&&b| id < b && meet(self.placed(id), self.placed(b)));
+                let mut near = ids.iter().filter(|&&b| id < b && intersect(self.posed(id), self.posed(b)));
                 let Some(&b) = near.next().or((id < other).then_some(&other)) else { return };
                 let is_ignored = self.ignored.insert([id, b]) || !self.ignored.remove(&[id, b]);
                 each(&|world| world.set_pair_ignored(b, id, is_ignored));
@@ -117,7 +119,7 @@ impl Model {
     }
 }
 
-fn meet(a: PosedShape, b: PosedShape) -> bool {
+fn intersect(a: PosedShape, b: PosedShape) -> bool {
     query::intersect(a, b).unwrap()
 }
 
@@ -155,7 +157,7 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
             totals[0] += expected.len();
         }
         if random.below(6) == 0 {
-            let expected: Vec<_> = model.pairs().filter(|&[a, b]| meet(model.placed(a), model.placed(b))).collect();
+            let expected: Vec<_> = model.pairs().filter(|&[a, b]| intersect(model.posed(a), model.posed(b))).collect();
             for (world, (_, copy, _)) in worlds.iter_mut().zip(&mut copies) {
                 updated(world, World::collisions, copy, |world| world.update_collisions().map(drop));
                 assert_eq!(world.collisions().pairs(), expected, "step {step}");
@@ -164,8 +166,7 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
         }
         if step % 100 < 10 && random.below(2) == 0 {
             let options = CheckOptions { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
-            let alone =
-                |[a, b]: BodyPair| check::check(model.placed(a), model.placed(b), &options, &Default::default());
+            let alone = |[a, b]: BodyPair| check::check(model.posed(a), model.posed(b), &options, &Default::default());
             let expected: Vec<_> = model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).collect();
             for (world, (.., copy)) in worlds.iter_mut().zip(&mut copies) {
                 let update = |world: &mut World| world.update_findings(&options, &Context::default(), &mut |_| Ok(()));
@@ -189,10 +190,10 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
         });
         let still = *world.body(ids[1]).unwrap().2;
         for _ in 0..50 {
-            let turned = pose(random.pose(0.0).rotation(), v(5, 6, 7));
-            world.set_poses(&ids, |_| turned).unwrap();
-            let (placed, _, tight) = world.body(ids[0]).unwrap();
-            let least = placed.aabb().unwrap().unwrap();
+            let rotated = pose(random.pose(0.0).rotation(), v(5, 6, 7));
+            world.set_poses(&ids, |_| rotated).unwrap();
+            let (posed, _, tight) = world.body(ids[0]).unwrap();
+            let least = posed.aabb().unwrap().unwrap();
             assert!(tight.union(&least) == *tight && least.grown(1e-7).union(tight) == least.grown(1e-7));
             assert!(still.union(&least) == still && *world.body(ids[1]).unwrap().2 == still);
         }
@@ -200,7 +201,7 @@ fn bounds_are_as_tight_or_as_still_as_asked() {
 }
 
 #[test]
-fn adding_with_traits_equals_adding_and_then_setting_them() {
+fn adding_with_options_equals_adding_and_then_setting_them() {
     let (mut random, shapes) = (Random::new(9), shapes());
     let (mut at_once, mut in_steps) = (new_world(), new_world());
 
@@ -250,7 +251,7 @@ fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
 }
 
 #[test]
-fn a_curved_speck_within_the_noise_of_a_box_collides_as_it_does_alone() {
+fn a_curved_speck_within_rounding_of_a_box_collides_as_it_does_alone() {
     let (mut random, mut hits) = (Random::new(36), 0);
     for round in 0..200 {
         let speck = if round % 2 == 0 { Convex::sphere(0.0) } else { Convex::cylinder(1e-30, 1e-30) };
@@ -260,7 +261,7 @@ fn a_curved_speck_within_the_noise_of_a_box_collides_as_it_does_alone() {
         (0..2).for_each(|k| _ = world.add(shapes[k].clone(), &poses[k]).unwrap());
         world.update_collisions().unwrap();
         let [a, b] = [0, 1].map(|k| PosedShape { shape: &shapes[k], pose: &poses[k] });
-        assert_eq!(world.collisions().pairs().len(), usize::from(meet(a, b)), "round {round}");
+        assert_eq!(world.collisions().pairs().len(), usize::from(intersect(a, b)), "round {round}");
         hits += world.collisions().pairs().len();
     }
     assert!((20..180).contains(&hits));

@@ -1,3 +1,5 @@
+//! Tests of casts, slides and depenetration in a world.
+
 use super::*;
 use crate::math::Motion;
 use crate::motion::{self, Moving};
@@ -29,12 +31,13 @@ fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
     assert!(hits > 50, "{hits}");
 }
 
-/// Walls of no thickness from -4 to 4, with stairs, a spike, a pillar, and a fence that meets a wall at a sharp angle.
+/// Walls of no thickness from -4 to 4, with stairs, a spike, a pillar, and a partition that joins a wall at a sharp
+/// angle.
 fn room() -> World {
     let stairs =
         (0..6).flat_map(|n| cuboid(v(1.0 + 0.5 * f64::from(n), -4, -4), v(4, -1, 0.3 * f64::from(n) - 3.7), 1));
-    let fence = [[v(-4, 4, -4), v(2, 3, -4), v(2, 3, 4)], [v(-4, 4, -4), v(2, 3, 4), v(-4, 4, 4)]];
-    let meshes = [cuboid(v(-4, -4, -4), v(4, 4, 4), 3), stairs.collect(), fence.to_vec()];
+    let partition = [[v(-4, 4, -4), v(2, 3, -4), v(2, 3, 4)], [v(-4, 4, -4), v(2, 3, 4), v(-4, 4, 4)]];
+    let meshes = [cuboid(v(-4, -4, -4), v(4, 4, 4), 3), stairs.collect(), partition.to_vec()];
     let spike = Convex::hull(&[v(-4, -4, -4), v(-3, -4, -4), v(-4, -3, -4), v(-1, -1, -1)]);
     let mut world = new_world();
     for shape in meshes.iter().map(|triangles| Shape::Mesh(mesh(triangles))).chain([spike.unwrap().into()]) {
@@ -53,25 +56,25 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
             heading = (random.direction() - Vec3::z() * 0.3) * [1e-4, 0.1, 0.5, 30.0][random.below(4)];
         }
         let start = trail[step];
-        let (end, met) =
+        let (end, impacts) =
             view.slide(PosedShape { shape, pose: &start }, &heading, &options, &Context::default()).unwrap();
-        let (at, placed) = (end.translation(), PosedShape { shape, pose: &end });
+        let (at, posed) = (end.translation(), PosedShape { shape, pose: &end });
         let is_under_stairs = at.x > 1.0 && at.y < -1.0 && at.z < 0.6 * (at.x - 1.0) - 4.0;
         assert!(at.amax() < 4.0 && !is_under_stairs, "step {step}: {at}");
-        assert!(view.nearest(placed, 0.98 * margin).unwrap().is_none(), "step {step}: {at}");
+        assert!(view.nearest(posed, 0.98 * margin).unwrap().is_none(), "step {step}: {at}");
         assert!((at - start.translation()).norm() <= heading.norm() + 4.0 * margin);
-        // It is not stuck if it can go back the way that it came last, which is from its last impact or from its start.
-        if met.len() == 1 && met[0].1.time > 0.0 || met.is_empty() {
-            let from = start.translation() + heading * met.first().map_or(0.0, |first| first.1.time);
-            let back = view.slide(placed, &(from - at), &options, &Context::default()).unwrap().0.translation();
+        // The shape is not stuck if it can retrace its last leg, which is from its last impact or from its start.
+        if impacts.len() == 1 && impacts[0].1.time > 0.0 || impacts.is_empty() {
+            let from = start.translation() + heading * impacts.first().map_or(0.0, |first| first.1.time);
+            let back = view.slide(posed, &(from - at), &options, &Context::default()).unwrap().0.translation();
             assert!((back - from).norm() <= 4.0 * margin, "step {step}: {at}");
         } else if step % 8 == 0 {
             let escapes = |dir: Vec3| {
-                (view.slide(placed, &dir, &options, &Context::default()).unwrap().0.translation() - at).norm() > 0.05
+                (view.slide(posed, &dir, &options, &Context::default()).unwrap().0.translation() - at).norm() > 0.05
             };
             assert!((0..6).any(|n| escapes(Vec3::ith(n / 2, [-0.5, 0.5][n % 2]))), "step {step}: {at}");
         }
-        touches += met.len();
+        touches += impacts.len();
         trail.push(end);
     }
     assert!(touches > steps / 2);
@@ -83,7 +86,7 @@ fn a_capsule_wanders_a_closed_room_and_never_leaves_it_enters_a_wall_or_sticks()
 }
 
 #[test]
-fn so_do_a_cylinder_and_a_mesh() {
+fn a_cylinder_and_a_mesh_wander_a_closed_room_too() {
     wander(&Convex::cylinder(0.3, 0.5).unwrap().into(), 0.01, 3000);
     wander(&cube(), 0.001, 1500);
 }
@@ -94,19 +97,19 @@ fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
     for margin in [0.0, 0.1] {
         let slide = |shift: Vec3| {
             let start = PosedShape { shape: &ball, pose: &moved(v(1, 0, 0)) };
-            let (end, met) = world
+            let (end, impacts) = world
                 .view(ALL)
                 .unwrap()
                 .slide(start, &shift, &motion::CastOptions { margin, from_contact: None }, &Context::default())
                 .unwrap();
-            (end.translation(), met.len())
+            (end.translation(), impacts.len())
         };
         let top = 3.5 - margin;
         for (shift, expected, touches) in
             [(v(1, 0, 9), v(2, 0, top), 1), (v(4, -1, 9), v(top, -1, top), 2), (v(9, -9, 20), v(top, -top, top), 3)]
         {
-            let (end, met) = slide(shift);
-            assert!((end - expected).norm() < 1e-6 + margin / 100.0 && met == touches, "{end} {met}");
+            let (end, impacts) = slide(shift);
+            assert!((end - expected).norm() < 1e-6 + margin / 100.0 && impacts == touches, "{end} {impacts}");
         }
     }
 }
@@ -119,21 +122,21 @@ fn the_seams_of_a_tiled_floor_stop_nothing() {
         for margin in [0.0, 0.01] {
             let (start, options) =
                 (moved(v(0.5, 0, height + margin)), motion::CastOptions { margin, from_contact: None });
-            let (end, met) = world
+            let (end, impacts) = world
                 .view(ALL)
                 .unwrap()
                 .slide(PosedShape { shape: &shape, pose: &start }, &v(7, 0, -1), &options, &Context::default())
                 .unwrap();
             assert!(
-                (end.translation() - v(7.5, 0, height + margin)).norm() < 1e-7 && met.len() == 1,
-                "{end:?} {met:?}"
+                (end.translation() - v(7.5, 0, height + margin)).norm() < 1e-7 && impacts.len() == 1,
+                "{end:?} {impacts:?}"
             );
         }
     }
 }
 
 #[test]
-fn a_shape_is_pushed_free_by_a_short_way() {
+fn a_shape_is_pushed_free_by_a_short_translation() {
     let (world, mut random, mut pushes) = (room(), Random::new(67), 0);
     let (view, shapes) = (
         world.view(ALL).unwrap(),
@@ -148,8 +151,8 @@ fn a_shape_is_pushed_free_by_a_short_way() {
         if is_free(&free) {
             let pushed = view.push_free(PosedShape { shape, pose: &sunk }, margin).unwrap();
             assert_eq!(pushed.is_none(), is_free(&sunk));
-            let way = pushed.map_or(0.0, |pushed| (pushed.translation() - sunk.translation()).norm());
-            assert!(pushed.is_none_or(|pushed| is_free(&pushed)) && way < 0.3, "case {case}: {way}");
+            let distance = pushed.map_or(0.0, |pushed| (pushed.translation() - sunk.translation()).norm());
+            assert!(pushed.is_none_or(|pushed| is_free(&pushed)) && distance < 0.3, "case {case}: {distance}");
             pushes += usize::from(pushed.is_some());
         }
     }

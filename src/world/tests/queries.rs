@@ -1,3 +1,5 @@
+//! Tests of a world's queries against a loop over its bodies.
+
 use super::*;
 use crate::math::{Ray, pow2};
 use crate::query::raycast::Target;
@@ -14,14 +16,18 @@ fn queries_equal_a_loop_over_the_bodies() {
         let is_seen = |(id, body): &(&BodyId, &(_, _, BodyOptions))| {
             body.2.is_enabled && body.2.groups & groups != 0 && !ignored.contains(id)
         };
-        let seen = || model.bodies.iter().filter(is_seen).map(|(&id, _)| (id, model.placed(id)));
+        let seen = || model.bodies.iter().filter(is_seen).map(|(&id, _)| (id, model.posed(id)));
 
         let shape = PosedShape { shape: &shapes[random.below(shapes.len())], pose: &any_pose(&mut random) };
-        let meeting = |shape| seen().filter(|body| meet(body.1, shape)).map(|body| body.0).collect::<Vec<_>>();
-        assert_eq!(view.meeting(shape).unwrap(), meeting(shape));
+        let intersecting =
+            |shape| seen().filter(|body| intersect(body.1, shape)).map(|body| body.0).collect::<Vec<_>>();
+        assert_eq!(view.intersecting(shape).unwrap(), intersecting(shape));
         let (centre, half) = (random.on_lattice(3), random.on_lattice(3).abs());
         let solid = PosedShape { shape: &Convex::cuboid(half).unwrap().into(), pose: &moved(centre) };
-        assert_eq!(view.meeting_box(&Aabb { min: centre - half, max: centre + half }).unwrap(), meeting(solid));
+        assert_eq!(
+            view.intersecting_box(&Aabb { min: centre - half, max: centre + half }).unwrap(),
+            intersecting(solid)
+        );
 
         let limit = [f64::INFINITY, 1.0, 0.0][random.below(3)];
         let nearest = |measure: &dyn Fn(PosedShape) -> Result<Option<crate::mesh::Separation>>| {
@@ -85,8 +91,8 @@ fn a_ray_from_afar_hits_a_curved_body_as_it_does_the_shape_alone() {
 #[test]
 fn the_nearest_of_subnormal_bodies_is_as_far_as_it_is_alone() {
     let (mut random, least) = (Random::new(35), pow2(-1000) * pow2(-74));
-    let needle = [1.0, 3.0, 2.0].map(|steps| Vec3::repeat(steps * least));
-    let shape = Arc::new(Shape::Mesh(mesh(&[needle, [needle[2], needle[1], needle[1]]])));
+    let sliver = [1.0, 3.0, 2.0].map(|steps| Vec3::repeat(steps * least));
+    let shape = Arc::new(Shape::Mesh(mesh(&[sliver, [sliver[2], sliver[1], sliver[1]]])));
     for _ in 0..500 {
         let (mut world, poses) = (new_world(), [(); 6].map(|()| moved(random.on_lattice(1) * least)));
         poses.iter().for_each(|pose| _ = world.add(shape.clone(), pose).unwrap());
