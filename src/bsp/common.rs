@@ -1,14 +1,14 @@
-//! What the two trees share: the way into a posed mesh's frame, and a ray's test of a list of triangles.
+//! Common to both trees: the transform into a posed mesh's frame, and a ray's test of a list of triangles.
 
 use crate::math::wide;
 use crate::math::{Mat3, Pose, Triangle, Vec3, max_abs, pow2};
 use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::runtime::simd::*;
 
-/// A mesh's frame, seen from the world.
+/// The transform between the world and a mesh's frame.
 #[derive(Clone, Copy)]
 pub struct Local<'a> {
-    /// With the inverse of its rotation. `None` for the identity.
+    /// The pose and the inverse of its rotation. `None` for the identity.
     posed: Option<(&'a Pose, Mat3)>,
     /// Bounds the coordinates of the vertices and of the pose's translation together.
     magnitude: f64,
@@ -50,16 +50,17 @@ impl<'a> Local<'a> {
         self.pose().map_or(*triangle, |pose| triangle.map(|corner| pose.apply(&corner)))
     }
 
-    /// Bounds the error of the height of a point over a plane, where `reach` bounds the point's coordinates. Twice as
-    /// much serves a line from there, since the error of its direction acts only over the way to the mesh's far side.
+    /// Bounds the error of the height of a point over a plane, where `point_magnitude` bounds the point's coordinates.
+    /// Twice as much serves a line from there, since the error of its direction acts only over the distance to the
+    /// mesh's far side.
     ///
     /// With `m` for the sum of all magnitudes, in units of `u m`: posing has moved a vertex by 13. The inverse has
     /// entries good to 8 u, so that with its own roundings it moves a point by 50. A unit normal is good to 6 u, over
     /// a length of `√3 m`: 11. Two dot products, their difference and a quotient add 25. A triangle of the solid tree
     /// may overhang its cell by 100. That makes 199 of these 256.
     #[inline(always)]
-    pub fn slack(&self, reach: f64) -> f64 {
-        pow2(-45) * (self.magnitude + reach) + 4.0 * f64::MIN_POSITIVE
+    pub fn slack(&self, point_magnitude: f64) -> f64 {
+        pow2(-45) * (self.magnitude + point_magnitude) + 4.0 * f64::MIN_POSITIVE
     }
 }
 

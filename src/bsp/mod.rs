@@ -1,6 +1,7 @@
-//! Binary space partitions of a mesh: one along the axes for rays, and one along its own faces for moving shapes.
+//! Binary space partitioning (BSP) trees of a mesh: an axis-aligned one for rays, and a solid-leaf one along its own
+//! faces for moving shapes.
 //!
-//! Both work in the mesh's own frame, and like the BVH they widen each test by the rounding on the way there.
+//! Both work in the mesh's own frame, and like the BVH they widen each test by the rounding of the transform.
 
 mod axis;
 mod common;

@@ -1,6 +1,6 @@
-//! Splits by the surface-area cost, after Wald and Havran, "On building fast kd-trees for ray tracing, and on doing
-//! that in O(N log N)" (2006). We weigh a large cell's splits on a sample, and widen the box of a
-//! clipped triangle by its rounding.
+//! The k-d tree's builder. It splits by the surface area heuristic, after Wald and Havran, "On building fast kd-trees
+//! for ray tracing, and on doing that in O(N log N)" (2006). We evaluate a large cell's splits on a sample, and widen
+//! the box of a clipped triangle by its rounding.
 
 use super::{AxisNode, MAX_DEPTH};
 use crate::math::{Aabb, ROUNDOFF, Triangle, max, min};
@@ -13,31 +13,31 @@ use std::slice::Iter;
 use std::vec::IntoIter;
 
 /// The leaves list at most this many triangles for each of the mesh's, and the nodes are no more than twice that.
-const MAX_REPEATS: usize = 24;
+const MAX_REFERENCES: usize = 24;
 
-/// The most items whose boxes are weighed for one split.
+/// The most items whose boxes are sampled for one split.
 const SAMPLE: usize = 64;
 
 /// The cost of a step down the tree, where a triangle's is 1. Triangles are tested four at a time.
 const STEP_COST: f64 = 2.0;
 
-/// Items for each thread of a build.
+/// The grain size of a build, in items for each thread.
 const BUILD_GRAIN: usize = 2048;
 
-/// A triangle in a cell, and a box around what it has there.
+/// A triangle in a cell, and a box around its part in that cell.
 #[derive(Clone, Copy)]
 struct Item {
     bounds: Aabb,
     index: u32,
 }
 
-/// An axis, and a place along it.
+/// An axis, and a position along it.
 type Split = (u8, f64);
 
 struct Cell {
     bounds: Aabb,
     items: Vec<Item>,
-    /// How many triangles the leaves below it may list.
+    /// How many triangles the leaves below this cell may list.
     budget: usize,
     depth: usize,
 }
@@ -52,11 +52,11 @@ pub fn build(triangles: &[Triangle], bounds: &Aabb) -> Result<Subtree> {
     let item = |(triangle, index)| Item { bounds: Aabb::of_triangle(triangle), index };
     let items = memory::collect(triangles.iter().zip(0..).map(item))?;
     // A node's `skip` has to fit 32 bits.
-    let budget = (MAX_REPEATS * items.len()).min(1 << 30);
+    let budget = (MAX_REFERENCES * items.len()).min(1 << 30);
     let threads = parallel::threads_for(items.len(), BUILD_GRAIN);
     let grain = if threads == 1 { usize::MAX } else { items.len() / (2 * threads) };
     let (mut top, mut jobs) = (Vec::new(), Vec::new());
-    share_out(triangles, Cell { bounds: *bounds, items, budget, depth: 0 }, grain, &mut top, &mut jobs)?;
+    split_into_jobs(triangles, Cell { bounds: *bounds, items, budget, depth: 0 }, grain, &mut top, &mut jobs)?;
     let parts = parallel::map(threads, jobs, |cell| {
         let mut part = Subtree::default();
         part.grow(triangles, cell).map(|()| part)
@@ -70,7 +70,7 @@ pub fn build(triangles: &[Triangle], bounds: &Aabb) -> Result<Subtree> {
 }
 
 /// Divides a cell down to `jobs` of at most `grain` items. `top` gets the splits in order, with `None` for each job.
-fn share_out(
+fn split_into_jobs(
     triangles: &[Triangle],
     cell: Cell,
     grain: usize,
@@ -81,7 +81,7 @@ fn share_out(
     top.try_push(divided.as_ref().map(|divided| divided.0))?;
     let Some((_, sides)) = divided else { return jobs.try_push(cell) };
     drop(cell);
-    sides.into_iter().try_for_each(|side| share_out(triangles, side, grain, top, jobs))
+    sides.into_iter().try_for_each(|side| split_into_jobs(triangles, side, grain, top, jobs))
 }
 
 impl Subtree {
@@ -95,7 +95,7 @@ impl Subtree {
         self.grow(triangles, upper)
     }
 
-    /// Puts together what [`share_out`] took apart.
+    /// Reassembles the splits and the subtrees from [`split_into_jobs`].
     fn join(&mut self, top: &mut IntoIter<Option<Split>>, parts: &mut Iter<Self>) -> Result<()> {
         let Some(split) = top.next().flatten() else { return self.append(parts.next().expect("a part for each job")) };
         self.add_split(split, |tree| tree.join(top, parts))?;
@@ -124,7 +124,7 @@ impl Subtree {
 }
 
 impl Cell {
-    /// A split and its two sides, if one pays and fits the budget.
+    /// A split and its two sides, if one lowers the cost and fits the budget.
     #[inline(never)]
     fn divide(&self, triangles: &[Triangle]) -> Result<Option<(Split, [Self; 2])>> {
         let Some((k, at)) = self.cheapest_split() else { return Ok(None) };
@@ -180,7 +180,7 @@ impl Cell {
                 ends
             };
             let (mut starts, mut ends) = (sorted(|b, k| b.min[k]), sorted(|b, k| b.max[k]));
-            // So that a side that is empty of the sample is empty.
+            // Use the true extremes, so that a side that is empty of the sample is really empty.
             (starts[0], ends[taken - 1]) = (filled.min[k], filled.max[k]);
             let (across, around) = (extent[(k + 1) % 3] * extent[(k + 2) % 3], extent.sum() - extent[k]);
             let mut weigh = |at: f64, below: usize, above: usize| {
@@ -190,7 +190,7 @@ impl Cell {
                     best = (cost, Some((k, at)));
                 }
             };
-            // Just below a start, so that what lies flat there goes up with the rest.
+            // Split just below a start, so that a triangle that lies flat there goes to the upper side with the rest.
             let mut passed = 0;
             for (i, &at) in starts.iter().enumerate().filter(|&(i, at)| i == 0 || starts[i - 1] < *at) {
                 passed += ends[passed..].iter().take_while(|&&end| end < at).count();
@@ -206,7 +206,7 @@ impl Cell {
     }
 }
 
-/// The part of a box that holds what a triangle has between the box's two faces across axis `k`.
+/// The part of `bounds` that contains the triangle, clipped to the box's two faces across axis `k`.
 fn tightened(triangle: &Triangle, bounds: &Aabb, k: usize) -> Aabb {
     let (low, high, mut hull) = (bounds.min[k], bounds.max[k], Aabb::EMPTY);
     for (p, q) in [(0, 1), (1, 2), (2, 0)].map(|(i, j)| (&triangle[i], &triangle[j])) {

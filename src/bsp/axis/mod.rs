@@ -1,7 +1,7 @@
 //! The axis-aligned BSP of a triangle soup, also called a k-d tree.
 //!
-//! The tree only culls. The triangles that a ray may meet go to the same exact test as the BVH's, whose answer does
-//! not depend on their order or on repeats, so the two trees agree in every bit.
+//! The tree only culls. The triangles that a ray may hit go to the same exact test as the BVH's, whose answer does not
+//! depend on their order or on duplicates, so the two trees agree in every bit.
 
 mod build;
 
@@ -19,7 +19,7 @@ use arrayvec::ArrayVec;
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a ray.
 const MAX_DEPTH: usize = 64;
 
-/// Every point of a triangle is in the closed cell of some leaf that lists the triangle.
+/// A node. Every point of a triangle is in the closed cell of some leaf that lists the triangle.
 #[derive(Clone, Copy)]
 enum AxisNode {
     /// The lower side is the next node, and the upper side is `skip` nodes on.
@@ -34,7 +34,7 @@ enum AxisNode {
     },
 }
 
-/// Immutable, so any number of threads may query it. It has its own copy of the triangles.
+/// A k-d tree with its own copy of the triangles. It is immutable, so any number of threads may query it.
 pub struct AxisBsp {
     bounds: Aabb,
     nodes: Vec<AxisNode>,
@@ -50,7 +50,7 @@ impl AxisBsp {
         Ok(Self { bounds, nodes, members, triangles })
     }
 
-    /// `None` for the pose is the identity.
+    /// The tree with a pose. `None` is the identity.
     #[inline(always)]
     pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedAxisBsp<'a> {
         PosedAxisBsp { tree: self, local: Local::new(pose, self.bounds.magnitude()) }
@@ -82,18 +82,18 @@ impl PosedAxisBsp<'_> {
     #[inline(always)]
     fn kernel<S: Simd>(&self, simd: S, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
         let Self { tree, local } = self;
-        // The walk has a parameter of its own, `t / stretch`, for a direction of about unit length.
+        // The traversal has a parameter of its own, `t / stretch`, for a direction of about unit length.
         let stretch = unit_scale(max_abs(ray.dir()));
         let (origin, dir) = (local.point(ray.origin()), local.vector(&(ray.dir() * stretch)));
-        // Flooring the direction's components at 2^-60 adds next to nothing to its error.
+        // Raising the direction's components to at least 2^-60 adds next to nothing to its error.
         let thickness = 2.0 * local.slack(max_abs(ray.origin()));
         let slope = each3!(k => (1.0 / max(dir[k].abs(), pow2(-60))).copysign(dir[k]));
         let blur = each3!(k => thickness * slope[k].abs());
-        let meeting = |k: usize, at: f64| (at - origin[k]) * slope[k];
+        let time_at = |k: usize, at: f64| (at - origin[k]) * slope[k];
 
         let (mut enter, mut leave) = (0.0, t_max / stretch);
         for k in 0..3 {
-            let (low, high) = (meeting(k, tree.bounds.min[k]), meeting(k, tree.bounds.max[k]));
+            let (low, high) = (time_at(k, tree.bounds.min[k]), time_at(k, tree.bounds.max[k]));
             (enter, leave) = (max(enter, min(low, high) - blur[k]), min(leave, max(low, high) + blur[k]));
         }
         if enter > leave {
@@ -108,7 +108,7 @@ impl PosedAxisBsp<'_> {
                     let k = usize::from(axis).min(2);
                     let sides = (number + 1, number + skip as usize);
                     let (near, far) = std::hint::select_unpredictable(slope[k] > 0.0, sides, (sides.1, sides.0));
-                    let (first, last) = (meeting(k, at) - blur[k], meeting(k, at) + blur[k]);
+                    let (first, last) = (time_at(k, at) - blur[k], time_at(k, at) + blur[k]);
                     if first > leave {
                         number = near;
                     } else if last < enter {

@@ -1,9 +1,9 @@
-//! Where one triangle stops a convex shape that moves without turning.
+//! The time of impact of a translating convex shape with one triangle, by bevel planes.
 //!
-//! The triangle's plane, shifted by the shape's reach, is right where the shape lands on the face, but beside a sharp
-//! edge it would block from afar. Bevel planes cut that excess off. Any plane that touches the triangle is a safe one,
-//! since the two cannot meet while it lies between them. So bevels are not stored, but made for the shape at hand:
-//! first some cheap ones, then the plane square to the gap, for as long as that gains time.
+//! The triangle's plane, shifted by the shape's extent, is right where the shape lands on the face, but beside a sharp
+//! edge it would block from afar. Bevel planes cut that excess off. Any support plane of the triangle is a safe one,
+//! since the two cannot intersect while it separates them. So bevels are not stored, but made for the shape at hand:
+//! first some cheap ones, then the plane normal to the gap, for as long as that advances the time.
 
 use crate::bsp::common::Local;
 use crate::convex::{Convex, Core, PosedConvex, pair};
@@ -12,15 +12,17 @@ use crate::primitive::closest;
 use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 
-/// A shape stops from 1 to [`WIDEST`] skins short of contact. The skin is this share of its size, plus rounding.
+/// The skin width, as a fraction of the shape's size; rounding is added. A shape stops from 1 to [`WIDEST`] skins short
+/// of contact.
 const SKIN: f64 = pow2(-22);
 const WIDEST: f64 = 2.5;
 
-/// A shape is only stopped by what it would come within this share of its size of, plus rounding. That is far less than
-/// a skin, so it can slide on from a stop.
+/// A shape is only stopped by what it would come within this fraction of its size of, plus rounding. That is far less
+/// than a skin, so it can slide on after a hit.
 const GRAZE: f64 = pow2(-31);
 
-/// Each bevel takes off most of the gap that is left, so that no triangle needs half as many. Past this it is a hit.
+/// The most bevels for one triangle; past this it is a hit. Each removes most of the remaining gap, so no triangle
+/// needs half as many.
 const MAX_BEVELS: usize = 100;
 
 /// A moving shape, in a frame with the world's axes and its origin at the start.
@@ -29,7 +31,7 @@ pub struct MovingShape<'a> {
     /// The shape's pose without its translation.
     turn: Pose,
     rotation: Mat3,
-    /// Of the shape's box.
+    /// The centre of the shape's box.
     centre: Vec3,
     motion: Vec3,
     slack: f64,
@@ -37,13 +39,13 @@ pub struct MovingShape<'a> {
     graze: f64,
 }
 
-/// A triangle in the mover's frame, and the unit normal of a plane that holds it.
+/// A triangle in the moving shape's frame, and the unit normal of a plane that contains it.
 pub struct PosedFace {
     pub corners: Triangle,
     pub normal: Vec3,
 }
 
-/// A plane that touches a triangle. The shape is at least `gap - closing * t` in front of it.
+/// A support plane of a triangle. The shape is at least `gap - closing * t` in front of it.
 #[derive(Clone, Copy)]
 struct Bevel {
     normal: Vec3,
@@ -102,34 +104,34 @@ impl<'a> MovingShape<'a> {
         })
     }
 
-    /// No triangle stops the shape from farther away, with the rounding of the way into the mesh's frame.
+    /// No triangle stops the shape from farther away. It includes the rounding of the transform into the mesh's frame.
     pub fn margin(&self) -> f64 {
         WIDEST * self.skin + 2.0 * self.slack
     }
 
-    /// A point of the shape's core that is farthest along a vector of about unit length.
+    /// The support point of the shape's core along a vector of about unit length.
     #[inline(always)]
-    fn tip(&self, dir: &Vec3) -> Result<Vec3> {
+    fn core_support(&self, dir: &Vec3) -> Result<Vec3> {
         if matches!(self.shape.core, Core::Point) {
             return Ok(Vec3::zeros());
         }
         Ok(self.rotation * self.shape.core_support(&self.rotation.tr_mul(dir))?)
     }
 
-    /// The least and the greatest height of the core along such a vector.
+    /// The least and the greatest height of the core along a vector of about unit length.
     #[inline(always)]
     pub fn core_heights(&self, dir: &Vec3) -> Result<[f64; 2]> {
-        let high = self.tip(dir)?.dot(dir);
+        let high = self.core_support(dir)?.dot(dir);
         let is_symmetric =
             matches!(self.shape.core, Core::Point | Core::Segment { .. } | Core::Box { .. } | Core::Cylinder { .. });
-        Ok([if is_symmetric { -high } else { self.tip(&-dir)?.dot(dir) }, high])
+        Ok([if is_symmetric { -high } else { self.core_support(&-dir)?.dot(dir) }, high])
     }
 
     /// The plane with this unit normal that has the triangle just behind it.
     #[inline(always)]
     fn bevel(&self, PosedFace { corners: [a, b, c], .. }: &PosedFace, normal: &Vec3) -> Result<Bevel> {
         let top = max(max(normal.dot(a), normal.dot(b)), normal.dot(c));
-        let gap = self.tip(&-normal)?.dot(normal) - self.shape.radius - top - self.slack;
+        let gap = self.core_support(&-normal)?.dot(normal) - self.shape.radius - top - self.slack;
         Ok(Bevel { normal: *normal, gap, closing: -normal.dot(&self.motion) })
     }
 
@@ -138,20 +140,20 @@ impl<'a> MovingShape<'a> {
         self.bevel(face, &(face.normal * 1f64.copysign(face.normal.dot(&(self.centre - face.corners[0])))))
     }
 
-    /// The bevel that is square to the gap at time `t`, and the triangle's nearest point.
+    /// The bevel that is normal to the gap at time `t`, and the triangle's nearest point.
     fn tightest(&self, face: &PosedFace, front: &Bevel, t: f64, hint: &Vec3) -> Result<(Bevel, Vec3)> {
         // The shape's lowest point is often its nearest. It is if some plane leaves as wide a gap.
         let moved = self.motion * t;
-        let lowest = self.tip(&-front.normal)? + moved;
-        let way = way_to(&face.corners, &lowest);
-        let at_least = math::length(&way) - self.shape.radius - 2.0 * self.slack;
+        let lowest = self.core_support(&-front.normal)? + moved;
+        let to_triangle = vector_to(&face.corners, &lowest);
+        let at_least = math::length(&to_triangle) - self.shape.radius - 2.0 * self.slack;
         if front.gap_at(t) >= at_least {
-            return Ok((*front, lowest + way));
+            return Ok((*front, lowest + to_triangle));
         }
-        if let Some(normal) = math::unit(&-way) {
+        if let Some(normal) = math::unit(&-to_triangle) {
             let bevel = self.bevel(face, &normal)?;
             if bevel.gap_at(t) >= at_least {
-                return Ok((bevel, lowest + way));
+                return Ok((bevel, lowest + to_triangle));
             }
         }
         let triangle = Convex::triangle(&face.corners.map(|corner| corner - moved));
@@ -160,20 +162,20 @@ impl<'a> MovingShape<'a> {
         Ok((self.bevel(face, &-contact.normal)?, contact.point_b() + moved))
     }
 
-    /// Where the shape comes within about a skin of the triangle and is still closing in, if that is by `limit`.
+    /// Where the shape comes within about a skin of the triangle while still approaching, if that is by `limit`.
     ///
     /// `guess` keeps the normal of the last bevel, which often rules out the next triangle too.
-    pub fn stop(&self, face: &PosedFace, limit: f64, guess: &mut Option<Vec3>) -> Result<Option<TraceHit>> {
+    pub fn hit(&self, face: &PosedFace, limit: f64, guess: &mut Option<Vec3>) -> Result<Option<TraceHit>> {
         let (front, mut t) = (self.front(face)?, 0.0);
         // A face stops a shape at two skins and an edge at one, so that a seam in a floor gives no normal.
-        let may_stop = |bevel: &Bevel, t: &mut f64, skins: f64| bevel.advance(t, skins * self.skin) && *t <= limit;
-        if !may_stop(&front, &mut t, 2.0) {
+        let may_hit = |bevel: &Bevel, t: &mut f64, skins: f64| bevel.advance(t, skins * self.skin) && *t <= limit;
+        if !may_hit(&front, &mut t, 2.0) {
             return Ok(None);
         }
         let rules_out = |normal: Option<Vec3>, t: &mut f64| -> Result<bool> {
-            normal.map_or(Ok(false), |normal| Ok(!may_stop(&self.bevel(face, &normal)?, t, 2.0)))
+            normal.map_or(Ok(false), |normal| Ok(!may_hit(&self.bevel(face, &normal)?, t, 2.0)))
         };
-        let from_triangle = |t: f64| math::unit(&-way_to(&face.corners, &(self.centre + self.motion * t)));
+        let from_triangle = |t: f64| math::unit(&-vector_to(&face.corners, &(self.centre + self.motion * t)));
         if rules_out(*guess, &mut t)? || rules_out(from_triangle(t), &mut t)? {
             return Ok(None);
         }
@@ -199,15 +201,15 @@ impl<'a> MovingShape<'a> {
                 let normal = if is_on_face { front.normal } else { bevel.normal };
                 return Ok(bevel.advance(&mut t, 0.0).then_some(TraceHit { t: then, gap, point, normal }));
             }
-            if !may_stop(&bevel, &mut t, 1.0) {
+            if !may_hit(&bevel, &mut t, 1.0) {
                 return Ok(None);
             }
         }
     }
 
-    /// Whether a shape that went on from its stop would meet the triangle, and not just pass close by.
-    pub fn goes_on_to_meet(&self, face: &PosedFace, stop: &TraceHit) -> Result<bool> {
-        let (front, mut bevel, mut t) = (self.front(face)?, self.bevel(face, &stop.normal)?, stop.t);
+    /// Whether the shape, continuing from `hit`, would intersect the triangle, and not just pass close by.
+    pub fn would_intersect(&self, face: &PosedFace, hit: &TraceHit) -> Result<bool> {
+        let (front, mut bevel, mut t) = (self.front(face)?, self.bevel(face, &hit.normal)?, hit.t);
         for _ in 0..MAX_BEVELS {
             if !bevel.advance(&mut t, 0.5 * self.graze) {
                 return Ok(false);
@@ -221,12 +223,12 @@ impl<'a> MovingShape<'a> {
     }
 }
 
-/// From a point to the nearest point of a triangle.
-fn way_to(corners: &Triangle, point: &Vec3) -> Vec3 {
+/// The vector from a point to the nearest point of a triangle.
+fn vector_to(corners: &Triangle, point: &Vec3) -> Vec3 {
     let factor = unit_scale(corners.iter().fold(0.0, |most, corner| max(most, max_abs(&(corner - point)))));
-    let way = dispatch!(simd => {
+    let to_triangle = dispatch!(simd => {
         let corners = each3!(i => wide::splat(simd, &corners[i]));
         wide::lane(&closest::on_triangles(simd, &wide::splat(simd, point), &corners, factor).1, 0)
     });
-    way / factor
+    to_triangle / factor
 }

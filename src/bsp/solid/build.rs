@@ -1,4 +1,4 @@
-//! Divides space until no triangle enters any cell, and then finds which cells are solid.
+//! The solid BSP's builder. It divides space until no triangle enters any cell, and then labels the solid cells.
 
 use super::fragment::{Cut, Division, Fragment, OVERHANG};
 use super::split_plane::{FacePlanes, plane_of};
@@ -14,17 +14,17 @@ use crate::shape::Shape;
 use arrayvec::ArrayVec;
 use std::sync::Arc;
 
-/// No more triangles in one plane are kept as a plain list: as many as a ray tests at once.
+/// Up to this many coplanar triangles are kept as a plain list: as many as a ray tests at once.
 const SHORT_LIST: usize = 4;
 
-/// Items for each thread, where each takes under a microsecond.
+/// The grain size, in items for each thread, where each takes under a microsecond.
 const BUILD_GRAIN: usize = 4096;
 
-/// A node gets a fence if that has at most this share of the area of the last one above it.
+/// A node gets a cull box if that has at most this fraction of the area of the last one above it.
 const CULL_BOX_FRACTION: f64 = 0.6;
 
-pub fn check_pieces(pieces: usize, triangles: usize, max_pieces: usize) -> Result<()> {
-    if pieces > max_pieces {
+pub fn check_pieces(fragments: usize, triangles: usize, max_pieces: usize) -> Result<()> {
+    if fragments > max_pieces {
         fail!(
             Limit,
             "mesh: its {triangles} triangles make more than the limit of {max_pieces} pieces; raise \
@@ -47,12 +47,12 @@ struct SolidBspBuilder<'a> {
     cull_boxes: Vec<Aabb>,
     lists: Vec<u32>,
     samples: Vec<CellSample>,
-    /// The cuts from the root to the present cell, and 1 or -1 for the side of each that it is on.
+    /// The cuts from the root to the current cell. `sides` has 1 or -1 for the side of each that the cell is on.
     path: Vec<Cut>,
-    turns: [f64; MAX_DEPTH],
+    sides: [f64; MAX_DEPTH],
     /// Brings the mesh to a size of about 1.
     scale: f64,
-    pieces: usize,
+    fragments: usize,
     max_pieces: usize,
 }
 
@@ -69,9 +69,9 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
         lists: Vec::new(),
         samples: Vec::new(),
         path: memory::with_capacity(MAX_DEPTH)?,
-        turns: [0.0; MAX_DEPTH],
+        sides: [0.0; MAX_DEPTH],
         scale: bounds.unit_scale(),
-        pieces: count,
+        fragments: count,
         max_pieces,
     };
     let root = builder.grow(memory::collect((0..count as u32).map(Fragment::whole))?, false, f64::INFINITY)?;
@@ -100,22 +100,22 @@ pub fn build(shape: Arc<Shape>, mesh: &Mesh, max_pieces: usize) -> Result<SolidB
 }
 
 impl SolidBspBuilder<'_> {
-    /// The subtree of a cell with these pieces. If they `are_flat`, the cell is part of a plane and holds no points.
-    /// `culled_area` is the area of the last fence above.
-    fn grow(&mut self, mut pieces: Vec<Fragment>, are_flat: bool, culled_area: f64) -> Result<Link> {
+    /// Builds the subtree of a cell with these fragments. If they `are_flat`, the cell is part of a plane and has no
+    /// volume. `culled_area` is the area of the last cull box above.
+    fn grow(&mut self, mut fragments: Vec<Fragment>, are_flat: bool, culled_area: f64) -> Result<Link> {
         let depth = self.path.len();
-        if pieces.is_empty() {
+        if fragments.is_empty() {
             return Ok(Link::Empty);
         }
-        if depth == MAX_DEPTH || (are_flat && pieces.len() <= SHORT_LIST) {
-            return self.list(&pieces);
+        if depth == MAX_DEPTH || (are_flat && fragments.len() <= SHORT_LIST) {
+            return self.list(&fragments);
         }
-        let Some(parts) = self.divide(&mut pieces, are_flat)? else { return self.list(&pieces) };
-        drop(pieces);
+        let Some(parts) = self.divide(&mut fragments, are_flat)? else { return self.list(&fragments) };
+        drop(fragments);
         let (number, culled_area) = self.add_node(&parts, culled_area)?;
-        let seed = parts[WITHIN].first().map(|piece| piece.rough_centre(self.faces.triangles));
+        let seed = parts[WITHIN].first().map(|fragment| fragment.rough_centre(self.faces.triangles));
         for (side, part) in parts.into_iter().enumerate() {
-            self.turns[depth] = if side == BACK { -1.0 } else { 1.0 };
+            self.sides[depth] = if side == BACK { -1.0 } else { 1.0 };
             self.nodes[number as usize].links[side] = match seed {
                 Some(seed) if part.is_empty() && !are_flat => {
                     if let Some(point) =
@@ -132,41 +132,42 @@ impl SolidBspBuilder<'_> {
         Ok(Link::Node(number))
     }
 
-    /// Adds a cut to the path, and shares the pieces out by it. The part within it is only empty if neither side is.
-    /// Where there is no such cut, all stays as it was.
+    /// Adds a cut to the path, and partitions the fragments by it. The part in the plane is only empty if neither side
+    /// is. If there is no such cut, nothing changes.
     #[inline(never)]
-    fn divide(&mut self, pieces: &mut Vec<Fragment>, are_flat: bool) -> Result<Option<[Vec<Fragment>; 3]>> {
-        for cut in self.faces.choose(pieces, are_flat) {
+    fn divide(&mut self, fragments: &mut Vec<Fragment>, are_flat: bool) -> Result<Option<[Vec<Fragment>; 3]>> {
+        for cut in self.faces.choose(fragments, are_flat) {
             self.path.push(cut);
             let mut parts = [Vec::new(), Vec::new(), Vec::new()];
-            for piece in pieces.drain(..) {
-                let triangle = &self.faces.triangles[piece.index as usize];
-                match piece.divide(triangle, &self.path, OVERHANG * self.faces.stride + f64::MIN_POSITIVE)? {
-                    Division::Whole(Sign::Negative, piece) => parts[BACK].try_push(piece)?,
-                    Division::Whole(Sign::Positive, piece) => parts[FRONT].try_push(piece)?,
-                    Division::Whole(Sign::Zero, piece) => parts[WITHIN].try_push(piece)?,
+            for fragment in fragments.drain(..) {
+                let triangle = &self.faces.triangles[fragment.index as usize];
+                match fragment.divide(triangle, &self.path, OVERHANG * self.faces.stride + f64::MIN_POSITIVE)? {
+                    Division::Whole(Sign::Negative, fragment) => parts[BACK].try_push(fragment)?,
+                    Division::Whole(Sign::Positive, fragment) => parts[FRONT].try_push(fragment)?,
+                    Division::Whole(Sign::Zero, fragment) => parts[WITHIN].try_push(fragment)?,
                     Division::Split([back, front]) => {
                         parts[BACK].try_push(back)?;
                         parts[FRONT].try_push(front)?;
-                        self.pieces += 1;
-                        check_pieces(self.pieces, self.faces.triangles.len(), self.max_pieces)?;
+                        self.fragments += 1;
+                        check_pieces(self.fragments, self.faces.triangles.len(), self.max_pieces)?;
                     }
                 }
             }
-            let is_shared = parts.iter().filter(|part| !part.is_empty()).count() > 1;
-            if is_shared || (!are_flat && !parts[WITHIN].is_empty()) {
+            let is_divided = parts.iter().filter(|part| !part.is_empty()).count() > 1;
+            if is_divided || (!are_flat && !parts[WITHIN].is_empty()) {
                 return Ok(Some(parts));
             }
             self.path.pop();
-            *pieces = parts.into_iter().max_by_key(Vec::len).unwrap_or_default();
+            *fragments = parts.into_iter().max_by_key(Vec::len).unwrap_or_default();
         }
         Ok(None)
     }
 
-    /// Adds the node of the last cut. Returns its number, and the area of the last fence at it or above.
+    /// Adds the node of the last cut. Returns its number, and the area of the last cull box at it or above.
     #[inline(never)]
     fn add_node(&mut self, parts: &[Vec<Fragment>; 3], mut culled_area: f64) -> Result<(u32, f64)> {
-        let boxes = parts.iter().flatten().map(|piece| Aabb::of_triangle(&self.faces.triangles[piece.index as usize]));
+        let boxes =
+            parts.iter().flatten().map(|fragment| Aabb::of_triangle(&self.faces.triangles[fragment.index as usize]));
         let (bounds, count) = boxes.fold((Aabb::EMPTY, 0), |(all, count), one| (all.union(&one), count + 1));
         let extent = (bounds.max - bounds.min) * self.scale;
         let (area, mut cull_box) = (extent.dot(&extent.yzx()), None);
@@ -179,31 +180,31 @@ impl SolidBspBuilder<'_> {
         Ok((self.nodes.len() as u32 - 1, culled_area))
     }
 
-    fn list(&mut self, pieces: &[Fragment]) -> Result<Link> {
+    fn list(&mut self, fragments: &[Fragment]) -> Result<Link> {
         let start = self.lists.len() as u32;
-        memory::reserve(&mut self.lists, pieces.len() + 1)?;
-        self.lists.push(pieces.len() as u32);
-        self.lists.extend(pieces.iter().map(|piece| piece.index));
+        memory::reserve(&mut self.lists, fragments.len() + 1)?;
+        self.lists.push(fragments.len() as u32);
+        self.lists.extend(fragments.iter().map(|fragment| fragment.index));
         Ok(Link::Faces(start))
     }
 
-    /// A point that is certainly in the present cell: from `seed` on its border, away from the walls that
-    /// are within `near` slacks, and half way to the next.
+    /// A point that is certainly in the current cell: from `seed` on its border, away from the walls that are within
+    /// `near` slacks, and half way to the next.
     #[inline(never)]
     fn point_beside(&self, seed: &Vec3, near: f64) -> Option<Vec3> {
         let slack = Local::new(None, self.faces.stride).slack(self.faces.stride);
-        let walls = || self.path.iter().zip(self.turns);
+        let walls = || self.path.iter().zip(self.sides);
         let normals: ArrayVec<Vec3, MAX_DEPTH> = walls()
-            .filter(|(cut, turn)| turn * cut.rough_height(seed) <= near * slack)
-            .map(|(cut, turn)| cut.normal * turn)
+            .filter(|(cut, sign)| sign * cut.rough_height(seed) <= near * slack)
+            .map(|(cut, sign)| cut.normal * sign)
             .collect();
         let inwards = unit(&gilbert::iterate(*normals.last()?, &normals, 32, 0.75))?;
         // A short step is quicker to label, since the ray from there starts near a face.
-        let room = walls().fold(max(pow2(-6) / self.scale, 8.0 * slack), |room, (cut, turn)| {
-            let closing = -turn * cut.normal.dot(&inwards);
-            if closing > 0.0 { min(room, turn * cut.rough_height(seed) / closing) } else { room }
+        let room = walls().fold(max(pow2(-6) / self.scale, 8.0 * slack), |room, (cut, sign)| {
+            let closing = -sign * cut.normal.dot(&inwards);
+            if closing > 0.0 { min(room, sign * cut.rough_height(seed) / closing) } else { room }
         });
         let point = seed + inwards * (0.5 * max(room, 0.0));
-        walls().all(|(cut, turn)| turn * cut.rough_height(&point) > slack).then_some(point)
+        walls().all(|(cut, sign)| sign * cut.rough_height(&point) > slack).then_some(point)
     }
 }

@@ -1,11 +1,11 @@
-//! The convex pieces into which planes cut a triangle, exactly.
+//! Exact clipping of a triangle by planes into convex fragments.
 //!
 //! A plane passes through three points that are doubles. In a triangle's barycentric coordinates it is the line whose
-//! coefficients are its heights at the three corners. A piece is a ring of such lines, and the side of a plane on
+//! coefficients are its heights at the three corners. A fragment is a ring of such lines, and the side of a plane on
 //! which one of its corners lies is the sign of a determinant of three lines. No rounded point decides anything.
 //!
-//! A piece is left whole if it certainly overhangs a plane by less than the slack that every query has anyway.
-//! Otherwise a flat face that was turned and rounded would shatter on the planes of its own triangles.
+//! A fragment is left whole if it certainly overhangs a plane by less than the slack that every query has anyway.
+//! Otherwise a flat face that was rotated and rounded would shatter on the planes of its own triangles.
 
 use crate::exact::{BoundedF64, Sign, orient3d, sign};
 use crate::math::ring::{self, FromF64, cross, dot};
@@ -18,7 +18,7 @@ use crate::runtime::simd::each3;
 #[derive(Clone, Copy)]
 pub struct Cut {
     pub points: Triangle,
-    /// Of unit length, by the right-hand rule.
+    /// The unit normal, by the right-hand rule.
     pub normal: Vec3,
 }
 
@@ -35,7 +35,7 @@ impl Cut {
     }
 }
 
-/// A line in a triangle, with a piece on its positive side.
+/// A line in a triangle, with a fragment on its positive side.
 #[derive(Clone, Copy)]
 enum Border {
     /// The edge opposite this corner.
@@ -59,9 +59,9 @@ impl Border {
 
 #[derive(Clone, Copy)]
 struct FragmentCorner {
-    /// Roughly where it is, for choosing planes.
+    /// The approximate position, for choosing planes.
     at: Vec3,
-    /// A positive multiple of its barycentric coordinates, as is the cross product of the borders before and after.
+    /// A positive multiple of the barycentric coordinates, as is the cross product of the borders before and after.
     weights: [BoundedF64; 3],
     /// A bit for each weight that is not zero.
     support: u8,
@@ -70,17 +70,17 @@ struct FragmentCorner {
 }
 
 impl FragmentCorner {
-    /// Its side of a plane, if that follows from the sides of the triangle's corners that it lies between.
+    /// The corner's side of a plane, if that follows from the sides of the triangle's corners that it lies between.
     #[inline(always)]
     fn side_given(&self, sides: &[Sign; 3]) -> Option<Sign> {
         common_side((0..3).filter(|k| self.support >> k & 1 == 1).map(|k| sides[k]))
     }
 }
 
-/// A piece has an area in barycentric coordinates, even if its triangle has none in space.
+/// A convex part of a triangle. It has an area in barycentric coordinates, even if its triangle has none in space.
 pub struct Fragment {
     pub index: u32,
-    /// None for a whole triangle.
+    /// The corners. Empty for a whole triangle.
     corners: Vec<FragmentCorner>,
 }
 
@@ -112,7 +112,7 @@ impl Fragment {
         self.rough_corners(triangles).sum::<Vec3>() / self.corners.len().max(3) as f64
     }
 
-    /// Divides the piece by the last cut of `path`. The others include all that have made it. `overhang` is
+    /// Divides the fragment by the last cut of `path`. The other cuts include all that have made it. `overhang` is
     /// [`OVERHANG`] as a length.
     #[inline(always)]
     pub fn divide(self, triangle: &Triangle, path: &[Cut], overhang: f64) -> Result<Division> {
@@ -124,7 +124,8 @@ impl Fragment {
         }
     }
 
-    /// For a plane that crosses the whole triangle. `clear_sides` are zero for its corners that count as in the plane.
+    /// [`Self::divide`] for a plane that crosses the whole triangle. `clear_sides` are zero for its corners that count
+    /// as in the plane.
     fn divide_crossed(self, triangle: &Triangle, clear_sides: [Sign; 3], path: &[Cut]) -> Result<Division> {
         let [a, b, c] = &path[path.len() - 1].points;
         let sides =
@@ -172,9 +173,9 @@ impl Fragment {
             } else if after == -side {
                 let border = corner.next.line::<BoundedF64>(triangle, path);
                 let (here, there) = (path[depth].rough_height(&corner.at), path[depth].rough_height(&ahead.at));
-                let share = if here == there { 0.5 } else { min(max(here / (here - there), 0.0), 1.0) };
+                let fraction = if here == there { 0.5 } else { min(max(here / (here - there), 0.0), 1.0) };
                 FragmentCorner {
-                    at: corner.at + (ahead.at - corner.at) * share,
+                    at: corner.at + (ahead.at - corner.at) * fraction,
                     weights: if side == Sign::Positive { cross(&border, &line) } else { cross(&line, &border) },
                     support: corner.support | ahead.support,
                     next: corner.next,

@@ -15,7 +15,7 @@ mod open_edges;
 mod segment;
 mod shape_cast;
 mod split_plane;
-mod walk;
+mod traversal;
 
 use super::common::Local;
 use crate::math::{Aabb, Pose, Triangle, Vec3, max_abs};
@@ -25,7 +25,7 @@ use crate::shape::{PosedShape, Shape};
 use crate::solid::PosedSolidMesh;
 use std::sync::Arc;
 
-/// The most pieces that a host may allow. The numbers of nodes and of list entries then fit 32 bits.
+/// The most fragments that a host may allow. The numbers of nodes and of list entries then fit 32 bits.
 const MAX_PIECES: usize = 1 << 28;
 
 /// No path from the root is longer, which bounds the recursion of a build and the stack of a trace.
@@ -34,7 +34,7 @@ const MAX_DEPTH: usize = 96;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Link {
     Node(u32),
-    /// The place in `lists` of the triangles in a plane, or in a cell at the greatest depth.
+    /// The offset in `lists` of the triangles in a plane, or in a cell at the greatest depth.
     Faces(u32),
     Empty,
     Solid,
@@ -44,18 +44,18 @@ enum Link {
 
 const BACK: usize = 0;
 const FRONT: usize = 1;
-/// What lies in the plane itself: a list, or a tree that divides a long list.
+/// The link for what lies in the plane itself: a list, or a tree that divides a long list.
 const WITHIN: usize = 2;
 
-/// One cache line. The plane is a rounded copy of the exact one that the build used.
+/// A node, which fills one cache line. Its plane is a rounded copy of the exact one that the build used.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct SolidNode {
-    /// Of unit length, towards the front.
+    /// The unit normal, towards the front.
     normal: Vec3,
     offset: f64,
     links: [Link; 3],
-    /// The place in `cull_boxes` of a box around all the triangles from here down, where that culls enough.
+    /// The index in `cull_boxes` of a box around all the triangles of this subtree, where that culls enough.
     cull_box: Option<u32>,
 }
 
@@ -66,33 +66,34 @@ impl SolidNode {
     }
 }
 
-/// Immutable, so any number of threads may query it.
+/// The solid BSP of a closed mesh. It is immutable, so any number of threads may query it.
 pub struct SolidBsp {
-    /// A mesh. It decides on the points that are within rounding of a plane.
+    /// The mesh, which decides the points that are within rounding of a plane.
     shape: Arc<Shape>,
     /// Bounds the coordinates of the vertices.
     magnitude: f64,
     triangles: Vec<Triangle>,
-    /// For each triangle, the unit normal of a plane that holds it.
+    /// For each triangle, the unit normal of a plane that contains it.
     normals: Vec<Vec3>,
     root: Link,
     nodes: Vec<SolidNode>,
     cull_boxes: Vec<Aabb>,
-    /// Each is its length, and then that many triangle indices.
+    /// The triangle lists. Each is its length, and then that many triangle indices.
     lists: Vec<u32>,
 }
 
 /// Where a trace is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BspImpact {
-    /// It touches the solid, or is inside it, before it has moved.
+    /// The shape touches the solid, or is inside it, before it has moved.
     AtStart,
     /// `point` is on the triangle, and the unit `normal` points from there towards what moves.
     Surface { t: f64, point: Vec3, normal: Vec3, triangle: u32 },
 }
 
 impl SolidBsp {
-    /// The planes may cut the triangles into `max_pieces` pieces. 0 is the default for a mesh of this size.
+    /// Builds a tree whose planes may cut the triangles into `max_pieces` fragments. 0 is the default for a mesh of
+    /// this size.
     pub fn new(shape: Arc<Shape>, max_pieces: usize) -> Result<Self> {
         let mesh = as_mesh(PosedShape { shape: &shape, pose: &Pose::IDENTITY }, "mesh")?.mesh;
         let max_pieces = match max_pieces {
@@ -105,7 +106,7 @@ impl SolidBsp {
         build::build(Arc::clone(&shape), mesh, max_pieces)
     }
 
-    /// `None` for the pose is the identity.
+    /// The tree with a pose. `None` is the identity.
     #[inline(always)]
     pub fn posed<'a>(&'a self, pose: Option<&'a Pose>) -> PosedSolidBsp<'a> {
         PosedSolidBsp { tree: self, local: Local::new(pose, self.magnitude) }
@@ -129,7 +130,7 @@ pub struct PosedSolidBsp<'a> {
 }
 
 impl PosedSolidBsp<'_> {
-    /// Exact for the posed vertices. The surface counts.
+    /// Whether a point is in the solid or on its surface. Exact for the posed vertices.
     pub fn contains(&self, point: &Vec3) -> Result<bool> {
         if let Some(is_solid) = self.leaf_verdict(point) {
             return Ok(is_solid);
@@ -138,7 +139,8 @@ impl PosedSolidBsp<'_> {
         Ok(PosedSolidMesh::new(as_mesh(placed, "mesh")?)?.contains(point))
     }
 
-    /// Whether the point's leaf is solid, unless the point is within rounding of a plane on the way there.
+    /// Whether the point's leaf is solid. `None` if the point is within rounding of a plane above the leaf, or the leaf
+    /// has no label.
     ///
     /// Posing moves no triangle as far as the slack, so none passes over such a point and changes its winding number.
     #[inline(always)]

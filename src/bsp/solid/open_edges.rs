@@ -1,4 +1,4 @@
-//! Why a mesh is not closed.
+//! The diagnosis of a mesh that is not closed.
 
 use crate::mesh::Topology;
 use crate::runtime::error::{Result, fail};

@@ -1,6 +1,6 @@
-//! The first point of a segment that is in the solid.
+//! Segment traces: the first point of a segment that is in the solid.
 
-use super::walk::Path;
+use super::traversal::Path;
 use super::{BspImpact, PosedSolidBsp};
 use crate::bsp::common;
 use crate::exact::{Sign, values};
@@ -28,17 +28,17 @@ impl PosedSolidBsp<'_> {
         // A motion may be shorter than any ray's direction. Then it ends early on a longer one.
         let end = if max_abs(motion) < pow2(-800) { pow2(-200) } else { 1.0 };
         let ray = Ray::new(*start, motion / end).about("displacement")?;
-        dispatch!(simd => self.first_meeting(simd, &ray, end))
+        dispatch!(simd => self.first_hit_of_ray(simd, &ray, end))
     }
 
     #[inline(always)]
-    fn first_meeting<S: Simd>(&self, simd: S, ray: &Ray, end: f64) -> Result<Option<BspImpact>> {
+    fn first_hit_of_ray<S: Simd>(&self, simd: S, ray: &Ray, end: f64) -> Result<Option<BspImpact>> {
         let Self { tree, local } = self;
         let slack = 2.0 * local.slack(max_abs(ray.origin()));
         let bounds = Aabb::of_point(&Vec3::zeros()).grown(slack);
         let path = Path { start: local.point(ray.origin()), motion: local.vector(ray.dir()) * end, bounds };
         let (mut nearest, mut touch) = (ClosestHitCollector::new(ray, end), None);
-        tree.walk(
+        tree.traverse(
             &path,
             |_| Ok([-slack, slack]),
             #[inline(always)]
@@ -72,8 +72,8 @@ impl PosedSolidBsp<'_> {
         }))
     }
 
-    /// Keeps the first meeting with an edge or a corner. Only so can a segment meet a sheet edge-on, or a triangle
-    /// with no area.
+    /// Keeps the first hit on an edge or a corner. Only so can a segment hit a sheet edge-on, or a triangle with no
+    /// area.
     #[cold]
     #[inline(never)]
     fn find_touch(&self, ray: &Ray, end: f64, list: &[u32], first: &mut Option<(SurfaceHit, u32)>) {

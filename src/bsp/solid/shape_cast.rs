@@ -1,7 +1,7 @@
-//! The first stop of a convex shape that moves without turning.
+//! Shape traces: the first hit of a convex shape that translates without rotating.
 
 use super::bevel::{MovingShape, PosedFace, TraceHit};
-use super::walk::Path;
+use super::traversal::Path;
 use super::{BspImpact, PosedSolidBsp};
 use crate::convex::{Convex, PosedConvex};
 use crate::math::{Aabb, Mat3, Pose, Vec3, tangents};
@@ -12,7 +12,7 @@ impl PosedSolidBsp<'_> {
         self.trace(PosedConvex { shape: &Convex::sphere(radius)?, pose: &Pose::at(start) }, motion)
     }
 
-    /// The cylinder's middle is at `start`, and its axis is along the unit vector `up`.
+    /// Traces a cylinder whose centre is at `start`, and whose axis is along the unit vector `up`.
     pub fn trace_cylinder(
         &self,
         (start, up): (&Vec3, &Vec3),
@@ -25,67 +25,74 @@ impl PosedSolidBsp<'_> {
         self.trace(PosedConvex { shape: &Convex::cylinder(radius, half_height)?, pose: &pose }, motion)
     }
 
-    /// Where the body is stopped on its way by `motion`: never later than its first contact with the solid.
+    /// Where the body is stopped as it moves by `motion`: never later than its first contact with the solid.
     pub fn trace(&self, body: PosedConvex, motion: &Vec3) -> Result<Option<BspImpact>> {
-        // A shape that meets no triangle is inside or outside as a whole.
+        // A shape that intersects no triangle is inside or outside as a whole.
         if self.contains(&body.pose.apply(&body.shape.core_support(&Vec3::z())?))? {
             return Ok(Some(BspImpact::AtStart));
         }
-        let (mover, start) = (MovingShape::new(body, motion, &self.local)?, body.pose.translation());
-        // A stop is nearly always followed by a contact, so at first that is only checked for the earliest.
-        let mut first = self.first_stop(body, &mover, motion, false)?;
-        if let Some((stop, index)) = first
-            && !stop.is_at_start()
-            && !mover.goes_on_to_meet(&self.face(index, &start), &stop)?
+        let (moving, start) = (MovingShape::new(body, motion, &self.local)?, body.pose.translation());
+        // A hit is nearly always followed by a true contact, so at first that is only checked for the earliest.
+        let mut first = self.first_hit(body, &moving, motion, false)?;
+        if let Some((hit, index)) = first
+            && !hit.is_at_start()
+            && !moving.would_intersect(&self.face(index, &start), &hit)?
         {
-            first = self.first_stop(body, &mover, motion, true)?;
+            first = self.first_hit(body, &moving, motion, true)?;
         }
-        Ok(first.map(|(stop, triangle)| match stop {
-            _ if stop.is_at_start() => BspImpact::AtStart,
+        Ok(first.map(|(hit, triangle)| match hit {
+            _ if hit.is_at_start() => BspImpact::AtStart,
             TraceHit { t, point, normal, .. } => BspImpact::Surface { t, point: point + start, normal, triangle },
         }))
     }
 
-    /// The earliest stop and its triangle. With `must_meet`, triangles that the shape passes close by are left out.
-    fn first_stop(
+    /// The earliest hit and its triangle. With `must_intersect`, triangles that the shape only passes close by are left
+    /// out.
+    fn first_hit(
         &self,
         body: PosedConvex,
-        mover: &MovingShape,
+        moving: &MovingShape,
         motion: &Vec3,
-        must_meet: bool,
+        must_intersect: bool,
     ) -> Result<Option<(TraceHit, u32)>> {
         let (Self { tree, local }, start) = (self, body.pose.translation());
-        // The way into the mesh's frame stretches the radius by no more than this.
+        // The transform into the mesh's frame stretches the radius by no more than this.
         let stretch = 1.0 + 3.0 * local.pose().map_or(0.0, Pose::orthonormality_error);
-        let rim = body.shape.radius * stretch + mover.margin();
-        let reach = |normal: &Vec3| mover.core_heights(&local.normal_to_world(normal)).map(|[a, b]| [a - rim, b + rim]);
+        let padding = body.shape.radius * stretch + moving.margin();
+        let heights_along = |normal: &Vec3| {
+            moving.core_heights(&local.normal_to_world(normal)).map(|[a, b]| [a - padding, b + padding])
+        };
         let mut bounds = Aabb::EMPTY;
         for k in 0..3 {
-            [bounds.min[k], bounds.max[k]] = reach(&Vec3::ith(k, 1.0))?;
+            [bounds.min[k], bounds.max[k]] = heights_along(&Vec3::ith(k, 1.0))?;
         }
 
         let (mut first, mut limit, mut guess) = (None::<(TraceHit, u32)>, 1.0, None);
         // A triangle that was cut up is in several lists.
         let mut seen = [u32::MAX; 64];
-        tree.walk(&Path { start: local.point(&start), motion: local.vector(motion), bounds }, reach, |list| {
-            for &index in list {
-                if std::mem::replace(&mut seen[index as usize % 64], index) == index {
-                    continue;
+        tree.traverse(
+            &Path { start: local.point(&start), motion: local.vector(motion), bounds },
+            heights_along,
+            |list| {
+                for &index in list {
+                    if std::mem::replace(&mut seen[index as usize % 64], index) == index {
+                        continue;
+                    }
+                    let face = self.face(index, &start);
+                    let Some(hit) = moving.hit(&face, limit, &mut guess)? else { continue };
+                    if hit.is_at_start() {
+                        first = Some((hit, index));
+                        return Ok(-1.0);
+                    }
+                    if first.is_none_or(|(first, lowest)| (hit.t, hit.gap, index) < (first.t, first.gap, lowest))
+                        && (!must_intersect || moving.would_intersect(&face, &hit)?)
+                    {
+                        (first, limit) = (Some((hit, index)), hit.t);
+                    }
                 }
-                let face = self.face(index, &start);
-                let Some(stop) = mover.stop(&face, limit, &mut guess)? else { continue };
-                if stop.is_at_start() {
-                    first = Some((stop, index));
-                    return Ok(-1.0);
-                }
-                if first.is_none_or(|(first, lowest)| (stop.t, stop.gap, index) < (first.t, first.gap, lowest))
-                    && (!must_meet || mover.goes_on_to_meet(&face, &stop)?)
-                {
-                    (first, limit) = (Some((stop, index)), stop.t);
-                }
-            }
-            Ok(limit)
-        })?;
+                Ok(limit)
+            },
+        )?;
         Ok(first)
     }
 

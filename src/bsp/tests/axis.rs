@@ -1,3 +1,5 @@
+//! Tests of the k-d tree against the BVH.
+
 use super::*;
 use crate::bsp::AxisBsp;
 use crate::math::{Pose, Ray};
@@ -5,7 +7,7 @@ use crate::query::raycast::{Hit, Target, batch};
 use crate::runtime::parallel::ThreadConfig;
 use crate::runtime::simd::on_each_level;
 
-/// Tells zeros of either sign apart.
+/// A hit as text, which unlike `==` tells zeros of either sign apart.
 fn bits(hit: Option<Hit>) -> String {
     format!("{hit:?}")
 }
@@ -15,7 +17,7 @@ fn rays_get_the_answers_of_the_bvh() {
     let (mut random, mut hits) = (Random::new(1), 0);
     for round in 0..120 {
         let mut plain = closed_mesh(&mut random, round);
-        // A soup: holes, repeats, and triangles across it all.
+        // A soup: holes, duplicates, and triangles across it all.
         plain.retain(|_| random.below(8) > 0);
         plain.extend_from_within(..plain.len() / 4);
         plain.extend((0..8).map(|_| [(); 3].map(|()| random.on_lattice(3))));
@@ -23,8 +25,8 @@ fn rays_get_the_answers_of_the_bvh() {
         let distort = distortion(&mut random);
         let triangles = mapped(&plain, &distort);
         let (tree, shape) = (AxisBsp::new(&mesh(&triangles)).unwrap(), Shape::Mesh(mesh(&triangles)));
-        let reach = bounds_of(&triangles).magnitude() * [1.0, 100.0][random.below(2)];
-        let pose = (random.below(3) == 0).then(|| random.pose(reach));
+        let spread = bounds_of(&triangles).magnitude() * [1.0, 100.0][random.below(2)];
+        let pose = (random.below(3) == 0).then(|| random.pose(spread));
         let (ours, theirs) = (tree.posed(pose.as_ref()), Target::new(&shape, pose.as_ref()).unwrap());
         for _ in 0..200 {
             let [from, to] =

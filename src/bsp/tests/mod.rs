@@ -1,4 +1,4 @@
-//! The meshes that both trees are tried on.
+//! Tests of both BSP trees, and the inputs that they have in common.
 
 mod axis;
 mod solid;

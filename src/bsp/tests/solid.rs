@@ -1,3 +1,5 @@
+//! Tests of the solid BSP's build and point containment.
+
 use super::*;
 use crate::math::Pose;
 use crate::query;

@@ -1,3 +1,5 @@
+//! Tests of segment and shape traces.
+
 use super::*;
 use crate::bsp::BspImpact;
 use crate::convex::{Convex, Custom, PosedConvex};
@@ -11,7 +13,7 @@ use crate::testing::rational::{self, q};
 use crate::testing::shapes::{self, Spec};
 use crate::testing::{moved, pose, posed};
 
-/// The time, point, normal and triangle of a hit on the way.
+/// The time, point, normal and triangle of a hit after the start.
 fn on_surface(impact: Option<BspImpact>) -> (f64, Vec3, Vec3, u32) {
     let Some(BspImpact::Surface { t, point, normal, triangle }) = impact else { panic!("{impact:?}") };
     (t, point, normal, triangle)
@@ -77,7 +79,7 @@ fn a_segment_may_be_shorter_than_any_ray() {
     }
 }
 
-/// All that a turned shape covers on its way from the origin by a motion.
+/// The volume that a rotated shape sweeps as it translates from the origin.
 struct Swept(Convex, Pose, Vec3);
 
 impl Custom for Swept {
@@ -97,13 +99,13 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
         let is_aligned = random.0.bool();
         let distort = |p: Vec3| ((if is_aligned { p } else { rotation * p }) * unit).add_scalar(away);
         let (mesh, tree) = solid_of(&mapped(&plain, distort));
-        let place = if is_aligned { Pose::IDENTITY } else { random.pose(unit) };
-        let (solid, mesh) = (tree.posed(Some(&place)), PosedShape { shape: &mesh, pose: &place });
+        let mesh_pose = if is_aligned { Pose::IDENTITY } else { random.pose(unit) };
+        let (solid, mesh) = (tree.posed(Some(&mesh_pose)), PosedShape { shape: &mesh, pose: &mesh_pose });
         for kind in 0..48 {
             let spec =
                 Spec::random(&mut random, kind % shapes::KINDS).scaled(unit * [1e-3, 0.25, 0.25, 1.0][random.below(4)]);
-            let start = place.apply(&distort(random.on_lattice(8) * 0.5));
-            let motion = place.apply(&hard_point(&mut random, &plain, distort)) - start;
+            let start = mesh_pose.apply(&distort(random.on_lattice(8) * 0.5));
+            let motion = mesh_pose.apply(&hard_point(&mut random, &plain, distort)) - start;
             let turn = if is_aligned { Pose::IDENTITY } else { random.pose(0.0) }.rotation();
             let (convex, at) = (spec.convex(), |t: f64| pose(turn, start + motion * t));
             let gap = |shape: &Convex, pose: &Pose| {
@@ -119,12 +121,12 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             };
             let is_free_until =
                 |t: f64| !query::intersect(mesh, PosedShape { shape: &swept(t).into(), pose: &moved(start) }).unwrap();
-            let noise = 1e-8 * 6.0 * unit + 1e-11 * max_abs(&start);
-            let allowed = 1e-6 * convex.size() + noise;
+            let rounding = 1e-8 * 6.0 * unit + 1e-11 * max_abs(&start);
+            let allowed = 1e-6 * convex.size() + rounding;
             let is_inside = query::contains(mesh, &spec.tip(&at(0.0), &Vec3::x())).unwrap();
             let impact = solid.trace(PosedConvex { shape: &convex, pose: &at(0.0) }, &motion).unwrap();
             let case = format!("round {round}: {spec:?} from {start:?} by {motion:?}: {impact:?}");
-            let motions = [Motion::resting(&place), Motion::sliding(&at(0.0), &(start + motion))];
+            let motions = [Motion::resting(&mesh_pose), Motion::sliding(&at(0.0), &(start + motion))];
             let moving = [
                 Moving { shape: mesh.shape, motion: &motions[0] },
                 Moving { shape: &spec.shape(), motion: &motions[1] },
@@ -134,7 +136,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 (Some(BspImpact::Surface { t, .. }), Some(cast)) => {
                     assert!((t - cast.time) * cast.normal.dot(&motion).abs() <= 2.0 * cast.gap(), "{case}: {cast:?}")
                 }
-                // A cast may also stop for what it passes within its own band.
+                // A cast may also stop for what it passes within its own gap tolerance.
                 (None, Some(cast)) => assert!(cast.gap() > 0.0, "{case}: {cast:?}"),
                 _ => {}
             }
@@ -150,7 +152,7 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 }
                 Some(BspImpact::Surface { t, point, normal, .. }) => {
                     assert!(!is_inside && is_free_until(t), "{case}");
-                    assert!(gap(&swept(1.0), &moved(start)) <= 1e-9 * convex.size() + noise, "{case}");
+                    assert!(gap(&swept(1.0), &moved(start)) <= 1e-9 * convex.size() + rounding, "{case}");
                     let left = gap(&convex, &at(t));
                     assert!(left > 0.0 && left <= allowed, "{case}: {left:e} of {allowed:e}");
                     assert!(gap(&Convex::POINT, &moved(point)) <= allowed, "{case}");
@@ -173,8 +175,8 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
 }
 
 #[test]
-fn a_needle_does_not_block_from_afar() {
-    // With its faces shifted and no bevels, its tip would reach a thousand radii further.
+fn a_sharp_spike_does_not_block_from_afar() {
+    // With its faces shifted and no bevels, the spike would extend a thousand radii further.
     let (_, tree) = solid_of(&tetrahedron([v(-1, -1, -1000), v(1, -1, -1000), v(0, 1, -1000), v(0, 0, 0)]));
     let solid = tree.posed(None);
     for radius in [0.01, 1.0, 50.0] {
@@ -201,19 +203,19 @@ fn a_cylinder_stands_along_any_axis() {
 }
 
 #[test]
-fn a_shape_slides_on_from_a_stop_over_seams() {
+fn a_shape_slides_on_from_a_hit_over_seams() {
     let mut random = Random::new(3);
     let tiles = (0..36).flat_map(|n| cuboid(v(n / 6 - 3, n % 6 - 3, -1), v(n / 6 - 2, n % 6 - 2, 0), 2));
     let (_, tree) = solid_of(&tiles.collect::<Vec<_>>());
     for kind in 0..400 {
-        let place = pose(random.rotation(), random.in_cube() * 100.0);
-        let (solid, turn) = (tree.posed(Some(&place)), place.rotation());
+        let mesh_pose = pose(random.rotation(), random.in_cube() * 100.0);
+        let (solid, turn) = (tree.posed(Some(&mesh_pose)), mesh_pose.rotation());
         let spec = Spec::random(&mut random, kind % shapes::KINDS).scaled(0.3);
         let shape = spec.convex();
         let trace = |at: Vec3, motion: Vec3| {
             solid.trace(PosedConvex { shape: &shape, pose: &pose(turn, at) }, &motion).unwrap()
         };
-        let (start, fall) = (place.apply(&(random.on_lattice(1) + v(0, 0, 5))), turn * v(0, 0, -9));
+        let (start, fall) = (mesh_pose.apply(&(random.on_lattice(1) + v(0, 0, 5))), turn * v(0, 0, -9));
         let (t, _, normal, _) = on_surface(trace(start, fall));
         assert!((normal - turn * Vec3::z()).norm() < 1e-9, "{spec:?}: {:?}", turn.tr_mul(&normal));
         let (rest, wish) = (start + fall * t, random.in_cube() * 3.0);

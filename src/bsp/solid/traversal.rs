@@ -1,6 +1,6 @@
-//! The triangles that a moving shape may meet, roughly in the order that it meets them.
+//! Front-to-back traversal by dynamic plane shifting: the triangles that a moving shape may hit, roughly in order.
 //!
-//! The shape is a point, and each plane is two, shifted by as far as the shape reaches to either side.
+//! The shape is treated as a point, and each plane as two, shifted by the shape's extent to either side.
 
 use super::{Link, MAX_DEPTH, SolidBsp, WITHIN};
 use crate::math::{Aabb, Vec3, max, min};
@@ -12,7 +12,7 @@ use arrayvec::ArrayVec;
 pub struct Path {
     pub start: Vec3,
     pub motion: Vec3,
-    /// Around the shape when its origin is at zero, with the slack.
+    /// The shape's box when its origin is at zero, with the slack.
     pub bounds: Aabb,
 }
 
@@ -23,14 +23,15 @@ fn inverse_speed(speed: f64) -> f64 {
 }
 
 impl SolidBsp {
-    /// Offers `visit` each list that the shape may meet. It returns the time beyond which nothing matters now.
+    /// Passes `visit` each list that the shape may hit. `visit` returns the time beyond which hits no longer matter.
     ///
-    /// `reach` gives the least and the greatest height of the shape along a unit vector, as `bounds` does for the axes.
+    /// `heights_along` gives the least and the greatest height of the shape along a unit vector, as `bounds` does for
+    /// the axes.
     #[inline(always)]
-    pub(super) fn walk(
+    pub(super) fn traverse(
         &self,
         Path { start, motion, bounds }: &Path,
-        reach: impl Fn(&Vec3) -> Result<[f64; 2]>,
+        heights_along: impl Fn(&Vec3) -> Result<[f64; 2]>,
         mut visit: impl FnMut(&[u32]) -> Result<f64>,
     ) -> Result<()> {
         let (inverse_speeds, lowest, highest) =
@@ -43,12 +44,12 @@ impl SolidBsp {
             while enter <= leave {
                 let node = match link {
                     Link::Node(number) => &self.nodes[number as usize],
-                    Link::Faces(place) => {
-                        let list = &self.lists[place as usize..];
+                    Link::Faces(offset) => {
+                        let list = &self.lists[offset as usize..];
                         limit = min(limit, visit(&list[1..=list[0] as usize])?);
                         continue 'cells;
                     }
-                    // A shape that starts outside meets a triangle before it meets a solid cell.
+                    // A shape that starts outside hits a triangle before it enters a solid cell.
                     Link::Empty | Link::Solid | Link::Thin => continue 'cells,
                 };
                 if let Some(cull_box) = node.cull_box {
@@ -64,7 +65,8 @@ impl SolidBsp {
                         continue 'cells;
                     }
                 }
-                let (height, speed, [low, high]) = (node.height(start), node.normal.dot(motion), reach(&node.normal)?);
+                let (height, speed, [low, high]) =
+                    (node.height(start), node.normal.dot(motion), heights_along(&node.normal)?);
                 let inverse_speed = inverse_speed(speed);
                 let (a, b) = ((-high - height) * inverse_speed, (-low - height) * inverse_speed);
                 // The shape touches the plane from the first of these times to the last.
