@@ -186,7 +186,7 @@ extern "C" {
 #define VDE_ERR_BUSY -11
 
 /**
- * Negative is an error. `VDE_HIT` is "true" or "has a value".
+ * The result of a call. Negative is an error. `VDE_HIT` is "true" or "has a value".
  */
 typedef int32_t vde_status;
 
@@ -211,8 +211,8 @@ VDE_API const char *vde_last_error(void);
 typedef void (*vde_task_fn)(void *task);
 
 /**
- * Lends a host's thread pool: calls `run(task)` `count` times, at once where it can, and returns when all those calls
- * have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
+ * A thread pool supplied by the host: calls `run(task)` `count` times, concurrently where it can, and returns when all
+ * those calls have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
  * calls the library.
  */
 typedef int32_t (*vde_parallel_for_fn)(void *user, vde_task_fn run, void *task, size_t count);
@@ -246,21 +246,21 @@ VDE_API const char *vde_simd_name(void);
 VDE_API vde_status vde_set_thread_count(uint32_t count);
 
 /**
- * Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
+ * Gives the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
  *
- * NULL takes the pool back. It must stay valid until calls that have already begun have returned.
+ * NULL removes the pool. A pool must stay valid until calls that have already begun have returned.
  */
 VDE_API vde_status vde_set_thread_pool(vde_parallel_for_fn parallel_for, void *user);
 
 /* == 3. Points, rays, boxes and poses ============================================================================== */
 
 /**
- * Stands in a triangle or body field that does not apply.
+ * The value of a triangle or body field that does not apply.
  */
 #define VDE_NO_INDEX UINT32_MAX
 
 /**
- * The rows of [R | t]. A NULL pose is the identity.
+ * A rigid transform, as the rows of [R | t]. A NULL pose is the identity.
  *
  * R is a rotation or a mirror, orthonormal to 1e-5. A posed vertex is `((r0*x + r1*y) + r2*z) + t` for each row, in
  * doubles and not fused, and mesh answers are exact for those vertices.
@@ -297,7 +297,7 @@ typedef struct vde_ray {
 } vde_ray;
 
 /**
- * A degenerate triangle is the segment or point that it covers.
+ * A triangle. A degenerate one is the segment or point that it covers.
  */
 typedef struct vde_triangle {
     struct vde_vec3 v0;
@@ -357,7 +357,7 @@ VDE_API vde_status vde_pose_invert(const struct vde_pose *pose, struct vde_pose 
 /* == 4. Queries on primitives ====================================================================================== */
 
 /**
- * Where a ray meets a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
+ * The hit of a ray on a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
  */
 typedef struct vde_ray_tri_result {
     double t;
@@ -365,7 +365,7 @@ typedef struct vde_ray_tri_result {
     double v;
     struct vde_vec3 point;
     /**
-     * The triangle's place in the list; 0 for a single triangle.
+     * The triangle's index in the list; 0 for a single triangle.
      */
     uint64_t triangle;
 } vde_ray_tri_result;
@@ -374,7 +374,7 @@ typedef struct vde_ray_sphere_result {
     double t;
     struct vde_vec3 point;
     /**
-     * Outward, of unit length. For radius 0 it points back along the ray.
+     * The outward unit normal. For radius 0 it points back along the ray.
      */
     struct vde_vec3 normal;
 } vde_ray_sphere_result;
@@ -421,7 +421,7 @@ vde_status vde_ray_sphere_intersect(const struct vde_ray *ray,
                                     struct vde_ray_sphere_result *out);
 
 /**
- * The `t >= 0` at which a ray meets a plane. `normal` has any length but zero.
+ * The `t >= 0` at which a ray hits a plane. `normal` has any length but zero.
  *
  * A parallel ray misses, even one that lies in the plane.
  */
@@ -432,7 +432,7 @@ vde_status vde_ray_plane_intersect(const struct vde_ray *ray,
                                    double *t);
 
 /**
- * Whether two triangles meet. Coplanar and degenerate triangles are ordinary input.
+ * Whether two triangles intersect, touching included. Coplanar and degenerate triangles are ordinary input.
  */
 VDE_API vde_status vde_tri_tri_intersect(const struct vde_triangle *a, const struct vde_triangle *b);
 
@@ -447,7 +447,7 @@ vde_status vde_tri_tri_intersect_detailed(const struct vde_triangle *a,
                                           struct vde_segment *out);
 
 /**
- * Whether a triangle meets a solid box.
+ * Whether a triangle intersects a solid box, touching included.
  */
 VDE_API vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const struct vde_aabb *box);
 
@@ -461,7 +461,7 @@ VDE_API vde_status vde_tri_aabb_overlap(const struct vde_triangle *tri, const st
 typedef int32_t (*vde_support_fn)(void *user, const struct vde_vec3 *dir, struct vde_vec3 *out);
 
 /**
- * A convex shape, known by its support points. One query makes at most 10,000 calls.
+ * A convex shape, given by its support function. One query makes at most 10,000 calls.
  */
 typedef struct vde_support {
     vde_support_fn support;
@@ -469,28 +469,28 @@ typedef struct vde_support {
 } vde_support;
 
 /**
- * How two convex shapes lie. Always `point_b - point_a = (distance - depth) * normal`, so moving A by that vector
- * brings them to touching.
+ * The distance or penetration of two convex shapes. Always `point_b - point_a = (distance - depth) * normal`, so
+ * moving A by that vector brings them to touching.
  */
 typedef struct vde_gjk_result {
     /**
-     * 0 when they meet.
+     * The distance; 0 when the shapes intersect.
      */
     double distance;
     /**
-     * The shortest translation that separates them; 0 when they are apart.
+     * The penetration depth: the shortest translation that separates the shapes; 0 when they are apart.
      */
     double depth;
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
     /**
-     * Of unit length, from A towards B.
+     * The unit normal, from A towards B.
      */
     struct vde_vec3 normal;
 } vde_gjk_result;
 
 /**
- * Whether two convex shapes meet.
+ * Whether two convex shapes intersect.
  *
  * A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
  * shapes) may give either answer. Shapes that touch exactly are a hit.
@@ -508,7 +508,7 @@ VDE_API vde_status vde_gjk_distance(const struct vde_support *a, const struct vd
 VDE_API vde_status vde_gjk_full(const struct vde_support *a, const struct vde_support *b, struct vde_gjk_result *out);
 
 /**
- * Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
+ * Whether two convex polyhedra intersect, exactly. They may be flat, and one inside the other is a hit.
  *
  * Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
  * order and winding do not matter.
@@ -542,28 +542,28 @@ typedef struct vde_ray_hit {
     double v;
     struct vde_vec3 point;
     /**
-     * Of unit length. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
+     * The unit normal. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
      */
     struct vde_vec3 normal;
     /**
-     * `VDE_NO_INDEX` on a convex shape.
+     * The triangle that was hit; `VDE_NO_INDEX` on a convex shape.
      */
     uint32_t triangle;
     /**
-     * `VDE_NO_INDEX` for a ray at a single shape.
+     * The body that was hit; `VDE_NO_INDEX` for a ray at a single shape.
      */
     uint32_t body;
 } vde_ray_hit;
 
 /**
- * The closest points of two shapes. For shapes that meet, both are one point that they have in common.
+ * The closest points of two shapes. For shapes that intersect, both are one point that they have in common.
  */
 typedef struct vde_closest {
     double distance;
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
     /**
-     * `VDE_NO_INDEX` for a convex shape.
+     * The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
      */
     uint32_t triangle_a;
     uint32_t triangle_b;
@@ -606,10 +606,10 @@ vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
                                    struct vde_ray_hit *out);
 
 /**
- * Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
- * does not meet it.
+ * Whether two posed shapes intersect, touching included. A convex shape is a solid, but a mesh is a surface: what is
+ * wholly inside a mesh does not intersect it.
  *
- * The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
+ * The answer is exact for meshes, boxes and hulls. Other shapes intersect when they are within rounding of touching.
  */
 VDE_API
 vde_status vde_shape_intersect(const struct vde_shape *a,
@@ -620,7 +620,7 @@ vde_status vde_shape_intersect(const struct vde_shape *a,
 /**
  * The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
  *
- * `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
+ * `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that intersect.
  */
 VDE_API
 vde_status vde_shape_distance(const struct vde_shape *a,
@@ -686,8 +686,8 @@ typedef struct vde_mesh_options {
      */
     uint32_t index_base;
     /**
-     * How far the triangles may be from the surface that they stand for. A check adds both bodies' deflections to its
-     * tolerance on depth, so that a coarse bolt in its own hole is a contact.
+     * How far the triangles may be from the surface that they approximate. A check adds both bodies' deflections to
+     * its tolerance on penetration depth, so that a coarse bolt in its own hole is a contact.
      */
     double deflection;
     /**
@@ -748,7 +748,7 @@ vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
 VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
 
 /**
- * Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
+ * Passes every pair of intersecting triangles to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
  *
  * A convex shape is `VDE_ERR_INVALID`.
  */
@@ -761,8 +761,8 @@ vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
                                    void *user);
 
 /**
- * `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
- * share, with `a < b`. It runs on several threads if the mesh is large.
+ * `vde_mesh_triangle_pairs` for the triangles of one mesh that intersect anywhere but in the vertices or the edge that
+ * they share, with `a < b`. It runs on several threads if the mesh is large.
  *
  * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
  */
@@ -776,8 +776,8 @@ VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde
 typedef struct vde_curves vde_curves;
 
 /**
- * A curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a plane, seen from
- * the side that the plane's normal points to.
+ * An intersection curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a
+ * plane, seen from the side that the plane's normal points to.
  */
 typedef struct vde_polyline {
     /**
@@ -790,7 +790,7 @@ typedef struct vde_polyline {
     const struct vde_triangle_pair *triangles;
     size_t segment_count;
     /**
-     * 1 if it is a loop, whose last point is its first. Otherwise 0.
+     * 1 if the curve is a loop, whose last point is its first. Otherwise 0.
      */
     uint32_t is_closed;
     uint32_t reserved;
@@ -801,7 +801,7 @@ typedef struct vde_polyline {
  */
 typedef struct vde_polygon {
     /**
-     * From 3 to 6. The points after those are zero.
+     * The number of corners, from 3 to 6. The points after those are zero.
      */
     size_t count;
     struct vde_vec3 points[6];
@@ -819,7 +819,7 @@ typedef struct vde_overlap {
  * The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
  *
  * The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
- * that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
+ * that only touch give none, except along the boundary edges of an open mesh. A convex shape is `VDE_ERR_INVALID`.
  */
 VDE_API
 vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
@@ -895,7 +895,8 @@ vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
 typedef struct vde_deform_options {
     uint32_t struct_size;
     /**
-     * As in `vde_mesh_options`, for the new vertices. Neither is taken over from the old mesh.
+     * The vertex type and stride, as in `vde_mesh_options`, for the new vertices. Neither is inherited from the old
+     * mesh.
      */
     uint32_t vertex_type;
     uint32_t vertex_stride;
@@ -921,11 +922,13 @@ typedef struct vde_mesh_info {
     size_t node_count;
     size_t leaf_count;
     /**
-     * Of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last two.
+     * The memory of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last
+     * two.
      */
     size_t bytes;
     /**
-     * The areas of all nodes' and leaves' boxes over the root's: how many a random line through the root meets.
+     * The surface area heuristic (SAH): the areas of all nodes' and leaves' boxes over the root's, which is how many a
+     * random line through the root hits.
      */
     double sah_cost;
     /**
@@ -944,7 +947,7 @@ typedef struct vde_mesh_info {
 } vde_mesh_info;
 
 /**
- * The work that some calls did. Unlike their answers, it depends on the trees and may depend on the processor.
+ * The work that some calls did. Unlike their answers, the counts depend on the trees and may depend on the processor.
  */
 typedef struct vde_counts {
     /**
@@ -952,11 +955,11 @@ typedef struct vde_counts {
      */
     uint64_t box_tests;
     /**
-     * Triangles that were tested against one of those or a convex shape, and pairs of triangles.
+     * Triangles that were tested against a ray, a point, a plane, a box or a convex shape, and pairs of triangles.
      */
     uint64_t triangle_tests;
     /**
-     * Signs and values that doubles could not settle, so that finer arithmetic ran.
+     * Signs and values that doubles could not decide, so that higher precision was used.
      */
     uint64_t exact_fallbacks;
     /**
@@ -980,12 +983,12 @@ vde_status vde_shape_new_deformed(const struct vde_shape *mesh,
                                   struct vde_shape **out);
 
 /**
- * Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
+ * Describes a mesh and its tree, which it traverses once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
  */
 VDE_API vde_status vde_mesh_get_info(const struct vde_shape *mesh, struct vde_mesh_info *out);
 
 /**
- * Starts to count the work of this thread's calls, with what other threads do for them.
+ * Starts to count the work of this thread's calls, including what other threads do for them.
  *
  * `VDE_ERR_INVALID` if this thread counts already.
  */
@@ -1003,16 +1006,16 @@ VDE_API vde_status vde_counting_stop(struct vde_counts *out);
  */
 typedef struct vde_hull_geometry {
     /**
-     * Those of the given points that are corners, in their order, each once.
+     * The input points that are corners, in their order, each once.
      */
     const struct vde_vec3 *verts;
     size_t vert_count;
     /**
-     * Three for each triangle, anticlockwise from outside.
+     * Three indices for each triangle, anticlockwise from outside.
      */
     const uint32_t *indices;
     /**
-     * A flat hull has the triangles of both sides. A point or a segment has none.
+     * The number of triangles. A flat hull has those of both sides. A point or a segment has none.
      */
     size_t tri_count;
 } vde_hull_geometry;
@@ -1053,7 +1056,7 @@ VDE_API vde_status vde_shape_new_cone(double radius, double half_height, struct 
 VDE_API vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
 
 /**
- * Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
+ * Makes the exact convex hull of one or more points, which may be duplicated, collinear or coplanar.
  */
 VDE_API vde_status vde_shape_new_hull(const struct vde_vec3 *points, size_t count, struct vde_shape **out);
 
@@ -1075,13 +1078,17 @@ vde_status vde_shape_new_support(const struct vde_support *support,
 
 /* == 11. Bounding volumes ========================================================================================== */
 
+/**
+ * A sphere.
+ */
 typedef struct vde_sphere {
     struct vde_vec3 center;
     double radius;
 } vde_sphere;
 
 /**
- * The box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is no mirror.
+ * An oriented bounding box: the box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is not a
+ * mirror.
  */
 typedef struct vde_oriented_box {
     struct vde_pose pose;
@@ -1089,7 +1096,7 @@ typedef struct vde_oriented_box {
 } vde_oriented_box;
 
 /**
- * A point of a posed shape that is farthest along `dir`, which has any length but zero.
+ * The support point: a point of a posed shape that is farthest along `dir`, which has any length but zero.
  *
  * `VDE_MISS` only for an empty mesh.
  */
@@ -1114,7 +1121,7 @@ vde_status vde_shape_bounding_sphere(const struct vde_shape *shape,
                                      struct vde_sphere *out);
 
 /**
- * An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
+ * An oriented bounding box of a posed shape. It touches the shape on all six sides, and is oriented to make its volume
  * small, though not always the least. `VDE_MISS` only for an empty mesh.
  */
 VDE_API
@@ -1125,7 +1132,7 @@ vde_status vde_shape_oriented_box(const struct vde_shape *shape,
 /* == 12. Contacts and manifolds ==================================================================================== */
 
 /**
- * What one pair of convex shapes remembers from its last query, to start the next one near the answer.
+ * A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
  *
  * Zero it before the first use. Its contents are private, and stale or wrong ones cost only time.
  */
@@ -1140,17 +1147,17 @@ typedef struct vde_contact_point {
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
     /**
-     * Negative where the shapes overlap.
+     * The signed distance, which is negative where the shapes overlap.
      */
     double gap;
 } vde_contact_point;
 
 /**
- * One to four points that stand for a contact, the deepest first.
+ * A contact manifold: one to four points, the deepest first.
  */
 typedef struct vde_manifold {
     /**
-     * Of unit length, from A towards B.
+     * The unit normal, from A towards B.
      */
     struct vde_vec3 normal;
     uint32_t count;
@@ -1167,7 +1174,8 @@ typedef struct vde_manifold {
 typedef int32_t (*vde_manifold_fn)(void *user, const struct vde_manifold *manifolds, size_t count);
 
 /**
- * The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
+ * The distance or the penetration depth of two convex shapes, with witness points and the normal, for a hit and a miss
+ * alike.
  *
  * As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
  */
@@ -1179,7 +1187,7 @@ vde_status vde_convex_contact(const struct vde_shape *a,
                               struct vde_gjk_result *out);
 
 /**
- * `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
+ * `vde_convex_contact`, warm-started from `cache`, which it then updates. `cache` may be NULL.
  */
 VDE_API
 vde_status vde_convex_contact_cached(const struct vde_shape *a,
@@ -1204,11 +1212,11 @@ vde_status vde_convex_manifold(const struct vde_shape *a,
                                struct vde_manifold *out);
 
 /**
- * Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
- * up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
+ * Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or penetrates, up
+ * to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
  *
- * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
- * shape slides freely over a flat floor, welded or not.
+ * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it is convex, so a
+ * shape slides freely over the internal edges of a flat floor, welded or not.
  */
 VDE_API
 vde_status vde_mesh_manifolds(const struct vde_shape *a,
@@ -1369,7 +1377,7 @@ vde_status vde_shape_check(const struct vde_shape *a,
 /* == 14. The world: bodies, pairs and queries ====================================================================== */
 
 /**
- * The tree when few bodies have changed, and otherwise the sweep.
+ * For `vde_world_options.broad_phase`: the tree when few bodies have changed, and otherwise sweep and prune.
  */
 #define VDE_BROAD_PHASE_AUTO 0
 
@@ -1379,7 +1387,7 @@ vde_status vde_shape_check(const struct vde_shape *a,
 #define VDE_BROAD_PHASE_SWEEP 1
 
 /**
- * A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
+ * A dynamic AABB tree, for scenes that are mostly still. Queries use it whatever the broad phase.
  */
 #define VDE_BROAD_PHASE_TREE 2
 
@@ -1400,12 +1408,12 @@ vde_status vde_shape_check(const struct vde_shape *a,
 #define VDE_BOUNDS_QUICK 0
 
 /**
- * The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
+ * The smallest box, up to rounding, at six support queries for each move. A callback shape gets the quick one.
  */
 #define VDE_BOUNDS_TIGHT 1
 
 /**
- * A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
+ * A box that contains the body under any rotation about its origin, so that rotating it costs the broad phase nothing.
  */
 #define VDE_BOUNDS_ANY_ROTATION 2
 
@@ -1468,7 +1476,7 @@ typedef struct vde_body_options {
      */
     uint32_t flags;
     /**
-     * A bit for each of the 64 groups that the body is in. No bit set stands for the lowest alone, and reads back so.
+     * A bit for each of the 64 groups that the body is in. 0 means the lowest group alone, and reads back as 1.
      */
     uint64_t groups;
     /**
@@ -1476,7 +1484,7 @@ typedef struct vde_body_options {
      */
     uint64_t ignored_groups;
     /**
-     * The host's own, which the library only keeps. A pointer fits.
+     * A value of the host's, which the library only stores. A pointer fits.
      */
     uint64_t user_value;
     /**
@@ -1499,7 +1507,7 @@ typedef struct vde_body_info {
     const struct vde_shape *shape;
     struct vde_pose pose;
     /**
-     * Its box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
+     * The body's box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
      */
     struct vde_aabb aabb;
     uint64_t groups;
@@ -1511,7 +1519,7 @@ typedef struct vde_body_info {
 } vde_body_info;
 
 /**
- * The options that say which pairs a world's lists take in.
+ * The options that say which pairs a world's lists include.
  */
 typedef struct vde_pair_filter {
     uint32_t struct_size;
@@ -1640,17 +1648,17 @@ VDE_API vde_status vde_world_set_enabled(struct vde_world *world, vde_body body,
 VDE_API vde_status vde_world_get_body(const struct vde_world *world, vde_body body, struct vde_body_info *out);
 
 /**
- * Replaces the filter on the pairs of all three lists. NULL takes in every pair.
+ * Replaces the filter on the pairs of all three lists. NULL includes every pair.
  */
 VDE_API vde_status vde_world_set_pair_filter(struct vde_world *world, const struct vde_pair_filter *filter);
 
 /**
- * Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
+ * Leaves one pair out of all three lists or, if `ignored` is 0, includes it again. The two may come in either order.
  */
 VDE_API vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body a, vde_body b, int32_t ignored);
 
 /**
- * Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
+ * Lists the pairs of bodies whose bounding boxes intersect, which include all that collide. Returns `VDE_OK`.
  *
  * The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function, which redoes
  * only the pairs of bodies that have changed meanwhile.
@@ -1658,7 +1666,7 @@ VDE_API vde_status vde_world_set_pair_ignored(struct vde_world *world, vde_body 
 VDE_API vde_status vde_world_candidates(struct vde_world *world, const struct vde_body_pair **pairs, size_t *count);
 
 /**
- * Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
+ * Lists the pairs of bodies that intersect, as `vde_shape_intersect` defines it. Returns `VDE_OK`.
  *
  * The list is sorted and kept as that of `vde_world_candidates` is.
  */
@@ -1736,8 +1744,8 @@ vde_status vde_world_raycast_any_batch(const struct vde_world *world,
                                        uint8_t *out);
 
 /**
- * Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order. `VDE_HIT` if there
- * is any.
+ * Passes to `visit` the bodies that intersect a posed shape, as `vde_shape_intersect` defines it, sorted by id.
+ * `VDE_HIT` if there is any.
  */
 VDE_API
 vde_status vde_world_intersect(const struct vde_world *world,
@@ -1784,7 +1792,7 @@ vde_status vde_world_closest_point(const struct vde_world *world,
 /* == 15. BSP trees ================================================================================================= */
 
 /**
- * The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
+ * The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
  */
 typedef struct vde_axis_bsp vde_axis_bsp;
 
@@ -1814,21 +1822,21 @@ typedef struct vde_solid_bsp_options {
  */
 typedef struct vde_trace_hit {
     /**
-     * The share of the displacement that is free, from 0 to 1.
+     * The fraction of the displacement that is free, from 0 to 1.
      */
     double t;
     /**
-     * On the surface of the solid.
+     * The contact point, on the surface of the solid.
      */
     struct vde_vec3 point;
     /**
-     * Of unit length, from the solid towards what moves.
+     * The unit normal, from the solid towards the moving shape.
      */
     struct vde_vec3 normal;
     uint32_t triangle;
     /**
-     * 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
-     * `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
+     * 1 if the moving shape touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point`
+     * and `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
      */
     uint32_t starts_in_contact;
 } vde_trace_hit;
@@ -1871,8 +1879,8 @@ vde_status vde_solid_bsp_contains_point(const struct vde_solid_bsp *bsp,
 /**
  * The least `t` from 0 to 1 at which `start + t * displacement` is in the posed solid. `displacement` may be zero.
  *
- * `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
- * end may be a hit too.
+ * `t` is rounded down, by less than 4e-15 of itself. What the segment would hit edge-on just that much beyond its end
+ * may be reported too.
  */
 VDE_API
 vde_status vde_solid_bsp_trace_segment(const struct vde_solid_bsp *bsp,
@@ -1882,7 +1890,7 @@ vde_status vde_solid_bsp_trace_segment(const struct vde_solid_bsp *bsp,
                                        struct vde_trace_hit *out);
 
 /**
- * Moves a convex shape from the pose `start` by `displacement`, without turning, until the posed solid stops it.
+ * Moves a convex shape from the pose `start` by `displacement`, without rotating, until the posed solid stops it.
  *
  * It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
  * left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
@@ -1907,7 +1915,7 @@ vde_status vde_solid_bsp_trace_sphere(const struct vde_solid_bsp *bsp,
                                       struct vde_trace_hit *out);
 
 /**
- * `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
+ * `vde_solid_bsp_trace_convex` for a cylinder with its centre at `start`, and its axis along `up`.
  *
  * `up` is in the world's frame, as `start` and `displacement` are, and of any length but zero.
  */
@@ -1964,8 +1972,8 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
 #define VDE_CAST_FROM_CONTACT 1
 
 /**
- * From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
- * short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+ * A motion from `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape
+ * rotates about a fixed axis by the smaller angle, both at constant speed. Both poses are mirrors, or neither is.
  */
 typedef struct vde_motion {
     struct vde_pose start;
@@ -1973,28 +1981,28 @@ typedef struct vde_motion {
 } vde_motion;
 
 /**
- * Where a cast stops: the closest points at that time.
+ * The result of a shape cast: the time of impact, and the closest points at that time.
  */
 typedef struct vde_impact {
     /**
-     * From 0 to 1.
+     * The time of impact, from 0 to 1.
      */
     double time;
     struct vde_vec3 point_a;
     struct vde_vec3 point_b;
     /**
-     * Of unit length, from A towards B.
+     * The unit normal, from A towards B.
      */
     struct vde_vec3 normal;
     /**
-     * `VDE_NO_INDEX` for a convex shape.
+     * The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
      */
     uint32_t triangle_a;
     uint32_t triangle_b;
 } vde_impact;
 
 /**
- * Where a cast or a slide stops.
+ * The options of a cast or a slide.
  */
 typedef struct vde_cast_options {
     uint32_t struct_size;
@@ -2011,19 +2019,19 @@ typedef struct vde_cast_options {
      */
     double tolerance;
     /**
-     * May be NULL. It lets the host cancel a long cast or slide.
+     * Lets the host cancel a long cast or slide. May be NULL.
      */
     vde_progress_fn progress;
     void *user;
 } vde_cast_options;
 
 /**
- * A point of a body that feels for a surface, as the foot of a wheel does for the ground.
+ * A ray probe: a point of a body that measures its distance to a surface, as the foot of a wheel does to the ground.
  */
 typedef struct vde_probe {
     struct vde_vec3 point;
     /**
-     * Towards the surface, of any length but zero.
+     * The direction towards the surface, of any length but zero.
      */
     struct vde_vec3 dir;
     /**
@@ -2037,16 +2045,16 @@ typedef struct vde_probe {
 } vde_probe;
 
 /**
- * The first surface that a probe's ray meets.
+ * The first surface that a probe's ray hits.
  */
 typedef struct vde_probe_hit {
     /**
-     * From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
-     * +infinity for a miss.
+     * The signed distance from the probe's point along its direction: positive above the surface, 0 on it, and
+     * negative when sunk in. +infinity for a miss.
      */
     double distance;
     /**
-     * These four are as in `vde_ray_hit`.
+     * `point`, `normal`, `triangle` and `body` are as in `vde_ray_hit`.
      */
     struct vde_vec3 point;
     struct vde_vec3 normal;
@@ -2055,15 +2063,15 @@ typedef struct vde_probe_hit {
 } vde_probe_hit;
 
 /**
- * The pose of a motion at a time from 0 to 1, as a cast has it.
+ * The pose of a motion at a time from 0 to 1, as a cast computes it.
  */
 VDE_API vde_status vde_motion_pose(const struct vde_motion *motion, double time, struct vde_pose *out);
 
 /**
- * The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
+ * The time of impact: when two moving shapes first come within `margin`; 0 if they start so. A mesh is a surface here.
  *
- * It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9
- * of their size.
+ * It never tunnels and is never late: at that time the shapes are from `margin` to 1.01 `margin` apart, plus 1e-9 of
+ * their size.
  */
 VDE_API
 vde_status vde_shape_cast(const struct vde_shape *a,
@@ -2074,7 +2082,7 @@ vde_status vde_shape_cast(const struct vde_shape *a,
                           struct vde_impact *out);
 
 /**
- * `vde_shape_cast` with the margin among options, which also allow a start in contact.
+ * `vde_shape_cast` with options, which hold the margin and can allow a start in contact.
  */
 VDE_API
 vde_status vde_shape_cast_with_options(const struct vde_shape *a,
@@ -2099,7 +2107,7 @@ vde_status vde_world_cast(const struct vde_world *world,
                           struct vde_impact *out);
 
 /**
- * Measures `count` probes, which `probe_pose` carries, against a posed shape. Returns `VDE_OK`.
+ * Measures `count` probes, posed by `probe_pose`, against a posed shape. Returns `VDE_OK`.
  *
  * `out` has room for `count` hits and does not overlap `probes`. On a mesh the sign of a distance is exact.
  */
@@ -2136,7 +2144,7 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
 /* == 17. Collision response ======================================================================================== */
 
 /**
- * A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
+ * A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.
  */
 typedef struct vde_body_impact {
     struct vde_impact impact;
@@ -2150,7 +2158,7 @@ typedef struct vde_body_impact {
 typedef int32_t (*vde_body_impact_fn)(void *user, const struct vde_body_impact *impacts, size_t count);
 
 /**
- * The velocity of a centre of mass, and that about it in radians.
+ * The linear velocity of a centre of mass, and the angular velocity about it, in radians.
  */
 typedef struct vde_velocity {
     struct vde_vec3 linear;
@@ -2162,11 +2170,11 @@ typedef struct vde_velocity {
  */
 typedef struct vde_rigid_body {
     /**
-     * 0 for a body that no impulse moves.
+     * The mass; 0 for a body that no impulse moves.
      */
     double mass;
     /**
-     * About the centre of mass. All zeros for a body that no impulse turns.
+     * The inertia tensor about the centre of mass; all zeros for a body that no impulse rotates.
      */
     double inertia[3][3];
     /**
@@ -2177,7 +2185,7 @@ typedef struct vde_rigid_body {
 } vde_rigid_body;
 
 /**
- * What a bounce does.
+ * The result of `vde_contact_impulse`.
  */
 typedef struct vde_impulse {
     /**
@@ -2185,17 +2193,17 @@ typedef struct vde_impulse {
      */
     struct vde_vec3 impulse;
     /**
-     * The velocities after the bounce.
+     * The velocities after the impulse.
      */
     struct vde_velocity velocity_a;
     struct vde_velocity velocity_b;
 } vde_impulse;
 
 /**
- * Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
+ * Moves a shape by `displacement`, without rotating it. It stops at the margin of each body in its path, and slides on
  * along walls and creases. The world does not change.
  *
- * `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit` then gets the impacts in the order
+ * `out` gets the new pose either way. `VDE_HIT` if the shape hit any body; `visit` then gets the impacts in the order
  * that they happened. `VDE_CAST_FROM_CONTACT` always holds.
  */
 VDE_API
@@ -2210,8 +2218,8 @@ vde_status vde_world_move_and_slide(const struct vde_world *world,
                                     struct vde_pose *out);
 
 /**
- * Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is
- * a surface here, and the shape leaves it on the side of its own middle.
+ * Moves a convex shape, by about the shortest translation, until it intersects no body and none is nearer than
+ * `margin`. A mesh is a surface here, and the shape leaves it on the side of its own centre.
  *
  * `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
  */

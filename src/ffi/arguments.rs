@@ -23,7 +23,7 @@ pub fn required<T>(pointer: *const T) -> Result<NonNull<T>> {
 }
 
 /// The argument `out` of a call that makes a handle, if there is memory for one.
-pub fn place_for_handle<T>(out: *mut *mut T) -> Result<NonNull<*mut T>> {
+pub fn handle_output<T>(out: *mut *mut T) -> Result<NonNull<*mut T>> {
     let out = required(out).about("out")?;
     memory::check_room().map(|()| out)
 }
@@ -61,7 +61,7 @@ pub unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Resul
     Ok(unsafe { std::slice::from_raw_parts(start.as_ptr(), count) })
 }
 
-/// An array for results, which nothing else refers to.
+/// An output array, which nothing else may refer to.
 pub unsafe fn out_slice<'a, T>(pointer: *mut T, count: usize, name: &str) -> Result<&'a mut [MaybeUninit<T>]> {
     let start = array(pointer.cast::<MaybeUninit<T>>(), count, size_of::<T>(), name)?;
     // SAFETY: the caller's contract, for `count` items.

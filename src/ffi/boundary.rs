@@ -8,7 +8,7 @@ use libc::{c_char, c_void};
 use std::cell::Cell;
 use std::io::Write;
 
-/// The host's side of a call.
+/// The host's floating-point mode during a call, in which its callbacks run.
 #[derive(Clone, Copy)]
 pub struct Host(Mode);
 
@@ -18,7 +18,7 @@ thread_local! {
 }
 
 impl Host {
-    /// For the callbacks that a shape keeps, which the core reaches without knowing of the host.
+    /// The host of the current call. For the callbacks that a shape keeps, which the core calls without a `Host`.
     pub fn of_this_call() -> Self {
         Self(HOST_MODE.get())
     }
@@ -30,7 +30,7 @@ impl Host {
     }
 }
 
-/// Shows a host's visitor, which may be NULL, all the items at once. The status tells whether there is any.
+/// Passes all the items at once to a host's visitor, which may be NULL. The status tells whether there is any.
 pub unsafe fn visit_all<T>(
     visit: Option<unsafe extern "C" fn(*mut c_void, *const T, usize) -> i32>,
     user: *mut c_void,
@@ -67,13 +67,13 @@ pub fn fast_boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_statu
     in_our_mode(|host| guarded(host, body))
 }
 
-/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
+/// Runs the body and records its error. Not inlined, so that no arithmetic can be moved ahead of the test of the mode.
 #[inline(never)]
 fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
     unwind::catch(|| body(host)).unwrap_or_else(record)
 }
 
-/// Drops a handle that is NULL or came from a box.
+/// Drops a handle that is NULL or came from a `Box`.
 pub unsafe fn free<T>(handle: *mut T) {
     boundary(&|_| {
         if !handle.is_null() {
@@ -95,7 +95,8 @@ pub fn in_our_mode<T>(work: impl FnOnce(Host) -> T) -> T {
 const MESSAGE_BYTES: usize = 256;
 
 thread_local! {
-    /// An array has no destructor, which a thread would have to run after the library might have been unloaded.
+    /// The last error's text. An array has no destructor, which a thread might have to run after the library was
+    /// unloaded.
     static LAST_ERROR: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
 }
 
@@ -103,7 +104,7 @@ thread_local! {
 #[inline(never)]
 fn record(error: Error) -> vde_status {
     let mut message = [0; MESSAGE_BYTES];
-    // This fails only by cutting the message short.
+    // The write can only fail by truncating the message.
     let _ = write!(&mut message[..MESSAGE_BYTES - 1], "{error}");
     LAST_ERROR.set(message);
     status::of_error(error.kind())

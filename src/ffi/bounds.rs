@@ -1,4 +1,4 @@
-//! The extreme points and bounding volumes of one shape.
+//! The support points and bounding volumes of one shape.
 
 use super::arguments::write_hit;
 use super::boundary::boundary;
@@ -8,13 +8,15 @@ use super::types::{read_direction, vde_aabb, vde_pose, vde_vec3};
 use crate::math::Aabb;
 use crate::shape::{OrientedBox, Sphere};
 
+/// A sphere.
 #[repr(C)]
 pub struct vde_sphere {
     pub center: vde_vec3,
     pub radius: f64,
 }
 
-/// The box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is no mirror.
+/// An oriented bounding box: the box that `vde_shape_new_box` makes of `half_extents`, at `pose`, which is not a
+/// mirror.
 #[repr(C)]
 pub struct vde_oriented_box {
     pub pose: vde_pose,
@@ -40,7 +42,7 @@ impl From<OrientedBox> for vde_oriented_box {
     }
 }
 
-/// A point of a posed shape that is farthest along `dir`, which has any length but zero.
+/// The support point: a point of a posed shape that is farthest along `dir`, which has any length but zero.
 ///
 /// `VDE_MISS` only for an empty mesh.
 #[unsafe(no_mangle)]
@@ -52,7 +54,7 @@ pub unsafe extern "C" fn vde_shape_support(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
-        with_shape(shape, pose, |placed| Ok(write_hit(out, placed.support(&read_direction(dir, "dir")?)?)))
+        with_shape(shape, pose, |posed_shape| Ok(write_hit(out, posed_shape.support(&read_direction(dir, "dir")?)?)))
     })
 }
 
@@ -64,7 +66,7 @@ pub unsafe extern "C" fn vde_shape_aabb(
     out: *mut vde_aabb,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.aabb()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |posed_shape| Ok(write_hit(out, posed_shape.aabb()?))) })
 }
 
 /// The smallest sphere around a posed shape, or for a support callback up to 0.1% larger. `VDE_MISS` only for an empty
@@ -76,10 +78,10 @@ pub unsafe extern "C" fn vde_shape_bounding_sphere(
     out: *mut vde_sphere,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.bounding_sphere()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |posed_shape| Ok(write_hit(out, posed_shape.bounding_sphere()?))) })
 }
 
-/// An oriented box around a posed shape. It touches the shape on all six sides, and is turned to make its volume
+/// An oriented bounding box of a posed shape. It touches the shape on all six sides, and is oriented to make its volume
 /// small, though not always the least. `VDE_MISS` only for an empty mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_oriented_box(
@@ -88,5 +90,5 @@ pub unsafe extern "C" fn vde_shape_oriented_box(
     out: *mut vde_oriented_box,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { with_shape(shape, pose, |placed| Ok(write_hit(out, placed.oriented_box()?))) })
+    boundary(&|_| unsafe { with_shape(shape, pose, |posed_shape| Ok(write_hit(out, posed_shape.oriented_box()?))) })
 }

@@ -1,6 +1,6 @@
 //! The two BSP trees of a mesh.
 
-use super::arguments::{borrow, place_for_handle, read, read_options, write_hit};
+use super::arguments::{borrow, handle_output, read, read_options, write_hit};
 use super::boundary::{boundary, free};
 use super::mesh::borrow_mesh;
 use super::shape::{answer_rays, borrow_shape, share_shape, vde_ray_hit, vde_shape};
@@ -17,7 +17,7 @@ use crate::shape::PosedShape;
 /// The surface-aligned BSP of a closed mesh: immutable, and usable from any number of threads at once.
 pub struct vde_solid_bsp(SolidBsp);
 
-/// The axis-aligned BSP of any mesh: immutable, and usable from any number of threads at once.
+/// The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
 pub struct vde_axis_bsp(pub(super) AxisBsp);
 
 /// How to build a solid BSP.
@@ -42,15 +42,15 @@ pub struct vde_axis_bsp_options {
 /// Where a trace is stopped.
 #[repr(C)]
 pub struct vde_trace_hit {
-    /// The share of the displacement that is free, from 0 to 1.
+    /// The fraction of the displacement that is free, from 0 to 1.
     pub t: f64,
-    /// On the surface of the solid.
+    /// The contact point, on the surface of the solid.
     pub point: vde_vec3,
-    /// Of unit length, from the solid towards what moves.
+    /// The unit normal, from the solid towards the moving shape.
     pub normal: vde_vec3,
     pub triangle: u32,
-    /// 1 if what moves touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point` and
-    /// `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
+    /// 1 if the moving shape touches the solid or is inside it at the start, whichever way it moves. Then `t`, `point`
+    /// and `normal` are zero, and `triangle` is `VDE_NO_INDEX`.
     pub starts_in_contact: u32,
 }
 
@@ -68,10 +68,10 @@ impl From<BspImpact> for vde_trace_hit {
     }
 }
 
-/// Builds a tree, once `out` is known to be there for it.
+/// Checks `out`, builds a tree and writes its handle.
 unsafe fn create<T>(out: *mut *mut T, build: impl Fn() -> Result<T>) -> vde_status {
     boundary(&|_| {
-        let out = place_for_handle(out)?;
+        let out = handle_output(out)?;
         let handle = Box::into_raw(Box::new(build()?));
         // SAFETY: the caller's contract.
         unsafe { out.write(handle) };
@@ -139,8 +139,8 @@ pub unsafe extern "C" fn vde_solid_bsp_contains_point(
 
 /// The least `t` from 0 to 1 at which `start + t * displacement` is in the posed solid. `displacement` may be zero.
 ///
-/// `t` is rounded down, by less than 4e-15 of itself. What the segment would meet edge-on just that much beyond its
-/// end may be a hit too.
+/// `t` is rounded down, by less than 4e-15 of itself. What the segment would hit edge-on just that much beyond its end
+/// may be reported too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_solid_bsp_trace_segment(
     bsp: *const vde_solid_bsp,
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_segment(
     }
 }
 
-/// Moves a convex shape from the pose `start` by `displacement`, without turning, until the posed solid stops it.
+/// Moves a convex shape from the pose `start` by `displacement`, without rotating, until the posed solid stops it.
 ///
 /// It never misses a contact, and stops just short of it, so that the next trace can slide on or move away. The gap
 /// left is at most 1e-6 of the shape's size, plus 1e-8 of the triangle's, plus 1e-11 of the largest coordinate.
@@ -173,8 +173,8 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_convex(
     // SAFETY: the header's rules for pointers.
     unsafe {
         trace((bsp, pose), displacement, out, |solid, displacement| {
-            let placed = PosedShape { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
-            solid.trace(as_convex(placed, "shape")?, displacement)
+            let posed_shape = PosedShape { shape: borrow_shape(shape, "shape")?, pose: &read_pose(start, "start")? };
+            solid.trace(as_convex(posed_shape, "shape")?, displacement)
         })
     }
 }
@@ -197,7 +197,7 @@ pub unsafe extern "C" fn vde_solid_bsp_trace_sphere(
     }
 }
 
-/// `vde_solid_bsp_trace_convex` for a cylinder with its middle at `start`, and its axis along `up`.
+/// `vde_solid_bsp_trace_convex` for a cylinder with its centre at `start`, and its axis along `up`.
 ///
 /// `up` is in the world's frame, as `start` and `displacement` are, and of any length but zero.
 #[unsafe(no_mangle)]
@@ -230,8 +230,8 @@ pub unsafe extern "C" fn vde_axis_bsp_new(
     // SAFETY: the header's rules for pointers.
     unsafe {
         create(out, || {
-            let crew = read_thread_config(read_options(options)?.thread_count, None)?;
-            crew.run(|| AxisBsp::new(borrow_mesh(mesh)?)).map(vde_axis_bsp)
+            let threads = read_thread_config(read_options(options)?.thread_count, None)?;
+            threads.run(|| AxisBsp::new(borrow_mesh(mesh)?)).map(vde_axis_bsp)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Motions and casts.
+//! Motions, and shape casts (continuous collision detection).
 
 use super::arguments::{Argument, check_flags, read, read_options, required, write_hit};
 use super::boundary::boundary;
@@ -14,24 +14,24 @@ use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::ThreadConfig;
 use libc::c_void;
 
-/// From `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape turns the
-/// short way about a fixed axis, both at constant speed. Both poses are mirrors, or neither is.
+/// A motion from `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape
+/// rotates about a fixed axis by the smaller angle, both at constant speed. Both poses are mirrors, or neither is.
 #[repr(C)]
 pub struct vde_motion {
     pub start: vde_pose,
     pub end: vde_pose,
 }
 
-/// Where a cast stops: the closest points at that time.
+/// The result of a shape cast: the time of impact, and the closest points at that time.
 #[repr(C)]
 pub struct vde_impact {
-    /// From 0 to 1.
+    /// The time of impact, from 0 to 1.
     pub time: f64,
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     pub normal: vde_vec3,
-    /// `VDE_NO_INDEX` for a convex shape.
+    /// The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
     pub triangle_a: u32,
     pub triangle_b: u32,
 }
@@ -40,7 +40,7 @@ pub struct vde_impact {
 /// they would come nearer than the margin or, if they start within it, nearer than they were.
 pub const VDE_CAST_FROM_CONTACT: u32 = 1;
 
-/// Where a cast or a slide stops.
+/// The options of a cast or a slide.
 #[repr(C)]
 pub struct vde_cast_options {
     pub struct_size: u32,
@@ -50,7 +50,7 @@ pub struct vde_cast_options {
     pub margin: f64,
     /// With `VDE_CAST_FROM_CONTACT`, how far the shapes may dip into the margin or, if they touch, into each other.
     pub tolerance: f64,
-    /// May be NULL. It lets the host cancel a long cast or slide.
+    /// Lets the host cancel a long cast or slide. May be NULL.
     pub progress: vde_progress_fn,
     pub user: *mut c_void,
 }
@@ -87,7 +87,7 @@ impl From<Impact> for vde_impact {
     }
 }
 
-/// The pose of a motion at a time from 0 to 1, as a cast has it.
+/// The pose of a motion at a time from 0 to 1, as a cast computes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_motion_pose(motion: *const vde_motion, time: f64, out: *mut vde_pose) -> vde_status {
     // SAFETY: the header's rules for pointers.
@@ -116,10 +116,10 @@ unsafe fn cast_pair(
     }
 }
 
-/// The first time at which two moving shapes come within `margin`; 0 if they start so. A mesh is a surface here.
+/// The time of impact: when two moving shapes first come within `margin`; 0 if they start so. A mesh is a surface here.
 ///
-/// It never misses a meeting and is never late: at that time they are from `margin` to 1.01 `margin` apart, plus 1e-9
-/// of their size.
+/// It never tunnels and is never late: at that time the shapes are from `margin` to 1.01 `margin` apart, plus 1e-9 of
+/// their size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_cast(
     a: *const vde_shape,
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn vde_shape_cast(
     })
 }
 
-/// `vde_shape_cast` with the margin among options, which also allow a start in contact.
+/// `vde_shape_cast` with options, which hold the margin and can allow a start in contact.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_cast_with_options(
     a: *const vde_shape,

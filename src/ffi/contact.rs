@@ -1,4 +1,4 @@
-//! Depths and contact manifolds.
+//! Penetration depths and contact manifolds.
 
 use super::arguments::{write, write_hit};
 use super::boundary::{boundary, fast_boundary, visit_all};
@@ -14,7 +14,7 @@ use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
 use libc::c_void;
 
-/// What one pair of convex shapes remembers from its last query, to start the next one near the answer.
+/// A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
 ///
 /// Zero it before the first use. Its contents are private, and stale or wrong ones cost only time.
 #[repr(C)]
@@ -28,14 +28,14 @@ pub struct vde_contact_cache {
 pub struct vde_contact_point {
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
-    /// Negative where the shapes overlap.
+    /// The signed distance, which is negative where the shapes overlap.
     pub gap: f64,
 }
 
-/// One to four points that stand for a contact, the deepest first.
+/// A contact manifold: one to four points, the deepest first.
 #[repr(C)]
 pub struct vde_manifold {
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     pub normal: vde_vec3,
     pub count: u32,
     /// The mesh's triangle; `VDE_NO_INDEX` for two convex shapes.
@@ -56,7 +56,7 @@ impl vde_manifold {
     }
 }
 
-/// The contact of two bodies, started from a cache that may be NULL.
+/// The contact of two bodies, warm-started from a cache that may be NULL.
 #[inline(always)]
 unsafe fn cached_contact<T>(
     a: PosedConvex,
@@ -74,7 +74,8 @@ unsafe fn cached_contact<T>(
     Ok(result)
 }
 
-/// The distance or the depth of two convex shapes, with witness points and the normal, for a hit and a miss alike.
+/// The distance or the penetration depth of two convex shapes, with witness points and the normal, for a hit and a miss
+/// alike.
 ///
 /// As with `vde_gjk_full`, shapes within rounding of touching are a hit. A mesh is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
@@ -89,7 +90,7 @@ pub unsafe extern "C" fn vde_convex_contact(
     unsafe { vde_convex_contact_cached(a, pose_a, b, pose_b, std::ptr::null_mut(), out) }
 }
 
-/// `vde_convex_contact`, started from `cache`, which it then updates. `cache` may be NULL.
+/// `vde_convex_contact`, warm-started from `cache`, which it then updates. `cache` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_convex_contact_cached(
     a: *const vde_shape,
@@ -136,11 +137,11 @@ pub unsafe extern "C" fn vde_convex_manifold(
     })
 }
 
-/// Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or is sunk in,
-/// up to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
+/// Passes to `visit` a manifold for each triangle of the mesh `a` that the convex shape `b` rests on or penetrates, up
+/// to `max_distance` away, in the order of the triangles. `VDE_HIT` if there is any.
 ///
-/// Both sides of a triangle count. An edge between triangles gives a normal of its own only where it sticks out, so a
-/// shape slides freely over a flat floor, welded or not.
+/// Both sides of a triangle count. An edge between triangles gives a normal of its own only where it is convex, so a
+/// shape slides freely over the internal edges of a flat floor, welded or not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_manifolds(
     a: *const vde_shape,

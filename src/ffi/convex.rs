@@ -18,12 +18,12 @@ pub type vde_release_fn = Option<unsafe extern "C" fn(user: *mut c_void)>;
 /// The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
 #[repr(C)]
 pub struct vde_hull_geometry {
-    /// Those of the given points that are corners, in their order, each once.
+    /// The input points that are corners, in their order, each once.
     pub verts: *const vde_vec3,
     pub vert_count: usize,
-    /// Three for each triangle, anticlockwise from outside.
+    /// Three indices for each triangle, anticlockwise from outside.
     pub indices: *const u32,
-    /// A flat hull has the triangles of both sides. A point or a segment has none.
+    /// The number of triangles. A flat hull has those of both sides. A point or a segment has none.
     pub tri_count: usize,
 }
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn vde_shape_new_ellipsoid(radii: *const vde_vec3, out: *m
     unsafe { create_convex(out, || Convex::ellipsoid((*borrow(radii, "radii")?).into())) }
 }
 
-/// Makes the exact convex hull of one or more points, which may be repeated, collinear or coplanar.
+/// Makes the exact convex hull of one or more points, which may be duplicated, collinear or coplanar.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_new_hull(
     points: *const vde_vec3,

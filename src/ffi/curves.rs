@@ -1,6 +1,6 @@
-//! Where meshes cross each other, or a plane.
+//! Intersection curves of meshes, and sections by a plane.
 
-use super::arguments::{borrow, place_for_handle, read, required, write_hit};
+use super::arguments::{borrow, handle_output, read, required, write_hit};
 use super::boundary::{boundary, free};
 use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
@@ -22,8 +22,8 @@ pub struct vde_curves {
     overlaps: Vec<vde_overlap>,
 }
 
-/// A curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a plane, seen from
-/// the side that the plane's normal points to.
+/// An intersection curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a
+/// plane, seen from the side that the plane's normal points to.
 #[repr(C)]
 pub struct vde_polyline {
     /// `segment_count + 1` points. Each coordinate is the double nearest to the exact one.
@@ -31,7 +31,7 @@ pub struct vde_polyline {
     /// For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`.
     pub triangles: *const vde_triangle_pair,
     pub segment_count: usize,
-    /// 1 if it is a loop, whose last point is its first. Otherwise 0.
+    /// 1 if the curve is a loop, whose last point is its first. Otherwise 0.
     pub is_closed: u32,
     pub reserved: u32,
 }
@@ -39,7 +39,7 @@ pub struct vde_polyline {
 /// A convex polygon.
 #[repr(C)]
 pub struct vde_polygon {
-    /// From 3 to 6. The points after those are zero.
+    /// The number of corners, from 3 to 6. The points after those are zero.
     pub count: usize,
     pub points: [vde_vec3; 6],
 }
@@ -58,9 +58,9 @@ impl From<Polygon> for vde_polygon {
     }
 }
 
-/// Finds curves, once `out` is known to be there for them.
+/// Checks `out`, finds the curves and writes their handle.
 unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves>) -> Result<vde_status> {
-    let out = place_for_handle(out)?;
+    let out = handle_output(out)?;
     let Curves { polylines, overlaps } = find()?;
     let view = |polyline: &Polyline| vde_polyline {
         points: polyline.points.as_ptr().cast(),
@@ -86,7 +86,7 @@ unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves
 /// The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
 ///
 /// The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
-/// that only touch give none, except along the rim of an open mesh. A convex shape is `VDE_ERR_INVALID`.
+/// that only touch give none, except along the boundary edges of an open mesh. A convex shape is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_intersection_curves(
     a: *const vde_shape,
@@ -116,13 +116,13 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
-        let placed = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
+        let posed_shape = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
         let plane = read_plane(point, normal)?;
-        create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
+        create(out, || curves::of_plane(as_mesh(posed_shape, "mesh")?, &plane))
     })
 }
 
-unsafe fn show<T>(list: &[T], items: *mut *const T, count: *mut usize) -> Result<vde_status> {
+unsafe fn return_list<T>(list: &[T], items: *mut *const T, count: *mut usize) -> Result<vde_status> {
     let (items, count) = (required(items).about("items")?, required(count).about("count")?);
     // SAFETY: the caller's contract.
     unsafe {
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn vde_curves_get_polylines(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
+    boundary(&|_| unsafe { return_list(&borrow(curves, "curves")?.polylines, items, count) })
 }
 
 /// Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn vde_curves_get_overlaps(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
+    boundary(&|_| unsafe { return_list(&borrow(curves, "curves")?.overlaps, items, count) })
 }
 
 /// Frees curves. NULL is ignored.

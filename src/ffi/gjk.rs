@@ -15,7 +15,7 @@ use libc::c_void;
 pub type vde_support_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, dir: *const vde_vec3, out: *mut vde_vec3) -> i32>;
 
-/// A convex shape, known by its support points. One query makes at most 10,000 calls.
+/// A convex shape, given by its support function. One query makes at most 10,000 calls.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct vde_support {
@@ -23,17 +23,17 @@ pub struct vde_support {
     pub user: *mut c_void,
 }
 
-/// How two convex shapes lie. Always `point_b - point_a = (distance - depth) * normal`, so moving A by that vector
-/// brings them to touching.
+/// The distance or penetration of two convex shapes. Always `point_b - point_a = (distance - depth) * normal`, so
+/// moving A by that vector brings them to touching.
 #[repr(C)]
 pub struct vde_gjk_result {
-    /// 0 when they meet.
+    /// The distance; 0 when the shapes intersect.
     pub distance: f64,
-    /// The shortest translation that separates them; 0 when they are apart.
+    /// The penetration depth: the shortest translation that separates the shapes; 0 when they are apart.
     pub depth: f64,
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
-    /// Of unit length, from A towards B.
+    /// The unit normal, from A towards B.
     pub normal: vde_vec3,
 }
 
@@ -98,7 +98,7 @@ impl Support for Callback {
     }
 }
 
-/// Whether two convex shapes meet.
+/// Whether two convex shapes intersect.
 ///
 /// A callback rounds, so a gap or overlap under 1e-12 of the shapes' size or coordinates (1e-9 of the size for curved
 /// shapes) may give either answer. Shapes that touch exactly are a hit.
@@ -158,7 +158,7 @@ unsafe fn read_polyhedron<'a>(
     }
 }
 
-/// Whether two convex polyhedra meet, exactly. They may be flat, and one inside the other is a hit.
+/// Whether two convex polyhedra intersect, exactly. They may be flat, and one inside the other is a hit.
 ///
 /// Each polyhedron is the convex hull of all its vertices. The faces, three indices each, are checked, but their
 /// order and winding do not matter.

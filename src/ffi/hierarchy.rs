@@ -1,4 +1,4 @@
-//! Deforming a mesh, and what its tree costs.
+//! Deforming a mesh, and the statistics of its tree.
 
 use super::arguments::{read_options, required};
 use super::boundary::boundary;
@@ -23,7 +23,8 @@ pub const VDE_REBUILD_ALWAYS: u32 = 2;
 #[repr(C)]
 pub struct vde_deform_options {
     pub struct_size: u32,
-    /// As in `vde_mesh_options`, for the new vertices. Neither is taken over from the old mesh.
+    /// The vertex type and stride, as in `vde_mesh_options`, for the new vertices. Neither is inherited from the old
+    /// mesh.
     pub vertex_type: u32,
     pub vertex_stride: u32,
     /// `VDE_REBUILD_*`.
@@ -40,9 +41,11 @@ pub struct vde_mesh_info {
     /// A node has up to eight children, and a leaf up to four triangles.
     pub node_count: usize,
     pub leaf_count: usize,
-    /// Of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last two.
+    /// The memory of the tree with its triangles, the indices and the weights. Deformations of one mesh share the last
+    /// two.
     pub bytes: usize,
-    /// The areas of all nodes' and leaves' boxes over the root's: how many a random line through the root meets.
+    /// The surface area heuristic (SAH): the areas of all nodes' and leaves' boxes over the root's, which is how many a
+    /// random line through the root hits.
     pub sah_cost: f64,
     /// The most nodes above a leaf.
     pub depth: u32,
@@ -82,7 +85,7 @@ pub unsafe extern "C" fn vde_shape_new_deformed(
     })
 }
 
-/// Describes a mesh and its tree, which it walks once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
+/// Describes a mesh and its tree, which it traverses once. Returns `VDE_OK`. A convex shape is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde_mesh_info) -> vde_status {
     // SAFETY: the header's rules for pointers.

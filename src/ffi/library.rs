@@ -1,3 +1,5 @@
+//! The library's version and instruction set.
+
 use crate::runtime::simd;
 use libc::c_char;
 

@@ -39,8 +39,8 @@ pub struct vde_mesh_options {
     pub vertex_stride: u32,
     /// The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
     pub index_base: u32,
-    /// How far the triangles may be from the surface that they stand for. A check adds both bodies' deflections to its
-    /// tolerance on depth, so that a coarse bolt in its own hole is a contact.
+    /// How far the triangles may be from the surface that they approximate. A check adds both bodies' deflections to
+    /// its tolerance on penetration depth, so that a coarse bolt in its own hole is a contact.
     pub deflection: f64,
     /// `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
     pub builder: u32,
@@ -87,11 +87,11 @@ impl vde_mesh_options {
 /// Reads the argument `mesh` of a function that takes no pose.
 pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh> {
     // SAFETY: the caller's contract.
-    let placed = PosedShape { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
-    as_mesh(placed, "mesh").map(|posed| posed.mesh)
+    let posed_shape = PosedShape { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
+    as_mesh(posed_shape, "mesh").map(|posed| posed.mesh)
 }
 
-/// The host's visitor, as one of ours. NULL stops at once.
+/// Wraps the host's visitor. NULL stops at once.
 fn pair_visitor(
     host: Host,
     visit: vde_triangle_pair_fn,
@@ -154,11 +154,10 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
             let options = read_options(options)?;
             check_size(options.deflection).about("options: deflection")?;
             mesh::check_triangle_count(tri_count)?;
-            let faces = match indices.is_null() {
-                true => Faces::Soup(tri_count),
-                false => {
-                    Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
-                }
+            let faces = if indices.is_null() {
+                Faces::Soup(tri_count)
+            } else {
+                Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
             };
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
             let build_options = options.build_options(tri_count).about("options")?;
@@ -198,7 +197,7 @@ pub unsafe extern "C" fn vde_mesh_visit_triangles(
     })
 }
 
-/// Passes every pair of triangles that meet to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
+/// Passes every pair of intersecting triangles to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
 ///
 /// A convex shape is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
@@ -219,8 +218,8 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     })
 }
 
-/// `vde_mesh_triangle_pairs` for the triangles of one mesh that meet anywhere but in the vertices or the edge that they
-/// share, with `a < b`. It runs on several threads if the mesh is large.
+/// `vde_mesh_triangle_pairs` for the triangles of one mesh that intersect anywhere but in the vertices or the edge that
+/// they share, with `a < b`. It runs on several threads if the mesh is large.
 ///
 /// Vertices are shared if their coordinates are equal. Triangles with no area take no part.
 #[unsafe(no_mangle)]

@@ -64,8 +64,8 @@ pub unsafe extern "C" fn vde_pose_from_quaternion(
     unsafe {
         write_pose(out, || {
             let &vde_quaternion { w, x, y, z } = borrow(rotation, "rotation")?;
-            let turned = Pose::from_quaternion([w, x, y, z]).about("rotation")?;
-            Ok(turned.moved_to(&read(translation, "translation")?))
+            let rotated = Pose::from_quaternion([w, x, y, z]).about("rotation")?;
+            Ok(rotated.moved_to(&read(translation, "translation")?))
         })
     }
 }

@@ -8,14 +8,14 @@ use crate::math::check_size;
 use crate::primitive::{self, SurfaceHit, TriangleHit};
 use crate::runtime::error::About;
 
-/// Where a ray meets a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
+/// The hit of a ray on a triangle: `point = (1 - u - v) v0 + u v1 + v v2`.
 #[repr(C)]
 pub struct vde_ray_tri_result {
     pub t: f64,
     pub u: f64,
     pub v: f64,
     pub point: vde_vec3,
-    /// The triangle's place in the list; 0 for a single triangle.
+    /// The triangle's index in the list; 0 for a single triangle.
     pub triangle: u64,
 }
 
@@ -29,7 +29,7 @@ impl From<TriangleHit> for vde_ray_tri_result {
 pub struct vde_ray_sphere_result {
     pub t: f64,
     pub point: vde_vec3,
-    /// Outward, of unit length. For radius 0 it points back along the ray.
+    /// The outward unit normal. For radius 0 it points back along the ray.
     pub normal: vde_vec3,
 }
 
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn vde_ray_sphere_intersect(
     })
 }
 
-/// The `t >= 0` at which a ray meets a plane. `normal` has any length but zero.
+/// The `t >= 0` at which a ray hits a plane. `normal` has any length but zero.
 ///
 /// A parallel ray misses, even one that lies in the plane.
 #[unsafe(no_mangle)]
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn vde_ray_plane_intersect(
     })
 }
 
-/// Whether two triangles meet. Coplanar and degenerate triangles are ordinary input.
+/// Whether two triangles intersect, touching included. Coplanar and degenerate triangles are ordinary input.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_tri_intersect(a: *const vde_triangle, b: *const vde_triangle) -> vde_status {
     // SAFETY: the header's rules for pointers.
@@ -146,7 +146,7 @@ pub unsafe extern "C" fn vde_tri_tri_intersect_detailed(
     })
 }
 
-/// Whether a triangle meets a solid box.
+/// Whether a triangle intersects a solid box, touching included.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_tri_aabb_overlap(tri: *const vde_triangle, r#box: *const vde_aabb) -> vde_status {
     // SAFETY: the header's rules for pointers.

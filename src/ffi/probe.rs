@@ -13,11 +13,11 @@ use crate::query::raycast::{Hit, Target};
 use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
 
-/// A point of a body that feels for a surface, as the foot of a wheel does for the ground.
+/// A ray probe: a point of a body that measures its distance to a surface, as the foot of a wheel does to the ground.
 #[repr(C)]
 pub struct vde_probe {
     pub point: vde_vec3,
-    /// Towards the surface, of any length but zero.
+    /// The direction towards the surface, of any length but zero.
     pub dir: vde_vec3,
     /// The ray starts this far behind the point, and so finds a surface that the point has sunk into by up to this.
     pub lift: f64,
@@ -25,13 +25,13 @@ pub struct vde_probe {
     pub reach: f64,
 }
 
-/// The first surface that a probe's ray meets.
+/// The first surface that a probe's ray hits.
 #[repr(C)]
 pub struct vde_probe_hit {
-    /// From the probe's point along its direction: positive above the surface, 0 on it, and negative when sunk in.
-    /// +infinity for a miss.
+    /// The signed distance from the probe's point along its direction: positive above the surface, 0 on it, and
+    /// negative when sunk in. +infinity for a miss.
     pub distance: f64,
-    /// These four are as in `vde_ray_hit`.
+    /// `point`, `normal`, `triangle` and `body` are as in `vde_ray_hit`.
     pub point: vde_vec3,
     pub normal: vde_vec3,
     pub triangle: u32,
@@ -64,7 +64,7 @@ unsafe fn measure_all(
     Ok(VDE_OK)
 }
 
-/// Measures `count` probes, which `probe_pose` carries, against a posed shape. Returns `VDE_OK`.
+/// Measures `count` probes, posed by `probe_pose`, against a posed shape. Returns `VDE_OK`.
 ///
 /// `out` has room for `count` hits and does not overlap `probes`. On a mesh the sign of a distance is exact.
 #[unsafe(no_mangle)]
@@ -78,8 +78,8 @@ pub unsafe extern "C" fn vde_shape_probe(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
-        with_shape(shape, pose, |placed| {
-            let target = Target::new(placed.shape, Some(placed.pose))?;
+        with_shape(shape, pose, |posed_shape| {
+            let target = Target::new(posed_shape.shape, Some(posed_shape.pose))?;
             let cast = |ray: &Ray, t_max| Ok(target.cast(ray, t_max)?.map(|hit| (VDE_NO_INDEX, hit)));
             measure_all((probes, count), probe_pose, out, cast)
         })

@@ -1,4 +1,4 @@
-//! What to do about a hit: slide, push free, or bounce.
+//! Collision response: sliding, depenetration and impulses.
 
 use super::arguments::{Argument, borrow, read, write, write_hit};
 use super::boundary::{boundary, visit_all};
@@ -14,7 +14,7 @@ use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
 use libc::c_void;
 
-/// A body that a slide has met. It is A of the impact, whose time is the share of that leg of the slide.
+/// A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.
 #[repr(C)]
 pub struct vde_body_impact {
     pub impact: vde_impact,
@@ -26,10 +26,10 @@ pub struct vde_body_impact {
 pub type vde_body_impact_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, impacts: *const vde_body_impact, count: usize) -> i32>;
 
-/// Moves a shape by `displacement`, without turning it. It stops at the margin of each body in its way, and slides on
+/// Moves a shape by `displacement`, without rotating it. It stops at the margin of each body in its path, and slides on
 /// along walls and creases. The world does not change.
 ///
-/// `out` gets the new pose either way. `VDE_HIT` if the shape met any body; `visit` then gets the impacts in the order
+/// `out` gets the new pose either way. `VDE_HIT` if the shape hit any body; `visit` then gets the impacts in the order
 /// that they happened. `VDE_CAST_FROM_CONTACT` always holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_move_and_slide(
@@ -47,19 +47,19 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
     unsafe {
         with_view(world, query, &|view| {
             let shift = read(displacement, "displacement")?;
-            let (end, met) = with_cast_options(options, VDE_CAST_FROM_CONTACT, |options, context| {
-                with_shape(shape, pose, |placed| view.slide(placed, &shift, options, context))
+            let (end, hits) = with_cast_options(options, VDE_CAST_FROM_CONTACT, |options, context| {
+                with_shape(shape, pose, |posed_shape| view.slide(posed_shape, &shift, options, context))
             })?;
             let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
-            let impacts = memory::collect(met.iter().map(convert))?;
+            let impacts = memory::collect(hits.iter().map(convert))?;
             write(out, (&end).into());
             Ok(visit_all(visit, user, &impacts))
         })
     }
 }
 
-/// Moves a convex shape, by about the shortest way, until it meets no body and none is nearer than `margin`. A mesh is
-/// a surface here, and the shape leaves it on the side of its own middle.
+/// Moves a convex shape, by about the shortest translation, until it intersects no body and none is nearer than
+/// `margin`. A mesh is a surface here, and the shape leaves it on the side of its own centre.
 ///
 /// `VDE_HIT` with the new pose, or `VDE_MISS` if it is free already. `VDE_ERR_NO_CONVERGENCE` if it finds no room.
 #[unsafe(no_mangle)]
@@ -75,12 +75,12 @@ pub unsafe extern "C" fn vde_world_push_out(
     unsafe {
         with_view(world, query, &|view| {
             check_size(margin).about("margin")?;
-            with_shape(shape, pose, |placed| Ok(write_hit(out, view.push_free(placed, margin)?.as_ref())))
+            with_shape(shape, pose, |posed_shape| Ok(write_hit(out, view.push_free(posed_shape, margin)?.as_ref())))
         })
     }
 }
 
-/// The velocity of a centre of mass, and that about it in radians.
+/// The linear velocity of a centre of mass, and the angular velocity about it, in radians.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct vde_velocity {
@@ -91,21 +91,21 @@ pub struct vde_velocity {
 /// A body for `vde_contact_impulse`, all in the world's frame. One that is all zeros is the ground.
 #[repr(C)]
 pub struct vde_rigid_body {
-    /// 0 for a body that no impulse moves.
+    /// The mass; 0 for a body that no impulse moves.
     pub mass: f64,
-    /// About the centre of mass. All zeros for a body that no impulse turns.
+    /// The inertia tensor about the centre of mass; all zeros for a body that no impulse rotates.
     pub inertia: [[f64; 3]; 3],
     /// The centre of mass.
     pub center: vde_vec3,
     pub velocity: vde_velocity,
 }
 
-/// What a bounce does.
+/// The result of `vde_contact_impulse`.
 #[repr(C)]
 pub struct vde_impulse {
     /// The impulse on B. Its opposite acts on A.
     pub impulse: vde_vec3,
-    /// The velocities after the bounce.
+    /// The velocities after the impulse.
     pub velocity_a: vde_velocity,
     pub velocity_b: vde_velocity,
 }

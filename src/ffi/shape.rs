@@ -1,6 +1,6 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
-use super::arguments::{Argument, borrow, check_all, out_slice, place_for_handle, read, required, slice, write_hit};
+use super::arguments::{Argument, borrow, check_all, handle_output, out_slice, read, required, slice, write_hit};
 use super::boundary::{boundary, fast_boundary};
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
@@ -26,11 +26,11 @@ pub struct vde_ray_hit {
     pub u: f64,
     pub v: f64,
     pub point: vde_vec3,
-    /// Of unit length. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
+    /// The unit normal. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
     pub normal: vde_vec3,
-    /// `VDE_NO_INDEX` on a convex shape.
+    /// The triangle that was hit; `VDE_NO_INDEX` on a convex shape.
     pub triangle: u32,
-    /// `VDE_NO_INDEX` for a ray at a single shape.
+    /// The body that was hit; `VDE_NO_INDEX` for a ray at a single shape.
     pub body: u32,
 }
 
@@ -59,13 +59,13 @@ impl vde_ray_hit {
     }
 }
 
-/// The closest points of two shapes. For shapes that meet, both are one point that they have in common.
+/// The closest points of two shapes. For shapes that intersect, both are one point that they have in common.
 #[repr(C)]
 pub struct vde_closest {
     pub distance: f64,
     pub point_a: vde_vec3,
     pub point_b: vde_vec3,
-    /// `VDE_NO_INDEX` for a convex shape.
+    /// The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
     pub triangle_a: u32,
     pub triangle_b: u32,
 }
@@ -77,9 +77,9 @@ impl From<Separation> for vde_closest {
     }
 }
 
-/// Builds a shape, once `out` is known to be there for it.
+/// Checks `out`, builds a shape and writes its handle.
 pub(super) unsafe fn create(out: *mut *mut vde_shape, build: impl FnOnce() -> Result<Shape>) -> Result<vde_status> {
-    let out = place_for_handle(out)?;
+    let out = handle_output(out)?;
     let handle = Arc::into_raw(Arc::new(build()?));
     // SAFETY: the caller's contract.
     unsafe { out.write(handle.cast_mut().cast()) };
@@ -210,7 +210,7 @@ pub(super) unsafe fn answer_rays<T: Clone + Default + Send, C: Send>(
     unsafe { answer_groups(batch, rays, out, each, convert) }
 }
 
-/// The same, where `cast` takes several rays at once.
+/// [`answer_rays`], where `cast` takes several rays at once.
 unsafe fn answer_groups<T: Clone + Default + Send, C: Send>(
     batch: Batch,
     (rays, count): (*const vde_ray, usize),
@@ -229,10 +229,10 @@ unsafe fn answer_groups<T: Clone + Default + Send, C: Send>(
     batch.run(out, query, |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
 }
 
-/// Whether two posed shapes meet. A convex shape is a solid, but a mesh is a surface: what is wholly inside a mesh
-/// does not meet it.
+/// Whether two posed shapes intersect, touching included. A convex shape is a solid, but a mesh is a surface: what is
+/// wholly inside a mesh does not intersect it.
 ///
-/// The answer is exact for meshes, boxes and hulls. Other shapes meet when they are within rounding of touching.
+/// The answer is exact for meshes, boxes and hulls. Other shapes intersect when they are within rounding of touching.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_intersect(
     a: *const vde_shape,
@@ -246,7 +246,7 @@ pub unsafe extern "C" fn vde_shape_intersect(
 
 /// The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
 ///
-/// `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that meet.
+/// `max_distance` may be infinite, but a small one is quicker. The distance is 0 only for shapes that intersect.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_distance(
     a: *const vde_shape,
@@ -277,10 +277,10 @@ pub unsafe extern "C" fn vde_shape_closest_point(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
-        with_shape(shape, pose, |placed| {
+        with_shape(shape, pose, |posed_shape| {
             let point = read(point, "point")?;
             check_bound(max_distance).about("max_distance")?;
-            Ok(write_hit(out, query::closest_point(placed.kind(), &point, max_distance)?))
+            Ok(write_hit(out, query::closest_point(posed_shape.kind(), &point, max_distance)?))
         })
     })
 }

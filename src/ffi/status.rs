@@ -1,7 +1,9 @@
+//! Status codes and their names.
+
 use crate::runtime::error::ErrorKind;
 use libc::c_char;
 
-/// Negative is an error. `VDE_HIT` is "true" or "has a value".
+/// The result of a call. Negative is an error. `VDE_HIT` is "true" or "has a value".
 pub type vde_status = i32;
 
 // These are typed as `i32`, since cbindgen would otherwise put them after all the structs.

@@ -10,8 +10,8 @@ use libc::c_void;
 /// One task for a host's pool. It may run on any thread, in any floating-point mode.
 pub type vde_task_fn = Option<unsafe extern "C" fn(task: *mut c_void)>;
 
-/// Lends a host's thread pool: calls `run(task)` `count` times, at once where it can, and returns when all those calls
-/// have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
+/// A thread pool supplied by the host: calls `run(task)` `count` times, concurrently where it can, and returns when all
+/// those calls have. It returns 0, or anything else for `VDE_ERR_CALLBACK`. While it waits, it may run other work that
 /// calls the library.
 pub type vde_parallel_for_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, run: vde_task_fn, task: *mut c_void, count: usize) -> i32>;
@@ -51,7 +51,7 @@ pub(super) fn pool(parallel_for: vde_parallel_for_fn, user: *mut c_void) -> Opti
     parallel_for.map(|function| Pool { run: run_on_pool, state: [function as usize, user as usize] })
 }
 
-/// From the field of that name in an options struct.
+/// Reads the field `thread_count` of an options struct.
 pub(super) fn read_thread_config(thread_count: u32, pool: Option<Pool>) -> Result<ThreadConfig> {
     ThreadConfig::new(thread_count as usize, pool).about("options: thread_count")
 }
@@ -64,9 +64,9 @@ pub extern "C" fn vde_set_thread_count(count: u32) -> vde_status {
     boundary(&|_| parallel::set_thread_count(count as usize).about("count").map(|()| VDE_OK))
 }
 
-/// Lends the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
+/// Gives the library a pool, for the whole process, so that it starts no threads. A world may have its own pool.
 ///
-/// NULL takes the pool back. It must stay valid until calls that have already begun have returned.
+/// NULL removes the pool. A pool must stay valid until calls that have already begun have returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_set_thread_pool(parallel_for: vde_parallel_for_fn, user: *mut c_void) -> vde_status {
     boundary(&|_| {

@@ -4,7 +4,7 @@ use super::arguments::{Argument, borrow, read};
 use crate::math::{Aabb, MAX_COORDINATE, Plane, Pose, Ray, Triangle, Vec3, check_direction, check_point, check_range};
 use crate::runtime::error::{About, Result};
 
-/// Stands in a triangle or body field that does not apply.
+/// The value of a triangle or body field that does not apply.
 pub const VDE_NO_INDEX: u32 = u32::MAX;
 
 /// A body's id in a world: 0, 1, 2, ... in the order added, and never reused.
@@ -19,7 +19,7 @@ pub struct vde_vec3 {
     pub z: f64,
 }
 
-/// A degenerate triangle is the segment or point that it covers.
+/// A triangle. A degenerate one is the segment or point that it covers.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct vde_triangle {
@@ -51,7 +51,7 @@ pub struct vde_ray {
     pub dir: vde_vec3,
 }
 
-/// The rows of [R | t]. A NULL pose is the identity.
+/// A rigid transform, as the rows of [R | t]. A NULL pose is the identity.
 ///
 /// R is a rotation or a mirror, orthonormal to 1e-5. A posed vertex is `((r0*x + r1*y) + r2*z) + t` for each row, in
 /// doubles and not fused, and mesh answers are exact for those vertices.
@@ -123,7 +123,7 @@ impl Argument for vde_pose {
     }
 }
 
-/// `None` for NULL, which is the identity.
+/// Reads a pose. `None` for NULL, which is the identity.
 #[inline(always)]
 pub(super) unsafe fn read_optional_pose(pose: *const vde_pose, name: &str) -> Result<Option<Pose>> {
     // SAFETY: the caller's contract.

@@ -18,9 +18,9 @@ pub const VDE_BODY_DISABLED: u32 = 2;
 /// For `vde_body_options.bounds`: the box around the shape's own box, as posed. It is tight for a box, and for a pose
 /// that keeps the axes.
 pub const VDE_BOUNDS_QUICK: u32 = 0;
-/// The smallest box but for rounding, at six support queries for each move. A callback shape gets the quick one.
+/// The smallest box, up to rounding, at six support queries for each move. A callback shape gets the quick one.
 pub const VDE_BOUNDS_TIGHT: u32 = 1;
-/// A box that holds the body however it turns about its origin, so that turning it costs the broad phase nothing.
+/// A box that contains the body under any rotation about its origin, so that rotating it costs the broad phase nothing.
 pub const VDE_BOUNDS_ANY_ROTATION: u32 = 2;
 
 /// All of a body but its shape and pose. `vde_world_add` gives a body the defaults.
@@ -29,11 +29,11 @@ pub struct vde_body_options {
     pub struct_size: u32,
     /// `VDE_BODY_*`.
     pub flags: u32,
-    /// A bit for each of the 64 groups that the body is in. No bit set stands for the lowest alone, and reads back so.
+    /// A bit for each of the 64 groups that the body is in. 0 means the lowest group alone, and reads back as 1.
     pub groups: u64,
     /// A mask: the body makes no pair with one that is in any of these groups.
     pub ignored_groups: u64,
-    /// The host's own, which the library only keeps. A pointer fits.
+    /// A value of the host's, which the library only stores. A pointer fits.
     pub user_value: u64,
     /// `VDE_BOUNDS_*`. It decides the candidates, and no other answer.
     pub bounds: u32,
@@ -47,7 +47,7 @@ pub struct vde_body_info {
     /// The world's reference, which lasts while the body has this shape.
     pub shape: *const vde_shape,
     pub pose: vde_pose,
-    /// Its box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
+    /// The body's box in the broad phase. For a disabled body or an empty mesh, `min` is above `max`.
     pub aabb: vde_aabb,
     pub groups: u64,
     pub ignored_groups: u64,
@@ -57,7 +57,7 @@ pub struct vde_body_info {
     pub reserved: [u64; 4],
 }
 
-const FITS: [(u32, BoundsKind); 3] = [
+const BOUNDS_KINDS: [(u32, BoundsKind); 3] = [
     (VDE_BOUNDS_QUICK, BoundsKind::Quick),
     (VDE_BOUNDS_TIGHT, BoundsKind::Tight),
     (VDE_BOUNDS_ANY_ROTATION, BoundsKind::AnyRotation),
@@ -69,7 +69,7 @@ impl Argument for vde_body_options {
         let Self { flags, groups, ignored_groups, user_value: user, bounds, reserved, .. } = *self;
         check_flags(flags, VDE_BODY_STATIC | VDE_BODY_DISABLED, "options: flags")?;
         check_flags(reserved, 0, "options: reserved")?;
-        let Some(&(_, bounds_kind)) = FITS.iter().find(|bounds_kind| bounds_kind.0 == bounds) else {
+        let Some(&(_, bounds_kind)) = BOUNDS_KINDS.iter().find(|bounds_kind| bounds_kind.0 == bounds) else {
             fail!(Invalid, "options: bounds is {bounds}, which is no VDE_BOUNDS_*")
         };
         let (is_static, is_enabled) = (flags & VDE_BODY_STATIC != 0, flags & VDE_BODY_DISABLED == 0);
@@ -188,17 +188,20 @@ pub unsafe extern "C" fn vde_world_get_body(
     // SAFETY: the header's rules for pointers.
     unsafe {
         inspect(world, &|world| {
-            let (placed, &BodyOptions { groups, ignored_groups, user, is_static, is_enabled, bounds_kind }, aabb) =
+            let (posed, &BodyOptions { groups, ignored_groups, user, is_static, is_enabled, bounds_kind }, aabb) =
                 world.body(body)?;
             required(out).about("out")?.write(vde_body_info {
                 shape: Arc::as_ptr(world.shape(body)?).cast(),
-                pose: placed.pose.into(),
+                pose: posed.pose.into(),
                 aabb: (*aabb).into(),
                 groups,
                 ignored_groups,
                 user_value: user,
                 flags: (u32::from(is_static) * VDE_BODY_STATIC) | (u32::from(!is_enabled) * VDE_BODY_DISABLED),
-                bounds: FITS.iter().find(|known| known.1 == bounds_kind).map_or(VDE_BOUNDS_QUICK, |known| known.0),
+                bounds: BOUNDS_KINDS
+                    .iter()
+                    .find(|known| known.1 == bounds_kind)
+                    .map_or(VDE_BOUNDS_QUICK, |known| known.0),
                 reserved: [0; 4],
             });
             Ok(VDE_OK)

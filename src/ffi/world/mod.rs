@@ -1,4 +1,4 @@
-//! The world handle, and who may be inside it.
+//! The world handle, and its locking.
 
 mod bodies;
 mod pairs;
@@ -10,7 +10,7 @@ pub use bodies::*;
 pub use pairs::*;
 pub use queries::*;
 
-use super::arguments::{borrow, place_for_handle, read_options};
+use super::arguments::{borrow, handle_output, read_options};
 use super::boundary::{boundary, free};
 use super::reentry;
 use super::status::{VDE_OK, vde_status};
@@ -35,11 +35,11 @@ struct WorldState {
     arrays: pairs::HostArrays,
 }
 
-/// The tree when few bodies have changed, and otherwise the sweep.
+/// For `vde_world_options.broad_phase`: the tree when few bodies have changed, and otherwise sweep and prune.
 pub const VDE_BROAD_PHASE_AUTO: u32 = 0;
 /// Sweep and prune, for scenes in which most bodies move.
 pub const VDE_BROAD_PHASE_SWEEP: u32 = 1;
-/// A dynamic tree of boxes, for scenes that are mostly still. Queries use it whatever the broad phase.
+/// A dynamic AABB tree, for scenes that are mostly still. Queries use it whatever the broad phase.
 pub const VDE_BROAD_PHASE_TREE: u32 = 2;
 
 #[repr(C)]
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
         let threads = read_thread_config(options.thread_count, pool(options.parallel_for, options.user))?;
         let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
         let state = RwLock::new(WorldState { world: World::new(broad_phase, max_pairs), arrays: Default::default() });
-        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
+        handle_output(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
         Ok(VDE_OK)
     })
 }

@@ -26,7 +26,7 @@ pub struct vde_body_pair {
 /// For `vde_pair_filter.flags`: leave out the pairs of two `VDE_BODY_STATIC` bodies.
 pub const VDE_PAIRS_SKIP_STATIC: u32 = 1;
 
-/// The options that say which pairs a world's lists take in.
+/// The options that say which pairs a world's lists include.
 #[repr(C)]
 pub struct vde_pair_filter {
     pub struct_size: u32,
@@ -53,12 +53,12 @@ pub struct vde_pair_changes {
     pub ended_count: usize,
 }
 
-/// 0 is all of them.
+/// Reads a mask of groups, in which 0 is all of them.
 pub(super) fn read_groups(groups: u64) -> u64 {
     if groups == 0 { u64::MAX } else { groups }
 }
 
-/// Brings a list up to date, and lends it to the host as items of the same layout.
+/// Updates a list, and gives the host a pointer to it as items of the same layout.
 unsafe fn return_list<T, C>(
     world: *mut vde_world,
     (items, name): (*mut *const C, &str),
@@ -78,7 +78,7 @@ unsafe fn return_list<T, C>(
     }
 }
 
-/// Replaces the filter on the pairs of all three lists. NULL takes in every pair.
+/// Replaces the filter on the pairs of all three lists. NULL includes every pair.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_set_pair_filter(
     world: *mut vde_world,
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn vde_world_set_pair_filter(
     }
 }
 
-/// Leaves one pair out of all three lists or, if `ignored` is 0, takes it in again. The two may come in either order.
+/// Leaves one pair out of all three lists or, if `ignored` is 0, includes it again. The two may come in either order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_set_pair_ignored(
     world: *mut vde_world,
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn vde_world_set_pair_ignored(
     unsafe { change(world, &|state| state.world.set_pair_ignored(a, b, ignored != 0)) }
 }
 
-/// Lists the pairs of bodies whose bounding boxes meet, which include all that collide. Returns `VDE_OK`.
+/// Lists the pairs of bodies whose bounding boxes intersect, which include all that collide. Returns `VDE_OK`.
 ///
 /// The list is sorted by (a, b). It belongs to the world, and lasts until the next call of this function, which redoes
 /// only the pairs of bodies that have changed meanwhile.
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn vde_world_candidates(
     unsafe { return_list(world, (pairs, "pairs"), count, |state| state.world.update_candidates()) }
 }
 
-/// Lists the pairs of bodies that meet, as `vde_shape_intersect` has it. Returns `VDE_OK`.
+/// Lists the pairs of bodies that intersect, as `vde_shape_intersect` defines it. Returns `VDE_OK`.
 ///
 /// The list is sorted and kept as that of `vde_world_candidates` is.
 #[unsafe(no_mangle)]

@@ -150,8 +150,8 @@ pub unsafe extern "C" fn vde_world_raycast_any_batch(
     }
 }
 
-/// Passes the bodies that meet a posed shape, as `vde_shape_intersect` has it, to `visit`, in order. `VDE_HIT` if there
-/// is any.
+/// Passes to `visit` the bodies that intersect a posed shape, as `vde_shape_intersect` defines it, sorted by id.
+/// `VDE_HIT` if there is any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_intersect(
     world: *const vde_world,
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn vde_world_intersect(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_view(world, query, &|view| {
-            with_shape(shape, pose, |placed| Ok(visit_all(visit, user, &view.meeting(placed)?)))
+            with_shape(shape, pose, |posed| Ok(visit_all(visit, user, &view.intersecting(posed)?)))
         })
     }
 }
@@ -179,7 +179,9 @@ pub unsafe extern "C" fn vde_world_intersect_aabb(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_view(world, query, &|view| Ok(visit_all(visit, user, &view.meeting_box(&read(r#box, "box")?)?))) }
+    unsafe {
+        with_view(world, query, &|view| Ok(visit_all(visit, user, &view.intersecting_box(&read(r#box, "box")?)?)))
+    }
 }
 
 /// The body that is nearest to a posed shape, and what `vde_shape_distance` gives with the body as A. `VDE_HIT` when
@@ -198,7 +200,7 @@ pub unsafe extern "C" fn vde_world_distance(
     unsafe {
         with_view(world, query, &|view| {
             check_bound(max_distance).about("max_distance")?;
-            with_shape(shape, pose, |placed| Ok(write_body_hit(body, out, view.nearest(placed, max_distance)?)))
+            with_shape(shape, pose, |posed| Ok(write_body_hit(body, out, view.nearest(posed, max_distance)?)))
         })
     }
 }
