@@ -11,7 +11,7 @@ pub struct Reply<T> {
     pub written: Option<T>,
 }
 
-/// Every result is plain numbers, with no padding.
+/// The bytes of a result. Every result is plain numbers, with no padding.
 pub fn bytes<T>(value: &T) -> &[u8] {
     unsafe { std::slice::from_raw_parts(std::ptr::from_ref(value).cast(), size_of::<T>()) }
 }
@@ -33,7 +33,7 @@ pub fn ask<T>(call: impl FnOnce(*mut T) -> vde_status) -> Reply<T> {
     Reply { status, written }
 }
 
-/// For a call that has no result.
+/// The reply of a call that has no result.
 #[track_caller]
 pub fn tell(status: vde_status) -> Reply<()> {
     ask(|_| status)
@@ -47,14 +47,14 @@ pub fn yes(status: vde_status) -> bool {
 }
 
 impl<T> Reply<T> {
-    /// For a call that writes on a hit alone.
+    /// The result of a call that writes only on a hit.
     #[track_caller]
     pub fn hit(self) -> Option<T> {
         assert_eq!(yes(self.status), self.written.is_some());
         self.written
     }
 
-    /// For a call that always writes.
+    /// The result of a call that always writes.
     #[track_caller]
     pub fn value(self) -> T {
         yes(self.status);
@@ -81,15 +81,15 @@ impl<T> fmt::Debug for Reply<T> {
     }
 }
 
-/// A copy of an array that the library lends.
+/// A copy of an array that the library owns.
 ///
 /// # Safety
-/// It has `count` items.
+/// `items` points to `count` items.
 pub unsafe fn copied<T>(items: *const T, count: usize) -> Vec<T> {
     (0..count).map(|at| unsafe { items.add(at).read() }).collect()
 }
 
-/// The items of a call that lends a list.
+/// The items of a call that returns a list by pointer and count.
 #[track_caller]
 pub fn listed<T>(call: impl FnOnce(*mut *const T, *mut usize) -> vde_status) -> Vec<T> {
     let mut items = std::ptr::null();
@@ -99,7 +99,7 @@ pub fn listed<T>(call: impl FnOnce(*mut *const T, *mut usize) -> vde_status) -> 
 
 type Visitor<T> = Option<unsafe extern "C" fn(*mut c_void, *const T, usize) -> i32>;
 
-/// The items that a call shows to its visitor.
+/// The items that a call passes to its visitor.
 #[track_caller]
 pub fn visited<T>(call: impl FnOnce(Visitor<T>, *mut c_void) -> vde_status) -> Vec<T> {
     unsafe extern "C" fn keep<T>(all: *mut c_void, items: *const T, count: usize) -> i32 {
@@ -119,7 +119,7 @@ macro_rules! options {
     };
 }
 
-/// For the structs of the ABI, all of which may be zero.
+/// A zeroed value, for the structs of the ABI, all of which may be zero.
 #[doc(hidden)]
 pub fn zeroed<T>() -> T {
     unsafe { std::mem::zeroed() }
@@ -133,6 +133,6 @@ pub fn c_ray(origin: &Vec3, dir: &Vec3) -> vde_ray {
     vde_ray { origin: (*origin).into(), dir: (*dir).into() }
 }
 
-pub fn triangles_meet(a: &Triangle, b: &Triangle) -> bool {
+pub fn triangles_intersect(a: &Triangle, b: &Triangle) -> bool {
     yes(unsafe { vde_tri_tri_intersect(&c_triangle(a), &c_triangle(b)) })
 }

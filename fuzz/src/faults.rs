@@ -45,8 +45,8 @@ impl Faults {
 
     pub fn pose(self, pose: &vde_pose) -> Self {
         let turn = Mat3::from_fn(|i, j| pose.m[i][j]);
-        let is_skewed = (turn.tr_mul(&turn) - Mat3::identity()).iter().any(|x| x.abs() > 1e-5);
-        self.numbers(pose.m.as_flattened(), 1e30).when(is_skewed, VDE_ERR_INVALID)
+        let is_not_rigid = (turn.tr_mul(&turn) - Mat3::identity()).iter().any(|x| x.abs() > 1e-5);
+        self.numbers(pose.m.as_flattened(), 1e30).when(is_not_rigid, VDE_ERR_INVALID)
     }
 
     pub fn is_empty(&self) -> bool {

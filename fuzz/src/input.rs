@@ -6,11 +6,11 @@ pub struct Input<'a> {
     bytes: std::slice::Iter<'a, u8>,
     /// The step of the lattice on which most points lie.
     pub step: f64,
-    /// The middle of that lattice.
+    /// The centre of the lattice.
     pub centre: Vec3,
-    /// Its axes, which may be turned, sheared or squashed.
+    /// The lattice's axes, which may be rotated, sheared or squashed.
     axes: Mat3,
-    /// No coordinate is larger. At first it leaves room to pose a point.
+    /// The largest coordinate. At first it leaves room to pose a point.
     pub limit: f64,
     points: Vec<Vec3>,
     last_turn: Mat3,
@@ -38,7 +38,7 @@ impl<'a> Input<'a> {
         input
     }
 
-    /// Past the end each choice is the first.
+    /// A choice below `count`. Past the end of the input it is always 0.
     pub fn below(&mut self, count: usize) -> usize {
         let mut byte = || usize::from(self.bytes.next().copied().unwrap_or(0));
         (if count > 256 { byte() << 8 | byte() } else { byte() }) % count
@@ -56,7 +56,7 @@ impl<'a> Input<'a> {
         self.bytes.len() == 0
     }
 
-    /// For what is in general position.
+    /// A seeded generator, for input in general position.
     pub fn random(&mut self) -> Random {
         Random::new(self.below(1 << 16) as u64)
     }
@@ -80,8 +80,8 @@ impl<'a> Input<'a> {
         self.pick(&[x, x.next_up(), x.next_down()])
     }
 
-    /// The place of a point that is given in steps of the lattice.
-    pub fn placed(&self, point: Vec3) -> Vec3 {
+    /// The position of a point that is given in steps of the lattice.
+    pub fn at_lattice(&self, point: Vec3) -> Vec3 {
         self.clamped(self.axes * point * self.step + self.centre)
     }
 
@@ -89,7 +89,7 @@ impl<'a> Input<'a> {
         point.map(|x| x.clamp(-self.limit, self.limit))
     }
 
-    /// Later points may be made of these.
+    /// Records points from which later ones may be derived.
     pub fn remember(&mut self, points: &[Vec3]) {
         self.points.extend(points);
     }
@@ -110,7 +110,7 @@ impl<'a> Input<'a> {
                     13..16 => self.on_lattice() + self.on_lattice() / 4.0,
                     _ => self.random().in_cube() * 2.0,
                 };
-                self.placed(steps)
+                self.at_lattice(steps)
             }
             18..21 => self.earlier(),
             21..23 => (self.earlier() + self.earlier()) / 2.0,

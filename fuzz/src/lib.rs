@@ -10,8 +10,8 @@ pub use vde_collision::fuzz::*;
 
 use std::panic;
 
-/// What the manual allows beside every inexact answer, for underflow.
-pub const FLOOR: f64 = 1e-270;
+/// The absolute error that the manual allows in every inexact answer, for underflow.
+pub const UNDERFLOW_ERROR: f64 = 1e-270;
 
 /// Declares a target, which is a function of an [`input::Input`].
 #[macro_export]

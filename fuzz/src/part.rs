@@ -69,12 +69,12 @@ pub enum Form {
 pub struct Part {
     pub handle: Rc<Handle>,
     pub form: Rc<Form>,
-    /// The point of its own frame that it lies around.
+    /// The point of the shape's own frame that it lies around.
     pub home: Vec3,
     pub pose: Pose,
 }
 
-/// Up to about `most` triangles, which may be closed, open, repeated or without area.
+/// Up to about `most` triangles, which may be closed, open, duplicated or without area.
 pub fn triangles(input: &mut Input, most: usize) -> Vec<Triangle> {
     let mut all: Vec<Triangle> = Vec::new();
     loop {
@@ -90,14 +90,14 @@ pub fn triangles(input: &mut Input, most: usize) -> Vec<Triangle> {
                 let at = |i, j| corner + ((p - corner) * i as f64 + (q - corner) * j as f64) / cells as f64;
                 grid(cells, cells, |i, j| input.clamped(at(i, j)))
             }
-            7 => mapped(&closed_mesh(&mut input.random(), input.below(256)), |point| input.placed(point)),
+            7 => mapped(&closed_mesh(&mut input.random(), input.below(256)), |point| input.at_lattice(point)),
             8 => {
                 let [p, q] = input.points();
                 mapped(&all, |point| input.clamped(point + (q - p)))
             }
             _ => {
                 let mut random = input.random();
-                let mut small = |at: Vec3| [(); 3].map(|()| input.placed(at + random.on_lattice(1) / 2.0));
+                let mut small = |at: Vec3| [(); 3].map(|()| input.at_lattice(at + random.on_lattice(1) / 2.0));
                 (0..27).map(|n| small(v(n % 3 - 1, n / 3 % 3 - 1, n / 9 - 1))).collect()
             }
         };
@@ -129,7 +129,7 @@ pub fn spec(input: &mut Input) -> Spec {
 }
 
 impl Part {
-    /// At the identity.
+    /// A part at the identity pose.
     pub fn new(form: Form) -> Self {
         let handle = match &form {
             Form::Mesh(triangles) => Handle::mesh(triangles),
@@ -177,7 +177,7 @@ impl Part {
         if let Form::Convex(spec) = &*self.form { Some(spec) } else { None }
     }
 
-    /// In its own frame. A convex shape has none.
+    /// The triangles in the mesh's own frame. A convex shape has none.
     pub fn own_triangles(&self) -> &[Triangle] {
         if let Form::Mesh(triangles) = &*self.form { triangles } else { &[] }
     }
@@ -205,7 +205,7 @@ impl Part {
         self.spec().is_none() && self.own_triangles().is_empty()
     }
 
-    /// The posed point that is farthest along a unit vector.
+    /// The posed support point along a unit vector.
     pub fn tip(&self, dir: &Vec3) -> Vec3 {
         match self.spec() {
             Some(&Spec::Sphere(radius)) => self.pose.translation() + dir * radius,
@@ -238,7 +238,7 @@ impl Part {
 
     /// What every promise of accuracy allows for the coordinates.
     pub fn rounding(&self) -> f64 {
-        pow2(-46) * self.magnitude() + if self.spec().is_some() { FLOOR } else { judge::UNDERFLOW }
+        pow2(-46) * self.magnitude() + if self.spec().is_some() { UNDERFLOW_ERROR } else { judge::UNDERFLOW }
     }
 
     #[track_caller]

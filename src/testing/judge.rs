@@ -21,7 +21,7 @@ pub fn is_near(corners: &[Vec3], point: &Vec3, slack: f64) -> bool {
     hulls_meet(corners, &Aabb::of_point(point).grown(slack + UNDERFLOW).corners())
 }
 
-/// The segment lies in both triangles, and cannot be longer.
+/// Asserts that the segment lies in both triangles, and cannot be longer.
 pub fn common_segment(a: &Triangle, b: &Triangle, &[start, end]: &[Vec3; 2]) {
     let slack = pow2(-48) * magnitude(a).max(magnitude(b));
     for point in [start, end] {
@@ -34,7 +34,7 @@ pub fn common_segment(a: &Triangle, b: &Triangle, &[start, end]: &[Vec3; 2]) {
     }
 }
 
-/// A hit is the triangle's index, `[t, u, v]` and the point.
+/// Checks a ray's hit on triangles, given as the triangle's index, `[t, u, v]` and the point.
 pub fn ray_triangles(ray: &Ray, triangles: &[Triangle], found: Option<(usize, [f64; 3], Vec3)>) {
     let hits = triangles.iter().enumerate().filter_map(|(i, t)| Some((rational::ray_triangle(ray, t)?, i)));
     let expected = hits.min_by_key(|([t, ..], i)| (t.clone(), *i));
@@ -71,7 +71,7 @@ pub fn ray_aabb(ray: &Ray, aabb: &Aabb, found: Option<(f64, f64)>) {
     }
 }
 
-/// `found` is infinite if the call was refused for a `t` beyond all doubles.
+/// Checks a ray's hit on a plane. `found` is infinite if the call was refused for a `t` beyond all doubles.
 pub fn ray_plane(ray: &Ray, plane: &Plane, found: Option<f64>) {
     let normal = point(plane.normal());
     let (gap, approach) = (dot(&arrow(ray.origin(), plane.point()), &normal), dot(&point(ray.dir()), &normal));
@@ -83,7 +83,7 @@ pub fn ray_plane(ray: &Ray, plane: &Plane, found: Option<f64>) {
     }
 }
 
-/// A hit is `t`, the point and the normal.
+/// Checks a ray's hit on a sphere, given as `t`, the point and the normal.
 pub fn ray_sphere(ray: &Ray, centre: &Vec3, radius: f64, found: Option<(f64, Vec3, Vec3)>) {
     let origin = ray.origin();
     let (offset, dir) = (arrow(centre, origin), point(ray.dir()));

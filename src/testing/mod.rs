@@ -47,8 +47,8 @@ impl Random {
         self.in_cube().normalize()
     }
 
-    pub fn on_lattice(&mut self, reach: i32) -> Vec3 {
-        Vec3::from_fn(|_, _| self.0.i32(-reach..=reach).into())
+    pub fn on_lattice(&mut self, extent: i32) -> Vec3 {
+        Vec3::from_fn(|_, _| self.0.i32(-extent..=extent).into())
     }
 
     pub fn rotation(&mut self) -> Mat3 {
@@ -56,7 +56,7 @@ impl Random {
         turn.to_rotation_matrix().into_inner()
     }
 
-    /// One of the 48 turns and mirrors that keep the lattice.
+    /// One of the 48 rotations and mirrors that preserve the lattice.
     pub fn lattice_turn(&mut self) -> Mat3 {
         let mut axes = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| if self.0.bool() { axis } else { -axis });
         self.0.shuffle(&mut axes);
@@ -64,13 +64,13 @@ impl Random {
     }
 
     /// Any valid pose: also mirrors, and matrices that are only as orthonormal as the library demands.
-    pub fn pose(&mut self, reach: f64) -> Pose {
+    pub fn pose(&mut self, extent: f64) -> Pose {
         let rotation = match self.below(4) {
             0 => -self.rotation(),
             1 => self.rotation().map(|entry| entry + self.between(-2e-6, 2e-6)),
             _ => self.rotation(),
         };
-        pose(rotation, self.in_cube() * reach)
+        pose(rotation, self.in_cube() * extent)
     }
 
     /// Small-integer points, full of exact ties, after one distortion that keeps the ties or makes them near-ties.
@@ -85,8 +85,8 @@ impl Random {
                 points
             }
             2 => {
-                let orthonormality_error = Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
-                points.map(|p| orthonormality_error * p)
+                let shear = Mat3::from_fn(|_, _| self.0.i64(-1 << 45..1 << 45) as f64);
+                points.map(|p| shear * p)
             }
             3 => {
                 let rotation = self.rotation();

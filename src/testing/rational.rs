@@ -27,7 +27,7 @@ pub fn cross(a: &Point, b: &Point) -> Point {
     [0, 1, 2].map(|k| &a[(k + 1) % 3] * &b[(k + 2) % 3] - &a[(k + 2) % 3] * &b[(k + 1) % 3])
 }
 
-/// An equation, times a positive number that makes it whole.
+/// An equation, times a positive number that makes its coefficients integers.
 fn whole(row: &[Q]) -> Vec<BigInt> {
     let widen =
         |scale: BigInt, x: &Q| if (&scale % x.denom()).is_zero() { scale } else { (x * &scale).denom() * scale };
@@ -77,7 +77,7 @@ pub fn hulls_meet(a: &[Vec3], b: &[Vec3]) -> bool {
     rows[5][last].is_zero()
 }
 
-/// The squared distance between two triangles that do not meet: the least over the spans of all sets of corners.
+/// The squared distance between two disjoint triangles: the least over the affine hulls of all sets of corners.
 pub fn squared_distance(a: &Triangle, b: &Triangle) -> Q {
     let members =
         |triangle: &Triangle, set: usize| (0..3).filter(|i| set >> i & 1 == 1).map(|i| triangle[i]).collect::<Vec<_>>();
@@ -105,9 +105,10 @@ pub fn ray_triangle(ray: &Ray, [a, b, c]: &Triangle) -> Option<[Q; 3]> {
     (t.is_positive() && !u.is_negative() && !v.is_negative() && &u + &v <= q(1.0)).then_some([t, u, v])
 }
 
-/// Whether two triangles of one mesh intersect. What they have in common is convex, and its corners are where the
-/// planes that bound them meet in threes. They do if one of those lies outside the hull of the shared vertices.
-pub fn meet_unshared(a: &Triangle, b: &Triangle) -> bool {
+/// Whether two triangles of one mesh intersect outside their shared vertices. Their intersection is convex, and its
+/// corners are where three of their bounding planes cross. They do if one of those lies outside the hull of the shared
+/// vertices.
+pub fn intersect_unshared(a: &Triangle, b: &Triangle) -> bool {
     let is_zero = |p: &Point| p.iter().all(Q::is_zero);
     let shared: Vec<&Vec3> = a.iter().filter(|corner| b.contains(corner)).collect();
     let normals = [a, b].map(|t| cross(&arrow(&t[0], &t[1]), &arrow(&t[0], &t[2])));

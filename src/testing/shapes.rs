@@ -68,7 +68,7 @@ impl Spec {
         }
     }
 
-    /// The same shape behind a callback.
+    /// A copy of the shape behind a callback.
     pub fn twin(&self) -> Self {
         Self::Callback(Box::new(self.clone()))
     }
@@ -97,14 +97,14 @@ impl Spec {
     /// The promised accuracy of a gap to another shape, but for the rounding of coordinates.
     pub fn accuracy(&self, other: &Self, gap: f64) -> f64 {
         let size = self.radius() + other.radius() + gap.max(0.0);
-        let share = match gap / size {
+        let fraction = match gap / size {
             _ if self.has_flat_core() && other.has_flat_core() => 1e-12,
             ratio if ratio > 0.0 => 1e-9,
             // Under the apex of a cone a whole ring of directions ties, and the promise is that for deep contacts.
             -0.01..=0.0 if !self.is_cone() && !other.is_cone() => 1e-7,
             _ => 1e-4,
         };
-        share * size
+        fraction * size
     }
 
     pub fn convex(&self) -> Convex {
@@ -141,7 +141,7 @@ impl Spec {
         }
     }
 
-    /// The posed point that is farthest along a unit vector.
+    /// The posed support point along a unit vector.
     pub fn tip(&self, pose: &Pose, dir: &Vec3) -> Vec3 {
         // A pose that is only nearly orthonormal stretches the direction.
         pose.apply(&self.farthest(&math::unit(&pose.rotation().tr_mul(dir)).unwrap_or_default()))

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::ptr::null;
-use vde_collision_fuzz::call::{ask, c_ray, c_triangle, listed, triangles_meet, visited, yes};
+use vde_collision_fuzz::call::{ask, c_ray, c_triangle, listed, triangles_intersect, visited, yes};
 use vde_collision_fuzz::faults::Faults;
 use vde_collision_fuzz::input::Input;
 use vde_collision_fuzz::part::{Form, Handle, Part};
@@ -34,10 +34,11 @@ fn run(input: &mut Input) {
     query(input, [&plain, &other]);
 }
 
-/// The same mesh by another builder, perhaps with weights, and perhaps refitted from other vertices.
+/// A copy of the mesh by another builder, perhaps with weights, and perhaps refitted from other vertices.
 fn rebuilt(input: &mut Input, part: &Part) -> Part {
     let (corners, count) = (part.own_triangles().as_flattened(), part.own_triangles().len());
     let (mut random, heavy) = (input.random(), input.pick(&[0.0, 1.0, 1e30, 1e-320]));
+    #[allow(clippy::disallowed_methods)] // The weights are only input, so their bits need not be portable.
     let weights: Vec<f64> = (0..count).map(|_| heavy * random.0.f64().powi(9)).collect();
     let builder = input.pick(&[VDE_BUILDER_BOTTOM_UP, VDE_BUILDER_INSERTION, VDE_BUILDER_TOP_DOWN]);
     let options = options!(vde_mesh_options { builder, weights: weights.as_ptr(), weight_count: count });
@@ -47,8 +48,8 @@ fn rebuilt(input: &mut Input, part: &Part) -> Part {
         })
     };
     let handle = if input.one_in(2) {
-        let reach = input.pick(&[input.step, 0.0, 1e29, 1e-300]);
-        let first = build(&corners.iter().map(|_| random.on_lattice(2) * reach).collect::<Vec<_>>());
+        let spread = input.pick(&[input.step, 0.0, 1e29, 1e-300]);
+        let first = build(&corners.iter().map(|_| random.on_lattice(2) * spread).collect::<Vec<_>>());
         let rebuild = input.pick(&[VDE_REBUILD_NEVER, VDE_REBUILD_WHEN_DECAYED, VDE_REBUILD_ALWAYS]);
         let options = options!(vde_deform_options { rebuild });
         Handle::new(|out| unsafe { vde_shape_new_deformed(first.0, corners.as_ptr().cast(), 3 * count, &options, out) })
@@ -61,13 +62,13 @@ fn rebuilt(input: &mut Input, part: &Part) -> Part {
 }
 
 /// One mesh with two trees.
-type Twins<'a> = [&'a Part; 2];
+type BothTrees<'a> = [&'a Part; 2];
 
-/// The answer, which no tree may change.
+/// Runs a query on both trees, asserts that they agree, and returns the answer.
 #[track_caller]
-fn agreed<T: PartialEq + std::fmt::Debug>(twins: Twins, query: impl Fn(&Part) -> T) -> T {
-    let [first, second] = twins.map(query);
-    assert_eq!(first, second, "{:?}", twins[0]);
+fn agreed<T: PartialEq + std::fmt::Debug>(trees: BothTrees, query: impl Fn(&Part) -> T) -> T {
+    let [first, second] = trees.map(query);
+    assert_eq!(first, second, "{:?}", trees[0]);
     first
 }
 
@@ -94,7 +95,7 @@ fn first_hit(ray: &Ray, triangles: &[Triangle]) -> Option<vde_ray_tri_result> {
     ask(|out| unsafe { vde_ray_mesh_intersect(&ray, triangles.as_ptr().cast(), triangles.len(), out) }).hit()
 }
 
-fn rays(input: &mut Input, twins @ [part, _]: Twins) {
+fn rays(input: &mut Input, trees @ [part, _]: BothTrees) {
     let triangles = part.triangles();
     let rays: Vec<Ray> = (0..=input.below(12)).map(|_| input.ray()).collect();
     let c_rays: Vec<vde_ray> = rays.iter().map(|ray| c_ray(ray.origin(), ray.dir())).collect();
@@ -102,7 +103,7 @@ fn rays(input: &mut Input, twins @ [part, _]: Twins) {
     let (count, out) = (rays.len(), batch.as_mut_ptr());
     yes(unsafe { vde_shape_raycast_batch(part.shape(), part.c_pose(), c_rays.as_ptr(), count, f64::INFINITY, out) });
     for (ray, in_batch) in rays.into_iter().zip(batch) {
-        let (found, expected) = (agreed(twins, |part| part.raycast(&ray, f64::INFINITY)), first_hit(&ray, &triangles));
+        let (found, expected) = (agreed(trees, |part| part.raycast(&ray, f64::INFINITY)), first_hit(&ray, &triangles));
         assert_eq!(found, Some(in_batch).filter(|hit| hit.t < f64::INFINITY).into());
         let found = found.hit();
         assert_eq!(
@@ -115,12 +116,12 @@ fn rays(input: &mut Input, twins @ [part, _]: Twins) {
         let facing = dot(&cross(&arrow(a, b), &arrow(a, c)), &rational::point(&hit.normal.into()));
         assert_eq!(facing.is_negative(), part.pose.rotation().determinant() < 0.0, "{ray:?} {part:?}");
         let ([t, ..], t_max) = (rational::ray_triangle(&ray, triangle).unwrap(), input.nudged(hit.t).max(0.0));
-        let is_within = agreed(twins, |part| part.raycast(&ray, t_max)).hit().is_some();
+        let is_within = agreed(trees, |part| part.raycast(&ray, t_max)).hit().is_some();
         assert_eq!(is_within, t <= q(t_max), "{t_max:e} {ray:?} {part:?}");
     }
 }
 
-fn axis_bsp(input: &mut Input, [part, other]: Twins) {
+fn axis_bsp(input: &mut Input, [part, other]: BothTrees) {
     let tree = ask(|out| unsafe { vde_axis_bsp_new(other.shape(), null(), out) }).value();
     for _ in 0..=input.below(8) {
         let ray = input.ray();
@@ -134,10 +135,10 @@ fn axis_bsp(input: &mut Input, [part, other]: Twins) {
     unsafe { vde_axis_bsp_free(tree) };
 }
 
-fn pairs(input: &mut Input, twins @ [part, _]: Twins) {
+fn pairs(input: &mut Input, trees @ [part, _]: BothTrees) {
     let b = partner(input, part);
-    let expected = pairs_where(&part.triangles(), &b.triangles(), triangles_meet);
-    for a in twins {
+    let expected = pairs_where(&part.triangles(), &b.triangles(), triangles_intersect);
+    for a in trees {
         let found = visited(|visit, user| unsafe {
             vde_mesh_triangle_pairs(a.shape(), a.c_pose(), b.shape(), b.c_pose(), visit, user)
         });
@@ -148,13 +149,13 @@ fn pairs(input: &mut Input, twins @ [part, _]: Twins) {
     }
 }
 
-/// A point is a convex shape, so only a distance of 0 is exact.
-fn closest_point(input: &mut Input, twins @ [part, _]: Twins) {
+/// Checks the closest point. A point is a convex shape, so only a distance of 0 is exact.
+fn closest_point(input: &mut Input, trees @ [part, _]: BothTrees) {
     let point = input.point();
-    let found = agreed(twins, |part| part.closest_point(&point, f64::INFINITY)).hit();
+    let found = agreed(trees, |part| part.closest_point(&point, f64::INFINITY)).hit();
     let expected = part.distance(&of_triangles(&[[point; 3]]), f64::INFINITY).hit();
     let (Some(found), Some(expected)) = (found, expected) else { return assert!(part.is_empty()) };
-    let slack = 1e-12 * (part.size() + expected.distance) + part.rounding() + FLOOR;
+    let slack = 1e-12 * (part.size() + expected.distance) + part.rounding() + UNDERFLOW_ERROR;
     let triangle = &part.triangles()[found.triangle_a as usize];
     assert_eq!(found.distance == 0.0, expected.distance == 0.0, "{point:?} {part:?}");
     for distance in [found.distance, length(&(point - Vec3::from(found.point_a)))] {
@@ -163,9 +164,9 @@ fn closest_point(input: &mut Input, twins @ [part, _]: Twins) {
     assert!(judge::is_near(triangle, &found.point_a.into(), slack), "{point:?} {part:?}");
 }
 
-fn distance(input: &mut Input, twins @ [a, _]: Twins) {
+fn distance(input: &mut Input, trees @ [a, _]: BothTrees) {
     let b = &partner(input, a);
-    let measure = |limit| agreed(twins, |a| a.distance(b, limit));
+    let measure = |limit| agreed(trees, |a| a.distance(b, limit));
     let Some(found) = measure(f64::INFINITY).hit() else { return assert!(a.is_empty() || b.is_empty()) };
     let [of_a, of_b] = [a, b].map(one_by_one);
     let within = |limit: f64| pairs_where(&of_a, &of_b, |a, b| a.distance(b, limit).hit().is_some());
@@ -187,12 +188,12 @@ fn distance(input: &mut Input, twins @ [a, _]: Twins) {
     }
 }
 
-fn self_intersections(_: &mut Input, twins @ [part, _]: Twins) {
-    let (found, triangles) = (agreed(twins, Part::self_intersections), part.own_triangles());
+fn self_intersections(_: &mut Input, trees @ [part, _]: BothTrees) {
+    let (found, triangles) = (agreed(trees, Part::self_intersections), part.own_triangles());
     if triangles.len() <= 120 {
         let mut expected = pairs_where(triangles, triangles, |a, b| {
             std::ptr::from_ref(a) < b
-                && triangles_meet(a, b)
+                && triangles_intersect(a, b)
                 && !of_triangles(&[*a, *b]).self_intersections().is_empty()
         });
         expected.sort_unstable();
@@ -213,7 +214,7 @@ fn is_closed(part: &Part) -> bool {
     balances.values().all(|&balance| balance == 0)
 }
 
-/// The signed count of the triangles that a ray crosses. `None` if it meets an edge.
+/// The signed count of the triangles that a ray crosses. `None` if it hits an edge.
 fn crossings(ray: &Ray, triangles: &[Triangle]) -> Option<i32> {
     let crossing = |triangle @ [a, b, c]: &Triangle| {
         let [_, u, v] = rational::ray_triangle(ray, triangle).unwrap();
@@ -223,18 +224,18 @@ fn crossings(ray: &Ray, triangles: &[Triangle]) -> Option<i32> {
     triangles.iter().filter(|triangle| first_hit(ray, &[**triangle]).is_some()).map(crossing).sum()
 }
 
-fn inside(input: &mut Input, twins @ [part, _]: Twins) {
+fn inside(input: &mut Input, trees @ [part, _]: BothTrees) {
     let (triangles, is_closed, mut random) = (part.triangles(), is_closed(part), Random::new(0));
     assert_eq!(yes(unsafe { vde_mesh_is_closed(part.shape()) }), is_closed, "{part:?}");
     for _ in 0..=input.below(6) {
         let point = input.point();
-        let found = agreed(twins, |part| part.contains(&point));
-        let expected = if triangles.iter().any(|triangle| triangles_meet(triangle, &[point; 3])) {
+        let found = agreed(trees, |part| part.contains(&point));
+        let expected = if triangles.iter().any(|triangle| triangles_intersect(triangle, &[point; 3])) {
             true
         } else if is_closed {
             (0..).find_map(|_| crossings(&Ray::in_range(point, random.direction()), &triangles)) != Some(0)
         } else {
-            // The sum of the angles is in doubles, so it cannot speak for a point that is all but on a triangle.
+            // The sum of the solid angles is in doubles, so it cannot decide a point that is all but on a triangle.
             let is_near = part.closest_point(&point, 1e-6 * part.size() + part.rounding()).hit().is_some();
             let winding = meshes::winding(&triangles, &point);
             if is_near || (winding - 0.75).abs() < 1e-3 { found } else { winding > 0.75 }
@@ -244,7 +245,7 @@ fn inside(input: &mut Input, twins @ [part, _]: Twins) {
 }
 
 /// Points and segments in the solid BSP.
-fn segments(input: &mut Input, [part, other]: Twins) {
+fn segments(input: &mut Input, [part, other]: BothTrees) {
     let reply = ask(|out| unsafe { vde_solid_bsp_new(other.shape(), null(), out) });
     let Some(reply) = Faults::none().when(!is_closed(part), VDE_ERR_INVALID).judge(reply) else { return };
     let (tree, triangles) = (reply.value(), part.triangles());
@@ -258,7 +259,7 @@ fn segments(input: &mut Input, [part, other]: Twins) {
         let (found, context) = (found.hit(), || format!("{start:?} {motion:?} {part:?}"));
         assert_eq!(found.as_ref().is_some_and(|hit| hit.starts_in_contact == 1), is_inside, "{}", context());
         if arrow(&start, &end) == rational::point(&motion)
-            && triangles.iter().any(|t| triangles_meet(t, &[start, end, end]))
+            && triangles.iter().any(|t| triangles_intersect(t, &[start, end, end]))
         {
             assert!(found.is_some(), "{}", context());
         }
@@ -299,7 +300,7 @@ fn read_curves(make: impl FnOnce(*mut *mut vde_curves) -> vde_status) -> Curves 
     curves
 }
 
-/// A segment has a length, and each end is the rounding of a point of its triangle.
+/// Asserts that a segment has a length, and that each end is the rounding of a point of its triangle.
 fn assert_on_triangle(ends: &[Vec3; 2], triangle: &Triangle) {
     let (alone, slack) = (of_triangles(&[*triangle]), pow2(-52) * judge::magnitude(ends) + judge::UNDERFLOW);
     assert!(
@@ -308,9 +309,9 @@ fn assert_on_triangle(ends: &[Vec3; 2], triangle: &Triangle) {
     );
 }
 
-fn curves(input: &mut Input, twins @ [part, _]: Twins) {
+fn curves(input: &mut Input, trees @ [part, _]: BothTrees) {
     let b = partner(input, part);
-    let found = agreed(twins, |a| {
+    let found = agreed(trees, |a| {
         read_curves(|out| unsafe { vde_mesh_intersection_curves(a.shape(), a.c_pose(), b.shape(), b.c_pose(), out) })
     });
     assert!(found.are_loops || !is_closed(part) || !is_closed(&b), "{part:?} {b:?}");
@@ -325,10 +326,10 @@ fn curves(input: &mut Input, twins @ [part, _]: Twins) {
     assert_eq!(found.overlaps, pairs_where(&of_a, &of_b, overlap), "{part:?} {b:?}");
 }
 
-fn section(input: &mut Input, twins @ [part, _]: Twins) {
+fn section(input: &mut Input, trees @ [part, _]: BothTrees) {
     let (plane, triangles) = (input.ray(), part.triangles());
     let (point, normal) = (*plane.origin(), *plane.dir());
-    let found = agreed(twins, |part| {
+    let found = agreed(trees, |part| {
         read_curves(|out| unsafe {
             vde_mesh_plane_curves(part.shape(), part.c_pose(), &point.into(), &normal.into(), out)
         })
@@ -342,7 +343,7 @@ fn section(input: &mut Input, twins @ [part, _]: Twins) {
 }
 
 /// Indexed, interleaved, unaligned and single-precision vertices, and what can be wrong with them.
-fn layouts(input: &mut Input, [part, _]: Twins) {
+fn layouts(input: &mut Input, [part, _]: BothTrees) {
     let (is_float, gap, shift) = (input.one_in(2), input.pick(&[0, 1, 8]), input.pick(&[0, 3]));
     let mut vertices = part.own_triangles().concat();
     input.spoil_points(&mut vertices);

@@ -61,7 +61,7 @@ fn triangle_pair(input: &mut Input) {
     );
     let (Some(meets), Some(segment), Some(polygon)) = replies else { return };
     let (expected, segment) = (hulls_meet(&a, &b), segment.hit());
-    assert_eq!([yes(meets.status), call::triangles_meet(&b, &a), segment.is_some()], [expected; 3], "{a:?} {b:?}");
+    assert_eq!([yes(meets.status), call::triangles_intersect(&b, &a), segment.is_some()], [expected; 3], "{a:?} {b:?}");
     if let Some(ends) = segment {
         judge::common_segment(&a, &b, &[ends.p0.into(), ends.p1.into()]);
     }
@@ -74,7 +74,7 @@ fn triangle_pair(input: &mut Input) {
     }
 }
 
-/// They lie in one plane, and each edge has a corner of the other triangle strictly on its inner side.
+/// Whether two triangles are coplanar, and each edge has a corner of the other triangle strictly on its inner side.
 fn share_an_area(a: &Triangle, b: &Triangle) -> bool {
     [[a, b], [b, a]].iter().all(|[own, other]| {
         let normal = cross(&arrow(&own[0], &own[1]), &arrow(&own[0], &own[2]));
@@ -155,7 +155,7 @@ fn polyhedra(input: &mut Input) {
     }
 }
 
-/// The target for meshes relies on this and the next for its brute force.
+/// Checks the distance of two triangles. The mesh target's brute force relies on this and on [`neighbours`].
 fn triangle_distance(input: &mut Input) {
     let [a, b]: [Triangle; 2] = [input.points(), input.points()];
     let [part_a, part_b] = [a, b].map(|triangle| Part::new(Form::Mesh(vec![triangle])));
@@ -177,5 +177,5 @@ fn neighbours(input: &mut Input) {
     let a: Triangle = input.points();
     let b = [(); 3].map(|()| if input.one_in(2) { input.pick(&a) } else { input.point() });
     let found = Part::new(Form::Mesh(vec![a, b])).self_intersections();
-    assert_eq!(found, Vec::from_iter(rational::meet_unshared(&a, &b).then_some([0, 1])), "{a:?} {b:?}");
+    assert_eq!(found, Vec::from_iter(rational::intersect_unshared(&a, &b).then_some([0, 1])), "{a:?} {b:?}");
 }

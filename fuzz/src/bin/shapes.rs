@@ -24,10 +24,10 @@ fn apart(a: vde_vec3, b: vde_vec3) -> f64 {
     length(&(Vec3::from(b) - Vec3::from(a)))
 }
 
-/// What the distance of two shapes may be wrong by.
+/// A bound on the error of the distance of two shapes.
 fn accuracy(a: &Part, b: &Part) -> f64 {
     let is_flat = [a, b].iter().all(|part| part.spec().is_none_or(Spec::has_flat_core));
-    (if is_flat { 1e-12 } else { 1e-9 }) * (a.size() + b.size()) + a.rounding() + b.rounding() + FLOOR
+    (if is_flat { 1e-12 } else { 1e-9 }) * (a.size() + b.size()) + a.rounding() + b.rounding() + UNDERFLOW_ERROR
 }
 
 fn distance(a: &Part, b: &Part) -> f64 {
@@ -127,10 +127,10 @@ fn bounds(input: &mut Input) {
     assert!(touches(dir, tip.into()), "{dir:?} {part:?}");
     let (frame, half) = (Pose::new(&oriented.pose.m).unwrap(), Vec3::from(oriented.half_extents));
     for k in 0..3 {
-        let (axis, turned) = (Vec3::ith(k, 1.0), frame.rotation().column(k).normalize());
+        let (axis, rotated) = (Vec3::ith(k, 1.0), frame.rotation().column(k).normalize());
         assert!(touches(axis, aabb.max.into()) && touches(-axis, aabb.min.into()), "{part:?}");
-        assert!(touches(turned, frame.apply(&(axis * half[k]))), "{frame:?} {half:?} {part:?}");
-        assert!(touches(-turned, frame.apply(&(axis * -half[k]))), "{frame:?} {half:?} {part:?}");
+        assert!(touches(rotated, frame.apply(&(axis * half[k]))), "{frame:?} {half:?} {part:?}");
+        assert!(touches(-rotated, frame.apply(&(axis * -half[k]))), "{frame:?} {half:?} {part:?}");
     }
     for point in part.corners().unwrap_or(vec![part.tip(&dir), part.tip(&-dir)]) {
         assert!(apart(sphere.center, point.into()) <= sphere.radius + slack, "{part:?}");
@@ -143,7 +143,7 @@ fn ray(input: &mut Input) {
     let (origin, dir, found) = (*ray.origin(), unit(ray.dir()).unwrap(), part.raycast(&ray, f64::INFINITY).hit());
     let slack = 1e-9 * part.size() + part.rounding() + pow2(-46) * max_abs(&origin);
     let Some(hit) = found else {
-        // A miss is wrong if a stretch of the ray is clearly in the shape.
+        // A miss is wrong if a part of the ray is clearly in the shape.
         let stretch = [origin, input.clamped(origin + dir * 2.0 * (part.magnitude() + length(&origin)))];
         let stretch = Part::new(Form::Convex(Spec::Hull(stretch.into())));
         let found = ask(|out| unsafe { vde_convex_contact(part.shape(), part.c_pose(), stretch.shape(), null(), out) });
@@ -207,7 +207,7 @@ fn check(input: &mut Input) {
     let context = || format!("{kind:?} at {tolerance:e} and {clearance:e} for {a:?} {b:?}");
     assert_eq!(kind, quick.map(|found| found.kind), "{}", context());
     let (gap, slack) = (distance(&a, &b), 2.0 * accuracy(&a, &b));
-    let floor = (pow2(-38) * a.magnitude().max(b.magnitude())).max(f64::MIN_POSITIVE);
+    let least_tolerance = (pow2(-38) * a.magnitude().max(b.magnitude())).max(f64::MIN_POSITIVE);
     // A corner that is deep in a closed mesh proves a clash.
     for (inner, outer) in [(&a, &b), (&b, &a)] {
         if let (Some(corners), None) = (inner.corners(), outer.spec())
@@ -215,8 +215,9 @@ fn check(input: &mut Input) {
         {
             let depth_of = |corner: &Vec3| outer.closest_point(corner, f64::INFINITY).hit().unwrap().distance;
             let deepest = corners.iter().filter(|corner| outer.contains(corner)).map(depth_of).fold(0.0, f64::max);
-            let is_clash = |found: &vde_clash| found.kind == VDE_CLASH && found.depth >= 0.9 * deepest - floor;
-            let is_sure = deepest > 1.05 * tolerance.max(floor) + slack;
+            let is_clash =
+                |found: &vde_clash| found.kind == VDE_CLASH && found.depth >= 0.9 * deepest - least_tolerance;
+            let is_sure = deepest > 1.05 * tolerance.max(least_tolerance) + slack;
             assert!(!is_sure || found.as_ref().is_some_and(is_clash), "{deepest:e} but {}", context());
         }
     }
@@ -232,25 +233,26 @@ fn check(input: &mut Input) {
         let may_be_inside = gap == 0.0 && a.spec().or(b.spec()).is_some();
         assert!(may_be_inside || (found.distance - gap).abs() <= slack, "{}", context());
         assert!((between - found.distance).abs() <= slack, "{}", context());
-        let [low, high] = if found.kind == VDE_CONTACT { [-1.0, tolerance.max(floor)] } else { [tolerance, clearance] };
+        let [low, high] =
+            if found.kind == VDE_CONTACT { [-1.0, tolerance.max(least_tolerance)] } else { [tolerance, clearance] };
         assert!(low < found.distance && found.distance <= high && found.depth == 0.0, "{}", context());
     }
 }
 
 fn cast(input: &mut Input) {
     let parts = any_pair(input);
-    let mut is_turning = false;
+    let mut is_rotating = false;
     let motions = parts.each_ref().map(|part| {
         let turn = if input.one_in(4) { input.turn() } else { part.pose.rotation() };
         let turn = turn * (turn * part.pose.rotation()).determinant().signum();
         let [from, to] = input.points();
-        is_turning |= turn != part.pose.rotation();
+        is_rotating |= turn != part.pose.rotation();
         let end = pose(turn, input.clamped(part.pose.translation() + (to - from)));
         vde_motion { start: (&part.pose).into(), end: (&end).into() }
     });
     let [a, b] = &parts;
-    // The manual says that a turn at a constant gap takes steps without number as that gap shrinks.
-    let margin = input.length() / 4.0 + if is_turning { 1e-3 * a.magnitude().max(b.magnitude()) } else { 0.0 };
+    // The manual says that a rotation at a constant gap takes ever more steps as that gap shrinks.
+    let margin = input.length() / 4.0 + if is_rotating { 1e-3 * a.magnitude().max(b.magnitude()) } else { 0.0 };
     let found = ask(|out| unsafe { vde_shape_cast(a.shape(), &motions[0], b.shape(), &motions[1], margin, out) }).hit();
     let at = |time: f64| {
         [0, 1].map(|side| {
@@ -298,7 +300,7 @@ fn trace(input: &mut Input) {
         1e-6 * part.size() + 1e-8 * solid.size() + 1e-11 * (solid.magnitude() + at(end).magnitude() + part.magnitude());
     let is_inside = |part: &Part| solid.contains(&part.tip(&Vec3::z()));
     if found.as_ref().is_some_and(|hit| hit.starts_in_contact == 1) {
-        return assert!(is_inside(&part) || distance(&solid, &part) <= most + FLOOR, "{}", context());
+        return assert!(is_inside(&part) || distance(&solid, &part) <= most + UNDERFLOW_ERROR, "{}", context());
     }
     for step in 0..=8 {
         let part = at(end * f64::from(step) / 8.0);
@@ -307,6 +309,6 @@ fn trace(input: &mut Input) {
         assert!(part.corners().is_none() || !solid.meets(&part), "late in step {step}: {}", context());
     }
     if let Some(hit) = found {
-        assert!(is_unit(hit.normal) && distance(&solid, &at(end)) <= most + FLOOR, "early: {}", context());
+        assert!(is_unit(hit.normal) && distance(&solid, &at(end)) <= most + UNDERFLOW_ERROR, "early: {}", context());
     }
 }

@@ -22,7 +22,7 @@ fn run(input: &mut Input) {
         let steps = [
             Model::add,
             Model::add,
-            Model::crowd,
+            Model::add_many,
             Model::remove,
             Model::set_poses,
             Model::set_poses,
@@ -103,7 +103,8 @@ impl Model {
         }
     }
 
-    /// Makes a call on each world, and tells whether it was accepted. If not, the model stays, and so must they.
+    /// Makes a call on each world, and returns whether it was accepted. If not, neither the model nor the worlds may
+    /// change.
     #[track_caller]
     fn change(&self, faults: Faults, call: impl Fn(*mut vde_world) -> vde_status) -> bool {
         for world in self.worlds {
@@ -112,7 +113,7 @@ impl Model {
         faults.is_empty()
     }
 
-    /// Mostly one that exists.
+    /// A body id, mostly of one that exists.
     fn id(&self, input: &mut Input) -> vde_body {
         if input.one_in(32) { VDE_NO_INDEX } else { input.below(self.next as usize + 1) as vde_body }
     }
@@ -146,7 +147,7 @@ impl Model {
     }
 
     /// Enough bodies for the broad phases to show their differences: in a row, on a floor or in a room.
-    fn crowd(&mut self, input: &mut Input) {
+    fn add_many(&mut self, input: &mut Input) {
         let (part, mut random) = (self.part(input), input.random());
         let spread = input.pick(&[v(1, 1, 1), v(4, 0, 0), v(0, 2, 2)]) * input.step;
         for _ in 0..input.pick(&[6, 20, 70]).min(100usize.saturating_sub(self.bodies.len())) {
@@ -240,7 +241,7 @@ impl Model {
 
 /// Lists.
 impl Model {
-    /// Those that no filter leaves out.
+    /// The pairs that no filter leaves out.
     fn pairs(&self) -> Vec<(Pair, &Part, &Part)> {
         let takes = |a: &Body, b: &Body| a.options.ignored_groups & b.groups() == 0;
         let spans = |a: &Body, b: &Body| a.is_among(self.filter.groups_a) && b.is_among(self.filter.groups_b);
@@ -252,7 +253,7 @@ impl Model {
         kept.map(|((&i, a), (&j, b))| ([i, j], &a.part, &b.part)).collect()
     }
 
-    /// A list has been called for, and the changes must lead from the last one to it.
+    /// Checks that a list's reported changes lead from its last contents to `new`.
     fn renew(&mut self, list: u32, new: BTreeSet<(Pair, i32)>) {
         let old = self.lists.insert(list, new.clone()).unwrap_or_default();
         let expected = [(&new, &old), (&old, &new)].map(|(a, b)| Vec::from_iter(a.difference(b).map(|item| item.0)));
@@ -345,7 +346,7 @@ impl View<'_> {
             .min_by(|a, b| key(&a.1).total_cmp(&key(&b.1)))
     }
 
-    /// For a query that writes a body and a result.
+    /// Checks a query that writes a body and a result.
     #[track_caller]
     fn expect<T>(&self, expected: Option<(vde_body, T)>, query: impl FnOnce(*mut vde_body, *mut T) -> vde_status) {
         let mut body = VDE_NO_INDEX;
@@ -401,15 +402,16 @@ impl Model {
 
     fn intersect(&mut self, input: &mut Input) {
         let (View { world, options, seen }, part, [p, q]) = (self.view(input), self.part(input), input.points());
-        let meeting = |part: &Part| Vec::from_iter(seen.iter().filter(|body| body.1.meets(part)).map(|body| body.0));
+        let intersecting =
+            |part: &Part| Vec::from_iter(seen.iter().filter(|body| body.1.meets(part)).map(|body| body.0));
         let found = visited(|visit, user| unsafe {
             vde_world_intersect(world, part.shape(), part.c_pose(), &options, visit, user)
         });
-        assert_eq!(found, meeting(&part), "{part:?} {seen:?}");
+        assert_eq!(found, intersecting(&part), "{part:?} {seen:?}");
         let aabb = Aabb::of_points(&[p, q]);
         let mut found =
             visited(|visit, user| unsafe { vde_world_intersect_aabb(world, &aabb.into(), &options, visit, user) });
-        let mut expected = meeting(&Part::new(Form::Convex(Spec::Hull(aabb.corners().into()))));
+        let mut expected = intersecting(&Part::new(Form::Convex(Spec::Hull(aabb.corners().into()))));
         // A curved shape that is within rounding of the box may go either way.
         for list in [&mut found, &mut expected] {
             list.retain(|id| self.bodies[id].part.corners().is_some());
