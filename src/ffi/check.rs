@@ -2,7 +2,6 @@
 
 use super::arguments::{check_flags, read_options, write_hit};
 use super::boundary::boundary;
-
 use super::progress::{vde_progress_fn, with_context};
 use super::shape::{vde_shape, with_pair};
 use super::status::vde_status;
@@ -10,7 +9,6 @@ use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::check_size;
-
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use libc::c_void;

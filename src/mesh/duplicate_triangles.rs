@@ -33,10 +33,6 @@ impl DuplicateTriangles {
         Ok(Self { by_duplicate, by_original })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.by_duplicate.is_empty()
-    }
-
     /// A triangle that is no repeat is its own.
     pub fn original(&self, index: u32) -> u32 {
         self.by_duplicate.binary_search_by_key(&index, |pair| pair[0]).map_or(index, |at| self.by_duplicate[at][1])

@@ -10,10 +10,8 @@ mod duplicate_triangles;
 mod leaf;
 mod leaf_normal_filter;
 mod obb_tree;
-
 mod overlap;
 mod pair_traversal;
-
 mod raycast;
 mod region_queries;
 mod self_intersection;
@@ -49,7 +47,6 @@ use deform::{RefitHistory, Source};
 use duplicate_triangles::DuplicateTriangles;
 use leaf::Leaf;
 use obb_tree::LazyObbTree;
-
 use std::sync::Arc;
 
 pub const MAX_TRIANGLES: usize = bvh::MAX_ITEMS;

@@ -17,7 +17,6 @@ use super::accuracy::{PRUNE_AFTER_CLASH, PRUNE_BEFORE_CLASH};
 use super::crossing;
 use super::find::Intersection;
 use crate::math::{self, Triangle, Vec3, max};
-
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
