@@ -85,10 +85,13 @@
  * 12. Contacts and manifolds
  *       vde_convex_contact  vde_convex_contact_cached  vde_convex_manifold  vde_mesh_manifolds
  *
- * 13. The check: clash, contact and clearance
- *       vde_shape_contains_point  vde_mesh_is_closed  vde_shape_check
+ * 13. The solid of a mesh
+ *       vde_shape_contains_point  vde_mesh_is_closed  vde_mesh_diagnose
  *
- * 14. The world: bodies, pairs and queries
+ * 14. The check: clash, contact and clearance
+ *       vde_shape_check
+ *
+ * 15. The world: bodies, pairs and queries
  *       vde_world_new  vde_world_free  vde_world_add  vde_world_add_with_options  vde_world_remove  vde_world_set_poses
  *       vde_world_set_shape  vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body
  *       vde_world_set_pair_filter  vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions
@@ -96,16 +99,16 @@
  *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
  *       vde_world_closest_point
  *
- * 15. BSP trees
+ * 16. BSP trees
  *       vde_solid_bsp_new  vde_solid_bsp_free  vde_solid_bsp_contains_point  vde_solid_bsp_trace_segment
  *       vde_solid_bsp_trace_convex  vde_solid_bsp_trace_sphere  vde_solid_bsp_trace_cylinder  vde_axis_bsp_new
  *       vde_axis_bsp_free  vde_axis_bsp_raycast  vde_axis_bsp_raycast_batch
  *
- * 16. Shape casts and probes
+ * 17. Shape casts and probes
  *       vde_motion_pose  vde_shape_cast  vde_shape_cast_with_options  vde_world_cast  vde_shape_probe  vde_world_probe
  *       vde_axis_bsp_probe
  *
- * 17. Collision response
+ * 18. Collision response
  *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
  */
 
@@ -1227,10 +1230,111 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
                               vde_manifold_fn visit,
                               void *user);
 
-/* == 13. The check: clash, contact and clearance =================================================================== */
+/* == 13. The solid of a mesh ======================================================================================= */
 
 /**
- * For `vde_clash.kind`: the depth is above the tolerance, or the bodies are duplicates.
+ * How `vde_mesh_diagnose` runs.
+ */
+typedef struct vde_diagnosis_options {
+    uint32_t struct_size;
+    /**
+     * The most threads. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_diagnosis_options;
+
+/**
+ * What is wrong with a mesh, and what solid was made of it. Equal vertices are merged first.
+ */
+typedef struct vde_mesh_diagnosis {
+    /**
+     * Of the solid, in the mesh's units. Overlapping shells count once, and cavities are taken out.
+     */
+    double volume;
+    /**
+     * Of the solid's boundary, without buried faces.
+     */
+    double area;
+    /**
+     * All shells: material, cavities and open ones.
+     */
+    uint32_t shells;
+    uint32_t cavities;
+    uint32_t open_shells;
+    /**
+     * Stored facing into the material or, in an open shell, against most of it.
+     */
+    uint32_t flipped_triangles;
+    /**
+     * With the corners of an earlier triangle, in either winding.
+     */
+    uint32_t doubled_triangles;
+    /**
+     * With two equal corners.
+     */
+    uint32_t collapsed_triangles;
+    /**
+     * With material on both sides, in whole or in part.
+     */
+    uint32_t buried_triangles;
+    /**
+     * Edges with one triangle, once doubled triangles count once. They border holes, cracks and T-junctions.
+     */
+    uint32_t boundary_edges;
+    /**
+     * Edges with more than two.
+     */
+    uint32_t non_manifold_edges;
+    /**
+     * 1 if the solid's boundary has holes. Its inside and its volume are then estimates, and its findings have
+     * `VDE_FLAG_OPEN_MESH`.
+     */
+    uint32_t is_estimate;
+    /**
+     * For an estimate, the first triangle at an edge that is left open. Otherwise `VDE_NO_INDEX`.
+     */
+    uint32_t open_triangle;
+    uint32_t reserved[9];
+} vde_mesh_diagnosis;
+
+/**
+ * Whether a point is in a posed shape, or on its surface. A mesh is a solid here, the same one as in the check.
+ *
+ * Without holes the answer is exact, whichever way the triangles face. Shells with holes hold the points around which
+ * their winding number is at least 3/4 in magnitude.
+ */
+VDE_API
+vde_status vde_shape_contains_point(const struct vde_shape *shape,
+                                    const struct vde_pose *pose,
+                                    const struct vde_vec3 *point);
+
+/**
+ * Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged. This describes the
+ * triangles as they were given. `vde_mesh_diagnose` tells whether their solid has holes.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
+
+/**
+ * Works out the solid of a mesh, keeps it for later checks, and describes it. `options` may be NULL.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_mesh_diagnose(const struct vde_shape *mesh,
+                             const struct vde_diagnosis_options *options,
+                             struct vde_mesh_diagnosis *out);
+
+/* == 14. The check: clash, contact and clearance =================================================================== */
+
+/**
+ * For `vde_clash.kind`: the depth is above the tolerance, the bodies cross, or they are duplicates.
  */
 #define VDE_CLASH 1
 
@@ -1255,12 +1359,13 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
 #define VDE_FLAG_DUPLICATE 2
 
 /**
- * The depth comes from two crossing triangles, not from a point inside.
+ * The bodies pass through each other, though no point is deeper than the tolerance. `depth` is then a length by which
+ * one must be bent to part them.
  */
 #define VDE_FLAG_CROSSING 4
 
 /**
- * A body is not closed, so its inside is an estimate.
+ * The solid of a body has holes, so its inside is an estimate.
  */
 #define VDE_FLAG_OPEN_MESH 8
 
@@ -1345,24 +1450,6 @@ typedef struct vde_clash {
 } vde_clash;
 
 /**
- * Whether a point is in a posed shape, or on its surface. A mesh is a solid here.
- *
- * For a closed mesh the answer is exact, also if it is inside out. An open one holds the points around which its
- * winding number is at least 3/4 in magnitude.
- */
-VDE_API
-vde_status vde_shape_contains_point(const struct vde_shape *shape,
-                                    const struct vde_pose *pose,
-                                    const struct vde_vec3 *point);
-
-/**
- * Whether each edge of a mesh is cancelled by an opposite one, once equal vertices are merged.
- *
- * A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API vde_status vde_mesh_is_closed(const struct vde_shape *mesh);
-
-/**
  * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
  * clearance.
  */
@@ -1374,7 +1461,7 @@ vde_status vde_shape_check(const struct vde_shape *a,
                            const struct vde_clash_options *options,
                            struct vde_clash *out);
 
-/* == 14. The world: bodies, pairs and queries ====================================================================== */
+/* == 15. The world: bodies, pairs and queries ====================================================================== */
 
 /**
  * For `vde_world_options.broad_phase`: the tree when few bodies have changed, and otherwise sweep and prune.
@@ -1789,7 +1876,7 @@ vde_status vde_world_closest_point(const struct vde_world *world,
                                    vde_body *body,
                                    struct vde_closest *out);
 
-/* == 15. BSP trees ================================================================================================= */
+/* == 16. BSP trees ================================================================================================= */
 
 /**
  * The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
@@ -1963,7 +2050,7 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
                                       double t_max,
                                       struct vde_ray_hit *out);
 
-/* == 16. Shape casts and probes ==================================================================================== */
+/* == 17. Shape casts and probes ==================================================================================== */
 
 /**
  * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
@@ -2141,7 +2228,7 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
                               const struct vde_pose *probe_pose,
                               struct vde_probe_hit *out);
 
-/* == 17. Collision response ======================================================================================== */
+/* == 18. Collision response ======================================================================================== */
 
 /**
  * A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.
