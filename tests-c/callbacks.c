@@ -128,7 +128,7 @@ static vde_status enter(int entry, const vde_support *support, vde_shape *shape)
     const vde_pose rolled = {{{1, 0, 0, 0.6}, {0, 0.8, -0.6, 0.5}, {0, 0.6, 0.8, 1.5}}};
     const vde_motion still = {moved(0, 0, 0), moved(0, 0, 0)}, falling = {above, ring_tilt},
                      rolling = {resting, rolled};
-    const vde_cast_options sliding = {sizeof sliding, VDE_CAST_FROM_CONTACT, 0, 1e-3};
+    const vde_cast_options sliding = {.struct_size = sizeof sliding, .flags = VDE_CAST_FROM_CONTACT, .tolerance = 1e-3};
     const vde_ray ray = {{1.1, 0.1, 3}, {0, 0, -3}};
     const vde_probe probe = {ray.origin, ray.dir, 0, 9};
     const vde_body_pair *pairs;

@@ -84,11 +84,89 @@ static void in_a_world(const vde_shape *cube) {
     vde_world_free(world);
 }
 
+typedef struct {
+    /* The report that cancels, counted from 1, or 0 for none. */
+    int cancel_at, reports;
+    size_t done;
+} Watcher;
+
+static int32_t watch(void *user, size_t done, size_t total) {
+    Watcher *watcher = user;
+    CHECK(total == 1 && watcher->done <= done && done <= total);
+    watcher->done = done;
+    return ++watcher->reports == watcher->cancel_at;
+}
+
+/* All that a cast or a slide writes or passes to its visitor. */
+typedef struct {
+    vde_impact impact;
+    vde_pose pose;
+    vde_body body;
+} Outputs;
+
+static int32_t keep_impact(void *user, const vde_body_impact *impacts, size_t count) {
+    return ((Outputs *)user)->impact = impacts[count - 1].impact, 0;
+}
+
+enum { TILES = 400 };
+enum { SLIDE, WORLD_CAST, SHAPE_CAST, LONG_CALLS };
+
+/* A cube slides over a row of tiles into a wall, or a wheel spins just above the cube until it lands. */
+static vde_status long_call(int call, const vde_world *world, const vde_shape *cube, Watcher *watcher, Outputs *out) {
+    const vde_motion along = sliding(moved(0, 0, 1), moved(2 * TILES, 0, 1));
+    const vde_vec3 displacement = {2 * TILES, 0, 0};
+    vde_cast_options options = {.struct_size = sizeof options, .flags = VDE_CAST_FROM_CONTACT, .user = watcher};
+    options.progress = watcher ? watch : NULL;
+    memset(out, 0x5a, sizeof *out);
+    if (call == SLIDE)
+        return vde_world_move_and_slide(world, cube, &along.start, &displacement, &options, NULL, keep_impact, out,
+                                        &out->pose);
+    if (call == WORLD_CAST) return vde_world_cast(world, cube, &along, &options, NULL, &out->body, &out->impact);
+
+    /* The wheel sinks by twice its gap, and so lands halfway. */
+    const vde_motion rest = sliding(moved(0, 0, 0), moved(0, 0, 0));
+    const vde_pose turned = {{{0, -1, 0, 0.5}, {1, 0, 0, 2 - 1e-8}, {0, 0, 1, 0.5}}};
+    const vde_motion spin = sliding(moved(0.5, 2 + 1e-8, 0.5), turned);
+    vde_shape *wheel = NULL;
+    CHECK(vde_shape_new_cylinder(1, 0.25, &wheel) == VDE_OK);
+    options.flags = 0;
+    const vde_status status = vde_shape_cast_with_options(cube, &rest, wheel, &spin, &options, &out->impact);
+    vde_shape_release(wheel);
+    return status;
+}
+
+static void cancelling(const vde_shape *cube) {
+    vde_world *world = NULL;
+    Outputs unwritten, usual, out;
+    memset(&unwritten, 0x5a, sizeof unwritten);
+    CHECK(vde_world_new(NULL, &world) == VDE_OK);
+    for (int x = 0; x <= TILES; x++) {
+        const vde_pose pose = moved(x, 0, x == TILES);
+        vde_world_add(world, cube, &pose, NULL);
+    }
+    for (int call = 0; call < LONG_CALLS; call++) {
+        Watcher whole = {0, 0, 0};
+        CHECK(long_call(call, world, cube, NULL, &usual) == VDE_HIT);
+        CHECK(long_call(call, world, cube, &whole, &out) == VDE_HIT && whole.reports > 2 && whole.done == 1);
+        CHECK(out.impact.time == usual.impact.time && out.pose.m[0][3] == usual.pose.m[0][3] && out.body == usual.body);
+        /* At the start, from inside, and at the end. */
+        const int moments[3] = {1, 2, whole.reports};
+        for (int at = 0; at < 3; at++) {
+            Watcher watcher = {moments[at], 0, 0};
+            CHECK_ERROR(VDE_ERR_CANCELLED, "progress", long_call(call, world, cube, &watcher, &out));
+            CHECK(watcher.reports == moments[at] && watcher.done == (at == 2));
+            CHECK(!memcmp(&out, &unwritten, sizeof out));
+        }
+    }
+    vde_world_free(world);
+}
+
 int main(void) {
     vde_shape *cube = new_cube();
     pairs(cube);
     bad_input(cube);
     in_a_world(cube);
+    cancelling(cube);
     vde_shape_release(cube);
     return finish();
 }

@@ -1,6 +1,33 @@
 // Casts, probes and response from C++.
 #include "harness.hpp"
 
+// A cube slides over a row of tiles into a wall.
+static void cancelling(const Shape &cube) {
+    constexpr int tiles = 400;
+    World world;
+    for (int x = 0; x <= tiles; x++) world.add(cube, Pose::translation({double(x), 0, x == tiles ? 1.0 : 0.0}));
+    const Motion along{Pose::translation({0, 0, 1}), Pose::translation({2 * tiles, 0, 1})};
+    CastOptions options{0, true};
+    const auto slide = [&] { return world.move_and_slide(cube, along.start, {2 * tiles, 0, 0}, options); };
+
+    int reports = 0;
+    std::size_t last_done = 0;
+    options.progress = [&](std::size_t done, std::size_t) { return last_done = done, ++reports < 2; };
+    CHECK_THROWS(VDE_ERR_CANCELLED, slide());
+    CHECK(reports == 2 && last_done == 0);
+    CHECK_THROWS(VDE_ERR_CANCELLED, world.cast(cube, along, options));
+    CHECK_THROWS(VDE_ERR_CANCELLED, cast(cube, {}, cube, along, options));
+
+    reports = 0;
+    options.progress = [&](std::size_t, std::size_t) { return ++reports < 2 ? true : throw HostFault(); };
+    CHECK(throws_host_fault(slide) && reports == 2);
+    CHECK(throws_host_fault([&] { return world.cast(cube, along, options); }));
+    CHECK(throws_host_fault([&] { return cast(cube, {}, cube, along, options); }));
+
+    options.progress = [&](std::size_t done, std::size_t) { return last_done = done, true; };
+    CHECK(std::abs(slide().pose.m[0][3] - (tiles - 1)) < 1e-6 && last_done == 1);
+}
+
 int main() {
     const Shape cube = cube_mesh(), ball = Shape::sphere(0.25);
     const Motion fall{Pose::translation({0.5, 0.5, 3.25}), Pose::translation({0.5, 0.5, -0.75})};
@@ -26,5 +53,7 @@ int main() {
     RigidBody falling;
     falling.mass = 2, falling.velocity.linear = {0, 0, -4};
     CHECK(near(contact_impulse({}, falling, impact->point_a, impact->normal, 0.5, 0)->velocity_b.linear, {0, 0, 2}));
+
+    cancelling(cube);
     return finish();
 }

@@ -4,6 +4,8 @@
 
 #include "shape.hpp"
 
+#include <functional>
+
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
@@ -33,7 +35,8 @@ struct ClashOptions {
     bool kinds_only = false;
     /// The progress callback. Returning false cancels the call, with an Error of status `VDE_ERR_CANCELLED`.
     std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
-    /// The maximum number of threads for `World::check`. 0 uses the world's setting.
+    /// The maximum number of threads: for a world's pairs, or for the topologies of one pair. 0 uses the world's
+    /// setting, or else the process's.
     std::uint32_t thread_count = 0;
 };
 
@@ -46,11 +49,7 @@ inline vde_clash_options c(const ClashOptions &given) {
     converted.tolerance = given.tolerance;
     converted.clearance = given.clearance;
     converted.thread_count = given.thread_count;
-    converted.user = const_cast<ClashOptions *>(&given);
-    if (given.progress)
-        converted.progress = [](void *user, std::size_t done, std::size_t total) noexcept {
-            return shielded([&] { return int32_t(!static_cast<const ClashOptions *>(user)->progress(done, total)); });
-        };
+    set_progress(converted, given.progress);
     return converted;
 }
 

@@ -137,6 +137,15 @@ template <class Options> Options options() {
     return zeroed;
 }
 
+/// Sets `progress` and `user` in a C options struct, which then borrows the callback.
+template <class Options, class Callback> void set_progress(Options &converted, const Callback &progress) {
+    if (!progress) return;
+    converted.user = const_cast<Callback *>(&progress);
+    converted.progress = [](void *user, std::size_t done, std::size_t total) noexcept {
+        return shielded([&] { return int32_t(!(*static_cast<const Callback *>(user))(done, total)); });
+    };
+}
+
 } // namespace detail
 } // namespace VDE_CPP_ABI
 } // namespace vde::collision

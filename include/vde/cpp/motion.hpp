@@ -4,6 +4,8 @@
 
 #include "shape.hpp"
 
+#include <functional>
+
 namespace vde::collision {
 inline namespace VDE_CPP_ABI {
 
@@ -29,12 +31,14 @@ struct Impact {
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
 };
 
-/// The settings of a shape cast. See `vde_cast_options`.
+/// The settings of a shape cast or a slide. See `vde_cast_options`.
 struct CastOptions {
     double margin = 0;
     /// Lets shapes that start within the margin separate, or slide along each other.
     bool from_contact = false;
     double tolerance = 0;
+    /// The progress callback. Returning false cancels the call, with an Error of status `VDE_ERR_CANCELLED`.
+    std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
 };
 
 struct Velocity {
@@ -59,11 +63,13 @@ namespace detail {
 
 inline const vde_motion *c(const Motion &motion) { return as<vde_motion>(&motion); }
 
+/// Converts options to their C struct, which borrows from `given`.
 inline vde_cast_options c(const CastOptions &given) {
     auto converted = options<vde_cast_options>();
     converted.flags = given.from_contact ? VDE_CAST_FROM_CONTACT : 0;
     converted.margin = given.margin;
     converted.tolerance = given.tolerance;
+    set_progress(converted, given.progress);
     return converted;
 }
 
