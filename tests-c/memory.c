@@ -250,12 +250,12 @@ static void cap_allocations(rlim_t count) { allocations_left = count == RLIM_INF
 
 static void cap_pages(rlim_t count) { cap_memory(count == RLIM_INFINITY ? count : count << 14); }
 
+/* The job's answer with all the memory that it asks for. */
+static vde_status usual;
+static uint64_t usual_sum;
+
 /* Raises a cap from nothing until the job gets by, by one and by a `share` of itself. Returns how often it did not. */
 static int refusals(void (*cap)(rlim_t), rlim_t share) {
-    set_scene(), sum = 0;
-    const vde_status usual = job->run();
-    const uint64_t usual_sum = sum;
-    CHECK(usual >= 0);
     int count = 0;
     for (rlim_t room = 0; !checks_failed; room += 1 + room / share, count++) {
         set_scene(), sum = 0;
@@ -271,8 +271,13 @@ static int refusals(void (*cap)(rlim_t), rlim_t share) {
 }
 
 static void *run_trials(void *count) {
+    set_scene(), sum = 0;
+    usual = job->run(), usual_sum = sum;
+    CHECK(usual >= 0);
     *(int *)count = refusals(cap_pages, 2);
 #ifdef __GLIBC__
+    /* This cap counts calls and not pages, so the heap may now keep its pages and spare the system calls. */
+    CHECK(mallopt(M_MMAP_THRESHOLD, 1 << 24) && mallopt(M_TRIM_THRESHOLD, 1 << 26) && mallopt(M_TOP_PAD, 1 << 20));
     *(int *)count += refusals(cap_allocations, getenv("VDE_TEST_EVERY_ALLOCATION") ? 1000 : 3);
 #endif
     return NULL;
