@@ -1,10 +1,8 @@
-//! Every entry of the baseline in `abi.txt` still holds. The ABI may have more.
+//! Every entry of the baseline in `tests/abi.txt` still holds. The ABI may have more.
 //!
-//! To record additions: `VDE_UPDATE_ABI=1 cargo test --test abi`. The difference must only add lines.
+//! To record additions: `VDE_UPDATE_ABI=1 cargo test --test header`. The difference must only add lines.
 
-mod common;
-
-use common::{generated_header, in_project, without_comments};
+use crate::{generated_header, in_project, without_comments};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
@@ -125,7 +123,7 @@ fn breaks(baseline: &str, current: &str) -> Vec<String> {
 
 #[test]
 fn the_baseline_holds() {
-    let (path, current) = (in_project("tests/abi.txt"), describe(&generated_header(), "abi"));
+    let (path, current) = (in_project("tests/abi.txt"), describe(generated_header(), "abi"));
     if env::var_os("VDE_UPDATE_ABI").is_some() {
         fs::write(&path, &current).unwrap();
     }

@@ -1,8 +1,6 @@
 //! The committed C header and its preprocessed form are current, and the C tests call all that they declare.
 
-mod common;
-
-use common::{generated_header, in_project, without_comments};
+use crate::{generated_header, in_project, without_comments};
 use std::collections::BTreeSet;
 use std::{env, fs};
 
@@ -33,8 +31,8 @@ fn preprocessed(header: &str) -> String {
 #[test]
 fn the_committed_headers_are_current() {
     let header = generated_header();
-    assert_current("include/vde/collision.h", &header);
-    assert_current("include/vde/collision.cdef", &preprocessed(&header));
+    assert_current("include/vde/collision.h", header);
+    assert_current("include/vde/collision.cdef", &preprocessed(header));
 }
 
 #[test]
@@ -43,7 +41,7 @@ fn the_index_names_every_function_once() {
     let index = header.split_once("/* Index.").unwrap().1.split_once("*/").unwrap().0;
     let mut listed: Vec<_> = index.split_whitespace().filter(|word| word.starts_with("vde_")).collect();
     listed.sort_unstable();
-    assert_eq!(listed, Vec::from_iter(&function_names(&without_comments(&header))));
+    assert_eq!(listed, Vec::from_iter(&function_names(&without_comments(header))));
 }
 
 /// The names in `text` that start with `vde_` and are followed by an opening bracket.
@@ -59,6 +57,6 @@ fn the_c_harness_calls_every_function() {
         .filter(|path| path.extension().is_some_and(|e| e == "c"))
         .map(|path| fs::read_to_string(path).unwrap())
         .collect();
-    let (declared, called) = (function_names(&generated_header()), function_names(&sources));
+    let (declared, called) = (function_names(generated_header()), function_names(&sources));
     assert_eq!(declared.difference(&called).collect::<Vec<_>>(), [""; 0]);
 }
