@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <fstream>
 #include <functional>
 #include <limits>
+#include <string>
 #include <vector>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -28,11 +30,22 @@ inline std::vector<double> race(int rounds, const std::vector<std::function<void
     return best;
 }
 
-/// What the heap has handed out, where the C library tells.
+/// The size of the mappings that ask for huge pages. The library keeps its large blocks there, outside the heap.
+inline double huge_page_bytes() {
+    std::ifstream mappings("/proc/self/smaps");
+    double size = 0, total = 0;
+    for (std::string line; std::getline(mappings, line);) {
+        if (line.rfind("Size:", 0) == 0) size = 1024 * std::stod(line.substr(5));
+        if (line.rfind("VmFlags:", 0) == 0 && line.find(" hg") != std::string::npos) total += size;
+    }
+    return total;
+}
+
+/// The bytes that are allocated, where the C library tells.
 inline double heap_bytes() {
 #if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 233
     const auto heap = mallinfo2();
-    return double(heap.uordblks + heap.hblkhd);
+    return double(heap.uordblks + heap.hblkhd) + huge_page_bytes();
 #else
     return std::numeric_limits<double>::quiet_NaN();
 #endif
