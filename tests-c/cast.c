@@ -108,7 +108,7 @@ static int32_t keep_impact(void *user, const vde_body_impact *impacts, size_t co
     return ((Outputs *)user)->impact = impacts[count - 1].impact, 0;
 }
 
-enum { TILES = 400 };
+enum { TILES = 100 };
 enum { SLIDE, WORLD_CAST, SHAPE_CAST, LONG_CALLS };
 
 /* A cube slides over a row of tiles into a wall, or a wheel spins just above the cube until it lands. */

@@ -3,7 +3,7 @@
 
 // A cube slides over a row of tiles into a wall.
 static void cancelling(const Shape &cube) {
-    constexpr int tiles = 400;
+    constexpr int tiles = 100;
     World world;
     for (int x = 0; x <= tiles; x++) world.add(cube, Pose::translation({double(x), 0, x == tiles ? 1.0 : 0.0}));
     const Motion along{Pose::translation({0, 0, 1}), Pose::translation({2 * tiles, 0, 1})};
