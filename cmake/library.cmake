@@ -2,7 +2,7 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")
 
-set(vde_build --locked --profile ${VDE_CARGO_PROFILE} --target-dir "${VDE_CARGO_TARGET_DIR}")
+set(vde_build --package vde-collision --locked --profile ${VDE_CARGO_PROFILE} --target-dir "${VDE_CARGO_TARGET_DIR}")
 # The library catches its panics. This outranks a host's cargo configuration and environment.
 list(APPEND vde_build --config "profile.${VDE_CARGO_PROFILE}.panic='unwind'")
 set(vde_cargo_output "${VDE_CARGO_TARGET_DIR}")
@@ -37,7 +37,7 @@ if(NOT vde_triple MATCHES "msvc")
   endif()
 endif()
 if(vde_link_options)
-  set(vde_build rustc --package vde-collision --lib ${vde_build} -- ${vde_link_options})
+  set(vde_build rustc --lib ${vde_build} -- ${vde_link_options})
 else()
   list(PREPEND vde_build build)
 endif()
