@@ -42,3 +42,12 @@ target_link_libraries(test_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(test_unload vde_collision_cargo)
 add_test(NAME unload COMMAND test_unload $<TARGET_FILE:vde::collision>)
 set_tests_properties(unload PROPERTIES LABELS guest)
+
+# CTest starts the tests with the highest cost first, so that none of these is left to run alone at the end.
+set(cost 0)
+foreach(name limits callbacks memory awkward)
+  math(EXPR cost "${cost} + 10")
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST ${cost})
+  endif()
+endforeach()
