@@ -32,10 +32,11 @@ impl<V: Copy> List<V> {
 
     /// The pairs that `other` lacks, or has with a value that is not alike.
     fn without(&self, other: &Self, are_alike: impl Fn(&V, &V) -> bool) -> Result<Vec<BodyPair>> {
-        let mut others = other.pairs.iter().zip(&other.values).peekable();
+        // Not a `Peekable`, whose unset item LLVM tests ahead of its tag, which Valgrind reports.
+        let mut next = 0;
         let is_new = |&(pair, value): &(&BodyPair, &V)| {
-            while others.next_if(|other| other.0 < pair).is_some() {}
-            others.peek().is_none_or(|other| other.0 != pair || !are_alike(other.1, value))
+            next += other.pairs[next..].iter().take_while(|&other| other < pair).count();
+            other.pairs.get(next) != Some(pair) || !are_alike(&other.values[next], value)
         };
         memory::collect(self.pairs.iter().zip(&self.values).filter(is_new).map(|item| *item.0))
     }

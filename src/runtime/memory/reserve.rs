@@ -6,8 +6,8 @@
 
 #![allow(unsafe_code)]
 
-use super::huge_pages::HugePages as Heap;
 #[cfg(target_os = "linux")]
+use super::huge_pages::HugePages as Heap;
 use crate::runtime::error::Error;
 #[cfg(not(target_os = "linux"))]
 use std::alloc::System as Heap;
