@@ -80,7 +80,7 @@ pub fn finding(
     };
     for (side, posed) in shapes.into_iter().enumerate() {
         match posed.shape.mesh() {
-            Some(_) => finding.has_open_mesh |= posed.solid(context)?.is_estimate(),
+            Some(_) => finding.has_open_mesh |= posed.solid(context)?.boundary().has_holes()?,
             // The triangles of a convex shape are our own, and mean nothing to the host.
             None => finding.triangles[side] = None,
         }

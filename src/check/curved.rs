@@ -24,13 +24,16 @@ fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
 }
 
 /// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `rounding_tolerance`.
-fn depth_at(posed: PosedShape, point: &Vec3, rounding_tolerance: f64) -> Result<Option<(f64, Vec3, Option<u32>)>> {
+fn depth_at(
+    posed: PosedShape,
+    point: &Vec3,
+    rounding_tolerance: f64,
+    context: &Context,
+) -> Result<Option<(f64, Vec3, Option<u32>)>> {
     Ok(match posed.kind() {
-        // Its solid has been prepared.
-        PosedShapeKind::Mesh(_) => posed
-            .solid(&Context::default())?
-            .depth_at(point)
-            .map(|(depth, nearest, index)| (depth, nearest, Some(index))),
+        PosedShapeKind::Mesh(_) => {
+            posed.solid(context)?.depth_at(point)?.map(|(depth, nearest, index)| (depth, nearest, Some(index)))
+        }
         PosedShapeKind::Convex(body) => Some(against_point(body, point)?)
             .filter(|c| c.gap <= rounding_tolerance)
             .map(|c| (math::length(&(c.point_a - point)).copysign(-c.gap), c.point_a, None)),
@@ -41,6 +44,7 @@ fn depth_at(posed: PosedShape, point: &Vec3, rounding_tolerance: f64) -> Result<
 struct Trials<'a> {
     shapes: [PosedShape<'a>; 2],
     tolerances: &'a CheckTolerances,
+    context: &'a Context<'a>,
     best: Option<Witness>,
 }
 
@@ -52,7 +56,7 @@ impl Trials<'_> {
     /// Tries a point of the shape `side`, which may be on one of its triangles.
     fn try_point(&mut self, side: usize, point: &Vec3, triangle: Option<u32>) -> Result<()> {
         if let Some((depth, nearest, other)) =
-            depth_at(self.shapes[1 - side], point, 0.0)?.filter(|found| found.0 > self.depth())
+            depth_at(self.shapes[1 - side], point, 0.0, self.context)?.filter(|found| found.0 > self.depth())
         {
             self.best = Some(Witness::inside(side, depth, [*point, nearest], [triangle, other]));
         }
@@ -70,7 +74,8 @@ impl Trials<'_> {
         let middle = contact.point_a + contact.normal * (contact.gap / 2.0);
         for side in 0..2 {
             if -contact.gap / 2.0 > self.depth()
-                && depth_at(self.shapes[side], &middle, self.tolerances.depth.rounding_tolerance)?.is_some()
+                && depth_at(self.shapes[side], &middle, self.tolerances.depth.rounding_tolerance, self.context)?
+                    .is_some()
             {
                 self.try_point(side, &middle, None)?;
             }
@@ -87,7 +92,7 @@ pub fn evidence(
     tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<Option<Evidence>> {
-    let mut trials = Trials { shapes: [a, b], tolerances, best: None };
+    let mut trials = Trials { shapes: [a, b], tolerances, context, best: None };
     let meets = near.is_some_and(|near| near.distance == 0.0);
     // An upper bound on the depth.
     let mut upper_bound = f64::INFINITY;
@@ -131,7 +136,7 @@ pub fn evidence(
         if let Some(best) = trials.best {
             // Measured again, to the true surface.
             (0..2).try_for_each(|side| -> Result<()> {
-                let is_deep_one = depth_at(trials.shapes[1 - side], &best.points[side], 0.0)?
+                let is_deep_one = depth_at(trials.shapes[1 - side], &best.points[side], 0.0, context)?
                     .is_some_and(|found| found.0 >= best.depth);
                 if is_deep_one { trials.try_point(side, &best.points[side], best.triangles[side]) } else { Ok(()) }
             })?;

@@ -1,9 +1,11 @@
 //! The first step of the check: where two surfaces are within reach of each other.
 
+use super::depth;
 use super::duplicate::{are_duplicates, could_be_duplicates};
+use super::flush::{self, FlushFaces};
 use super::tolerances::CheckTolerances;
 use crate::convex::{Contact, pair};
-use crate::mesh::{self, PosedMesh, Separation, TrianglePair};
+use crate::mesh::{self, Separation, TrianglePair};
 use crate::query;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -16,14 +18,16 @@ pub enum Regions {
     Shallow { closest: Separation, contact: Contact },
     /// A pair with a curved shape.
     Curved { closest: Option<Separation> },
-    /// Two meshes or polytopes.
+    /// Two meshes or polytopes on either side of a plane, but for the tolerance. They have no depth and do not cross.
+    Parted { closest: Separation },
+    /// Any other two.
     Faceted { closest: Option<Separation>, intersection: Intersection },
 }
 
 /// Where the triangles of two meshes intersect.
 
 pub struct Intersection {
-    /// Sorted, and without the repeats of a triangle. `None` if there are too many, as between flush faces of slivers.
+    /// Sorted, and without redundant triangles. `None` if there are too many, as between flush faces of slivers.
     pub pairs: Option<Vec<TrianglePair>>,
     /// Whether the meshes are the same triangles in the same place.
     pub is_duplicate: bool,
@@ -31,23 +35,25 @@ pub struct Intersection {
 
 impl Intersection {
     pub fn new(a: PosedSolidMesh, b: PosedSolidMesh, tolerances: &CheckTolerances, context: &Context) -> Result<Self> {
-        let is_wanted = |[i, j]: TrianglePair| !a.solid.is_repeat(a.topology, i) && !b.solid.is_repeat(b.topology, j);
+        Self::unless_flush(a, b, flush::find(a, b, &tolerances.depth, context)?.as_ref(), tolerances, context)
+    }
+
+    fn unless_flush(
+        a: PosedSolidMesh,
+        b: PosedSolidMesh,
+        flush: Option<&FlushFaces>,
+        tolerances: &CheckTolerances,
+        context: &Context,
+    ) -> Result<Self> {
+        // Surfaces that meet along curves have fewer pairs.
+        let most = a.mesh.triangle_count() + b.mesh.triangle_count() + 1024;
+        let list =
+            || mesh::few_pairs_where(a.surface(), b.surface(), &|[i, j]| a.counts(i) && b.counts(j), most, context);
         Ok(Self {
             is_duplicate: are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
-            pairs: few_pairs(a.surface(), b.surface(), &is_wanted, context)?,
+            pairs: if flush.is_some() { None } else { list()? },
         })
     }
-}
-
-/// The pairs of triangles that meet and are wanted, unless there are more than surfaces have that meet along curves.
-pub fn few_pairs(
-    a: PosedMesh,
-    b: PosedMesh,
-    is_wanted: &dyn Fn(TrianglePair) -> bool,
-    context: &Context,
-) -> Result<Option<Vec<TrianglePair>>> {
-    let most = a.mesh.triangle_count() + b.mesh.triangle_count() + 1024;
-    mesh::few_pairs_where(a, b, is_wanted, most, context)
 }
 
 /// `None` if the solids are certainly out of reach.
@@ -72,11 +78,21 @@ pub fn regions(
         return Ok(Some(Regions::Curved { closest: if known.is_some() { known } else { find_closest()? } }));
     }
     let (a, b) = (a.solid(context)?, b.solid(context)?);
-    let intersection = Intersection::new(a, b, tolerances, context)?;
+    let flush = flush::find(a, b, &tolerances.depth, context)?;
+    let find_closest =
+        || match flush.as_ref().map(|flush| flush.contact(a, b, &tolerances.depth, context)).transpose()? {
+            Some(Some(contact)) => Ok(Some(contact)),
+            _ => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context),
+        };
+    if depth::upper_bound(a, b) <= tolerances.depth.tolerance
+        && !are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?
+    {
+        return Ok(find_closest()?.map(|closest| Regions::Parted { closest }));
+    }
+    let intersection = Intersection::unless_flush(a, b, flush.as_ref(), tolerances, context)?;
     let closest = match intersection.pairs.as_deref() {
         Some(&[[i, j], ..]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
-        None => mesh::distance(a.surface(), b.surface(), 0.0, context)?,
-        Some([]) => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context)?,
+        _ => find_closest()?,
     };
     Ok(Some(Regions::Faceted { closest, intersection }))
 }

@@ -13,6 +13,7 @@ mod curved;
 mod depth;
 mod duplicate;
 mod find;
+mod flush;
 mod refine;
 #[cfg(test)]
 mod tests;
@@ -22,12 +23,11 @@ pub use accuracy::LEAST_TOLERANCE;
 pub use classify::{ClashKind, Finding};
 pub use tolerances::CheckOptions;
 
-use crate::math::Pose;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
 use crate::shape::{PosedShape, Shape};
-use crate::solid::{PosedSolidMesh, SolidMesh};
+use crate::solid::SolidMesh;
 use std::cmp::Reverse;
 use tolerances::CheckTolerances;
 
@@ -46,8 +46,7 @@ pub fn check(a: PosedShape, b: PosedShape, options: &CheckOptions, context: &Con
 /// Works out the solid of each mesh that has none yet, on the context's threads. Pairs share meshes, so threads that
 /// each took a pair would otherwise do that twice.
 pub fn prepare<'a>(shapes: impl Iterator<Item = &'a Shape>, context: &Context) -> Result<()> {
-    let mut meshes: Vec<&SolidMesh> =
-        memory::collect(shapes.filter_map(Shape::mesh).filter(|mesh| !mesh.is_prepared()))?;
+    let mut meshes: Vec<&SolidMesh> = memory::collect(shapes.filter_map(Shape::mesh).filter(|mesh| !mesh.has_solid()))?;
     if meshes.is_empty() {
         return Ok(());
     }
@@ -55,7 +54,5 @@ pub fn prepare<'a>(shapes: impl Iterator<Item = &'a Shape>, context: &Context) -
     meshes.dedup_by_key(|mesh| std::ptr::from_ref(*mesh));
     let triangles = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
     let threads = context.threads_for(triangles, SOLID_GRAIN).min(meshes.len());
-    context.for_each(threads, meshes.len(), &|at, context| {
-        PosedSolidMesh::new(meshes[at], &Pose::IDENTITY, context).map(drop)
-    })
+    context.for_each(threads, meshes.len(), &|at, context| meshes[at].solid(context).map(drop))
 }

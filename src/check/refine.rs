@@ -25,6 +25,7 @@ pub fn evidence(
     match regions {
         &Regions::Shallow { closest, contact } => Ok(Some(Evidence::Gap { closest, normal: contact.normal })),
         &Regions::Curved { closest } => curved::evidence(a, b, closest, tolerances, context),
+        &Regions::Parted { closest } => gap(a.solid(context)?, b.solid(context)?, closest, tolerances).map(Some),
         Regions::Faceted { closest, intersection } => {
             let (a, b) = (a.solid(context)?, b.solid(context)?);
             of_meshes(a, b, *closest, intersection, tolerances, context)
@@ -47,16 +48,21 @@ fn of_meshes(
         depth::deepest(a, b, intersection, tolerances.depth, context)?
     };
     match (witness, closest) {
-        (Some(witness), _) => overlap(a, b, witness, closest, is_duplicate, context),
-        (None, Some(closest)) => {
-            let normal = match (closest.direction(tolerances.depth.rounding_tolerance), closest.triangles) {
-                (None, [Some(i), Some(j)]) => touching_normal(a, i, b, j)?,
-                (direction, _) => direction.unwrap_or_default(),
-            };
-            Ok(Some(Evidence::Gap { closest, normal }))
+        // A contact of flush faces that is only within rounding does not tell whether the surfaces meet.
+        (Some(witness), Some(near)) if 0.0 < near.distance && near.distance < tolerances.depth.rounding_tolerance => {
+            overlap(a, b, witness, None, is_duplicate, context)
         }
-        (None, None) => Ok(None),
+        (Some(witness), _) => overlap(a, b, witness, closest, is_duplicate, context),
+        (None, closest) => closest.map(|closest| gap(a, b, closest, tolerances)).transpose(),
     }
+}
+
+fn gap(a: PosedSolidMesh, b: PosedSolidMesh, closest: Separation, tolerances: &CheckTolerances) -> Result<Evidence> {
+    let normal = match (closest.direction(tolerances.depth.rounding_tolerance), closest.triangles) {
+        (None, [Some(i), Some(j)]) => touching_normal(a, i, b, j)?,
+        (direction, _) => direction.unwrap_or_default(),
+    };
+    Ok(Evidence::Gap { closest, normal })
 }
 
 /// A solid that is inside another may be any distance from its surface.

@@ -8,6 +8,7 @@ use crate::math::wide;
 use crate::math::{Ray, Triangle, Vec3, max_abs, pow2, unit_scale};
 use crate::primitive::closest;
 use crate::primitive::ray_triangle;
+use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,30 @@ impl Mesh {
             improve_in_obb_tree(obb_tree, &mut best, point, factor);
         }
         (best.1 != u32::MAX).then(|| ClosestPoint { distance: best.0, point: point + best.2 / factor, index: best.1 })
+    }
+
+    /// Passes `visit` each unposed triangle that may be within `reach` of a point, roughly nearest first. It returns the
+    /// reach from then on.
+    pub fn visit_near_point(
+        &self,
+        point: &Vec3,
+        mut reach: f64,
+        visit: &mut dyn FnMut(u32) -> Result<f64>,
+    ) -> Result<()> {
+        let Some(tree) = &self.tree else { return Ok(()) };
+        let extent = max_abs(&(self.bounds.max - point)).max(max_abs(&(self.bounds.min - point)));
+        let (factor, error, simd) = (unit_scale(extent), closest::ERROR * extent, baseline());
+        let mut outcome = Ok(());
+        tree.near_point(simd, point, reach + error, |leaf| {
+            let (squares, _) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);
+            for lane in lanes(leaf::tested(leaf.mask)) {
+                if outcome.is_ok() && squares[lane % 4].sqrt() / factor <= reach + error {
+                    outcome = visit(leaf.indices[lane % 4]).map(|next| reach = next);
+                }
+            }
+            if outcome.is_ok() { reach + error } else { -1.0 }
+        });
+        outcome
     }
 
     /// Whether some unposed triangle that may be within `reach` of `point` passes `test`.

@@ -38,6 +38,11 @@ impl Topology {
         [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
+    /// A mesh of some of the triangles, numbered in the order given.
+    pub fn submesh(&self, triangles: &[u32]) -> Result<Mesh> {
+        Mesh::of_triangles(&memory::collect(triangles.iter().map(|&index| self.triangle(index)))?)
+    }
+
     /// Whether no other triangle has the edge that is opposite to this corner of a triangle.
     pub fn is_boundary_edge(&self, triangle: u32, corner: usize) -> bool {
         let ends = [1, 2].map(|step| self.indices[triangle as usize][(corner + step) % 3]);

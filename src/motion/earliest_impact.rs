@@ -126,7 +126,7 @@ impl<'a> EarliestImpactSearch<'a> {
         };
         let is_deep = |stop: &TimeOfImpact| {
             let point: Vec3 = [stop.contact.point_a, stop.contact.point_b()][side];
-            let found = PosedSolidMesh::new(mesh, &motion.at(stop.time), self.context)?.depth_at(&point);
+            let found = PosedSolidMesh::new(mesh, &motion.at(stop.time), self.context)?.depth_at(&point)?;
             Ok(found.is_some_and(|found| found.0 >= 0.9 * depth))
         };
         let mut with_points = meshes;

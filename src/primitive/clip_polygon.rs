@@ -5,6 +5,7 @@ use crate::math::{self, Aabb, Triangle, Vec3, max, min, unit_scale};
 use crate::primitive::closest;
 use crate::runtime::simd::*;
 use arrayvec::ArrayVec;
+use std::cell::OnceCell;
 
 /// A cut adds at most one corner, and a polygon that is full is halved first.
 const MAX_CORNERS: usize = 12;
@@ -50,6 +51,7 @@ impl ClipPolygon {
         self.0[0] + self.0.iter().map(|corner| corner - self.0[0]).sum::<Vec3>() / self.0.len() as f64
     }
 
+    #[inline]
     pub fn bounds(&self) -> Aabb {
         Aabb::of_points(&self.0)
     }
@@ -136,18 +138,23 @@ pub fn section(triangle: &Triangle, heights: [f64; 3]) -> Option<[Vec3; 2]> {
 }
 
 /// A triangle with the five planes that bound it: its two sides, and one through each edge.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Prism {
     pub triangle: Triangle,
     bounds: Aabb,
     /// Each is a unit normal and the triangle's height along it, from its first corner. A triangle with no area has
-    /// zeros for them.
-    planes: [(Vec3, f64); 5],
+    /// zeros for them. Most prisms are ruled out by their boxes, and never need them.
+    planes: OnceCell<[(Vec3, f64); 5]>,
 }
 
 impl Prism {
+    #[inline]
     pub fn new(triangle: Triangle) -> Self {
-        let [a, b, c] = triangle;
+        Self { triangle, bounds: Aabb::of_triangle(&triangle), planes: OnceCell::new() }
+    }
+
+    fn find_planes(&self) -> [(Vec3, f64); 5] {
+        let [a, b, c] = self.triangle;
         let unit = |v: Vec3| v * (1.0 / (v.norm_squared() + f64::MIN_POSITIVE).sqrt());
         let scale = unit_scale(max(math::max_abs(&(b - a)), math::max_abs(&(c - a))));
         let edges = [(b - a) * scale, (c - b) * scale, (a - c) * scale];
@@ -155,16 +162,12 @@ impl Prism {
         // Measuring each height makes the planes hold the triangle even when it is too thin for a good normal.
         let plane = |normal: Vec3| (normal, max(max(normal.dot(&(b - a)), normal.dot(&(c - a))), 0.0));
         let side = |i: usize| plane(unit(edges[i].cross(&normal)));
-        Self {
-            triangle,
-            bounds: Aabb::of_triangle(&triangle),
-            planes: [plane(normal), plane(-normal), side(0), side(1), side(2)],
-        }
+        [plane(normal), plane(-normal), side(0), side(1), side(2)]
     }
 
     /// The five planes, each moved out by `margin`.
     pub fn planes(&self, margin: f64) -> impl Iterator<Item = HalfSpace> {
-        self.planes.iter().map(move |&(normal, height)| HalfSpace {
+        self.planes.get_or_init(|| self.find_planes()).iter().map(move |&(normal, height)| HalfSpace {
             origin: self.triangle[0],
             normal,
             offset: height + margin,
@@ -172,6 +175,7 @@ impl Prism {
     }
 
     /// False only if the polygon, whose box is given, is certainly more than `margin` away.
+    #[inline]
     pub fn may_meet(&self, polygon: &ClipPolygon, bounds: &Aabb, margin: f64) -> bool {
         let lowest =
             |plane: &HalfSpace| polygon.0.iter().fold(f64::INFINITY, |least, corner| min(least, plane.excess(corner)));

@@ -106,6 +106,15 @@ pub fn on_triangles<S: Simd>(simd: S, points: &Wide3<S>, corners: &[Wide3<S>; 3]
     (squared, to_closest)
 }
 
+/// The distance from a point to one triangle, and the nearest point of that. It errs by [`ERROR`] of their extent.
+pub fn on_triangle(point: &Vec3, triangle: &Triangle) -> (f64, Vec3) {
+    let factor = unit_scale(triangle.iter().map(|corner| crate::math::max_abs(&(corner - point))).fold(0.0, max));
+    let simd = baseline();
+    let (squares, offsets) =
+        on_triangles(simd, &wide::splat(simd, point), &each3!(i => wide::splat(simd, &triangle[i])), factor);
+    (squares[0].sqrt() / factor, point + wide::lane(&offsets, 0) / factor)
+}
+
 impl Closest {
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Self {

@@ -126,7 +126,7 @@ impl<'a> PosedShape<'a> {
     }
 
     /// The solid of [`Shape::surface`].
-    pub fn solid(self, context: &Context) -> Result<PosedSolidMesh<'a>> {
+    pub fn solid(self, context: &'a Context<'a>) -> Result<PosedSolidMesh<'a>> {
         PosedSolidMesh::new(self.shape.surface()?, self.pose, context)
     }
 

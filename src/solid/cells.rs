@@ -3,13 +3,15 @@
 //!
 //! - **By cells.** Around each edge, every side of a patch is joined to the side that it faces. The joined sides enclose
 //!   cells, whichever way the patches are stored. This is right if no patch passes through another.
-//! - **As stored.** Each patch counts as often as it is stored facing one way. This is right if the exporter was.
+//! - **As stored.** Each patch counts as often as it is stored facing one way, with a few mistakes put right: see
+//!   `balance`. This is right also for shells that overlap.
 //!
-//! The stored reading is taken only if it encloses more and leaves no more edges open. The numbers in this file choose
+//! The stored reading is taken only if it is closed and encloses more. The numbers in this file choose
 //! between readings. Whether a reading is closed is a matter of integers.
 
+use super::balance::Balance;
 use super::edges::EdgeRings;
-use super::patches::{JunctionUse, Patches};
+use super::patches::{JunctionUse, Patches, is_flat};
 use crate::math::{self, Vec3, pow2};
 use crate::mesh::Topology;
 use crate::runtime::context::Context;
@@ -21,16 +23,13 @@ use crate::runtime::sort;
 /// Triangles that leave an edge at angles closer than about this lie on each other. That allows for single precision.
 const SAME_ANGLE: f64 = pow2(-13);
 
-/// A cell is flat if its mean thickness is less than about this share of its width.
-const FLAT: f64 = pow2(-22);
-
 /// What becomes of a patch.
 #[derive(Clone, Copy)]
 pub enum Reading {
     /// Counted `weight` times, it is part of the closed shell of a cluster, which has so many `cells` of material.
     Closed { cluster: u32, weight: i8, cells: u32 },
-    /// Counted `weight` times, it is an open shell.
-    Open { weight: i8 },
+    /// It is an open shell.
+    Open,
     /// It is part of a sheet whose two sides are cut into different triangles. Those that face along `normal` count.
     TwoSided { normal: Vec3 },
 }
@@ -49,7 +48,9 @@ struct Cell {
     /// Negative for the space around a cluster.
     volume: f64,
     area: f64,
-    /// The area that is stored facing out of it, less the area that is stored facing into it.
+    /// Of all copies of its walls, and of the faces that lie on them.
+    stored_area: f64,
+    /// The area that faces out of it, less the area that faces into it.
     vote: f64,
     /// Whether it is the space around the cluster, or a flat cell next to that.
     is_outside: bool,
@@ -59,25 +60,30 @@ struct Cell {
 
 impl Cell {
     fn is_flat(&self) -> bool {
-        self.volume.abs() <= FLAT * self.area * self.area.sqrt()
+        is_flat(self.volume, self.area)
     }
 }
 
-/// The totals of a cluster, by cells and as stored.
 #[derive(Clone, Copy, Default)]
 struct Cluster {
-    /// Positive if it faces outwards on the whole.
-    facing: f64,
+    /// The space around it.
+    outside: Cell,
     cells: u32,
     area: f64,
-    volumes: [f64; 2],
-    open_edges: [u64; 2],
+    /// The greatest so far.
+    volume: f64,
+    /// Whether its cells leave a patch without a border as a sheet.
+    has_sheets: bool,
+    /// Which of the stored readings is better than its cells.
+    stored: Option<usize>,
 }
 
 impl Cluster {
-    fn is_better_as_stored(&self) -> bool {
-        let ([by_cells, as_stored], volume) = (self.open_edges, self.volumes[1].abs());
-        (as_stored == 0 || as_stored < by_cells) && volume > self.volumes[0] + FLAT * self.area * self.area.sqrt()
+    /// Whether a cell within is empty, like a room: its walls face into it, and are stored no more often than the outer
+    /// ones. Those between two bodies of material are stored once for each.
+    fn is_void(&self, cell: &Cell) -> bool {
+        let Cell { vote, area, stored_area, .. } = self.outside;
+        cell.vote * vote > 0.0 && cell.stored_area * area < 1.5 * stored_area * cell.area
     }
 }
 
@@ -116,59 +122,72 @@ pub fn read(
         for (cell, sign) in sides(at).into_iter().zip([1.0, -1.0]) {
             cells[cell].volume += sign * patch.volume;
             cells[cell].area += patch.area;
-            cells[cell].vote += sign * patch.area * f64::from(patch.multiplicity().min(1));
+            cells[cell].vote += sign * patch.area;
+        }
+    }
+    for (patch, at) in open() {
+        for [own, beyond] in [sides(at), [sides(at)[1], sides(at)[0]]] {
+            cells[own].stored_area += patch.stored_area * if cells[beyond].is_flat() { 2.0 } else { 1.0 };
         }
     }
     find_material(&mut cells, &mut clusters, &cluster_of, &memory::collect(open().map(|item| sides(item.1)))?);
 
-    // A patch that has material on neither side is left as a sheet.
-    let is_material = |patch: u32| sides(patch).map(|cell| cells[cell].is_material);
-    let weights = |at: u32| match is_material(at) {
-        [false, false] => [1, patches.list[at as usize].multiplicity()],
-        [behind, ahead] => [i8::from(behind) - i8::from(ahead), patches.list[at as usize].multiplicity()],
-    };
     for (patch, at) in open() {
-        let (cluster, weights) = (&mut clusters[cluster_of[at as usize] as usize], weights(at));
+        let cluster = &mut clusters[cluster_of[at as usize] as usize];
         cluster.area += patch.area;
-        cluster.volumes[1] += f64::from(weights[1]) * patch.volume;
-        (0..2).for_each(|k| cluster.open_edges[k] += u64::from(weights[k] != 0) * u64::from(patch.border_edges));
+        cluster.has_sheets |= patch.border_edges == 0 && sides(at).iter().all(|&cell| !cells[cell].is_material);
     }
-    for edge in rings.junctions() {
-        context.check()?;
-        let Some(first) = uses(edge).next() else { continue };
-        for k in 0..2 {
-            let balance: i64 =
-                uses(edge).map(|used| i64::from(used.direction) * i64::from(weights(used.patch)[k])).sum();
-            clusters[cluster_of[first.patch as usize] as usize].open_edges[k] += balance.unsigned_abs();
+    let balance = Balance::new(patches, is_closed, topology, rings, context)?;
+    let stored = [balance.solve(0, context)?, balance.solve(1, context)?];
+    for (reading, weights) in stored.iter().enumerate() {
+        let mut volumes = memory::filled(count, Some(0.0))?;
+        for (patch, at) in open().filter(|item| item.0.border_edges == 0) {
+            let volume = &mut volumes[cluster_of[at as usize] as usize];
+            *volume = volume.zip(weights[at as usize]).map(|(sum, weight)| sum + f64::from(weight) * patch.volume);
+        }
+        for (cluster, volume) in clusters.iter_mut().zip(volumes) {
+            let Some(volume) = volume.map(f64::abs).filter(|&volume| !is_flat(volume, cluster.area)) else { continue };
+            let is_equal = is_flat(volume - cluster.volume, cluster.area);
+            if is_equal && cluster.has_sheets || !is_equal && volume > cluster.volume {
+                (cluster.stored, cluster.volume, cluster.has_sheets) = (Some(reading), volume, false);
+            }
         }
     }
 
     let mut readings = memory::filled(count, None)?;
-    for (_, at) in open() {
-        let (number, [by_cells, as_stored]) = (cluster_of[at as usize], weights(at));
+    for (patch, at) in open() {
+        let number = cluster_of[at as usize];
         let (cluster, [behind, ahead]) = (&clusters[number as usize], sides(at));
         let closed = |weight| Reading::Closed { cluster: number, weight, cells: cluster.cells.max(1) };
-        readings[at as usize] = Some(match is_material(at) {
-            _ if cluster.is_better_as_stored() && cluster.open_edges[1] == 0 => closed(as_stored),
-            _ if cluster.is_better_as_stored() => Reading::Open { weight: as_stored },
+        readings[at as usize] = Some(match [behind, ahead].map(|cell| cells[cell].is_material) {
+            _ if patch.border_edges > 0 => Reading::Open,
+            _ if cluster.stored.is_some() => {
+                closed(cluster.stored.and_then(|reading| stored[reading][at as usize]).unwrap_or(0))
+            }
+
+            // With material on neither side, it is left as a sheet.
             [false, false] => {
                 let inner = if cells[behind].area < cells[ahead].area { behind } else { ahead };
                 let normal = math::rough_normal(&topology.triangle(patches.list[inner / 2].first_triangle));
                 let normal = normal.filter(|_| behind != ahead && cells[inner].is_flat());
-                normal.map_or(Reading::Open { weight: 1 }, |normal| Reading::TwoSided { normal })
+                normal.map_or(Reading::Open, |normal| Reading::TwoSided { normal })
             }
-            _ => closed(if cluster.facing < 0.0 { -by_cells } else { by_cells }),
+            // The shell faces as most of its outer walls do.
+            [behind, ahead] => {
+                closed((i8::from(behind) - i8::from(ahead)) * if cluster.outside.vote > 0.0 { -1 } else { 1 })
+            }
         });
     }
     Ok(readings)
 }
 
-/// A cell next to the outside is material. Any other is too, unless its walls face into it, as those of a room do.
+/// A cell next to the outside is material. Any other is too, unless it is void.
 /// `walls` holds the two cells of each patch.
 fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32], walls: &[[usize; 2]]) {
     for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume < 0.0 && !item.1.is_flat()) {
         cell.is_outside = true;
-        clusters[cluster_of[number / 2] as usize].facing -= cell.vote;
+        let outside = &mut clusters[cluster_of[number / 2] as usize].outside;
+        *outside = if cell.volume < outside.volume { *cell } else { *outside };
     }
     // Faces lie on each other a few deep at most.
     for _ in 0..4 {
@@ -181,10 +200,10 @@ fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32
     }
     for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume > 0.0 && !item.1.is_flat()) {
         let cluster = &mut clusters[cluster_of[number / 2] as usize];
-        cell.is_material = cell.is_next_to_outside || cell.vote * cluster.facing >= 0.0;
+        cell.is_material = cell.is_next_to_outside || !cluster.is_void(cell);
         if cell.is_material {
             cluster.cells += 1;
-            cluster.volumes[0] += cell.volume;
+            cluster.volume += cell.volume;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::burial::{self, Purpose};
 use super::shells::Role;
-use super::{SolidMesh, edges};
+use super::{Boundary, SolidMesh, edges};
 use crate::math::{Triangle, max};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -51,7 +51,8 @@ impl SolidMesh {
             };
             rings.around(*edge).map(counted).sum::<i32>() != 0
         };
-        let is_estimate = solid.boundary(self, context)?.has_holes;
+        let boundary = Boundary { solid, mesh: self, topology, context };
+        let is_estimate = boundary.has_holes()?;
         let mut diagnosis = Diagnosis {
             shells: count(&|_| true),
             cavities: count(&|role| matches!(role, Role::Cavity { .. } | Role::CavityOfOpen)),
@@ -76,7 +77,7 @@ impl SolidMesh {
             area += vector_area.norm();
         };
         let mut is_measured = memory::filled(self.triangle_count(), false)?;
-        burial::visit(solid, self, Purpose::Measures, context, &mut |index, exposed, is_buried| {
+        burial::visit_all(boundary, Purpose::Measures, &mut |index, exposed, is_buried| {
             is_measured[index as usize] = true;
             diagnosis.buried_triangles += usize::from(is_buried);
             exposed

@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Copies {
-    /// By first triangle: the copies that face its way, itself included, less those that face the other. Empty if
-    /// no triangle is repeated.
-    net: Vec<i32>,
+    /// By first triangle: the copies that face its way, itself included, and those that face the other. Empty if no
+    /// triangle is repeated.
+    counts: Vec<[i32; 2]>,
     pub repeat_count: usize,
 }
 
@@ -19,7 +19,12 @@ impl Copies {
     /// 0 for a triangle that is stored once for each side, or once for each of two shells that share it.
     #[inline(always)]
     pub fn net(&self, triangle: u32) -> i32 {
-        self.net.get(triangle as usize).copied().unwrap_or(1)
+        self.counts.get(triangle as usize).map_or(1, |counts| counts[0] - counts[1])
+    }
+
+    #[inline(always)]
+    pub fn total(&self, triangle: u32) -> i32 {
+        self.counts.get(triangle as usize).map_or(1, |counts| counts[0] + counts[1])
     }
 }
 
@@ -30,7 +35,7 @@ pub fn remove(topology: &Topology, context: &Context) -> Result<(EdgeRings, Copi
     if !rings.has_junctions && !rings.has_folds {
         return Ok((rings, Copies::default()));
     }
-    let mut copies = Copies { net: memory::filled(included.len(), 1)?, repeat_count: 0 };
+    let mut copies = Copies { counts: memory::filled(included.len(), [1, 0])?, repeat_count: 0 };
     // By sorted vertices: the first such triangle, and which way round it has them.
     let mut firsts = FxHashMap::<[u32; 3], (u32, i32)>::default();
     for triangle in rings.triangles() {
@@ -46,13 +51,25 @@ pub fn remove(topology: &Topology, context: &Context) -> Result<(EdgeRings, Copi
         memory::reserve(&mut firsts, 1)?;
         let (first, first_winding) = *firsts.entry([low, a ^ b ^ c ^ low ^ high, high]).or_insert((triangle, winding));
         if first != triangle {
-            copies.net[first as usize] += winding * first_winding;
+            copies.counts[first as usize][usize::from(winding != first_winding)] += 1;
             copies.repeat_count += 1;
             included[triangle as usize] = false;
         }
     }
-    match copies.repeat_count {
-        0 => Ok((rings, Copies::default())),
-        _ => Ok((EdgeRings::new(topology, &included, context)?, copies)),
-    }
+    Ok(if copies.repeat_count == 0 { (rings, Copies::default()) } else { (rings.subset(&included)?, copies) })
+}
+
+/// The triangles with two equal corners that are no edge or corner of a proper triangle, in order.
+pub fn strays(topology: &Topology) -> Result<Vec<u32>> {
+    let is_stray = |&(corners, _): &(&[u32; 3], u32)| {
+        let fans = corners.map(|vertex| topology.vertex_triangles.at(vertex as usize));
+        let smallest = fans.into_iter().min_by_key(|fan| fan.len()).unwrap_or_default();
+        let has_all = |other: [u32; 3]| is_proper(other) && corners.iter().all(|vertex| other.contains(vertex));
+        // To call one a stray is always safe, so a large fan is not searched to its end.
+        !smallest.iter().take(64).any(|&other| has_all(topology.indices[other as usize]))
+    };
+    let collapsed = topology.indices.iter().zip(0..).filter(|item| !is_proper(*item.0));
+    memory::collect(
+        collapsed.filter(|item| topology.duplicates.original(item.1) == item.1).filter(is_stray).map(|item| item.1),
+    )
 }

@@ -4,6 +4,7 @@ use crate::mesh::Topology;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
+use std::hint::select_unpredictable as select;
 
 const NONE: u32 = u32::MAX;
 
@@ -52,18 +53,21 @@ pub struct EdgeRings {
     next: Vec<u32>,
     /// Whether some edge has more than two triangles.
     pub has_junctions: bool,
-    /// Whether some edge has just two triangles, and they have the same third vertex.
+    /// Whether two triangles may have the same three vertices, if no edge has more than two.
     pub has_folds: bool,
 }
 
 impl EdgeRings {
     /// Of the triangles that are `included`, which must be proper.
     pub fn new(topology: &Topology, included: &[bool], context: &Context) -> Result<Self> {
-        let mut rings =
-            Self { next: memory::filled(3 * included.len(), NONE)?, has_junctions: false, has_folds: false };
-        // By the higher end of an edge: the lower end that it was last seen from, a half-edge, and its third vertex.
-        let mut seen = memory::filled(topology.vertices.len(), [NONE; 3])?;
-        for vertex in 0..topology.vertices.len() as u32 {
+        // Each edge is linked at its lower end. Whether an end is the lower cannot be predicted, so at the higher one the same
+        // is done to a spare vertex and a spare half-edge.
+        let (spare_vertex, spare_edge) = (topology.vertices.len() as u32, 3 * included.len() as u32);
+        let (mut next, mut has_junctions, mut has_folds) =
+            (memory::filled(spare_edge as usize + 1, NONE)?, false, false);
+        // By the higher end of an edge: the lower end that it was last seen from, its first half-edge, and its third vertex.
+        let mut seen = memory::filled(spare_vertex as usize + 1, [NONE, spare_edge, NONE])?;
+        for vertex in 0..spare_vertex {
             context.check()?;
             for &triangle in topology.vertex_triangles.at(vertex as usize) {
                 if !included[triangle as usize] {
@@ -75,21 +79,31 @@ impl EdgeRings {
                 for (from, other, apex) in
                     [(own, corners[after], corners[before]), (before, corners[before], corners[after])]
                 {
-                    if other < vertex {
-                        continue;
-                    }
-                    let (edge, [lower, first, first_apex]) = (3 * triangle + from as u32, seen[other as usize]);
-                    if lower == vertex {
-                        let second = std::mem::replace(&mut rings.next[first as usize], edge);
-                        rings.next[edge as usize] = second;
-                        rings.has_junctions |= second != first;
-                        rings.has_folds |= apex == first_apex;
-                    } else {
-                        (seen[other as usize], rings.next[edge as usize]) = ([vertex, edge, apex], edge);
-                    }
+                    let is_lower = other > vertex;
+                    let slot = &mut seen[select(is_lower, other, spare_vertex) as usize];
+                    let (edge, is_new) = (select(is_lower, 3 * triangle + from as u32, spare_edge), slot[0] != vertex);
+                    let (first, second) = (select(is_new, edge, slot[1]), select(is_new, edge, next[slot[1] as usize]));
+                    has_junctions |= second != first;
+                    has_folds |= is_lower & !is_new & (apex == slot[2]);
+                    (next[first as usize], next[edge as usize]) = (edge, second);
+                    *slot = [vertex, first, apex];
                 }
             }
         }
+        next.pop();
+        Ok(Self { next, has_junctions, has_folds })
+    }
+
+    /// The rings of those of its triangles that are `included`.
+    pub fn subset(&self, included: &[bool]) -> Result<Self> {
+        let mut next = memory::filled(self.next.len(), NONE)?;
+        for edge in self.triangles().filter(|&triangle| included[triangle as usize]).flat_map(HalfEdge::of) {
+            next[edge.0 as usize] =
+                self.around(edge).skip(1).find(|other| included[other.triangle() as usize]).unwrap_or(edge).0;
+        }
+        let mut rings = Self { next, has_junctions: true, has_folds: self.has_folds };
+        let has_junctions = rings.junctions().next().is_some();
+        rings.has_junctions = has_junctions;
         Ok(rings)
     }
 

@@ -5,12 +5,13 @@
 //!
 //! 1. `edges`, `doubled`: the triangles around each edge, with each triangle counted once.
 //! 2. `patches`: the parts that hang together by manifold edges, each oriented the way most of its area faces.
-//! 3. `shells`, `cells`: patches joined across non-manifold edges, so that as many as possible close.
+//! 3. `shells`, `cells`, `balance`,  `shared_faces`: patches joined across non-manifold edges, so that as many as possible close.
 //! 4. `nesting`: which shells are cavities.
 //!
 //! That tells which points are inside (`winding`). The rest is made when it is first needed: the `boundary`, which
 //! leaves out buried faces, and the flat `faces`.
 
+mod balance;
 mod boundary;
 mod burial;
 mod cells;
@@ -23,15 +24,17 @@ mod nesting;
 mod open_boundary;
 mod patches;
 mod posed;
+mod shared_faces;
 mod shells;
 mod subdivision;
 #[cfg(test)]
 mod tests;
 mod winding;
 
+pub use boundary::{Boundary, BoundaryPoint};
 pub use diagnosis::Diagnosis;
 pub use edges::HalfEdge;
-pub use faces::FlatFaces;
+pub use faces::{FlatFaces, SliverFace};
 pub use posed::{PosedSolidMesh, RelativePose};
 pub use winding::{INSIDE, OUTSIDE};
 
@@ -41,12 +44,15 @@ use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 use crate::runtime::try_once::TryOnce;
-use boundary::Boundary;
+use boundary::BoundaryCache;
 use edges::EdgeRings;
 use inward_directions::InwardDirections;
 use open_boundary::OpenBoundary;
 use shells::{Role, Shells};
 use std::ops::Deref;
+
+/// More shells are often the faces of one cracked body, which hang together by their vertices.
+const FEW_SHELLS: usize = 64;
 
 /// A mesh with its solid, which is worked out when it is first needed.
 pub struct SolidMesh {
@@ -74,9 +80,8 @@ impl SolidMesh {
         self.solid.get_or_try(|| Solid::new(&self.mesh, context))
     }
 
-    /// Whether [`PosedSolidMesh::new`] has nothing left to work out.
-    pub fn is_prepared(&self) -> bool {
-        self.solid.get().is_some_and(|solid| solid.boundary.is_made())
+    pub fn has_solid(&self) -> bool {
+        self.solid.is_made()
     }
 
     /// Exact for a solid without holes. The surface counts.
@@ -88,14 +93,17 @@ impl SolidMesh {
 pub struct Solid {
     /// Of the triangles that count, which leaves out repeats and those with two equal corners.
     rings: EdgeRings,
+    /// Those with two equal corners that are no part of another, in order.
+    strays: Vec<u32>,
     shells: Shells,
     /// The edges that the open shells leave.
     open_boundary: OpenBoundary,
-    /// The first triangle of each part that hangs together by its vertices.
+    /// At least one triangle of each part that hangs together by its vertices.
     pub components: Vec<u32>,
     inward_directions: InwardDirections,
-    boundary: TryOnce<Boundary>,
+    boundary: BoundaryCache,
     faces: TryOnce<FlatFaces>,
+    sliver_faces: TryOnce<Vec<SliverFace>>,
 }
 
 impl Solid {
@@ -103,16 +111,29 @@ impl Solid {
         let topology = mesh.cancellable_topology(context)?;
         let (rings, copies) = doubled::remove(topology, context)?;
         let mut shells = Shells::new(mesh.bounds(), topology, &rings, copies, context)?;
-        let open_boundary = match shells.list.iter().any(|shell| shell.role == Role::Open) {
-            true => OpenBoundary::new(&topology.vertices, &shells.open_edges(topology, &rings, context)?)?,
-            false => OpenBoundary::default(),
-        };
+        let has_open_shell = shells.list.iter().any(|shell| shell.role == Role::Open);
+        let open_edges = if has_open_shell { shells.open_edges(topology, &rings, context)? } else { Vec::new() };
+        let open_boundary = OpenBoundary::new(&topology.vertices, &open_edges)?;
         nesting::find_cavities(&mut shells, mesh, &open_boundary, context)?;
-        let is_one_piece = shells.list.len() == 1 && shells.weights.iter().all(|&weight| weight != 0);
-        let components = if is_one_piece { memory::filled(1, 0)? } else { components(topology)? };
+        let strays = doubled::strays(topology)?;
+        let components = if shells.list.len() + strays.len() <= FEW_SHELLS {
+            memory::collect(shells.list.iter().map(|shell| shell.first_triangle).chain(strays.iter().copied()))?
+        } else {
+            components(topology, &|index| rings.has(index) || strays.binary_search(&index).is_ok())?
+        };
         let inward_directions = InwardDirections::new(topology.vertices.len())?;
-        let (boundary, faces) = (TryOnce::new(), TryOnce::new());
-        Ok(Self { rings, shells, open_boundary, components, inward_directions, boundary, faces })
+        let boundary = BoundaryCache::new(burial::overlap_zones(&shells, context)?, mesh.triangle_count())?;
+        Ok(Self {
+            rings,
+            strays,
+            shells,
+            open_boundary,
+            components,
+            inward_directions,
+            boundary,
+            faces: TryOnce::new(),
+            sliver_faces: TryOnce::new(),
+        })
     }
 
     /// Whether no shell has a hole, so that the inside is exact.
@@ -127,9 +148,11 @@ impl Solid {
         f64::from(self.shells.weights[triangle as usize].signum())
     }
 
-    /// Whether a triangle repeats one of a lower index, in either winding.
-    pub fn is_repeat(&self, topology: &Topology, triangle: u32) -> bool {
-        !self.rings.has(triangle) && edges::is_proper(topology.indices[triangle as usize])
+    /// Whether a triangle adds no point to the mesh: it repeats one of a lower index, or has collapsed to an edge or a
+    /// corner of another.
+    #[inline]
+    pub fn is_redundant(&self, triangle: u32) -> bool {
+        !self.rings.has(triangle) && self.strays.binary_search(&triangle).is_err()
     }
 
     /// Whether a triangle is part of a shell with holes.
@@ -142,24 +165,19 @@ impl Solid {
         self.rings.around(edge).skip(1)
     }
 
-    pub fn faces(&self, topology: &Topology, context: &Context) -> Result<&FlatFaces> {
-        self.faces.get_or_try(|| FlatFaces::new(self, topology, context))
-    }
-
     fn contains(&self, mesh: &Mesh, pose: &Pose, point: &Vec3) -> bool {
         (!self.is_closed() || mesh.bounds().posed(pose).meets(&Aabb::of_point(point)))
             && self.winding(mesh, Some(pose), point).is_none_or(|winding| winding >= INSIDE)
     }
 }
 
-fn components(topology: &Topology) -> Result<Vec<u32>> {
-    // A component's lowest vertex is the first corner of its first triangle.
-    let (indices, mut next) = (&topology.indices, 0);
-    let parts = connected_components(indices.iter(), topology.vertices.len())?;
-    memory::collect((0..indices.len() as u32).filter(|&triangle| {
-        let first = indices[triangle as usize][0];
-        let is_first = first >= next && parts[first as usize] == first;
-        next = if is_first { first + 1 } else { next };
-        is_first
-    }))
+/// The first triangle that counts in each part that hangs together by its vertices.
+fn components(topology: &Topology, counts: &dyn Fn(u32) -> bool) -> Result<Vec<u32>> {
+    let (indices, vertex_count) = (&topology.indices, topology.vertices.len());
+    let (parts, mut is_seen) =
+        (connected_components(indices.iter(), vertex_count)?, memory::filled(vertex_count, false)?);
+    let part = |triangle: u32| parts[indices[triangle as usize][0] as usize] as usize;
+    memory::collect(
+        (0..indices.len() as u32).filter(|&at| counts(at) && !std::mem::replace(&mut is_seen[part(at)], true)),
+    )
 }

@@ -13,6 +13,11 @@ use crate::runtime::memory::{self, TryPush};
 /// it has a say only where no other triangle has.
 const TWO_SIDED_VOTE: f64 = pow2(-30);
 
+/// Whether a closed surface is thinner on average than about 2^-22 of its width.
+pub fn is_flat(volume: f64, area: f64) -> bool {
+    volume.abs() <= pow2(-22) * area * area.sqrt()
+}
+
 /// Sizes are those of the mesh scaled to about 1.
 #[derive(Clone)]
 pub struct Patch {
@@ -24,15 +29,17 @@ pub struct Patch {
     pub vector_area: Vec3,
     /// Of the cone from the middle of the mesh's box, with a sign.
     pub volume: f64,
-    /// The area, with each triangle counted as often as its copies that do not cancel.
-    stored_area: f64,
+    /// The area of all copies of its triangles.
+    pub stored_area: f64,
+    /// The same without those that cancel each other.
+    net_area: f64,
     vote: f64,
 }
 
 impl Patch {
     /// How often most of it is stored facing one way. That is 0 for a face that two shells share.
     pub fn multiplicity(&self) -> i8 {
-        if self.area > 0.0 { (self.stored_area / self.area + 0.5) as i8 } else { 1 }
+        if self.area > 0.0 { (self.net_area / self.area + 0.5) as i8 } else { 1 }
     }
 }
 
@@ -81,7 +88,8 @@ impl Patches {
             patch.area += area;
             patch.vector_area += vector_area;
             patch.volume += ((a - centre) * scale).dot(&vector_area) * (1.0 / 3.0);
-            patch.stored_area += area * net.abs();
+            patch.stored_area += area * f64::from(copies.total(triangle));
+            patch.net_area += area * net.abs();
             patch.vote += area * sign * if net == 0.0 { TWO_SIDED_VOTE } else { net.signum() };
         }
         if patches.list.iter().any(|patch| patch.vote < 0.0) {
@@ -127,9 +135,18 @@ impl Patches {
                 }
             }
         }
-        let (area, volume, stored_area, vote) = Default::default();
+        let (area, volume, stored_area, net_area, vote) = Default::default();
         let vector_area = Vec3::zeros();
-        self.list.try_push(Patch { first_triangle, border_edges, area, vector_area, volume, stored_area, vote })
+        self.list.try_push(Patch {
+            first_triangle,
+            border_edges,
+            area,
+            vector_area,
+            volume,
+            stored_area,
+            net_area,
+            vote,
+        })
     }
 
     /// The patches at an edge.
@@ -149,7 +166,10 @@ impl Patches {
             context.check()?;
             self.at(topology, rings, edge).for_each(|used| balance[used.patch as usize] += used.direction);
             for used in self.at(topology, rings, edge) {
-                is_closed[used.patch as usize] &= std::mem::take(&mut balance[used.patch as usize]) == 0;
+                // One that is flat is the two sides of a face, which belongs with its neighbours.
+                let Patch { volume, area, .. } = self.list[used.patch as usize];
+                is_closed[used.patch as usize] &=
+                    std::mem::take(&mut balance[used.patch as usize]) == 0 && !is_flat(volume, area);
             }
         }
         Ok(is_closed)

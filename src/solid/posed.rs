@@ -13,18 +13,24 @@ pub struct PosedSolidMesh<'a> {
     pub mesh: &'a Mesh,
     pub topology: &'a Topology,
     pub solid: &'a Solid,
-    boundary: &'a Boundary,
+    context: &'a Context<'a>,
     pub pose: &'a Pose,
 }
 
 impl<'a> PosedSolidMesh<'a> {
-    pub fn new(mesh: &'a SolidMesh, pose: &'a Pose, context: &Context) -> Result<Self> {
+    pub fn new(mesh: &'a SolidMesh, pose: &'a Pose, context: &'a Context<'a>) -> Result<Self> {
         let solid = mesh.solid(context)?;
-        Ok(Self { mesh, topology: mesh.topology()?, solid, boundary: solid.boundary(mesh, context)?, pose })
+        Ok(Self { mesh, topology: mesh.topology()?, solid, context, pose })
     }
 
     pub fn surface(self) -> PosedMesh<'a> {
         PosedMesh { mesh: self.mesh, pose: self.pose }
+    }
+
+    /// Whether a query needs to look at a triangle. All points of the others are on one that counts.
+    #[inline]
+    pub fn counts(self, index: u32) -> bool {
+        !self.solid.is_redundant(index)
     }
 
     pub fn posed_triangle(self, index: u32) -> Triangle {
@@ -32,32 +38,8 @@ impl<'a> PosedSolidMesh<'a> {
     }
 
     /// The surface without its buried faces, which is what depth is measured to.
-    pub fn boundary(self) -> &'a Mesh {
-        self.boundary.clipped.as_ref().map_or(self.mesh, |clipped| &clipped.mesh)
-    }
-
-    /// If not, the boundary is the mesh itself.
-    pub fn has_buried_faces(self) -> bool {
-        self.boundary.clipped.is_some()
-    }
-
-    /// Whether the boundary has holes, so that the inside is an estimate.
-    pub fn is_estimate(self) -> bool {
-        self.boundary.has_holes
-    }
-
-    /// Unposed.
-    #[inline(always)]
-    pub fn boundary_triangle(self, index: u32) -> Triangle {
-        self.boundary
-            .clipped
-            .as_ref()
-            .map_or_else(|| self.topology.triangle(index), |clipped| clipped.triangles[index as usize])
-    }
-
-    /// The mesh's triangle that one of the boundary's is a part of.
-    pub fn source(self, index: u32) -> u32 {
-        self.boundary.clipped.as_ref().map_or(index, |clipped| clipped.sources[index as usize])
+    pub fn boundary(self) -> Boundary<'a> {
+        Boundary { solid: self.solid, mesh: self.mesh, topology: self.topology, context: self.context }
     }
 
     /// Exact for a solid without holes. The surface counts.
@@ -66,11 +48,15 @@ impl<'a> PosedSolidMesh<'a> {
     }
 
     /// How deep a point is, and the nearest point of the boundary with the mesh's triangle there. `None` outside.
-    pub fn depth_at(self, point: &Vec3) -> Option<(f64, Vec3, u32)> {
+    pub fn depth_at(self, point: &Vec3) -> Result<Option<(f64, Vec3, u32)>> {
+        if !self.contains(point) {
+            return Ok(None);
+        }
         let local = self.pose.inverse_rotation() * (point - self.pose.translation());
-        let nearest = self.contains(point).then(|| self.boundary().nearest(&local, f64::INFINITY))??;
-        let on_boundary = self.pose.apply(&nearest.point);
-        Some((math::length(&(on_boundary - point)), on_boundary, self.source(nearest.index)))
+        Ok(self.boundary().nearest(&local, f64::INFINITY)?.map(|nearest| {
+            let on_boundary = self.pose.apply(&nearest.point);
+            (math::length(&(on_boundary - point)), on_boundary, nearest.index)
+        }))
     }
 
     /// [`PosedSolidMesh::winding`], or for a mesh with long cracks a cheaper guess at it. That may steer a search, but
@@ -109,6 +95,12 @@ impl RelativePose {
             rotation: inverse * from.pose.rotation(),
             translation: inverse * (from.pose.translation() - to.pose.translation()),
         }
+    }
+
+    /// A box around a moved one, but for rounding.
+    pub fn bounds(&self, own: &Aabb) -> Aabb {
+        let (centre, reach) = (self.apply(&own.centre()), self.rotation.abs() * ((own.max - own.min) / 2.0));
+        Aabb { min: centre - reach, max: centre + reach }
     }
 
     #[inline(always)]

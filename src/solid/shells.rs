@@ -35,6 +35,7 @@ pub struct Shell {
     /// Of the mesh scaled to about 1. It is negative for a shell that is stored facing inwards.
     pub volume: f64,
     pub bounds: Aabb,
+    pub first_triangle: u32,
     /// How many bodies of material it is made of.
     pub cells: u32,
     /// Whether it is joined at non-manifold edges, and so may bury faces of its own.
@@ -45,11 +46,15 @@ pub struct Shell {
 }
 
 impl Shell {
-    /// The thickest gap that is no gap between this shell and another. It allows for vertices in single precision, and
-    /// for 512 roundings of a double.
     pub fn slack(&self) -> f64 {
-        max(pow2(-20) * self.bounds.longest_side(), pow2(-44) * self.bounds.magnitude())
+        slack(&self.bounds)
     }
+}
+
+/// The thickest gap that is no gap between a shell with this box and another. It allows for vertices in single
+/// precision, and for 512 roundings of a double.
+pub fn slack(bounds: &Aabb) -> f64 {
+    max(pow2(-20) * bounds.longest_side(), pow2(-44) * bounds.magnitude())
 }
 
 pub struct Shells {
@@ -75,24 +80,26 @@ impl Shells {
         let count = topology.indices.len();
         let (shell_of, weights) = (memory::filled(count, NONE)?, memory::filled(count, 0)?);
         let mut shells = Self { list: Vec::new(), shell_of, weights, open_sign: 1, copies };
-        let mut remaining = None;
+        let mut remaining: Option<EdgeRings> = None;
         for round in 1..=ROUNDS {
             let rings = remaining.as_ref().unwrap_or(rings);
             let patches = Patches::new(bounds, topology, rings, &shells.copies, context)?;
             let is_closed = patches.closed(topology, rings, context)?;
             let is_last =
                 round == ROUNDS || !rings.has_junctions || !is_closed.contains(&true) || !is_closed.contains(&false);
-            let readings = match is_last && is_closed.contains(&false) {
-                true => cells::read(&patches, &is_closed, topology, rings, context)?,
-                false => memory::filled(is_closed.len(), None)?,
+            let readings = if is_last && is_closed.contains(&false) {
+                cells::read(&patches, &is_closed, topology, rings, context)?
+            } else {
+                memory::filled(is_closed.len(), None)?
             };
             shells.add(&patches, &is_closed, &readings, topology, context)?;
             if is_last {
                 break;
             }
             let is_left = |triangle: u32| rings.has(triangle) && shells.shell_of[triangle as usize] == NONE;
-            remaining = Some(EdgeRings::new(topology, &memory::collect((0..count as u32).map(is_left))?, context)?);
+            remaining = Some(rings.subset(&memory::collect((0..count as u32).map(is_left))?)?);
         }
+        super::shared_faces::reopen(&mut shells, bounds, topology, rings, context)?;
         shells.face_outwards();
         Ok(shells)
     }
@@ -119,8 +126,8 @@ impl Shells {
                     }
                     (of_cluster[cluster as usize], weight)
                 }
-                Some(Reading::Open { weight }) => (self.push_open(patch, weight)?, weight * i8::from(patch.area > 0.0)),
-                Some(Reading::TwoSided { .. }) => (self.push_open(patch, 1)?, 0),
+                Some(Reading::Open) => (self.push_open(patch)?, i8::from(patch.area > 0.0)),
+                Some(Reading::TwoSided { .. }) => (self.push_open(patch)?, 0),
             };
             self.list[shell as usize].volume += f64::from(weight) * patch.volume;
             places[at] = (shell, weight);
@@ -137,8 +144,9 @@ impl Shells {
                 Some(Reading::TwoSided { normal }) => i8::from(faces_along(normal)),
                 _ => weight * sign,
             };
-            let bounds = &mut self.list[shell as usize].bounds;
-            *bounds = bounds.union(&Aabb::of_triangle(&corners));
+            let shell = &mut self.list[shell as usize];
+            shell.bounds = shell.bounds.union(&Aabb::of_triangle(&corners));
+            shell.first_triangle = shell.first_triangle.min(triangle as u32);
         }
         Ok(())
     }
@@ -149,6 +157,7 @@ impl Shells {
             role,
             volume,
             bounds,
+            first_triangle: NONE,
             cells,
             is_compound,
             is_enclosing: true,
@@ -157,8 +166,8 @@ impl Shells {
         Ok(self.list.len() as u32 - 1)
     }
 
-    fn push_open(&mut self, patch: &Patch, weight: i8) -> Result<u32> {
-        let shell = self.push(Role::Open, u32::from(weight != 0 && patch.area > 0.0), weight == 0)?;
+    fn push_open(&mut self, patch: &Patch) -> Result<u32> {
+        let shell = self.push(Role::Open, u32::from(patch.area > 0.0), false)?;
         // A cube that lacks one face is just enclosing.
         self.list[shell as usize].is_enclosing = patch.vector_area.norm() < 0.25 * patch.area;
         Ok(shell)

@@ -1,5 +1,6 @@
 //! What the tests share: seeded inputs, and oracles that have no code in common with the library.
 
+pub mod blocks;
 pub mod judge;
 pub mod meshes;
 pub mod rational;

@@ -7,21 +7,19 @@
 //!
 //! That holds for any path and any patch, so how they are found only decides which crossings are proven:
 //!
-//! 1. Each pair of triangles that meet is a start, unless the barrier is thick there or the piercer only touches it.
+//! 1. `starts`: a path starts where two triangles meet, unless they only touch or the barrier is thick there.
 //! 2. `path`: from there the path climbs away from the barrier, on both of its sides.
 //! 3. `patch`: the patch grows along the path, as far as the barrier's surface is smooth.
 
 mod patch;
 mod path;
+mod starts;
 
 use super::depth::{DepthQuery, Witness};
-use crate::math::{self, Ray, Triangle, Vec3, max, min};
-use crate::mesh::{self, Mesh, PosedMesh, TrianglePair};
-use crate::primitive::clip_polygon;
+use crate::math::{self, Triangle, Vec3};
+use crate::mesh::TrianglePair;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, TryPush};
-use crate::runtime::sort;
 use crate::solid::{HalfEdge, PosedSolidMesh, RelativePose};
 use path::{DeadEnds, Step};
 
@@ -29,15 +27,12 @@ use path::{DeadEnds, Step};
 const FIRST_HEIGHT: f64 = 1.1;
 const GROWTH: f64 = 4.0;
 
-/// A point midway through a barrier that is thicker than so many tolerances would have been deep in it.
-const THIN: f64 = 3.0;
-
 /// The cosine of the angle between normals above which an edge is smooth, and of that above which it is a crease.
 const SMOOTH: f64 = 0.5;
 const CREASE: f64 = -0.5;
 
-/// A vertex with more triangles is not searched for one that leads on.
-const SMALL_FAN: usize = 16;
+/// The steps of a path that goes straight through, on all but the finest meshes.
+const SHORT_PATH: usize = 8;
 
 /// A witness that two solids cross. Call it only if their depth is within the tolerance.
 ///
@@ -50,23 +45,16 @@ pub fn find(
     query: DepthQuery,
     context: &Context,
 ) -> Result<Option<Witness>> {
-    let of_persistent;
-    let pairs = match pairs {
-        Some(pairs) => pairs,
-        None => {
-            of_persistent = persistent_pairs(solids, persistent, context)?;
-            &of_persistent
-        }
-    };
-    let mut best: Option<Witness> = None;
-    for side in 0..2 {
+    let searches = [0, 1].map(|side| {
         let (piercer, barrier) = (solids[side], solids[1 - side]);
-        let (to_barrier, to_piercer) = (RelativePose::new(piercer, barrier), RelativePose::new(barrier, piercer));
-        let search = CrossingSearch { piercer, barrier, to_barrier, to_piercer, query, context };
+        CrossingSearch { piercer, barrier, to_barrier: RelativePose::new(piercer, barrier), query, context }
+    });
+    let (pairs, mut best) = (starts::candidates(&searches, pairs, persistent)?, None::<Witness>);
+    for (side, search) in searches.iter().enumerate() {
         let mut dead_ends = DeadEnds::default();
-        for pair in pairs {
+        for pair in &pairs {
             context.check()?;
-            let Some(start) = search.start(pair[side], pair[1 - side], persistent[side]) else { continue };
+            let Some(start) = search.start(pair[side], pair[1 - side]) else { continue };
             if let Some(mut witness) = search.prove(start, &mut dead_ends)? {
                 witness.points.rotate_left(side);
                 witness.triangles.rotate_left(side);
@@ -81,47 +69,12 @@ pub fn find(
     Ok(best)
 }
 
-/// The pairs that meet, without those in which a large flat face has been offset clear of the other solid.
-fn persistent_pairs(
-    solids: [PosedSolidMesh; 2],
-    persistent: [&[u32]; 2],
-    context: &Context,
-) -> Result<Vec<TrianglePair>> {
-    const LARGE_FACE: u32 = 64;
-    let part = |side: usize| -> Result<(Mesh, Vec<u32>)> {
-        let PosedSolidMesh { solid, topology, .. } = solids[side];
-        let (faces, count) = (solid.faces(topology, context)?, topology.indices.len());
-
-        let mut sizes = memory::filled(count, 0)?;
-        (0..count as u32).for_each(|index| _ = sizes.get_mut(faces.of(index) as usize).map(|size| *size += 1));
-        let is_kept = |&index: &u32| {
-            let is_small = sizes.get(faces.of(index) as usize).is_none_or(|&size| size < LARGE_FACE);
-            !solid.is_repeat(topology, index) && (is_small || persistent[side].binary_search(&index).is_ok())
-        };
-        let kept = memory::collect((0..count as u32).filter(is_kept))?;
-        Ok((Mesh::of_triangles(&memory::collect(kept.iter().map(|&index| topology.triangle(index)))?)?, kept))
-    };
-    let mut pairs = Vec::new();
-    let parts = [part(0)?, part(1)?];
-    for side in 0..2 {
-        let own = PosedMesh { mesh: &parts[side].0, pose: solids[side].pose };
-        for [i, j] in mesh::pairs_where(own, solids[1 - side].surface(), &|_| true, context)? {
-            let mut pair = [parts[side].1[i as usize], j];
-            pair.rotate_left(side);
-            pairs.try_push(pair)?;
-        }
-    }
-    sort::pairs(&mut pairs)?;
-    pairs.dedup();
-    Ok(pairs)
-}
-
 /// All points are in the barrier's frame.
 struct CrossingSearch<'a> {
     piercer: PosedSolidMesh<'a>,
     barrier: PosedSolidMesh<'a>,
     to_barrier: RelativePose,
-    to_piercer: RelativePose,
+
     query: DepthQuery,
     context: &'a Context<'a>,
 }
@@ -162,56 +115,6 @@ impl CrossingSearch<'_> {
         (cosine > SMOOTH || cosine > CREASE && (solid.is_in_open_shell(foot.triangle) || is_concave())).then_some(next)
     }
 
-    /// The middle of the segment in which two triangles meet, if a crossing may pass there.
-    fn start(&self, own: u32, other: u32, persistent: &[u32]) -> Option<Step> {
-        let (tolerance, foot, triangle) = (self.query.tolerance, self.foot(other)?, self.piercer_triangle(own));
-        let rounding = self.query.rounding_tolerance / 8.0;
-        let heights =
-            triangle.map(|corner| self.height(&foot, &corner)).map(|h| if h.abs() <= rounding { 0.0 } else { h });
-        let [mut p, mut q] = clip_polygon::section(&triangle, heights)?;
-        // An offset that takes a triangle out has only moved the crossing to the next, if the piercer goes on there.
-        if persistent.binary_search(&own).is_err() {
-            let is_long = [-1.0, 1.0].map(|side: f64| heights.iter().any(|height| side * height > tolerance));
-            let goes_on = |at: usize| is_long[at] || self.rises_from(own, &heights, &foot, [-1.0, 1.0][at]);
-            if is_long == [true; 2] || !goes_on(0) || !goes_on(1) {
-                return None;
-            }
-        }
-        let sides = self.edge_planes(&foot);
-        for (origin, outward) in &sides {
-            let (a, b) = (outward.dot(&(p - origin)), outward.dot(&(q - origin)));
-            if min(a, b) < 0.0 && max(a, b) > 0.0 {
-                let cut = p + (q - p) * (a / (a - b));
-                (p, q) = if a > 0.0 { (cut, q) } else { (p, cut) };
-            }
-        }
-        let point = p + (q - p) / 2.0;
-        let is_near_border = |(edge, (origin, outward)): (HalfEdge, &(Vec3, Vec3))| {
-            outward.dot(&(origin - point)) <= tolerance
-                && self.across(&foot, edge).is_none()
-                && patch::closest(&[point; 3], &self.barrier_edge(edge)).0 <= tolerance
-        };
-        let is_thin = || {
-            let through =
-                self.barrier.boundary().first_hit(&Ray::in_range(point - foot.normal * rounding, -foot.normal));
-            through.is_none_or(|thickness| thickness <= THIN * tolerance)
-        };
-        let may_cross = !HalfEdge::of(other).into_iter().zip(&sides).any(is_near_border)
-            && (self.barrier.solid.is_in_open_shell(other) || is_thin());
-        may_cross.then_some(Step { point, triangle: own, foot })
-    }
-
-    /// Whether the piercer goes on to one side of a plane from the corner of a triangle that is farthest to that side.
-    fn rises_from(&self, own: u32, heights: &[f64; 3], foot: &Foot, side: f64) -> bool {
-        let topology = self.piercer.topology;
-        let corner = (1..3).fold(0, |best, at| if side * heights[at] > side * heights[best] { at } else { best });
-        let (vertex, up) =
-            (topology.indices[own as usize][corner] as usize, self.to_piercer.rotation * foot.normal * side);
-        let (fan, level) = (topology.vertex_triangles.at(vertex), up.dot(&topology.vertices[vertex]));
-        let is_higher = |corner: &Vec3| up.dot(corner) > level + self.query.rounding_tolerance / 8.0;
-        fan.len() > SMALL_FAN || fan.iter().any(|&index| topology.triangle(index).iter().any(is_higher))
-    }
-
     /// For each edge of a triangle, its start and the unit vector in the plane that points away from the triangle.
     fn edge_planes(&self, foot: &Foot) -> [(Vec3, Vec3); 3] {
         let corners = self.barrier.topology.triangle(foot.triangle);
@@ -232,7 +135,13 @@ impl CrossingSearch<'_> {
             let dead_ends = if best.is_none() { &mut *dead_ends } else { &mut fresh };
             let Some(path) = self.path(start, height, dead_ends)? else { break };
             let least = best.map_or(self.query.tolerance, |best| best.depth);
-            let Some(found) = self.margin(&path.steps, start.foot, 1.05 * height, least)? else { break };
+            let Some(found) = self.margin(&path.steps, start.foot, 1.05 * height, least)? else {
+                // A long path has found its way around the barrier, and others would follow it.
+                if path.steps.len() > SHORT_PATH {
+                    dead_ends.add(path.vertices)?;
+                }
+                break;
+            };
             let points = found.points.map(|point| self.barrier.pose.apply(&point));
             let depth = math::length(&(points[1] - points[0]));
             if depth > least {

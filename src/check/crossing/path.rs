@@ -28,12 +28,20 @@ pub struct Path {
     pub steps: Vec<Step>,
     /// Whether both ends are as high as was asked.
     pub is_complete: bool,
+    /// The vertices that were seen on the way.
+    pub vertices: DeadEnds,
 }
 
 /// Vertices from which no climb got higher than the tolerance, each with the rough direction of that climb. They keep
 /// the work on a thin part that lies against another in proportion to its vertices.
 #[derive(Default)]
 pub struct DeadEnds(FxHashSet<[u32; 2]>);
+
+impl DeadEnds {
+    pub fn add(&mut self, others: Self) -> Result<()> {
+        memory::reserve(&mut self.0, others.0.len()).map(|()| self.0.extend(others.0))
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Place {
@@ -67,17 +75,16 @@ impl CrossingSearch<'_> {
     /// A path through `start` whose ends are `height` from the barrier, or as far as they get. `None` if one stays within
     /// the tolerance.
     pub(super) fn path(&self, start: Step, height: f64, dead_ends: &mut DeadEnds) -> Result<Option<Path>> {
-        let mut path = Path { steps: Vec::new(), is_complete: true };
+        let mut path = Path { steps: Vec::new(), is_complete: true, vertices: DeadEnds::default() };
         for side in [-1.0, 1.0] {
             let (nodes, queue, visited) = Default::default();
             let mut climb = Climb { search: self, side, target: height, nodes, queue, visited, dead_ends };
             let mut at = climb.run(start)?;
             let Climb { nodes, visited, .. } = climb;
             if nodes[at].height <= self.query.tolerance {
-                memory::reserve(&mut dead_ends.0, visited.len())?;
-                dead_ends.0.extend(visited);
-                return Ok(None);
+                return dead_ends.add(DeadEnds(visited)).map(|()| None);
             }
+            path.vertices.add(DeadEnds(visited))?;
             path.is_complete &= nodes[at].height >= height;
             let first = path.steps.len();
             while at != 0 {
@@ -173,18 +180,17 @@ impl Climb<'_> {
         }
         let Some(normal) = math::rough_normal(&corners) else { return Ok(()) };
         let Some(way) = math::unit(&(up - normal * normal.dot(&up))) else { return Ok(()) };
-        let exits = edge_planes(&corners, &normal).into_iter().zip(HalfEdge::of(index)).filter_map(
-            |((origin, outward), edge)| {
-                (outward.dot(&way) > 0.0).then(|| (outward.dot(&(origin - point)) / outward.dot(&way), edge))
-            },
-        );
-        let longest = math::Aabb::of_triangle(&corners).longest_side() * 2.0;
-        match exits.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((length, edge)) if length > self.search.query.rounding_tolerance / 8.0 && length <= longest => {
-                self.add(from, index, &(point + way * length), Place::Edge(edge))
-            }
-            _ => Ok(()),
-        }
+        let sides = edge_planes(&corners, &normal).into_iter().enumerate().filter(|(_, side)| side.1.dot(&way) > 0.0);
+        let exits = sides.map(|(at, (origin, outward))| (outward.dot(&(origin - point)) / outward.dot(&way), at));
+        let exit = exits.min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((length, at)) = exit.filter(|exit| exit.0 > self.search.query.rounding_tolerance / 8.0) else {
+            return Ok(());
+        };
+        // The path has to stay on the piercer, also where the direction is mostly rounding.
+        let (start, along) = (corners[at], corners[(at + 1) % 3] - corners[at]);
+        let share = math::unit(&along).map_or(0.0, |unit| unit.dot(&(point + way * length - start)) / unit.dot(&along));
+        let on_edge = start + along * math::min(math::max(share, 0.0), 1.0);
+        self.add(from, index, &on_edge, Place::Edge(HalfEdge::of(index)[at]))
     }
 
     /// Adds a node at `point`, or on the way there if that is higher than needed.

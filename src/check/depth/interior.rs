@@ -6,7 +6,7 @@
 use super::seeds::{Seed, Seeds};
 use super::{DepthSearch, PosedSolidMesh, Sample};
 use crate::check::accuracy::{CERTAIN_CLASH, SUFFICIENT_DEPTH};
-use crate::math::{self, Aabb, Ray, Vec3, gilbert, max, min};
+use crate::math::{self, Aabb, Vec3, gilbert, max, min};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
@@ -16,7 +16,8 @@ use std::collections::BinaryHeap;
 // The numbers of this file only steer the search. No promise rests on them.
 const ASCENT_STEPS: usize = 32;
 
-/// How much is tried. While the kind is at stake that is far more than for the depth of a known clash.
+/// How much is tried. That is far more while the kind is at stake, and for a part that is placed twice, whose surfaces tell
+/// nothing of its depth.
 struct SearchBudget {
     same_facing: usize,
     starts: usize,
@@ -26,7 +27,15 @@ struct SearchBudget {
 
 const UNDECIDED_BUDGET: SearchBudget =
     SearchBudget { same_facing: usize::MAX, starts: usize::MAX, ascents: 6, cells: 8192 };
+const PLACED_TWICE_BUDGET: SearchBudget =
+    SearchBudget { same_facing: 128, starts: usize::MAX, ascents: 8, cells: 1024 };
 const DEPTH_BUDGET: SearchBudget = SearchBudget { same_facing: 128, starts: 24, ascents: 2, cells: 32 };
+
+/// Two boxes that are flush on three sides have fewer triangles that face the same way.
+const MANY_SAME_FACING: usize = 16;
+
+/// The most triangles of a part that is placed twice that serve as seeds.
+const OWN_SEEDS: usize = 2048;
 
 const FIRST_CELLS: usize = 7;
 
@@ -37,13 +46,30 @@ impl<'a> DepthSearch<'a> {
         if sample.depth > max(self.query.tolerance, 1.5 * self.ascended) { self.ascend(sample) } else { Ok(()) }
     }
 
+    /// Climbs from the middle of the common box, if both solids are there. In most clashes of plain parts that finds the
+    /// depth, and leaves the other stages nothing to do.
+    pub(super) fn try_middle(&mut self) -> Result<()> {
+        let common = self.core().intersection(&self.to_container.bounds(self.intruder.mesh.bounds()));
+        if common.is_empty() || self.is_over() {
+            return Ok(());
+        }
+        let middle = common.centre();
+        let is_shared = self.container.estimated_winding(&middle) >= INSIDE && self.is_in_intruder(&middle);
+        match if is_shared { self.measure(&middle)? } else { None } {
+            Some(sample) if sample.depth > self.query.tolerance => self.ascend(sample),
+            _ => Ok(()),
+        }
+    }
+
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
     pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
         // With no seed, neither solid has material just beneath the other's surface.
         let are_apart = own.is_empty() && theirs.is_empty() && self.best.is_none();
-        if are_apart || self.container.mesh.bounds().grown(-self.threshold()).is_empty() {
+        if are_apart || self.threshold() > self.ceiling {
             return self.finish();
         }
+        let is_flush = own.same_facing.len() + theirs.same_facing.len() >= MANY_SAME_FACING;
+        self.is_placed_twice = self.boxes_share(if is_flush { 0.5 } else { 0.8 });
         let mut is_promising;
         loop {
             // A much higher threshold rules out the thin parts that used up the effort, so others get their turn.
@@ -51,11 +77,11 @@ impl<'a> DepthSearch<'a> {
             let starts = self.beneath_seeds(own, theirs)?;
             is_promising = !starts.is_empty();
             self.ascend_from_best(starts)?;
-            if self.threshold() < 2.0 * before || self.is_done() {
+            if self.threshold() < 2.0 * before || self.is_over() {
                 break;
             }
         }
-        if !self.is_done() {
+        if !self.is_over() {
             let starts = self.branch_and_bound(is_promising)?;
             self.ascend_from_best(starts)?;
         }
@@ -67,7 +93,18 @@ impl<'a> DepthSearch<'a> {
     }
 
     fn search_budget(&self) -> SearchBudget {
-        if self.is_clash() { DEPTH_BUDGET } else { UNDECIDED_BUDGET }
+        match (self.is_clash(), self.is_placed_twice) {
+            (false, _) => UNDECIDED_BUDGET,
+            (true, true) => PLACED_TWICE_BUDGET,
+            (true, false) => DEPTH_BUDGET,
+        }
+    }
+
+    /// Whether the solids' boxes have this share of their length in common along each axis.
+    fn boxes_share(&self, share: f64) -> bool {
+        let boxes = [*self.container.mesh.bounds(), self.to_container.bounds(self.intruder.mesh.bounds())];
+        let [common, both] = [boxes[0].intersection(&boxes[1]), boxes[0].union(&boxes[1])].map(|b| b.max - b.min);
+        (0..3).all(|k| common[k] >= share * both[k])
     }
 
     fn beneath_seeds(&self, own: &Seeds, theirs: &Seeds) -> Result<Vec<Sample>> {
@@ -80,20 +117,30 @@ impl<'a> DepthSearch<'a> {
             .take(search_budget.same_facing)
             .map(same)
             .chain(theirs.same_facing.iter().take(search_budget.same_facing).map(turned));
+        // Beneath most of the container's own surface there is then material of both.
+        let (topology, count) =
+            (self.container.topology, if self.is_placed_twice { self.container.mesh.triangle_count() } else { 0 });
+        let all_over =
+            (0..count as u32).step_by(count.div_ceil(OWN_SEEDS).max(1) | 1).map(|index| topology.triangle(index));
+        let all_over =
+            all_over.filter_map(|triangle| Some((math::centroid(&triangle), math::rough_normal(&triangle)?)));
         let mut tried = 0;
-        for (point, normal) in own.widest.iter().map(same).chain(theirs.widest.iter().map(turned)).chain(same_facing) {
+        for (point, normal) in
+            own.widest.iter().map(same).chain(theirs.widest.iter().map(turned)).chain(same_facing).chain(all_over)
+        {
             self.context.check()?;
             for middle in [normal, -normal].iter().filter_map(|dir| self.beneath(&point, dir)) {
                 tried += 1;
                 // The cheapest test first.
                 let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
-                let is_deep = self.container.boundary().nearest(&middle, least).is_none();
-                let sample = (is_deep && self.is_in_intruder(&middle)).then(|| self.in_container(&middle)).flatten();
-                sample.map_or(Ok(()), |sample| starts.try_push(sample))?;
+                let is_deep = self.container.boundary().nearest(&middle, least)?.is_none();
+                if is_deep && self.is_in_intruder(&middle) && self.container.estimated_winding(&middle) >= INSIDE {
+                    self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
+                }
             }
             let is_settled =
                 starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= DEPTH_BUDGET.starts;
-            if tried >= search_budget.starts || is_settled {
+            if tried >= search_budget.starts || is_settled && !self.is_placed_twice {
                 break;
             }
         }
@@ -106,7 +153,7 @@ impl<'a> DepthSearch<'a> {
         let mut ascended: Vec<Sample> = Vec::new();
         for start in starts {
             if ascended.len() >= self.search_budget().ascents
-                || self.is_done()
+                || self.is_over()
                 || self.is_clash() && start.depth < 0.4 * self.threshold()
             {
                 break;
@@ -126,14 +173,9 @@ impl<'a> DepthSearch<'a> {
         }
     }
 
-    /// The sample at a point, if that is in the container. It is taken to be in the intruder.
-    fn in_container(&self, point: &Vec3) -> Option<Sample> {
-        (self.container.estimated_winding(point) >= INSIDE).then(|| self.measure(point))?
-    }
-
-    fn measure(&self, point: &Vec3) -> Option<Sample> {
-        let nearest = self.container.boundary().nearest(point, f64::INFINITY)?;
-        Some(Sample { depth: nearest.distance, point: *point, nearest: (nearest.point, nearest.index), triangle: None })
+    fn measure(&self, &point: &Vec3) -> Result<Option<Sample>> {
+        let nearest = self.container.boundary().nearest(&point, f64::INFINITY)?;
+        Ok(nearest.map(|at| Sample { depth: at.distance, point, nearest: (at.point, at.index), triangle: None }))
     }
 
     fn is_in_intruder(&self, point: &Vec3) -> bool {
@@ -143,7 +185,7 @@ impl<'a> DepthSearch<'a> {
     /// Halfway to the container's next surface, unless that is too near to leave room for a deeper point.
     fn beneath(&self, point: &Vec3, dir: &Vec3) -> Option<Vec3> {
         let lead = self.query.tolerance;
-        let through = lead + self.container.boundary().first_hit(&Ray::in_range(point + dir * lead, *dir))?;
+        let through = lead + self.container.boundary().exit_distance(&(point + dir * lead), dir)?;
         (through > 1.9 * self.threshold()).then(|| point + dir * (through / 2.0))
     }
 
@@ -151,15 +193,8 @@ impl<'a> DepthSearch<'a> {
     /// the cells run out there is no deeper point.
     ///
     /// Where nothing suggests that the solids have material in common, a few cells have to show some first.
-    fn branch_and_bound(&self, mut is_promising: bool) -> Result<Vec<Sample>> {
-        let (intruder, container) =
-            (self.intruder.mesh.bounds(), self.container.mesh.bounds().grown(-self.threshold()));
-        let reach = self.to_container.rotation.abs() * ((intruder.max - intruder.min) / 2.0);
-        let centre = self.to_container.apply(&intruder.centre());
-        let common = Aabb {
-            min: container.min.zip_map(&(centre - reach), max),
-            max: container.max.zip_map(&(centre + reach), min),
-        };
+    fn branch_and_bound(&mut self, mut is_promising: bool) -> Result<Vec<Sample>> {
+        let common = self.core().intersection(&self.to_container.bounds(self.intruder.mesh.bounds()));
         // The queue holds each cell's number behind a bound on its depth, whose bits sort as it does.
         let (mut cells, mut queue) = (vec![common], BinaryHeap::from([(0, 0)]));
         let (mut starts, cells_allowed) = (Vec::new(), self.search_budget().cells);
@@ -176,7 +211,7 @@ impl<'a> DepthSearch<'a> {
             budget -= 1;
             let cell: Aabb = cells[number];
             let (middle, radius) = (cell.centre(), math::length(&(cell.max - cell.min)) / 2.0);
-            let Some(sample) = self.measure(&middle) else { break };
+            let Some(sample) = self.measure(&middle)? else { break };
             if sample.depth + radius <= self.threshold() {
                 continue;
             }
@@ -192,7 +227,8 @@ impl<'a> DepthSearch<'a> {
                     (is_promising, budget) = (true, cells_allowed);
                 }
                 if height > self.threshold() {
-                    budget = budget.min(DEPTH_BUDGET.cells);
+                    self.ascend(sample)?;
+                    budget = if self.is_over() { 0 } else { budget.min(self.search_budget().cells) };
                 }
             } else if self.intruder.mesh.nearest(&self.to_intruder.apply(&middle), radius).is_none() {
                 continue;
@@ -235,9 +271,10 @@ impl<'a> DepthSearch<'a> {
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..ASCENT_STEPS {
             self.context.check()?;
-            let is_enough = self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
+            let is_enough = at.depth > 0.998 * self.ceiling && at.depth > self.query.tolerance
+                || self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
-            let Some(next) = self.in_intruder_near(&(at.point + way * step), winding) else { break };
+            let Some(next) = self.in_intruder_near(&(at.point + way * step), winding)? else { break };
             // A move shorter than the depth cannot leave a closed container, and seldom leaves an open one.
             let stays =
                 (self.container.solid.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
@@ -258,11 +295,14 @@ impl<'a> DepthSearch<'a> {
     }
 
     /// The sample at a point, or at the intruder's nearest point to it.
-    fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Option<Sample> {
+    fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Result<Option<Sample>> {
         if winding(self.intruder, &self.to_intruder.apply(point)) >= INSIDE {
             return self.measure(point);
         }
-        let nearest = self.intruder.mesh.nearest(&self.to_intruder.apply(point), f64::INFINITY)?;
-        Some(Sample { triangle: Some(nearest.index), ..self.measure(&self.to_container.apply(&nearest.point))? })
+        let Some(nearest) = self.intruder.mesh.nearest(&self.to_intruder.apply(point), f64::INFINITY) else {
+            return Ok(None);
+        };
+        let sample = self.measure(&self.to_container.apply(&nearest.point))?;
+        Ok(sample.map(|sample| Sample { triangle: Some(nearest.index), ..sample }))
     }
 }

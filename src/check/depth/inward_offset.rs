@@ -1,6 +1,6 @@
 //! A quick proof that triangles are not deep in the container, as on mating faces.
 //!
-//! Each of their vertices moves into its own solid by the tolerance. A triangle that then misses the container's boundary,
+//! Each of their vertices moves into its own solid by the tolerance. A triangle that then misses the container's surface,
 //! and is outside it, has each of its points within the tolerance of a point outside. The direction that a vertex takes
 //! only decides how often the proof succeeds.
 
@@ -55,7 +55,7 @@ impl DepthSearch<'_> {
             Some(faces) => self.meeting_by_faces(&moved, triangles, faces)?,
             None => {
                 let mesh = Mesh::new(&moved.vertices, Faces::Indexed { indices: &moved.corners, base: 0 })?;
-                self.meeting(&mesh, container.boundary())?
+                self.meeting(&mesh, container.mesh)?
             }
         };
         let free = moved.corners.iter().zip(&meets).filter(|item| !item.1).map(|item| item.0);
@@ -79,7 +79,7 @@ impl DepthSearch<'_> {
         mesh::meeting_triangles(PosedMesh::unposed(mesh), PosedMesh::unposed(other), self.context)
     }
 
-    /// For each moved triangle, whether it meets the container's boundary. A large face lies between two planes, and is
+    /// For each moved triangle, whether it meets the container's surface. A large face lies between two planes, and is
     /// tested only against the triangles that reach in between. A face that was flush with it does not.
     fn meeting_by_faces(&self, moved: &OffsetMesh, triangles: &[u32], faces: &FlatFaces) -> Result<Vec<bool>> {
         let mut by_face = memory::collect(triangles.iter().zip(0..).map(|(&index, at)| [faces.of(index), at]))?;
@@ -95,15 +95,15 @@ impl DepthSearch<'_> {
         };
         for members in by_face.chunk_by(|a, b| a[0] == b[0]) {
             match faces.normal(members[0][0]).filter(|_| members.len() >= LARGE_FACE) {
-                Some(normal) => test(members, &self.boundary_within_slab(moved, members, &normal)?)?,
+                Some(normal) => test(members, &self.surface_within_slab(moved, members, &normal)?)?,
                 None => members.iter().try_for_each(|&member| small.try_push(member))?,
             }
         }
-        test(&small, self.container.boundary()).map(|()| meets)
+        test(&small, self.container.mesh).map(|()| meets)
     }
 
-    /// The triangles of the container's boundary that reach the heights of some moved triangles along a face's normal.
-    fn boundary_within_slab(&self, moved: &OffsetMesh, members: &[[u32; 2]], normal: &Vec3) -> Result<Mesh> {
+    /// The triangles of the container's surface that reach the heights of some moved triangles along a face's normal.
+    fn surface_within_slab(&self, moved: &OffsetMesh, members: &[[u32; 2]], normal: &Vec3) -> Result<Mesh> {
         let normal = self.to_container.rotation * normal;
         let extend = |[low, high]: [f64; 2], triangle: &Triangle| {
             triangle
@@ -118,8 +118,8 @@ impl DepthSearch<'_> {
         // A height has three roundings of terms that sum to under √3 coordinates, and so errs by under 2^-50 of the
         // largest. Coordinates in this frame are within 2^3 of the pair's, of which the rounding tolerance is 2^-40.
         let (error, mut within) = (self.query.rounding_tolerance / 32.0, Vec::new());
-        let boundary = PosedMesh::unposed(self.container.boundary());
-        boundary.visit_near(&bounds, &Pose::IDENTITY, 0.0, &mut |_, triangle| {
+        let surface = PosedMesh::unposed(self.container.mesh);
+        surface.visit_near(&bounds, &Pose::IDENTITY, 0.0, &mut |_, triangle| {
             let [bottom, top] = extend(NO_HEIGHTS, triangle);
             if bottom <= high + error && top >= low - error {
                 within.try_push(*triangle)?;

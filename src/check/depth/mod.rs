@@ -16,7 +16,7 @@ mod touching;
 use super::accuracy::{PRUNE_AFTER_CLASH, PRUNE_BEFORE_CLASH};
 use super::crossing;
 use super::find::Intersection;
-use crate::math::{self, Triangle, Vec3, max};
+use crate::math::{self, Aabb, Triangle, Vec3, max, min};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
@@ -73,9 +73,13 @@ struct DepthSearch<'a> {
     pub query: DepthQuery,
     /// A depth that is known from elsewhere, and need not be found again.
     pub known: f64,
+    /// No point is deeper.
+    pub ceiling: f64,
     pub best: Option<Sample>,
     /// The depth at which the last climb ended.
     pub ascended: f64,
+    /// Whether the solids look like two copies of one part, in nearly one place.
+    pub is_placed_twice: bool,
     pub context: &'a Context<'a>,
 }
 
@@ -88,7 +92,21 @@ impl<'a> DepthSearch<'a> {
     ) -> Self {
         let (to_container, to_intruder) =
             (RelativePose::new(intruder, container), RelativePose::new(container, intruder));
-        Self { intruder, container, to_container, to_intruder, query, known: 0.0, best: None, ascended: 0.0, context }
+        let size = container.mesh.bounds().max - container.mesh.bounds().min;
+        let ceiling = min(upper_bound(intruder, container), size.min() / 2.0);
+        Self {
+            intruder,
+            container,
+            to_container,
+            to_intruder,
+            query,
+            known: 0.0,
+            ceiling,
+            best: None,
+            ascended: 0.0,
+            is_placed_twice: false,
+            context,
+        }
     }
 
     /// One of the intruder's, in the container's frame.
@@ -107,6 +125,16 @@ impl<'a> DepthSearch<'a> {
         max(max(PRUNE_BEFORE_CLASH * self.query.tolerance, self.known), self.depth() * factor)
     }
 
+    /// No point is deeper than it is far from the sides of the container's box, so those of interest are in this one.
+    fn core(&self) -> Aabb {
+        self.container.mesh.bounds().grown(-self.threshold())
+    }
+
+    /// Whether the solids are known to clash, and no deeper point is wanted or there is no room for one.
+    fn is_over(&self) -> bool {
+        self.is_done() || self.is_clash() && self.threshold() > self.ceiling
+    }
+
     pub fn is_done(&self) -> bool {
         self.query.is_first_enough && self.witness(0).is_some()
     }
@@ -115,10 +143,19 @@ impl<'a> DepthSearch<'a> {
     fn witness(&self, side: usize) -> Option<Witness> {
         let best = self.best?;
         let points = [best.point, best.nearest.0].map(|point| self.container.pose.apply(&point));
-        let (depth, triangles) =
-            (math::length(&(points[1] - points[0])), [best.triangle, Some(self.container.source(best.nearest.1))]);
+        let (depth, triangles) = (math::length(&(points[1] - points[0])), [best.triangle, Some(best.nearest.1)]);
         (depth > self.query.tolerance).then(|| Witness::inside(side, depth, points, triangles))
     }
+}
+
+/// The shortest move along an axis of either solid's box that takes the boxes apart. No point is deeper, and no crossing
+/// needs more. It errs by under 2^-46 of the coordinates, which is 1/64 of any tolerance and short of a certain clash.
+pub fn upper_bound(a: PosedSolidMesh, b: PosedSolidMesh) -> f64 {
+    let overlap = |one: PosedSolidMesh, other: PosedSolidMesh| {
+        let (moved, fixed) = (RelativePose::new(one, other).bounds(one.mesh.bounds()), other.mesh.bounds());
+        (moved.max - fixed.min).inf(&(fixed.max - moved.min)).min()
+    };
+    min(overlap(a, b), overlap(b, a))
 }
 
 /// A witness that two solids are deeper in each other than the tolerance or else that they cross, if either is so.
@@ -135,8 +172,18 @@ pub fn deepest(
 
     let mut searches = [DepthSearch::new(a, b, query, context), DepthSearch::new(b, a, query, context)];
     let (mut seeds, mut persistent) = ([Seeds::default(), Seeds::default()], [Vec::new(), Vec::new()]);
+    for side in 0..if pairs.is_some_and(<[_]>::is_empty) { 0 } else { 2 } {
+        searches[side].known = searches[1 - side].threshold();
+        searches[side].try_middle()?;
+        if searches[side].is_done() {
+            return Ok(searches[side].witness(side));
+        }
+    }
     for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
         searches[side].known = searches[1 - side].threshold();
+        if searches[side].is_over() {
+            continue;
+        }
         let touching = searches[side].touching(pairs, &mut seeds[side])?;
         searches[side].along_surface(&touching, &mut seeds[side])?;
         if searches[side].is_done() {

@@ -49,7 +49,7 @@ impl Seeds {
 }
 
 impl DepthSearch<'_> {
-    /// Offers a triangle of the intruder, with the triangles of the container's boundary that are beside it.
+    /// Offers a triangle of the intruder, with the triangles of the container that are beside it.
     pub(super) fn offer_same_facing(
         &self,
         seeds: &mut Seeds,
@@ -60,9 +60,9 @@ impl DepthSearch<'_> {
         let Some(normal) = math::rough_normal(&own) else { return Ok(()) };
         let outward = normal * (self.intruder.solid.facing(index) * self.to_container.rotation.determinant());
         for other in beside {
-            let [a, b, c] = container.boundary_triangle(other);
+            let [a, b, c] = container.topology.triangle(other);
             let area = ((b - a) * math::unit_scale(math::max_abs(&(b - a)))).cross(&(c - a));
-            if container.solid.facing(container.source(other)) * outward.dot(&area) > 0.5 * area.abs().sum() {
+            if container.solid.facing(other) * outward.dot(&area) > 0.5 * area.abs().sum() {
                 let width = |triangle: &Triangle| Aabb::of_triangle(triangle).middle_side();
                 let narrower = if width(&own) <= width(&[a, b, c]) { own } else { [a, b, c] };
                 return seeds.same_facing.try_push(Seed {

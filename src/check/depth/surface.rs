@@ -10,11 +10,11 @@ use super::touching::Touching;
 use super::{DepthSearch, Sample};
 use crate::check::accuracy::COVERED_FRACTION;
 use crate::math::{self, Aabb, Triangle, Vec3, max, min};
-use crate::mesh::{ClosestPoint, TrianglePair};
+use crate::mesh::TrianglePair;
 use crate::primitive::clip_polygon::{ClipPolygon, HalfSpace, Prism};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::solid::{INSIDE, OUTSIDE};
+use crate::solid::{BoundaryPoint, INSIDE, OUTSIDE};
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,7 +47,7 @@ struct SurfaceSearch<'s, 'a> {
     /// For the container's triangles that touch the one in hand.
     prisms: Vec<Prism>,
     /// The last triangle of the container that was nearest, which often covers the next polygon too.
-    hint: Option<u32>,
+    hint: Option<Triangle>,
     seeds: &'s mut Seeds,
     /// The sides of the intruder's vertices, as far as they are known.
     sides: FxHashMap<u32, SurfaceSide>,
@@ -76,9 +76,10 @@ impl DepthSearch<'_> {
 
         let by_triangle = || touching.pairs.chunk_by(|x, y| x[0] == y[0]);
         for pairs in by_triangle() {
-            if !sweep.search.is_done() {
-                sweep.explore(pairs[0][0], pairs)?;
+            if sweep.search.is_over() {
+                return Ok(());
             }
+            sweep.explore(pairs[0][0], pairs)?;
         }
         memory::reserve(&mut seen, touching.shallow.len() + by_triangle().count())?;
         for index in touching.shallow.iter().copied().chain(by_triangle().map(|pairs| pairs[0][0])) {
@@ -89,7 +90,7 @@ impl DepthSearch<'_> {
         let samples = if container.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
         let mut starts = solid.components.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
         let mut spread = FxHashSet::default();
-        while !sweep.search.is_done() {
+        while !sweep.search.is_over() {
             let start;
             let triangles = match frontier.pop() {
                 Some(vertex) => {
@@ -106,11 +107,7 @@ impl DepthSearch<'_> {
                 }
             };
             memory::reserve(&mut seen, triangles.len())?;
-            for index in triangles
-                .iter()
-                .map(|&index| intruder.duplicates.original(index))
-                .filter(|&at| !solid.is_repeat(intruder, at) && seen.insert(at))
-            {
+            for &index in triangles.iter().filter(|&&index| !solid.is_redundant(index) && seen.insert(index)) {
                 if sweep.explore(index, &[])? != SurfaceSide::Outside {
                     intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
                 }
@@ -136,17 +133,21 @@ impl SurfaceSearch<'_, '_> {
         }
         self.search.offer_same_facing(self.seeds, index, &mut touching.iter().map(|pair| pair[1]))?;
         // In a deep clash, most triangles that touch the container are too small to reach the threshold from there.
-        if let Some(&[_, other]) = touching.first()
-            && polygon.farthest_from(&container.boundary_triangle(other)).0 <= self.search.threshold()
-        {
-            return self.seeds.offer_polygon(polygon.corners(), &triangle).map(|()| SurfaceSide::Unknown);
-        }
+        let is_outside_core = self.search.is_clash() && !self.search.core().meets(&polygon.bounds());
         self.prisms.clear();
-        touching.iter().try_for_each(|pair| self.prisms.try_push(Prism::new(container.boundary_triangle(pair[1]))))?;
+        for (at, &[_, other]) in touching.iter().enumerate() {
+            if !is_outside_core {
+                container.boundary().visit_exposed(other, |part| self.prisms.try_push(Prism::new(*part)))?;
+            }
+            let covers = |prism: &Prism| polygon.farthest_from(&prism.triangle).0 <= self.search.threshold();
+            if is_outside_core || at == 0 && self.prisms.first().is_some_and(covers) {
+                return self.seeds.offer_polygon(polygon.corners(), &triangle).map(|()| SurfaceSide::Unknown);
+            }
+        }
         let mut whole =
-            PolygonTask { polygon, side: SurfaceSide::Unknown, cutters: memory::collect(0..touching.len() as u32)? };
+            PolygonTask { polygon, side: SurfaceSide::Unknown, cutters: memory::collect(0..self.prisms.len() as u32)? };
         let side = self.step(&mut whole, index, &triangle, true)?;
-        while !self.search.is_done()
+        while !self.search.is_over()
             && let Some(task) = &mut self.tasks.pop()
         {
             self.step(task, index, &triangle, false)?;
@@ -158,13 +159,15 @@ impl SurfaceSearch<'_, '_> {
     fn step(&mut self, task: &mut PolygonTask, index: u32, triangle: &Triangle, is_whole: bool) -> Result<SurfaceSide> {
         self.search.context.check()?;
         let (container, threshold, bounds) = (self.search.container, self.search.threshold(), task.polygon.bounds());
-        // No point is deeper than it is far from the sides of the container's box.
-        let core = container.mesh.bounds().grown(-threshold);
+        let core = self.search.core();
         if !is_whole && (!core.meets(&bounds) || core.is_empty()) {
             return Ok(task.side);
         }
-        task.cutters
-            .retain(|&cutter| self.prisms[cutter as usize].may_meet(&task.polygon, &bounds, self.rounding_tolerance));
+        if !is_whole {
+            task.cutters.retain(|&cutter| {
+                self.prisms[cutter as usize].may_meet(&task.polygon, &bounds, self.rounding_tolerance)
+            });
+        }
         if !task.cutters.is_empty() {
             // The middle of a list in index order tends to be in the middle of the polygon too.
             let cutter = task.cutters.remove(task.cutters.len() / 2);
@@ -186,14 +189,15 @@ impl SurfaceSearch<'_, '_> {
         if task.side == SurfaceSide::Outside {
             return Ok(SurfaceSide::Outside);
         }
-        let covers = |index: u32| task.polygon.farthest_from(&container.boundary_triangle(index)).0 <= threshold;
+        let covers = |near: Triangle| task.polygon.farthest_from(&near).0 <= threshold;
         if (task.side == SurfaceSide::Inside || !is_whole) && self.hint.is_some_and(covers) {
             return Ok(task.side);
         }
 
         let middle = task.polygon.middle();
         let mut winding = 1.0;
-        if task.side == SurfaceSide::Unknown && container.boundary().nearest(&middle, self.rounding_tolerance).is_none()
+        if task.side == SurfaceSide::Unknown
+            && container.boundary().nearest(&middle, self.rounding_tolerance)?.is_none()
         {
             winding = container.estimated_winding(&middle);
             task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
@@ -202,10 +206,10 @@ impl SurfaceSearch<'_, '_> {
                 return Ok(SurfaceSide::Outside);
             }
         }
-        let Some(nearest) = container.boundary().nearest(&middle, f64::INFINITY) else {
+        let Some(nearest) = container.boundary().nearest(&middle, f64::INFINITY)? else {
             return Ok(SurfaceSide::Outside);
         };
-        self.hint = Some(nearest.index);
+        self.hint = Some(nearest.triangle);
         if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
             winding = if container.solid.is_closed() { winding } else { container.winding(&middle) };
             if winding >= INSIDE {
@@ -268,7 +272,7 @@ impl SurfaceSearch<'_, '_> {
 
     /// Cuts away all that is near a triangle of the container which touches the polygon. The rest is then clear of it.
     fn cut_around(&mut self, task: &mut PolygonTask, cutter: u32, triangle: &Triangle) -> Result<()> {
-        let prism = self.prisms[cutter as usize];
+        let prism = self.prisms[cutter as usize].clone();
         if self.trim(task, &prism.triangle, prism.planes(0.0), Some(cutter), &prism.triangle[0], 0.0)? {
             self.seeds.offer_polygon(task.polygon.corners(), triangle)?;
         }
@@ -276,8 +280,8 @@ impl SurfaceSearch<'_, '_> {
     }
 
     /// Cuts away a part around the polygon's middle that is within the threshold of the triangle nearest to it.
-    fn cover(&mut self, task: &mut PolygonTask, middle: &Vec3, nearest: &ClosestPoint) -> Result<()> {
-        let near = self.search.container.boundary_triangle(nearest.index);
+    fn cover(&mut self, task: &mut PolygonTask, middle: &Vec3, nearest: &BoundaryPoint) -> Result<()> {
+        let near = nearest.triangle;
         // The way from a corner to the triangle gives the best cuts, unless it is too short to have a direction.
         let is_tiny = self.search.threshold() < math::pow2(20) * self.rounding_tolerance;
         let prism = is_tiny.then(|| Prism::new(near));

@@ -3,9 +3,9 @@
 use super::DepthSearch;
 use super::inward_offset::Offset;
 use super::seeds::Seeds;
-use crate::check::find::few_pairs;
+
 use crate::math::Aabb;
-use crate::mesh::{self, Mesh, PosedMesh, TrianglePair};
+use crate::mesh::{self, PosedMesh, TrianglePair};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 
@@ -13,7 +13,7 @@ use crate::runtime::memory::{self, TryPush};
 pub struct Touching {
     /// Triangles with no point deeper than the pruning threshold.
     pub shallow: Vec<u32>,
-    /// Each other triangle with each of the container's boundary that it meets, sorted.
+    /// Each other triangle with each of the container's that it meets, sorted.
     pub pairs: Vec<TrianglePair>,
     /// The triangles that still touch the container or are in it when they are offset inwards, sorted.
     pub persistent: Vec<u32>,
@@ -22,22 +22,10 @@ pub struct Touching {
 impl DepthSearch<'_> {
     /// `pairs` are those of the two whole meshes, unless they were too many.
     pub(super) fn touching(&self, pairs: Option<&[TrianglePair]>, seeds: &mut Seeds) -> Result<Touching> {
-        let with_boundary;
-        let pairs = if self.container.has_buried_faces() {
-            let is_wanted = |[own, _]: TrianglePair| !self.intruder.solid.is_repeat(self.intruder.topology, own);
-            with_boundary = few_pairs(self.intruder.surface(), self.posed_boundary(), &is_wanted, self.context)?;
-            with_boundary.as_deref()
-        } else {
-            pairs
-        };
         match pairs {
             Some(pairs) => self.touching_by_pairs(pairs, seeds),
             None => self.touching_by_faces(seeds),
         }
-    }
-
-    fn posed_boundary(&self) -> PosedMesh<'_> {
-        PosedMesh { mesh: self.container.boundary(), pose: self.container.pose }
     }
 
     fn touching_by_pairs(&self, pairs: &[TrianglePair], seeds: &mut Seeds) -> Result<Touching> {
@@ -68,10 +56,7 @@ impl DepthSearch<'_> {
         let (intruder, container) = (self.intruder, self.container);
         let faces = Some(intruder.solid.faces(intruder.topology, self.context)?);
         let reach = container.mesh.bounds().grown(self.query.rounding_tolerance);
-        let is_near = |&index: &u32| {
-            !intruder.solid.is_repeat(intruder.topology, index)
-                && reach.meets(&Aabb::of_triangle(&self.triangle(index)))
-        };
+        let is_near = |&index: &u32| intruder.counts(index) && reach.meets(&Aabb::of_triangle(&self.triangle(index)));
         let near = memory::collect((0..intruder.mesh.triangle_count() as u32).filter(is_near))?;
         let (mut touching, mut rest) = (Touching::default(), Vec::new());
         for (&index, is_shallow) in near.iter().zip(self.are_shallow(&near, Offset::Inwards, faces)?) {
@@ -86,11 +71,10 @@ impl DepthSearch<'_> {
             }
             if is_shallow { &mut touching.shallow } else { &mut rest }.try_push(index)?;
         }
-        let part = Mesh::of_triangles(&memory::collect(rest.iter().map(|&index| intruder.topology.triangle(index)))?)?;
-        let is_wanted =
-            |[_, other]: TrianglePair| !container.solid.is_repeat(container.topology, container.source(other));
+        let part = intruder.topology.submesh(&rest)?;
+        let is_wanted = |[_, other]: TrianglePair| container.counts(other);
         let part = PosedMesh { mesh: &part, pose: intruder.pose };
-        touching.pairs = mesh::pairs_where(part, self.posed_boundary(), &is_wanted, self.context)?;
+        touching.pairs = mesh::pairs_where(part, container.surface(), &is_wanted, self.context)?;
         touching.pairs.iter_mut().for_each(|pair| pair[0] = rest[pair[0] as usize]);
         Ok(touching)
     }

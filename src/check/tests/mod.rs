@@ -1,3 +1,5 @@
+mod solids;
+
 use super::*;
 use crate::math::{Mat3, Pose, Triangle, Vec3};
 use crate::runtime::simd::on_each_level;
@@ -66,11 +68,8 @@ fn boxes_have_their_known_depth_however_they_are_made_and_placed() {
             let Some(found) = found else { continue };
             verdicts[found.kind as usize] += 1;
             match found.kind {
-                ClashKind::Clash if found.is_crossing => {
-                    assert!(0.92 * inside <= found.depth && found.depth <= -gaps.max() + 1e-8, "round {round}")
-                }
                 ClashKind::Clash => assert!(
-                    0.92 * inside <= found.depth && found.depth <= inside + 1e-8,
+                    !found.is_crossing && 0.92 * inside <= found.depth && found.depth <= inside + 1e-8,
                     "round {round}: {found:?} for {inside}"
                 ),
                 _ => assert!((found.distance - distance).abs() < 1e-8),

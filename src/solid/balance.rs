@@ -1,0 +1,85 @@
+//! Weights for the patches of a cluster that cancel at all its non-manifold edges, sought from the way it is stored.
+//!
+//! A patch that is flipped or doubled by mistake leaves all its edges open, and one change closes them. So each patch in
+//! turn takes the weight that leaves the least open.
+
+use super::edges::EdgeRings;
+use super::patches::{Patch, Patches};
+use crate::mesh::Topology;
+use crate::runtime::context::Context;
+use crate::runtime::csr::Csr;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+
+const PASSES: usize = 8;
+
+pub struct Balance<'a> {
+    patches: &'a [Patch],
+    /// By patch: each of its non-manifold edges, and the sum of its directions along that.
+    uses: Csr<(u32, i32)>,
+    edge_count: usize,
+}
+
+impl<'a> Balance<'a> {
+    /// Of the patches that are not closed by themselves and have no border.
+    pub fn new(
+        patches: &'a Patches,
+        is_closed: &[bool],
+        topology: &Topology,
+        rings: &EdgeRings,
+        context: &Context,
+    ) -> Result<Self> {
+        let (mut uses, mut sums, mut edge_count) = (Vec::new(), memory::filled(is_closed.len(), 0)?, 0);
+        for edge in rings.junctions() {
+            context.check()?;
+            patches.at(topology, rings, edge).for_each(|used| sums[used.patch as usize] += used.direction);
+            for used in patches.at(topology, rings, edge) {
+                let (at, sum) = (used.patch as usize, std::mem::take(&mut sums[used.patch as usize]));
+                if sum != 0 && !is_closed[at] && patches.list[at].border_edges == 0 {
+                    uses.try_push((used.patch, (edge_count as u32, sum)))?;
+                }
+            }
+            edge_count += 1;
+        }
+        Ok(Self { patches: &patches.list, uses: Csr::new(is_closed.len(), || uses.iter().copied())?, edge_count })
+    }
+
+    /// For each patch, its weight or `None` if one of its edges stays open. A patch that is stored as often one way as
+    /// the other starts from `two_sided`: 0 if two shells share it, and 1 if it is a face that is stored for each side.
+    pub fn solve(&self, two_sided: i8, context: &Context) -> Result<Vec<Option<i8>>> {
+        let first = |patch: &Patch| if patch.multiplicity() == 0 { two_sided } else { patch.multiplicity() };
+        let (mut weights, mut open) =
+            (memory::collect(self.patches.iter().map(first))?, memory::filled(self.edge_count, 0i64)?);
+        let add = |open: &mut [i64], patch: usize, weight: i64| {
+            self.uses.at(patch).iter().for_each(|&(edge, sum)| open[edge as usize] += weight * i64::from(sum))
+        };
+        weights.iter().enumerate().for_each(|(patch, &weight)| add(&mut open, patch, weight.into()));
+        for _ in 0..PASSES {
+            let mut is_settled = true;
+            for (at, (patch, weight)) in self.patches.iter().zip(&mut weights).enumerate() {
+                context.check()?;
+                let left_open = |new: i8| -> i64 {
+                    let change = i64::from(new) - i64::from(*weight);
+                    self.uses
+                        .at(at)
+                        .iter()
+                        .map(|&(edge, sum)| (open[edge as usize] + change * i64::from(sum)).abs())
+                        .sum()
+                };
+                // A face that is stored once can only have been flipped.
+                let choices: &[i8] =
+                    if patch.stored_area < 1.5 * patch.area { &[1, -1] } else { &[1, -1, 0, 2, -2, 3, -3] };
+                let best = choices.iter().copied().min_by_key(|&new| left_open(new)).unwrap_or(*weight);
+                if left_open(best) < left_open(*weight) {
+                    add(&mut open, at, i64::from(best) - i64::from(*weight));
+                    (*weight, is_settled) = (best, false);
+                }
+            }
+            if is_settled {
+                break;
+            }
+        }
+        let is_balanced = |patch: usize| self.uses.at(patch).iter().all(|&(edge, _)| open[edge as usize] == 0);
+        memory::collect(weights.iter().enumerate().map(|(patch, &weight)| is_balanced(patch).then_some(weight)))
+    }
+}
