@@ -13,6 +13,17 @@ use crate::runtime::memory::{self, TryPush};
 
 const PASSES: usize = 8;
 
+/// What a patch is at first taken for, if it is stored as often one way as the other.
+#[derive(Clone, Copy)]
+pub enum Guess {
+    /// A face between two shells.
+    Shared,
+    /// Each pair of copies is a face that is stored for each side.
+    TwoSided,
+    /// The same, but two such faces lie between two shells.
+    TwoSidedAndShared,
+}
+
 pub struct Balance<'a> {
     patches: &'a [Patch],
     /// By patch: each of its non-manifold edges, and the sum of its directions along that.
@@ -44,10 +55,16 @@ impl<'a> Balance<'a> {
         Ok(Self { patches: &patches.list, uses: Csr::new(is_closed.len(), || uses.iter().copied())?, edge_count })
     }
 
-    /// For each patch, its weight or `None` if one of its edges stays open. A patch that is stored as often one way as
-    /// the other starts from `two_sided`: 0 if two shells share it, and 1 if it is a face that is stored for each side.
-    pub fn solve(&self, two_sided: i8, context: &Context) -> Result<Vec<Option<i8>>> {
-        let first = |patch: &Patch| if patch.multiplicity() == 0 { two_sided } else { patch.multiplicity() };
+    /// For each patch, its weight or `None` if one of its edges stays open.
+    pub fn solve(&self, guess: Guess, context: &Context) -> Result<Vec<Option<i8>>> {
+        let first =
+            |patch: &Patch| match (patch.multiplicity(), guess, (patch.stored_area / patch.area / 2.0).round() as i8) {
+                _ if patch.border_edges > 0 => 0,
+                (0, Guess::Shared, _) => 0,
+                (0, Guess::TwoSidedAndShared, pairs) => pairs % 2,
+                (0, Guess::TwoSided, pairs) => pairs,
+                (multiplicity, ..) => multiplicity,
+            };
         let (mut weights, mut open) =
             (memory::collect(self.patches.iter().map(first))?, memory::filled(self.edge_count, 0i64)?);
         let add = |open: &mut [i64], patch: usize, weight: i64| {

@@ -6,22 +6,20 @@
 //! - **As stored.** Each patch counts as often as it is stored facing one way, with a few mistakes put right: see
 //!   `balance`. This is right also for shells that overlap.
 //!
-//! The stored reading is taken only if it is closed and encloses more. The numbers in this file choose
-//! between readings. Whether a reading is closed is a matter of integers.
+//! The stored reading is taken if it shows the cells to be wrong, or holds them all and encloses more. The numbers in this
+//! file choose between readings. Whether a reading is closed is a matter of integers.
 
-use super::balance::Balance;
+use super::balance::{Balance, Guess};
 use super::edges::EdgeRings;
-use super::patches::{JunctionUse, Patches, is_flat};
-use crate::math::{self, Vec3, pow2};
+use super::patches::{Patches, is_flat};
+use super::radial_order::sort_around_edge;
+use crate::math::{self, Vec3};
 use crate::mesh::Topology;
 use crate::runtime::context::Context;
+use crate::runtime::csr::Csr;
 use crate::runtime::disjoint_sets::DisjointSets;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::runtime::sort;
-
-/// Triangles that leave an edge at angles closer than about this lie on each other. That allows for single precision.
-const SAME_ANGLE: f64 = pow2(-13);
 
 /// What becomes of a patch.
 #[derive(Clone, Copy)]
@@ -42,6 +40,9 @@ fn back(patch: u32) -> u32 {
 fn front(patch: u32) -> u32 {
     2 * patch + 1
 }
+
+/// A patch, and the cells behind it and in front of it.
+type Wall = (u32, [usize; 2]);
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
@@ -70,7 +71,7 @@ struct Cluster {
     outside: Cell,
     cells: u32,
     area: f64,
-    /// The greatest so far.
+    /// Of the best reading so far.
     volume: f64,
     /// Whether its cells leave a patch without a border as a sheet.
     has_sheets: bool,
@@ -130,7 +131,8 @@ pub fn read(
             cells[own].stored_area += patch.stored_area * if cells[beyond].is_flat() { 2.0 } else { 1.0 };
         }
     }
-    find_material(&mut cells, &mut clusters, &cluster_of, &memory::collect(open().map(|item| sides(item.1)))?);
+    let walls = memory::collect(open().map(|(_, at)| (at, sides(at))))?;
+    find_material(&mut cells, &mut clusters, &cluster_of, &walls);
 
     for (patch, at) in open() {
         let cluster = &mut clusters[cluster_of[at as usize] as usize];
@@ -138,17 +140,28 @@ pub fn read(
         cluster.has_sheets |= patch.border_edges == 0 && sides(at).iter().all(|&cell| !cells[cell].is_material);
     }
     let balance = Balance::new(patches, is_closed, topology, rings, context)?;
-    let stored = [balance.solve(0, context)?, balance.solve(1, context)?];
+    let stored = memory::try_collect(
+        [Guess::Shared, Guess::TwoSided, Guess::TwoSidedAndShared]
+            .into_iter()
+            .map(|guess| balance.solve(guess, context)),
+    )?;
     for (reading, weights) in stored.iter().enumerate() {
         let mut volumes = memory::filled(count, Some(0.0))?;
         for (patch, at) in open().filter(|item| item.0.border_edges == 0) {
             let volume = &mut volumes[cluster_of[at as usize] as usize];
             *volume = volume.zip(weights[at as usize]).map(|(sum, weight)| sum + f64::from(weight) * patch.volume);
         }
-        for (cluster, volume) in clusters.iter_mut().zip(volumes) {
+        let fits = compare(&cells, &cluster_of, &walls, weights)?;
+        for ((cluster, volume), fit) in clusters.iter_mut().zip(volumes).zip(fits) {
             let Some(volume) = volume.map(f64::abs).filter(|&volume| !is_flat(volume, cluster.area)) else { continue };
             let is_equal = is_flat(volume - cluster.volume, cluster.area);
-            if is_equal && cluster.has_sheets || !is_equal && volume > cluster.volume {
+            let is_better = match fit {
+                Fit::Contradicts if cluster.stored.is_none() => volume > cluster.volume / 2.0,
+                _ if cluster.has_sheets => is_equal || volume > cluster.volume,
+                Fit::Differs => false,
+                Fit::Contradicts | Fit::Covers => !is_equal && volume > cluster.volume,
+            };
+            if is_better {
                 (cluster.stored, cluster.volume, cluster.has_sheets) = (Some(reading), volume, false);
             }
         }
@@ -182,8 +195,8 @@ pub fn read(
 }
 
 /// A cell next to the outside is material. Any other is too, unless it is void.
-/// `walls` holds the two cells of each patch.
-fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32], walls: &[[usize; 2]]) {
+
+fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32], walls: &[Wall]) {
     for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume < 0.0 && !item.1.is_flat()) {
         cell.is_outside = true;
         let outside = &mut clusters[cluster_of[number / 2] as usize].outside;
@@ -191,7 +204,7 @@ fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32
     }
     // Faces lie on each other a few deep at most.
     for _ in 0..4 {
-        for [from, to] in walls.iter().flat_map(|&[behind, ahead]| [[behind, ahead], [ahead, behind]]) {
+        for [from, to] in walls.iter().flat_map(|&(_, [behind, ahead])| [[behind, ahead], [ahead, behind]]) {
             if cells[from].is_outside {
                 cells[to].is_next_to_outside = true;
                 cells[to].is_outside |= cells[to].is_flat();
@@ -208,36 +221,49 @@ fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32
     }
 }
 
-/// Fills `fan` in the order of angles about the edge, as it runs from its lower vertex to its higher.
-///
-/// Triangles that lie on each other are ordered as if each patch had sunk behind itself, the later ones farther. Two
-/// patches are then in the same order at all their edges.
-fn sort_around_edge(
-    uses: &mut dyn Iterator<Item = JunctionUse>,
-    topology: &Topology,
-    fan: &mut Vec<(f64, JunctionUse)>,
-) -> Result<()> {
-    fan.clear();
-    let mut axes = None;
-    for used in uses {
-        let [start, end, apex] = used.edge.vertices(topology);
-        let [low, high, apex] = [start.min(end), start.max(end), apex].map(|vertex| topology.vertices[vertex as usize]);
-        let along = math::unit(&(high - low)).unwrap_or_default();
-        let normal = math::unit(&along.cross(&(apex - low)));
-        axes = axes.or(normal.map(|normal| [normal, along.cross(&normal)]));
-        let angle = normal.zip(axes).map_or(0.0, |(normal, [x, y])| pseudo_angle(normal.dot(&x), normal.dot(&y)));
-        fan.try_push((if angle > 4.0 - SAME_ANGLE { angle - 4.0 } else { angle }, used))?;
-    }
-    sort::by(fan, |a, b| a.0.total_cmp(&b.0))?;
-    for stack in fan.chunk_by_mut(|a, b| b.0 - a.0 < SAME_ANGLE).filter(|stack| stack.len() > 1) {
-        stack.iter_mut().for_each(|(key, used)| *key = -f64::from(used.direction) * f64::from(used.patch + 1));
-        sort::by(stack, |a, b| a.0.total_cmp(&b.0))?;
-    }
-    Ok(())
+/// How a closed reading of a cluster compares with its cells.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// It winds around the cells of material, all the same way, and around no others.
+    Covers,
+    Differs,
+    /// It gives some cell two winding numbers. So that is no true cell, and patches pass through each other.
+    Contradicts,
 }
 
-/// Grows from 0 to 4 as the angle of a vector grows by a whole turn.
-fn pseudo_angle(x: f64, y: f64) -> f64 {
-    let share = x / (x.abs() + y.abs());
-    if y >= 0.0 { 1.0 - share } else { 3.0 + share }
+/// The fit of each cluster, where its patches have these weights.
+fn compare(cells: &[Cell], cluster_of: &[u32], walls: &[Wall], weights: &[Option<i8>]) -> Result<Vec<Fit>> {
+    let steps = || {
+        walls.iter().flat_map(|&(patch, [behind, ahead])| {
+            let weight = i32::from(weights[patch as usize].unwrap_or(0));
+            [(ahead as u32, (behind as u32, weight)), (behind as u32, (ahead as u32, -weight))]
+        })
+    };
+    let (steps, mut windings) = (Csr::new(cells.len(), steps)?, memory::filled(cells.len(), None)?);
+    let (mut fits, mut stack) = (memory::filled(cluster_of.len(), Fit::Covers)?, Vec::new());
+    let starts = (0..cells.len()).filter(|&cell| cells[cell].is_outside).chain(walls.iter().map(|wall| wall.1[0]));
+    for start in starts {
+        let (fit, mut sign) = (&mut fits[cluster_of[start / 2] as usize], 0);
+        if windings[start].is_none() {
+            windings[start] = Some(0);
+            stack.try_push((start, 0))?;
+        }
+        while let Some((cell, winding)) = stack.pop() {
+            let sense = i32::signum(winding);
+            sign = if sign == 0 && cells[cell].is_material { sense } else { sign };
+            let is_expected =
+                if cells[cell].is_material { sense != 0 && sense == sign } else { sense == 0 || cells[cell].is_flat() };
+            *fit = if !is_expected && *fit == Fit::Covers { Fit::Differs } else { *fit };
+            for &(other, step) in steps.at(cell) {
+                match windings[other as usize] {
+                    Some(known) => *fit = if known == winding + step { *fit } else { Fit::Contradicts },
+                    None => {
+                        windings[other as usize] = Some(winding + step);
+                        stack.try_push((other as usize, winding + step))?;
+                    }
+                }
+            }
+        }
+    }
+    Ok(fits)
 }

@@ -24,6 +24,7 @@ mod nesting;
 mod open_boundary;
 mod patches;
 mod posed;
+mod radial_order;
 mod shared_faces;
 mod shells;
 mod subdivision;

@@ -24,6 +24,8 @@ pub struct Patch {
     pub first_triangle: u32,
     /// Edges with one triangle, and those along which a patch with one side only meets itself.
     pub border_edges: u32,
+    /// Whether it has a non-manifold edge.
+    pub has_junctions: bool,
     pub area: f64,
     /// The sum of the triangles' normals, each as long as its triangle is large. It is 0 for a closed patch.
     pub vector_area: Vec3,
@@ -113,7 +115,7 @@ impl Patches {
         stack: &mut Vec<u32>,
         context: &Context,
     ) -> Result<()> {
-        let (number, mut border_edges) = (self.list.len() as u32, 0);
+        let (number, mut border_edges, mut has_junctions) = (self.list.len() as u32, 0, false);
         self.signs[first_triangle as usize] = 1;
         stack.try_push(first_triangle)?;
         while let Some(triangle) = stack.pop() {
@@ -123,6 +125,7 @@ impl Patches {
             for edge in HalfEdge::of(triangle) {
                 let Some(twin) = rings.twin(edge) else {
                     border_edges += u32::from(rings.next(edge) == edge);
+                    has_junctions |= rings.next(edge) != edge;
                     continue;
                 };
                 let sign = if twin.start(topology) == edge.start(topology) { -own_sign } else { own_sign };
@@ -140,6 +143,7 @@ impl Patches {
         self.list.try_push(Patch {
             first_triangle,
             border_edges,
+            has_junctions,
             area,
             vector_area,
             volume,

@@ -38,7 +38,7 @@ pub struct Shell {
     pub first_triangle: u32,
     /// How many bodies of material it is made of.
     pub cells: u32,
-    /// Whether it is joined at non-manifold edges, and so may bury faces of its own.
+    /// Whether it may be joined at non-manifold edges, and so may bury faces of its own.
     pub is_compound: bool,
     /// Whether it can surround points by itself, as a flat patch cannot.
     pub is_enclosing: bool,
@@ -92,7 +92,7 @@ impl Shells {
             } else {
                 memory::filled(is_closed.len(), None)?
             };
-            shells.add(&patches, &is_closed, &readings, topology, context)?;
+            shells.add(&patches, &is_closed, &readings, round == 1, topology, context)?;
             if is_last {
                 break;
             }
@@ -110,6 +110,7 @@ impl Shells {
         patches: &Patches,
         is_closed: &[bool],
         readings: &[Option<Reading>],
+        is_first_round: bool,
         topology: &Topology,
         context: &Context,
     ) -> Result<()> {
@@ -118,7 +119,7 @@ impl Shells {
             (memory::filled(readings.len(), (NONE, 0))?, memory::filled(readings.len(), NONE)?);
         for (at, patch) in patches.list.iter().enumerate() {
             let (shell, weight) = match readings[at] {
-                None if is_closed[at] => (self.push(Role::Material, 1, false)?, 1),
+                None if is_closed[at] => (self.push(Role::Material, 1, patch.has_junctions || !is_first_round)?, 1),
                 None => continue,
                 Some(Reading::Closed { cluster, weight, cells }) => {
                     if of_cluster[cluster as usize] == NONE {

@@ -10,6 +10,7 @@
 mod interior;
 mod inward_offset;
 mod seeds;
+mod slabs;
 mod surface;
 mod touching;
 
