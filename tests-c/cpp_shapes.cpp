@@ -55,6 +55,9 @@ void checks() {
     coarse.deflection = 0.2;
     const Shape cube = cube_mesh(), rough = Shape::mesh(&cube_vertices[0].x, 8, cube_indices, 12, coarse);
     const Pose sunk = Pose::translation({0, 0, 0.8});
+    int reports = 0;
+    const MeshDiagnosis diagnosis = diagnose(cube, {[&](std::size_t, std::size_t) { return ++reports > 0; }});
+    CHECK(diagnosis.shells == 1 && !diagnosis.is_estimate && near(diagnosis.volume, 1) && reports >= 2);
     CHECK(is_closed(cube) && cube.contains_point(sunk, {0.5, 0.5, 1.5}) && !cube.contains_point({}, {0.5, 0.5, 1.5}));
     CHECK(near(check(cube, {}, cube, sunk, {0.1}).value().depth, 0.2) &&
           check(cube, {}, cube, {}).value().is_duplicate());

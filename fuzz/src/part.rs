@@ -255,6 +255,19 @@ impl Part {
     }
 
     #[track_caller]
+    pub fn diagnosis(&self) -> vde_mesh_diagnosis {
+        ask(|out| unsafe { vde_mesh_diagnose(self.shape(), std::ptr::null(), out) }).value()
+    }
+
+    /// Whether a mesh is one shell with no triangle that is doubled or turned against the others.
+    pub fn is_one_plain_shell(&self) -> bool {
+        let found = self.diagnosis();
+        let proper = self.triangles().len() as u32 - found.collapsed_triangles;
+        found.shells == 1
+            && found.doubled_triangles + found.non_manifold_edges == 0
+            && [0, proper].contains(&found.flipped_triangles)
+    }
+
     pub fn contains(&self, point: &Vec3) -> bool {
         yes(unsafe { vde_shape_contains_point(self.shape(), self.c_pose(), &(*point).into()) })
     }

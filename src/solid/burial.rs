@@ -181,7 +181,7 @@ impl Burial<'_> {
             if region.segments.len() > MANY_SEGMENTS && self.is_within_one_shell(face, &region) {
                 is_buried = true;
             } else if let Some(polygon) = regions.split(region)? {
-                match self.share(face, &polygon.middle()) {
+                match self.share(face, &inner_point(&polygon)) {
                     Some(share) => self.exposed.try_push(Exposed { polygon, share })?,
                     None => is_buried = true,
                 }
@@ -206,8 +206,15 @@ impl Burial<'_> {
             let shell = &self.boundary.solid.shells.list[number as usize];
             shell.role == Role::Material && !shell.has_cavities && region.segments.iter().all(|cut| cut.shell != number)
         };
-        let (own, point) = (self.boundary.solid.shells.number_of(face.index), face.lift(&region.polygon.middle(), 1.0));
+        let (own, point) =
+            (self.boundary.solid.shells.number_of(face.index), face.lift(&inner_point(&region.polygon), 1.0));
         let around = self.boundary.solid.surroundings(self.boundary.mesh, None, &point);
         around.is_some_and(|around| around.closed_shells().any(|number| number != own && is_whole(number)))
     }
+}
+
+/// A point well inside a polygon. Its middle is often in the plane of another face, and this one is almost never.
+fn inner_point(polygon: &ClipPolygon) -> Vec3 {
+    let (middle, corners) = (polygon.middle(), polygon.corners());
+    corners.iter().zip([0.1353, 0.0498]).fold(middle, |point, (corner, share)| point + (corner - middle) * share)
 }

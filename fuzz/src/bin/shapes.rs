@@ -211,7 +211,7 @@ fn check(input: &mut Input) {
     // A corner that is deep in a closed mesh proves a clash.
     for (inner, outer) in [(&a, &b), (&b, &a)] {
         if let (Some(corners), None) = (inner.corners(), outer.spec())
-            && yes(unsafe { vde_mesh_is_closed(outer.shape()) })
+            && outer.diagnosis().open_shells == 0
         {
             let depth_of = |corner: &Vec3| outer.closest_point(corner, f64::INFINITY).hit().unwrap().distance;
             let deepest = corners.iter().filter(|corner| outer.contains(corner)).map(depth_of).fold(0.0, f64::max);
