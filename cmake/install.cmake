@@ -30,7 +30,7 @@ configure_package_config_file(cmake/config.cmake.in "${vde_staging}/vde_collisio
 write_basic_package_version_file("${vde_staging}/vde_collision-config-version.cmake"
   VERSION ${vde_version} COMPATIBILITY AnyNewerVersion)
 install(FILES "${vde_staging}/vde_collision-config.cmake" "${vde_staging}/vde_collision-config-version.cmake"
-  cmake/targets.cmake DESTINATION "${vde_config_folder}")
+  cmake/targets.cmake cmake/occt.cmake DESTINATION "${vde_config_folder}")
 
 function(vde_install_pkg_config name libraries flags)
   file(RELATIVE_PATH to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")

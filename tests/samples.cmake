@@ -1,7 +1,7 @@
 # Every ```c and ```cpp block in the manual is a program, and a test that is named after its page and its place there.
 
 function(vde_add_sample name language page line code)
-  if(code MATCHES "occt_shape.hpp" AND NOT TARGET clash_occt)
+  if(code MATCHES "vde/occt_" AND NOT TARGET vde::occt)
     return()
   endif()
   # Through a second file, so that a sample that has not changed is not compiled again.
@@ -11,8 +11,8 @@ function(vde_add_sample name language page line code)
   vde_add_test_program(${name} manual "${source}")
   # A sample may assert, and is not worth optimising.
   target_compile_options(test_${name} PRIVATE -UNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
-  if(code MATCHES "occt_shape.hpp")
-    target_link_libraries(test_${name} PRIVATE clash_occt)
+  if(code MATCHES "vde/occt_")
+    target_link_libraries(test_${name} PRIVATE vde::occt)
   endif()
 endfunction()
 

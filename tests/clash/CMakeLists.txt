@@ -5,9 +5,9 @@ set_tests_properties(clash PROPERTIES LABELS clash PASS_REGULAR_EXPRESSION "4 cl
 
 if(VDE_WITH_OCCT)
   vde_add_test_program(occt_shape clash occt_shape.cpp)
-  target_link_libraries(test_occt_shape PRIVATE clash_occt)
+  target_link_libraries(test_occt_shape PRIVATE vde::occt)
   vde_add_program(write_models write_models.cpp)
-  target_link_libraries(write_models PRIVATE clash_occt)
+  target_link_libraries(write_models PRIVATE vde::occt)
   foreach(program test_occt_shape write_models)
     target_compile_options(${program} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   endforeach()

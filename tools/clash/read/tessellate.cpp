@@ -1,7 +1,8 @@
 // From the bodies of the files to shapes and poses.
-#include "../occt_shape.hpp"
 #include "../terminal.hpp"
 #include "tree.hpp"
+
+#include <vde/occt_shape.hpp>
 
 #include <BRepBndLib.hxx>
 #include <Bnd_Box.hxx>
