@@ -50,6 +50,7 @@ function(_vde_collision_import_occt problem)
     set_target_properties(vde::occt${suffix} PROPERTIES
       INTERFACE_INCLUDE_DIRECTORIES "${VDE_OCCT_INCLUDE_DIR}"
       INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${VDE_OCCT_INCLUDE_DIR}"
+      INTERFACE_VDE_OCCT_VERSION ${version}
       INTERFACE_COMPILE_FEATURES cxx_std_17
       INTERFACE_LINK_LIBRARIES "vde::collision${suffix};${libraries}")
   endforeach()

@@ -52,12 +52,32 @@ need_libpng() {
 }
 
 has_open_cascade() {
-    has_header opencascade/STEPCAFControl_Reader.hxx && has_header nlohmann/json.hpp
+    has_header opencascade/STEPCAFControl_Reader.hxx
 }
 
+# need_headers WHAT HEADER:PACKAGE...: installs the packages of those headers that are missing.
+need_headers() {
+    local what=$1 pair packages=()
+    shift
+    for pair in "$@"; do
+        has_header "${pair%:*}" || packages+=("${pair#*:}")
+    done
+    ((${#packages[@]} == 0)) || install_packages "$what" "${packages[@]}"
+}
+
+# What vde-clash needs even if it reads no files.
+need_tool_libraries() {
+    need_headers "A library of vde-clash" nlohmann/json.hpp:nlohmann-json3-dev utf8proc.h:libutf8proc-dev
+}
+
+# Open CASCADE, and the other libraries with which vde-clash reads files.
 need_open_cascade() {
-    has_open_cascade || install_packages "Open CASCADE, with nlohmann/json," nlohmann-json3-dev \
+    need_tool_libraries
+    need pkg-config pkg-config
+    has_open_cascade || install_packages "Open CASCADE" \
         libocct-{foundation,modeling-data,modeling-algorithms,ocaf,visualization,data-exchange}-dev
+    need_headers "A library that reads files" tiny_gltf.h:libtinygltf-dev tiny_obj_loader.h:libtinyobjloader-dev \
+        pugixml.hpp:libpugixml-dev zip.h:libzip-dev zlib.h:zlib1g-dev
 }
 
 # build NAME TARGET CMAKE_OPTION...: builds in build/NAME. All builds share cargo's own target folder.

@@ -1,202 +1,146 @@
-"""vde-clash on each format: names, instances, mirrors, scales and units, and files that are odd or damaged."""
+"""What holds for every format: the same findings, units, and files that are odd, foreign or cut off."""
 
 from __future__ import annotations
 
 import codecs
 import csv
-import json
-import os
-import subprocess
-import tempfile
-from pathlib import Path
-from typing import Any
+import gzip
 
 import meshes
-from tool import ToolTest
+from meshes import cube
+from tool import ToolTest, depths, findings, names, written
 
-PAIR = [("底座", 0.0), ("lid", 8.0)]
-NODES = [{"name": name, "mesh": 0, "translation": [x, 0, 0]} for name, x in PAIR]
+ROW = [cube(name, x) for name, x in (("底座", 0.0), ("lid", 8.0), ("c", 18.0), ("d", 28.5))]
+WHOLE = meshes.merged("", ROW)
+OBJECTS = "".join(meshes.three_mf_object(i + 1, piece) for i, piece in enumerate(ROW))
+ITEMS = "".join(meshes.three_mf_use("item", i + 1, (0, 0, 0)) for i in range(len(ROW)))
 
-
-def samples() -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([os.environ["VDE_WRITE_MODELS"]], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        written = {path.name: path.read_bytes() for path in Path(folder).glob("*.*")}
-    return written | {
-        "text.stl": meshes.text_stl(PAIR).encode(),
-        "binary.stl": meshes.binary_stl(0),
-        "objects.obj": meshes.obj(PAIR).encode(),
-        "groups.obj": meshes.obj(PAIR, "g").encode(),
-        "text.gltf": meshes.gltf(NODES, [0, 1]).encode(),
-        "binary.glb": meshes.glb(NODES, [0, 1]),
-    }
-
-
-SAMPLES = samples()
-TEXTS = [name for name in SAMPLES if not name.startswith("binary")]
-
-
-def findings(report: Any) -> list[tuple[str, str, str, float]]:
-    """Each with its depth or its gap, in the order of the names."""
-    rows = [
-        (f["a"]["name"], f["b"]["name"], f["kind"], round(f["depth"] or f["distance"], 4)) for f in report["findings"]
-    ]
-    return sorted(rows)
+TEXTS = {
+    "row.step": written("row.step"),
+    "row.igs": written("row.igs"),
+    "row.brep": written("row.brep"),
+    "text.stl": meshes.text_stl(ROW).encode(),
+    "objects.obj": meshes.obj(ROW).encode(),
+    "groups.obj": meshes.obj(ROW, "g").encode(),
+    "text.ply": meshes.ply(WHOLE),
+    "text.gltf": meshes.gltf(ROW).text().encode(),
+}
+SAMPLES = TEXTS | {
+    "gzip.stpZ": gzip.compress(written("row.step")),
+    "zip.stpZ": meshes.zipped({"row.stp": written("row.step").decode()}),
+    "binary.stl": meshes.binary_stl(WHOLE),
+    "little.ply": meshes.ply(WHOLE, "binary_little_endian", "float"),
+    "big.ply": meshes.ply(WHOLE, "binary_big_endian"),
+    "row.3mf": meshes.three_mf(meshes.three_mf_model(OBJECTS, ITEMS)),
+    "binary.glb": meshes.gltf(ROW).binary(),
+}
 
 
 class Files(ToolTest):
-    def put(self, name: str, content: str | bytes | None = None) -> str:
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(
-            content.encode() if isinstance(content, str) else SAMPLES[name] if content is None else content
-        )
-        return name
+    def assert_is_the_row(self, file: str) -> None:
+        report = self.any_report(file, "--unit", "mm")
+        found = [
+            (f["kind"], f["a"]["part"], f["b"]["part"], round(f["depth"] + f["distance"], 6), f["notes"])
+            for f in report["findings"]
+        ]
+        self.assertEqual(found, [("clash", 0, 1, 2, []), ("contact", 1, 2, 0, []), ("clearance", 2, 3, 0.5, [])])
+        self.assertEqual(([part["solid"] for part in report["parts"]], report["missing"]), ([True] * 4, []))
 
-    def test_step_has_names_instances_and_faces(self) -> None:
-        report = self.report(self.put("mm.step"), "--unit", "ft")
-        found = findings(report)
-        clashes = [(f"pair[{i}]/螺栓[1]", f"pair[{i}]/螺栓[2]", "clash", 2) for i in (1, 2)]
-        self.assertEqual([row for row in found if row[2] == "clash"], clashes)
-        self.assertEqual([row[2:] for row in found if row[2] != "clash"], [("clearance", 0.5)] * 4)
-        self.assertIn(report["findings"][-1]["a"]["face"], range(1, 7))
-
-    def test_step_may_refer_to_other_files(self) -> None:
-        subprocess.run([os.environ["VDE_WRITE_MODELS"]], cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
-        self.assertEqual(findings(self.report("split/top.step"))[0], ("pair[1]/bolt[1]", "pair[1]/bolt[2]", "clash", 2))
-        (self.folder / "split/bolt.stp").unlink()
-        self.assert_refused(["split/top.step"], "top.step: refers to bolt.stp, which is missing")
-
-    def test_step_has_units(self) -> None:
-        millimetre = "( LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT(.MILLI.,.METRE.) )"
-        inch = "( CONVERSION_BASED_UNIT('INCH',#9001) LENGTH_UNIT() NAMED_UNIT(#9002) )"
-        definition = "DATA;\n#9001 = LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),#9003);\n"
-        definition += f"#9002 = DIMENSIONAL_EXPONENTS(1.,0.,0.,0.,0.,0.,0.);\n#9003 = {millimetre};"
-        for unit, depth in (inch, 50.8), (millimetre.replace(".MILLI.", "$"), 2000):
-            text = SAMPLES["mm.step"].decode().replace(millimetre, unit).replace("DATA;", definition)
-            report = self.report(self.put("a.step", text), "--deflection", "1")
-            self.assertEqual([row[2:] for row in findings(report)], [("clash", depth)] * 2)
-
-    def test_a_large_part_is_tessellated_more_coarsely(self) -> None:
-        self.report(self.put("text.brep"), "--unit", "m", warning="parts over 2.5 m, such as body[1]")
-
-    def test_step_names_may_be_escaped_or_in_a_code_page(self) -> None:
-        expected = findings(self.report(self.put("mm.step")))
-        text = SAMPLES["mm.step"].decode()
-        self.assertEqual(
-            findings(self.report(self.put("a.stp", text.replace("螺栓", "\\X2\\87BA6813\\X0\\")))), expected
-        )
-        for encoding in "gbk", "big5":
-            self.assertEqual(
-                findings(self.report(self.put("a.stp", text.encode(encoding)), "--encoding", encoding)), expected
-            )
-        self.report("a.stp", warning="is not UTF-8; if names are garbled, give --encoding")
-
-    def test_iges_has_solids_names_groups_and_units(self) -> None:
-        self.assertEqual(findings(self.report(self.put("solids.iges"))), [("底座", "lid", "clash", 2)])
-        self.assertEqual(findings(self.report(self.put("faces.igs"))), [("body[1]", "body[2]", "clash", 2)])
-
-    def test_brep_has_mirrors_and_scales(self) -> None:
-        for name, unit, factor in ("text.brep", "mm", 1), ("binary.brep", "cm", 10):
-            expected = [("body[1]", "body[2]", "clash", 2 * factor), ("body[1]", "body[3]", "clash", 3 * factor)]
-            self.assertEqual(findings(self.report(self.put(name), "--unit", unit)), expected)
+    def test_every_format_gives_the_same_findings(self) -> None:
+        for name, content in SAMPLES.items():
+            with self.subTest(name):
+                self.assert_is_the_row(self.put(name, content))
 
     def test_meshes_have_names_and_units(self) -> None:
         for name in "text.stl", "objects.obj", "groups.obj", "text.gltf", "binary.glb":
             with self.subTest(name):
-                report = self.report(self.put(name), "--unit", "in")
-                self.assertEqual(findings(report), [("底座", "lid", "clash", 50.8)])
-                self.assertEqual((report["findings"][0]["notes"], report["findings"][0]["a"]["face"]), ([], None))
-
-    def test_gltf_is_in_metres(self) -> None:
-        report = self.report(self.put("binary.glb"), warning="glTF is in metres")
-        self.assertEqual(findings(report), [("底座", "lid", "clash", 2000)])
-
-    def test_gltf_has_mirrors_and_uneven_scales(self) -> None:
-        quarter_turn = [0, 0, 0.5**0.5, 0.5**0.5]
-        nodes = [
-            {"mesh": 0},
-            {"name": "mirrored", "mesh": 0, "scale": [-1, 1, 1], "translation": [1, 0, 0]},
-            {"name": "long", "mesh": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 3, 0, 3, 0, -28, 1]},
-            {"name": "arm", "children": [4], "scale": [1, 0.5, 1], "translation": [19.5, 0, 3]},
-            {"name": "turned", "mesh": 0, "rotation": quarter_turn},
-            {"name": "small", "mesh": 0, "scale": [0.2, 0.2, 0.2], "translation": [6, 10.25, 6]},
-        ]
-        report = self.report(
-            self.put("a.gltf", meshes.gltf(nodes, [0, 1, 2, 3, 5])), "--unit", "mm", "--clearance", "0.4"
-        )
-        expected = [
-            ("cube", "arm/turned", "clash", 0.5),
-            ("cube", "long", "clash", 2),
-            ("cube", "mirrored", "clash", 1),
-            ("cube", "small", "clearance", 0.25),
-        ]
-        self.assertEqual(findings(report), expected)
-
-    def test_gltf_may_keep_its_data_beside_it(self) -> None:
-        tree, data = meshes.gltf_parts(NODES, [0, 1])
-        tree["buffers"][0]["uri"] = "数据.bin"
-        words = [self.put("模型/a.gltf", json.dumps(tree)), "--unit", "mm"]
-        self.assert_refused(words, "数据.bin")
-        self.put("模型/数据.bin", data[:-9])
-        self.assert_refused(words, "模型/a.gltf: is cut off")
-        self.put("模型/数据.bin", data)
-        self.assertEqual(findings(self.report(*words)), [("底座", "lid", "clash", 2)])
+                report = self.report(self.put(name, SAMPLES[name]), "--unit", "in")
+                self.assertEqual((names(report), depths(report)), (["底座", "lid", "c", "d"], [50.8]))
+                self.assertIsNone(report["findings"][0]["a"]["face"])
 
     def test_several_files_are_one_assembly(self) -> None:
-        files = [self.put("a/x.stl", meshes.binary_stl(-9)), self.put("b/x.stl", meshes.binary_stl(15))]
-        report = self.report(*files, self.put("objects.obj"))
+        files = [self.put(f"{folder}/x.stl", meshes.binary_stl(cube("", x))) for folder, x in (("a", -9), ("b", 15))]
+        report = self.report(*files, self.put("o.obj", meshes.obj(ROW[:2])))
         expected = [
-            ("objects.obj/底座", "objects.obj/lid", "clash", 2),
-            ("x.stl[1]", "objects.obj/底座", "clash", 1),
-            ("x.stl[2]", "objects.obj/lid", "clash", 3),
+            ("o.obj/底座", "o.obj/lid", "clash", 2),
+            ("x.stl[1]", "o.obj/底座", "clash", 1),
+            ("x.stl[2]", "o.obj/lid", "clash", 3),
         ]
         self.assertEqual(findings(report), expected)
-        self.assertEqual([part["file"] for part in report["parts"]], [*files, "objects.obj", "objects.obj"])
+        self.assertEqual([part["file"] for part in report["parts"]], [*files, "o.obj", "o.obj"])
+
+    def test_each_file_may_have_its_own_unit(self) -> None:
+        files = [self.put("a=b.stl", meshes.binary_stl(cube())), self.put("c.stl", meshes.binary_stl(cube("", 97)))]
+        self.assertEqual(depths(self.report("--unit", "./a=b.stl=cm", "--unit", "mm", *files)), [3])
+        self.assertEqual(depths(self.report("--unit", "cm", *files)), [])
+        self.assert_refused([*files, "--unit", "d.stl=m"], "--unit names d.stl, which is not one of the files")
+        self.assert_refused([self.put("row.step"), "--unit", "row.step=m"], "states its own unit")
+
+    def test_a_tiny_file_with_no_unit_gets_no_all_clear(self) -> None:
+        metres = [meshes.block(name, (x, 0, 0), (0.1, 0.1, 0.1)) for name, x in (("a", 0), ("b", 0.06))]
+        file = self.put("a.obj", meshes.obj(metres))
+        self.report(file, missing="states no unit")
+        self.report(file, self.put("row.step"), missing="states no unit")
+        self.assertEqual(depths(self.report(file, "--unit", "m")), [40])
+        self.assertEqual(depths(self.report(file, "--unit", "mm")), [])
+
+    def test_a_user_may_say_how_coarse_a_mesh_is(self) -> None:
+        files = [self.put(f"{x}.stl", meshes.binary_stl(cube("", x))) for x in (0, 9.5)]
+        for words, deflections, clashes in [
+            ([], [0, 0], [0.5]),
+            (["--deflection", "0.25"], [0.25, 0.25], []),
+            (["--deflection", "0.stl=0.25"], [0.25, 0], [0.5]),
+        ]:
+            report = self.report(*files, *words)
+            self.assertEqual(([part["deflection"] for part in report["parts"]], depths(report)), (deflections, clashes))
 
     def test_files_as_windows_saves_them(self) -> None:
-        for name in TEXTS:
-            expected = findings(self.report(self.put(name), "--unit", "mm"))
-            for mark in b"", codecs.BOM_UTF8:
-                with self.subTest(name=name, mark=mark):
-                    saved = self.put("装配 体/" + name.upper(), mark + SAMPLES[name].replace(b"\n", b"\r\n"))
-                    if mark and name.endswith(".gltf"):
-                        self.assert_refused([saved], "byte-order mark, which glTF forbids")
-                    else:
-                        self.assertEqual(findings(self.report(saved, "--unit", "mm")), expected)
-            self.assert_refused([self.put(name, SAMPLES[name].decode().encode("utf-16"))], f"{name}: is UTF-16")
+        for name, content in TEXTS.items():
+            with self.subTest(name):
+                self.assert_is_the_row(
+                    self.put("装配 体/" + name.upper(), codecs.BOM_UTF8 + content.replace(b"\n", b"\r\n"))
+                )
+                self.assert_refused([self.put(name, content.decode().encode("utf-16"))], f"{name}: is UTF-16")
 
     def test_white_space_around_lines_does_not_matter(self) -> None:
-        for name in "text.brep", "text.stl", "objects.obj":
-            padded = self.put("padded-" + name, SAMPLES[name].replace(b"\n", b" \r  ") + b"\n")
-            self.assertEqual(findings(self.report(padded)), findings(self.report(self.put(name))))
+        for name in "row.brep", "text.stl", "objects.obj", "text.ply":
+            with self.subTest(name):
+                self.assert_is_the_row(self.put(name, SAMPLES[name].replace(b"\n", b" \r  ") + b"\n"))
 
     def test_missing_empty_and_foreign_files_are_named(self) -> None:
-        for name in SAMPLES:
-            with self.subTest(name):
-                self.assert_refused([name], f"{name}: No such file")
-                self.assert_refused([self.put(name, "")], f"{name}: is empty")
+        for extension in {name.split(".")[1] for name in SAMPLES}:
+            with self.subTest(name := "a." + extension):
                 self.assert_refused([self.put(name, "<html>Please sign in</html>\n")], f"{name}: ")
+        self.assert_refused(["b.step"], "b.step: No such file")
+        self.assert_refused([self.put("b.step", "")], "b.step: is empty")
         self.assert_refused([self.put("a.sldprt", "x")], "a.sldprt: has none of the extensions")
+        self.assert_refused([self.put("a.ifc", "x")], "IfcConvert")
         self.assert_refused(["."], ".: is a folder")
 
     def test_cut_off_files_are_named(self) -> None:
-        for name, content in SAMPLES.items():
-            for share in 0.2, 0.45, 0.7, 0.97:
-                with self.subTest(name=name, share=share):
+        for name, content in (SAMPLES | {"binary.brep": written("binary.brep")}).items():
+            for fraction in 0.2, 0.45, 0.7, 0.97:
+                with self.subTest(name=name, fraction=fraction):
                     # OBJ has no mark for its end, so only a broken line gives a cut away.
-                    cut = content[: int(share * len(content))].rstrip(b"\n" if name.endswith(".obj") else b"")
+                    cut = content[: int(fraction * len(content))].rstrip(b"\n" if name.endswith(".obj") else b"")
                     done = self.run_tool(self.put(name, cut))
                     self.assertRegex(done.stderr, f"{name}: .*cut off")
                     self.assertTrue(done.returncode == 2 or name.endswith(".obj"))
 
-    def test_a_name_stays_text(self) -> None:
-        values = ["=1+1", "+a", "-a", "@a", "007", "1E5", "3-4", "TRUE", "Mar-3", "\tx", "'x", "＝1"]
-        texts = ['a "b", c', "line\nbreak", "back\\slash", "M8", "螺栓"]
-        nodes = [{"name": name, "mesh": 0, "translation": [8 * i, 0, 0]} for i, name in enumerate(values + texts)]
-        file = self.put("a.glb", meshes.glb(nodes, list(range(len(nodes)))))
-        report = self.report(file, "--unit", "mm", "--csv", "a.csv")
-        self.assertEqual([part["name"] for part in report["parts"]], values + texts)
+    def test_a_name_stays_text_in_a_spreadsheet(self) -> None:
+        values = ["=1+1", "+a", "-a", "@a", "007", "1E5", "3-4", "TRUE", "Mar-3", "\tx", "'x", "＝1", "€5"]
+        texts = ['a "b", c', "line\nbreak", "back\\slash", "M8", "螺栓", "Ölwanne", "Корпус", "Maré", "⌀8"]
+        file = self.put("a.glb", meshes.gltf([cube(name, 8 * i) for i, name in enumerate(values + texts)]).binary())
+        self.assertEqual(names(self.report(file, "--unit", "mm", "--csv", "a.csv")), values + texts)
         with (self.folder / "a.csv").open(encoding="utf-8-sig", newline="") as table:
             cells = {row[side] for row in csv.DictReader(table) for side in ("part_a", "part_b")}
         self.assertEqual(cells, {"'" + name for name in values} | set(texts))
+
+    def test_a_name_stays_text_in_a_terminal(self) -> None:
+        name, shown = "\x1b[31m\x9b\u202e\n", "\\u001b[31m\\u009b\\u202e\\u000a"
+        model = meshes.gltf([cube(name), cube("b", 8)])
+        model.root(name=name + "gone", mesh=0, scale=[0, 0, 0])
+        done = self.run_tool(self.put("a.glb", model.binary()), "--unit", "mm")
+        self.assertIn(shown + "  b\n", done.stdout)
+        self.assertIn(shown + "gone\n", done.stderr)
+        self.assert_refused([name + ".stl"], shown + ".stl: No such file")

@@ -1,10 +1,17 @@
 """The options and the outputs of vde-clash, on its built-in assembly."""
 
+from __future__ import annotations
+
 import csv
+import json
 import os
 import pty
+import re
+import resource
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 from tool import PROGRAM, ToolTest
 
@@ -48,6 +55,22 @@ class Outputs(ToolTest):
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         self.assertIn("--picture FILE.png", done.stdout)
 
+    def test_the_manuals_have_every_option(self) -> None:
+        root = Path(__file__).parents[2]
+        options = set(re.findall(r"--[a-z-]+", self.run_tool("--help").stdout))
+        for page in "docs/clash.md", "tools/clash/vde-clash.1":
+            self.assertEqual(
+                options - set(re.findall(r"--[a-z-]+", (root / page).read_text().replace("\\-", "-"))), set(), page
+            )
+
+    def test_only_timings_differ_from_run_to_run(self) -> None:
+        reports = [self.run_tool("--json", "/dev/stdout", "--threads", count).stdout for count in ("1", "3")]
+        self.assertEqual(reports[0], reports[1])
+        self.assertIn('"findings"', reports[0])
+        self.assertNotIn("seconds", reports[0])
+        seconds = self.report("--timings")["seconds"]
+        self.assertEqual((list(seconds), seconds["check"] > 0), (["read", "tessellate", "check"], True))
+
     def test_bad_options_are_refused(self) -> None:
         for words, message in [
             (["--tolerance", "0,1"], "--tolerance needs millimetres, 0 or more, not '0,1'"),
@@ -56,6 +79,9 @@ class Outputs(ToolTest):
             (["--deflection", "0"], "--deflection needs"),
             (["--unit", "yard"], "--unit needs"),
             (["--view", "30"], "--view needs"),
+            (["--threads", "0"], "--threads needs a whole number, 1 or more"),
+            (["--scene", "first"], "--scene needs"),
+            (["--split=no"], "--split needs no value"),
             (["--fast"], "there is no option --fast"),
             (["--json", "a.step", "b.step"], "--json needs the name of a file to write, not 'a.step'"),
             (["--csv", "nowhere/a.csv"], "a folder that exists"),
@@ -81,3 +107,74 @@ class Outputs(ToolTest):
             while b"cancelled" not in shown:
                 shown += os.read(ours, 4096)
         self.assertEqual((running.returncode, list(self.folder.iterdir())), (130, []))
+
+
+class Saving(ToolTest):
+    def contents(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+    def test_a_report_replaces_one_of_its_kind(self) -> None:
+        words = ["--json", "link", "--csv", "a.csv", "--picture", "a.png"]
+        (self.folder / "link").symlink_to("a.json")
+        self.put("a.csv", "")
+        self.run_tool(*words, "--tolerance", "9")
+        self.put("a.json", json.dumps(json.loads(self.contents()["a.json"]), indent=8, sort_keys=True))
+        (self.folder / "a.json").chmod(0o600)
+        before = self.contents()
+        self.assertEqual(self.run_tool(*words).returncode, 1)
+        self.assertEqual(
+            {name: self.contents()[name] != old for name, old in before.items()}, dict.fromkeys(self.contents(), True)
+        )
+        self.assertTrue((self.folder / "link").is_symlink())
+        self.assertEqual((self.folder / "a.json").stat().st_mode & 0o777, 0o600)
+
+    def test_nothing_else_is_replaced(self) -> None:
+        self.run_tool("--json", "report.json")
+        self.put("part.sldprt", b"\0a model")
+        self.put("package.json", '{"version": "1", "parts": []}')
+        self.put("texture.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0\0\0\1\0\x08\x02\0\0\0" + bytes(40))
+        (self.folder / "link.csv").symlink_to("part.sldprt")
+        before = self.contents()
+        for option, name in (
+            ("json", "part.sldprt"),
+            ("json", "package.json"),
+            ("csv", "link.csv"),
+            ("csv", "report.json"),
+            ("picture", "texture.png"),
+        ):
+            # The refusal comes before any file is read.
+            self.assert_refused(["absent.step", "--" + option, name], f"--{option} would replace {name}")
+        self.assertEqual(self.contents(), before)
+
+    def test_a_failure_leaves_all_the_old_reports(self) -> None:
+        self.run_tool("--json", "a.json", "--csv", "a.csv", "--tolerance", "9")
+        before = self.contents()
+        done = self.run_tool(
+            "--csv",
+            "a.csv",
+            "--json",
+            "a.json",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
+        )
+        self.assertEqual((done.returncode, self.contents()), (2, before))
+        self.assert_refused(["--json", "a.json", "--csv", "/dev/full"], "/dev/full: cannot be written: No space left")
+        self.assertEqual(self.contents(), before)
+
+    def test_a_signal_while_saving_leaves_the_old_report_and_nothing_else(self) -> None:
+        self.run_tool("--json", "a.json", "--tolerance", "9")
+        before = self.contents()
+        # Nobody reads the pipe, so the run waits there with the new JSON written beside the old.
+        os.mkfifo(self.folder / "pipe")
+        for number in signal.SIGTERM, signal.SIGHUP:
+            signal.signal(number, signal.SIG_DFL)
+            with subprocess.Popen([PROGRAM, "--json", "a.json", "--csv", "pipe"], cwd=self.folder) as running:
+                while not self.has_staged_report() and running.poll() is None:
+                    time.sleep(0.01)
+                running.send_signal(number)
+            self.assertEqual((running.returncode, self.contents()), (-number, before))
+
+    def has_staged_report(self) -> bool:
+        try:
+            return any(path.stat().st_size for path in self.folder.glob(".vde-clash-*"))
+        except FileNotFoundError:
+            return False

@@ -1,5 +1,7 @@
 """Runs vde-clash in a scratch folder."""
 
+from __future__ import annotations
+
 import json
 import os
 import subprocess
@@ -11,21 +13,65 @@ from typing import Any
 PROGRAM = os.environ["VDE_CLASH"]
 
 
+def written(name: str) -> bytes:
+    """One of the files of write_models."""
+    return Path(os.environ["VDE_MODELS"], name).read_bytes()
+
+
+def findings(report: Any) -> list[tuple[str, str, str, float]]:
+    """Each with its depth or its gap, in the order of the names."""
+    rows = [
+        (f["a"]["name"], f["b"]["name"], f["kind"], round(f["depth"] or f["distance"], 4)) for f in report["findings"]
+    ]
+    return sorted(rows)
+
+
+def depths(report: Any) -> list[float]:
+    return [round(found["depth"], 3) for found in report["findings"] if found["kind"] == "clash"]
+
+
+def names(report: Any) -> list[str]:
+    return [part["name"] for part in report["parts"]]
+
+
 class ToolTest(unittest.TestCase):
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def run_tool(self, *words: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([PROGRAM, *words], cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+    def put(self, name: str, content: str | bytes | None = None) -> str:
+        """With no content, it is that of write_models."""
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(
+            content.encode() if isinstance(content, str) else written(name) if content is None else content
+        )
+        return name
 
-    def report(self, *words: str, warning: str = "") -> Any:
-        """The JSON report of a run that warns as given, or not at all."""
-        done = self.run_tool("--json", "report.json", *words)
-        self.assertTrue(warning in done.stderr if warning else not done.stderr, done.stderr)
-        report = json.loads((self.folder / "report.json").read_bytes())
-        self.assertEqual(done.returncode, any(found["kind"] == "clash" for found in report["findings"]))
+    def run_tool(self, *words: str, **options: Any) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [PROGRAM, *words], cwd=self.folder, capture_output=True, encoding="utf-8", check=False, **options
+        )
+
+    def any_report(self, *words: str) -> Any:
+        """The JSON report of a run, whose exit status and messages must agree with it."""
+        path = self.folder / "report.json"
+        path.unlink(missing_ok=True)
+        done = self.run_tool("--json", path.name, *words)
+        self.assertTrue(path.exists(), done.stderr)
+        report = json.loads(path.read_bytes())
+        self.assertEqual(done.returncode, 1 if depths(report) else 2 if report["missing"] else 0)
+        self.assertEqual(done.stderr.count("vde-clash: warning: "), len(report["warnings"]))
+        return report
+
+    def report(self, *words: str, warning: str = "", missing: str = "") -> Any:
+        """The JSON report of a run that warns as given or not at all, and lacks what is given or nothing."""
+        report = self.any_report(*words)
+        lacks = "\n".join(f"{each['name']}: {each['cause']}" for each in report["missing"])
+        self.assertTrue(missing in lacks if missing else not lacks, lacks)
+        said = "\n".join(report["warnings"])
+        self.assertTrue(warning in said if warning or missing else not said, said)
         return report
 
     def assert_refused(self, words: list[str], message: str) -> None:

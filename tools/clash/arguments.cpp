@@ -1,26 +1,42 @@
 #include "arguments.hpp"
-#include "formats.hpp"
+#include "base/formats.hpp"
 
 #include <cstdlib>
-#include <set>
+#include <filesystem>
 
 const char *const help = R"(Usage: vde-clash [OPTION...] [FILE...]
 
-Lists the parts that clash, touch or are too close. The files are STEP, IGES, BREP, STL, OBJ or glTF, and together are
-one assembly. With no file, it checks a built-in one. All lengths are millimetres.
+Lists the parts that clash, touch or are too close. The files are STEP, IGES, BREP, STL, OBJ, PLY, 3MF or glTF, and
+together are one assembly. With no file, it checks a built-in one. All lengths are millimetres.
 
-  --tolerance MM     a shallower overlap or a narrower gap is a contact (0.1)
-  --clearance MM     report gaps up to this wide (1)
-  --deflection MM    how far triangles may be from a curved face (0.05, and more for parts over 2.5 m)
-  --unit UNIT        of STL, OBJ and BREP files (mm) and of glTF files (m): um, mm, cm, m, in or ft
-  --encoding NAME    of the names in the files: utf-8, gbk, big5, shift-jis, cp1250, cp1251 or cp1252 (utf-8)
-  --json FILE        also write the findings as JSON
-  --csv FILE         also write them as CSV
-  --picture FILE.png draw the assembly and its clashes
-  --view TURN,TILT   the picture's direction, in degrees to the right of the front and above it (35,25)
+The check
+  --tolerance MM           a shallower overlap or a narrower gap is a contact (0.1)
+  --clearance MM           report gaps up to this wide (1)
+  --allow-incomplete       exit with 0 for no clash even if something could not be checked
+  --threads N              use at most this many threads (one for each core)
+
+The files. With FILE= before its value, an option is for that file alone.
+  --unit [FILE=]UNIT       of STL, OBJ, PLY and BREP files (mm) and of glTF files (m): um, mm, cm, m, in or ft
+  --deflection [FILE=]MM   how far triangles may be from a curved face. A B-rep is tessellated to this (0.05, and more
+                           for parts over 2.5 m), and a mesh file is taken to be this coarse (0).
+  --encoding NAME          of the names in the files: utf-8, gbk, big5, shift-jis, cp1250, cp1251 or cp1252 (utf-8)
+  --scene N|all            which scene of a glTF file to check, from 0 (the file's default)
+
+The parts
+  --split                  check each shell of a part as a part of its own
+  --keep-hidden            also check the parts that a file marks as hidden
+  --no-sheets              leave out the parts that are only surfaces
+
+The reports
+  --json FILE              also write the findings as JSON
+  --timings                add the seconds of each stage to the JSON
+  --csv FILE               also write the findings as CSV
+  --picture FILE.png       draw the assembly and its clashes
+  --view TURN,TILT         the picture's direction, in degrees to the right of the front and above it (35,25)
   --help, --version
 
-The exit status is 0 for no clash, 1 for a clash, 2 for an error and 130 after Ctrl-C.
+The exit status is 0 if everything was checked and nothing clashes, 1 for a clash, 2 for an error or an incomplete
+check, and 130 after Ctrl-C.
 )";
 
 namespace {
@@ -28,7 +44,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// An option and its value.
-struct Given {
+struct OptionValue {
     std::string option, value;
 
     [[noreturn]] void refuse(const std::string &wanted) const {
@@ -52,6 +68,12 @@ struct Given {
         return number(value);
     }
 
+    int whole_number(int least, const std::string &wanted) const {
+        const double read = number(value);
+        if (!(read >= least && read <= 1e6 && read == std::floor(read))) refuse(wanted);
+        return int(read);
+    }
+
     double unit() const {
         const std::map<std::string, double> units = {{"um", 0.001}, {"mm", 1},    {"cm", 10},
                                                      {"m", 1000},   {"in", 25.4}, {"ft", 304.8}};
@@ -66,29 +88,82 @@ struct Given {
         return read;
     }
 
-    /// Refuses now what would fail after a long check, or would overwrite a model because a name was left out.
+    /// Refuses the name of a model, which is what the option gets when its own value was left out.
     std::string output() const {
         const fs::path path = fs::u8path(value);
-        if (value.empty() || value[0] == '-' || format_of(value) || fs::is_directory(path))
+        std::error_code ignored;
+        if (value.empty() || value[0] == '-' || format_of(value) || fs::is_directory(path, ignored))
             refuse("the name of a file to write");
         if (option == "--picture" && extension_of(value) != ".png") refuse("a name that ends in .png");
-        if (path.has_parent_path() && !fs::is_directory(path.parent_path())) refuse("a file in a folder that exists");
+        if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored))
+            refuse("a file in a folder that exists");
         return value;
     }
 };
 
-void set(Arguments &arguments, const Given &given) {
+/// A --unit or a --deflection, which waits until all files are known.
+struct FileSetting {
+    std::string option;
+    /// Empty for all files.
+    std::string file;
+    std::optional<double> Input::*field;
+    double value;
+
+    explicit FileSetting(OptionValue given) : option(given.option) {
+        if (const std::size_t equals = given.value.rfind('='); equals != std::string::npos) {
+            file = given.value.substr(0, equals);
+            given.value.erase(0, equals + 1);
+        }
+        field = option == "--unit" ? &Input::unit : &Input::deflection;
+        value = option == "--unit" ? given.unit() : given.deflection();
+    }
+
+    void apply(std::vector<Input> &inputs) const {
+        bool has_matched = file.empty();
+        for (Input &input : inputs) {
+            std::error_code ignored;
+            if (!file.empty() && file != input.file &&
+                !fs::equivalent(fs::u8path(file), fs::u8path(input.file), ignored))
+                continue;
+            if (const auto format = format_of(input.file);
+                !file.empty() && field == &Input::unit && format && states_unit(*format))
+                throw std::runtime_error("--unit names " + file + ", which states its own unit");
+            input.*field = value;
+            has_matched = true;
+        }
+        if (!has_matched)
+            throw std::runtime_error(option + " names " + file + ", which is not one of the files to check");
+    }
+};
+
+/// Null unless the option is one that has no value.
+bool *flag_of(Arguments &arguments, const std::string &option) {
+    const std::map<std::string, bool *> flags = {{"--allow-incomplete", &arguments.allows_incomplete},
+                                                 {"--split", &arguments.parts.splits},
+                                                 {"--keep-hidden", &arguments.parts.keeps_hidden},
+                                                 {"--no-sheets", &arguments.parts.drops_sheets},
+                                                 {"--timings", &arguments.wants_timings},
+                                                 {"--help", &arguments.wants_help},
+                                                 {"-h", &arguments.wants_help},
+                                                 {"--version", &arguments.wants_version}};
+    return flags.count(option) ? flags.at(option) : nullptr;
+}
+
+void set(Arguments &arguments, std::vector<FileSetting> &settings, const OptionValue &given) {
     const std::string &option = given.option;
     if (option == "--tolerance")
         arguments.check.tolerance = given.length();
     else if (option == "--clearance")
         arguments.check.clearance = given.length();
-    else if (option == "--deflection")
-        arguments.reading.deflection = given.deflection();
-    else if (option == "--unit")
-        arguments.reading.unit = given.unit();
+    else if (option == "--threads")
+        arguments.reading.thread_count = unsigned(given.whole_number(1, "a whole number, 1 or more"));
+    else if (option == "--unit" || option == "--deflection")
+        settings.emplace_back(given);
     else if (option == "--encoding")
         arguments.reading.encoding = lower_case(given.value);
+    else if (option == "--scene")
+        arguments.reading.scene =
+            given.value == "all" ? ReadOptions::all_scenes : given.whole_number(0, "a number from 0, or all");
     else if (option == "--json")
         arguments.json = given.output();
     else if (option == "--csv")
@@ -97,6 +172,8 @@ void set(Arguments &arguments, const Given &given) {
         arguments.picture = given.output();
     else if (option == "--view")
         arguments.view = given.view();
+    else if (flag_of(arguments, option))
+        given.refuse("no value");
     else
         throw std::runtime_error("there is no option " + option + "; see --help");
 }
@@ -105,26 +182,25 @@ void set(Arguments &arguments, const Given &given) {
 
 Arguments parse_arguments(const std::vector<std::string> &words) {
     Arguments arguments;
+    std::vector<FileSetting> settings;
+    bool are_options_over = false;
     for (auto word = words.begin(); word != words.end(); word++) {
-        if (*word == "--") {
-            arguments.files.insert(arguments.files.end(), word + 1, words.end());
-            break;
-        } else if (word->rfind('-', 0) != 0) {
-            arguments.files.push_back(*word);
-        } else if (*word == "--help" || *word == "-h") {
-            arguments.wants_help = true;
-        } else if (*word == "--version") {
-            arguments.wants_version = true;
+        if (are_options_over || !starts_with(*word, "-")) {
+            arguments.inputs.push_back({*word});
+        } else if (*word == "--") {
+            are_options_over = true;
+        } else if (bool *flag = flag_of(arguments, *word)) {
+            *flag = true;
         } else if (const std::size_t equals = word->find('='); equals != word->npos) {
-            set(arguments, {word->substr(0, equals), word->substr(equals + 1)});
+            set(arguments, settings, {word->substr(0, equals), word->substr(equals + 1)});
         } else {
             const std::string &option = *word;
-            set(arguments, {option, word + 1 == words.end() ? "" : *++word});
+            set(arguments, settings, {option, word + 1 == words.end() ? "" : *++word});
         }
     }
-    std::set<fs::path> outputs;
-    for (const std::string &file : {arguments.json, arguments.csv, arguments.picture})
-        if (!file.empty() && !outputs.insert(fs::absolute(fs::u8path(file)).lexically_normal()).second)
-            throw std::runtime_error(file + ": is named for two outputs");
+    // A setting for one file wins over a setting for all, in either order.
+    for (const bool is_for_all : {true, false})
+        for (const FileSetting &setting : settings)
+            if (setting.file.empty() == is_for_all) setting.apply(arguments.inputs);
     return arguments;
 }

@@ -1,15 +1,18 @@
+// The command line.
 #pragma once
-#include "assembly.hpp"
+#include "parts/assemble.hpp"
 #include "picture/picture.hpp"
+#include "read/read.hpp"
 
 struct Arguments {
-    std::vector<std::string> files;
+    std::vector<Input> inputs;
     vde::collision::ClashOptions check{0.1, 1};
     ReadOptions reading;
+    PartOptions parts;
     /// Each is empty unless it is wanted.
     std::string json, csv, picture;
     View view;
-    bool wants_help = false, wants_version = false;
+    bool allows_incomplete = false, wants_timings = false, wants_help = false, wants_version = false;
 };
 
 extern const char *const help;

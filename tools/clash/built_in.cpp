@@ -1,5 +1,4 @@
-// A small assembly that needs no file: a motor that drives a shaft in a bracket, with a few design faults.
-#include "assembly.hpp"
+#include "built_in.hpp"
 
 #include <cmath>
 
@@ -7,8 +6,10 @@ using namespace vde::collision;
 
 namespace {
 
+using SharedGeometry = std::shared_ptr<const Geometry>;
+
 /// The closed surface through rings of equally many points. Each is convex, and anticlockwise as seen from the next.
-Shape loft(const std::vector<std::vector<Point3D>> &rings) {
+SharedGeometry loft(const std::vector<std::vector<Point3D>> &rings) {
     std::vector<Triangle3D> triangles;
     const std::vector<Point3D> &first = rings.front(), &last = rings.back();
     for (std::size_t i = 0; i < first.size(); i++) {
@@ -19,37 +20,37 @@ Shape loft(const std::vector<std::vector<Point3D>> &rings) {
         if (i > 0 && j > 0)
             triangles.insert(triangles.end(), {{first[0], first[j], first[i]}, {last[0], last[i], last[j]}});
     }
-    return Shape::mesh(triangles);
+    return std::make_shared<Geometry>(Geometry{Shape::mesh(triangles)});
 }
 
-Shape prism(const std::vector<Point3D> &outline, const Vector3D &along) {
+SharedGeometry prism(const std::vector<Point3D> &outline, const Vector3D &along) {
     std::vector<Point3D> moved;
     for (const Point3D &point : outline) moved.push_back(point + along);
     return loft({outline, moved});
 }
 
-Shape block(double x, double y, double z) { return prism({{0, 0, 0}, {x, 0, 0}, {x, y, 0}, {0, y, 0}}, {0, 0, z}); }
+SharedGeometry block(double x, double y, double z) {
+    return prism({{0, 0, 0}, {x, 0, 0}, {x, y, 0}, {0, y, 0}}, {0, 0, z});
+}
 
 /// Around the z-axis.
 std::vector<Point3D> circle(double radius, double z, int sides = 96) {
     std::vector<Point3D> points;
     for (int i = 0; i < sides; i++)
-        points.emplace_back(radius * std::cos(2 * half_turn * i / sides), radius * std::sin(2 * half_turn * i / sides),
-                            z);
+        points.emplace_back(radius * std::cos(2 * pi * i / sides), radius * std::sin(2 * pi * i / sides), z);
     return points;
 }
 
 /// Stands on z = 0, and is round about the x-axis at `height`.
-Shape bracket(double thickness, double foot, double radius, double height) {
+SharedGeometry bracket(double thickness, double foot, double radius, double height) {
     std::vector<Point3D> outline = {{0, -foot / 2, 0}, {0, foot / 2, 0}};
     for (int degrees = 20; degrees <= 160; degrees += 4)
-        outline.emplace_back(0, radius * std::cos(degrees * half_turn / 180),
-                             height + radius * std::sin(degrees * half_turn / 180));
+        outline.emplace_back(0, radius * std::cos(degrees * pi / 180), height + radius * std::sin(degrees * pi / 180));
     return prism(outline, {thickness, 0, 0});
 }
 
 /// Rises from the origin, bends over towards +y, and comes down again.
-Shape pipe(double radius, double span, double height, double bend) {
+SharedGeometry pipe(double radius, double span, double height, double bend) {
     std::vector<std::vector<Point3D>> rings;
     const auto add_ring = [&](double angle, const Point3D &centre) {
         const Pose pose = Pose::rotation({-1, 0, 0}, angle).translated(centre);
@@ -59,23 +60,23 @@ Shape pipe(double radius, double span, double height, double bend) {
     add_ring(0, {});
     for (int side = 0; side < 2; side++)
         for (int step = 0; step <= 24; step++) {
-            const double angle = half_turn * (24 * side + step) / 48;
+            const double angle = pi * (24 * side + step) / 48;
             add_ring(angle,
                      {0, (side ? span - bend : bend) - bend * std::cos(angle), height - bend + bend * std::sin(angle)});
         }
-    add_ring(half_turn, {0, span, 0});
+    add_ring(pi, {0, span, 0});
     return loft(rings);
 }
 
 } // namespace
 
 Assembly built_in_assembly() {
-    const Shape bolt_head = loft({circle(7, 0, 6), circle(7, 6, 6)});
-    const Shape motor =
+    const SharedGeometry bolt_head = loft({circle(7, 0, 6), circle(7, 6, 6)});
+    const SharedGeometry motor =
         loft({circle(12, 0), circle(12, 5), circle(21, 5), circle(24, 8), circle(24, 57), circle(21, 60)});
-    const Shape shaft =
+    const SharedGeometry shaft =
         loft({circle(6, 0), circle(6, 22), circle(17, 22), circle(17, 30), circle(6, 30), circle(6, 52)});
-    const Pose lying = Pose::rotation({0, 1, 0}, half_turn / 2);
+    const Pose lying = Pose::rotation({0, 1, 0}, pi / 2);
     return {{
         {"base", block(180, 100, 12), Pose()},
         {"bracket", bracket(18, 56, 15, 24), Pose::translation({22, 50, 12})},

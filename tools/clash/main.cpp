@@ -1,29 +1,55 @@
 // vde-clash: lists the parts of an assembly that clash, touch or are too close.
+//
+// The layers, of which each uses only those before it: base, model, then read, parts and report, then picture.
 #include "arguments.hpp"
-#include "report.hpp"
-#include "terminal.hpp"
+#include "base/formats.hpp"
+#include "base/signals.hpp"
+#include "base/terminal.hpp"
+#include "built_in.hpp"
+#include "report/output.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
 #include <tuple>
 
 using namespace vde::collision;
 
 namespace {
 
+enum ExitStatus { all_clear = 0, has_clash = 1, has_failed = 2 };
+
+/// Many programs write millimetres into glTF.
+void question_metres(const Assembly &assembly, const std::vector<Input> &inputs, Diagnostics &diagnostics) {
+    const AABB3D box = assembly.bounds();
+    const double metres = (box.max - box.min).norm() / 1000;
+    const auto is_in_metres = [](const Input &input) { return format_of(input.file) == Format::gltf && !input.unit; };
+    if (const auto gltf = std::find_if(inputs.begin(), inputs.end(), is_in_metres); gltf != inputs.end() && metres > 20)
+        diagnostics.warn(gltf->file +
+                         printed(": glTF is in metres, which makes the assembly %.0f m across; say --unit m "
+                                 "if that is right, or --unit mm",
+                                 metres));
+}
+
+Assembly read_assembly(const Arguments &arguments, Diagnostics &diagnostics) {
+    const std::vector<Input> &inputs = arguments.inputs;
+    const auto is_gltf = [](const Input &input) { return format_of(input.file) == Format::gltf; };
+    const Assembly assembly{assemble(read_models(inputs, arguments.reading, diagnostics), arguments.parts,
+                                     arguments.check.tolerance, diagnostics),
+                            std::all_of(inputs.begin(), inputs.end(), is_gltf)};
+    question_metres(assembly, inputs, diagnostics);
+    if (assembly.parts.empty() && diagnostics.omissions().empty())
+        diagnostics.omit({inputs[0].file, "", "no part is left to check"});
+    if (assembly.parts.size() == 1) diagnostics.warn("there is only one part, so nothing can clash");
+    return assembly;
+}
+
 /// Worst first: the deepest clashes, then contacts, then the narrowest gaps.
 std::vector<Clash> check(const Assembly &assembly, ClashOptions options) {
     // Bodies are numbered in the order added, so a body is also an index into the parts.
     World world;
-    for (const Instance &part : assembly.parts) world.add(part.shape, part.pose);
-
-    const DeferredInterrupt interrupt;
-    options.progress = [&](std::size_t done, std::size_t total) {
+    for (const Part &part : assembly.parts) world.add(part.shape(), part.pose);
+    options.progress = [](std::size_t done, std::size_t total) {
         show_progress("checking", total ? double(done) / double(total) : 1);
-        return !interrupt.is_pending();
+        return true;
     };
     std::vector<Clash> findings = world.check(options);
     std::stable_sort(findings.begin(), findings.end(), [](const Clash &x, const Clash &y) {
@@ -32,45 +58,54 @@ std::vector<Clash> check(const Assembly &assembly, ClashOptions options) {
     return findings;
 }
 
-void write(std::ostream &stream, const std::string &name, const std::string &bytes) {
-    if (!(stream << bytes << std::flush))
-        throw std::runtime_error(name + ": cannot be written: " + std::strerror(errno));
-}
-
-void save(const std::string &file, const std::string &bytes) {
-    std::ofstream stream(std::filesystem::u8path(file), std::ios::binary);
-    write(stream, file, bytes);
-}
-
-int run(const Arguments &arguments) {
+ExitStatus run(const Arguments &arguments) {
     if (arguments.wants_help || arguments.wants_version) {
-        std::cout << (arguments.wants_help ? help : "vde-clash " + std::string(vde_version()) + '\n');
-        return 0;
+        print(arguments.wants_help ? help : "vde-clash " + std::string(vde_version()) + '\n');
+        return all_clear;
     }
+    std::vector<Output> outputs;
+    std::vector<std::function<std::string(const Report &)>> writers;
+    const auto add_output = [&](const Output &output, auto writer) {
+        if (output.file.empty()) return;
+        outputs.push_back(output);
+        writers.push_back(writer);
+    };
+    add_output({"--json", arguments.json, is_json_report},
+               [&](const Report &report) { return as_json(report, arguments.wants_timings); });
+    add_output({"--csv", arguments.csv, is_csv_report}, as_csv);
+    add_output({"--picture", arguments.picture, is_picture},
+               [&](const Report &report) { return as_png(draw(report, arguments.view)); });
     if (!arguments.picture.empty()) require_pictures();
-    const Assembly assembly =
-        arguments.files.empty() ? built_in_assembly() : read_assembly(arguments.files, arguments.reading);
-    if (assembly.parts.size() == 1) warn("there is only one part, so nothing can clash");
+    require_writable(outputs);
 
-    const Report report{assembly, arguments.check, check(assembly, arguments.check)};
-    const std::string picture = arguments.picture.empty() ? "" : as_png(draw(report, arguments.view));
+    set_thread_count(arguments.reading.thread_count);
+    Diagnostics diagnostics;
+    const Assembly assembly =
+        arguments.inputs.empty() ? diagnostics.checking.time(built_in_assembly) : read_assembly(arguments, diagnostics);
+    const Report report{assembly, arguments.check,
+                        diagnostics.checking.time([&] { return check(assembly, arguments.check); }), diagnostics};
+    for (std::size_t i = 0; i < outputs.size(); i++) outputs[i].bytes = writers[i](report);
+    const std::string table = as_table(report);
     hide_progress();
-    {
-        // Ctrl-C leaves no file half written.
-        const DeferredInterrupt interrupt;
-        if (!arguments.json.empty()) save(arguments.json, report.json());
-        if (!arguments.csv.empty()) save(arguments.csv, report.csv());
-        if (!arguments.picture.empty()) save(arguments.picture, picture);
-    }
-    write(std::cout, "the table", report.table());
-    return report.count(ClashKind::clash) > 0 ? 1 : 0;
+    save(outputs);
+    print(table);
+
+    if (report.count(ClashKind::clash) > 0) return has_clash;
+    if (report.is_complete() || arguments.allows_incomplete) return all_clear;
+    tell("no clash was found, but not everything was checked; --allow-incomplete accepts that");
+    return has_failed;
 }
 
 } // namespace
 
 int main(int argc, char **argv) try {
+    handle_signals();
     return run(parse_arguments(start_terminal(argc, argv)));
+} catch (const std::bad_alloc &) {
+    hide_progress();
+    write_error("vde-clash: out of memory\n");
+    return has_failed;
 } catch (const std::exception &error) {
     tell(error.what());
-    return 2;
+    return has_failed;
 }

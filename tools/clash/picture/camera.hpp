@@ -20,7 +20,7 @@ struct Rectangle {
 struct Crossing {
     /// In samples.
     double depth;
-    /// In the axes of a Spot, and turned towards the viewer.
+    /// In the axes of a PixelPoint, and turned towards the viewer.
     vde::core::Vector3D normal;
 };
 
@@ -52,17 +52,17 @@ public:
     Camera(const Assembly &assembly, View view);
 
     double samples_per_millimetre() const { return scale_; }
-    Spot project(const vde::core::Point3D &point) const { return turned(point - corner_) * scale_; }
-    Rectangle cover(const Instance &part) const;
+    PixelPoint project(const vde::core::Point3D &point) const { return turned(point - corner_) * scale_; }
+    Rectangle cover(const Part &part) const;
 
     /// Finds up to `layers` crossings for each sample of `area`.
-    void trace(const Instance &part, const Rectangle &area, int layers, Crossings &found) const;
+    void trace(const Part &part, const Rectangle &area, int layers, Crossings &found) const;
 
 private:
-    Spot turned(const vde::core::Vector3D &v) const { return {v.dot(right_), v.dot(down_), v.dot(away_)}; }
-    vde::core::Vector3D unturned(const Spot &s) const { return right_ * s.x + down_ * s.y + away_ * s.z; }
+    PixelPoint turned(const vde::core::Vector3D &v) const { return {v.dot(right_), v.dot(down_), v.dot(away_)}; }
+    vde::core::Vector3D unturned(const PixelPoint &s) const { return right_ * s.x + down_ * s.y + away_ * s.z; }
     /// The box around a part, in millimetres along the view's axes.
-    vde::core::AABB3D extent(const Instance &part) const;
+    vde::core::AABB3D extent(const Part &part) const;
 
     vde::core::Vector3D right_, down_, away_;
     /// What sample (0, 0) shows, in front of all parts.

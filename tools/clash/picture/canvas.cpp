@@ -39,31 +39,31 @@ void Canvas::paint(int x, int y, const Colour &colour, double opacity) {
     samples_[std::size_t(y) * width + x] = {float(mixed.x), float(mixed.y), float(mixed.z)};
 }
 
-void Canvas::stroke(const Spot &from, const Spot &to, double radius, const Colour &colour) {
-    const Spot along(to.x - from.x, to.y - from.y, 0);
+void Canvas::stroke(const PixelPoint &from, const PixelPoint &to, double radius, const Colour &colour) {
+    const PixelPoint along(to.x - from.x, to.y - from.y, 0);
     const auto [left, right] = std::minmax(from.x, to.x);
     const auto [top, bottom] = std::minmax(from.y, to.y);
     for (int y = std::max(0, int(top - radius - 1)); y < std::min(height, int(bottom + radius + 2)); y++)
         for (int x = std::max(0, int(left - radius - 1)); x < std::min(width, int(right + radius + 2)); x++) {
-            const Spot offset(x - from.x, y - from.y, 0);
-            const double share = along == Spot() ? 0 : std::clamp(offset.dot(along) / along.dot(along), 0.0, 1.0);
-            const Spot beside = offset - along * share;
+            const PixelPoint offset(x - from.x, y - from.y, 0);
+            const double share = along == PixelPoint() ? 0 : std::clamp(offset.dot(along) / along.dot(along), 0.0, 1.0);
+            const PixelPoint beside = offset - along * share;
             if (const double cover = radius + 0.5 - std::sqrt(beside.dot(beside)); cover > 0)
                 paint(x, y, colour, std::min(cover, 1.0));
         }
 }
 
-void Canvas::write_number(int number, const Spot &centre, double size, const Colour &colour) {
+void Canvas::write_number(int number, const PixelPoint &centre, double size, const Colour &colour) {
     const std::string text = std::to_string(number);
     const double unit = size / 7, advance = 5.8;
     double left = -(advance * double(text.size() - 1) + 4) / 2;
     for (const char digit : text) {
-        std::optional<Spot> pen;
+        std::optional<PixelPoint> pen;
         for (const Arc &arc : digits[digit - '0'])
             for (int step = 0, steps = 24; step <= steps; step++) {
                 const double angle = (arc.from + (arc.to - arc.from) * step / steps) * degree;
                 const double x = arc.x + arc.radius_x * std::cos(angle), y = arc.y + arc.radius_y * std::sin(angle);
-                const Spot next = centre + Spot(left + x, 3.5 - y, 0) * unit;
+                const PixelPoint next = centre + PixelPoint(left + x, 3.5 - y, 0) * unit;
                 stroke(pen.value_or(next), next, 0.55 * unit, colour);
                 pen = next;
             }

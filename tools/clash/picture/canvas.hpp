@@ -13,7 +13,7 @@ constexpr Colour mix(const Colour &under, const Colour &over, double opacity) {
 constexpr Colour background = rgb(0xFFFFFF);
 
 /// To the right, down, and away from the viewer.
-using Spot = vde::core::Point3D;
+using PixelPoint = vde::core::Point3D;
 
 class Canvas {
 public:
@@ -27,8 +27,8 @@ public:
     void paint(int x, int y, const Colour &colour, double opacity = 1);
 
     /// A line with round ends, which for equal ends is a disc.
-    void stroke(const Spot &from, const Spot &to, double radius, const Colour &colour);
-    void write_number(int number, const Spot &centre, double size, const Colour &colour);
+    void stroke(const PixelPoint &from, const PixelPoint &to, double radius, const Colour &colour);
+    void write_number(int number, const PixelPoint &centre, double size, const Colour &colour);
 
     Image image() const;
 

@@ -4,5 +4,5 @@
 #include "camera.hpp"
 
 /// Gives the worst clashes the numbers that they have in the table.
-void draw_numbers(const std::vector<vde::collision::Clash> &clashes, const std::vector<Instance> &parts,
+void draw_numbers(const std::vector<vde::collision::Clash> &clashes, const std::vector<Part> &parts,
                   const Camera &camera, Canvas &canvas);

@@ -1,6 +1,6 @@
 // Parts are drawn as glass, and those that clash are tinted. What two of them share is solid red, and is drawn over
 // the glass so that it shows however deep it lies. The curves in which they cross, and the numbers, come last.
-#include "../terminal.hpp"
+#include "../base/terminal.hpp"
 #include "camera.hpp"
 #include "numbers.hpp"
 
@@ -58,7 +58,7 @@ public:
         : parts_(report.assembly.parts), clashes_(clashes), camera_(camera), canvas_(canvas),
           glass_(choose_glass(parts_.size(), clashes)), crossings_(parts_.size()),
           thinnest_(report.options.tolerance * camera.samples_per_millimetre()) {
-        for (const Instance &part : parts_) covers_.push_back(camera.cover(part));
+        for (const Part &part : parts_) covers_.push_back(camera.cover(part));
     }
 
     void paint(const Rectangle &strip) {
@@ -126,7 +126,7 @@ private:
             }
     }
 
-    const std::vector<Instance> &parts_;
+    const std::vector<Part> &parts_;
     const std::vector<Clash> &clashes_;
     const Camera &camera_;
     Canvas &canvas_;
@@ -139,8 +139,8 @@ private:
     std::vector<std::vector<Film>> films_;
 };
 
-void draw_curves(const Instance &a, const Instance &b, const Camera &camera, Canvas &canvas) {
-    const std::vector<Polyline> lines = intersection_curves(a.shape, a.pose, b.shape, b.pose).polylines;
+void draw_curves(const Part &a, const Part &b, const Camera &camera, Canvas &canvas) {
+    const std::vector<Polyline> lines = intersection_curves(a.shape(), a.pose, b.shape(), b.pose).polylines;
     double length = 0;
     for (const Polyline &line : lines) length += line.length() * camera.samples_per_millimetre();
     // The facets of a pin and its hole cross in hundreds of lines, which a broad pen would turn into a blot.

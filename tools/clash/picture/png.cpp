@@ -1,5 +1,23 @@
 #include "picture.hpp"
 
+#include <istream>
+
+bool is_picture(std::istream &file) {
+    // The signature; the header's length, type, width and height; 8-bit RGB, not interlaced; a checksum; the next
+    // chunk.
+    std::string head(41, ' ');
+    file.read(head.data(), std::streamsize(head.size()));
+    const auto number_at = [&](std::size_t offset) {
+        std::uint32_t value = 0;
+        for (const char byte : head.substr(offset, 4)) value = value << 8 | std::uint8_t(byte);
+        return value;
+    };
+    const std::uint32_t width = number_at(16), height = number_at(20);
+    return head.substr(0, 4) == "\x89PNG" && head.substr(24, 5) == std::string("\x08\x02\0\0\0", 5) &&
+           head.substr(37) == "sRGB" && width <= max_picture_width && height <= max_picture_height &&
+           (width == max_picture_width || height == max_picture_height);
+}
+
 #ifdef CLASH_HAS_PNG
 #include <png.h>
 

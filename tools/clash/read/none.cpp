@@ -1,6 +1,6 @@
 // In place of the readers, in a build without Open CASCADE.
-#include "../assembly.hpp"
+#include "read.hpp"
 
-Assembly read_assembly(const std::vector<std::string> &files, const ReadOptions &) {
-    throw std::runtime_error(files[0] + ": this build reads no files; configure it with -DVDE_WITH_OCCT=ON");
+std::vector<Model> read_models(const std::vector<Input> &inputs, const ReadOptions &, Diagnostics &) {
+    throw std::runtime_error(inputs[0].file + ": this build reads no files; configure it with -DVDE_WITH_OCCT=ON");
 }

@@ -1,122 +1,165 @@
-// Wavefront OBJ.
-#include "../terminal.hpp"
+// Wavefront OBJ, through tinyobjloader in double precision.
 #include "source.hpp"
 
-#include <RWObj_Reader.hxx>
+#define TINYOBJLOADER_USE_DOUBLE
+#include <tiny_obj_loader.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <random>
 #include <sstream>
+#include <unordered_map>
 
 namespace {
 
-/// Collects the triangles of each group of each object. Materials and smoothing do not divide a part.
-class ObjReader : public RWObj_Reader {
-public:
-    /// The objects, or the groups if there is only one object.
-    Node root(const Source &source) const {
-        Node root;
-        for (const Object &object : objects_) {
-            if (objects_.size() > 1) {
-                std::vector<TopoDS_Shape> faces;
-                for (const Group &group : object.groups) faces.push_back(compound_of(group.faces));
-                root.children.push_back({source.name(object.name), {}, compound_of(faces)});
-            } else {
-                for (const Group &group : object.groups)
-                    root.children.push_back({source.name(group.name), {}, compound_of(group.faces)});
-            }
+/// The statements that matter, one to a line. tinyobjloader knows no continued lines and no comments after a statement.
+/// It also takes a bad number for 0, and skips free-form surfaces without a word.
+std::string checked_statements(const Source &source) {
+    std::string all, statement, object, group;
+    std::vector<std::string> free_forms;
+    bool has_commas = false;
+    source.for_each_line([&](std::string_view line, std::size_t number) {
+        std::string_view rest = line;
+        const std::string_view first = take_word(rest);
+        // A name may have a number sign in it, and a name or a comment may end in a backslash.
+        const bool is_text =
+            statement.empty() && (first == "o" || first == "g" || first == "usemtl" || first == "mtllib");
+        const std::size_t comment = is_text ? line.npos : line.find('#');
+        statement.append(line.substr(0, comment));
+        if (!is_text && comment == line.npos && !line.empty() && line.back() == '\\')
+            return void(statement.back() = ' ');
+
+        has_commas |= first == "v" && replace_decimal_commas(statement);
+        rest = statement;
+        const std::string_view keyword = take_word(rest);
+        const auto refuse = [&](const std::string &cause) {
+            fail("is cut off or damaged: line " + std::to_string(number) + ' ' + cause);
+        };
+        for (int i = 0; i < 3 && (keyword == "v" || keyword == "f"); i++) {
+            const std::string_view word = take_word(rest);
+            if (word.empty()) refuse("has too few numbers");
+            if (keyword == "v" && !parse_number(word))
+                refuse("has '" + std::string(word) + "' for a number" + (contains(word, ",") ? ", with a comma" : ""));
         }
-        return root;
+        if (keyword == "o" || keyword == "g") (keyword == "o" ? object : group) = source.name(rest);
+        if (keyword == "o") group.clear();
+        if (keyword == "surf") free_forms.push_back(group.empty() ? object : group);
+        if (keyword == "call")
+            source.omit("", "line " + std::to_string(number) + " calls another file, which is not read");
+        if (keyword == "v" || keyword == "f" || keyword == "o" || keyword == "g") all.append(statement) += " \n";
+        statement.clear();
+    });
+    if (!statement.empty()) fail("is cut off: its last line goes on");
+    if (has_commas) source.warn("has decimal commas, which are read as points");
+    free_forms.erase(std::unique(free_forms.begin(), free_forms.end()), free_forms.end());
+    for (const std::string &name : free_forms)
+        source.omit(name, "has free-form surfaces, which are not read; export it as polygons");
+    return all;
+}
+
+/// Collects the faces of each group of each object. Materials and smoothing do not divide a part.
+class Collector {
+public:
+    explicit Collector(const Source &source) : source_(source) {
+        tinyobj::callback_t callbacks;
+        callbacks.vertex_cb = [](void *self, double x, double y, double z, double) {
+            of(self).vertices_.emplace_back(x, y, z);
+        };
+        callbacks.index_cb = [](void *self, tinyobj::index_t *corners, int count) {
+            of(self).add_face(corners, count);
+        };
+        callbacks.object_cb = [](void *self, const char *name) { of(self).objects_.push_back({name, {Group()}}); };
+        callbacks.group_cb = [](void *self, const char **names, int count) {
+            of(self).objects_.back().groups.push_back({joined({names, names + count}, " ")});
+        };
+        std::istringstream stream(checked_statements(source));
+        tinyobj::LoadObjWithCallback(stream, callbacks, this);
+    }
+
+    /// The objects, or the groups if there is only one object.
+    Node root() {
+        const auto has_faces = [](const Object &object) {
+            return std::any_of(object.groups.begin(), object.groups.end(),
+                               [](auto &each) { return !each.ends.empty(); });
+        };
+        const bool has_objects = std::count_if(objects_.begin(), objects_.end(), has_faces) > 1;
+        std::vector<Node> objects;
+        std::unordered_map<std::string, std::size_t> families;
+        for (const Object &object : objects_) {
+            std::vector<Node> groups;
+            for (const Group &group : object.groups) {
+                if (group.ends.empty()) continue;
+                Node &node = groups.emplace_back(Node::of(source_.name(group.name), mesh_of(group)));
+                node.is_name_optional = has_objects;
+                node.family = 1 + (has_objects ? objects.size()
+                                               : families.try_emplace(group.name, families.size()).first->second);
+            }
+            // An object with no name is still a part.
+            const std::string name = source_.name(object.name);
+            objects.push_back(Node::group(!has_objects ? "" : name.empty() ? "body" : name, std::move(groups)));
+        }
+        return Node::group("", std::move(objects));
     }
 
 private:
     struct Group {
-        std::string name;
-        std::vector<TopoDS_Shape> faces;
+        std::string name = {};
+        /// Indices into all the file's vertices, and where each face's run of them ends.
+        std::vector<std::uint32_t> corners = {};
+        std::vector<std::size_t> ends = {};
     };
     struct Object {
         std::string name;
         std::vector<Group> groups;
     };
 
-    /// Called at the end of each run of triangles, with what is about to change.
-    bool addMesh(const RWObj_SubMesh &run, RWObj_SubMeshReason next) override {
-        if (!triangles_.empty()) {
-            if (std::exchange(starts_object_, false)) objects_.push_back({run.Object.ToCString(), {}});
-            std::vector<Group> &groups = objects_.back().groups;
-            const std::string name = run.Group.ToCString();
-            auto group = std::find_if(groups.begin(), groups.end(), [&](const Group &g) { return g.name == name; });
-            if (group == groups.end()) group = groups.insert(group, {name, {}});
-            group->faces.push_back(face_of(nodes_, triangles_));
+    static Collector &of(void *self) { return *static_cast<Collector *>(self); }
+
+    void add_face(const tinyobj::index_t *corners, int count) {
+        Group &group = objects_.back().groups.back();
+        for (int i = 0; i < count; i++) {
+            const long long given = corners[i].vertex_index, index = given < 0 ? given + vertices_.size() : given - 1;
+            if (index < 0) fail("is damaged: a face has the vertex number " + std::to_string(given) + ", or no number");
+            group.corners.push_back(std::uint32_t(index));
         }
-        starts_object_ |= next == RWObj_SubMeshReason_NewObject;
-        nodes_.clear();
-        triangles_.clear();
-        return true;
-    }
-    gp_Pnt getNode(int number) const override { return nodes_.at(number - 1); }
-    int addNode(const gp_Pnt &node) override { return nodes_.push_back(node.XYZ()), int(nodes_.size()); }
-    void setNodeNormal(int, const Graphic3d_Vec3 &) override {}
-    void setNodeUV(int, const Graphic3d_Vec2 &) override {}
-    void addElement(int a, int b, int c, int d) override {
-        triangles_.emplace_back(a, b, c);
-        if (d != -1) triangles_.emplace_back(a, c, d);
+        group.ends.push_back(group.corners.size());
     }
 
-    std::vector<Object> objects_;
-    bool starts_object_ = true;
-    std::vector<gp_XYZ> nodes_;
-    std::vector<Poly_Triangle> triangles_;
+    Mesh mesh_of(const Group &group) {
+        Mesh mesh;
+        local_indices_.resize(vertices_.size(), VDE_NO_INDEX);
+        std::vector<std::uint32_t> polygon;
+        std::size_t next = 0;
+        for (const std::size_t end : group.ends) {
+            for (polygon.clear(); next < end; next++) {
+                const std::uint32_t index = group.corners[next];
+                if (index >= vertices_.size())
+                    fail("is cut off or damaged: a face has vertex " + std::to_string(index + 1) + " of " +
+                         std::to_string(vertices_.size()));
+                if (local_indices_[index] == VDE_NO_INDEX) {
+                    local_indices_[index] = std::uint32_t(mesh.vertices.size());
+                    mesh.vertices.push_back(vertices_[index]);
+                }
+                polygon.push_back(local_indices_[index]);
+            }
+            mesh.add_polygon(polygon);
+        }
+        for (const std::uint32_t index : group.corners) local_indices_[index] = VDE_NO_INDEX;
+        return mesh;
+    }
+
+    const Source &source_;
+    std::vector<Point3D> vertices_;
+    std::vector<Object> objects_ = {{"", {Group()}}};
+    /// For each of the file's vertices, its index in the mesh that is being made.
+    std::vector<std::uint32_t> local_indices_;
 };
-
-/// A file in a new folder of its own, until this goes.
-class Scratch {
-public:
-    const std::filesystem::path folder =
-        std::filesystem::temp_directory_path() / ("vde-clash-" + std::to_string(std::random_device()()));
-    const std::filesystem::path file = folder / "copy.obj";
-
-    Scratch() {
-        if (!std::filesystem::create_directory(folder)) throw std::runtime_error(folder.u8string() + " is in the way");
-        std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
-    }
-    ~Scratch() {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder, ignored);
-    }
-};
-
-std::size_t word_count(std::string_view line) {
-    std::istringstream words{std::string(line.substr(0, line.find('#')))};
-    return std::size_t(std::distance(std::istream_iterator<std::string>(words), {}));
-}
 
 } // namespace
 
 Node read_obj(const Source &source) {
     source.check_encoding();
-    // Open CASCADE silently skips a line that is indented or has a byte-order mark, so it reads a copy with neither.
-    const DeferredInterrupt until_the_copy_is_gone;
-    const Scratch scratch;
-    std::ofstream copy(scratch.file, std::ios::binary);
-    const std::vector<std::string_view> lines = source.lines();
-    for (const std::string_view &line : lines) {
-        const std::string_view keyword = line.substr(0, line.find_first_of(" \t"));
-        if ((keyword == "v" || keyword == "f") && line.back() != '\\' && word_count(line) < 4)
-            source.fail("is cut off or damaged: line " + std::to_string(&line - lines.data() + 1) +
-                        " has too few numbers");
-        copy << (keyword == "mtllib" || keyword == "usemtl" ? "" : line) << '\n';
-    }
-    if (!copy.flush()) source.fail("cannot be copied to " + scratch.folder.u8string());
     // The format has no mark for its end.
-    if (source.bytes.back() != '\n' && source.bytes.back() != '\r')
-        warn(source.path + ": does not end with a line break, so it may be cut off");
-
-    ObjReader reader;
-    if (!reader.Read(scratch.file.u8string().c_str(), source.progress) || !source.complaints.empty())
-        source.fail("is not valid OBJ");
-    return reader.root(source);
+    if (const std::size_t last = source.text().find_last_not_of(" \t\x1A");
+        last != std::string::npos && source.text()[last] != '\n' && source.text()[last] != '\r')
+        source.warn("does not end with a line break, so it may be cut off");
+    return Collector(source).root();
 }

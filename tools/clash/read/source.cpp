@@ -1,29 +1,11 @@
 #include "source.hpp"
-#include "../terminal.hpp"
-
-#include <Resource_Unicode.hxx>
-#include <TCollection_ExtendedString.hxx>
+#include "occt/session.hpp"
 
 #include <algorithm>
-#include <locale>
-
-namespace {
-
-/// How many bytes at the start of `text` are UTF-8.
-std::size_t valid_length(std::string_view text) {
-    const auto &utf8 = std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
-    std::mbstate_t state{};
-    return std::size_t(utf8.length(state, text.data(), text.data() + text.size(), text.size()));
-}
-
-} // namespace
-
-std::string valid_utf8(std::string_view text) {
-    std::string valid;
-    for (std::size_t length; (length = valid_length(text)) < text.size(); text.remove_prefix(length + 1))
-        valid.append(text.substr(0, length)).append("\xEF\xBF\xBD");
-    return valid.append(text);
-}
+#include <cerrno>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
 
 bool Source::is_utf16() const { return starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"); }
 
@@ -33,33 +15,52 @@ std::string_view Source::text() const {
     return std::string_view(bytes.c_str()).substr(starts_with(bytes, "\xEF\xBB\xBF") ? 3 : 0);
 }
 
-std::vector<std::string_view> Source::lines() const {
-    std::vector<std::string_view> lines;
-    for (std::string_view rest = text(); !rest.empty();) {
-        std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-        rest.remove_prefix(line.size());
+void Source::for_each_line(const std::function<void(std::string_view, std::size_t)> &visit) const {
+    std::string_view rest = text();
+    // DOS marks the end of a file with Ctrl-Z.
+    rest = rest.substr(0, rest.find_last_not_of('\x1A') + 1);
+    for (std::size_t number = 1; !rest.empty(); number++) {
+        const std::size_t length = std::min(std::strcspn(rest.data(), "\r\n"), rest.size());
+        visit(trimmed(rest.substr(0, length)), number);
+        rest.remove_prefix(length);
         rest.remove_prefix(starts_with(rest, "\r\n") ? 2 : !rest.empty());
-        line = line.substr(0, line.find_last_not_of(" \t\x1A") + 1);
-        lines.push_back(line.substr(line.empty() ? 0 : line.find_first_not_of(" \t")));
     }
-    return lines;
 }
 
-std::string Source::name(const std::string &raw) const {
-    if (encoding == Resource_FormatType_UTF8) return valid_utf8(raw);
-    TCollection_ExtendedString decoded;
-    Resource_Unicode::ConvertFormatToUnicode(encoding, raw.c_str(), decoded);
-    return valid_utf8(TCollection_AsciiString(decoded).ToCString());
-}
+std::string Source::name(std::string_view raw) const { return decoded(std::string(trimmed(raw)), options.encoding); }
 
 void Source::check_encoding() const {
     const std::string_view all = text();
-    const std::size_t length = encoding == Resource_FormatType_UTF8 ? valid_length(all) : all.size();
+    const std::size_t length = options.encoding == "utf-8" ? valid_length(all) : all.size();
     if (length == all.size()) return;
     const auto line = 1 + std::count(all.begin(), all.begin() + length, '\n');
-    warn(path + ": line " + std::to_string(line) + " is not UTF-8; if names are garbled, give --encoding");
+    warn("line " + std::to_string(line) + " is not UTF-8; if names are garbled, give --encoding");
 }
 
-void Source::fail(const std::string &cause) const {
-    throw std::runtime_error(cause + (complaints.empty() ? "" : " (" + complaints[0] + ')'));
+std::string contents(const std::string &file) {
+    const std::filesystem::path path = std::filesystem::u8path(file);
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error) fail(error.message());
+    if (std::filesystem::is_directory(status)) fail("is a folder");
+    if (!std::filesystem::is_regular_file(status)) fail("is not a regular file");
+    std::string bytes(std::filesystem::file_size(path), ' ');
+    if (bytes.empty()) fail("is empty");
+    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::streamsize(bytes.size())))
+        fail(std::strerror(errno));
+    return bytes;
+}
+
+std::optional<double> parse_number(std::string_view word) {
+    word.remove_prefix(starts_with(word, "+"));
+    double value = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) return std::nullopt;
+    return value;
+}
+
+bool replace_decimal_commas(std::string &line) {
+    if (line.find(',') == line.npos || line.find('.') != line.npos || contains(line, ", ")) return false;
+    std::replace(line.begin(), line.end(), ',', '.');
+    return true;
 }

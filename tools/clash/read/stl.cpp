@@ -1,5 +1,4 @@
-// STL, as text or binary.
-#include "../formats.hpp"
+// STL, as text or binary. Open CASCADE's reader is the one at hand that keeps text in double precision.
 #include "source.hpp"
 
 #include <RWStl_Reader.hxx>
@@ -9,63 +8,100 @@
 
 namespace {
 
+constexpr std::size_t header_size = 84, facet_size = 50;
+
 struct StlReader : RWStl_Reader {
-    std::vector<gp_XYZ> nodes;
-    std::vector<Poly_Triangle> triangles;
+    Mesh mesh;
 
-    int AddNode(const gp_XYZ &node) override { return nodes.push_back(node), int(nodes.size()); }
-    void AddTriangle(int a, int b, int c) override { triangles.emplace_back(a, b, c); }
+    /// Vertices would be merged in single precision.
+    StlReader() { SetMergeAngle(0); }
 
-    Node body(const std::string &name) const {
-        return triangles.empty() ? Node() : Node{name, {}, face_of(nodes, triangles)};
+    int AddNode(const gp_XYZ &node) override {
+        mesh.vertices.push_back(node);
+        return int(mesh.vertices.size() - 1);
+    }
+    void AddTriangle(int a, int b, int c) override {
+        mesh.triangles.push_back({std::uint32_t(a), std::uint32_t(b), std::uint32_t(c)});
     }
 };
 
-Node read_binary_stl(const Source &source) {
-    const std::size_t size = source.bytes.size(), header = 84, facet = 50;
-    if (size < header) source.fail("is cut off, or is not an STL file");
-    const std::size_t promised = integer_at(source.bytes, 80), present = (size - header) / facet;
-    if (present != promised)
-        source.fail("is cut off or damaged: as binary STL it should have " + std::to_string(promised) +
-                    " triangles, and has room for " + std::to_string(present));
+/// False if the place of the vertices has padding, which is one byte over and over, or text.
+bool may_be_facet(std::string_view bytes) {
+    const std::string_view vertices = bytes.substr(12, 36);
+    const auto is_text = [](unsigned char c) { return std::isprint(c) || std::isspace(c); };
+    return vertices.find_first_not_of(vertices[0]) != vertices.npos &&
+           !std::all_of(vertices.begin(), vertices.end(), is_text);
+}
+
+Node read_binary(const Source &source) {
+    const std::string_view bytes = source.bytes;
+    if (bytes.size() < header_size) fail("is cut off, or is not an STL file");
+    const std::size_t promised = number_at<std::uint32_t>(bytes, 80), room = (bytes.size() - header_size) / facet_size;
+    const std::string counts = "as binary STL, its count is " + counted(promised, "triangle", "triangles") +
+                               ", and it has room for " + std::to_string(room);
+    if (room < promised) fail("is cut off or damaged: " + counts);
+
     std::istringstream stream(source.bytes);
+    if (promised == 0 && room > 0 && header_size + room * facet_size == bytes.size()) {
+        // A program that writes as it goes cannot come back to fill the count in.
+        source.warn("its count of triangles is 0, so its size is taken as the count");
+        const auto count = std::uint32_t(room);
+        stream.str(std::string(bytes).replace(80, sizeof count, reinterpret_cast<const char *>(&count), sizeof count));
+    } else if (room > promised && may_be_facet(bytes.substr(header_size + promised * facet_size))) {
+        source.omit("", "has data after its last triangle: " + counts);
+    }
+    limits::triangles.enforce(double(room));
     StlReader reader;
-    if (!reader.ReadBinary(stream, source.progress)) source.fail("is not valid STL");
-    return {"", {}, {}, {reader.body("")}};
+    if (!reader.ReadBinary(stream, {})) fail("is not valid STL");
+    return Node::of("", std::move(reader.mesh));
+}
+
+Mesh read_facets(const std::string &solid, std::size_t last_line) {
+    std::istringstream stream(solid);
+    Standard_ReadLineBuffer buffer(1024);
+    StlReader reader;
+    if (!reader.ReadAscii(stream, buffer, std::streamoff(solid.size()), {}))
+        fail("the solid that ends on line " + std::to_string(last_line) + " is not valid STL");
+    return std::move(reader.mesh);
 }
 
 /// Open CASCADE would merge the solids of a file, and forget their names, so it is given them one by one.
-Node read_text_stl(const Source &source) {
-    Node root;
+Node read_text(const Source &source) {
+    std::vector<Node> solids;
     std::string name, solid;
-    std::size_t number = 0;
-    for (const std::string_view line : source.lines()) {
-        number++;
-        if (line.empty()) continue;
-        const std::string start = lower_case(std::string(line.substr(0, 8)));
+    bool has_commas = false;
+    source.for_each_line([&](std::string_view line, std::size_t number) {
+        std::string_view rest = line;
+        std::string keyword = lower_case(take_word(rest));
+        if (keyword == "end") keyword += lower_case(take_word(rest));
+        if (keyword.empty()) return;
         if (solid.empty()) {
-            if (!starts_with(start, "solid")) source.fail("line " + std::to_string(number) + " does not start a solid");
-            name = line.substr(std::min(line.find_first_not_of(" \t", 5), line.size()));
+            if (!starts_with(keyword, "solid")) fail("line " + std::to_string(number) + " does not start a solid");
+            name = source.name(line.substr(5));
+            solid = "solid\n";
+        } else if (starts_with(keyword, "endsolid")) {
+            solids.push_back(Node::of(name, read_facets(solid += "endsolid\n", number)));
+            solid.clear();
+        } else {
+            std::string values(rest);
+            has_commas |= keyword == "vertex" && replace_decimal_commas(values);
+            solid.append(keyword).append(values) += '\n';
         }
-        solid.append(line) += '\n';
-        if (start != "endsolid") continue;
-        std::istringstream stream(solid);
-        Standard_ReadLineBuffer buffer(1024);
-        StlReader reader;
-        if (!reader.ReadAscii(stream, buffer, std::streamoff(solid.size()), {}))
-            source.fail("the solid that ends on line " + std::to_string(number) + " is not valid STL");
-        root.children.push_back(reader.body(source.name(name)));
-        solid.clear();
-    }
-    if (!solid.empty()) source.fail("is cut off: it has no endsolid");
-    if (root.children.size() > 1) source.check_encoding();
-    return root;
+    });
+    if (!solid.empty()) fail("is cut off: it has no endsolid");
+    if (has_commas) source.warn("has decimal commas, which are read as points");
+    if (solids.size() > 1) source.check_encoding();
+    return Node::group("", std::move(solids));
 }
 
 } // namespace
 
 Node read_stl(const Source &source) {
-    // The header of a binary file may also start with "solid", but the high byte of its count is 0.
-    const bool is_binary = !source.is_utf16() && source.bytes.find('\0') < 1024;
-    return is_binary ? read_binary_stl(source) : read_text_stl(source);
+    // The header of a binary file may also start with "solid". Its numbers have bytes of 0, which text has only as
+    // padding.
+    const std::string &bytes = source.bytes;
+    const bool has_binary_size =
+        bytes.size() >= header_size && bytes.size() == header_size + facet_size * number_at<std::uint32_t>(bytes, 80);
+    const bool has_zeros = bytes.find('\0') < std::max(bytes.find_last_not_of('\0'), header_size);
+    return has_binary_size || (has_zeros && !source.is_utf16()) ? read_binary(source) : read_text(source);
 }

@@ -1,0 +1,51 @@
+// What a run has to say besides its findings.
+#pragma once
+#include <chrono>
+#include <string>
+#include <utility>
+#include <vector>
+
+/// Something that the run was given and could not check.
+struct Omission {
+    std::string file;
+    /// Empty if no one part can be named.
+    std::string part;
+    std::string cause;
+
+    std::string text() const { return file + ": " + (part.empty() ? "" : part + ": ") + cause; }
+};
+
+/// Adds up the wall time of one stage.
+struct Stopwatch {
+    double seconds = 0;
+
+    template <class Work> decltype(auto) time(Work &&work) {
+        struct Lap {
+            double &total;
+            std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+            ~Lap() { total += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); }
+        } lap{seconds};
+        return std::forward<Work>(work)();
+    }
+};
+
+/// Each message goes to the terminal at once, and is kept for the reports.
+class Diagnostics {
+public:
+    Stopwatch reading, tessellating;
+    /// All the time in the collision library, but for the picture's.
+    Stopwatch checking;
+
+    void warn(const std::string &message);
+    /// One warning that lists all of `names`, or none if there are none.
+    void warn(const std::string &message, const std::vector<std::string> &names);
+    /// Records that the run is incomplete. It is a warning too.
+    void omit(Omission omission);
+
+    const std::vector<std::string> &warnings() const { return warnings_; }
+    const std::vector<Omission> &omissions() const { return omissions_; }
+
+private:
+    std::vector<std::string> warnings_;
+    std::vector<Omission> omissions_;
+};

@@ -1,0 +1,199 @@
+// Tessellating a B-rep: how finely, within which limits, and what is lost.
+#include "../../base/signals.hpp"
+#include "session.hpp"
+#include "shapes.hpp"
+
+#include <vde/occt_tessellation.hpp>
+
+#include <BRepAdaptor_Surface.hxx>
+#include <BRepBndLib.hxx>
+#include <BRepBuilderAPI_Sewing.hxx>
+#include <BRepGProp.hxx>
+#include <Bnd_Box.hxx>
+#include <GProp_GProps.hxx>
+#include <GProp_PrincipalProps.hxx>
+#include <TopExp.hxx>
+#include <TopExp_Explorer.hxx>
+
+#include <cerrno>
+
+namespace {
+
+using ShapeIndex = NCollection_IndexedMap<TopoDS_Shape, TopTools_ShapeMapHasher>;
+
+/// A fixed deflection would give a ship's hull more triangles than Open CASCADE can make in an hour.
+constexpr double deflection_per_size = 2e-5;
+/// Loose faces are sewn across gaps of up to this fraction of the deflection.
+constexpr double sewing_fraction = 0.2;
+
+bool is_unbounded(const BRepAdaptor_Surface &surface) {
+    return Precision::IsInfinite(surface.LastUParameter() - surface.FirstUParameter()) ||
+           Precision::IsInfinite(surface.LastVParameter() - surface.FirstVParameter());
+}
+
+/// About as many triangles as the mesher gives a face. A chord of length s strays by s^2 k / 8 at curvature k, and the
+/// mesher stays well within that.
+double estimate_triangles(const TopoDS_Face &face, double deflection) {
+    if (!OcctTessellation::has_surface(face) || BRepAdaptor_Surface(face, false).GetType() == GeomAbs_Plane) return 2;
+    const BRepAdaptor_Surface surface(face);
+    if (is_unbounded(surface)) return 0;
+    constexpr int samples = 3;
+    constexpr double margin = 0.7;
+    const double width = surface.LastUParameter() - surface.FirstUParameter(),
+                 height = surface.LastVParameter() - surface.FirstVParameter();
+    double cells = 0;
+    for (int i = 0; i < samples * samples; i++) {
+        gp_Pnt point;
+        gp_Vec du, dv, duu, dvv, duv;
+        surface.D2(surface.FirstUParameter() + width * (i % samples + 0.5) / samples,
+                   surface.FirstVParameter() + height * (i / samples + 0.5) / samples, point, du, dv, duu, dvv, duv);
+        const Vector3D normal = Vector3D(du).cross(dv).normalized();
+        const auto steps = [&](double range, const Vector3D &bend) {
+            return std::max(1.0, range * std::sqrt(std::abs(normal.dot(bend)) / (8 * deflection)) / margin);
+        };
+        cells += steps(width, duu) * steps(height, dvv);
+    }
+    return 2 * cells / (samples * samples);
+}
+
+/// Whether leaving a face out loses nothing: it is narrower than the deflection, or is an unbounded construction plane.
+bool is_negligible(const TopoDS_Face &face, double deflection) {
+    if (!OcctTessellation::has_surface(face)) return false;
+    if (!TopExp_Explorer(face, TopAbs_EDGE).More()) return is_unbounded(BRepAdaptor_Surface(face));
+    GProp_GProps area, outline;
+    BRepGProp::SurfaceProperties(face, area);
+    BRepGProp::LinearProperties(face, outline);
+    if (outline.Mass() < 4 * deflection) return true;
+    // A broken outline can give an area of 0 for a face of any width, so then only a straight one counts.
+    double first, second, third;
+    outline.PrincipalProperties().Moments(first, second, third);
+    const bool is_straight = std::min({first, second, third}) < outline.Mass() * deflection * deflection;
+    return is_straight || (area.Mass() != 0 && 2 * std::abs(area.Mass()) < 0.1 * deflection * outline.Mass());
+}
+
+/// A body that is ready for the mesher, with the numbers that its faces had in the file.
+class NumberedFaces {
+public:
+    TopoDS_Shape shape;
+
+    /// Loose faces are sewn, so that neighbours share their vertices and agree on the outside.
+    NumberedFaces(const TopoDS_Shape &body, double sewing_tolerance) : shape(body) {
+        TopExp::MapShapes(body, TopAbs_FACE, faces_);
+        for (int number = 1; number <= faces_.Extent(); number++) numbers_.push_back(number);
+        const auto is_sewable = [](const TopoDS_Shape &face) {
+            return OcctTessellation::has_surface(TopoDS::Face(face)) && TopExp_Explorer(face, TopAbs_EDGE).More();
+        };
+        if (body.ShapeType() == TopAbs_COMPOUND && body.NbChildren() > 1 &&
+            std::all_of(faces_.cbegin(), faces_.cend(), is_sewable))
+            sew(sewing_tolerance);
+    }
+
+    int number_of(const TopoDS_Face &face) const {
+        const int index = faces_.FindIndex(face);
+        return index ? numbers_[std::size_t(index - 1)] : 0;
+    }
+
+private:
+    /// Leaves the faces as they are if sewing fails, or would drop one.
+    void sew(double tolerance) try {
+        BRepBuilderAPI_Sewing sewing(tolerance);
+        sewing.Load(shape);
+        sewing.Perform();
+        if (sewing.SewedShape().IsNull() || sewing.NbDeletedFaces() > 0) return;
+        for (int number = 1, count = faces_.Extent(); number <= count; number++)
+            if (faces_.Add(sewing.ModifiedSubShape(faces_(number))) > int(numbers_.size())) numbers_.push_back(number);
+        shape = sewing.SewedShape();
+    } catch (const Standard_Failure &) {
+    }
+
+    ShapeIndex faces_;
+    std::vector<int> numbers_;
+};
+
+class BrepBody : public ModelBody {
+public:
+    BrepBody(const TopoDS_Shape &shape, bool is_surface_model) : shape_(shape), is_surface_model_(is_surface_model) {}
+
+    double triangle_count(const Placement &stretch, std::optional<double> deflection) const override {
+        double total = 0;
+        with_occt_errors([&] {
+            const double scale = scale_of(stretch), chosen = deflection ? *deflection : usual_deflection(scale);
+            for (TopExp_Explorer each(shape_, TopAbs_FACE); each.More(); each.Next()) {
+                const double count = estimate_triangles(TopoDS::Face(each.Current()), chosen / scale);
+                limits::face_triangles.enforce(
+                    count, printed(" at a deflection of %g mm; give a larger --deflection", chosen));
+                total += count;
+            }
+        });
+        return total;
+    }
+
+    Surface surface(const Placement &stretch, std::optional<double> deflection) const override {
+        Surface made;
+        const double scale = scale_of(stretch);
+        with_occt_errors([&] { made = tessellate(deflection ? *deflection : usual_deflection(scale), scale); });
+        // What is left of the stretch, if a file's matrix is not quite even.
+        const Placement rest = stretch * Placement::scaling(1 / scale);
+        if (stretch.axes != Placement::scaling(scale).axes)
+            for (Point3D &vertex : made.mesh.vertices) vertex = rest.apply(vertex);
+        return made;
+    }
+
+private:
+    static double scale_of(const Placement &stretch) {
+        return std::max({stretch.axes[0].norm(), stretch.axes[1].norm(), stretch.axes[2].norm()});
+    }
+
+    double usual_deflection(double scale) const {
+        if (!diagonal_) {
+            Bnd_Box box;
+            BRepBndLib::Add(shape_, box);
+            diagonal_ = box.IsOpen() ? 0 : std::sqrt(box.SquareExtent());
+        }
+        return std::max(default_deflection, *diagonal_ * scale * deflection_per_size);
+    }
+
+    Surface::Topology topology(std::size_t face_count) const {
+        using Topology = Surface::Topology;
+        if (shape_.ShapeType() == TopAbs_SOLID)
+            return shape_.NbChildren() == 1 ? Topology::single_shell_solid : Topology::solid;
+        if (shape_.ShapeType() == TopAbs_SHELL && BRep_Tool::IsClosed(shape_)) return Topology::single_shell_solid;
+        // One face or two are a patch or a tube, and not a solid with gaps.
+        return is_surface_model_ || face_count <= 2 ? Topology::surface_model : Topology::unknown;
+    }
+
+    Surface tessellate(double deflection, double scale) const {
+        const NumberedFaces faces(shape_, sewing_fraction * deflection / scale);
+        std::optional<OcctTessellation> made(std::in_place, faces.shape, deflection, scale);
+        const auto lost_faces = [&] {
+            const auto matters = [&](const TopoDS_Face &face) { return !is_negligible(face, deflection / scale); };
+            return std::size_t(std::count_if(made->missing_faces.begin(), made->missing_faces.end(), matters));
+        };
+        std::size_t lost = lost_faces();
+        if (lost) {
+            // On this thread alone it needs less memory, and a failed allocation shows.
+            errno = 0;
+            made.emplace(faces.shape, deflection, scale, false);
+            lost = lost_faces();
+        }
+        Surface surface{{}, {}, made->deflection, topology(made->faces.size())};
+        if (lost)
+            surface.loss = counted(lost, "face", "faces") + " could not be tessellated" +
+                           (has_run_out_of_memory() ? ": out of memory" : "");
+        made->starts.push_back(made->triangles.size());
+        for (std::size_t i = 0; made->deflection > 0 && i < made->faces.size(); i++)
+            surface.face_numbers.resize(made->starts[i + 1], faces.number_of(made->faces[i]));
+        surface.mesh = {std::move(made->vertices), std::move(made->triangles)};
+        return surface;
+    }
+
+    TopoDS_Shape shape_;
+    bool is_surface_model_;
+    mutable std::optional<double> diagonal_;
+};
+
+} // namespace
+
+std::shared_ptr<const ModelBody> brep_body(const TopoDS_Shape &shape, bool is_surface_model) {
+    return std::make_shared<BrepBody>(shape, is_surface_model);
+}

@@ -1,0 +1,81 @@
+// The JSON report. Later versions only add fields.
+#include "../base/text.hpp"
+#include "report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <istream>
+
+using namespace vde::collision;
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// An array with one line for each item, so that two reports can be compared line by line. Only one item is a tree of
+/// values at a time, which keeps a large report small in memory.
+template <class Item, class Convert> std::string rows(const std::vector<Item> &items, Convert convert) {
+    std::string text = "[";
+    for (const Item &item : items) text += (&item == items.data() ? "\n    " : ",\n    ") + Json(convert(item)).dump();
+    return text + (items.empty() ? "]" : "\n  ]");
+}
+
+Json text_or_null(const std::string &text) { return text.empty() ? Json() : Json(text); }
+
+Json part_row(const Part &part) {
+    return {{"name", part.name},
+            {"file", text_or_null(part.file)},
+            {"deflection", part.geometry->deflection},
+            {"solid", part.geometry->is_solid}};
+}
+
+Json omission_row(const Omission &omission) {
+    return {{"file", omission.file}, {"name", text_or_null(omission.part)}, {"cause", omission.cause}};
+}
+
+} // namespace
+
+std::string as_json(const Report &report, bool with_timings) {
+    const auto side = [&](std::uint32_t index, std::uint32_t triangle, const Point3D &point) {
+        const Part &part = report.assembly.parts[index];
+        const int face = part.geometry->face_number(triangle);
+        return Json{{"part", index},
+                    {"name", part.name},
+                    {"face", face ? Json(face) : Json()},
+                    {"point", {point.x, point.y, point.z}}};
+    };
+    const auto finding_row = [&](const Clash &found) {
+        return Json{{"kind", kind_name(found)},
+                    {"depth", found.depth},
+                    {"distance", found.distance},
+                    {"notes", notes(found)},
+                    {"a", side(found.a, found.triangle_a, found.point_a)},
+                    {"b", side(found.b, found.triangle_b, found.point_b)}};
+    };
+    std::string text;
+    const auto add = [&](const char *key, const std::string &value) {
+        text.append(text.empty() ? "{\n  " : ",\n  ").append(Json(key).dump()).append(": ").append(value);
+    };
+    const Diagnostics &said = report.diagnostics;
+    add("version", Json(vde_version()).dump());
+    add("unit", Json("mm").dump());
+    add("tolerance", Json(report.options.tolerance).dump());
+    add("clearance", Json(report.options.clearance).dump());
+    add("parts", rows(report.assembly.parts, part_row));
+    add("findings", rows(report.findings, finding_row));
+    add("missing", rows(said.omissions(), omission_row));
+    add("warnings", rows(said.warnings(), [](const std::string &warning) { return warning; }));
+    if (with_timings)
+        add("seconds", Json{{"read", said.reading.seconds},
+                            {"tessellate", said.tessellating.seconds},
+                            {"check", said.checking.seconds}}
+                           .dump());
+    return text + "\n}\n";
+}
+
+bool is_json_report(std::istream &file) {
+    // Only the top level is kept. A report that a formatter has rewritten is still one.
+    const auto is_top_level = [](int depth, Json::parse_event_t, Json &) { return depth <= 1; };
+    const Json top = Json::parse(file, is_top_level, /* allow_exceptions */ false);
+    return top.is_object() && top.contains("tolerance") && top.contains("parts") && top.contains("findings");
+}
