@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::{generated_header, in_project};
+use common::{generated_header, in_project, without_comments};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
@@ -18,15 +18,6 @@ struct Entry {
 
 fn entry<const N: usize>(text: String, numbers: [String; N]) -> Entry {
     Entry { text, numbers: numbers.into() }
-}
-
-fn without_comments(mut text: &str) -> String {
-    let mut kept = String::new();
-    while let Some((before, rest)) = text.split_once("/*") {
-        kept += before;
-        text = rest.split_once("*/").unwrap().1;
-    }
-    kept + text
 }
 
 /// Splits `const double *m[3]` into its name and its type, `const double *[3]`.
@@ -71,8 +62,11 @@ fn entries(header: &str) -> Vec<Entry> {
     let header = without_comments(header);
     let (directives, code): (Vec<&str>, Vec<&str>) = header.lines().partition(|line| line.starts_with('#'));
     let defined = directives.iter().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
-    let constants = defined.filter(|&name| name != "VDE_API");
-    let mut entries: Vec<_> = constants.map(|name| entry(format!("constant {name}: %lld"), [name.into()])).collect();
+    let of_definition = |name: &str| match name.split_once('(') {
+        Some((name, _)) => entry(format!("macro {name}: takes arguments"), []),
+        None => entry(format!("constant {name}: %lld"), [name.into()]),
+    };
+    let mut entries: Vec<_> = defined.filter(|&name| name != "VDE_API").map(of_definition).collect();
 
     let words = code.iter().filter(|line| !line.contains("extern \"C\"")).flat_map(|line| line.split_whitespace());
     let code = words.filter(|&word| word != "struct").collect::<Vec<_>>().join(" ").replace("(struct ", "(");

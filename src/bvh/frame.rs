@@ -1,4 +1,5 @@
-use crate::math::{Aabb, Vec3, largest, max, min, pow2, unit_scale};
+use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
+use crate::runtime::sort;
 use arrayvec::ArrayVec;
 
 /// The coordinates of a tree's boxes: `(p - centre) * scale`, which lie within [-1, 1].
@@ -19,12 +20,15 @@ impl Frame {
         const SAMPLE: usize = 15;
         let taken = count.min(SAMPLE);
         let mut sample: ArrayVec<Vec3, SAMPLE> = (0..taken).map(|i| bounds(i * count / taken).centre()).collect();
-        let centre = Vec3::from_fn(|k, _| sample.select_nth_unstable_by(taken / 2, |a, b| a[k].total_cmp(&b[k])).1[k]);
+        let centre = Vec3::from_fn(|k, _| {
+            sort::few_by(&mut sample, |a, b| a[k].total_cmp(&b[k]));
+            sample[taken / 2][k]
+        });
         Self::centred(centre, all)
     }
 
     pub(super) fn centred(centre: Vec3, all: &Aabb) -> Self {
-        let radius = max(largest(&(all.max - centre)), largest(&(all.min - centre)));
+        let radius = max(max_abs(&(all.max - centre)), max_abs(&(all.min - centre)));
         // The cap keeps any coordinate in range finite after scaling.
         Self { centre, scale: min(unit_scale(radius), pow2(800)), magnitude: all.magnitude() }
     }

@@ -1,8 +1,8 @@
 //! The native convex shapes, in their own frames and posed.
 
 use super::Hull;
-use crate::error::{About, Result, fail};
-use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, largest, max, pow2};
+use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, max, max_abs, pow2};
+use crate::runtime::error::{About, Result, fail};
 use std::borrow::Cow;
 
 /// A shape that the host describes. It may only be asked on the thread that called the library.
@@ -73,7 +73,7 @@ impl Convex {
 
     #[inline(always)]
     fn new(core: Core, bounds: Aabb, radius: f64) -> Self {
-        let size = 0.5 * largest(&(bounds.max - bounds.min)) + radius;
+        let size = 0.5 * max_abs(&(bounds.max - bounds.min)) + radius;
         Self { core, radius, bounds, centre: bounds.centre(), size, magnitude: bounds.magnitude() }
     }
 
@@ -146,7 +146,8 @@ impl Convex {
         })
     }
 
-    /// Queries cull by the box, so a shape that has left it would get wrong answers, and could draw a search on and on.
+    /// Refuses a support point outside the shape's box. Queries cull by that box, so they would give wrong answers, or
+    /// fail to converge.
     fn check_in_bounds(&self, point: Vec3) -> Result<Vec3> {
         // Room for a function that only approximates, or works in single precision.
         let room = pow2(-6) * self.size() + pow2(-20) * self.bounds.magnitude();
@@ -224,8 +225,14 @@ impl Convex {
     }
 
     /// A point of the core that is farthest along `dir`, whose length is from 2^-750 to 2^310.
-    #[inline(always)]
+    #[inline(never)]
     pub fn core_support(&self, dir: &Vec3) -> Result<Vec3> {
+        self.core_support_inlined(dir)
+    }
+
+    /// [`Self::core_support`] for the inner loops of GJK and EPA.
+    #[inline(always)]
+    pub(super) fn core_support_inlined(&self, dir: &Vec3) -> Result<Vec3> {
         Ok(match &self.core {
             Core::Point => Vec3::zeros(),
             Core::Segment { half_height } => Vec3::new(0.0, 0.0, half_height.copysign(dir.z)),
@@ -250,7 +257,7 @@ impl Convex {
                     c
                 })
             }
-            Core::Custom(custom) => self.check_in_bounds(custom.support(&(dir * math::unit_scale(largest(dir))))?)?,
+            Core::Custom(custom) => self.check_in_bounds(custom.support(&(dir * math::unit_scale(max_abs(dir))))?)?,
         })
     }
 }
@@ -264,18 +271,18 @@ pub(super) fn on_ellipsoid(radii: &Vec3, dir: &Vec3) -> Vec3 {
         // The root and the division run side by side.
         return radii.component_mul(&stretched) * (squared.sqrt() * (1.0 / squared));
     }
-    let stretched = (radii * math::unit_scale(largest(radii))).component_mul(dir);
+    let stretched = (radii * math::unit_scale(max_abs(radii))).component_mul(dir);
     math::unit(&stretched).map_or(Vec3::zeros(), |unit| radii.component_mul(&unit))
 }
 
 /// A convex shape in its place.
 #[derive(Clone, Copy)]
-pub struct Body<'a> {
+pub struct PosedConvex<'a> {
     pub shape: &'a Convex,
     pub pose: &'a Pose,
 }
 
-impl Body<'_> {
+impl PosedConvex<'_> {
     /// A point that is farthest along `dir`, which is of unit length.
     pub fn support(&self, dir: &Vec3) -> Result<Vec3> {
         let local = self.shape.core_support(&self.pose.rotation().tr_mul(dir))?;

@@ -1,11 +1,11 @@
 //! One to four points of the difference, and the points between them.
 
-use super::nearest::{Corner, Feature};
+use super::johnson::{ExactVertex, Feature};
 use super::support::Vertex;
 use crate::exact::{DET3_ERROR, UNDERFLOW, values};
-use crate::math::ring::{Lift, cross, dot};
-use crate::math::{Vec3, largest, max};
-use crate::simd::lanes;
+use crate::math::ring::{FromF64, cross, dot};
+use crate::math::{Vec3, max, max_abs};
+use crate::runtime::simd::lanes;
 use arrayvec::ArrayVec;
 
 #[derive(Clone, Copy)]
@@ -53,13 +53,16 @@ impl Simplex {
     #[inline(always)]
     fn blend(&self, at_p: f64, at_q: f64) -> Vertex {
         let [o, p, q, _] = &self.vertices;
-        let blend = |o: Vec3, p: Vec3, q: Vec3| o + ((p - o) * at_p + (q - o) * at_q);
-        Vertex { w: blend(o.w, p.w, q.w), a: blend(o.a, p.a, q.a) }
+        Vertex {
+            w: o.w + ((p.w - o.w) * at_p + (q.w - o.w) * at_q),
+            a: o.a + ((p.a - o.a) * at_p + (q.a - o.a) * at_q),
+        }
     }
 
     /// Keeps the vertices of the feature that is exactly nearest to `target`. `None`, and no change, if that is inside.
     pub fn reduce_exactly(&mut self, target: &Vec3) -> Option<Feature> {
-        let corners: ArrayVec<Corner, 4> = self.vertices().iter().map(|v| Corner { from: *target, to: v.w }).collect();
+        let corners: ArrayVec<ExactVertex, 4> =
+            self.vertices().iter().map(|v| ExactVertex { from: *target, to: v.w }).collect();
         let (feature, members) = Feature::nearest(&corners)?;
         self.len = 0;
         lanes(members).for_each(|i| self.push(self.vertices[i]));
@@ -79,8 +82,8 @@ impl Simplex {
         self.len == 4
             && (0..4).all(|i| {
                 let (p, q) = (w[(i + 1) % 4] - w[i], w[(i + 2) % 4] - w[i]);
-                let error = DET3_ERROR * largest(&p) * largest(&q) * (largest(&w[i]) + margin) + UNDERFLOW;
-                p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).lp_norm(1) + error
+                let error = DET3_ERROR * max_abs(&p) * max_abs(&q) * (max_abs(&w[i]) + margin) + UNDERFLOW;
+                p.cross(&q).dot(&w[i]).abs() > margin * p.cross(&q).abs().sum() + error
             })
     }
 

@@ -1,14 +1,12 @@
 //! The wrapper around every entry: the floating-point mode, panics, and the error message.
 
 use super::status::{self, VDE_OK, vde_status};
-use crate::error::{Error, Kind, Result};
-use crate::fpenv::Mode;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::fpenv::Mode;
+use crate::runtime::unwind;
 use libc::{c_char, c_void};
-use std::any::Any;
 use std::cell::Cell;
 use std::io::Write;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 /// The host's side of a call.
 #[derive(Clone, Copy)]
@@ -56,20 +54,28 @@ fn in_mode<T>(mode: Mode, host: Mode, work: impl FnOnce() -> T) -> T {
     result.expect("the work has run")
 }
 
-/// Runs the body of an entry point.
+/// Runs the body of an entry point. This wrapper is compiled once for all of them.
+#[inline(never)]
+pub fn boundary(body: &dyn Fn(Host) -> Result<vde_status>) -> vde_status {
+    fast_boundary(body)
+}
+
+/// [`boundary`] compiled together with its body, which saves about 10 ns. For entries that take under a microsecond.
 #[inline(always)]
-pub fn boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
-    // The library carries its own copy of Rust's runtime, so this silences nobody else's panics.
-    static SILENCE: Once = Once::new();
-    if !cfg!(test) {
-        SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
-    }
+pub fn fast_boundary(body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+    unwind::install_hook();
     in_our_mode(|host| guarded(host, body))
+}
+
+/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
+#[inline(never)]
+fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
+    unwind::catch(|| body(host)).unwrap_or_else(record)
 }
 
 /// Drops a handle that is NULL or came from a box.
 pub unsafe fn free<T>(handle: *mut T) {
-    boundary(|_| {
+    boundary(&|_| {
         if !handle.is_null() {
             // SAFETY: the caller's contract.
             drop(unsafe { Box::from_raw(handle) });
@@ -78,27 +84,12 @@ pub unsafe fn free<T>(handle: *mut T) {
     });
 }
 
-/// Runs `work`, which must not be inlined, in the standard floating-point mode, whichever the host has set.
+/// Runs `work` in the standard floating-point mode, whichever the host has set. All its arithmetic must be in calls
+/// that cannot be inlined.
 #[inline(always)]
 pub fn in_our_mode<T>(work: impl FnOnce(Host) -> T) -> T {
     let host = Host(Mode::current());
     if host.0.is_standard() { work(host) } else { in_mode(Mode::STANDARD, host.0, || work(host)) }
-}
-
-/// Not inlined, so that no arithmetic of the body can be moved ahead of the test of the mode.
-#[inline(never)]
-fn guarded(host: Host, body: impl FnOnce(Host) -> Result<vde_status>) -> vde_status {
-    match panic::catch_unwind(AssertUnwindSafe(|| body(host))) {
-        Ok(Ok(status)) => status,
-        Ok(Err(error)) => record(error),
-        Err(payload) => record(of_panic(payload)),
-    }
-}
-
-#[cold]
-fn of_panic(payload: Box<dyn Any + Send>) -> Error {
-    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    Error::new(Kind::Internal, format_args!("a bug in vde-collision: {}", text.unwrap_or("unknown")))
 }
 
 const MESSAGE_BYTES: usize = 256;

@@ -1,17 +1,17 @@
 //! Depths and contact manifolds.
 
 use super::arguments::{write, write_hit};
-use super::boundary::{boundary, visit_all};
+use super::boundary::{boundary, fast_boundary, visit_all};
 use super::gjk::vde_gjk_result;
 use super::shape::{vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use crate::convex::manifold::{self, Manifold};
-use crate::convex::{Body, Contact, pair};
-use crate::error::{About, Result};
+use crate::convex::{Contact, PosedConvex, pair};
 use crate::math::{Vec3, check_bound};
-use crate::memory;
 use crate::query::{self, as_convex, as_mesh};
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
 use libc::c_void;
 
 /// What one pair of convex shapes remembers from its last query, to start the next one near the answer.
@@ -59,8 +59,8 @@ impl vde_manifold {
 /// The contact of two bodies, started from a cache that may be NULL.
 #[inline(always)]
 unsafe fn cached_contact<T>(
-    a: Body,
-    b: Body,
+    a: PosedConvex,
+    b: PosedConvex,
     cache: *mut vde_contact_cache,
     finish: impl FnOnce(&Contact) -> Result<T>,
 ) -> Result<T> {
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn vde_convex_contact_cached(
     out: *mut vde_gjk_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    fast_boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             cached_contact(as_convex(a, "a")?, as_convex(b, "b")?, cache, |contact| {
                 write(out, (*contact).into());
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn vde_convex_manifold(
     out: *mut vde_manifold,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_convex(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
             check_bound(max_distance).about("max_distance")?;

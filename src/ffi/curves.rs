@@ -6,13 +6,13 @@ use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
 use super::status::{VDE_OK, vde_status};
 use super::types::{read_plane, read_pose, vde_pose, vde_triangle, vde_vec3};
-use crate::curves::{self, Curves, Polyline};
-use crate::error::{About, Result};
-use crate::memory;
 use crate::mesh::TrianglePair;
+use crate::mesh::curves::{self, Curves, Polyline};
 use crate::primitive::{Polygon, tri_tri_overlap};
 use crate::query::as_mesh;
-use crate::shape::Placed;
+use crate::runtime::error::{About, Result};
+use crate::runtime::memory;
+use crate::shape::PosedShape;
 
 /// The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
 pub struct vde_curves {
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn vde_mesh_intersection_curves(
     out: *mut *mut vde_curves,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             create(out, || curves::of_meshes(as_mesh(a, "a")?, as_mesh(b, "b")?))
         })
@@ -115,8 +115,8 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
     out: *mut *mut vde_curves,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
-        let placed = Placed { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
+    boundary(&|_| unsafe {
+        let placed = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
         let plane = read_plane(point, normal)?;
         create(out, || curves::of_plane(as_mesh(placed, "mesh")?, &plane))
     })
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn vde_curves_get_polylines(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
+    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.polylines, items, count) })
 }
 
 /// Lists the overlaps, sorted by their triangles. They last until the curves are freed. Returns `VDE_OK`.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn vde_curves_get_overlaps(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
+    boundary(&|_| unsafe { show(&borrow(curves, "curves")?.overlaps, items, count) })
 }
 
 /// Frees curves. NULL is ignored.
@@ -171,5 +171,5 @@ pub unsafe extern "C" fn vde_tri_tri_overlap_polygon(
     out: *mut vde_polygon,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { Ok(write_hit(out, tri_tri_overlap(&read(a, "a")?, &read(b, "b")?))) })
+    boundary(&|_| unsafe { Ok(write_hit(out, tri_tri_overlap(&read(a, "a")?, &read(b, "b")?))) })
 }

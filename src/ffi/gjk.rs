@@ -1,12 +1,12 @@
 //! Convex shapes behind support callbacks, and convex polyhedra.
 
 use super::arguments::{borrow, checked_slice, slice, write};
-use super::boundary::{Host, boundary};
+use super::boundary::{Host, boundary, fast_boundary};
 use super::status::{self, vde_status};
 use super::types::vde_vec3;
 use crate::convex::{self, Contact, Support, callbacks};
-use crate::error::{Error, Kind, Result, fail};
 use crate::math::{MAX_COORDINATE, Vec3, check_point, max};
+use crate::runtime::error::{Error, ErrorKind, Result, fail};
 use libc::c_void;
 
 /// Writes to `out` a point of a convex shape that is farthest along `dir`, and returns 0.
@@ -72,15 +72,15 @@ impl Callback {
     fn fault(&self, status: i32, point: Vec3) -> Error {
         let (name, [x, y, z]) = (self.name, point.data.0[0]);
         if status != 0 {
-            Error::new(Kind::Callback, format_args!("{name}: the support function returned {status}"))
+            Error::new(ErrorKind::Callback, format_args!("{name}: the support function returned {status}"))
         } else if point.iter().all(|x| x.is_finite()) {
             Error::new(
-                Kind::Limit,
+                ErrorKind::Limit,
                 format_args!("{name}: the support point ({x:e}, {y:e}, {z:e}) is beyond {MAX_COORDINATE:e}"),
             )
         } else {
             Error::new(
-                Kind::Callback,
+                ErrorKind::Callback,
                 format_args!("{name}: the support function wrote no finite point: ({x}, {y}, {z})"),
             )
         }
@@ -105,7 +105,7 @@ impl Support for Callback {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_gjk_intersect(a: *const vde_support, b: *const vde_support) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    fast_boundary(|host| unsafe {
         callbacks::intersect(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?).map(status::of_answer)
     })
 }
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn vde_gjk_distance(
     distance: *mut f64,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    fast_boundary(|host| unsafe {
         let found = callbacks::distance(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
         write(distance, found);
         Ok(status::of_answer(found == 0.0))
@@ -133,7 +133,7 @@ pub unsafe extern "C" fn vde_gjk_full(
     out: *mut vde_gjk_result,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         let contact = callbacks::contact(Callback::read(a, "a", host)?, Callback::read(b, "b", host)?)?;
         write(out, contact.into());
         Ok(status::of_answer(contact.gap <= 0.0))
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn vde_sat_intersect(
     face_count_b: usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let a = read_polyhedron((verts_a, vert_count_a, "verts_a"), (faces_a, face_count_a, "faces_a"))?;
         let b = read_polyhedron((verts_b, vert_count_b, "verts_b"), (faces_b, face_count_b, "faces_b"))?;
         Ok(status::of_answer(convex::hulls_intersect(a, b)))

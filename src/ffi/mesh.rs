@@ -4,15 +4,15 @@ use super::arguments::{array, read_options, slice};
 use super::boundary::{Host, boundary};
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
-use super::threads::read_crew;
-use super::types::{vde_pose, vde_vec3};
-use crate::bvh::{Builder, Recipe, Weights};
-use crate::error::{About, Result, fail};
+use super::threads::read_thread_config;
+use super::types::{vde_pose, vde_triangle, vde_vec3};
+use crate::bvh::{BuildOptions, Builder, Weights};
 use crate::math::{Pose, Vec3, check_size};
-use crate::memory;
 use crate::mesh::{self, Faces, Mesh, TrianglePair};
 use crate::query::as_mesh;
-use crate::shape::{Placed, Shape};
+use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory;
+use crate::shape::{PosedShape, Shape};
 use libc::c_void;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -63,8 +63,12 @@ pub struct vde_triangle_pair {
 pub type vde_triangle_pair_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, pairs: *const vde_triangle_pair, count: usize) -> i32>;
 
+/// A visitor of triangles.
+pub type vde_triangle_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, items: *const vde_triangle, count: usize) -> i32>;
+
 impl vde_mesh_options {
-    unsafe fn recipe(&self, tri_count: usize) -> Result<Recipe> {
+    unsafe fn build_options(&self, tri_count: usize) -> Result<BuildOptions> {
         let builder = match self.builder {
             VDE_BUILDER_TOP_DOWN => Builder::TopDown,
             VDE_BUILDER_BOTTOM_UP => Builder::BottomUp,
@@ -76,14 +80,14 @@ impl vde_mesh_options {
             fail!(Invalid, "weight_count: is {count}, but there are {tri_count} triangles");
         }
         // SAFETY: the caller's contract.
-        Ok(Recipe { builder, weights: Weights::new(unsafe { slice(self.weights, count, "weights") }?)? })
+        Ok(BuildOptions { builder, weights: Weights::new(unsafe { slice(self.weights, count, "weights") }?)? })
     }
 }
 
 /// Reads the argument `mesh` of a function that takes no pose.
 pub(super) unsafe fn borrow_mesh<'a>(mesh: *const vde_shape) -> Result<&'a Mesh> {
     // SAFETY: the caller's contract.
-    let placed = Placed { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
+    let placed = PosedShape { shape: unsafe { borrow_shape(mesh, "mesh") }?, pose: &Pose::IDENTITY };
     as_mesh(placed, "mesh").map(|posed| posed.mesh)
 }
 
@@ -145,7 +149,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         create(out, || {
             let options = read_options(options)?;
             check_size(options.deflection).about("options: deflection")?;
@@ -153,15 +157,44 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
             let faces = match indices.is_null() {
                 true => Faces::Soup(tri_count),
                 false => {
-                    Faces::Indexed { corners: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
+                    Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
                 }
             };
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            let recipe = options.recipe(tri_count).about("options")?;
-            read_crew(options.thread_count, None)?
-                .run(|| Mesh::by_recipe(&vertices, faces, recipe))
+            let build_options = options.build_options(tri_count).about("options")?;
+            read_thread_config(options.thread_count, None)?
+                .run(|| Mesh::with_options(&vertices, faces, build_options))
                 .map(|mesh| Shape::Mesh(mesh.with_deflection(options.deflection)))
         })
+    })
+}
+
+/// Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
+///
+/// A convex shape is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_visit_triangles(
+    mesh: *const vde_shape,
+    visit: vde_triangle_fn,
+    user: *mut c_void,
+) -> vde_status {
+    const BATCH: usize = 1024;
+    // SAFETY: the header's rules for pointers. The host vouches for its function.
+    boundary(&|host| unsafe {
+        let mesh = borrow_mesh(mesh)?;
+        if let Some(visit) = visit {
+            let mut batch = memory::with_capacity(BATCH.min(mesh.triangle_count()))?;
+            let mut triangles =
+                mesh.triangles_in_order()?.map(|[a, b, c]| vde_triangle { v0: a.into(), v1: b.into(), v2: c.into() });
+            loop {
+                batch.clear();
+                batch.extend(triangles.by_ref().take(BATCH));
+                if batch.is_empty() || host.call(|| visit(user, batch.as_ptr(), batch.len())) != 0 {
+                    break;
+                }
+            }
+        }
+        Ok(status::of_answer(mesh.triangle_count() > 0))
     })
 }
 
@@ -178,7 +211,7 @@ pub unsafe extern "C" fn vde_mesh_triangle_pairs(
     user: *mut c_void,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|host| unsafe {
+    boundary(&|host| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             let (a, b) = (as_mesh(a, "a")?, as_mesh(b, "b")?);
             mesh::triangle_pairs(a, b, pair_visitor(host, visit, user)).map(status::of_answer)
@@ -196,7 +229,7 @@ pub unsafe extern "C" fn vde_mesh_self_intersections(
     visit: vde_triangle_pair_fn,
     user: *mut c_void,
 ) -> vde_status {
-    boundary(|host| {
+    boundary(&|host| {
         // SAFETY: the header's rules for pointers.
         let mesh = unsafe { borrow_mesh(mesh) }?;
         mesh::self_intersections(mesh, pair_visitor(host, visit, user)).map(status::of_answer)

@@ -1,16 +1,16 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
 use super::arguments::{Argument, borrow, check_all, out_slice, place_for_handle, read, required, slice, write_hit};
-use super::boundary::boundary;
+use super::boundary::{boundary, fast_boundary};
 use super::status::{self, VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
-use crate::error::{About, Result};
 use crate::math::{Ray, check_bound};
 use crate::mesh::Separation;
-use crate::parallel::Batch;
 use crate::query;
 use crate::query::raycast::{Hit, Target, batch};
-use crate::shape::{Placed, Shape};
+use crate::runtime::error::{About, Result};
+use crate::runtime::parallel::Batch;
+use crate::shape::{PosedShape, Shape};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -106,10 +106,10 @@ pub(super) unsafe fn share_shape(handle: *const vde_shape, name: &str) -> Result
 pub(super) unsafe fn with_shape<T>(
     shape: *const vde_shape,
     pose: *const vde_pose,
-    query: impl FnOnce(Placed) -> Result<T>,
+    query: impl FnOnce(PosedShape) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
-    unsafe { query(Placed { shape: borrow_shape(shape, "shape")?, pose: &read_pose(pose, "pose")? }) }
+    unsafe { query(PosedShape { shape: borrow_shape(shape, "shape")?, pose: &read_pose(pose, "pose")? }) }
 }
 
 /// Reads the four arguments that most queries on two shapes start with.
@@ -117,12 +117,12 @@ pub(super) unsafe fn with_shape<T>(
 pub(super) unsafe fn with_pair<T>(
     (a, pose_a): (*const vde_shape, *const vde_pose),
     (b, pose_b): (*const vde_shape, *const vde_pose),
-    query: impl FnOnce(Placed, Placed) -> Result<T>,
+    query: impl FnOnce(PosedShape, PosedShape) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
     unsafe {
-        let a = Placed { shape: borrow_shape(a, "a")?, pose: &read_pose(pose_a, "pose_a")? };
-        query(a, Placed { shape: borrow_shape(b, "b")?, pose: &read_pose(pose_b, "pose_b")? })
+        let a = PosedShape { shape: borrow_shape(a, "a")?, pose: &read_pose(pose_a, "pose_a")? };
+        query(a, PosedShape { shape: borrow_shape(b, "b")?, pose: &read_pose(pose_b, "pose_b")? })
     }
 }
 
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn vde_shape_retain(shape: *const vde_shape) {
 /// Drops a reference to a shape, and frees it with the last. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_release(shape: *const vde_shape) {
-    boundary(|_| {
+    boundary(&|_| {
         if !shape.is_null() {
             // SAFETY: the header's rules for pointers; a handle comes from `create`.
             unsafe { Arc::decrement_strong_count(shape.cast::<Shape>()) };
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn vde_shape_raycast(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    fast_boundary(|_| unsafe {
         let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
         Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn vde_shape_raycast_batch(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
         let target = Target::new(shape, pose.as_ref())?;
         check_bound(t_max).about("t_max")?;
@@ -241,7 +241,7 @@ pub unsafe extern "C" fn vde_shape_intersect(
     pose_b: *const vde_pose,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
+    fast_boundary(|_| unsafe { with_pair((a, pose_a), (b, pose_b), query::intersect).map(status::of_answer) })
 }
 
 /// The closest points of two posed shapes. `VDE_HIT` when they are at most `max_distance` apart.
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn vde_shape_distance(
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    fast_boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             check_bound(max_distance).about("max_distance")?;
             Ok(write_hit(out, query::distance(a.kind(), b.kind(), max_distance)?))
@@ -276,7 +276,7 @@ pub unsafe extern "C" fn vde_shape_closest_point(
     out: *mut vde_closest,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         with_shape(shape, pose, |placed| {
             let point = read(point, "point")?;
             check_bound(max_distance).about("max_distance")?;

@@ -1,16 +1,16 @@
-// Part of <vde/collision.hpp>: where meshes cross each other, a plane, or themselves.
+// Part of <vde/collision.hpp>: intersection curves, plane sections and self-intersections of meshes.
 #ifndef VDE_CPP_CURVES_HPP
 #define VDE_CPP_CURVES_HPP
 
 #include "shape.hpp"
 
 namespace vde::collision {
-inline namespace abi1 {
+inline namespace VDE_CPP_ABI {
 
-/// As `vde_polyline`.
+/// One intersection curve. See `vde_polyline`.
 struct Polyline {
-    /// A closed one ends with its first point again.
-    std::vector<Point3D> points;
+    /// The vertices. A closed polyline repeats its first point at the end.
+    std::vector<PlainPoint> points;
     /// `triangles[i]` holds the segment from `points[i]` to `points[i + 1]`.
     std::vector<TrianglePair> triangles;
     bool is_closed = false;
@@ -22,13 +22,13 @@ struct Polyline {
     }
 };
 
-/// As `vde_overlap`.
+/// The polygon that two coplanar triangles share. See `vde_overlap`.
 struct Overlap {
     TrianglePair triangles{};
-    std::vector<Point3D> polygon;
+    std::vector<PlainPoint> polygon;
 };
 
-/// As `vde_curves`.
+/// The intersection of a mesh with a mesh or a plane. See `vde_curves`.
 struct Curves {
     std::vector<Polyline> polylines;
     std::vector<Overlap> overlaps;
@@ -36,7 +36,9 @@ struct Curves {
 
 namespace detail {
 
-inline std::vector<Point3D> cpp(const vde_polygon &polygon) { return {polygon.points, polygon.points + polygon.count}; }
+inline std::vector<PlainPoint> cpp(const vde_polygon &polygon) {
+    return {polygon.points, polygon.points + polygon.count};
+}
 
 template <class Find, class... Arguments> Curves find_curves(Find find, Arguments... arguments) {
     vde_curves *handle = nullptr;
@@ -57,7 +59,7 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
 
 } // namespace detail
 
-/// The curves in which two meshes cross, and their coplanar overlaps.
+/// The intersection curves of two meshes, and their coplanar overlaps.
 [[nodiscard]] inline Curves intersection_curves(const Shape &a, const Pose &pose_a, const Shape &b,
                                                 const Pose &pose_b) {
     return detail::find_curves(vde_mesh_intersection_curves, a.handle(), detail::c(pose_a), b.handle(),
@@ -65,32 +67,32 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
 }
 
 /// The outline of a mesh's section by the plane through `point`, and its triangles in that plane.
-[[nodiscard]] inline Curves plane_curves(const Shape &mesh, const Pose &pose, const Point3D &point,
-                                         const Vector3D &normal) {
+[[nodiscard]] inline Curves plane_curves(const Shape &mesh, const Pose &pose, const PlainPoint &point,
+                                         const PlainVector &normal) {
     return detail::find_curves(vde_mesh_plane_curves, mesh.handle(), detail::c(pose), detail::c(point),
                                detail::c(normal));
 }
 
-/// Empty unless the triangles lie in one plane and share an area there.
-[[nodiscard]] inline std::vector<Point3D> tri_tri_overlap_polygon(const Triangle3D &a, const Triangle3D &b) {
+/// The polygon that two triangles share. Empty unless they are coplanar and overlap in an area.
+[[nodiscard]] inline std::vector<PlainPoint> tri_tri_overlap_polygon(const PlainTriangle &a, const PlainTriangle &b) {
     vde_polygon polygon{};
     detail::check(vde_tri_tri_overlap_polygon(detail::c(a), detail::c(b), &polygon));
     return detail::cpp(polygon);
 }
 
-/// Calls `visit` on each pair of a mesh's triangles that meet anywhere but in the vertices or the edge that they share,
-/// in order, while it returns true. Tells whether there is any.
+/// Calls `visit` on each pair of a mesh's triangles that intersect outside their shared vertices or edge,
+/// in order, until `visit` returns false. True if there is such a pair.
 inline bool visit_self_intersections(const Shape &mesh, const std::function<bool(const TrianglePair &)> &visit) {
     const auto query = detail::pair_query(vde_mesh_self_intersections, mesh.handle());
     return detail::visit_pairs(query, visit);
 }
 
-/// All those pairs, sorted, with `a < b`.
+/// The self-intersecting pairs of a mesh's triangles, sorted, with `a < b`.
 [[nodiscard]] inline std::vector<TrianglePair> self_intersections(const Shape &mesh) {
     return detail::gathered<TrianglePair>(detail::pair_query(vde_mesh_self_intersections, mesh.handle()));
 }
 
-} // namespace abi1
+} // namespace VDE_CPP_ABI
 } // namespace vde::collision
 
 #endif

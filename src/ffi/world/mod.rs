@@ -4,6 +4,7 @@ mod bodies;
 mod pairs;
 mod queries;
 
+#[cfg(any(test, feature = "fuzz"))]
 pub use bodies::*;
 #[cfg(any(test, feature = "fuzz"))]
 pub use pairs::*;
@@ -11,13 +12,13 @@ pub use queries::*;
 
 use super::arguments::{borrow, place_for_handle, read_options};
 use super::boundary::{boundary, free};
+use super::reentry;
 use super::status::{VDE_OK, vde_status};
-use super::threads::{pool, read_crew, vde_parallel_for_fn};
-use crate::error::{Result, fail};
-use crate::parallel::Crew;
+use super::threads::{pool, read_thread_config, vde_parallel_for_fn};
+use crate::runtime::error::{Result, fail};
+use crate::runtime::parallel::ThreadConfig;
 use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
 use libc::c_void;
-use std::cell::Cell;
 use std::sync::{RwLock, TryLockError, TryLockResult};
 
 /// A set of posed shapes.
@@ -25,13 +26,13 @@ use std::sync::{RwLock, TryLockError, TryLockResult};
 /// Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
 /// A call that breaks this rule, or that comes from one of the world's own callbacks, is `VDE_ERR_BUSY`.
 pub struct vde_world {
-    state: RwLock<State>,
-    crew: Crew,
+    state: RwLock<WorldState>,
+    threads: ThreadConfig,
 }
 
-struct State {
+struct WorldState {
     world: World,
-    lists: pairs::Lists,
+    arrays: pairs::HostArrays,
 }
 
 /// The tree when few bodies have changed, and otherwise the sweep.
@@ -55,7 +56,7 @@ pub struct vde_world_options {
     pub user: *mut c_void,
 }
 
-fn admitted<G>(lock: TryLockResult<G>) -> Result<G> {
+fn lock_or_busy<G>(lock: TryLockResult<G>) -> Result<G> {
     match lock {
         Ok(guard) => Ok(guard),
         // A panic has been reported, and a world changes only after all that can fail.
@@ -65,41 +66,25 @@ fn admitted<G>(lock: TryLockResult<G>) -> Result<G> {
 }
 
 /// Runs the body of an entry point that has the world to itself.
-unsafe fn change(world: *mut vde_world, body: impl FnOnce(&mut State) -> Result<()>) -> vde_status {
-    boundary(|_| {
+unsafe fn change(world: *mut vde_world, body: &dyn Fn(&mut WorldState) -> Result<()>) -> vde_status {
+    boundary(&|_| {
         // SAFETY: the caller's contract.
         let world = unsafe { borrow(world, "world") }?;
-        let mut state = admitted(world.state.try_write())?;
-        world.crew.run(|| body(&mut state)).map(|()| VDE_OK)
+        let mut state = lock_or_busy(world.state.try_write())?;
+        world.threads.run(|| body(&mut state)).map(|()| VDE_OK)
     })
 }
 
-/// A query that this thread is inside, and the one from whose callback that was made.
-struct Visit {
-    world: *const vde_world,
-    outer: *const Visit,
-}
-
-thread_local!(static VISIT: Cell<*const Visit> = const { Cell::new(std::ptr::null()) });
-
-impl Drop for Visit {
-    fn drop(&mut self) {
-        VISIT.set(self.outer);
-    }
-}
-
 /// Runs the body of an entry point that shares the world with other threads, but not with its own callbacks.
-unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<vde_status>) -> vde_status {
-    // SAFETY: the caller's contract. A visit is on the chain only while its frame is on this thread's stack.
-    boundary(|_| unsafe {
-        let handle = borrow(world, "world")?;
-        if std::iter::successors(VISIT.get().as_ref(), |visit| visit.outer.as_ref()).any(|visit| visit.world == world) {
-            return admitted(Err(TryLockError::WouldBlock));
+unsafe fn inspect(world: *const vde_world, body: &dyn Fn(&World) -> Result<vde_status>) -> vde_status {
+    boundary(&|_| {
+        // SAFETY: the caller's contract.
+        let handle = unsafe { borrow(world, "world") }?;
+        if reentry::is_inside(world.cast()) {
+            return lock_or_busy(Err(TryLockError::WouldBlock));
         }
-        let state = admitted(handle.state.try_read())?;
-        let visit = Visit { world, outer: VISIT.get() };
-        VISIT.set(&visit);
-        handle.crew.run(|| body(&state.world))
+        let state = lock_or_busy(handle.state.try_read())?;
+        reentry::inside(world.cast(), || handle.threads.run(|| body(&state.world)))
     })
 }
 
@@ -107,7 +92,7 @@ unsafe fn inspect(world: *const vde_world, body: impl FnOnce(&World) -> Result<v
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *mut *mut vde_world) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(|_| unsafe {
+    boundary(&|_| unsafe {
         let options = read_options(options)?;
         let broad_phase = match options.broad_phase {
             VDE_BROAD_PHASE_AUTO => BroadPhase::Auto,
@@ -115,10 +100,10 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
             VDE_BROAD_PHASE_TREE => BroadPhase::Tree,
             other => fail!(Invalid, "options: broad_phase is {other}, which is no VDE_BROAD_PHASE_*"),
         };
-        let crew = read_crew(options.thread_count, pool(options.parallel_for, options.user))?;
+        let threads = read_thread_config(options.thread_count, pool(options.parallel_for, options.user))?;
         let max_pairs = if options.max_pairs == 0 { DEFAULT_MAX_PAIRS } else { options.max_pairs as usize };
-        let state = RwLock::new(State { world: World::new(broad_phase, max_pairs), lists: Default::default() });
-        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, crew })));
+        let state = RwLock::new(WorldState { world: World::new(broad_phase, max_pairs), arrays: Default::default() });
+        place_for_handle(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
         Ok(VDE_OK)
     })
 }
