@@ -28,7 +28,7 @@ struct OcctPart {
     TopoDS_Shape solid;
     /// Shared by the instances of one solid.
     std::shared_ptr<const OcctShape> shape;
-    vde::core::Pose pose;
+    vde::collision::Pose pose;
 
     /// The face of `solid` that a result's triangle lies on, or a null face for VDE_NO_INDEX.
     TopoDS_Face face(std::uint32_t triangle) const {

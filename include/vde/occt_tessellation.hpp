@@ -18,7 +18,7 @@
 
 /// The triangles of a shape, where its location puts them. Those of a solid face outwards.
 struct OcctTessellation {
-    std::vector<vde::core::Point3D> vertices;
+    std::vector<vde::collision::PlainPoint> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
     /// The source's faces, in the order of TopExp::MapShapes.
     std::vector<TopoDS_Face> faces;
@@ -98,7 +98,7 @@ private:
         if (mesh.IsNull() || mesh->NbTriangles() == 0) return missing_faces.push_back(face);
         const auto index = [before = vertices.size()](int node) { return std::uint32_t(before + node - 1); };
         for (int i = 1; i <= mesh->NbNodes(); i++)
-            vertices.push_back(vde::core::Point3D(mesh->Node(i).Transformed(location)) * scale);
+            vertices.push_back(vde::collision::PlainPoint(mesh->Node(i).Transformed(location)) * scale);
         for (int i = 1; i <= mesh->NbTriangles(); i++) {
             int a, b, c;
             mesh->Triangle(i).Get(a, b, c);

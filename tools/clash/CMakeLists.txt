@@ -39,7 +39,7 @@ target_include_directories(clash_report SYSTEM PRIVATE "${VDE_UTF8PROC_INCLUDE_D
 target_link_libraries(clash_report PRIVATE nlohmann_json::nlohmann_json "${VDE_UTF8PROC}")
 vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp parts/assemble.cpp parts/instances.cpp
   parts/occurrences.cpp parts/patches.cpp parts/prototype.cpp parts/topology.cpp)
-vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/numbers.cpp picture/picture.cpp
+vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/crossings.cpp picture/numbers.cpp picture/picture.cpp
   picture/png.cpp)
 
 find_package(PNG QUIET)

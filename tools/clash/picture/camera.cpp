@@ -2,26 +2,6 @@
 
 using namespace vde::collision;
 
-void Crossings::reset(const Rectangle &to) {
-    area = to;
-    lists_.resize(index(area.left, area.bottom));
-    for (std::vector<Crossing> &list : lists_) list.clear();
-}
-
-bool Crossings::is_on_edge(int x, int y, std::size_t layer) const {
-    const Crossing &here = at(x, y)[layer];
-    // A surface goes on if the next ray crosses it at a like angle, close to the plane that it has here.
-    const auto goes_on = [&](int right, int down) {
-        const std::vector<Crossing> &list = at(x + right, y + down);
-        return std::any_of(list.begin(), list.end(), [&](const Crossing &next) {
-            const PixelPoint step(right, down, next.depth - here.depth);
-            return here.normal.dot(next.normal) > 0.85 &&
-                   std::abs(here.normal.dot(step)) < 1.5 + 0.1 * std::abs(step.z);
-        });
-    };
-    return !(goes_on(1, 0) && goes_on(-1, 0) && goes_on(0, 1) && goes_on(0, -1));
-}
-
 Camera::Camera(const Assembly &assembly, View view) {
     const double turn = view.turn * degree, tilt = view.tilt * degree;
     const Vector3D east(1, 0, 0), up = assembly.is_y_up ? Vector3D(0, 1, 0) : Vector3D(0, 0, 1), north = up.cross(east);
@@ -47,31 +27,12 @@ AABB3D Camera::extent(const Part &part) const {
     return {{-reach(-right_), -reach(-down_), -reach(-away_)}, {reach(right_), reach(down_), reach(away_)}};
 }
 
-Rectangle Camera::cover(const Part &part) const {
+AABB3D Camera::box_around(const Part &part) const {
     const AABB3D box = extent(part);
-    const PixelPoint low = project(unturned(box.min)), high = project(unturned(box.max));
-    return {int(low.x), int(low.y), int(high.x) + 1, int(high.y) + 1};
+    return {project(unturned(box.min)), project(unturned(box.max))};
 }
 
-void Camera::trace(const Part &part, const Rectangle &area, int layers, Crossings &found) const {
-    found.reset(area);
-    std::vector<PixelPoint> starts;
-    for (int y = area.top; y < area.bottom; y++)
-        for (int x = area.left; x < area.right; x++) starts.emplace_back(x, y, 0);
-
-    // Each round casts again from just behind the hits of the round before.
-    std::vector<Ray3Dd> rays;
-    for (int layer = 0; layer < layers && !starts.empty(); layer++) {
-        rays.clear();
-        for (const PixelPoint &start : starts) rays.emplace_back(corner_ + unturned(start / scale_), away_);
-        const std::vector<RayHit> hits = part.shape().raycast_batch(part.pose, rays);
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < hits.size(); i++) {
-            if (!hits[i].is_hit()) continue;
-            const PixelPoint hit = starts[i] + PixelPoint(0, 0, hits[i].t * scale_), normal = turned(hits[i].normal);
-            found.at(int(hit.x), int(hit.y)).push_back({hit.z, normal.z > 0 ? -normal : normal});
-            starts[kept++] = hit + PixelPoint(0, 0, 1e-3);
-        }
-        starts.resize(kept);
-    }
+Placement Camera::to_view(const Part &part) const {
+    const auto &[axes, shift] = Placement::of(part.pose);
+    return {{turned(axes[0]) * scale_, turned(axes[1]) * scale_, turned(axes[2]) * scale_}, project(shift)};
 }

@@ -1,4 +1,4 @@
-// A parallel view of an assembly, and what its rays find.
+// A parallel view of an assembly.
 #pragma once
 #include "canvas.hpp"
 
@@ -16,33 +16,6 @@ struct Rectangle {
     Rectangle grown(int by) const { return {left - by, top - by, right + by, bottom + by}; }
 };
 
-/// Where the ray of a sample passes through a part's surface.
-struct Crossing {
-    /// In samples.
-    double depth;
-    /// In the axes of a PixelPoint, and turned towards the viewer.
-    vde::core::Vector3D normal;
-};
-
-/// The crossings of one part for each sample of a rectangle, nearest first.
-class Crossings {
-public:
-    Rectangle area{};
-
-    void reset(const Rectangle &to);
-    std::vector<Crossing> &at(int x, int y) { return lists_[index(x, y)]; }
-    const std::vector<Crossing> &at(int x, int y) const { return lists_[index(x, y)]; }
-
-    /// Whether an outline or a crease passes through this crossing. It looks at the samples around it.
-    bool is_on_edge(int x, int y, std::size_t layer) const;
-
-private:
-    std::size_t index(int x, int y) const {
-        return std::size_t(y - area.top) * (area.right - area.left) + x - area.left;
-    }
-    std::vector<std::vector<Crossing>> lists_;
-};
-
 class Camera {
 public:
     /// Of the picture, in samples.
@@ -53,10 +26,10 @@ public:
 
     double samples_per_millimetre() const { return scale_; }
     PixelPoint project(const vde::core::Point3D &point) const { return turned(point - corner_) * scale_; }
-    Rectangle cover(const Part &part) const;
-
-    /// Finds up to `layers` crossings for each sample of `area`.
-    void trace(const Part &part, const Rectangle &area, int layers, Crossings &found) const;
+    /// Takes a part's own coordinates to PixelPoints.
+    Placement to_view(const Part &part) const;
+    /// The box around a part, in PixelPoints.
+    AABB3D box_around(const Part &part) const;
 
 private:
     PixelPoint turned(const vde::core::Vector3D &v) const { return {v.dot(right_), v.dot(down_), v.dot(away_)}; }

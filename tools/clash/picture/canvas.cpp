@@ -41,9 +41,13 @@ void Canvas::paint(int x, int y, const Colour &colour, double opacity) {
 
 void Canvas::stroke(const PixelPoint &from, const PixelPoint &to, double radius, const Colour &colour) {
     const PixelPoint along(to.x - from.x, to.y - from.y, 0);
-    const auto [left, right] = std::minmax(from.x, to.x);
     const auto [top, bottom] = std::minmax(from.y, to.y);
-    for (int y = std::max(0, int(top - radius - 1)); y < std::min(height, int(bottom + radius + 2)); y++)
+    const auto x_at = [&](double y, double if_level) {
+        return from.x + along.x * (along.y == 0 ? if_level : std::clamp((y - from.y) / along.y, 0.0, 1.0));
+    };
+    for (int y = std::max(0, int(top - radius - 1)); y < std::min(height, int(bottom + radius + 2)); y++) {
+        // Only the stretch of the line that is near this row can reach it.
+        const auto [left, right] = std::minmax({x_at(y - radius - 1, 0), x_at(y + radius + 1, 1)});
         for (int x = std::max(0, int(left - radius - 1)); x < std::min(width, int(right + radius + 2)); x++) {
             const PixelPoint offset(x - from.x, y - from.y, 0);
             const double share = along == PixelPoint() ? 0 : std::clamp(offset.dot(along) / along.dot(along), 0.0, 1.0);
@@ -51,6 +55,7 @@ void Canvas::stroke(const PixelPoint &from, const PixelPoint &to, double radius,
             if (const double cover = radius + 0.5 - std::sqrt(beside.dot(beside)); cover > 0)
                 paint(x, y, colour, std::min(cover, 1.0));
         }
+    }
 }
 
 void Canvas::write_number(int number, const PixelPoint &centre, double size, const Colour &colour) {
