@@ -96,7 +96,9 @@ private:
         TopLoc_Location location;
         const auto mesh = BRep_Tool::Triangulation(meshed, location);
         if (mesh.IsNull() || mesh->NbTriangles() == 0) return missing_faces.push_back(face);
-        const auto index = [before = vertices.size()](int node) { return std::uint32_t(before + node - 1); };
+        const auto index = [before = std::uint32_t(vertices.size())](int node) {
+            return before + std::uint32_t(node - 1);
+        };
         for (int i = 1; i <= mesh->NbNodes(); i++)
             vertices.push_back(vde::collision::PlainPoint(mesh->Node(i).Transformed(location)) * scale);
         for (int i = 1; i <= mesh->NbTriangles(); i++) {

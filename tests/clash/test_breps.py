@@ -102,8 +102,12 @@ class Step(ToolTest):
         self.assertRegex(name, "^pair.1./x[^\ud800-\udfff]*$")
 
     def test_a_ball_stays_on_its_stud(self) -> None:
-        report = self.report(self.put("studs.step"), "--deflection", "0.1")
+        report = self.report(self.put("studs.step"))
         self.assertEqual([round(depth * 4) for depth in depths(report)], [8] * 16)
+
+    def test_a_ball_with_a_seam_and_poles_stays_whole(self) -> None:
+        report = self.report(self.put("dome.step"))
+        self.assertEqual(([round(depth * 4) for depth in depths(report)], report["findings"][0]["notes"]), ([8], []))
 
     def test_wires_that_run_the_wrong_way_are_still_healed(self) -> None:
         text, count = re.subn(

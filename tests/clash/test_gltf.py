@@ -48,10 +48,10 @@ class Files(ToolTest):
     def test_instances_with_one_uneven_scale_share_their_triangles(self) -> None:
         # Unshared, these would be past the limit on triangles.
         model, count = Gltf(), 1500
-        mesh = model.mesh(meshes.merged("", [cube("", 11 * i) for i in range(3000)]))
+        mesh = model.mesh(meshes.merged("", [meshes.block("", (11 * i,) * 3, (10, 10, 10)) for i in range(3000)]))
         for i in range(count):
             model.root(
-                mesh=mesh, scale=[1, 2, 3], rotation=[math.sin(i), 0, 0, math.cos(i)], translation=[0, 100 * i, 0]
+                mesh=mesh, scale=[1, 2, 3], rotation=[math.sin(i), 0, 0, math.cos(i)], translation=[40000 * i, 0, 0]
             )
         self.assertEqual(len(self.check(model)["parts"]), count)
         for i, node in enumerate(model.tree["nodes"]):

@@ -60,6 +60,12 @@ class Damage(ToolTest):
         del file.entities[last_of(file, "PLANE")]
         self.assertEqual(len(depths(self.report(self.put("a.step", file.text()), missing="b: #"))), 1)
 
+    def test_a_solid_that_lacks_a_face_is_no_all_clear(self) -> None:
+        file = pair(5)
+        shell = last_of(file, "CLOSED_SHELL")
+        file.entities[shell] = re.sub(r"#\d+,", "", file.entities[shell], count=1)
+        self.report(self.put("a.step", file.text()), missing="b: is a solid, but its triangles do not close")
+
     def test_a_flaw_that_loses_no_geometry_is_harmless(self) -> None:
         text = written("row.step").decode()
         expected = self.report(self.put("row.step"))["findings"]

@@ -10,7 +10,6 @@ import re
 import resource
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 from tool import PROGRAM, ToolTest
@@ -163,18 +162,13 @@ class Saving(ToolTest):
     def test_a_signal_while_saving_leaves_the_old_report_and_nothing_else(self) -> None:
         self.run_tool("--json", "a.json", "--tolerance", "9")
         before = self.contents()
-        # Nobody reads the pipe, so the run waits there with the new JSON written beside the old.
-        os.mkfifo(self.folder / "pipe")
-        for number in signal.SIGTERM, signal.SIGHUP:
-            signal.signal(number, signal.SIG_DFL)
-            with subprocess.Popen([PROGRAM, "--json", "a.json", "--csv", "pipe"], cwd=self.folder) as running:
-                while not self.has_staged_report() and running.poll() is None:
-                    time.sleep(0.01)
+        os.mkfifo(self.folder / "pipe.png")
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        for number in signal.SIGTERM, signal.SIGHUP, signal.SIGKILL:
+            running = subprocess.Popen([PROGRAM, "--json", "a.json", "--picture", "pipe.png"], cwd=self.folder)
+            # The picture is more than the pipe holds, so the run waits there, with the new JSON written.
+            with (self.folder / "pipe.png").open("rb", buffering=0) as pipe:
+                pipe.read(1)
                 running.send_signal(number)
+                running.wait()
             self.assertEqual((running.returncode, self.contents()), (-number, before))
-
-    def has_staged_report(self) -> bool:
-        try:
-            return any(path.stat().st_size for path in self.folder.glob(".vde-clash-*"))
-        except FileNotFoundError:
-            return False

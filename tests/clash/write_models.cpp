@@ -115,7 +115,9 @@ bool write_studs() {
             all.push_back(BRepAlgoAPI_Fuse(BRepPrimAPI_MakeSphere(frame, 10).Shape(), stud).Shape());
             all.push_back(BRepPrimAPI_MakeBox(centre.Translated(gp_Vec(-12, -12, 8)), 24, 24, 10).Shape());
         }
-    return write_plain_step(compound_of(all), "studs.step");
+    const TopoDS_Shape dome = BRepPrimAPI_MakeSphere(10, 0, 1.5707963267948966).Shape();
+    return write_plain_step(compound_of(all), "studs.step") &&
+           write_plain_step(compound_of({dome, all[1]}), "dome.step");
 }
 
 /// The assembly that the tests have in every format: a clash of 2, a contact and a gap of 0.5.

@@ -28,9 +28,9 @@ struct Part {
     vde::collision::Pose pose;
     /// Empty for a built-in part.
     std::string file = {};
+    AABB3D bounds = geometry->shape.aabb(pose).value();
 
     const vde::collision::Shape &shape() const { return geometry->shape; }
-    AABB3D bounds() const { return shape().aabb(pose).value(); }
 };
 
 struct Assembly {
@@ -39,8 +39,8 @@ struct Assembly {
 
     /// The box around all parts, or a point if there are none.
     AABB3D bounds() const {
-        AABB3D all = parts.empty() ? AABB3D() : parts[0].bounds();
-        for (const Part &part : parts) all = around(all, part.bounds());
+        AABB3D all = parts.empty() ? AABB3D() : parts[0].bounds;
+        for (const Part &part : parts) all = around(all, part.bounds);
         return all;
     }
 };

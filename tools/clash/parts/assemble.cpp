@@ -115,7 +115,7 @@ void question_units(const std::vector<Candidate> &candidates, const std::vector<
     // The models are in one array, so this is in their order.
     std::map<const Model *, AABB3D> boxes;
     for (std::size_t i = 0; i < parts.size(); i++) {
-        const AABB3D box = diagnostics.checking.time([&] { return parts[i].bounds(); });
+        const AABB3D &box = parts[i].bounds;
         AABB3D &of_file = boxes.try_emplace(candidates[i].model, box).first->second;
         of_file = around(of_file, box);
     }
@@ -164,9 +164,12 @@ std::vector<Part> assemble(const std::vector<Model> &models, const PartOptions &
     diagnostics.warn("sheets are left out", sheets);
 
     std::vector<Part> parts;
-    for (const Candidate &each : candidates)
-        parts.push_back(
-            {each.name, each.instance.prototype->geometry(), each.instance.pose, valid_utf8(each.model->file)});
+    for (const Candidate &each : candidates) {
+        Part part = {
+            each.name, each.instance.prototype->geometry(), each.instance.pose, valid_utf8(each.model->file), {}};
+        part.bounds = diagnostics.checking.time([&] { return part.shape().aabb(part.pose).value(); });
+        parts.push_back(std::move(part));
+    }
     question_units(candidates, parts, tolerance, diagnostics);
     return parts;
 }

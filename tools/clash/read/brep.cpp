@@ -29,7 +29,9 @@ Node read_brep(const Source &source) {
                 BRepTools::Read(shape, stream, BRep_Builder(), range);
         });
     } catch (...) {
-        if (!stream.fail()) throw;
+        if (stream.good()) throw;
+        stream.exceptions({});
+        stream.setstate(std::ios::failbit);
     }
     if (stream.fail()) fail(stream.eof() ? "is cut off" : "is not valid BREP");
     if (const std::string complaint = take_complaint(); !complaint.empty()) fail("is not valid BREP" + complaint);

@@ -133,8 +133,9 @@ public:
         std::vector<ShapeItem> items;
         for (const Entity &root : roots) {
             const TopoDS_Shape shape = TransferBRep::ShapeResult(process_, root);
-            items.push_back(
-                {shape, root->BlankStatus() != 0, false, loss_below(root), shape.IsNull() ? name_of(root) : ""});
+            items.push_back({shape, root->BlankStatus() != 0,
+                             root->TypeNumber() == 186 ? Declared::solid : Declared::nothing, loss_below(root),
+                             shape.IsNull() ? name_of(root) : ""});
             if (shape.IsNull() && items.back().loss.empty())
                 items.back().loss = describe(root) + " cannot be converted";
         }

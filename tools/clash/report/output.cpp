@@ -13,6 +13,7 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <fcntl.h>
 #include <unistd.h>
 #endif
 
@@ -71,7 +72,18 @@ public:
     Replacement(const fs::path &target, const std::string &name)
         : target_(target), name_(name),
           path_(target.parent_path() / (".vde-clash-" + std::to_string(std::random_device()()))),
-          on_signal_(path_.u8string()), file_(open(path_, "wbx", name)) {}
+          on_signal_(path_.u8string()), file_(nullptr, std::fclose) {
+#ifdef O_TMPFILE
+        // A file with no name yet, where the file system has those. Even SIGKILL leaves nothing of it.
+        if (const int unnamed = ::open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY, 0666); unnamed >= 0) {
+            file_.reset(fdopen(unnamed, "wb"));
+            alias_ = "/proc/self/fd/" + std::to_string(unnamed);
+        }
+        if (file_ && access(alias_.c_str(), F_OK) == 0) return;
+#endif
+        file_ = open(path_, "wbx", name);
+        alias_ = path_;
+    }
 
     ~Replacement() {
         file_.reset();
@@ -82,11 +94,19 @@ public:
     void write(const std::string &bytes) {
         std::error_code error;
         if (const fs::file_status old = fs::status(target_, error); fs::exists(old))
-            fs::permissions(path_, old.permissions(), error);
+            fs::permissions(alias_, old.permissions(), error);
         write_all(file_.get(), name_, bytes);
 #ifndef _WIN32
         // Some file systems report a full disk only now.
         if (fsync(fileno(file_.get())) && errno != EINVAL && errno != ENOTSUP) fail(name_, std::strerror(errno));
+#endif
+    }
+
+    /// After this, only the renaming is left.
+    void finish() {
+#ifdef O_TMPFILE
+        if (alias_ != path_ && linkat(AT_FDCWD, alias_.c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW))
+            fail(name_, std::strerror(errno));
 #endif
         if (std::fclose(file_.release())) fail(name_, std::strerror(errno));
     }
@@ -101,6 +121,8 @@ private:
     fs::path target_;
     std::string name_;
     fs::path path_;
+    /// A path that reaches the file even before `path_` does.
+    fs::path alias_;
     RemovedOnSignal on_signal_;
     File file_;
 };
@@ -147,6 +169,7 @@ void save(const std::vector<Output> &outputs) {
         else if (target.is_stream)
             write_all(open(target.path, "wb", output.file).get(), output.file, output.bytes);
     }
+    for (const auto &replacement : replacements) replacement->finish();
     const DeferredSignals until_all_are_in_place;
     for (const auto &replacement : replacements) replacement->commit();
 }

@@ -26,6 +26,9 @@ constexpr double deflection_per_size = 2e-5;
 /// Loose faces are sewn across gaps of up to this fraction of the deflection.
 constexpr double sewing_fraction = 0.2;
 
+/// Slivers and cracks leave a solid less open than this.
+constexpr double max_open_fraction = 0.01;
+
 bool is_unbounded(const BRepAdaptor_Surface &surface) {
     return Precision::IsInfinite(surface.LastUParameter() - surface.FirstUParameter()) ||
            Precision::IsInfinite(surface.LastVParameter() - surface.FirstVParameter());
@@ -37,7 +40,9 @@ double estimate_triangles(const TopoDS_Face &face, double deflection) {
     if (!OcctTessellation::has_surface(face) || BRepAdaptor_Surface(face, false).GetType() == GeomAbs_Plane) return 2;
     const BRepAdaptor_Surface surface(face);
     if (is_unbounded(surface)) return 0;
-    constexpr int samples = 3;
+    // A spline of many spans may be flat in places and rough in others.
+    const bool is_spline = surface.GetType() == GeomAbs_BSplineSurface;
+    const int samples = is_spline ? std::clamp(std::min(surface.NbUKnots(), surface.NbVKnots()) / 4, 3, 32) : 3;
     constexpr double margin = 0.7;
     const double width = surface.LastUParameter() - surface.FirstUParameter(),
                  height = surface.LastVParameter() - surface.FirstVParameter();
@@ -110,9 +115,22 @@ private:
     std::vector<int> numbers_;
 };
 
+/// The area vectors of a closed surface cancel. This is what is left of them, as a fraction of the area.
+double open_fraction(const Mesh &mesh) {
+    double area = 0;
+    Vector3D sum;
+    for (const Triangle &triangle : mesh.triangles) {
+        const Vector3D vector = mesh.area_vector(triangle);
+        area += std::sqrt(vector.dot(vector));
+        sum += vector;
+    }
+    return sum.norm() / area;
+}
+
 class BrepBody : public ModelBody {
 public:
-    BrepBody(const TopoDS_Shape &shape, bool is_surface_model) : shape_(shape), is_surface_model_(is_surface_model) {}
+    BrepBody(const TopoDS_Shape &shape, Declared declared)
+        : shape_(shape), declared_(shape.ShapeType() == TopAbs_SOLID ? Declared::solid : declared) {}
 
     double triangle_count(const Placement &stretch, std::optional<double> deflection) const override {
         double total = 0;
@@ -158,8 +176,9 @@ private:
         if (shape_.ShapeType() == TopAbs_SOLID)
             return shape_.NbChildren() == 1 ? Topology::single_shell_solid : Topology::solid;
         if (shape_.ShapeType() == TopAbs_SHELL && BRep_Tool::IsClosed(shape_)) return Topology::single_shell_solid;
+        if (declared_ == Declared::solid) return Topology::solid;
         // One face or two are a patch or a tube, and not a solid with gaps.
-        return is_surface_model_ || face_count <= 2 ? Topology::surface_model : Topology::unknown;
+        return declared_ == Declared::surfaces || face_count <= 2 ? Topology::surface_model : Topology::unknown;
     }
 
     Surface tessellate(double deflection, double scale) const {
@@ -184,16 +203,19 @@ private:
         for (std::size_t i = 0; made->deflection > 0 && i < made->faces.size(); i++)
             surface.face_numbers.resize(made->starts[i + 1], faces.number_of(made->faces[i]));
         surface.mesh = {std::move(made->vertices), std::move(made->triangles)};
+        // The mesher may also cover a face only in part, and say nothing.
+        if (!lost && declared_ == Declared::solid && open_fraction(surface.mesh) > max_open_fraction)
+            surface.loss = "is a solid, but its triangles do not close";
         return surface;
     }
 
     TopoDS_Shape shape_;
-    bool is_surface_model_;
+    Declared declared_;
     mutable std::optional<double> diagonal_;
 };
 
 } // namespace
 
-std::shared_ptr<const ModelBody> brep_body(const TopoDS_Shape &shape, bool is_surface_model) {
-    return std::make_shared<BrepBody>(shape, is_surface_model);
+std::shared_ptr<const ModelBody> brep_body(const TopoDS_Shape &shape, Declared declared) {
+    return std::make_shared<BrepBody>(shape, declared);
 }

@@ -4,16 +4,18 @@
 
 #include <TopoDS_Shape.hxx>
 
-/// A body whose triangles are made from a solid, a shell or a compound of loose faces. `is_surface_model` says that
-/// the file gives it as surfaces, and not as a solid.
-std::shared_ptr<const ModelBody> brep_body(const TopoDS_Shape &shape, bool is_surface_model);
+/// What a file says that a shape is. Healing turns a solid with a gap into an open shell.
+enum class Declared { nothing, solid, surfaces };
+
+/// A body whose triangles are made from a solid, a shell or a compound of loose faces.
+std::shared_ptr<const ModelBody> brep_body(const TopoDS_Shape &shape, Declared declared);
 
 /// One of the shapes that a file lists side by side.
 struct ShapeItem {
     /// Null if nothing is left of it.
     TopoDS_Shape shape;
     bool is_hidden = false;
-    bool is_surface_model = false;
+    Declared declared = Declared::nothing;
     /// Why all or some of it is missing, if any is.
     std::string loss = {};
     std::string name = {};
@@ -24,7 +26,7 @@ class Splitter {
 public:
     std::map<const void *, std::string> names_by_shape;
 
-    Node split(const TopoDS_Shape &shape, bool is_surface_model = false);
+    Node split(const TopoDS_Shape &shape, Declared declared = Declared::nothing);
 
     /// One node for each item, but the loose faces of all are one node at the end, or two if some are hidden.
     std::vector<Node> split(const std::vector<ShapeItem> &items);

@@ -4,7 +4,9 @@
 #include "heal.hpp"
 
 #include <BRepAdaptor_Surface.hxx>
+#include <BRep_Builder.hxx>
 #include <BRep_Tool.hxx>
+#include <ShapeBuild_Edge.hxx>
 #include <ShapeBuild_ReShape.hxx>
 #include <ShapeFix_Face.hxx>
 #include <ShapeFix_Shape.hxx>
@@ -12,8 +14,13 @@
 #include <ShapeFix_Solid.hxx>
 #include <ShapeFix_Wire.hxx>
 #include <Standard_Version.hxx>
+#include <TopExp.hxx>
 #include <TopExp_Explorer.hxx>
 #include <TopoDS.hxx>
+#include <TopoDS_Edge.hxx>
+#include <TopoDS_Face.hxx>
+#include <TopoDS_Vertex.hxx>
+#include <TopoDS_Wire.hxx>
 #include <XSAlgo.hxx>
 #include <XSAlgo_AlgoContainer.hxx>
 
@@ -79,6 +86,44 @@ private:
 
 bool is_spherical(const TopoDS_Face &face) { return BRepAdaptor_Surface(face, false).GetType() == GeomAbs_Sphere; }
 
+/// A face whose boundary cuts its seam into pieces, as bare loops: with no seam, and no curves in the plane of
+/// parameters. Healing would join the pieces in the wrong periods, but gives bare loops a new seam that misses them.
+/// Any other face is returned as it is.
+TopoDS_Face without_cut_seam(const TopoDS_Face &face) {
+    const TopoDS_Face forward = TopoDS::Face(face.Oriented(TopAbs_FORWARD));
+    std::map<const void *, int> uses;
+    int seam_pieces = 0;
+    for (TopExp_Explorer each(forward, TopAbs_EDGE); each.More(); each.Next())
+        seam_pieces += ++uses[each.Current().TShape().get()] == 2;
+    if (seam_pieces < 2) return face;
+
+    std::vector<TopoDS_Edge> edges;
+    for (TopExp_Explorer each(forward, TopAbs_EDGE); each.More(); each.Next())
+        if (const TopoDS_Edge &edge = TopoDS::Edge(each.Current());
+            uses[edge.TShape().get()] == 1 && !BRep_Tool::Degenerated(edge))
+            edges.push_back(edge);
+    TopoDS_Face bare = TopoDS::Face(forward.EmptyCopied());
+    for (std::vector<TopoDS_Edge> left = edges; !left.empty();) {
+        TopoDS_Wire loop;
+        BRep_Builder().MakeWire(loop);
+        const TopoDS_Vertex start = TopExp::FirstVertex(left[0], true);
+        TopoDS_Vertex end = start;
+        do {
+            const auto next = std::find_if(left.begin(), left.end(), [&](const TopoDS_Edge &edge) {
+                return TopExp::FirstVertex(edge, true).IsSame(end);
+            });
+            if (next == left.end()) return face;
+            BRep_Builder().Add(loop, *next);
+            end = TopExp::LastVertex(*next, true);
+            left.erase(next);
+        } while (!end.IsSame(start));
+        loop.Closed(true);
+        BRep_Builder().Add(bare, loop);
+    }
+    for (const TopoDS_Edge &edge : edges) ShapeBuild_Edge().RemovePCurve(edge, forward);
+    return TopoDS::Face(bare.Oriented(face.Orientation()));
+}
+
 } // namespace
 
 void disable_healing([[maybe_unused]] STEPControl_Reader &reader) {
@@ -107,8 +152,10 @@ TopoDS_Shape heal(const TopoDS_Shape &shape, double precision) try {
         ShapeFix_Face &face_healer = *healer.FixFaceTool();
         face_healer.SetContext(healer.Context());
         for (std::size_t i = 0; i < faces.size(); i++) {
+            const TopoDS_Face face = is_trusted[i] ? without_cut_seam(faces[i]) : faces[i];
+            if (!face.IsSame(faces[i])) healer.Context()->Replace(faces[i], face);
             face_healer.FixOrientationMode() = is_trusted[i] ? 0 : -1;
-            face_healer.Init(faces[i]);
+            face_healer.Init(face);
             face_healer.Perform();
         }
         face_healer.FixOrientationMode() = -1;

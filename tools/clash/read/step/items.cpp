@@ -125,7 +125,8 @@ ShapeItem ItemConverter::convert(const Entity &item, const Representation &holde
     ShapeItem &result = entry->second;
     if (!is_new) return result;
     const ItemKind kind = kind_of(item, entities_);
-    result.is_surface_model = kind == ItemKind::surface_model;
+    if (kind == ItemKind::surface_model) result.declared = Declared::surfaces;
+    if (kind == ItemKind::solid) result.declared = Declared::solid;
     const Units &units = frames_.units(holder);
     result.loss = units.damage.empty() ? entities_.damage(item) : "has no known unit: " + units.damage;
     if (kind == ItemKind::unsupported) result.loss = entities_.why_unread(item);

@@ -92,7 +92,7 @@ Contents RepresentationReader::contents(const Entity &given, bool has_brep, std:
     // An item that the file does not have could have been anything.
     if (const std::string fault = entities_.fault(given);
         !fault.empty() && (representation->Items().IsNull() || listed < std::size_t(representation->NbItems())))
-        items.push_back({{}, false, false, fault});
+        items.push_back({{}, false, Declared::nothing, fault});
 
     const auto type_of = [](const ShapeItem &item) {
         return item.shape.IsNull() ? "SOLID" : TopAbs::ShapeTypeToString(item.shape.ShapeType());
