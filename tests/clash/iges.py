@@ -12,13 +12,13 @@ class IgesFile:
         self.directory: list[str] = []
         self.parameters: list[str] = []
 
-    def add(self, kind: int, *values: object, is_blanked: bool = False) -> int:
+    def add(self, kind: int, *values: object, is_blanked: bool = False, matrix: int = 0) -> int:
         number, first = len(self.directory) + 1, len(self.parameters) + 1
         words = [f"{value}," for value in (kind, *values)]
         words[-1] = words[-1][:-1] + ";"
         lines = ["".join(words[i : i + 5]) for i in range(0, len(words), 5)]
         self.parameters += [f"{line:64}{number:8}" for line in lines]
-        self.directory.append(f"{kind:8}{first:8}" + f"{0:8}" * 6 + f"{is_blanked:02}000000")
+        self.directory.append(f"{kind:8}{first:8}" + f"{0:8}" * 4 + f"{matrix:8}{0:8}{is_blanked:02}000000")
         self.directory.append(f"{kind:8}{0:8}{0:8}{len(lines):8}{0:8}")
         return number
 

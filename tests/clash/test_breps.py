@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import subprocess
+from pathlib import Path
 from typing import Any
 
 from iges import IgesFile
 from meshes import box
 from step import StepFile
-from tool import ToolTest, depths, findings, names, written
+from tool import PROGRAM, ToolTest, depths, findings, names, written
 
 CLASH = [("a", "b", "clash", 2)]
 
@@ -155,6 +157,14 @@ class Step(ToolTest):
             else:
                 self.assertEqual(depths(self.check(file)), [2])
 
+    def test_products_that_close_each_other_are_one_part(self) -> None:
+        file = StepFile()
+        case = file.product("case")
+        for i in range(6):
+            file.place(case, file.product(f"side{i}", file.sheet([file.faces(box())[i]])))
+        file.assembly((case, 0), (file.product("b", file.solid((1, 1, 1), (8, 8, 8))), 7))
+        self.assertEqual(findings(self.check(file, warning="are one part: case/side0, ")), [("case", "b", "clash", 2)])
+
     def test_construction_surfaces_are_sheets(self) -> None:
         file = StepFile()
         datum = file.sheet(file.faces(box((-5, -5, 5), (20, 20, 20)))[4:5])
@@ -167,6 +177,18 @@ class Step(ToolTest):
 
 
 class Others(ToolTest):
+    def test_the_mesher_keeps_to_one_thread(self) -> None:
+        os.mkfifo(self.folder / "pipe.png")
+        words = [PROGRAM, self.put("dome.step"), "--threads", "1", "--picture", "pipe.png"]
+        # The mesher's threads stay until the end, and the run waits while the pipe is full.
+        with (
+            subprocess.Popen(words, cwd=self.folder, stdout=subprocess.DEVNULL) as running,
+            (self.folder / "pipe.png").open("rb") as pipe,
+        ):
+            status = Path(f"/proc/{running.pid}/status").read_text()
+            self.assertGreater(len(pipe.read()), 1 << 16)
+        self.assertIn("\nThreads:\t1\n", status)
+
     def test_iges_has_solids_names_groups_and_units(self) -> None:
         self.assertEqual(findings(self.report(self.put("solids.iges"))), [("底座", "lid", "clash", 2)])
         self.assertEqual(findings(self.report(self.put("faces.igs"))), [("body[1]", "body[2]", "clash", 2)])
@@ -181,6 +203,14 @@ class Others(ToolTest):
             findings(self.report(name, warning="--keep-hidden: bolt[3]")), [("bolt[1]", "bolt[2]", "clash", 2)]
         )
         self.assertEqual(depths(self.report(name, "--keep-hidden")), [3, 2])
+
+    def test_an_iges_instance_may_be_scaled_and_turned_in_inches(self) -> None:
+        file = IgesFile()
+        bolt = file.subfigure("bolt", file.sides())
+        file.instance(bolt, (0, 0, 0))
+        turn = file.add(124, 0.0, -1.0, 0.0, 15.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0)
+        file.add(408, bolt, 2.0, 1.0, 0.0, 0.5, matrix=turn)
+        self.assertEqual(depths(self.report(self.put("a.igs", file.text().replace("2,2HMM", "1,2HIN")))), [25.4])
 
     def test_the_loose_faces_of_iges_fall_into_bodies(self) -> None:
         report = self.report(self.put("loose.igs"), warning="its shells are checked")

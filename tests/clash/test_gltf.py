@@ -171,6 +171,7 @@ class Files(ToolTest):
         for kind, key, value, message in [
             ("accessors", "count", 1000, "reaches past the end"),
             ("accessors", "count", 4, "a triangle has vertex"),
+            ("nodes", "translation", ["8", 0, 0], "type must be number"),
             ("nodes", "mesh", 9, "it has no mesh 9"),
             ("nodes", "children", [0], "has a cycle: a contains itself"),
             ("nodes", "translation", [1e40, 0, 0], "a: has a placement that is not a number, or is past the limit"),

@@ -91,6 +91,10 @@ class Meshes(ToolTest):
         text = meshes.obj([cube("a"), cube("b", 20)]) + "o wing\ncstype bspline\ndeg 1 1\nsurf 0 1 0 1 1 2 3 4\nend\n"
         self.report(self.put("a.obj", text), missing="wing: has free-form surfaces")
 
+    def test_what_has_no_faces_is_named(self) -> None:
+        self.report(self.put("a.obj", meshes.obj(PAIR) + "o cable\nl 1 9\n"), warning="left out, in: cable")
+        self.report(self.put("a.stl", meshes.text_stl([*PAIR, Piece("grease", [], [])])), warning="left out: grease")
+
     def test_stl_as_programs_write_it(self) -> None:
         text, other = meshes.text_stl(PAIR[:1]), self.put("b.stl", meshes.text_stl(PAIR[1:]))
         binary = meshes.binary_stl(PAIR[0])

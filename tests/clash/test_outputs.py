@@ -49,6 +49,11 @@ class Outputs(ToolTest):
         area = 7 * 12 + 0.8 * 10 * 31.7 + 20 * 5 + 127
         self.assertAlmostEqual(red / pixels_per_mm**2 / area, 1, delta=0.15)
 
+    def test_a_link_to_the_output_is_written_through(self) -> None:
+        with (self.folder / "log").open("w") as log:
+            subprocess.run([PROGRAM, "--csv", "/dev/stdout"], stdout=log, check=False)
+        self.assertRegex((self.folder / "log").read_text(encoding="utf-8-sig"), r"(?s)^no,kind.*4 clashes, 8 contacts")
+
     def test_help(self) -> None:
         done = self.run_tool("--help")
         self.assertEqual((done.returncode, done.stderr), (0, ""))

@@ -81,7 +81,8 @@ std::shared_ptr<const Geometry> Prototype::geometry() {
 
 const Shells &Prototype::shells() {
     if (shells_) return *shells_;
-    shells_.emplace(surface_.topology == Surface::Topology::single_shell_solid ? Mesh() : surface_.mesh);
+    static const Mesh nothing;
+    shells_.emplace(surface_.topology == Surface::Topology::single_shell_solid ? nothing : surface_.mesh);
     if (surface_.topology == Surface::Topology::solid) shells_->boundary.clear();
     return *shells_;
 }

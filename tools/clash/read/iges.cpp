@@ -3,6 +3,7 @@
 #include "occt/shapes.hpp"
 #include "source.hpp"
 
+#include <IGESBasic_SingularSubfigure.hxx>
 #include <IGESBasic_SubfigureDef.hxx>
 #include <IGESControl_Reader.hxx>
 #include <IGESData_IGESEntity.hxx>
@@ -17,6 +18,7 @@
 #include <Transfer_TransientProcess.hxx>
 #include <XSControl_TransferReader.hxx>
 #include <XSControl_WorkSession.hxx>
+#include <gp_GTrsf.hxx>
 
 #include <algorithm>
 #include <set>
@@ -117,8 +119,11 @@ public:
         Node::group("", std::move(outlines));
         with_progress([&](const Message_ProgressRange &range) {
             Message_ProgressScope scope(range, nullptr, double(roots.size()));
+            std::set<const void *> done;
             for (std::size_t i = 0; i < roots.size() && scope.More(); i++)
-                if (!has_broken_topology(roots[i])) reader_.TransferEntity(roots[i], scope.Next());
+                if (const Entity definition = definition_of(roots[i]);
+                    done.insert(definition.get()).second && !has_broken_topology(definition))
+                    reader_.TransferEntity(definition, scope.Next());
         });
         reader_.WS()->TransferReader()->BeginTransfer();
         process_ = reader_.WS()->TransferReader()->TransientProcess();
@@ -132,10 +137,13 @@ public:
         }
         std::vector<ShapeItem> items;
         for (const Entity &root : roots) {
-            const TopoDS_Shape shape = TransferBRep::ShapeResult(process_, root);
+            const Entity definition = definition_of(root);
+            const TopoDS_Shape shape = TransferBRep::ShapeResult(process_, definition);
             items.push_back({shape, root->BlankStatus() != 0,
                              root->TypeNumber() == 186 ? Declared::solid : Declared::nothing, loss_below(root),
-                             shape.IsNull() ? name_of(root) : ""});
+                             name_of(definition)});
+            if (items.back().name.empty()) items.back().name = name_of(root);
+            if (definition != root) items.back().placement = placement_of(root);
             if (shape.IsNull() && items.back().loss.empty())
                 items.back().loss = describe(root) + " cannot be converted";
         }
@@ -151,6 +159,22 @@ private:
     }
 
     std::vector<Entity> children_of(const Entity &entity) { return related(reader_.WS()->Graph().Shareds(entity)); }
+
+    /// An instance's subfigure, or else the entity itself. Open CASCADE would heal a subfigure anew for each instance.
+    Entity definition_of(const Entity &entity) const {
+        const auto instance = Handle(IGESBasic_SingularSubfigure)::DownCast(entity);
+        return instance.IsNull() || instance->Subfigure().IsNull() ? entity : Entity(instance->Subfigure());
+    }
+
+    /// Of an instance of a subfigure, in millimetres.
+    Placement placement_of(const Entity &entity) const {
+        const auto instance = Handle(IGESBasic_SingularSubfigure)::DownCast(entity);
+        Placement own = Placement::scaling(instance->HasScaleFactor() ? instance->ScaleFactor() : 1);
+        own.shift = instance->Translation();
+        Placement all = entity->HasTransf() ? Placement::of(entity->CompoundLocation()) * own : own;
+        all.shift *= model_->GlobalSection().UnitValue();
+        return all;
+    }
 
     /// NameValue would give a label with its subscript, as in "bolt(0)".
     std::string name_of(const Entity &entity) const {

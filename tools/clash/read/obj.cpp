@@ -10,11 +10,15 @@
 
 namespace {
 
+void add_once(std::vector<std::string> &names, const std::string &name) {
+    if (names.empty() || names.back() != name) names.push_back(name);
+}
+
 /// The statements that matter, one to a line. tinyobjloader knows no continued lines and no comments after a statement.
 /// It also takes a bad number for 0, and skips free-form surfaces without a word.
 std::string checked_statements(const Source &source) {
     std::string all, statement, object, group;
-    std::vector<std::string> free_forms;
+    std::vector<std::string> free_forms, wireframes;
     bool has_commas = false;
     source.for_each_line([&](std::string_view line, std::size_t number) {
         std::string_view rest = line;
@@ -41,7 +45,9 @@ std::string checked_statements(const Source &source) {
         }
         if (keyword == "o" || keyword == "g") (keyword == "o" ? object : group) = source.name(rest);
         if (keyword == "o") group.clear();
-        if (keyword == "surf") free_forms.push_back(group.empty() ? object : group);
+        if (keyword == "l" || keyword == "p" || keyword == "curv")
+            add_once(wireframes, !group.empty() ? group : !object.empty() ? object : "the file");
+        if (keyword == "surf") add_once(free_forms, group.empty() ? object : group);
         if (keyword == "call")
             source.omit("", "line " + std::to_string(number) + " calls another file, which is not read");
         if (keyword == "v" || keyword == "f" || keyword == "o" || keyword == "g") all.append(statement) += " \n";
@@ -49,7 +55,7 @@ std::string checked_statements(const Source &source) {
     });
     if (!statement.empty()) fail("is cut off: its last line goes on");
     if (has_commas) source.warn("has decimal commas, which are read as points");
-    free_forms.erase(std::unique(free_forms.begin(), free_forms.end()), free_forms.end());
+    source.warn("lines and points are left out, in", wireframes);
     for (const std::string &name : free_forms)
         source.omit(name, "has free-form surfaces, which are not read; export it as polygons");
     return all;

@@ -91,6 +91,10 @@ Node read_text(const Source &source) {
     if (!solid.empty()) fail("is cut off: it has no endsolid");
     if (has_commas) source.warn("has decimal commas, which are read as points");
     if (solids.size() > 1) source.check_encoding();
+    std::vector<std::string> empty;
+    for (const Node &each : solids)
+        if (each.is_empty() && !each.name.empty()) empty.push_back(each.name);
+    source.warn("solids with no triangles are left out", empty);
     return Node::group("", std::move(solids));
 }
 

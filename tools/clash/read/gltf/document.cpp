@@ -34,6 +34,19 @@ void require_known_extensions(const Json &json) {
     }
 }
 
+/// Throws for a member of the wrong type, which tinygltf would take for an absent one. An index may be written as 1.0.
+void require_types(Json &json) {
+    for (Json &node : json["nodes"]) {
+        if (node.contains("mesh")) node["mesh"] = node["mesh"].get<int>();
+        if (node.contains("children")) node["children"] = node["children"].get<std::vector<int>>();
+        for (const char *key : {"matrix", "translation", "rotation", "scale"})
+            if (node.contains(key)) node[key] = node[key].get<std::vector<double>>();
+    }
+    for (Json &mesh : json["meshes"])
+        for (Json &primitive : mesh.at("primitives").get_ref<Json::array_t &>())
+            if (primitive.contains("indices")) primitive["indices"] = primitive["indices"].get<int>();
+}
+
 std::string percent_decoded(const std::string &uri) {
     std::string path;
     for (std::size_t i = 0; i < uri.size(); i++) {
@@ -134,6 +147,7 @@ tinygltf::Model load_gltf(const Source &source) {
         Json json = Json::parse(chunks.json);
         if (!starts_with(json.at("asset").value("version", ""), "2")) fail("is not of glTF's version 2");
         require_known_extensions(json);
+        require_types(json);
         // A flaw in these loses no geometry.
         for (const char *list : {"animations", "cameras", "images", "materials", "samplers", "textures", "extensions"})
             json.erase(list);

@@ -37,6 +37,7 @@ std::vector<Node> Splitter::split(const std::vector<ShapeItem> &items) {
             continue;
         }
         Node node = item.shape.IsNull() ? Node() : split(item.shape, item.declared);
+        node.placement = item.placement * node.placement;
         if (!item.name.empty()) node.name = item.name;
         if (node.children().empty())
             node.loss = item.loss;

@@ -19,6 +19,8 @@ struct ShapeItem {
     /// Why all or some of it is missing, if any is.
     std::string loss = {};
     std::string name = {};
+    /// Applies after the location of a shape that is not a loose face.
+    Placement placement = {};
 };
 
 /// Takes shapes apart into bodies. Each solid or closed shell is one, and the loose faces of a compound are one more.
