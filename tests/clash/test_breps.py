@@ -143,19 +143,24 @@ class Step(ToolTest):
                 self.assertEqual(depths(self.check(file, "--keep-hidden")), [2])
 
     def test_tessellated_parts_are_read_or_named(self) -> None:
-        for is_beside_its_solid in False, True:
-            file = StepFile()
-            points = file.add("COORDINATES_LIST('',4,((5.,5.,5.),(25.,5.,5.),(25.,9.,5.),(25.,5.,9.)))")
-            face = file.add(f"TRIANGULATED_FACE('',{points},4,(),$,(),((1,3,2),(1,2,4),(1,4,3),(2,3,4)))")
-            solid = [file.solid((5, 0, 0))] if is_beside_its_solid else []
-            triangles = file.add(f"TESSELLATED_SOLID('',({face}),{solid[0] if solid else '$'})")
-            file.assembly((file.product("a", file.solid()), 0), (file.product("b", *solid, triangles), 3))
-            if is_beside_its_solid:
-                self.assertEqual(findings(self.check(file)), CLASH)
-            elif os.environ["VDE_OCCT_VERSION"].startswith("7.6"):
-                self.check(file, missing="b: is tessellated")
-            else:
-                self.assertEqual(depths(self.check(file)), [2])
+        for beside in "nothing", "a sheet", "its solid", "a solid":
+            with self.subTest(beside):
+                file = StepFile()
+                points = file.add("COORDINATES_LIST('',4,((5.,5.,5.),(25.,5.,5.),(25.,9.,5.),(25.,5.,9.)))")
+                face = file.add(f"TRIANGULATED_FACE('',{points},4,(),$,(1,2,3,4),((1,3,2),(1,2,4),(1,4,3),(2,3,4)))")
+                items = [file.solid((5, 0, 0))] if "solid" in beside else []
+                items += [file.sheet(file.faces(box((50, 0, 0)))[:1])] if beside == "a sheet" else []
+                triangles = file.add(f"TESSELLATED_SOLID('',({face}),{items[0] if beside == 'its solid' else '$'})")
+                part = file.product("b", *items)
+                view = file.add(f"TESSELLATED_SHAPE_REPRESENTATION('',({triangles}),{file.millimetres})")
+                file.add(f"SHAPE_REPRESENTATION_RELATIONSHIP('','',{part.representation},{view})")
+                file.assembly((file.product("a", file.solid()), 0), (part, 3))
+                if "solid" in beside:
+                    self.assertEqual(findings(self.check(file, warning="copies" if beside == "a solid" else "")), CLASH)
+                elif os.environ["VDE_OCCT_VERSION"].startswith("7.6"):
+                    self.check(file, missing=": is tessellated")
+                else:
+                    self.assertEqual(depths(self.check(file)), [2])
 
     def test_products_that_close_each_other_are_one_part(self) -> None:
         file = StepFile()

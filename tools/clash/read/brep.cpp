@@ -29,9 +29,10 @@ Node read_brep(const Source &source) {
                 BRepTools::Read(shape, stream, BRep_Builder(), range);
         });
     } catch (...) {
-        if (stream.good()) throw;
+        // The first half of a number may be the last thing that was read.
         stream.exceptions({});
-        stream.setstate(std::ios::failbit);
+        if (!stream.fail() && (stream >> std::ws).eof()) fail("is cut off");
+        if (!stream.fail()) throw;
     }
     if (stream.fail()) fail(stream.eof() ? "is cut off" : "is not valid BREP");
     if (const std::string complaint = take_complaint(); !complaint.empty()) fail("is not valid BREP" + complaint);

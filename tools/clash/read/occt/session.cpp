@@ -75,9 +75,11 @@ std::string decoded(const std::string &raw, const std::string &encoding) {
 void with_occt_errors(const std::function<void()> &work) try { work(); } catch (const Standard_OutOfMemory &) {
     throw std::bad_alloc();
 } catch (const Standard_Failure &failure) {
-    std::ostringstream text;
-    failure.Print(text);
-    throw std::runtime_error("is damaged (" + text.str() + ')');
+    std::ostringstream stream;
+    failure.Print(stream);
+    // Before version 8, the text starts with the exception's address.
+    const std::string text = stream.str();
+    throw std::runtime_error("is damaged (" + text.substr(starts_with(text, "0") ? text.find(": ") + 2 : 0) + ')');
 }
 
 void with_progress(const std::function<void(const Message_ProgressRange &)> &work) {

@@ -58,6 +58,7 @@ public:
             if (!placed_.count(top.get())) roots.push_back(std::move(node));
 
         report_unreached();
+        source_.warn("tessellated bodies are taken for copies of the solids beside them, in", with_copies_);
         if (shapes_.has_assumed_unit) source_.warn("states no unit of length, so millimetres are assumed");
         if (Node all = Node::group("", std::move(roots)); !all.is_empty()) {
             source_.warn("products with no surfaces are left out", empty_products_);
@@ -150,6 +151,7 @@ private:
             std::vector<Entity> representations;
             for (const Entity &each : links.representations) add_related(each, representations, loss);
             std::vector<Contents> own = shapes_.read(representations, is_root);
+            if (std::exchange(shapes_.has_assumed_copy, false)) with_copies_.push_back(name);
             for (const Entity &aspect : links.aspects)
                 if (!entities_.is_unknown(aspect) && !shapes_.repeats_geometry(aspect))
                     for (Contents &each : shapes_.read({aspect}, false)) own.push_back(std::move(each));
@@ -310,7 +312,7 @@ private:
     /// Each assembly, with each product that one of its mapped items places.
     std::set<std::pair<const void *, const void *>> mapped_in_;
     std::optional<std::multimap<const void *, std::string>> documents_;
-    std::vector<std::string> empty_products_;
+    std::vector<std::string> empty_products_, with_copies_;
 };
 
 Node read_file(const Source &source, Files &files) { return ProductReader(source, files).root(); }

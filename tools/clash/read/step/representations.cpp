@@ -27,14 +27,17 @@ RepresentationReader::RepresentationReader(StepEntities &entities, Frames &frame
       hidden_(hidden_entities(entities)), solid_count_(entities.all<StepShape_ManifoldSolidBrep>().size()) {}
 
 std::vector<Contents> RepresentationReader::read(const std::vector<Entity> &representations, bool is_root) {
-    const bool has_brep = any(representations, [&](const Entity &each) {
-        return any(entities_.references(each), [&](const Entity &item) {
-            return is<StepShape_ManifoldSolidBrep>(item) || is<StepShape_ShellBasedSurfaceModel>(item);
-        });
-    });
+    std::size_t solids = 0;
+    bool has_brep = false;
+    for (const Entity &representation : representations) {
+        const std::vector<Entity> items = entities_.references(representation);
+        solids += only<StepShape_ManifoldSolidBrep>(items).size();
+        has_brep |= solids > 0 || !only<StepShape_ShellBasedSurfaceModel>(items).empty();
+    }
     std::unordered_set<const void *> taken;
     std::vector<Contents> all;
     for (const Entity &representation : representations) {
+        if (has_brep && is_other_view(representation, solids)) continue;
         Contents found = contents(representation, has_brep, taken);
         if (found.type.empty()) continue;
         try {
@@ -59,12 +62,20 @@ bool RepresentationReader::is_stand_in(const Entity &triangles) const {
                [&](const Entity &below) { return is_brep(below) || any(entities_.references(below), is_brep); });
 }
 
+/// Triangles that name no B-rep are taken for a copy of the product's solids, unless they are more bodies than those.
+bool RepresentationReader::is_other_view(const Entity &representation, std::size_t solids) {
+    if (!contains(entities_.type_name(representation), "TESSELLATED")) return false;
+    std::size_t unlinked = 0;
+    for (const Entity &item : entities_.references(representation))
+        unlinked += kind_of(item, entities_) == ItemKind::tessellated && !is_stand_in(item);
+    has_assumed_copy |= unlinked > 0 && unlinked <= solids;
+    return unlinked <= solids;
+}
+
 Contents RepresentationReader::contents(const Entity &given, bool has_brep, std::unordered_set<const void *> &taken) {
     const Representation representation = as<StepRepr_Representation>(given);
     const std::vector<Entity> references = entities_.references(given);
     const bool is_tessellated = contains(entities_.type_name(given), "TESSELLATED");
-    // A representation of triangles beside a B-rep is another view of it.
-    if (is_tessellated && has_brep) return {};
     if (representation.IsNull())
         return {Node::lost("", is_tessellated ? tessellated_loss : entities_.why_unread(given)), "SOLID"};
 

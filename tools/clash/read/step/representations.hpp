@@ -31,10 +31,13 @@ public:
 
     /// Whether any geometry had no unit of length.
     bool has_assumed_unit = false;
+    /// Set when triangles that name no B-rep are left out, as a copy of the B-rep beside them.
+    bool has_assumed_copy = false;
 
 private:
     Contents contents(const Entity &given, bool has_brep, std::unordered_set<const void *> &taken);
     bool is_stand_in(const Entity &triangles) const;
+    bool is_other_view(const Entity &representation, std::size_t solids);
     Node mapped(const Entity &item, const Representation &holder);
 
     StepEntities &entities_;
