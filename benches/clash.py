@@ -27,9 +27,9 @@ Content = Callable[[int], "str | bytes"]
 
 
 def places(count: int) -> list[meshes.Point]:
-    """For cubes in a grid, 0.5 apart."""
+    """For cubes in a grid. Each is 0.5 from the next in its row, and clear of the other rows."""
     side = math.ceil(count ** (1 / 3))
-    return [(10.5 * (i % side), 10.5 * (i // side % side), 10.5 * (i // side**2)) for i in range(count)]
+    return [(10.5 * (i % side), 12 * (i // side % side), 12 * (i // side**2)) for i in range(count)]
 
 
 def cubes(count: int) -> list[meshes.Piece]:
@@ -130,9 +130,9 @@ def prepare(folder: Path, kind: str, extension: str, count: int) -> list[str]:
 
 
 def measure(words: list[str]) -> tuple[float, float]:
-    """The least processor time of three runs in seconds, and the least peak of memory in MB."""
+    """The least processor time of two runs in seconds, and the least peak of memory in MB."""
     runs = []
-    for _ in range(3):
+    for _ in range(2):
         command = [sys.argv[1], *words, "--unit", "mm", "--threads", "1"]
         running = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(running.pid, 0)

@@ -72,6 +72,16 @@ class Files(ToolTest):
             file = self.put("b.gltf", model.text(f"data:{kind};base64," + base64.b64encode(model.data).decode()))
             self.assertEqual(findings(self.report(file, "--unit", "mm")), CLASH)
 
+    def test_all_meshes_may_share_one_list_of_vertices(self) -> None:
+        model, count = Gltf(), 20
+        whole = meshes.merged("", [cube("", 8 * i) for i in range(count)])
+        attributes, corners = {"POSITION": model.accessor(whole.vertices)}, [(i,) for t in whole.triangles() for i in t]
+        for start in range(0, len(corners), 36):
+            halves = [corners[start + i : start + i + 18] for i in (0, 18)]
+            primitives = [{"attributes": attributes, "indices": model.accessor(half, "H")} for half in halves]
+            model.root(mesh=model.add("meshes", primitives=primitives))
+        self.assertEqual(depths(self.check(model)), [2] * (count - 1))
+
     def test_sparse_accessors(self) -> None:
         model = pair(20)
         moved = [i for i in range(8) if not i & 1]

@@ -110,6 +110,10 @@ class Meshes(ToolTest):
             file = self.put("a.stl", binary[:80] + struct.pack("<I", count) + binary[84:])
             self.assertEqual(len(depths(self.report(file, other, **words))), 1)
 
+    def test_a_long_solid_is_read_whole(self) -> None:
+        text = meshes.text_stl([meshes.merged("row", [cube("", 8 * i) for i in range(100)])])
+        self.assertEqual(depths(self.report(self.put("a.stl", text), warning=ONE_PART)), [2] * 99)
+
     def test_ply_may_have_strips_and_must_have_faces(self) -> None:
         header, rows = meshes.ply(PAIR[0]).decode().split("end_header\n")
         vertices = "end_header\n" + "\n".join(rows.splitlines()[:8])

@@ -220,14 +220,15 @@ private:
         });
     }
 
-    /// Whether a solid, a shell or a face below the entity has lost a reference. Open CASCADE would crash on that.
+    /// Whether a solid, a shell or a face below the entity is damaged, or uses what is. Open CASCADE would crash on
+    /// that.
     bool has_broken_topology(const Entity &entity) {
         const auto [entry, is_new] = broken_.try_emplace(entity.get(), false);
         if (!is_new) return entry->second;
         const bool is_topology = entity->TypeNumber() == 186 || entity->TypeNumber() >= 500;
         for (const Entity &child : children_of(entity))
-            entry->second |=
-                has_broken_topology(child) || (is_topology && !is_geometry(child) && !fault(child).empty());
+            entry->second |= has_broken_topology(child) ||
+                             (is_topology && model_->IsErrorEntity(model_->Number(child)) && !fault(child).empty());
         return entry->second |= is_topology && !fault(entity).empty();
     }
 

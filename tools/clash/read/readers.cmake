@@ -9,9 +9,9 @@ foreach(target clash_meshes clash_gltf)
   target_link_libraries(${target} PRIVATE PkgConfig::clash_parsers nlohmann_json::nlohmann_json)
 endforeach()
 
-# The time goes into Open CASCADE itself, so optimising the calls to it would only slow the build.
 vde_add_clash_sources(occt 1 read/brep.cpp read/iges.cpp read/stl.cpp read/occt/brep_body.cpp read/occt/session.cpp
   read/occt/shapes.cpp)
+# The time goes into Open CASCADE itself, so optimising the calls to it would only slow the build.
 vde_add_clash_sources(step 0 read/step/entities.cpp read/step/frames.cpp read/step/heal.cpp read/step/hidden.cpp
   read/step/items.cpp read/step/products.cpp read/step/representations.cpp)
 foreach(target clash_occt clash_step)

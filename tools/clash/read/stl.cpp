@@ -9,6 +9,8 @@
 namespace {
 
 constexpr std::size_t header_size = 84, facet_size = 50;
+/// Text is parsed this many bytes at a time, so that a large solid is not copied whole.
+constexpr std::size_t batch_size = 1 << 16;
 
 struct StlReader : RWStl_Reader {
     Mesh mesh;
@@ -56,19 +58,20 @@ Node read_binary(const Source &source) {
     return Node::of("", std::move(reader.mesh));
 }
 
-Mesh read_facets(const std::string &solid, std::size_t last_line) {
-    std::istringstream stream(solid);
+/// `facets` starts with the line of a solid, and is left as just that.
+void read_facets(std::string &facets, std::size_t last_line, StlReader &reader) {
+    std::istringstream stream(facets += "endsolid\n");
     Standard_ReadLineBuffer buffer(1024);
-    StlReader reader;
-    if (!reader.ReadAscii(stream, buffer, std::streamoff(solid.size()), {}))
-        fail("the solid that ends on line " + std::to_string(last_line) + " is not valid STL");
-    return std::move(reader.mesh);
+    if (!reader.ReadAscii(stream, buffer, std::streamoff(facets.size()), {}))
+        fail("the facets up to line " + std::to_string(last_line) + " are not valid STL");
+    facets = "solid\n";
 }
 
 /// Open CASCADE would merge the solids of a file, and forget their names, so it is given them one by one.
 Node read_text(const Source &source) {
     std::vector<Node> solids;
     std::string name, solid;
+    StlReader reader;
     bool has_commas = false;
     source.for_each_line([&](std::string_view line, std::size_t number) {
         std::string_view rest = line;
@@ -80,12 +83,14 @@ Node read_text(const Source &source) {
             name = source.name(line.substr(5));
             solid = "solid\n";
         } else if (starts_with(keyword, "endsolid")) {
-            solids.push_back(Node::of(name, read_facets(solid += "endsolid\n", number)));
+            read_facets(solid, number, reader);
+            solids.push_back(Node::of(name, std::exchange(reader.mesh, {})));
             solid.clear();
         } else {
             std::string values(rest);
             has_commas |= keyword == "vertex" && replace_decimal_commas(values);
             solid.append(keyword).append(values) += '\n';
+            if (keyword == "endfacet" && solid.size() > batch_size) read_facets(solid, number, reader);
         }
     });
     if (!solid.empty()) fail("is cut off: it has no endsolid");

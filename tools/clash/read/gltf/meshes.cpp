@@ -51,36 +51,42 @@ std::vector<Point3D> vertices_of(const tinygltf::Model &model, const tinygltf::P
 
 } // namespace
 
-Mesh read_mesh(const tinygltf::Model &model, const tinygltf::Mesh &mesh, const std::vector<double> &weights,
-               const std::vector<Placement> &joints) {
+Mesh MeshReader::read(const tinygltf::Mesh &mesh, const std::vector<double> &weights,
+                      const std::vector<Placement> &joints) {
     Mesh all;
     for (const tinygltf::Primitive &primitive : mesh.primitives) {
         const int mode = primitive.mode;
         if (mode < 0 || mode > TINYGLTF_MODE_TRIANGLE_FAN)
             fail("is not valid glTF: it has the mode " + std::to_string(mode));
         if (mode < TINYGLTF_MODE_TRIANGLES || !primitive.attributes.count("POSITION")) continue;
-        const std::vector<Point3D> vertices = vertices_of(model, primitive, weights, joints);
-        std::vector<double> indices(primitive.indices < 0 ? vertices.size() : 0);
-        std::iota(indices.begin(), indices.end(), 0);
-        if (primitive.indices >= 0) indices = read_accessor(model, primitive.indices, 1);
+        const int accessor = primitive.attributes.at("POSITION");
+        const std::size_t count = item_at(model_.accessors, accessor, "accessor").count;
+        limits::triangles.enforce(double(count) / 3);
+        std::vector<double> corners(primitive.indices < 0 ? count : 0);
+        std::iota(corners.begin(), corners.end(), 0);
+        if (primitive.indices >= 0) corners = read_accessor(model_, primitive.indices, 1);
 
-        // Primitives may share one list of vertices, so each takes only those that it uses.
-        std::vector<std::uint32_t> taken(vertices.size(), VDE_NO_INDEX);
+        Vertices own;
+        Vertices &vertices = weights.empty() && joints.empty() && corners.size() < count ? pools_[accessor] : own;
+        if (vertices.points.empty()) vertices.points = vertices_of(model_, primitive, weights, joints);
+        vertices.indices.resize(count, VDE_NO_INDEX);
         const auto at = [&](std::size_t i) {
-            if (!(indices[i] >= 0 && indices[i] < double(vertices.size())))
-                fail(printed("is not valid glTF: a triangle has vertex %.0f of %zu", indices[i], vertices.size()));
-            std::uint32_t &index = taken[std::size_t(indices[i])];
+            if (!(corners[i] >= 0 && corners[i] < double(count)))
+                fail(printed("is not valid glTF: a triangle has vertex %.0f of %zu", corners[i], count));
+            std::uint32_t &index = vertices.indices[std::size_t(corners[i])];
             if (index == VDE_NO_INDEX) {
                 index = std::uint32_t(all.vertices.size());
-                all.vertices.push_back(vertices[std::size_t(indices[i])]);
+                all.vertices.push_back(vertices.points[std::size_t(corners[i])]);
             }
             return index;
         };
-        for (std::size_t i = 0; i + 2 < indices.size(); i += mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1) {
+        for (std::size_t i = 0; i + 2 < corners.size(); i += mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1) {
             const bool is_odd = mode == TINYGLTF_MODE_TRIANGLE_STRIP && i % 2;
             all.triangles.push_back(
                 {at(mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : i), at(i + 1 + is_odd), at(i + 2 - is_odd)});
         }
+        for (const double corner : corners)
+            if (corner >= 0 && corner < double(count)) vertices.indices[std::size_t(corner)] = VDE_NO_INDEX;
         limits::triangles.enforce(double(all.triangles.size()));
     }
     return all;

@@ -145,7 +145,7 @@ private:
         const std::vector<double> &weights = given.weights.empty() ? mesh.weights : given.weights;
         const auto [entry, is_new] = bodies_.try_emplace({given.mesh, given.skin, weights});
         if (!is_new) return entry->second;
-        Mesh triangles = read_mesh(model_, mesh, weights, joints_of(given.skin));
+        Mesh triangles = meshes_.read(mesh, weights, joints_of(given.skin));
         limits::triangles.enforce(double(triangle_count_ += triangles.triangles.size()));
         Node body = Node::of(mesh.name, std::move(triangles));
         if (body.is_empty())
@@ -179,6 +179,7 @@ private:
 
     const Source &source_;
     const tinygltf::Model model_;
+    MeshReader meshes_{model_};
     /// For each node, its parent or -1.
     std::vector<int> parents_;
     Definitions<int> nodes_;
