@@ -1,5 +1,6 @@
 //! Queries on single rays, triangles, boxes, planes and spheres. Every yes or no is exact.
 
+pub mod clip_polygon;
 pub mod closest;
 mod coplanar;
 pub mod exact_distance;
@@ -30,11 +31,11 @@ pub use tri_tri_unshared::tri_tri_unshared;
 
 use crate::math::Vec3;
 
-/// Where a ray meets the surface of a solid.
+/// A ray's hit on the surface of a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfaceHit {
     pub t: f64,
     pub point: Vec3,
-    /// Outward, of unit length.
+    /// The outward unit normal.
     pub normal: Vec3,
 }

@@ -1,4 +1,4 @@
-//! Why a mesh is not closed.
+//! The diagnosis of a mesh that is not closed.
 
 use crate::mesh::Topology;
 use crate::runtime::error::{Result, fail};
@@ -6,7 +6,7 @@ use crate::runtime::{memory, sort};
 
 /// Accepts a closed mesh. For an open one, the error names the first edge that is not cancelled, and the likely cause.
 pub fn check(topology: &Topology) -> Result<()> {
-    if topology.is_closed() {
+    if topology.is_closed()? {
         return Ok(());
     }
     // Each use of an edge: its ends in order, the triangle, the corner that it starts from, and which way it runs.

@@ -1,3 +1,5 @@
+//! Tests of mesh-convex queries and manifolds.
+
 mod rays;
 
 use super::*;
@@ -12,7 +14,7 @@ use crate::testing::{Random, moved, pose, posed, v};
 fn a_convex_shape_against_a_mesh_equals_brute_force() {
     let mut random = Random::new(70);
     let meshes = [sphere(1.5, 5), cuboid(v(-1, -1, -1), v(1, 1, 1), 3)]
-        .map(|triangles| (Shape::Mesh(mesh(&triangles)), triangles));
+        .map(|triangles| (Shape::from(mesh(&triangles)), triangles));
     let mut hits = 0;
     for round in 0..1500 {
         let (shape, triangles) = &meshes[random.below(2)];
@@ -49,7 +51,7 @@ fn a_convex_shape_against_a_mesh_equals_brute_force() {
 #[test]
 fn the_closest_point_of_a_box_is_the_clamped_point() {
     let mut random = Random::new(71);
-    let (solid, skin) = (Spec::Box(v(1, 2, 3)).shape(), Shape::Mesh(mesh(&cuboid(v(-1, -2, -3), v(1, 2, 3), 2))));
+    let (solid, skin) = (Spec::Box(v(1, 2, 3)).shape(), Shape::from(mesh(&cuboid(v(-1, -2, -3), v(1, 2, 3), 2))));
     for _ in 0..300 {
         let (pose, local) = (pose(random.rotation(), random.in_cube()), random.in_cube() * 4.0);
         let (point, clamped) = (pose.apply(&local), local.inf(&v(1, 2, 3)).sup(&v(-1, -2, -3)));
@@ -64,7 +66,7 @@ fn the_closest_point_of_a_box_is_the_clamped_point() {
 #[test]
 fn a_flat_floor_has_no_false_normals() {
     let mut random = Random::new(73);
-    // Unwelded, and with T-junctions where the two halves meet.
+    // Unwelded, and with T-junctions where the two halves join.
     let half = |cells: usize, start: f64| {
         grid(cells, cells, move |i, j| v(start + 4.0 * i as f64 / cells as f64, 8.0 * j as f64 / cells as f64 - 4.0, 0))
     };
@@ -77,8 +79,8 @@ fn a_flat_floor_has_no_false_normals() {
             continue;
         }
         let gap = [-0.02, 0.0, 0.005][random.below(3)];
-        let place = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
-        let pose = pose(tilt.rotation() * turn, tilt.apply(&v(place.x, place.y, gap - low)));
+        let position = if round % 2 == 0 { random.on_lattice(2) } else { random.in_cube() * 2.0 };
+        let pose = pose(tilt.rotation() * turn, tilt.apply(&v(position.x, position.y, gap - low)));
         let found = manifold::on_mesh(
             PosedMesh { mesh: &floor, pose: &tilt },
             PosedConvex { shape: &spec.convex(), pose: &pose },
