@@ -1,6 +1,7 @@
 // STL, as text or binary. Open CASCADE's reader is the one at hand that keeps text in double precision.
 #include "source.hpp"
 
+#include <Message_ProgressRange.hxx>
 #include <RWStl_Reader.hxx>
 
 #include <algorithm>
