@@ -1,0 +1,21 @@
+// The command line.
+#pragma once
+#include "parts/assemble.hpp"
+#include "picture/picture.hpp"
+#include "read/read.hpp"
+
+struct Arguments {
+    std::vector<Input> inputs;
+    vde::collision::ClashOptions check{0.1, 1};
+    ReadOptions reading;
+    PartOptions parts;
+    /// Each is empty unless it is wanted.
+    std::string json, csv, picture;
+    View view;
+    bool allows_incomplete = false, wants_timings = false, wants_help = false, wants_version = false;
+};
+
+extern const char *const help;
+
+/// Throws std::runtime_error with the option and the cause.
+Arguments parse_arguments(const std::vector<std::string> &words);
