@@ -6,6 +6,7 @@
 #include "base/signals.hpp"
 #include "base/terminal.hpp"
 #include "built_in.hpp"
+#include "estimates.hpp"
 #include "report/output.hpp"
 
 #include <algorithm>
@@ -84,6 +85,7 @@ ExitStatus run(const Arguments &arguments) {
         arguments.inputs.empty() ? diagnostics.checking.time(built_in_assembly) : read_assembly(arguments, diagnostics);
     const Report report{assembly, arguments.check,
                         diagnostics.checking.time([&] { return check(assembly, arguments.check); }), diagnostics};
+    if (!arguments.inputs.empty()) warn_of_estimates(assembly, diagnostics);
     for (std::size_t i = 0; i < outputs.size(); i++) outputs[i].bytes = writers[i](report);
     const std::string table = as_table(report);
     hide_progress();
