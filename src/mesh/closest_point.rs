@@ -52,7 +52,8 @@ impl Mesh {
     ) -> Result<()> {
         let Some(tree) = &self.tree else { return Ok(()) };
         let extent = max_abs(&(self.bounds.max - point)).max(max_abs(&(self.bounds.min - point)));
-        let (factor, error, simd) = (unit_scale(extent), closest::ERROR * extent, baseline());
+        // The error of these distances, and as much again for those that `visit` finds.
+        let (factor, error, simd) = (unit_scale(extent), 2.0 * closest::ERROR * extent, baseline());
         let mut outcome = Ok(());
         tree.near_point(simd, point, reach + error, |leaf| {
             let (squares, _) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);

@@ -99,6 +99,7 @@ mod tests {
     fn a_cancelled_topology_is_not_kept() {
         let ball = mesh(&sphere(1.0, 60));
         let outcome = Context::run(Default::default(), Some(&|_, _| true), |context| {
+            assert!(context.report_now().is_err());
             ball.cancellable_topology(context).map(drop)
         });
         assert_eq!((outcome.unwrap_err().kind(), ball.topology.is_made()), (ErrorKind::Cancelled, false));

@@ -1,7 +1,8 @@
 //! Weights for the patches of a cluster that cancel at all its non-manifold edges, sought from the way it is stored.
 //!
 //! A patch that is flipped or doubled by mistake leaves all its edges open, and one change closes them. So each patch in
-//! turn takes the weight that leaves the least open.
+//! turn takes the weight that leaves the least open. Mistakes side by side hide each other, so among weights that are
+//! equally good it takes one at random.
 
 use super::edges::EdgeRings;
 use super::patches::{Patch, Patches};
@@ -11,7 +12,7 @@ use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 
-const PASSES: usize = 8;
+const PASSES: usize = 24;
 
 /// What a patch is at first taken for, if it is stored as often one way as the other.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub enum Guess {
     TwoSided,
     /// The same, but two such faces lie between two shells.
     TwoSidedAndShared,
+    /// It is repeated, and some of its copies are flipped.
+    Repeated,
 }
 
 pub struct Balance<'a> {
@@ -60,6 +63,7 @@ impl<'a> Balance<'a> {
         let first =
             |patch: &Patch| match (patch.multiplicity(), guess, (patch.stored_area / patch.area / 2.0).round() as i8) {
                 _ if patch.border_edges > 0 => 0,
+                (_, Guess::Repeated, _) => (patch.stored_area / patch.area).round() as i8,
                 (0, Guess::Shared, _) => 0,
                 (0, Guess::TwoSidedAndShared, pairs) => pairs % 2,
                 (0, Guess::TwoSided, pairs) => pairs,
@@ -71,7 +75,8 @@ impl<'a> Balance<'a> {
             self.uses.at(patch).iter().for_each(|&(edge, sum)| open[edge as usize] += weight * i64::from(sum))
         };
         weights.iter().enumerate().for_each(|(patch, &weight)| add(&mut open, patch, weight.into()));
-        for _ in 0..PASSES {
+        let mut random = fastrand::Rng::with_seed(0);
+        for pass in 0..PASSES {
             let mut is_settled = true;
             for (at, (patch, weight)) in self.patches.iter().zip(&mut weights).enumerate() {
                 context.check()?;
@@ -86,11 +91,16 @@ impl<'a> Balance<'a> {
                 // A face that is stored once can only have been flipped.
                 let choices: &[i8] =
                     if patch.stored_area < 1.5 * patch.area { &[1, -1] } else { &[1, -1, 0, 2, -2, 3, -3] };
-                let best = choices.iter().copied().min_by_key(|&new| left_open(new)).unwrap_or(*weight);
-                if left_open(best) < left_open(*weight) {
-                    add(&mut open, at, i64::from(best) - i64::from(*weight));
-                    (*weight, is_settled) = (best, false);
+                let now = left_open(*weight);
+                if now == 0 {
+                    continue;
                 }
+                // The first passes make only sure improvements.
+                let cost =
+                    |&new: &i8| (left_open(new), if pass < 2 { u8::from(new != *weight) } else { random.u8(..) });
+                let best = choices.iter().copied().chain([*weight]).min_by_key(cost).unwrap_or(*weight);
+                add(&mut open, at, i64::from(best) - i64::from(*weight));
+                (*weight, is_settled) = (best, false);
             }
             if is_settled {
                 break;

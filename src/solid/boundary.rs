@@ -111,7 +111,7 @@ impl<'a> Boundary<'a> {
             let beyond = distance + 2.0 * super::shells::slack(self.mesh.bounds());
             let point = origin + dir * beyond;
             let is_buried = self.mesh.bounds().meets(&Aabb::of_point(&point))
-                && self.solid.is_in_closed_shells(self.mesh, &point) == Some(true);
+                && self.solid.is_in_closed_shells(self.mesh, None, &point) == Some(true);
             let Some(next) = is_buried.then(|| hit_from(beyond)).flatten() else { break };
             distance = next;
         }
@@ -169,19 +169,24 @@ impl<'a> Boundary<'a> {
     #[inline(never)]
     fn nearest_among_parts(self, point: &Vec3, reach: f64) -> Result<Option<BoundaryPoint>> {
         let (exposed, mut best, mut effort) = (self.exposed()?, None::<BoundaryPoint>, 0);
-        // A part reaches no farther than its triangle, but for the rounding of its corners.
-        let error = math::pow2(-44) * max(self.mesh.bounds().magnitude(), math::max_abs(point));
-        exposed.map_or(self.mesh, |exposed| &exposed.0).visit_near_point(point, reach + error, &mut |at| {
+        exposed.map_or(self.mesh, |exposed| &exposed.0).visit_near_point(point, reach, &mut |at| {
             effort += 1;
             let index = exposed.map_or(at, |exposed| exposed.1[at as usize]);
-            self.visit_exposed(index, |&triangle| {
-                let (distance, point) = closest::on_triangle(point, &triangle);
-                if best.map_or(distance <= reach, |best| (distance, index) < (best.distance, best.index)) {
-                    best = Some(BoundaryPoint { distance, point, index, triangle });
-                }
-                Ok(())
-            })?;
-            self.context.check().map(|()| best.map_or(reach, |best| best.distance) + error)
+            let is_nearer = |best: &Option<BoundaryPoint>, distance: f64| {
+                best.map_or(distance <= reach, |best| (distance, index) < (best.distance, best.index))
+            };
+            let (least, _) = closest::on_triangle(point, &self.topology.triangle(index));
+            if is_nearer(&best, least) {
+                self.visit_exposed(index, |&triangle| {
+                    // Rounding may not bring a part nearer than its triangle, or the order of the search would matter.
+                    let (distance, point) = closest::on_triangle(point, &triangle);
+                    if is_nearer(&best, max(distance, least)) {
+                        best = Some(BoundaryPoint { distance: max(distance, least), point, index, triangle });
+                    }
+                    Ok(())
+                })?;
+            }
+            self.context.check().map(|()| best.map_or(reach, |best| best.distance))
         })?;
         if exposed.is_none() {
             self.solid.boundary.effort.fetch_add(effort, Relaxed);

@@ -141,7 +141,7 @@ pub fn read(
     }
     let balance = Balance::new(patches, is_closed, topology, rings, context)?;
     let stored = memory::try_collect(
-        [Guess::Shared, Guess::TwoSided, Guess::TwoSidedAndShared]
+        [Guess::Shared, Guess::TwoSided, Guess::TwoSidedAndShared, Guess::Repeated]
             .into_iter()
             .map(|guess| balance.solve(guess, context)),
     )?;

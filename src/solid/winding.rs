@@ -21,9 +21,9 @@ impl Solid {
         self.surroundings(mesh, pose, point).map(|around| around.winding())
     }
 
-    /// Whether an unposed point is in the closed shells' material. `None` on a triangle.
-    pub fn is_in_closed_shells(&self, mesh: &Mesh, point: &Vec3) -> Option<bool> {
-        self.surroundings(mesh, None, point).map(|around| around.is_in_closed_shells())
+    /// Whether a point is in the closed shells' material. `None` on a triangle.
+    pub fn is_in_closed_shells(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3) -> Option<bool> {
+        self.surroundings(mesh, pose, point).map(|around| around.is_in_closed_shells())
     }
 
     /// A guess at [`Solid::winding`] from three rays, if they all agree. It is wrong only if all three leave through

@@ -80,7 +80,7 @@ pub fn build(shape: Arc<Shape>, mesh: &SolidMesh, max_pieces: usize) -> Result<S
 
     // No triangle enters a leaf, so the winding number is the same all over it.
     let (solid, threads) = (mesh.solid(&Context::default())?, parallel::threads_for(samples.len(), BUILD_GRAIN));
-    let label = |at: usize| match solid.is_in_closed_shells(mesh, &samples[at].point) {
+    let label = |at: usize| match solid.is_in_closed_shells(mesh, None, &samples[at].point) {
         Some(true) => Link::Solid,
         Some(false) => Link::Empty,
         None => unreachable!("a triangle has entered a leaf"),

@@ -20,6 +20,7 @@ mod traversal;
 use super::common::Local;
 use crate::math::{Aabb, Pose, Triangle, Vec3, max_abs};
 use crate::query::as_mesh;
+use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
 use crate::shape::{PosedShape, Shape};
 use std::sync::Arc;
@@ -133,12 +134,20 @@ pub struct PosedSolidBsp<'a> {
 impl PosedSolidBsp<'_> {
     /// Whether a point is in the solid or on its surface. Exact for the posed vertices.
     pub fn contains(&self, point: &Vec3) -> Result<bool> {
-        let mesh = self.tree.shape.surface()?;
         // A mesh can be closed as it is stored and still have holes, if it is stored once for each side.
-        match self.leaf_verdict(point).filter(|_| self.tree.is_exact) {
-            Some(is_solid) => Ok(is_solid),
-            None => mesh.contains(self.local.pose().unwrap_or(&Pose::IDENTITY), point),
+        if self.tree.is_exact {
+            return self.blocks(point);
         }
+        self.tree.shape.surface()?.contains(self.local.pose().unwrap_or(&Pose::IDENTITY), point)
+    }
+
+    /// Whether a point is on a triangle or in the closed shells, which is all that stops a trace.
+    fn blocks(&self, point: &Vec3) -> Result<bool> {
+        if let Some(is_solid) = self.leaf_verdict(point) {
+            return Ok(is_solid);
+        }
+        let mesh = self.tree.shape.surface()?;
+        Ok(mesh.solid(&Context::default())?.is_in_closed_shells(mesh, self.local.pose(), point).unwrap_or(true))
     }
 
     /// Whether the point's leaf is solid. `None` if the point is within rounding of a plane above the leaf, or the leaf

@@ -19,7 +19,7 @@ fn earlier(t: f64) -> f64 {
 impl PosedSolidBsp<'_> {
     /// The least `t` up to 1 at which `start + t * motion` is in the solid, rounded down.
     pub fn trace_segment(&self, start: &Vec3, motion: &Vec3) -> Result<Option<BspImpact>> {
-        if self.contains(start)? {
+        if self.blocks(start)? {
             return Ok(Some(BspImpact::AtStart));
         }
         if *motion == Vec3::zeros() {

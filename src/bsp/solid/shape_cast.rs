@@ -28,7 +28,7 @@ impl PosedSolidBsp<'_> {
     /// Where the body is stopped as it moves by `motion`: never later than its first contact with the solid.
     pub fn trace(&self, body: PosedConvex, motion: &Vec3) -> Result<Option<BspImpact>> {
         // A shape that intersects no triangle is inside or outside as a whole.
-        if self.contains(&body.pose.apply(&body.shape.core_support(&Vec3::z())?))? {
+        if self.blocks(&body.pose.apply(&body.shape.core_support(&Vec3::z())?))? {
             return Ok(Some(BspImpact::AtStart));
         }
         let (moving, start) = (MovingShape::new(body, motion, &self.local)?, body.pose.translation());

@@ -74,6 +74,9 @@ fn the_boundary_is_the_same_before_and_after_all_triangles_are_clipped() {
 fn a_cancelled_solid_is_not_kept() {
     let ball = solid(&sphere(1.0, 60));
     ball.topology().unwrap();
-    let outcome = Context::run(Default::default(), Some(&|_, _| true), |context| ball.solid(context).map(drop));
+    let outcome = Context::run(Default::default(), Some(&|_, _| true), |context| {
+        assert!(context.report_now().is_err());
+        ball.solid(context).map(drop)
+    });
     assert_eq!((outcome.unwrap_err().kind(), ball.has_solid()), (crate::runtime::error::ErrorKind::Cancelled, false));
 }
