@@ -103,10 +103,15 @@ class Damage(ToolTest):
 
         def run(megabytes: int, *arguments: str) -> subprocess.CompletedProcess[str]:
             return self.run_tool(
-                *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2)
+                *arguments,
+                timeout=300,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2),
             )
 
         least = next(size for size in range(40, 2000, 10) if run(size, "row.step", "--threads", "1").returncode == 1)
+        # With no room for a further thread's stack, the mesher must not wait for that thread.
+        for megabytes in range(least - 10, least + 10, 2):
+            self.assertIn(run(megabytes, "row.step").returncode, (1, 2, 127))
         for megabytes in range(least, least + 60, 20):
             done = run(megabytes, *words)
             said.append(done.stderr)

@@ -1,6 +1,7 @@
 # The readers of vde-clash, and the libraries that parse for them.
 
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(clash_parsers REQUIRED IMPORTED_TARGET libzip pugixml tinygltf tinyobjloader_double zlib)
 
 vde_add_clash_sources(meshes 1 read/archive.cpp read/obj.cpp read/ply.cpp read/read.cpp read/source.cpp read/three_mf.cpp)
@@ -15,5 +16,5 @@ vde_add_clash_sources(occt 1 read/brep.cpp read/iges.cpp read/stl.cpp read/occt/
 vde_add_clash_sources(step 0 read/step/entities.cpp read/step/frames.cpp read/step/heal.cpp read/step/hidden.cpp
   read/step/items.cpp read/step/products.cpp read/step/representations.cpp)
 foreach(target clash_occt clash_step)
-  target_link_libraries(${target} PRIVATE vde::occt)
+  target_link_libraries(${target} PRIVATE vde::occt Threads::Threads)
 endforeach()

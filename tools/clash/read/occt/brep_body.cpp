@@ -182,19 +182,19 @@ private:
     }
 
     Surface tessellate(double deflection, double scale) const {
+        errno = 0;
         const NumberedFaces faces(shape_, sewing_fraction * deflection / scale);
-        std::optional<OcctTessellation> made(std::in_place, faces.shape, deflection, scale);
-        const auto lost_faces = [&] {
-            const auto matters = [&](const TopoDS_Face &face) { return !is_negligible(face, deflection / scale); };
-            return std::size_t(std::count_if(made->missing_faces.begin(), made->missing_faces.end(), matters));
-        };
-        std::size_t lost = lost_faces();
-        if (lost) {
+        if (has_run_out_of_memory()) throw std::bad_alloc();
+        std::optional<OcctTessellation> made(std::in_place, faces.shape, deflection, scale, start_occt_threads());
+        if (!made->missing_faces.empty()) {
             // On this thread alone it needs less memory, and a failed allocation shows.
             errno = 0;
             made.emplace(faces.shape, deflection, scale, false);
-            lost = lost_faces();
         }
+        const auto matters = [&](const TopoDS_Face &face) {
+            return !is_negligible(face, deflection / scale) || has_run_out_of_memory();
+        };
+        const auto lost = std::size_t(std::count_if(made->missing_faces.begin(), made->missing_faces.end(), matters));
         Surface surface{{}, {}, made->deflection, topology(made->faces.size())};
         if (lost)
             surface.loss = counted(lost, "face", "faces") + " could not be tessellated" +

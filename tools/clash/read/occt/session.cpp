@@ -17,11 +17,13 @@
 #include <algorithm>
 #include <iostream>
 #include <sstream>
+#include <thread>
 #include <utility>
 
 namespace {
 
 std::string complaint;
+unsigned most_threads = 1;
 
 struct ComplaintPrinter : Message_Printer {
     void send(const TCollection_AsciiString &message, Message_Gravity gravity) const override {
@@ -62,7 +64,27 @@ void start_occt(const std::string &encoding, unsigned thread_count) {
     Interface_Static::SetIVal("read.step.codepage", encoding_named(encoding));
     // TBB would choose its own count.
     OSD_Parallel::SetUseOcctThreads(true);
-    if (thread_count) OSD_ThreadPool::DefaultPool(std::min(int(thread_count), OSD_Parallel::NbLogicalProcessors()));
+    const auto cores = unsigned(OSD_Parallel::NbLogicalProcessors());
+    most_threads = thread_count ? std::min(thread_count, cores) : cores;
+}
+
+bool start_occt_threads() {
+    // Open CASCADE waits forever for a thread that could not be made, as when the memory is short. So this finds how
+    // many can be, and has the pool make them at once, in the room that those leave.
+    static const int count = [] {
+        std::vector<std::thread> trials;
+        trials.reserve(most_threads);
+        try {
+            while (trials.size() + 1 < most_threads) trials.emplace_back([] {});
+        } catch (const std::system_error &) {
+        }
+        for (std::thread &trial : trials) trial.join();
+        const int threads = int(trials.size()) + 1;
+        OSD_ThreadPool::DefaultPool(threads)->Init(threads);
+        OSD_Parallel::For(0, threads, [](int) {});
+        return threads;
+    }();
+    return count > 1;
 }
 
 std::string decoded(const std::string &raw, const std::string &encoding) {

@@ -9,6 +9,9 @@ class Message_ProgressRange;
 /// Throws for an encoding that it does not know.
 void start_occt(const std::string &encoding, unsigned thread_count);
 
+/// Starts the threads of the mesher, on the first call. False if there is only the calling one.
+bool start_occt_threads();
+
 /// Text in one of the encodings that `start_occt` knows, as UTF-8.
 std::string decoded(const std::string &raw, const std::string &encoding);
 
