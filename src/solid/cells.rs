@@ -3,34 +3,31 @@
 //!
 //! - **By cells.** Around each edge, every side of a patch is joined to the side that it faces. The joined sides enclose
 //!   cells, whichever way the patches are stored. This is right if no patch passes through another.
-//! - **As stored.** Each patch counts as often as it is stored facing one way. This is right if the exporter was.
+//! - **As stored.** Each patch counts as often as it is stored facing one way, with a few mistakes put right: see
+//!   `balance`. This is right also for shells that overlap.
 //!
-//! The stored reading is taken only if it encloses more and leaves no more edges open. The numbers in this file choose
-//! between readings. Whether a reading is closed is a matter of integers.
+//! The stored reading is taken if it shows the cells to be wrong, or holds them all and encloses more. The numbers in this
+//! file choose between readings. Whether a reading is closed is a matter of integers.
 
+use super::balance::{Balance, Guess};
 use super::edges::EdgeRings;
-use super::patches::{JunctionUse, Patches};
-use crate::math::{self, Vec3, pow2};
+use super::patches::{Patches, is_flat};
+use super::radial_order::sort_around_edge;
+use crate::math::{self, Vec3};
 use crate::mesh::Topology;
 use crate::runtime::context::Context;
+use crate::runtime::csr::Csr;
 use crate::runtime::disjoint_sets::DisjointSets;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::runtime::sort;
-
-/// Triangles that leave an edge at angles closer than about this lie on each other. That allows for single precision.
-const SAME_ANGLE: f64 = pow2(-13);
-
-/// A cell is flat if its mean thickness is less than about this share of its width.
-const FLAT: f64 = pow2(-22);
 
 /// What becomes of a patch.
 #[derive(Clone, Copy)]
 pub enum Reading {
     /// Counted `weight` times, it is part of the closed shell of a cluster, which has so many `cells` of material.
     Closed { cluster: u32, weight: i8, cells: u32 },
-    /// Counted `weight` times, it is an open shell.
-    Open { weight: i8 },
+    /// It is an open shell.
+    Open,
     /// It is part of a sheet whose two sides are cut into different triangles. Those that face along `normal` count.
     TwoSided { normal: Vec3 },
 }
@@ -44,12 +41,17 @@ fn front(patch: u32) -> u32 {
     2 * patch + 1
 }
 
+/// A patch, and the cells behind it and in front of it.
+type Wall = (u32, [usize; 2]);
+
 #[derive(Clone, Copy, Default)]
 struct Cell {
     /// Negative for the space around a cluster.
     volume: f64,
     area: f64,
-    /// The area that is stored facing out of it, less the area that is stored facing into it.
+    /// Of all copies of its walls, and of the faces that lie on them.
+    stored_area: f64,
+    /// The area that faces out of it, less the area that faces into it.
     vote: f64,
     /// Whether it is the space around the cluster, or a flat cell next to that.
     is_outside: bool,
@@ -59,25 +61,30 @@ struct Cell {
 
 impl Cell {
     fn is_flat(&self) -> bool {
-        self.volume.abs() <= FLAT * self.area * self.area.sqrt()
+        is_flat(self.volume, self.area)
     }
 }
 
-/// The totals of a cluster, by cells and as stored.
 #[derive(Clone, Copy, Default)]
 struct Cluster {
-    /// Positive if it faces outwards on the whole.
-    facing: f64,
+    /// The space around it.
+    outside: Cell,
     cells: u32,
     area: f64,
-    volumes: [f64; 2],
-    open_edges: [u64; 2],
+    /// Of the best reading so far.
+    volume: f64,
+    /// Whether its cells leave a patch without a border as a sheet.
+    has_sheets: bool,
+    /// Which of the stored readings is better than its cells.
+    stored: Option<usize>,
 }
 
 impl Cluster {
-    fn is_better_as_stored(&self) -> bool {
-        let ([by_cells, as_stored], volume) = (self.open_edges, self.volumes[1].abs());
-        (as_stored == 0 || as_stored < by_cells) && volume > self.volumes[0] + FLAT * self.area * self.area.sqrt()
+    /// Whether a cell within is empty, like a room: its walls face into it, and are stored no more often than the outer
+    /// ones. Those between two bodies of material are stored once for each.
+    fn is_void(&self, cell: &Cell) -> bool {
+        let Cell { vote, area, stored_area, .. } = self.outside;
+        cell.vote * vote > 0.0 && cell.stored_area * area < 1.5 * stored_area * cell.area
     }
 }
 
@@ -116,63 +123,88 @@ pub fn read(
         for (cell, sign) in sides(at).into_iter().zip([1.0, -1.0]) {
             cells[cell].volume += sign * patch.volume;
             cells[cell].area += patch.area;
-            cells[cell].vote += sign * patch.area * f64::from(patch.multiplicity().min(1));
+            cells[cell].vote += sign * patch.area;
         }
     }
-    find_material(&mut cells, &mut clusters, &cluster_of, &memory::collect(open().map(|item| sides(item.1)))?);
-
-    // A patch that has material on neither side is left as a sheet.
-    let is_material = |patch: u32| sides(patch).map(|cell| cells[cell].is_material);
-    let weights = |at: u32| match is_material(at) {
-        [false, false] => [1, patches.list[at as usize].multiplicity()],
-        [behind, ahead] => [i8::from(behind) - i8::from(ahead), patches.list[at as usize].multiplicity()],
-    };
     for (patch, at) in open() {
-        let (cluster, weights) = (&mut clusters[cluster_of[at as usize] as usize], weights(at));
-        cluster.area += patch.area;
-        cluster.volumes[1] += f64::from(weights[1]) * patch.volume;
-        (0..2).for_each(|k| cluster.open_edges[k] += u64::from(weights[k] != 0) * u64::from(patch.border_edges));
+        for [own, beyond] in [sides(at), [sides(at)[1], sides(at)[0]]] {
+            cells[own].stored_area += patch.stored_area * if cells[beyond].is_flat() { 2.0 } else { 1.0 };
+        }
     }
-    for edge in rings.junctions() {
-        context.check()?;
-        let Some(first) = uses(edge).next() else { continue };
-        for k in 0..2 {
-            let balance: i64 =
-                uses(edge).map(|used| i64::from(used.direction) * i64::from(weights(used.patch)[k])).sum();
-            clusters[cluster_of[first.patch as usize] as usize].open_edges[k] += balance.unsigned_abs();
+    let walls = memory::collect(open().map(|(_, at)| (at, sides(at))))?;
+    find_material(&mut cells, &mut clusters, &cluster_of, &walls);
+
+    for (patch, at) in open() {
+        let cluster = &mut clusters[cluster_of[at as usize] as usize];
+        cluster.area += patch.area;
+        cluster.has_sheets |= patch.border_edges == 0 && sides(at).iter().all(|&cell| !cells[cell].is_material);
+    }
+    let balance = Balance::new(patches, is_closed, topology, rings, context)?;
+    let stored = memory::try_collect(
+        [Guess::Shared, Guess::TwoSided, Guess::TwoSidedAndShared]
+            .into_iter()
+            .map(|guess| balance.solve(guess, context)),
+    )?;
+    for (reading, weights) in stored.iter().enumerate() {
+        let mut volumes = memory::filled(count, Some(0.0))?;
+        for (patch, at) in open().filter(|item| item.0.border_edges == 0) {
+            let volume = &mut volumes[cluster_of[at as usize] as usize];
+            *volume = volume.zip(weights[at as usize]).map(|(sum, weight)| sum + f64::from(weight) * patch.volume);
+        }
+        let fits = compare(&cells, &cluster_of, &walls, weights)?;
+        for ((cluster, volume), fit) in clusters.iter_mut().zip(volumes).zip(fits) {
+            let Some(volume) = volume.map(f64::abs).filter(|&volume| !is_flat(volume, cluster.area)) else { continue };
+            let is_equal = is_flat(volume - cluster.volume, cluster.area);
+            let is_better = match fit {
+                Fit::Contradicts if cluster.stored.is_none() => volume > cluster.volume / 2.0,
+                _ if cluster.has_sheets => is_equal || volume > cluster.volume,
+                Fit::Differs => false,
+                Fit::Contradicts | Fit::Covers => !is_equal && volume > cluster.volume,
+            };
+            if is_better {
+                (cluster.stored, cluster.volume, cluster.has_sheets) = (Some(reading), volume, false);
+            }
         }
     }
 
     let mut readings = memory::filled(count, None)?;
-    for (_, at) in open() {
-        let (number, [by_cells, as_stored]) = (cluster_of[at as usize], weights(at));
+    for (patch, at) in open() {
+        let number = cluster_of[at as usize];
         let (cluster, [behind, ahead]) = (&clusters[number as usize], sides(at));
         let closed = |weight| Reading::Closed { cluster: number, weight, cells: cluster.cells.max(1) };
-        readings[at as usize] = Some(match is_material(at) {
-            _ if cluster.is_better_as_stored() && cluster.open_edges[1] == 0 => closed(as_stored),
-            _ if cluster.is_better_as_stored() => Reading::Open { weight: as_stored },
+        readings[at as usize] = Some(match [behind, ahead].map(|cell| cells[cell].is_material) {
+            _ if patch.border_edges > 0 => Reading::Open,
+            _ if cluster.stored.is_some() => {
+                closed(cluster.stored.and_then(|reading| stored[reading][at as usize]).unwrap_or(0))
+            }
+
+            // With material on neither side, it is left as a sheet.
             [false, false] => {
                 let inner = if cells[behind].area < cells[ahead].area { behind } else { ahead };
                 let normal = math::rough_normal(&topology.triangle(patches.list[inner / 2].first_triangle));
                 let normal = normal.filter(|_| behind != ahead && cells[inner].is_flat());
-                normal.map_or(Reading::Open { weight: 1 }, |normal| Reading::TwoSided { normal })
+                normal.map_or(Reading::Open, |normal| Reading::TwoSided { normal })
             }
-            _ => closed(if cluster.facing < 0.0 { -by_cells } else { by_cells }),
+            // The shell faces as most of its outer walls do.
+            [behind, ahead] => {
+                closed((i8::from(behind) - i8::from(ahead)) * if cluster.outside.vote > 0.0 { -1 } else { 1 })
+            }
         });
     }
     Ok(readings)
 }
 
-/// A cell next to the outside is material. Any other is too, unless its walls face into it, as those of a room do.
-/// `walls` holds the two cells of each patch.
-fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32], walls: &[[usize; 2]]) {
+/// A cell next to the outside is material. Any other is too, unless it is void.
+
+fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32], walls: &[Wall]) {
     for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume < 0.0 && !item.1.is_flat()) {
         cell.is_outside = true;
-        clusters[cluster_of[number / 2] as usize].facing -= cell.vote;
+        let outside = &mut clusters[cluster_of[number / 2] as usize].outside;
+        *outside = if cell.volume < outside.volume { *cell } else { *outside };
     }
     // Faces lie on each other a few deep at most.
     for _ in 0..4 {
-        for [from, to] in walls.iter().flat_map(|&[behind, ahead]| [[behind, ahead], [ahead, behind]]) {
+        for [from, to] in walls.iter().flat_map(|&(_, [behind, ahead])| [[behind, ahead], [ahead, behind]]) {
             if cells[from].is_outside {
                 cells[to].is_next_to_outside = true;
                 cells[to].is_outside |= cells[to].is_flat();
@@ -181,44 +213,57 @@ fn find_material(cells: &mut [Cell], clusters: &mut [Cluster], cluster_of: &[u32
     }
     for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume > 0.0 && !item.1.is_flat()) {
         let cluster = &mut clusters[cluster_of[number / 2] as usize];
-        cell.is_material = cell.is_next_to_outside || cell.vote * cluster.facing >= 0.0;
+        cell.is_material = cell.is_next_to_outside || !cluster.is_void(cell);
         if cell.is_material {
             cluster.cells += 1;
-            cluster.volumes[0] += cell.volume;
+            cluster.volume += cell.volume;
         }
     }
 }
 
-/// Fills `fan` in the order of angles about the edge, as it runs from its lower vertex to its higher.
-///
-/// Triangles that lie on each other are ordered as if each patch had sunk behind itself, the later ones farther. Two
-/// patches are then in the same order at all their edges.
-fn sort_around_edge(
-    uses: &mut dyn Iterator<Item = JunctionUse>,
-    topology: &Topology,
-    fan: &mut Vec<(f64, JunctionUse)>,
-) -> Result<()> {
-    fan.clear();
-    let mut axes = None;
-    for used in uses {
-        let [start, end, apex] = used.edge.vertices(topology);
-        let [low, high, apex] = [start.min(end), start.max(end), apex].map(|vertex| topology.vertices[vertex as usize]);
-        let along = math::unit(&(high - low)).unwrap_or_default();
-        let normal = math::unit(&along.cross(&(apex - low)));
-        axes = axes.or(normal.map(|normal| [normal, along.cross(&normal)]));
-        let angle = normal.zip(axes).map_or(0.0, |(normal, [x, y])| pseudo_angle(normal.dot(&x), normal.dot(&y)));
-        fan.try_push((if angle > 4.0 - SAME_ANGLE { angle - 4.0 } else { angle }, used))?;
-    }
-    sort::by(fan, |a, b| a.0.total_cmp(&b.0))?;
-    for stack in fan.chunk_by_mut(|a, b| b.0 - a.0 < SAME_ANGLE).filter(|stack| stack.len() > 1) {
-        stack.iter_mut().for_each(|(key, used)| *key = -f64::from(used.direction) * f64::from(used.patch + 1));
-        sort::by(stack, |a, b| a.0.total_cmp(&b.0))?;
-    }
-    Ok(())
+/// How a closed reading of a cluster compares with its cells.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// It winds around the cells of material, all the same way, and around no others.
+    Covers,
+    Differs,
+    /// It gives some cell two winding numbers. So that is no true cell, and patches pass through each other.
+    Contradicts,
 }
 
-/// Grows from 0 to 4 as the angle of a vector grows by a whole turn.
-fn pseudo_angle(x: f64, y: f64) -> f64 {
-    let share = x / (x.abs() + y.abs());
-    if y >= 0.0 { 1.0 - share } else { 3.0 + share }
+/// The fit of each cluster, where its patches have these weights.
+fn compare(cells: &[Cell], cluster_of: &[u32], walls: &[Wall], weights: &[Option<i8>]) -> Result<Vec<Fit>> {
+    let steps = || {
+        walls.iter().flat_map(|&(patch, [behind, ahead])| {
+            let weight = i32::from(weights[patch as usize].unwrap_or(0));
+            [(ahead as u32, (behind as u32, weight)), (behind as u32, (ahead as u32, -weight))]
+        })
+    };
+    let (steps, mut windings) = (Csr::new(cells.len(), steps)?, memory::filled(cells.len(), None)?);
+    let (mut fits, mut stack) = (memory::filled(cluster_of.len(), Fit::Covers)?, Vec::new());
+    let starts = (0..cells.len()).filter(|&cell| cells[cell].is_outside).chain(walls.iter().map(|wall| wall.1[0]));
+    for start in starts {
+        let (fit, mut sign) = (&mut fits[cluster_of[start / 2] as usize], 0);
+        if windings[start].is_none() {
+            windings[start] = Some(0);
+            stack.try_push((start, 0))?;
+        }
+        while let Some((cell, winding)) = stack.pop() {
+            let sense = i32::signum(winding);
+            sign = if sign == 0 && cells[cell].is_material { sense } else { sign };
+            let is_expected =
+                if cells[cell].is_material { sense != 0 && sense == sign } else { sense == 0 || cells[cell].is_flat() };
+            *fit = if !is_expected && *fit == Fit::Covers { Fit::Differs } else { *fit };
+            for &(other, step) in steps.at(cell) {
+                match windings[other as usize] {
+                    Some(known) => *fit = if known == winding + step { *fit } else { Fit::Contradicts },
+                    None => {
+                        windings[other as usize] = Some(winding + step);
+                        stack.try_push((other as usize, winding + step))?;
+                    }
+                }
+            }
+        }
+    }
+    Ok(fits)
 }
