@@ -98,12 +98,15 @@ pub fn overlap_zones(shells: &Shells, context: &Context) -> Result<Vec<Aabb>> {
     let diagonals =
         burying.iter().map(|&number| shells.list[number].bounds).map(|bounds| [bounds.min, bounds.max, bounds.max]);
     let (boxes, (open_bounds, _)) = (Mesh::of_triangles(&memory::collect(diagonals)?)?, shells.open_extent());
+    let rounding = math::pow2(-44) * shells.list.iter().map(|shell| shell.bounds.longest_side()).fold(0.0, math::max);
     let zones = memory::try_collect(shells.list.iter().enumerate().map(|(number, shell)| {
         let reach = shell.bounds.grown(2.0 * shell.slack());
         let within = |bounds: &Aabb| {
             Some(bounds.grown(2.0 * shell.slack()).intersection(&reach)).filter(|zone| !zone.is_empty())
         };
         let mut zone = match shell.role {
+            // A speck that is lost in the rounding of the rest is near all its like, and clipping would try them all.
+            _ if shell.bounds.longest_side() < rounding => return Ok(Aabb::EMPTY),
             _ if shell.is_compound => return Ok(reach),
             Role::Material => within(&open_bounds).unwrap_or(Aabb::EMPTY),
             _ => Aabb::EMPTY,

@@ -7,7 +7,7 @@
 namespace {
 
 std::string reason(const Geometry &geometry, const vde::collision::MeshDiagnosis &found) {
-    if (!geometry.is_solid) return "it is a sheet, which encloses nothing";
+    
     const int face = geometry.face_number(found.open_triangle);
     const std::string place = face ? printed("face %d", face) : printed("triangle %u", found.open_triangle);
     if (found.boundary_edges > 0)
@@ -22,7 +22,8 @@ void warn_of_estimates(const Assembly &assembly, Diagnostics &diagnostics) {
     for (const Part &part : assembly.parts) instances[part.geometry.get()]++;
     for (const Part &part : assembly.parts) {
         const std::size_t count = std::exchange(instances[part.geometry.get()], 0);
-        if (count == 0) continue;
+        // A sheet has no inside, and the reports mark it.
+        if (count == 0 || !part.geometry->is_solid) continue;
         const auto found = diagnostics.checking.time([&] { return vde::collision::diagnose(part.shape()); });
         if (!found.is_estimate) continue;
         const std::string others = count > 1 ? printed(" and %zu more like it", count - 1) : "";

@@ -118,8 +118,10 @@ impl<'a> DepthSearch<'a> {
             .map(same)
             .chain(theirs.same_facing.iter().take(search_budget.same_facing).map(turned));
         // Beneath most of the container's own surface there is then material of both.
-        let (topology, count) =
-            (self.container.topology, if self.is_placed_twice { self.container.mesh.triangle_count() } else { 0 });
+        let (topology, count) = (
+            self.container.topology,
+            if self.is_placed_twice && self.is_clash() { self.container.mesh.triangle_count() } else { 0 },
+        );
         let all_over =
             (0..count as u32).step_by(count.div_ceil(OWN_SEEDS).max(1) | 1).map(|index| topology.triangle(index));
         let all_over =
@@ -271,7 +273,7 @@ impl<'a> DepthSearch<'a> {
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..ASCENT_STEPS {
             self.context.check()?;
-            let is_enough = at.depth > 0.998 * self.ceiling && at.depth > self.query.tolerance
+            let is_enough = at.depth > self.ceiling - self.query.rounding_tolerance && at.depth > self.query.tolerance
                 || self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
             let Some(next) = self.in_intruder_near(&(at.point + way * step), winding)? else { break };
