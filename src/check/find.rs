@@ -84,7 +84,7 @@ pub fn regions(
             Some(Some(contact)) => Ok(Some(contact)),
             _ => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context),
         };
-    if depth::upper_bound(a, b) <= tolerances.depth.tolerance
+    if depth::bounds::by_boxes(a, b) <= tolerances.depth.tolerance
         && !are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?
     {
         return Ok(find_closest()?.map(|closest| Regions::Parted { closest }));

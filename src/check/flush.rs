@@ -22,9 +22,14 @@ pub struct FlushFaces {
 }
 
 pub fn find(a: PosedSolidMesh, b: PosedSolidMesh, query: &DepthQuery, context: &Context) -> Result<Option<FlushFaces>> {
-    let own = a.solid.sliver_faces(a.topology, context)?;
-    let (others, to_a) =
-        (if own.is_empty() { &[] } else { b.solid.sliver_faces(b.topology, context)? }, RelativePose::new(b, a));
+    // The smaller mesh first, which often spares the larger its search.
+    for one in if a.mesh.triangle_count() <= b.mesh.triangle_count() { [a, b] } else { [b, a] } {
+        if one.solid.sliver_faces(one.topology, context)?.is_empty() {
+            return Ok(None);
+        }
+    }
+    let (own, others) = (a.solid.sliver_faces(a.topology, context)?, b.solid.sliver_faces(b.topology, context)?);
+    let to_a = RelativePose::new(b, a);
     for other in others {
         context.check()?;
         let (normal, point) = (to_a.rotation * other.normal, to_a.apply(&other.point));

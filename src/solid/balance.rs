@@ -11,6 +11,7 @@ use crate::runtime::context::Context;
 use crate::runtime::csr::Csr;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
 
 const PASSES: usize = 24;
 
@@ -32,6 +33,8 @@ pub struct Balance<'a> {
     /// By patch: each of its non-manifold edges, and the sum of its directions along that.
     uses: Csr<(u32, i32)>,
     edge_count: usize,
+    /// The patches with such edges. Small ones come first, since their facing is the least certain.
+    order: Vec<u32>,
 }
 
 impl<'a> Balance<'a> {
@@ -55,7 +58,11 @@ impl<'a> Balance<'a> {
             }
             edge_count += 1;
         }
-        Ok(Self { patches: &patches.list, uses: Csr::new(is_closed.len(), || uses.iter().copied())?, edge_count })
+        let uses = Csr::new(is_closed.len(), || uses.iter().copied())?;
+        let mut order =
+            memory::collect((0..is_closed.len() as u32).filter(|&patch| !uses.at(patch as usize).is_empty()))?;
+        sort::by(&mut order, |&a, &b| patches.list[a as usize].area.total_cmp(&patches.list[b as usize].area))?;
+        Ok(Self { patches: &patches.list, uses, edge_count, order })
     }
 
     /// For each patch, its weight or `None` if one of its edges stays open.
@@ -78,7 +85,8 @@ impl<'a> Balance<'a> {
         let mut random = fastrand::Rng::with_seed(0);
         for pass in 0..PASSES {
             let mut is_settled = true;
-            for (at, (patch, weight)) in self.patches.iter().zip(&mut weights).enumerate() {
+            for at in self.order.iter().map(|&patch| patch as usize) {
+                let (patch, weight) = (&self.patches[at], &mut weights[at]);
                 context.check()?;
                 let left_open = |new: i8| -> i64 {
                     let change = i64::from(new) - i64::from(*weight);

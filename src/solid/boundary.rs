@@ -5,6 +5,7 @@
 
 use super::Solid;
 use super::burial::{self, Exposed, Purpose};
+use super::shells::Shells;
 use crate::math::{self, Aabb, Ray, Triangle, Vec3, max};
 use crate::mesh::{Mesh, Topology};
 use crate::primitive::closest;
@@ -24,6 +25,8 @@ const MOST_LAYERS: usize = 32;
 pub struct BoundaryCache {
     /// By shell: a box around all that may be buried. Empty if nothing can be.
     zones: Vec<Aabb>,
+    /// The greatest of any shell.
+    slack: f64,
     /// By triangle: its exposed parts, or `None` if it is exposed whole.
     parts: Vec<TryOnce<Option<Vec<Triangle>>>>,
     /// The triangles that have been looked at, one question at a time.
@@ -34,9 +37,18 @@ pub struct BoundaryCache {
 }
 
 impl BoundaryCache {
-    pub fn new(zones: Vec<Aabb>, triangle_count: usize) -> Result<Self> {
+    pub fn new(shells: &Shells, triangle_count: usize, context: &Context) -> Result<Self> {
+        let (zones, slack) =
+            (burial::overlap_zones(shells, context)?, shells.list.iter().map(|shell| shell.slack).fold(0.0, max));
         let parts = memory::collect((0..if zones.is_empty() { 0 } else { triangle_count }).map(|_| TryOnce::new()))?;
-        Ok(Self { zones, parts, effort: AtomicUsize::new(0), exposed: TryOnce::new(), has_holes: TryOnce::new() })
+        Ok(Self {
+            zones,
+            slack,
+            parts,
+            effort: AtomicUsize::new(0),
+            exposed: TryOnce::new(),
+            has_holes: TryOnce::new(),
+        })
     }
 
     #[cfg(test)]
@@ -108,7 +120,7 @@ impl<'a> Boundary<'a> {
         let hit_from = |start: f64| Some(start + self.mesh.first_hit(&Ray::in_range(origin + dir * start, *dir))?);
         let mut distance = hit_from(0.0)?;
         for _ in 0..if self.solid.boundary.zones.is_empty() { 0 } else { MOST_LAYERS } {
-            let beyond = distance + 2.0 * super::shells::slack(self.mesh.bounds());
+            let beyond = distance + 2.0 * self.solid.boundary.slack;
             let point = origin + dir * beyond;
             let is_buried = self.mesh.bounds().meets(&Aabb::of_point(&point))
                 && self.solid.is_in_closed_shells(self.mesh, None, &point) == Some(true);

@@ -100,10 +100,9 @@ pub fn overlap_zones(shells: &Shells, context: &Context) -> Result<Vec<Aabb>> {
     let (boxes, (open_bounds, _)) = (Mesh::of_triangles(&memory::collect(diagonals)?)?, shells.open_extent());
     let rounding = math::pow2(-44) * shells.list.iter().map(|shell| shell.bounds.longest_side()).fold(0.0, math::max);
     let zones = memory::try_collect(shells.list.iter().enumerate().map(|(number, shell)| {
-        let reach = shell.bounds.grown(2.0 * shell.slack());
-        let within = |bounds: &Aabb| {
-            Some(bounds.grown(2.0 * shell.slack()).intersection(&reach)).filter(|zone| !zone.is_empty())
-        };
+        let reach = shell.bounds.grown(2.0 * shell.slack);
+        let within =
+            |bounds: &Aabb| Some(bounds.grown(2.0 * shell.slack).intersection(&reach)).filter(|zone| !zone.is_empty());
         let mut zone = match shell.role {
             // A speck that is lost in the rounding of the rest is near all its like, and clipping would try them all.
             _ if shell.bounds.longest_side() < rounding => return Ok(Aabb::EMPTY),
@@ -148,13 +147,13 @@ impl<'a> Face<'a> {
 
     /// A point of it, moved out of its shell's material if `side` is 1, and into it if that is -1.
     fn lift(&self, point: &Vec3, side: f64) -> Vec3 {
-        math::clamped(&(point + self.normal * (side * self.outward * self.shell.slack())))
+        math::clamped(&(point + self.normal * (side * self.outward * self.shell.slack)))
     }
 
     /// Where a triangle that meets its lifted copy meets it, or comes down to stand on it.
     fn segment(&self, Boundary { solid, topology, .. }: Boundary, other: u32, side: f64) -> Option<Segment> {
         let shell = solid.shells.number_of(other);
-        let (origin, slack): (Vec3, f64) = (topology.triangle(self.index)[0], self.shell.slack());
+        let (origin, slack): (Vec3, f64) = (topology.triangle(self.index)[0], self.shell.slack);
         let (other, up): (Triangle, Vec3) = (topology.triangle(other), self.normal * (side * self.outward));
         let heights = other.map(|corner| up.dot(&(corner - origin)));
         let snapped = heights.map(|height| if height.abs() <= slack / 2.0 { 0.0 } else { height });
@@ -175,7 +174,7 @@ impl Burial<'_> {
     /// Finds the exposed parts of a triangle, and returns whether any part is buried.
     fn expose(&mut self, face: &Face, segments: Vec<Segment>) -> Result<bool> {
         self.exposed.clear();
-        let (slack, mut is_buried) = (face.shell.slack(), false);
+        let (slack, mut is_buried) = (face.shell.slack, false);
         let overlap = if self.purpose == Purpose::Distances { slack } else { 0.0 };
         let mut regions =
             Subdivision::new(&self.boundary.topology.triangle(face.index), face.normal, segments, slack, overlap)?;

@@ -5,7 +5,7 @@
 //!
 //! 1. `edges`, `doubled`: the triangles around each edge, with each triangle counted once.
 //! 2. `patches`: the parts that hang together by manifold edges, each oriented the way most of its area faces.
-//! 3. `shells`, `cells`, `balance`,  `shared_faces`: patches joined across non-manifold edges, so that as many as possible close.
+//! 3. `shells`, `clusters`, `shared_faces`: patches joined across non-manifold edges, so that as many as possible close.
 //! 4. `nesting`: which shells are cavities.
 //!
 //! That tells which points are inside (`winding`). The rest is made when it is first needed: the `boundary`, which
@@ -15,6 +15,7 @@ mod balance;
 mod boundary;
 mod burial;
 mod cells;
+mod clusters;
 mod diagnosis;
 mod doubled;
 mod edges;
@@ -123,7 +124,7 @@ impl Solid {
             components(topology, &|index| rings.has(index) || strays.binary_search(&index).is_ok())?
         };
         let inward_directions = InwardDirections::new(topology.vertices.len())?;
-        let boundary = BoundaryCache::new(burial::overlap_zones(&shells, context)?, mesh.triangle_count())?;
+        let boundary = BoundaryCache::new(&shells, mesh.triangle_count(), context)?;
         Ok(Self {
             rings,
             strays,
@@ -159,6 +160,15 @@ impl Solid {
     /// Whether a triangle is part of a shell with holes.
     pub fn is_in_open_shell(&self, triangle: u32) -> bool {
         self.shells.of(triangle).is_some_and(|shell| shell.role == Role::Open)
+    }
+
+    /// The triangles of one shell hang together.
+    pub fn shell_of(&self, triangle: u32) -> Option<u32> {
+        self.shells.of(triangle).map(|_| self.shells.number_of(triangle))
+    }
+
+    pub fn has_cavities(&self) -> bool {
+        self.shells.list.iter().any(|shell| shell.has_cavities)
     }
 
     /// The other triangles' uses of an edge.

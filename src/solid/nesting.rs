@@ -16,6 +16,9 @@ const OPEN: u32 = u32::MAX;
 /// A shell with no more than this share of another's volume can be inside it. One with more is a second copy.
 const SMALLER: f64 = 1.0 - pow2(-20);
 
+/// Shells around one cavity whose volumes agree to this share are copies, perhaps meshed anew.
+const COPY: f64 = 0.95;
+
 /// A shell that surrounds one point of another.
 #[derive(Clone, Copy)]
 struct Enclosure {
@@ -28,7 +31,7 @@ struct Enclosure {
 pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, context: &Context) -> Result<()> {
     let closed = || shells.list.iter().filter(|shell| shell.role == Role::Material);
     let has_facing = |is_inward: bool| {
-        closed().any(|shell| (shell.volume < 0.0) == is_inward)
+        closed().any(|shell| shell.has_no_facing || (shell.volume < 0.0) == is_inward)
             || !open.is_empty() && (shells.open_sign < 0) == is_inward
     };
     if closed().next().is_none() || !has_facing(false) || !has_facing(true) {
@@ -47,9 +50,23 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
             .then(a.inner.cmp(&b.inner))
             .then(a.volume.abs().total_cmp(&b.volume.abs()))
     })?;
-    enclosures.dedup_by_key(|enclosure| enclosure.inner);
-    for Enclosure { inner, outer, volume } in enclosures {
-        if (volume < 0.0) == (shells.list[inner as usize].volume < 0.0) {
+    let mut shared_out: Vec<Enclosure> = Vec::new();
+    for around in enclosures.chunk_by(|a, b| a.inner == b.inner) {
+        // A hollow part that is stored twice has two innermost shells around each cavity, and each gets one copy.
+        let copies = &around[..around.partition_point(|other| COPY * other.volume.abs() <= around[0].volume.abs())];
+        let bounds = |enclosure: &Enclosure| shells.list[enclosure.inner as usize].bounds;
+        let is_free =
+            |new: &&Enclosure| !shared_out.iter().any(|old| old.outer == new.outer && bounds(old).meets(&bounds(new)));
+        let chosen = if copies.len() > 1 { *copies.iter().find(is_free).unwrap_or(&around[0]) } else { around[0] };
+        if copies.len() > 1 {
+            context.check_now()?;
+            shared_out.try_push(chosen)?;
+        }
+        let Enclosure { inner, outer, volume } = chosen;
+        let is_toss_up = [inner, outer]
+            .iter()
+            .any(|&shell| shells.list.get(shell as usize).is_some_and(|shell| shell.has_no_facing));
+        if !is_toss_up && (volume < 0.0) == (shells.list[inner as usize].volume < 0.0) {
             continue;
         }
         if outer == OPEN {
@@ -62,7 +79,7 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
     // A cavity of the open shells is turned over if they are, and otherwise faces as it is stored.
     let is_open_inward = shells.open_sign < 0;
     shells.turn_over(&|shell| match shell.role {
-        Role::CavityOfOpen => (shell.volume < 0.0) != is_open_inward,
+        Role::CavityOfOpen => shell.has_no_facing || (shell.volume < 0.0) != is_open_inward,
         role => matches!(role, Role::Cavity { .. }),
     });
     Ok(())
@@ -72,7 +89,7 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
 fn inset(shells: &Shells, topology: &Topology, index: u32) -> Option<Triangle> {
     let (triangle, weight) = (topology.triangle(index), shells.weights[index as usize]);
     let shell = shells.of(index).filter(|shell| shell.role == Role::Material && weight != 0)?;
-    let offset = math::rough_normal(&triangle)? * (shell.slack() * -f64::from(weight.signum()));
+    let offset = math::rough_normal(&triangle)? * (shell.slack * -f64::from(weight.signum()));
     let middle = math::centroid(&triangle);
     Some(triangle.map(|corner| math::clamped(&(corner + (middle - corner) * pow2(-16) + offset))))
 }
@@ -101,7 +118,7 @@ fn enclosures(shells: &Shells, mesh: &Mesh, open: &OpenBoundary, context: &Conte
         sort::pairs(&mut crossings.list)?;
         let mut offer = |outer: u32, bounds: &Aabb, volume: f64| {
             let is_around =
-                bounds.grown(shell.slack()).holds(&shell.bounds) && shell.volume.abs() < SMALLER * volume.abs();
+                bounds.grown(shell.slack).holds(&shell.bounds) && shell.volume.abs() < SMALLER * volume.abs();
             if is_around { found.try_push(Enclosure { inner, outer, volume }) } else { Ok(()) }
         };
         let mut open_count = 0;

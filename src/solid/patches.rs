@@ -39,6 +39,11 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Whether it is stored for each side, and the first copies face both ways.
+    pub fn has_no_facing(&self) -> bool {
+        self.net_area == 0.0 && self.vote.abs() < 0.6 * TWO_SIDED_VOTE * self.area
+    }
+
     /// How often most of it is stored facing one way. That is 0 for a face that two shells share.
     pub fn multiplicity(&self) -> i8 {
         if self.area > 0.0 { (self.net_area / self.area + 0.5) as i8 } else { 1 }

@@ -1,6 +1,6 @@
 //! The shells of a mesh, and how each triangle counts in its shell.
 
-use super::cells::{self, Reading};
+use super::clusters::{self, Reading};
 use super::doubled::Copies;
 use super::edges::EdgeRings;
 use super::patches::{Patch, Patches};
@@ -43,18 +43,10 @@ pub struct Shell {
     /// Whether it can surround points by itself, as a flat patch cannot.
     pub is_enclosing: bool,
     pub has_cavities: bool,
-}
-
-impl Shell {
-    pub fn slack(&self) -> f64 {
-        slack(&self.bounds)
-    }
-}
-
-/// The thickest gap that is no gap between a shell with this box and another. It allows for vertices in single
-/// precision, and for 512 roundings of a double.
-pub fn slack(bounds: &Aabb) -> f64 {
-    max(pow2(-20) * bounds.longest_side(), pow2(-44) * bounds.magnitude())
+    /// Whether the way it faces is a toss-up, so that its place has to tell its role.
+    pub has_no_facing: bool,
+    /// The thickest gap between it and another shell that is no gap.
+    pub slack: f64,
 }
 
 pub struct Shells {
@@ -88,7 +80,7 @@ impl Shells {
             let is_last =
                 round == ROUNDS || !rings.has_junctions || !is_closed.contains(&true) || !is_closed.contains(&false);
             let readings = if is_last && is_closed.contains(&false) {
-                cells::read(&patches, &is_closed, topology, rings, context)?
+                clusters::read(&patches, &is_closed, topology, rings, context)?
             } else {
                 memory::filled(is_closed.len(), None)?
             };
@@ -101,6 +93,7 @@ impl Shells {
         }
         super::shared_faces::reopen(&mut shells, bounds, topology, rings, context)?;
         shells.face_outwards();
+        shells.set_slacks(&topology.vertices);
         Ok(shells)
     }
 
@@ -131,6 +124,7 @@ impl Shells {
                 Some(Reading::TwoSided { .. }) => (self.push_open(patch)?, 0),
             };
             self.list[shell as usize].volume += f64::from(weight) * patch.volume;
+            self.list[shell as usize].has_no_facing = is_closed[at] && patch.has_no_facing();
             places[at] = (shell, weight);
         }
         for (triangle, (&sign, &patch)) in patches.signs.iter().zip(&patches.patch_of).enumerate() {
@@ -163,6 +157,8 @@ impl Shells {
             is_compound,
             is_enclosing: true,
             has_cavities: false,
+            has_no_facing: false,
+            slack: 0.0,
         })?;
         Ok(self.list.len() as u32 - 1)
     }
@@ -172,6 +168,20 @@ impl Shells {
         // A cube that lacks one face is just enclosing.
         self.list[shell as usize].is_enclosing = patch.vector_area.norm() < 0.25 * patch.area;
         Ok(shell)
+    }
+
+    /// A slack allows for vertices that were in single precision near their origin, and for 512 roundings of a double.
+    /// Vertices that are plainly rounded to single precision now get two of its roundings, wherever they are.
+    fn set_slacks(&mut self, vertices: &[Vec3]) {
+        let coordinates = || vertices.iter().flatten();
+        let is_single = self.list.len() > 1
+            && coordinates().all(|&x| f64::from(x as f32) == x)
+            && coordinates().any(|&x| (x as f32).to_bits() & 1 == 1);
+        for shell in &mut self.list {
+            let (size, magnitude) = (shell.bounds.longest_side(), shell.bounds.magnitude());
+            let of_single = if is_single { math::min(pow2(-22) * magnitude, pow2(-8) * size) } else { 0.0 };
+            shell.slack = max(max(pow2(-20) * size, pow2(-44) * magnitude), of_single);
+        }
     }
 
     /// Turns each closed shell to face outwards, and the open ones together.

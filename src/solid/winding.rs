@@ -26,6 +26,17 @@ impl Solid {
         self.surroundings(mesh, pose, point).map(|around| around.is_in_closed_shells())
     }
 
+    /// The lowest cavity that an unposed point is in, if any. `None` if that is not known, as on a triangle.
+    pub fn cavity_around(&self, mesh: &Mesh, point: &Vec3) -> Option<Option<u32>> {
+        let around = self.surroundings(mesh, None, point).filter(|around| around.by_shell.is_some())?;
+        Some(
+            around
+                .closed_shells()
+                .filter(|&shell| matches!(self.shells.list[shell as usize].role, Role::Cavity { .. }))
+                .min(),
+        )
+    }
+
     /// A guess at [`Solid::winding`] from three rays, if they all agree. It is wrong only if all three leave through
     /// holes, or none does that should.
     pub(super) fn winding_by_three_rays(&self, mesh: &Mesh, point: &Vec3) -> Option<f64> {

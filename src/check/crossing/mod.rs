@@ -10,10 +10,13 @@
 //! 1. `starts`: a path starts where two triangles meet, unless they only touch or the barrier is thick there.
 //! 2. `path`: from there the path climbs away from the barrier, on both of its sides.
 //! 3. `patch`: the patch grows along the path, as far as the barrier's surface is smooth.
+//!
+//! A barrier with a cavity has a second search: see `vessel`.
 
 mod patch;
 mod path;
 mod starts;
+mod vessel;
 
 use super::depth::{DepthQuery, Witness};
 use crate::math::{self, Triangle, Vec3};
@@ -49,18 +52,26 @@ pub fn find(
         let (piercer, barrier) = (solids[side], solids[1 - side]);
         CrossingSearch { piercer, barrier, to_barrier: RelativePose::new(piercer, barrier), query, context }
     });
+    let do_meet = pairs.is_none_or(|pairs| !pairs.is_empty());
     let (pairs, mut best) = (starts::candidates(&searches, pairs, persistent)?, None::<Witness>);
     for (side, search) in searches.iter().enumerate() {
         let mut dead_ends = DeadEnds::default();
+        let mut found = None;
         for pair in &pairs {
             context.check()?;
             let Some(start) = search.start(pair[side], pair[1 - side]) else { continue };
-            if let Some(mut witness) = search.prove(start, &mut dead_ends)? {
-                witness.points.rotate_left(side);
-                witness.triangles.rotate_left(side);
-                best = best.filter(|best| best.depth >= witness.depth).or(Some(witness));
+            found = search.prove(start, &mut dead_ends)?;
+            if found.is_some() {
                 break;
             }
+        }
+        if found.is_none() && do_meet && search.barrier.solid.has_cavities() {
+            found = search.prove_by_cavity()?;
+        }
+        if let Some(mut witness) = found {
+            witness.points.rotate_left(side);
+            witness.triangles.rotate_left(side);
+            best = best.filter(|best| best.depth >= witness.depth).or(Some(witness));
         }
         if best.is_some() && query.is_first_enough {
             break;
@@ -74,7 +85,6 @@ struct CrossingSearch<'a> {
     piercer: PosedSolidMesh<'a>,
     barrier: PosedSolidMesh<'a>,
     to_barrier: RelativePose,
-
     query: DepthQuery,
     context: &'a Context<'a>,
 }
@@ -112,7 +122,7 @@ impl CrossingSearch<'_> {
             others.max_by(|a, b| a.1.normal.dot(&foot.normal).total_cmp(&b.1.normal.dot(&foot.normal)))?;
         let cosine = next.normal.dot(&foot.normal);
         let is_concave = || self.height(foot, &topology.vertices[other.vertices(topology)[2] as usize]) > 0.0;
-        (cosine > SMOOTH || cosine > CREASE && (solid.is_in_open_shell(foot.triangle) || is_concave())).then_some(next)
+        (cosine > SMOOTH || solid.is_in_open_shell(foot.triangle) && cosine > CREASE || is_concave()).then_some(next)
     }
 
     /// For each edge of a triangle, its start and the unit vector in the plane that points away from the triangle.
@@ -148,7 +158,7 @@ impl CrossingSearch<'_> {
                 best = Some(Witness { depth, points, triangles: found.triangles, is_crossing: true });
             }
             // In a crease an end is nearer to the patch than it is high, and a longer path may yet do.
-            if !path.is_complete || best.is_some() && self.query.is_first_enough || depth < height / GROWTH {
+            if !path.is_complete || best.is_some() && self.query.is_first_enough || depth < height / (GROWTH * GROWTH) {
                 break;
             }
             height *= GROWTH;

@@ -7,7 +7,7 @@ use crate::math::{Aabb, Triangle, Vec3};
 use crate::primitive::closest::Closest;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::runtime::simd::baseline;
+use crate::runtime::simd::dispatch;
 use crate::solid::HalfEdge;
 use rustc_hash::FxHashSet;
 
@@ -25,7 +25,7 @@ pub struct Margin {
 /// 2^-46 of their size, which is far below the rounding tolerance.
 #[inline(never)]
 pub fn closest(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
-    let found = Closest::of(baseline(), a, b);
+    let found = dispatch!(simd => Closest::of(simd, a, b));
     (found.distance, found.points(a, b))
 }
 
@@ -61,7 +61,13 @@ impl CrossingSearch<'_> {
                 if !is_border(&members, edge) {
                     continue;
                 }
-                match self.across(&foot, edge).filter(|next| next.normal.dot(&step.foot.normal) > CREASE) {
+                // A smooth surface is not followed around to its far side, but a fold is taken however sharp it is.
+                let is_wanted = |next: &Foot| {
+                    next.normal.dot(&step.foot.normal) > CREASE
+                        || next.normal.dot(&foot.normal) <= CREASE
+                        || foot.normal.dot(&step.foot.normal) <= CREASE
+                };
+                match self.across(&foot, edge).filter(is_wanted) {
                     Some(next) => {
                         memory::reserve(&mut members, 1)?;
                         if members.insert(next.triangle) {

@@ -70,12 +70,16 @@ impl<'a> DepthSearch<'a> {
         }
         let is_flush = own.same_facing.len() + theirs.same_facing.len() >= MANY_SAME_FACING;
         self.is_placed_twice = self.boxes_share(if is_flush { 0.5 } else { 0.8 });
+        if self.is_placed_twice {
+            let starts = self.beneath_corners()?;
+            self.ascend_from_best(starts)?;
+        }
         let mut is_promising;
         loop {
             // A much higher threshold rules out the thin parts that used up the effort, so others get their turn.
             let before = self.threshold();
             let starts = self.beneath_seeds(own, theirs)?;
-            is_promising = !starts.is_empty();
+            is_promising = !starts.is_empty() || self.is_placed_twice;
             self.ascend_from_best(starts)?;
             if self.threshold() < 2.0 * before || self.is_over() {
                 break;
@@ -144,6 +148,28 @@ impl<'a> DepthSearch<'a> {
                 starts.last().is_some_and(|last| last.depth > self.threshold()) && tried >= DEPTH_BUDGET.starts;
             if tried >= search_budget.starts || is_settled && !self.is_placed_twice {
                 break;
+            }
+        }
+        Ok(starts)
+    }
+
+    /// Where walls meet, the material is thicker than beneath either. A climb from the middle of a wall never gets there.
+    fn beneath_corners(&self) -> Result<Vec<Sample>> {
+        let (PosedSolidMesh { solid, topology, .. }, mut starts) = (self.container, Vec::new());
+        for vertex in (0..topology.vertices.len()).step_by(topology.vertices.len() / OWN_SEEDS | 1) {
+            self.context.check()?;
+            let (point, inwards) = (topology.vertices[vertex], solid.inwards(topology, vertex as u32)?);
+            let fan = topology.vertex_triangles.at(vertex).iter().map(|&index| topology.triangle(index));
+            // A face that is askew to the way in shows a corner. One that is within the tolerance has nothing to add.
+            let mut normals = fan
+                .filter(|face| Aabb::of_triangle(face).longest_side() > self.query.tolerance)
+                .filter_map(|face| math::rough_normal(&face));
+            let is_corner = normals.next().is_some_and(|normal| normal.dot(&inwards).abs() < 0.9);
+            if let Some(middle) = math::unit(&inwards).filter(|_| is_corner).and_then(|dir| self.beneath(&point, &dir))
+                && self.is_in_intruder(&middle)
+                && self.container.estimated_winding(&middle) >= INSIDE
+            {
+                self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
         }
         Ok(starts)
@@ -251,6 +277,7 @@ impl<'a> DepthSearch<'a> {
             search.container.winding(&at.point) >= INSIDE
                 && (at.triangle.is_some() || search.intruder.winding(&search.to_intruder.apply(&at.point)) >= INSIDE)
         };
+        self.lower_ceiling(&start);
         for is_careful in [false, true] {
             let local_maximum = self.local_maximum(start, is_careful)?;
             if local_maximum.depth <= self.depth() {
@@ -258,6 +285,7 @@ impl<'a> DepthSearch<'a> {
             }
             if is_proven(self, &local_maximum) {
                 self.best = Some(local_maximum);
+                self.lower_ceiling(&local_maximum);
                 break;
             }
         }

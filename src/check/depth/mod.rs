@@ -7,6 +7,7 @@
 //!
 //! The stages run for A in B, and for B in A. If they find no depth, the solids may still cross.
 
+pub mod bounds;
 mod interior;
 mod inward_offset;
 mod seeds;
@@ -74,8 +75,10 @@ struct DepthSearch<'a> {
     pub query: DepthQuery,
     /// A depth that is known from elsewhere, and need not be found again.
     pub known: f64,
-    /// No point is deeper.
+    /// No point is deeper in the container.
     pub ceiling: f64,
+    /// No point of either solid is deeper in the other.
+    pub pair_ceiling: f64,
     pub best: Option<Sample>,
     /// The depth at which the last climb ended.
     pub ascended: f64,
@@ -94,7 +97,7 @@ impl<'a> DepthSearch<'a> {
         let (to_container, to_intruder) =
             (RelativePose::new(intruder, container), RelativePose::new(container, intruder));
         let size = container.mesh.bounds().max - container.mesh.bounds().min;
-        let ceiling = min(upper_bound(intruder, container), size.min() / 2.0);
+        let ceiling = min(bounds::by_boxes(intruder, container), size.min() / 2.0);
         Self {
             intruder,
             container,
@@ -103,6 +106,7 @@ impl<'a> DepthSearch<'a> {
             query,
             known: 0.0,
             ceiling,
+            pair_ceiling: f64::INFINITY,
             best: None,
             ascended: 0.0,
             is_placed_twice: false,
@@ -131,6 +135,14 @@ impl<'a> DepthSearch<'a> {
         self.container.mesh.bounds().grown(-self.threshold())
     }
 
+    /// The way out from a deep point often takes the solids apart with a move that is hardly longer than its depth.
+    fn lower_ceiling(&mut self, deep: &Sample) {
+        if let Some(way_out) = math::unit(&(self.container.pose.rotation() * (deep.nearest.0 - deep.point))) {
+            self.pair_ceiling = min(self.pair_ceiling, bounds::along(self.container, self.intruder, &way_out));
+            self.ceiling = min(self.ceiling, self.pair_ceiling);
+        }
+    }
+
     /// Whether the solids are known to clash, and no deeper point is wanted or there is no room for one.
     fn is_over(&self) -> bool {
         self.is_done() || self.is_clash() && self.threshold() > self.ceiling
@@ -149,16 +161,6 @@ impl<'a> DepthSearch<'a> {
     }
 }
 
-/// The shortest move along an axis of either solid's box that takes the boxes apart. No point is deeper, and no crossing
-/// needs more. It errs by under 2^-46 of the coordinates, which is 1/64 of any tolerance and short of a certain clash.
-pub fn upper_bound(a: PosedSolidMesh, b: PosedSolidMesh) -> f64 {
-    let overlap = |one: PosedSolidMesh, other: PosedSolidMesh| {
-        let (moved, fixed) = (RelativePose::new(one, other).bounds(one.mesh.bounds()), other.mesh.bounds());
-        (moved.max - fixed.min).inf(&(fixed.max - moved.min)).min()
-    };
-    min(overlap(a, b), overlap(b, a))
-}
-
 /// A witness that two solids are deeper in each other than the tolerance or else that they cross, if either is so.
 pub fn deepest(
     a: PosedSolidMesh,
@@ -168,20 +170,26 @@ pub fn deepest(
     context: &Context,
 ) -> Result<Option<Witness>> {
     let pairs = intersection.pairs.as_deref();
+    if let Some(pairs @ [_, ..]) = pairs
+        && !intersection.is_duplicate
+        && bounds::by_planes([a, b], pairs[pairs.len() / 2]) <= query.tolerance
+    {
+        return Ok(None);
+    }
     let mut swapped = memory::collect(pairs.unwrap_or_default().iter().map(|&[i, j]| [j, i]))?;
     sort::pairs(&mut swapped)?;
 
     let mut searches = [DepthSearch::new(a, b, query, context), DepthSearch::new(b, a, query, context)];
     let (mut seeds, mut persistent) = ([Seeds::default(), Seeds::default()], [Vec::new(), Vec::new()]);
     for side in 0..if pairs.is_some_and(<[_]>::is_empty) { 0 } else { 2 } {
-        searches[side].known = searches[1 - side].threshold();
+        learn(&mut searches, side);
         searches[side].try_middle()?;
         if searches[side].is_done() {
             return Ok(searches[side].witness(side));
         }
     }
     for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
-        searches[side].known = searches[1 - side].threshold();
+        learn(&mut searches, side);
         if searches[side].is_over() {
             continue;
         }
@@ -193,7 +201,7 @@ pub fn deepest(
         persistent[side] = touching.persistent;
     }
     for side in 0..2 {
-        searches[side].known = searches[1 - side].threshold();
+        learn(&mut searches, side);
         searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
     }
     let witnesses = [0, 1].into_iter().filter_map(|side| searches[side].witness(side));
@@ -203,6 +211,12 @@ pub fn deepest(
         }
         deepest => Ok(deepest),
     }
+}
+
+/// Tells one of the two searches what the other has found.
+fn learn(searches: &mut [DepthSearch; 2], side: usize) {
+    searches[side].known = searches[1 - side].threshold();
+    searches[side].ceiling = min(searches[side].ceiling, searches[1 - side].pair_ceiling);
 }
 
 /// Duplicates clash at any depth, so theirs is measured whatever the tolerance. It is 0 if they have none, or if

@@ -175,6 +175,34 @@ fn a_wire_through_a_fold_and_thin_tubes_off_centre_cross() {
     }
 }
 
+#[test]
+fn thin_vessels_that_are_pushed_through_each_other_cross() {
+    let vessel =
+        [cuboid(v(0, 0, 0), v(300, 300, 300), 1), cuboid(v(299.7, 299.7, 299.7), v(0.3, 0.3, 0.3), 1)].concat();
+    for (shift, crosses) in [(100.0, true), (299.5, false), (0.8, false)] {
+        assert_eq!(
+            is_crossing(&vessel, &mapped(&vessel, |point| point + v(shift, 0, 0)), &Pose::IDENTITY, 1.0),
+            crosses
+        );
+    }
+}
+
+#[test]
+fn a_profile_that_is_placed_twice_is_as_deep_as_its_corner() {
+    let angle =
+        |cuts| solid(&[cuboid(v(0, 0, 0), v(20, 3, 300), cuts), cuboid(v(0, 0, 0), v(3, 20, 300), cuts)].concat());
+    let hollow =
+        |cuts| solid(&[cuboid(v(0, 0, 0), v(30, 30, 30), cuts), cuboid(v(29, 29, 29), v(1, 1, 1), cuts)].concat());
+    let cases =
+        [([1, 4].map(angle), 3.0 * (2.0 - 2f64.sqrt())), ([1, 2].map(hollow), 3f64.sqrt() / (1.0 + 3f64.sqrt()))];
+    for ([a, b], depth) in cases {
+        for tolerance in [0.1, depth / 1.06] {
+            let found = run(&a, &Pose::IDENTITY, &b, &Pose::IDENTITY, tolerance, 0.0).unwrap();
+            assert!(found.depth >= 0.92 * depth && found.depth <= 1.001 * depth, "{found:?} for {depth}");
+        }
+    }
+}
+
 /// A disc whose faces are fans of slivers. The boss keeps any plane from parting it from what lies on it.
 fn disc(slivers: usize, has_boss: bool) -> Shape {
     let disc = lathed(&[(0.0, -1.0), (5.0, -1.0), (5.0, 0.0), (0.0, 0.0)], slivers);

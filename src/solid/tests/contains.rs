@@ -132,3 +132,19 @@ fn cracks_lose_neither_a_cavity_nor_a_layer() {
     layers.remove(layers.iter().rposition(|triangle| triangle.iter().all(|corner| corner.x == 0.0)).unwrap());
     assert!(solid(&layers).contains(&Pose::IDENTITY, &v(4, 5, 1.05)).unwrap());
 }
+
+#[test]
+fn a_hollow_part_keeps_its_cavity_when_it_is_stored_twice_or_for_each_side_in_any_order() {
+    let hollow = |cuts| [cuboid(v(0, 0, 0), v(10, 10, 10), cuts), cuboid(v(9, 9, 9), v(1, 1, 1), cuts)].concat();
+    let mut meshes =
+        vec![[hollow(1), hollow(3)].concat(), [hollow(1), posed(&moved(v(0.2, 0.1, 0.3)), &hollow(1))].concat()];
+    for seed in 0..10 {
+        let mut two_sided = [hollow(3), flipped(&hollow(3))].concat();
+        Random::new(seed).0.shuffle(&mut two_sided);
+        meshes.push(two_sided);
+    }
+    for (at, triangles) in meshes.iter().enumerate() {
+        let found = [v(5, 4, 3), v(0.5, 4, 3)].map(|point| solid(triangles).contains(&Pose::IDENTITY, &point).unwrap());
+        assert_eq!(found, [false, true], "mesh {at}");
+    }
+}

@@ -48,11 +48,11 @@ fn layers_that_were_turned_and_rounded_to_single_precision_are_one_wall() {
         let layers: Vec<Triangle> = (0..4)
             .flat_map(|n| cuboid(v(0, 0, 0.5 * f64::from(n)), v(9, 7, 0.5 * f64::from(n + 1)), 1 + n as usize))
             .collect();
-        let pose = random.pose(3.0);
+        let pose = random.pose([3.0, 300.0][round % 2]);
         let mesh = solid(&mapped(&posed(&pose, &layers), |point| point.map(|x| f64::from(x as f32))));
         let placed = PosedSolidMesh::new(&mesh, &Pose::IDENTITY, &context).unwrap();
         let (depth, ..) = placed.depth_at(&pose.apply(&v(4, 3, 0.9))).unwrap().unwrap();
-        assert!((depth - 0.9).abs() < 1e-5, "round {round}: {depth}");
+        assert!((depth - 0.9).abs() < 1e-4, "round {round}: {depth}");
     }
 }
 
