@@ -277,7 +277,7 @@ impl<'a> DepthSearch<'a> {
             search.container.winding(&at.point) >= INSIDE
                 && (at.triangle.is_some() || search.intruder.winding(&search.to_intruder.apply(&at.point)) >= INSIDE)
         };
-        self.lower_ceiling(&start);
+
         for is_careful in [false, true] {
             let local_maximum = self.local_maximum(start, is_careful)?;
             if local_maximum.depth <= self.depth() {

@@ -137,7 +137,8 @@ impl<'a> DepthSearch<'a> {
 
     /// The way out from a deep point often takes the solids apart with a move that is hardly longer than its depth.
     fn lower_ceiling(&mut self, deep: &Sample) {
-        if let Some(way_out) = math::unit(&(self.container.pose.rotation() * (deep.nearest.0 - deep.point))) {
+        let way_out = math::unit(&(self.container.pose.rotation() * (deep.nearest.0 - deep.point)));
+        if let Some(way_out) = way_out.filter(|_| self.is_clash() && !self.is_over()) {
             self.pair_ceiling = min(self.pair_ceiling, bounds::along(self.container, self.intruder, &way_out));
             self.ceiling = min(self.ceiling, self.pair_ceiling);
         }
