@@ -61,7 +61,8 @@ static void orientation(void) {
     soup block = box(low, high);
     for (size_t triangle = 0; triangle < 12; triangle += 3) flip(&block, triangle);
     vde_mesh_diagnosis found = diagnosis_of(&block);
-    CHECK(found.shells == 1 && found.flipped_triangles == 4 && !found.is_estimate && found.open_triangle == VDE_NO_INDEX);
+    CHECK(found.shells == 1 && found.flipped_triangles == 4);
+    CHECK(!found.is_estimate && found.open_triangle == VDE_NO_INDEX);
     CHECK(near(found.volume / 1000, 1) && near(found.area / 600, 1));
     const vde_clash buried = check_of(&block, &bolt, 0.1);
     CHECK(buried.kind == VDE_CLASH && buried.flags == VDE_FLAG_CONTAINED && buried.depth > 4.6);
@@ -88,7 +89,8 @@ static void buried_faces(void) {
     soup layers = box(low, (vde_vec3){10, 10, 5});
     add_box(&layers, (vde_vec3){0, 0, 5}, high);
     const vde_mesh_diagnosis found = diagnosis_of(&layers);
-    CHECK(found.shells == 2 && found.non_manifold_edges == 4 && found.buried_triangles > 0 && near(found.area / 600, 1));
+    CHECK(found.shells == 2 && found.non_manifold_edges == 4 && found.buried_triangles > 0);
+    CHECK(near(found.area / 600, 1));
     const soup shim = box((vde_vec3){4, 4, 4.95}, (vde_vec3){6, 6, 5.05});
     const vde_clash clash = check_of(&layers, &shim, 0.1);
     CHECK(clash.kind == VDE_CLASH && clash.depth > 4.6 && clash.depth < 5.001);

@@ -23,7 +23,8 @@ fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
     pair::fine_contact(body, PosedConvex { shape: &Convex::POINT, pose: &Pose::at(point) })
 }
 
-/// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than `rounding_tolerance`.
+/// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than
+/// `rounding_tolerance`.
 fn depth_at(
     posed: PosedShape,
     point: &Vec3,

@@ -12,7 +12,8 @@ pub fn could_be_duplicates(a: PosedShape, b: PosedShape, rounding_tolerance: f64
     Ok(max(max_abs(&(a.min - b.min)), max_abs(&(a.max - b.max))) <= 2.0 * rounding_tolerance)
 }
 
-/// Whether two meshes have the same triangles in the same place, to within `rounding_tolerance`, in any order and winding.
+/// Whether two meshes have the same triangles in the same place, to within `rounding_tolerance`, in any order and
+/// winding.
 pub fn are_duplicates(
     a: PosedSolidMesh,
     b: PosedSolidMesh,

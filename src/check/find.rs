@@ -25,7 +25,6 @@ pub enum Regions {
 }
 
 /// Where the triangles of two meshes intersect.
-
 pub struct Intersection {
     /// Sorted, and without redundant triangles. `None` if there are too many, as between flush faces of slivers.
     pub pairs: Option<Vec<TrianglePair>>,

@@ -1,5 +1,5 @@
-//! Two flat faces of slivers that lie against each other. Nearly all their pairs of triangles meet or almost do, so they
-//! are settled by their planes, and those pairs are never listed.
+//! Two flat faces of slivers that lie against each other. Nearly all their pairs of triangles meet or almost do, so
+//! they are settled by their planes, and those pairs are never listed.
 
 use super::depth::DepthQuery;
 use crate::math::{Aabb, pow2};

@@ -36,7 +36,8 @@ impl CheckTolerances {
         let contact = max(options.tolerance, rounding_tolerance);
         let max_distance = max(contact, options.clearance);
         let stated = options.tolerance + (a.shape.deflection() + b.shape.deflection());
-        // An overlap that equals the tolerance grows by the rounding of the poses, and by their departure from rigidity.
+        // An overlap that equals the tolerance grows by the rounding of the poses, and by their departure from
+        // rigidity.
         let stretch = 2.0 * (a.pose.orthonormality_error() + b.pose.orthonormality_error());
         let allowance = min(rounding_tolerance + stretch * stated, MAX_ALLOWANCE * stated);
         let tolerance = max(stated + allowance, rounding_tolerance);

@@ -42,8 +42,8 @@ impl Mesh {
         (best.1 != u32::MAX).then(|| ClosestPoint { distance: best.0, point: point + best.2 / factor, index: best.1 })
     }
 
-    /// Passes `visit` each unposed triangle that may be within `reach` of a point, roughly nearest first. It returns the
-    /// reach from then on.
+    /// Passes `visit` each unposed triangle that may be within `reach` of a point, roughly nearest first. It returns
+    /// the reach from then on.
     pub fn visit_near_point(
         &self,
         point: &Vec3,

@@ -1,8 +1,8 @@
 //! Weights for the patches of a cluster that cancel at all its non-manifold edges, sought from the way it is stored.
 //!
-//! A patch that is flipped or doubled by mistake leaves all its edges open, and one change closes them. So each patch in
-//! turn takes the weight that leaves the least open. Mistakes side by side hide each other, so among weights that are
-//! equally good it takes one at random.
+//! A patch that is flipped or doubled by mistake leaves all its edges open, and one change closes them. So each patch
+//! in turn takes the weight that leaves the least open. Mistakes side by side hide each other, so among weights that
+//! are equally good it takes one at random.
 
 use super::edges::EdgeRings;
 use super::patches::{Patch, Patches};

@@ -1,7 +1,8 @@
 //! The boundary of a solid: its mesh, less the faces that are buried.
 //!
 //! A check asks about few triangles, so each is clipped when it is first asked about. Once that has cost as much as
-//! clipping them all, they all are, and those that are left get a tree of their own. No answer depends on which was done.
+//! clipping them all, they all are, and those that are left get a tree of their own. No answer depends on which was
+//! done.
 
 use super::Solid;
 use super::burial::{self, Exposed, Purpose};

@@ -1,8 +1,8 @@
 //! The parts of triangles that are buried: those with material on both sides.
 //!
 //! A triangle is lifted off itself by its shell's slack. Along the lifted copy, inside changes to outside only where
-//! another shell meets it, so it is cut there and one point decides for each polygon. Faces that are flush with it never
-//! meet the copy, and cost nothing.
+//! another shell meets it, so it is cut there and one point decides for each polygon. Faces that are flush with it
+//! never meet the copy, and cost nothing.
 
 use super::shells::{Role, Shell, Shells};
 use super::subdivision::{Region, Segment, Subdivision};

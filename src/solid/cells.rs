@@ -160,7 +160,6 @@ impl CellComplex {
     }
 
     /// A cell next to the outside is material. Any other is too, unless it is void.
-
     fn find_material(&mut self) {
         let Self { walls, clusters, cells, cluster_of } = self;
         for (number, cell) in cells.iter_mut().enumerate().filter(|item| item.1.volume < 0.0 && !item.1.is_flat()) {

@@ -1,13 +1,13 @@
 //! Closes patches that meet at non-manifold edges. The patches that such edges join are a cluster, and it has two
 //! readings:
 //!
-//! - **By cells.** Around each edge, every side of a patch is joined to the side that it faces. The joined sides enclose
-//!   `cells`, whichever way the patches are stored. This is right if no patch passes through another.
+//! - **By cells.** Around each edge, every side of a patch is joined to the side that it faces. The joined sides
+//!   enclose `cells`, whichever way the patches are stored. This is right if no patch passes through another.
 //! - **As stored.** Each patch counts as often as it is stored facing one way, with a few mistakes put right: see
 //!   `balance`. This is right also for shells that overlap.
 //!
-//! The stored reading is taken if it shows the cells to be wrong, or holds them all and encloses more. The numbers in this
-//! file choose between readings. Whether a reading is closed is a matter of integers.
+//! The stored reading is taken if it shows the cells to be wrong, or holds them all and encloses more. The numbers in
+//! this file choose between readings. Whether a reading is closed is a matter of integers.
 
 use super::balance::{Balance, Guess};
 use super::cells::{CellComplex, Fit};

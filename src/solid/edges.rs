@@ -60,12 +60,13 @@ pub struct EdgeRings {
 impl EdgeRings {
     /// Of the triangles that are `included`, which must be proper.
     pub fn new(topology: &Topology, included: &[bool], context: &Context) -> Result<Self> {
-        // Each edge is linked at its lower end. Whether an end is the lower cannot be predicted, so at the higher one the same
-        // is done to a spare vertex and a spare half-edge.
+        // Each edge is linked at its lower end. Whether an end is the lower cannot be predicted, so at the higher one
+        // the same is done to a spare vertex and a spare half-edge.
         let (spare_vertex, spare_edge) = (topology.vertices.len() as u32, 3 * included.len() as u32);
         let (mut next, mut has_junctions, mut has_folds) =
             (memory::filled(spare_edge as usize + 1, NONE)?, false, false);
-        // By the higher end of an edge: the lower end that it was last seen from, its first half-edge, and its third vertex.
+        // By the higher end of an edge: the lower end that it was last seen from, its first half-edge, and its third
+        // vertex.
         let mut seen = memory::filled(spare_vertex as usize + 1, [NONE, spare_edge, NONE])?;
         for vertex in 0..spare_vertex {
             context.check()?;

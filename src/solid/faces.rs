@@ -40,7 +40,8 @@ impl Solid {
     }
 
     fn find_sliver_faces(&self, topology: &Topology, context: &Context) -> Result<Vec<SliverFace>> {
-        // Most meshes show by the directions of their slivers that they have no such face, and are spared finding faces.
+        // Most meshes show by the directions of their slivers that they have no such face, and are spared finding
+        // faces.
         let (mut slivers, mut by_direction) = (Vec::new(), [0; 512]);
         for index in self.rings.triangles() {
             context.check()?;

@@ -5,7 +5,8 @@
 //!
 //! 1. `edges`, `doubled`: the triangles around each edge, with each triangle counted once.
 //! 2. `patches`: the parts that hang together by manifold edges, each oriented the way most of its area faces.
-//! 3. `shells`, `clusters`, `shared_faces`: patches joined across non-manifold edges, so that as many as possible close.
+//! 3. `shells`, `clusters`, `shared_faces`: patches joined across non-manifold edges, so that as many as possible
+//!    close.
 //! 4. `nesting`: which shells are cavities.
 //!
 //! That tells which points are inside (`winding`). The rest is made when it is first needed: the `boundary`, which
@@ -143,8 +144,8 @@ impl Solid {
         self.open_boundary.is_empty()
     }
 
-    /// 1 if a triangle faces out of its shell's material and -1 if it faces in. 0 if it bounds none: it repeats another,
-    /// has two equal corners, or lies between two cells of its shell.
+    /// 1 if a triangle faces out of its shell's material and -1 if it faces in. 0 if it bounds none: it repeats
+    /// another, has two equal corners, or lies between two cells of its shell.
     #[inline(always)]
     pub fn facing(&self, triangle: u32) -> f64 {
         f64::from(self.shells.weights[triangle as usize].signum())

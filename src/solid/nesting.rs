@@ -85,7 +85,8 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
     Ok(())
 }
 
-/// A triangle of a closed shell, moved just inside it. A shell that is flush with the one around it is then clear of it.
+/// A triangle of a closed shell, moved just inside it. A shell that is flush with the one around it is then clear of
+/// it.
 fn inset(shells: &Shells, topology: &Topology, index: u32) -> Option<Triangle> {
     let (triangle, weight) = (topology.triangle(index), shells.weights[index as usize]);
     let shell = shells.of(index).filter(|shell| shell.role == Role::Material && weight != 0)?;

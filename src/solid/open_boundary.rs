@@ -1,11 +1,11 @@
 //! The open edges of a mesh, and their share of its winding number.
 //!
-//! Sweeping the boundary away to infinity closes the mesh. A ray in the opposite direction never meets those walls, so the
-//! winding number is the ray's signed crossings less the walls' solid angle. The number itself is from Jacobson, Kavan
-//! and Sorkine-Hornung, "Robust Inside-Outside Segmentation using Generalized Winding Numbers" (2013).
+//! Sweeping the boundary away to infinity closes the mesh. A ray in the opposite direction never meets those walls, so
+//! the winding number is the ray's signed crossings less the walls' solid angle. The number itself is from Jacobson,
+//! Kavan and Sorkine-Hornung, "Robust Inside-Outside Segmentation using Generalized Winding Numbers" (2013).
 //!
-//! From afar a part of the boundary adds nearly what its chord does, and whole loops nearly nothing. So the parts are kept
-//! in a tree, and a long boundary costs about the logarithm of its length.
+//! From afar a part of the boundary adds nearly what its chord does, and whole loops nearly nothing. So the parts are
+//! kept in a tree, and a long boundary costs about the logarithm of its length.
 
 use super::INSIDE;
 use crate::math::ring::{cross, dot, scale, square, sub};

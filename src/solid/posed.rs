@@ -66,8 +66,8 @@ impl<'a> PosedSolidMesh<'a> {
         guess.flatten().unwrap_or_else(|| self.winding(local))
     }
 
-    /// Whether what hangs together, and does not touch the boundary, is taken to be on one side of it. That is not so at
-    /// holes, so there it is relied on only if their edges are too many to ask each time.
+    /// Whether what hangs together, and does not touch the boundary, is taken to be on one side of it. That is not so
+    /// at holes, so there it is relied on only if their edges are too many to ask each time.
     pub fn allows_flood_fill(self) -> bool {
         self.solid.is_closed() || self.solid.open_boundary.is_long()
     }

@@ -1,7 +1,8 @@
 //! Shells that share a face of which one has a hole.
 //!
-//! The face is stored once for each of them but counts once, so the closed shell takes it and leaves the other a second,
-//! much larger hole. Such shells are read as they are stored instead: as one open shell, in which the face cancels.
+//! The face is stored once for each of them but counts once, so the closed shell takes it and leaves the other a
+//! second, much larger hole. Such shells are read as they are stored instead: as one open shell, in which the face
+//! cancels.
 
 use super::edges::EdgeRings;
 use super::shells::{Role, Shells};

@@ -15,8 +15,8 @@ pub const INSIDE: f64 = 0.75;
 pub const OUTSIDE: f64 = 0.25;
 
 impl Solid {
-    /// 1 in the closed shells' material. Elsewhere, the magnitude of the open shells' winding number, accurate enough to
-    /// compare with [`INSIDE`]. `None` on a triangle.
+    /// 1 in the closed shells' material. Elsewhere, the magnitude of the open shells' winding number, accurate enough
+    /// to compare with [`INSIDE`]. `None` on a triangle.
     pub fn winding(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3) -> Option<f64> {
         self.surroundings(mesh, pose, point).map(|around| around.winding())
     }

@@ -1,9 +1,10 @@
 //! Bodies that pass through each other, though neither is deep in the other: sheets, foils and wires.
 //!
-//! The proof is a path on one body, the piercer, and a patch of the other's surface, the barrier. The path passes through
-//! the patch an odd number of times. Let `m` be the least distance from the path to the patch's border, and from the
-//! path's ends to the patch. While either is bent by less than `m`, no end reaches the patch and the path does not slip
-//! over its border, so the number stays odd and the bodies stay joined. They cross if `m` is above the tolerance.
+//! The proof is a path on one body, the piercer, and a patch of the other's surface, the barrier. The path passes
+//! through the patch an odd number of times. Let `m` be the least distance from the path to the patch's border, and
+//! from the path's ends to the patch. While either is bent by less than `m`, no end reaches the patch and the path does
+//! not slip over its border, so the number stays odd and the bodies stay joined. They cross if `m` is above the
+//! tolerance.
 //!
 //! That holds for any path and any patch, so how they are found only decides which crossings are proven:
 //!

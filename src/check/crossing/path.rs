@@ -1,8 +1,8 @@
 //! A path on the piercer, from one side of the barrier to the other.
 //!
-//! It climbs by the steepest way, which does not depend on how flat faces are cut. Where that ends too low, it tries the
-//! vertices that it has passed, highest first. Height is measured from the barrier's triangle under each point, so that
-//! it follows a curved wall.
+//! It climbs by the steepest way, which does not depend on how flat faces are cut. Where that ends too low, it tries
+//! the vertices that it has passed, highest first. Height is measured from the barrier's triangle under each point, so
+//! that it follows a curved wall.
 
 use super::{CrossingSearch, Foot, edge_planes};
 use crate::math::{self, Vec3};
@@ -72,8 +72,8 @@ struct Climb<'a> {
 }
 
 impl CrossingSearch<'_> {
-    /// A path through `start` whose ends are `height` from the barrier, or as far as they get. `None` if one stays within
-    /// the tolerance.
+    /// A path through `start` whose ends are `height` from the barrier, or as far as they get. `None` if one stays
+    /// within the tolerance.
     pub(super) fn path(&self, start: Step, height: f64, dead_ends: &mut DeadEnds) -> Result<Option<Path>> {
         let mut path = Path { steps: Vec::new(), is_complete: true, vertices: DeadEnds::default() };
         for side in [-1.0, 1.0] {

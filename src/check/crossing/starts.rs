@@ -22,8 +22,8 @@ const SMALL_FAN: usize = 16;
 
 /// The pairs of triangles at which the solids may pass through each other.
 ///
-/// Triangles that do so still meet once either is offset, and are persistent. The exception is one that reaches so little
-/// beyond the other that the offset moves the crossing on to its neighbour.
+/// Triangles that do so still meet once either is offset, and are persistent. The exception is one that reaches so
+/// little beyond the other that the offset moves the crossing on to its neighbour.
 pub fn candidates(
     searches: &[CrossingSearch; 2],
     pairs: Option<&[TrianglePair]>,

@@ -40,7 +40,7 @@ impl CrossingSearch<'_> {
                 triangles: [index, near.index],
             })
         };
-        let indices = (0..count as u32).step_by(count / SAMPLES | 1);
+        let indices = (0..count as u32).step_by((count / SAMPLES) | 1);
         let mut ends = memory::collect(indices.take_while(|_| !self.context.poll()).filter_map(sample))?;
         self.context.check()?;
         sort::by(&mut ends, |a, b| a.shell.cmp(&b.shell).then(b.distance.total_cmp(&a.distance)))?;

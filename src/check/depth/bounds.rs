@@ -1,4 +1,5 @@
-//! Upper bounds on depth. If a move of some length takes two solids apart, no point is deeper and no crossing needs more.
+//! Upper bounds on depth. If a move of some length takes two solids apart, no point is deeper and no crossing needs
+//! more.
 //!
 //! Each errs by under 2^-46 of the coordinates, which is 1/64 of any tolerance and short of a certain clash.
 

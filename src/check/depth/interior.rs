@@ -1,7 +1,7 @@
 //! Deep points that are on neither surface, as in a duplicate, or where one part swallows a boss of the other.
 //!
-//! They are summits of the distance from the container's surface. We climb to them from the best point of the intruder's
-//! surface, from the middle of the material beneath the seeds, and from a search of the common box.
+//! They are summits of the distance from the container's surface. We climb to them from the best point of the
+//! intruder's surface, from the middle of the material beneath the seeds, and from a search of the common box.
 
 use super::seeds::{Seed, Seeds};
 use super::{DepthSearch, PosedSolidMesh, Sample};
@@ -16,8 +16,8 @@ use std::collections::BinaryHeap;
 // The numbers of this file only steer the search. No promise rests on them.
 const ASCENT_STEPS: usize = 32;
 
-/// How much is tried. That is far more while the kind is at stake, and for a part that is placed twice, whose surfaces tell
-/// nothing of its depth.
+/// How much is tried. That is far more while the kind is at stake, and for a part that is placed twice, whose surfaces
+/// tell nothing of its depth.
 struct SearchBudget {
     same_facing: usize,
     starts: usize,
@@ -46,8 +46,8 @@ impl<'a> DepthSearch<'a> {
         if sample.depth > max(self.query.tolerance, 1.5 * self.ascended) { self.ascend(sample) } else { Ok(()) }
     }
 
-    /// Climbs from the middle of the common box, if both solids are there. In most clashes of plain parts that finds the
-    /// depth, and leaves the other stages nothing to do.
+    /// Climbs from the middle of the common box, if both solids are there. In most clashes of plain parts that finds
+    /// the depth, and leaves the other stages nothing to do.
     pub(super) fn try_middle(&mut self) -> Result<()> {
         let common = self.core().intersection(&self.to_container.bounds(self.intruder.mesh.bounds()));
         if common.is_empty() || self.is_over() {
@@ -153,10 +153,11 @@ impl<'a> DepthSearch<'a> {
         Ok(starts)
     }
 
-    /// Where walls meet, the material is thicker than beneath either. A climb from the middle of a wall never gets there.
+    /// Where walls meet, the material is thicker than beneath either. A climb from the middle of a wall never gets
+    /// there.
     fn beneath_corners(&self) -> Result<Vec<Sample>> {
         let (PosedSolidMesh { solid, topology, .. }, mut starts) = (self.container, Vec::new());
-        for vertex in (0..topology.vertices.len()).step_by(topology.vertices.len() / OWN_SEEDS | 1) {
+        for vertex in (0..topology.vertices.len()).step_by((topology.vertices.len() / OWN_SEEDS) | 1) {
             self.context.check()?;
             let (point, inwards) = (topology.vertices[vertex], solid.inwards(topology, vertex as u32)?);
             let fan = topology.vertex_triangles.at(vertex).iter().map(|&index| topology.triangle(index));
@@ -293,8 +294,8 @@ impl<'a> DepthSearch<'a> {
         Ok(())
     }
 
-    /// Moves away from the container's nearest point, staying in the intruder. Where that brings another part of the container
-    /// nearer, it goes on along the ridge between the two.
+    /// Moves away from the container's nearest point, staying in the intruder. Where that brings another part of the
+    /// container nearer, it goes on along the ridge between the two.
     fn local_maximum(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
         let winding = if is_careful { PosedSolidMesh::winding } else { PosedSolidMesh::estimated_winding };
         let uphill = |sample: &Sample| (sample.point - sample.nearest.0) / sample.depth;

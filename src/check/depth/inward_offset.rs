@@ -1,8 +1,8 @@
 //! A quick proof that triangles are not deep in the container, as on mating faces.
 //!
-//! Each of their vertices moves into its own solid by the tolerance. A triangle that then misses the container's surface,
-//! and is outside it, has each of its points within the tolerance of a point outside. The direction that a vertex takes
-//! only decides how often the proof succeeds.
+//! Each of their vertices moves into its own solid by the tolerance. A triangle that then misses the container's
+//! surface, and is outside it, has each of its points within the tolerance of a point outside. The direction that a
+//! vertex takes only decides how often the proof succeeds.
 
 use super::DepthSearch;
 use crate::check::accuracy::MAX_OFFSET;
@@ -14,8 +14,8 @@ use crate::runtime::memory::{self, TryPush};
 use crate::solid::{FlatFaces, OUTSIDE};
 use rustc_hash::FxHashMap;
 
-// A direction is of unit length to within 0.2%. Rounding adds under 1/128 of the rounding tolerance, which is at most the
-// tolerance.
+// A direction is of unit length to within 0.2%. Rounding adds under 1/128 of the rounding tolerance, which is at most
+// the tolerance.
 const _: () = assert!(1.002 + 1.0 / 128.0 < MAX_OFFSET);
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Penetration depth of two meshes. Each stage may raise a lower bound, which prunes the later ones.
 //!
-//! 1. `touching`, `inward_offset`: drops the touching triangles that are outside the other solid once they are offset by
-//!    the tolerance.
+//! 1. `touching`, `inward_offset`: drops the touching triangles that are outside the other solid once they are offset
+//!    by the tolerance.
 //! 2. `surface`: clips the remaining triangles against the other solid, to find the deepest surface point. Proven.
 //! 3. `interior`: ascent from seed points, then branch and bound with a budget. A heuristic.
 //!
@@ -55,7 +55,8 @@ pub struct DepthQuery {
     pub is_first_enough: bool,
 }
 
-/// The deepest point found so far of one solid, the intruder, in the other, the container. It is in the container's frame.
+/// The deepest point found so far of one solid, the intruder, in the other, the container. It is in the container's
+/// frame.
 #[derive(Clone, Copy)]
 struct Sample {
     pub depth: f64,

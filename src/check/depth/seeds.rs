@@ -19,8 +19,8 @@ const WIDEST: usize = 8;
 pub struct Seeds {
     /// The widest polygons that lie in the container or against it, widest first.
     pub widest: Vec<Seed>,
-    /// Every triangle beside which the container's surface faces the same way. That is how a duplicate lies, where a part
-    /// that merely rests on the container faces the other way.
+    /// Every triangle beside which the container's surface faces the same way. That is how a duplicate lies, where a
+    /// part that merely rests on the container faces the other way.
     pub same_facing: Vec<Seed>,
 }
 

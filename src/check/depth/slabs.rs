@@ -1,7 +1,7 @@
 //! Which offset triangles meet the container, where large flat faces are flush.
 //!
-//! A face lies in a slab between two planes, and is tested only against the triangles that reach into that. One that was
-//! flush with it before the offset does not.
+//! A face lies in a slab between two planes, and is tested only against the triangles that reach into that. One that
+//! was flush with it before the offset does not.
 
 use super::DepthSearch;
 use super::inward_offset::OffsetMesh;

@@ -1,9 +1,9 @@
 //! The deepest point of the intruder's surface in the container.
 //!
-//! Sampling would measure the tessellation, and subdividing until the polygons are smaller than the tolerance would cost
-//! area / tolerance² on flush faces. Instead, whatever is within the threshold of one triangle of the container is cut away
-//! whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side of the
-//! container's surface, and one winding number tells which.
+//! Sampling would measure the tessellation, and subdividing until the polygons are smaller than the tolerance would
+//! cost area / tolerance² on flush faces. Instead, whatever is within the threshold of one triangle of the container is
+//! cut away whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side
+//! of the container's surface, and one winding number tells which.
 
 use super::seeds::Seeds;
 use super::touching::Touching;
@@ -29,8 +29,8 @@ enum SurfaceSide {
 /// Triangles of the intruder that are tried against an open container, which they might enter through a hole.
 const OPEN_SAMPLES: usize = 64;
 
-/// In the mouth of a hole, polygons are halved down to this share of their triangle or of the container, whichever is smaller.
-/// Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
+/// In the mouth of a hole, polygons are halved down to this share of their triangle or of the container, whichever is
+/// smaller. Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
 const LEAST_FRACTION: f64 = 1.0 / 32.0;
 
 struct PolygonTask {
