@@ -16,8 +16,8 @@ const OPEN: u32 = u32::MAX;
 /// A shell with no more than this share of another's volume can be inside it. One with more is a second copy.
 const SMALLER: f64 = 1.0 - pow2(-20);
 
-/// Shells around one cavity whose volumes agree to this share are copies, perhaps meshed anew.
-const COPY: f64 = 0.95;
+/// Shells in one place whose volumes differ by less than this share are copies, perhaps meshed anew.
+const COPY: f64 = 0.02;
 
 /// A shell that surrounds one point of another.
 #[derive(Clone, Copy)]
@@ -53,13 +53,18 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
     let mut shared_out: Vec<Enclosure> = Vec::new();
     for around in enclosures.chunk_by(|a, b| a.inner == b.inner) {
         // A hollow part that is stored twice has two innermost shells around each cavity, and each gets one copy.
-        let copies = &around[..around.partition_point(|other| COPY * other.volume.abs() <= around[0].volume.abs())];
-        let bounds = |enclosure: &Enclosure| shells.list[enclosure.inner as usize].bounds;
-        let is_free =
-            |new: &&Enclosure| !shared_out.iter().any(|old| old.outer == new.outer && bounds(old).meets(&bounds(new)));
-        let chosen = if copies.len() > 1 { *copies.iter().find(is_free).unwrap_or(&around[0]) } else { around[0] };
-        if copies.len() > 1 {
+        let is_copy = |a: f64, b: f64| (a - b).abs() <= COPY * a.abs();
+        let copies = || around.iter().filter(|other| is_copy(around[0].volume, other.volume));
+        let is_taken = |new: &Enclosure| {
+            let own = &shells.list[new.inner as usize];
+            let mut others =
+                shared_out.iter().filter(|old| old.outer == new.outer).map(|old| &shells.list[old.inner as usize]);
+            others.any(|other| other.bounds.meets(&own.bounds) && is_copy(own.volume, other.volume))
+        };
+        let mut chosen = around[0];
+        if copies().count() > 1 {
             context.check_now()?;
+            chosen = copies().copied().find(|copy| !is_taken(copy)).unwrap_or(chosen);
             shared_out.try_push(chosen)?;
         }
         let Enclosure { inner, outer, volume } = chosen;

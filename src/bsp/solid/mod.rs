@@ -142,7 +142,7 @@ impl PosedSolidBsp<'_> {
     }
 
     /// Whether a point is on a triangle or in the closed shells, which is all that stops a trace.
-    pub(super) fn blocks(&self, point: &Vec3) -> Result<bool> {
+    fn blocks(&self, point: &Vec3) -> Result<bool> {
         if let Some(is_solid) = self.leaf_verdict(point) {
             return Ok(is_solid);
         }
