@@ -8,7 +8,7 @@ use super::tolerances::{CastTolerances, least_overlap};
 use super::{Moving, spin_plane};
 use crate::convex::Convex;
 use crate::exact;
-use crate::math::{Triangle, Vec3, max, min};
+use crate::math::{Triangle, Vec3, centroid, max, min};
 use crate::mesh::shape_cast::{self, Indexed};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -120,8 +120,8 @@ impl<'a> EarliestImpactSearch<'a> {
     ) -> Result<Option<(f64, EarliestImpact)>> {
         let (mesh, motion) = (self.shapes[side].shape.surface()?, meshes[side].motion);
         let (depth, solid) = (-self.tolerances.target_gap, mesh.solid(self.context)?);
-        let beneath = |index: u32, [a, b, c]: &Triangle| {
-            a + ((b - a) + (c - a)) / 3.0
+        let beneath = |index: u32, triangle @ [a, b, c]: &Triangle| {
+            centroid(triangle)
                 - exact::unit_normal(a, b, c).unwrap_or_default() * (1f64.copysign(solid.facing(index)) * depth)
         };
         let is_deep = |stop: &TimeOfImpact| {

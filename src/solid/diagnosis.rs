@@ -45,12 +45,7 @@ impl SolidMesh {
             let turn = if solid.is_in_open_shell(index) { shells.open_sign } else { 1 };
             i32::from(shells.weights[index as usize] * turn) * shells.copies.net(index) < 0
         };
-        let is_open = |edge: &edges::HalfEdge| {
-            let counted = |other: edges::HalfEdge| {
-                other.direction(topology) * i32::from(shells.weights[other.triangle() as usize])
-            };
-            rings.around(*edge).map(counted).sum::<i32>() != 0
-        };
+        let is_open = |&edge: &_| rings.balance(topology, edge, |triangle| shells.weights[triangle as usize]) != 0;
         let boundary = Boundary { solid, mesh: self, topology, context };
         let is_estimate = boundary.has_holes()?;
         let mut diagnosis = Diagnosis {

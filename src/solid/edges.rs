@@ -135,6 +135,12 @@ impl EdgeRings {
         std::iter::successors(Some(first), next)
     }
 
+    /// How often an edge is run from its lower vertex to its higher, less the other way, where each triangle counts
+    /// `weight` times. It is 0 if the edge is cancelled.
+    pub fn balance(&self, topology: &Topology, edge: HalfEdge, weight: impl Fn(u32) -> i8) -> i64 {
+        self.around(edge).map(|other| i64::from(other.direction(topology)) * i64::from(weight(other.triangle()))).sum()
+    }
+
     /// One half-edge of each edge. A ring runs from higher to lower triangles, and rises only once.
     pub fn edges(&self) -> impl Iterator<Item = HalfEdge> {
         self.next.iter().zip(0..).filter(|&(&next, edge)| next != NONE && next >= edge).map(|item| HalfEdge(item.1))

@@ -3,7 +3,7 @@
 use super::boundary::Boundary;
 use super::{Solid, SolidMesh};
 use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3};
-use crate::mesh::{Mesh, PosedMesh, Topology};
+use crate::mesh::{self, Mesh, PosedMesh, Topology, TrianglePair};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 
@@ -31,6 +31,14 @@ impl<'a> PosedSolidMesh<'a> {
     #[inline]
     pub fn counts(self, index: u32) -> bool {
         !self.solid.is_redundant(index)
+    }
+
+    /// Each of some triangles with each that it meets among those of another solid that count. Sorted, if they are.
+    pub fn pairs_of(self, triangles: &[u32], other: PosedSolidMesh) -> Result<Vec<TrianglePair>> {
+        let part = PosedMesh { mesh: &self.topology.submesh(triangles)?, pose: self.pose };
+        let mut pairs = mesh::pairs_where(part, other.surface(), &|[_, index]| other.counts(index), self.context)?;
+        pairs.iter_mut().for_each(|pair| pair[0] = triangles[pair[0] as usize]);
+        Ok(pairs)
     }
 
     pub fn posed_triangle(self, index: u32) -> Triangle {

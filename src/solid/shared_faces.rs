@@ -47,13 +47,9 @@ pub fn reopen(
     for edge in rings.edges() {
         context.check()?;
         let group = &mut groups[group_of[shells.number_of(edge.triangle()) as usize] as usize];
-        for (k, count) in group.open_edges.iter_mut().enumerate() {
-            let weight = |triangle: u32| [shells.weights[triangle as usize], stored(shells, triangle)][k];
-            let counted = rings
-                .around(edge)
-                .map(|other| i64::from(other.direction(topology)) * i64::from(weight(other.triangle())));
-            *count += counted.sum::<i64>().unsigned_abs();
-        }
+        group.open_edges[0] +=
+            rings.balance(topology, edge, |triangle| shells.weights[triangle as usize]).unsigned_abs();
+        group.open_edges[1] += rings.balance(topology, edge, |triangle| stored(shells, triangle)).unsigned_abs();
     }
     let (centre, scale) = (bounds.centre(), bounds.unit_scale());
     let mut volumes = memory::filled(shells.list.len(), 0.0)?;

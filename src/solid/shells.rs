@@ -224,14 +224,10 @@ impl Shells {
         let mut edges = Vec::new();
         for edge in rings.edges() {
             context.check()?;
-            let start = edge.start(topology);
-            let counted = rings.around(edge).map(|other| {
-                i64::from(self.weights[other.triangle() as usize]) * if other.start(topology) == start { 1 } else { -1 }
-            });
-            let balance: i64 = counted.sum();
+            let balance = rings.balance(topology, edge, |triangle| self.weights[triangle as usize]);
             for _ in 0..balance.abs() {
-                let end = edge.vertices(topology)[1];
-                edges.try_push(if balance > 0 { [start, end] } else { [end, start] })?;
+                let [start, end, _] = edge.vertices(topology);
+                edges.try_push(if (balance > 0) == (start < end) { [start, end] } else { [end, start] })?;
             }
         }
         sort::pairs(&mut edges).map(|()| edges)

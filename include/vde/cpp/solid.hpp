@@ -20,12 +20,7 @@ struct DiagnosisOptions {
 [[nodiscard]] inline MeshDiagnosis diagnose(const Shape &mesh, const DiagnosisOptions &options = {}) {
     auto converted = detail::options<vde_diagnosis_options>();
     converted.thread_count = options.thread_count;
-    converted.user = const_cast<DiagnosisOptions *>(&options);
-    if (options.progress)
-        converted.progress = [](void *user, std::size_t done, std::size_t total) noexcept {
-            const auto &progress = static_cast<const DiagnosisOptions *>(user)->progress;
-            return detail::shielded([&] { return int32_t(!progress(done, total)); });
-        };
+    detail::set_progress(converted, options.progress);
     MeshDiagnosis diagnosis;
     detail::check(vde_mesh_diagnose(mesh.handle(), &converted, &diagnosis));
     return diagnosis;

@@ -4,7 +4,7 @@ use super::path::Step;
 use super::{CrossingSearch, patch};
 use crate::check::accuracy::MAX_OFFSET;
 use crate::math::{self, Aabb, Vec3, max, min};
-use crate::mesh::{self, PosedMesh, TrianglePair};
+use crate::mesh::TrianglePair;
 use crate::primitive::clip_polygon;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
@@ -40,10 +40,8 @@ pub fn candidates(
         let [own, other]: [PosedSolidMesh; 2] = [searches[side].piercer, searches[side].barrier];
         let is_wanted = |&index: &u32| own.counts(index) && is_suspect(side, index);
         let suspects = memory::collect((0..own.mesh.triangle_count() as u32).filter(is_wanted))?;
-        let part = PosedMesh { mesh: &own.topology.submesh(&suspects)?, pose: own.pose };
-        let is_first = |[_, index]: TrianglePair| other.counts(index);
-        for [i, j] in mesh::pairs_where(part, other.surface(), &is_first, searches[side].context)? {
-            of_suspects.try_push(if side == 0 { [suspects[i as usize], j] } else { [j, suspects[i as usize]] })?;
+        for [i, j] in own.pairs_of(&suspects, other)? {
+            of_suspects.try_push(if side == 0 { [i, j] } else { [j, i] })?;
         }
     }
     sort::pairs(&mut of_suspects)?;

@@ -3,9 +3,8 @@
 use super::DepthSearch;
 use super::inward_offset::Offset;
 use super::seeds::Seeds;
-
 use crate::math::Aabb;
-use crate::mesh::{self, PosedMesh, TrianglePair};
+use crate::mesh::TrianglePair;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 
@@ -71,11 +70,7 @@ impl DepthSearch<'_> {
             }
             if is_shallow { &mut touching.shallow } else { &mut rest }.try_push(index)?;
         }
-        let part = intruder.topology.submesh(&rest)?;
-        let is_wanted = |[_, other]: TrianglePair| container.counts(other);
-        let part = PosedMesh { mesh: &part, pose: intruder.pose };
-        touching.pairs = mesh::pairs_where(part, container.surface(), &is_wanted, self.context)?;
-        touching.pairs.iter_mut().for_each(|pair| pair[0] = rest[pair[0] as usize]);
+        touching.pairs = intruder.pairs_of(&rest, container)?;
         Ok(touching)
     }
 }
