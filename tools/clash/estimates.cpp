@@ -7,7 +7,6 @@
 namespace {
 
 std::string reason(const Geometry &geometry, const vde::collision::MeshDiagnosis &found) {
-    
     const int face = geometry.face_number(found.open_triangle);
     const std::string place = face ? printed("face %d", face) : printed("triangle %u", found.open_triangle);
     if (found.boundary_edges > 0)
