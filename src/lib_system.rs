@@ -3,6 +3,8 @@
 use vde_base::{exact, math, primitive, runtime};
 use vde_kernels::{bvh, convex, mesh};
 
+mod brep;
+
 mod solid;
 
 mod shape;

@@ -16,6 +16,8 @@ mod convex;
 
 mod mesh;
 
+mod brep;
+
 mod solid;
 
 mod shape;

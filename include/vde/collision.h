@@ -68,30 +68,33 @@
  *  7. Meshes
  *       vde_shape_new_mesh  vde_mesh_visit_triangles  vde_mesh_triangle_pairs  vde_mesh_self_intersections
  *
- *  8. Intersection curves
+ *  8. True faces
+ *       vde_mesh_triangle_face
+ *
+ *  9. Intersection curves
  *       vde_mesh_intersection_curves  vde_mesh_plane_curves  vde_curves_get_polylines  vde_curves_get_overlaps
  *       vde_curves_free  vde_tri_tri_overlap_polygon
  *
- *  9. Deformed meshes, tree statistics and counters
+ * 10. Deformed meshes, tree statistics and counters
  *       vde_shape_new_deformed  vde_mesh_get_info  vde_counting_start  vde_counting_stop
  *
- * 10. Convex shapes
+ * 11. Convex shapes
  *       vde_shape_new_sphere  vde_shape_new_box  vde_shape_new_capsule  vde_shape_new_cylinder  vde_shape_new_cone
  *       vde_shape_new_ellipsoid  vde_shape_new_hull  vde_hull_get_geometry  vde_shape_new_support
  *
- * 11. Bounding volumes
+ * 12. Bounding volumes
  *       vde_shape_support  vde_shape_aabb  vde_shape_bounding_sphere  vde_shape_oriented_box
  *
- * 12. Contacts and manifolds
+ * 13. Contacts and manifolds
  *       vde_convex_contact  vde_convex_contact_cached  vde_convex_manifold  vde_mesh_manifolds
  *
- * 13. The solid of a mesh
+ * 14. The solid of a mesh
  *       vde_shape_contains_point  vde_mesh_is_closed  vde_mesh_diagnose
  *
- * 14. The check: clash, contact and clearance
- *       vde_shape_check
+ * 15. The check: clash, contact and clearance
+ *       vde_shape_check  vde_shape_true_distance
  *
- * 15. The world: bodies, pairs and queries
+ * 16. The world: bodies, pairs and queries
  *       vde_world_new  vde_world_free  vde_world_add  vde_world_add_with_options  vde_world_remove  vde_world_set_poses
  *       vde_world_set_shape  vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body
  *       vde_world_set_pair_filter  vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions
@@ -99,16 +102,16 @@
  *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
  *       vde_world_closest_point
  *
- * 16. BSP trees
+ * 17. BSP trees
  *       vde_solid_bsp_new  vde_solid_bsp_free  vde_solid_bsp_contains_point  vde_solid_bsp_trace_segment
  *       vde_solid_bsp_trace_convex  vde_solid_bsp_trace_sphere  vde_solid_bsp_trace_cylinder  vde_axis_bsp_new
  *       vde_axis_bsp_free  vde_axis_bsp_raycast  vde_axis_bsp_raycast_batch
  *
- * 17. Shape casts and probes
+ * 18. Shape casts and probes
  *       vde_motion_pose  vde_shape_cast  vde_shape_cast_with_options  vde_world_cast  vde_shape_probe  vde_world_probe
  *       vde_axis_bsp_probe
  *
- * 18. Collision response
+ * 19. Collision response
  *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
  */
 
@@ -672,6 +675,171 @@ vde_status vde_shape_closest_point(const struct vde_shape *shape,
 #define VDE_BUILDER_INSERTION 2
 
 /**
+ * One parameter of a NURBS.
+ */
+typedef struct vde_knots {
+    /**
+     * From 1 to 25.
+     */
+    uint32_t degree;
+    /**
+     * 0 as in STEP, where there are `control_point_count + degree + 1` knots, counted with their multiplicities.
+     * 1 as in Open CASCADE: the knots span one period, with one multiplicity at both ends, and there are as many
+     * control points as knots before the last. The first `degree + 1` shape the first span, and they wrap round.
+     */
+    uint32_t is_periodic;
+    size_t control_point_count;
+    /**
+     * In order, from the least.
+     */
+    const double *values;
+    /**
+     * One for each value, or NULL if knots are repeated in `values`.
+     */
+    const uint32_t *multiplicities;
+    size_t count;
+} vde_knots;
+
+/**
+ * A B-spline curve or surface, which is rational if it has weights.
+ */
+typedef struct vde_nurbs {
+    /**
+     * Along u and along v. A curve has only the first.
+     */
+    struct vde_knots knots[2];
+    /**
+     * On a surface, the index along v changes faster. They are not multiplied by their weights.
+     */
+    const struct vde_vec3 *control_points;
+    /**
+     * One for each control point, all positive, or NULL.
+     */
+    const double *weights;
+} vde_nurbs;
+
+/**
+ * The surface of a face. Which way it faces does not matter. A kind reads only the fields that it names.
+ */
+typedef struct vde_surface {
+    /**
+     * `VDE_SURFACE_*`.
+     */
+    uint32_t kind;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    struct vde_vec3 origin;
+    /**
+     * Of any length but zero.
+     */
+    struct vde_vec3 axis;
+    double radius;
+    double minor_radius;
+    double semi_angle;
+    struct vde_nurbs spline;
+} vde_surface;
+
+/**
+ * The part of a surface that some triangles cover, up to the curves of its edges.
+ */
+typedef struct vde_face {
+    struct vde_surface surface;
+    /**
+     * How far the surface may be from the true one, by the model's tolerance or by a conversion. It counts in
+     * `gap_error`.
+     */
+    double tolerance;
+    /**
+     * How far the triangles may be from the true face. It counts only if there is no surface, or that is refused.
+     */
+    double deflection;
+} vde_face;
+
+/**
+ * The curve of an edge. A kind reads only the fields that it names.
+ */
+typedef struct vde_curve {
+    /**
+     * `VDE_CURVE_*`.
+     */
+    uint32_t kind;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    struct vde_vec3 origin;
+    /**
+     * Of any length but zero, as `ref_direction` is.
+     */
+    struct vde_vec3 axis;
+    struct vde_vec3 ref_direction;
+    double radius;
+    double minor_radius;
+    struct vde_nurbs spline;
+} vde_curve;
+
+/**
+ * An edge, and the sides of triangles that follow it.
+ */
+typedef struct vde_edge {
+    struct vde_curve curve;
+    /**
+     * How far the curve may be from the true edge. It counts in `gap_error`.
+     */
+    double tolerance;
+    /**
+     * Indices of the mesh's vertices from one end to the other, numbered from `index_base`. Vertices with equal
+     * coordinates are the same, so those of either face will do.
+     */
+    const uint32_t *vertices;
+    /**
+     * For a NURBS, the curve's parameter at each of those. Otherwise it may be NULL.
+     */
+    const double *parameters;
+    size_t vertex_count;
+} vde_edge;
+
+/**
+ * Receives a face whose surface is refused or an edge whose curve is, and the cause. The other index is
+ * `VDE_NO_INDEX`. If it returns 0, the mesh is made without that surface or curve.
+ */
+typedef int32_t (*vde_refusal_fn)(void *user, uint32_t face, uint32_t edge, const char *cause);
+
+/**
+ * The true faces of a mesh, for `vde_mesh_options.brep`. All of it is copied.
+ */
+typedef struct vde_brep {
+    uint32_t struct_size;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    /**
+     * For each triangle, an index into `faces` or `VDE_NO_INDEX`.
+     */
+    const uint32_t *triangle_faces;
+    /**
+     * For each triangle, u and v at each of its three corners. Only those on a NURBS are read, so it may be NULL.
+     */
+    const double *corner_uvs;
+    const struct vde_face *faces;
+    size_t face_count;
+    /**
+     * Where a face ends and no edge is given, the sides stand for it, and how far they may be off counts as an error.
+     * So straight edges may be left out.
+     */
+    const struct vde_edge *edges;
+    size_t edge_count;
+    /**
+     * If it is NULL, the first refusal is the call's error.
+     */
+    vde_refusal_fn refused;
+    void *user;
+} vde_brep;
+
+/**
  * How to read a host's arrays, how exact they are, and how to build their tree.
  */
 typedef struct vde_mesh_options {
@@ -709,6 +877,11 @@ typedef struct vde_mesh_options {
      * The number of triangles, or 0 if `weights` is NULL.
      */
     size_t weight_count;
+    /**
+     * The true faces that the triangles were made from, or NULL. `deflection` is then that of the triangles that have
+     * no face.
+     */
+    const struct vde_brep *brep;
 } vde_mesh_options;
 
 /**
@@ -771,7 +944,71 @@ vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
  */
 VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
 
-/* == 8. Intersection curves ======================================================================================== */
+/* == 8. True faces ================================================================================================= */
+
+/**
+ * For `vde_surface.kind`: the face is its triangles.
+ */
+#define VDE_SURFACE_NONE 0
+
+/**
+ * Through `origin`, at right angles to `axis`.
+ */
+#define VDE_SURFACE_PLANE 1
+
+/**
+ * Of `radius`, about the line through `origin` along `axis`.
+ */
+#define VDE_SURFACE_CYLINDER 2
+
+/**
+ * About that line. It has `radius` at `origin`, and widens along `axis` by `semi_angle`, in radians.
+ */
+#define VDE_SURFACE_CONE 3
+
+/**
+ * Of `radius`, about `origin`.
+ */
+#define VDE_SURFACE_SPHERE 4
+
+/**
+ * The points at `minor_radius` from a circle of `radius` about `origin` and `axis`.
+ */
+#define VDE_SURFACE_TORUS 5
+
+/**
+ * `spline`. Its triangles need `corner_uvs`.
+ */
+#define VDE_SURFACE_NURBS 6
+
+/**
+ * For `vde_curve.kind`: through `origin`, along `axis`.
+ */
+#define VDE_CURVE_LINE 1
+
+/**
+ * Of `radius`, about `origin` and `axis`.
+ */
+#define VDE_CURVE_CIRCLE 2
+
+/**
+ * About `origin` and `axis`, with `radius` along `ref_direction` and `minor_radius` across it.
+ */
+#define VDE_CURVE_ELLIPSE 3
+
+/**
+ * `spline`. Its edge needs `parameters`.
+ */
+#define VDE_CURVE_NURBS 4
+
+/**
+ * The face of a triangle, as it was given in `triangle_faces`. `VDE_MISS` if it has none, and for `VDE_NO_INDEX`.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_triangle_face(const struct vde_shape *mesh, uint32_t triangle, uint32_t *face);
+
+/* == 9. Intersection curves ======================================================================================== */
 
 /**
  * The polylines and the coplanar overlaps that one call found. It is immutable, and does not refer to the shapes.
@@ -874,7 +1111,7 @@ vde_status vde_tri_tri_overlap_polygon(const struct vde_triangle *a,
                                        const struct vde_triangle *b,
                                        struct vde_polygon *out);
 
-/* == 9. Deformed meshes, tree statistics and counters ============================================================== */
+/* == 10. Deformed meshes, tree statistics and counters ============================================================= */
 
 /**
  * For `vde_deform_options.rebuild`: refit the tree, and rebuild it if its SAH cost is then over 1.5 times what it was
@@ -976,7 +1213,7 @@ typedef struct vde_counts {
  * Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
  *
  * `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
- * Every query on the new mesh answers as it would on one made afresh.
+ * Every query on the new mesh answers as it would on one made afresh. It has no true faces.
  */
 VDE_API
 vde_status vde_shape_new_deformed(const struct vde_shape *mesh,
@@ -1002,7 +1239,7 @@ VDE_API vde_status vde_counting_start(void);
  */
 VDE_API vde_status vde_counting_stop(struct vde_counts *out);
 
-/* == 10. Convex shapes ============================================================================================= */
+/* == 11. Convex shapes ============================================================================================= */
 
 /**
  * The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
@@ -1079,7 +1316,7 @@ vde_status vde_shape_new_support(const struct vde_support *support,
                                  vde_release_fn release,
                                  struct vde_shape **out);
 
-/* == 11. Bounding volumes ========================================================================================== */
+/* == 12. Bounding volumes ========================================================================================== */
 
 /**
  * A sphere.
@@ -1132,7 +1369,7 @@ vde_status vde_shape_oriented_box(const struct vde_shape *shape,
                                   const struct vde_pose *pose,
                                   struct vde_oriented_box *out);
 
-/* == 12. Contacts and manifolds ==================================================================================== */
+/* == 13. Contacts and manifolds ==================================================================================== */
 
 /**
  * A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
@@ -1230,7 +1467,7 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
                               vde_manifold_fn visit,
                               void *user);
 
-/* == 13. The solid of a mesh ======================================================================================= */
+/* == 14. The solid of a mesh ======================================================================================= */
 
 /**
  * How `vde_mesh_diagnose` runs.
@@ -1331,7 +1568,7 @@ vde_status vde_mesh_diagnose(const struct vde_shape *mesh,
                              const struct vde_diagnosis_options *options,
                              struct vde_mesh_diagnosis *out);
 
-/* == 14. The check: clash, contact and clearance =================================================================== */
+/* == 15. The check: clash, contact and clearance =================================================================== */
 
 /**
  * For `vde_clash.kind`: the depth is above the tolerance, the bodies cross, or they are duplicates.
@@ -1368,6 +1605,11 @@ vde_status vde_mesh_diagnose(const struct vde_shape *mesh,
  * The solid of a body has holes, so its inside is an estimate.
  */
 #define VDE_FLAG_OPEN_MESH 8
+
+/**
+ * The true solids might be of another kind: `gap_error` reaches past the tolerance or the clearance.
+ */
+#define VDE_FLAG_UNCERTAIN 16
 
 /**
  * For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
@@ -1446,8 +1688,36 @@ typedef struct vde_clash {
      */
     uint32_t triangle_a;
     uint32_t triangle_b;
-    uint64_t reserved[2];
+    /**
+     * The distance or, if it is negative, the overlap. So a contact tells play from interference.
+     */
+    double gap;
+    /**
+     * The gap of the true solids is within this of `gap`. It is infinite for a crossing, and for a clash of
+     * `VDE_CHECK_KINDS_ONLY`.
+     */
+    double gap_error;
 } vde_clash;
+
+/**
+ * How `vde_shape_true_distance` runs.
+ */
+typedef struct vde_true_distance_options {
+    uint32_t struct_size;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    /**
+     * The error that is good enough. It is never taken as less than 1e-9 of the shapes' size.
+     */
+    double accuracy;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_true_distance_options;
 
 /**
  * Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the
@@ -1461,7 +1731,23 @@ vde_status vde_shape_check(const struct vde_shape *a,
                            const struct vde_clash_options *options,
                            struct vde_clash *out);
 
-/* == 15. The world: bodies, pairs and queries ====================================================================== */
+/**
+ * The closest points of two shapes' true surfaces, and in `error` a bound on the error of their distance. As in a
+ * finding, that is positive for one shape inside another.
+ *
+ * `VDE_MISS` if it is certainly above `max_distance`, which may be infinite. `options`, `out` and `error` may be NULL.
+ */
+VDE_API
+vde_status vde_shape_true_distance(const struct vde_shape *a,
+                                   const struct vde_pose *pose_a,
+                                   const struct vde_shape *b,
+                                   const struct vde_pose *pose_b,
+                                   double max_distance,
+                                   const struct vde_true_distance_options *options,
+                                   struct vde_closest *out,
+                                   double *error);
+
+/* == 16. The world: bodies, pairs and queries ====================================================================== */
 
 /**
  * For `vde_world_options.broad_phase`: the tree when few bodies have changed, and otherwise sweep and prune.
@@ -1876,7 +2162,7 @@ vde_status vde_world_closest_point(const struct vde_world *world,
                                    vde_body *body,
                                    struct vde_closest *out);
 
-/* == 16. BSP trees ================================================================================================= */
+/* == 17. BSP trees ================================================================================================= */
 
 /**
  * The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
@@ -2050,7 +2336,7 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
                                       double t_max,
                                       struct vde_ray_hit *out);
 
-/* == 17. Shape casts and probes ==================================================================================== */
+/* == 18. Shape casts and probes ==================================================================================== */
 
 /**
  * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
@@ -2228,7 +2514,7 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
                               const struct vde_pose *probe_pose,
                               struct vde_probe_hit *out);
 
-/* == 18. Collision response ======================================================================================== */
+/* == 19. Collision response ======================================================================================== */
 
 /**
  * A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.

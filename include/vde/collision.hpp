@@ -14,6 +14,7 @@
 #include "cpp/hide_macros.hpp"
 
 // These parts are the same with and without VDE_ENGINE_TYPES. They come first, so that they cannot use types.hpp.
+#include "cpp/brep.hpp"      // true faces
 #include "cpp/bsp.hpp"       // BSP trees
 #include "cpp/check.hpp"     // the interference check
 #include "cpp/contact.hpp"   // contact manifolds

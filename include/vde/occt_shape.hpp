@@ -18,9 +18,13 @@ public:
     explicit OcctShape(const OcctTessellation &tessellation)
         : faces_(tessellation.faces), starts_(tessellation.starts), has_surfaces_(tessellation.deflection > 0),
           missing_faces_(int(tessellation.missing_faces.size())) {
-        vde::collision::MeshOptions options;
-        options.deflection = tessellation.deflection;
-        shape_ = vde::collision::Shape::mesh(tessellation.vertices, tessellation.triangles, options);
+        const auto warn = [&](std::uint32_t face, std::uint32_t, const std::string &cause) {
+            if (face != VDE_NO_INDEX)
+                warnings_.push_back("face " + std::to_string(face + 1) + " is checked by its triangles: " + cause);
+        };
+        for (const auto &[face, cause] : tessellation.unconverted_faces) warn(face, VDE_NO_INDEX, cause);
+        shape_ = has_surfaces_ ? tessellation.brep.mesh(tessellation.vertices, tessellation.triangles, {}, warn)
+                               : vde::collision::Shape::mesh(tessellation.vertices, tessellation.triangles);
     }
 
     const vde::collision::Shape &shape() const { return shape_; }
@@ -43,12 +47,16 @@ public:
     /// How many faces Open CASCADE could not tessellate. Each leaves a hole.
     int missing_faces() const { return missing_faces_; }
 
+    /// One for each face whose surface was refused, with the cause. Its deflection then counts as a mesh's does.
+    const std::vector<std::string> &warnings() const { return warnings_; }
+
 private:
     vde::collision::Shape shape_;
     std::vector<TopoDS_Face> faces_;
     std::vector<std::size_t> starts_;
     bool has_surfaces_;
     int missing_faces_;
+    std::vector<std::string> warnings_;
 };
 
 #endif

@@ -1,14 +1,16 @@
-// The triangles of an Open CASCADE shape, face by face.
+// The triangles of an Open CASCADE shape, face by face, with their true faces.
 #ifndef VDE_OCCT_TESSELLATION_HPP
 #define VDE_OCCT_TESSELLATION_HPP
 
-#include "collision.hpp"
+#include "occt_geometry.hpp"
 
 #include <BRepBuilderAPI_Copy.hxx>
 #include <BRepMesh_IncrementalMesh.hxx>
 #include <BRep_Tool.hxx>
 #include <NCollection_IndexedMap.hxx>
+#include <Poly_PolygonOnTriangulation.hxx>
 #include <Poly_Triangulation.hxx>
+#include <TopExp_Explorer.hxx>
 #include <TopTools_ShapeMapHasher.hxx>
 #include <TopoDS.hxx>
 #include <TopoDS_Face.hxx>
@@ -28,6 +30,10 @@ struct OcctTessellation {
     std::vector<TopoDS_Face> missing_faces;
     /// How far the triangles may be from the faces. 0 if the source was only triangles.
     double deflection = 0;
+    /// The surfaces and curves, with a face for each of `faces`. Empty if the source was only triangles.
+    vde::collision::Brep brep;
+    /// The faces whose surfaces could not be converted, by their indices in `faces`, each with the cause.
+    std::vector<std::pair<std::uint32_t, std::string>> unconverted_faces;
 
     /// The triangles are multiplied by `scale`, and then lie within `max_deflection` of the faces. Faces that are only
     /// triangles are taken as they are. `source` is not changed. With `is_parallel`, the mesher uses Open CASCADE's
@@ -51,9 +57,13 @@ struct OcctTessellation {
         const double own_scale = std::abs(source.Location().Transformation().ScaleFactor());
         BRepMesh_IncrementalMesh(copy, deflection / (scale * own_scale), false, angular_deflection, is_parallel);
         const FaceList meshed(copy.Moved(source.Location(), false));
+        EdgeList edges;
         for (std::size_t i = 0; i < faces.size(); i++) {
-            const TopoDS_Face &face = faces[i];
-            append(face, has_surface(face) ? TopoDS::Face(meshed.faces(int(i + 1))) : face, given.is_flipped[i], scale);
+            const TopoDS_Face &face = has_surface(faces[i]) ? TopoDS::Face(meshed.faces(int(i + 1))) : faces[i];
+            const auto first_vertex = std::uint32_t(vertices.size());
+            append(faces[i], face, given.is_flipped[i], scale);
+            add_face(face, first_vertex, scale);
+            add_edges(face, first_vertex, scale, edges);
         }
     }
 
@@ -86,6 +96,89 @@ private:
             }
         }
     };
+
+    /// The edges that have been added, with their indices in `brep`.
+    struct EdgeList {
+        NCollection_IndexedMap<TopoDS_Shape, TopTools_ShapeMapHasher> edges;
+        std::vector<std::size_t> indices;
+    };
+
+    /// A surface or a curve at a location, and then multiplied by `scale`.
+    template <class Geometry>
+    static Geometry placed(const Geometry &geometry, const TopLoc_Location &location, double scale) {
+        vde::collision::Pose map = location.Transformation();
+        for (auto &row : map.m)
+            for (double &entry : row) entry *= scale;
+        return geometry.transformed(map, scale_of(location, scale));
+    }
+
+    static double scale_of(const TopLoc_Location &location, double scale) {
+        return std::abs(location.Transformation().ScaleFactor()) * scale;
+    }
+
+    /// For the face whose triangles were appended last.
+    void add_face(const TopoDS_Face &face, std::uint32_t first_vertex, double scale) {
+        const std::size_t count = triangles.size() - starts.back();
+        TopLoc_Location location;
+        const auto mesh = BRep_Tool::Triangulation(face, location);
+        vde::collision::BrepFace made{{}, 0, has_surface(face) ? deflection : 0};
+        std::vector<vde::collision::Brep::CornerUvs> uvs;
+        if (count > 0 && has_surface(face)) try {
+                std::array<double, 2> low = {HUGE_VAL, HUGE_VAL}, high = {-HUGE_VAL, -HUGE_VAL};
+                for (int i = 1; i <= mesh->NbNodes(); i++) {
+                    const gp_Pnt2d uv = mesh->UVNode(i);
+                    low = {std::min(low[0], uv.X()), std::min(low[1], uv.Y())};
+                    high = {std::max(high[0], uv.X()), std::max(high[1], uv.Y())};
+                }
+                const auto surface = BRep_Tool::Surface(face, location);
+                const vde::collision::detail::occt::Surface converted(surface, low, high);
+                for (std::size_t i = starts.back();
+                     converted.surface.c().kind == VDE_SURFACE_NURBS && i < triangles.size(); i++) {
+                    uvs.emplace_back();
+                    for (std::size_t corner = 0; corner < 3; corner++) {
+                        const gp_Pnt2d uv = mesh->UVNode(int(triangles[i][corner] - first_vertex + 1));
+                        uvs.back()[corner] = {converted.u(uv.X()), converted.v(uv.Y())};
+                    }
+                }
+                made.surface = placed(converted.surface, location, scale);
+                made.tolerance = (BRep_Tool::Tolerance(face) + converted.error) * scale_of(location, scale);
+            } catch (const Standard_Failure &failure) {
+                unconverted_faces.emplace_back(std::uint32_t(brep.faces.size()), failure.GetMessageString());
+            }
+        uvs.size() == count &&count > 0 ? brep.add_face(made, uvs) : brep.add_face(made, count);
+    }
+
+    /// An edge whose curve cannot be converted is left out, and the library then allows for that.
+    void add_edges(const TopoDS_Face &face, std::uint32_t first_vertex, double scale, EdgeList &known) {
+        TopLoc_Location of_mesh, location;
+        const auto mesh = BRep_Tool::Triangulation(face, of_mesh);
+        for (TopExp_Explorer each(face, TopAbs_EDGE); first_vertex < vertices.size() && each.More(); each.Next()) try {
+                const TopoDS_Edge &edge = TopoDS::Edge(each.Current());
+                double first, last;
+                const auto curve = BRep_Tool::Curve(edge, location, first, last);
+                const auto polygon = BRep_Tool::PolygonOnTriangulation(edge, mesh, of_mesh);
+                if (curve.IsNull() || polygon.IsNull() || !polygon->HasParameters() || BRep_Tool::Degenerated(edge))
+                    continue;
+                vde::collision::BrepEdge made;
+                for (int i = 1; i <= polygon->NbNodes(); i++) {
+                    made.vertices.push_back(first_vertex + std::uint32_t(polygon->Node(i) - 1));
+                    made.parameters.push_back(polygon->Parameter(i));
+                }
+                // Two faces share an edge's points, unless their locations round them differently.
+                const auto is_same = [&](std::uint32_t a, std::uint32_t b) { return vertices[a] == vertices[b]; };
+                if (const int number = known.edges.FindIndex(edge)) {
+                    const auto &before = brep.edges[known.indices[std::size_t(number - 1)]].vertices;
+                    if (std::equal(before.begin(), before.end(), made.vertices.begin(), made.vertices.end(), is_same))
+                        continue;
+                }
+                const vde::collision::detail::occt::Curve converted(curve, first, last);
+                made.curve = placed(converted.curve, location, scale);
+                made.tolerance = (BRep_Tool::Tolerance(edge) + converted.error) * scale_of(location, scale);
+                if (known.edges.Add(edge) > int(known.indices.size())) known.indices.push_back(brep.edges.size());
+                brep.edges.push_back(std::move(made));
+            } catch (const Standard_Failure &) {
+            }
+    }
 
     static void require(bool condition, const char *message) {
         if (!condition) throw vde::collision::Error(VDE_ERR_INVALID, message);

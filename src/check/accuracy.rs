@@ -27,7 +27,30 @@ pub const SUFFICIENT_DEPTH: f64 = 1.01;
 /// A polygon whose middle is nearer to a triangle than this fraction of the pruning threshold can be trimmed around it.
 pub const COVERED_FRACTION: f64 = 0.96;
 
+/// In a contact of triangles, an overlap that may be this fraction of the tolerance is measured.
+pub const SHOWN_OVERLAP: f64 = pow2(-6);
+
+/// On true faces, a depth or distance is bounded to this fraction of the tolerance. That leaves room within a tenth for
+/// the faces' own tolerances.
+pub const FACE_ACCURACY: f64 = 1.0 / 16.0;
+
+/// And to no less than this fraction of the pair's size, which is under half of 1e-9.
+pub const LEAST_FACE_ACCURACY: f64 = pow2(-31);
+
+/// That holds for a depth of up to this many tolerances.
+pub const ACCURATE_DEPTH: f64 = 50.0;
+
+/// Beyond, the search skips pieces that cannot be deeper than this many times the best depth.
+pub const PRUNE_DEEP_FACES: f64 = 1.07;
+
+/// Where the bound would leave the verdict open, it is made tighter, down to this fraction of the accuracy.
+pub const SETTLING: f64 = pow2(-8);
+
+/// The witness is polished until it gains less than this fraction of the accuracy.
+pub const POLISHED: f64 = pow2(-14);
+
 const _: () = {
+    assert!(FACE_ACCURACY < 0.1 && LEAST_FACE_ACCURACY < 0.5e-9 && PRUNE_DEEP_FACES < PRUNE_AFTER_CLASH);
     assert!(1.0 < MAX_OFFSET && MAX_OFFSET < PRUNE_BEFORE_CLASH);
     assert!(1.0 < SUFFICIENT_DEPTH && SUFFICIENT_DEPTH < PRUNE_BEFORE_CLASH);
     assert!(PRUNE_BEFORE_CLASH * (1.0 + MAX_ALLOWANCE) < CERTAIN_CLASH && CERTAIN_CLASH < PRUNE_AFTER_CLASH);

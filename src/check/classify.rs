@@ -1,19 +1,52 @@
 //! The last step of the check: from evidence to a finding.
 
+use super::accuracy::PRUNE_AFTER_CLASH;
 use super::depth::Witness;
 use super::tolerances::CheckTolerances;
-use crate::math::{self, Vec3};
+use crate::math::{self, Vec3, max};
 use crate::mesh::Separation;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::PosedShape;
 
 /// What is proven of a pair.
-pub enum Evidence {
+pub struct Evidence {
+    pub verdict: Verdict,
+    pub gap: SignedGap,
+}
+
+pub enum Verdict {
     /// The solids overlap by more than the tolerance, cross, or are duplicates. `distance` is between their surfaces.
     Overlap { witness: Witness, distance: f64, is_duplicate: bool },
-    /// Any overlap is within the tolerance. `normal` is of unit length, from A towards B.
+    /// No such overlap was found. `normal` is of unit length, from A towards B.
     Gap { closest: Separation, normal: Vec3 },
+}
+
+/// The distance of the true solids or minus their depth, as found, and the bounds on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SignedGap {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl SignedGap {
+    /// For solids that are each other's `distance` apart, or else overlap by an amount in this range. Their true faces
+    /// are within `deflection` of them.
+    pub fn of_gap(distance: f64, [found, bound]: [f64; 2], deflection: f64) -> Self {
+        let [value, low] = if distance > 0.0 { [distance; 2] } else { [0.0 - found, -max(found, bound)] };
+        Self { value, low: low - deflection, high: value + deflection }
+    }
+
+    /// For a clash of triangles. The depth of a crossing, or of a search that is not `complete`, has no upper bound.
+    pub fn of_clash(witness: &Witness, deflection: f64, is_complete: bool) -> Self {
+        let bound = if is_complete && !witness.is_crossing { PRUNE_AFTER_CLASH * witness.depth } else { f64::INFINITY };
+        Self::of_gap(0.0, [witness.depth, bound], deflection)
+    }
+
+    pub fn error(&self) -> f64 {
+        max(self.value - self.low, self.high - self.value)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +63,9 @@ pub struct Finding {
     pub distance: f64,
     /// Zero but for a clash.
     pub depth: f64,
+    /// The distance, or minus the overlap.
+    pub gap: f64,
+    pub gap_error: f64,
     /// For a clash, its witness. Otherwise the closest points.
     pub points: [Vec3; 2],
     pub triangles: [Option<u32>; 2],
@@ -38,6 +74,8 @@ pub struct Finding {
     pub is_duplicate: bool,
     pub is_crossing: bool,
     pub has_open_mesh: bool,
+    /// Whether the true solids might be of another kind.
+    pub is_uncertain: bool,
 }
 
 impl Finding {
@@ -48,36 +86,35 @@ impl Finding {
 
 pub fn finding(
     shapes: [PosedShape; 2],
-    evidence: &Evidence,
+    Evidence { verdict, gap }: &Evidence,
     tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<Finding> {
-    let mut finding = match *evidence {
-        Evidence::Overlap { witness: Witness { depth, points, triangles, is_crossing }, distance, is_duplicate } => {
-            Finding {
-                kind: ClashKind::Clash,
-                distance,
-                depth,
-                points,
-                triangles,
-                normal: math::unit(&(points[0] - points[1])).unwrap_or(Vec3::z()),
-                is_duplicate,
-                is_crossing,
-                has_open_mesh: false,
-            }
-        }
-        Evidence::Gap { closest: Separation { distance, points, triangles }, normal } => Finding {
-            kind: if distance <= tolerances.contact { ClashKind::Contact } else { ClashKind::Clearance },
-            distance,
-            depth: 0.0,
-            points,
-            triangles,
-            normal,
-            is_duplicate: false,
-            is_crossing: false,
-            has_open_mesh: false,
-        },
+    let mut finding = Finding {
+        kind: ClashKind::Clash,
+        distance: 0.0,
+        depth: 0.0,
+        gap: gap.value,
+        gap_error: gap.error() + tolerances.depth.rounding_tolerance,
+        points: [Vec3::zeros(); 2],
+        triangles: [None; 2],
+        normal: Vec3::z(),
+        is_duplicate: false,
+        is_crossing: false,
+        has_open_mesh: false,
+        is_uncertain: false,
     };
+    match *verdict {
+        Verdict::Overlap { witness: Witness { depth, points, triangles, is_crossing }, distance, is_duplicate } => {
+            let normal = math::unit(&(points[0] - points[1])).unwrap_or(Vec3::z());
+            finding = Finding { distance, depth, points, triangles, normal, is_duplicate, is_crossing, ..finding };
+        }
+        Verdict::Gap { closest: Separation { distance, points, triangles }, normal } => {
+            let kind = if distance <= tolerances.contact { ClashKind::Contact } else { ClashKind::Clearance };
+            finding = Finding { kind, distance, points, triangles, normal, ..finding };
+        }
+    }
+    finding.is_uncertain = !finding.is_duplicate && !finding.is_crossing && !tolerances.settles(finding.kind, gap);
     for (side, posed) in shapes.into_iter().enumerate() {
         match posed.shape.mesh() {
             Some(_) => finding.has_open_mesh |= posed.solid(context)?.boundary().has_holes()?,

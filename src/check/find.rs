@@ -1,6 +1,6 @@
 //! The first step of the check: where two surfaces are within reach of each other.
 
-use super::depth;
+use super::depth::{self, DepthQuery};
 use super::duplicate::{are_duplicates, could_be_duplicates};
 use super::flush::{self, FlushFaces};
 use super::tolerances::CheckTolerances;
@@ -16,10 +16,13 @@ use crate::solid::PosedSolidMesh;
 pub enum Regions {
     /// Two convex shapes that a translation within the tolerance separates. No point is deeper than that.
     Shallow { closest: Separation, contact: Contact },
-    /// A pair with a curved shape.
+    /// A pair in which a mesh has faces. Its triangles are only a first guess, so there is nothing to keep of them.
+    TrueFaces,
+    /// Any other pair with a curved shape.
     Curved { closest: Option<Separation> },
-    /// Two meshes or polytopes on either side of a plane, but for the tolerance. They have no depth and do not cross.
-    Parted { closest: Separation },
+    /// Two meshes or polytopes on either side of a plane, but for the tolerance. They are no deeper than the `bound`,
+    /// and do not cross.
+    Parted { closest: Separation, bound: f64 },
     /// Any other two.
     Faceted { closest: Option<Separation>, intersection: Intersection },
 }
@@ -33,15 +36,15 @@ pub struct Intersection {
 }
 
 impl Intersection {
-    pub fn new(a: PosedSolidMesh, b: PosedSolidMesh, tolerances: &CheckTolerances, context: &Context) -> Result<Self> {
-        Self::unless_flush(a, b, flush::find(a, b, &tolerances.depth, context)?.as_ref(), tolerances, context)
+    pub fn new(a: PosedSolidMesh, b: PosedSolidMesh, query: &DepthQuery, context: &Context) -> Result<Self> {
+        Self::unless_flush(a, b, flush::find(a, b, query, context)?.as_ref(), query, context)
     }
 
     fn unless_flush(
         a: PosedSolidMesh,
         b: PosedSolidMesh,
         flush: Option<&FlushFaces>,
-        tolerances: &CheckTolerances,
+        query: &DepthQuery,
         context: &Context,
     ) -> Result<Self> {
         // Surfaces that meet along curves have fewer pairs.
@@ -49,7 +52,7 @@ impl Intersection {
         let list =
             || mesh::few_pairs_where(a.surface(), b.surface(), &|[i, j]| a.counts(i) && b.counts(j), most, context);
         Ok(Self {
-            is_duplicate: are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?,
+            is_duplicate: are_duplicates(a, b, query.rounding_tolerance, context)?,
             pairs: if flush.is_some() { None } else { list()? },
         })
     }
@@ -62,6 +65,9 @@ pub fn regions(
     tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<Option<Regions>> {
+    if a.shape.is_brep() || b.shape.is_brep() {
+        return Ok(Some(Regions::TrueFaces));
+    }
     let find_closest = || query::cancellable_distance(a.kind(), b.kind(), tolerances.max_distance, context);
     let mut known = None;
     if let (PosedShapeKind::Convex(convex_a), PosedShapeKind::Convex(convex_b)) = (a.kind(), b.kind()) {
@@ -83,12 +89,11 @@ pub fn regions(
             Some(Some(contact)) => Ok(Some(contact)),
             _ => mesh::distance(a.surface(), b.surface(), tolerances.max_distance, context),
         };
-    if depth::bounds::by_boxes(a, b) <= tolerances.depth.tolerance
-        && !are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)?
-    {
-        return Ok(find_closest()?.map(|closest| Regions::Parted { closest }));
+    let bound = depth::bounds::by_boxes(a, b);
+    if bound <= tolerances.depth.tolerance && !are_duplicates(a, b, tolerances.depth.rounding_tolerance, context)? {
+        return Ok(find_closest()?.map(|closest| Regions::Parted { closest, bound }));
     }
-    let intersection = Intersection::unless_flush(a, b, flush.as_ref(), tolerances, context)?;
+    let intersection = Intersection::unless_flush(a, b, flush.as_ref(), &tolerances.depth, context)?;
     let closest = match intersection.pairs.as_deref() {
         Some(&[[i, j], ..]) => Some(Separation::of_meeting([i, j], &a.posed_triangle(i), &b.posed_triangle(j))),
         _ => find_closest()?,

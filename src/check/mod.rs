@@ -12,9 +12,11 @@ mod crossing;
 mod curved;
 mod depth;
 mod duplicate;
+mod faces;
 mod find;
 mod flush;
 mod refine;
+mod support;
 #[cfg(test)]
 mod tests;
 mod tolerances;
@@ -23,6 +25,7 @@ pub use accuracy::LEAST_TOLERANCE;
 pub use classify::{ClashKind, Finding};
 pub use tolerances::CheckOptions;
 
+use crate::mesh::Separation;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
@@ -41,6 +44,26 @@ pub fn check(a: PosedShape, b: PosedShape, options: &CheckOptions, context: &Con
     let Some(regions) = find::regions(a, b, &tolerances, context)? else { return Ok(None) };
     let Some(evidence) = refine::evidence(a, b, &regions, &tolerances, context)? else { return Ok(None) };
     classify::finding([a, b], &evidence, &tolerances, context).map(Some)
+}
+
+/// The distance between two shapes' true surfaces to within `accuracy`, and a bound on its error. `None` if it is
+/// certainly above `max_distance`.
+pub fn true_distance(
+    a: PosedShape,
+    b: PosedShape,
+    max_distance: f64,
+    accuracy: f64,
+    context: &Context,
+) -> Result<Option<(Separation, f64)>> {
+    if [a, b].iter().any(|posed| posed.shape.loose_bounds(posed.pose).is_empty()) {
+        return Ok(None);
+    }
+    let rounding = tolerances::rounding_tolerance(a, b);
+    let found = faces::SolidPair::new([a, b], rounding, context)?.distance(max_distance, accuracy)?;
+    Ok(found.map(|(mut closest, error)| {
+        (0..2).filter(|&side| [a, b][side].shape.mesh().is_none()).for_each(|side| closest.triangles[side] = None);
+        (closest, error + rounding)
+    }))
 }
 
 /// Works out the solid of each mesh that has none yet, on the context's threads. Pairs share meshes, so threads that

@@ -1,14 +1,17 @@
 //! The second step of the check: the depth or the distance that a pair's regions prove.
 
-use super::classify::Evidence;
-use super::curved;
-use super::depth::{self, Witness};
+use super::accuracy::SHOWN_OVERLAP;
+use super::classify::{Evidence, SignedGap, Verdict};
+use super::depth::{self, Depth, DepthQuery, Witness};
+use super::faces::SolidPair;
 use super::find::{Intersection, Regions};
 use super::tolerances::CheckTolerances;
-use crate::convex::{Convex, PosedConvex, pair};
+use super::{curved, support};
+use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::exact;
 use crate::math::{self, Pose, Vec3, pow2};
 use crate::mesh::{self, Separation};
+use crate::query;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::PosedShape;
@@ -23,9 +26,19 @@ pub fn evidence(
     context: &Context,
 ) -> Result<Option<Evidence>> {
     match regions {
-        &Regions::Shallow { closest, contact } => Ok(Some(Evidence::Gap { closest, normal: contact.normal })),
+        &Regions::Shallow { closest, contact } => {
+            let bound = math::max(-contact.gap, 0.0);
+            let found = if is_worth_showing(bound, tolerances) { shallow_convex_depth(a, b, &contact)? } else { 0.0 };
+            let gap = SignedGap::of_gap(closest.distance, [found, bound], 0.0);
+            Ok(Some(Evidence { verdict: Verdict::Gap { closest, normal: contact.normal }, gap }))
+        }
+        Regions::TrueFaces => {
+            SolidPair::new([a, b], tolerances.depth.rounding_tolerance, context)?.evidence(tolerances)
+        }
         &Regions::Curved { closest } => curved::evidence(a, b, closest, tolerances, context),
-        &Regions::Parted { closest } => gap(a.solid(context)?, b.solid(context)?, closest, tolerances).map(Some),
+        &Regions::Parted { closest, bound } => {
+            gap(a.solid(context)?, b.solid(context)?, closest, [0.0, bound], tolerances, context).map(Some)
+        }
         Regions::Faceted { closest, intersection } => {
             let (a, b) = (a.solid(context)?, b.solid(context)?);
             of_meshes(a, b, *closest, intersection, tolerances, context)
@@ -42,41 +55,82 @@ fn of_meshes(
     context: &Context,
 ) -> Result<Option<Evidence>> {
     let is_duplicate = intersection.is_duplicate;
-    let witness = if is_duplicate {
-        Some(depth::of_duplicates(a, b, Some(intersection), tolerances.depth, context)?)
+    let depth = if is_duplicate {
+        Depth::Clash(depth::of_duplicates(a, b, Some(intersection), tolerances.depth, context)?)
     } else {
         depth::deepest(a, b, intersection, tolerances.depth, context)?
     };
-    match (witness, closest) {
-        // A contact of flush faces that is only within rounding does not tell whether the surfaces meet.
-        (Some(witness), Some(near)) if 0.0 < near.distance && near.distance < tolerances.depth.rounding_tolerance => {
-            overlap(a, b, witness, None, is_duplicate, context)
+    match depth {
+        Depth::Clash(witness) => {
+            // A contact of flush faces that is only within rounding does not tell whether the surfaces meet.
+            let is_decisive =
+                |near: &Separation| near.distance == 0.0 || near.distance >= tolerances.depth.rounding_tolerance;
+            overlap([a, b], witness, closest.filter(is_decisive), is_duplicate, tolerances, context)
         }
-        (Some(witness), _) => overlap(a, b, witness, closest, is_duplicate, context),
-        (None, closest) => closest.map(|closest| gap(a, b, closest, tolerances)).transpose(),
+        Depth::Shallow { found, bound } => {
+            closest.map(|closest| gap(a, b, closest, [found, bound], tolerances, context)).transpose()
+        }
     }
 }
 
-fn gap(a: PosedSolidMesh, b: PosedSolidMesh, closest: Separation, tolerances: &CheckTolerances) -> Result<Evidence> {
+/// Whether an overlap of at most `bound`, which is no clash, is worth measuring.
+fn is_worth_showing(bound: f64, tolerances: &CheckTolerances) -> bool {
+    let DepthQuery { tolerance, rounding_tolerance, is_first_enough } = tolerances.depth;
+    !is_first_enough
+        && bound <= tolerance
+        && bound > SHOWN_OVERLAP * tolerance + tolerances.deflection + 4.0 * rounding_tolerance
+}
+
+/// The deeper of a contact's two points in the other shape.
+fn shallow_convex_depth(a: PosedShape, b: PosedShape, contact: &Contact) -> Result<f64> {
+    let mut deepest = 0.0;
+    for (point, other) in [(contact.point_a, b), (contact.point_b(), a)] {
+        deepest = math::max(deepest, -support::against_point(query::as_convex(other, "shape")?, &point)?.gap);
+    }
+    Ok(math::min(deepest, -contact.gap))
+}
+
+/// `overlap` has the bounds on the depth.
+fn gap(
+    a: PosedSolidMesh,
+    b: PosedSolidMesh,
+    closest: Separation,
+    mut overlap: [f64; 2],
+    tolerances: &CheckTolerances,
+    context: &Context,
+) -> Result<Evidence> {
     let normal = match (closest.direction(tolerances.depth.rounding_tolerance), closest.triangles) {
         (None, [Some(i), Some(j)]) => touching_normal(a, i, b, j)?,
         (direction, _) => direction.unwrap_or_default(),
     };
-    Ok(Evidence::Gap { closest, normal })
+    if closest.distance == 0.0 && overlap[0] == 0.0 && is_worth_showing(overlap[1], tolerances) {
+        let finer = DepthQuery { tolerance: overlap[1] / 2.0, ..tolerances.depth };
+        overlap = match depth::deepest(a, b, &Intersection::new(a, b, &finer, context)?, finer, context)? {
+            Depth::Clash(witness) if !witness.is_crossing => [witness.depth, overlap[1]],
+            Depth::Clash(_) => overlap,
+            Depth::Shallow { found, bound } => [found, bound],
+        };
+    }
+    let gap = SignedGap::of_gap(closest.distance, overlap, tolerances.deflection);
+    Ok(Evidence { verdict: Verdict::Gap { closest, normal }, gap })
 }
 
 /// A solid that is inside another may be any distance from its surface.
 fn overlap(
-    a: PosedSolidMesh,
-    b: PosedSolidMesh,
+    [a, b]: [PosedSolidMesh; 2],
     witness: Witness,
     closest: Option<Separation>,
     is_duplicate: bool,
+    tolerances: &CheckTolerances,
     context: &Context,
 ) -> Result<Option<Evidence>> {
     let closest =
         if closest.is_some() { closest } else { mesh::distance(a.surface(), b.surface(), f64::INFINITY, context)? };
-    Ok(closest.map(|closest| Evidence::Overlap { witness, distance: closest.distance, is_duplicate }))
+    let gap = SignedGap::of_clash(&witness, tolerances.deflection, !tolerances.depth.is_first_enough);
+    Ok(closest.map(|closest| Evidence {
+        verdict: Verdict::Overlap { witness, distance: closest.distance, is_duplicate },
+        gap,
+    }))
 }
 
 /// The direction in which two triangles come apart most easily. If they are coplanar, A's outward normal.

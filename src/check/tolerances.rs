@@ -1,6 +1,7 @@
 //! The host's options, and the lengths that they come to for one pair.
 
-use super::accuracy::{LEAST_TOLERANCE, MAX_ALLOWANCE};
+use super::accuracy::{LEAST_FACE_ACCURACY, LEAST_TOLERANCE, MAX_ALLOWANCE};
+use super::classify::{ClashKind, SignedGap};
 use super::depth::DepthQuery;
 use crate::math::{max, max_abs, min};
 use crate::shape::PosedShape;
@@ -15,11 +16,27 @@ pub struct CheckOptions {
 
 /// The lengths that decide one pair's kind.
 pub struct CheckTolerances {
+    /// For triangles, so with the deflections added.
     pub depth: DepthQuery,
+    /// The sum of those.
+    pub deflection: f64,
+    /// A greater depth of true faces is a clash.
+    pub true_depth: f64,
     /// A pair that is no clash is a contact up to this distance.
     pub contact: f64,
     /// A pair that is farther apart is not reported.
     pub max_distance: f64,
+    /// A bound that passes one of these lengths by no more than this leaves no doubt. For exact triangles, none does.
+    slack: f64,
+}
+
+/// The tolerance for the rounding of two shapes' poses.
+pub fn rounding_tolerance(a: PosedShape, b: PosedShape) -> f64 {
+    let bounds = [a, b].map(|posed| posed.shape.loose_bounds(posed.pose));
+    // The largest coordinate, before or after posing.
+    let origins = max(max_abs(&a.pose.translation()), max_abs(&b.pose.translation()));
+    let magnitude = max(max(bounds[0].magnitude(), bounds[1].magnitude()), origins);
+    max(LEAST_TOLERANCE * magnitude, f64::MIN_POSITIVE)
 }
 
 impl CheckTolerances {
@@ -29,20 +46,42 @@ impl CheckTolerances {
         if bounds[0].is_empty() || bounds[1].is_empty() {
             return None;
         }
-        // The largest coordinate, before or after posing.
-        let origins = max(max_abs(&a.pose.translation()), max_abs(&b.pose.translation()));
-        let magnitude = max(max(bounds[0].magnitude(), bounds[1].magnitude()), origins);
-        let rounding_tolerance = max(LEAST_TOLERANCE * magnitude, f64::MIN_POSITIVE);
-        let contact = max(options.tolerance, rounding_tolerance);
-        let max_distance = max(contact, options.clearance);
-        let stated = options.tolerance + (a.shape.deflection() + b.shape.deflection());
+        let (rounding_tolerance, deflection) = (rounding_tolerance(a, b), a.shape.deflection() + b.shape.deflection());
         // An overlap that equals the tolerance grows by the rounding of the poses, and by their departure from
         // rigidity.
         let stretch = 2.0 * (a.pose.orthonormality_error() + b.pose.orthonormality_error());
-        let allowance = min(rounding_tolerance + stretch * stated, MAX_ALLOWANCE * stated);
-        let tolerance = max(stated + allowance, rounding_tolerance);
+        let widened = |length: f64, rounding: f64| {
+            max(length + min(rounding + stretch * length, MAX_ALLOWANCE * length), rounding)
+        };
+        let tolerance = widened(options.tolerance + deflection, rounding_tolerance);
         let depth = DepthQuery { tolerance, rounding_tolerance, is_first_enough: options.kinds_only };
-        let are_near = bounds[0].grown(max_distance + rounding_tolerance).meets(&bounds[1]);
-        are_near.then_some(Self { depth, contact, max_distance })
+        let (contact, true_depth) =
+            (max(options.tolerance, rounding_tolerance), widened(options.tolerance, rounding_tolerance));
+        let least = LEAST_FACE_ACCURACY * max(a.shape.unposed_bounds().size(), b.shape.unposed_bounds().size());
+        let slack = if deflection > 0.0 || a.shape.has_faces() || b.shape.has_faces() {
+            2.0 * (least + rounding_tolerance)
+        } else {
+            f64::INFINITY
+        };
+        let mut tolerances =
+            Self { depth, deflection, true_depth, contact, max_distance: max(contact, options.clearance), slack };
+        if a.shape.is_brep() || b.shape.is_brep() {
+            // A file rounds its faces, so what was drawn to equal a limit is a little to either side of it.
+            let rounding = max(least, rounding_tolerance);
+            tolerances.true_depth = widened(options.tolerance, rounding);
+            tolerances.contact = tolerances.true_depth;
+            tolerances.max_distance = max(tolerances.contact, widened(options.clearance, rounding));
+        }
+        bounds[0].grown(tolerances.max_distance + rounding_tolerance).meets(&bounds[1]).then_some(tolerances)
+    }
+
+    /// Whether every gap within some bounds is of one kind.
+    pub fn settles(&self, kind: ClashKind, gap: &SignedGap) -> bool {
+        let [low, high] = match kind {
+            ClashKind::Clash => [f64::NEG_INFINITY, -self.true_depth],
+            ClashKind::Contact => [-self.true_depth, self.contact],
+            ClashKind::Clearance => [self.contact, self.max_distance],
+        };
+        gap.low >= low - self.slack && gap.high <= high + self.slack
     }
 }

@@ -1,14 +1,14 @@
 //! The interference check.
 
-use super::arguments::{check_flags, read_options, write_hit};
+use super::arguments::{check_flags, read_options, write, write_hit};
 use super::boundary::boundary;
 use super::progress::{vde_progress_fn, with_context};
-use super::shape::{vde_shape, with_pair};
+use super::shape::{vde_closest, vde_shape, with_pair};
 use super::status::vde_status;
 use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use crate::check::{self, CheckOptions, ClashKind, Finding};
-use crate::math::check_size;
+use crate::math::{check_bound, check_size};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use libc::c_void;
@@ -29,6 +29,9 @@ pub const VDE_FLAG_DUPLICATE: u32 = 2;
 pub const VDE_FLAG_CROSSING: u32 = 4;
 /// The solid of a body has holes, so its inside is an estimate.
 pub const VDE_FLAG_OPEN_MESH: u32 = 8;
+
+/// The true solids might be of another kind: `gap_error` reaches past the tolerance or the clearance.
+pub const VDE_FLAG_UNCERTAIN: u32 = 16;
 
 /// For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
 /// some value above the tolerance.
@@ -57,7 +60,11 @@ pub struct vde_clash {
     /// `VDE_NO_INDEX` for a convex shape, and for a point that is not on its body's surface.
     pub triangle_a: u32,
     pub triangle_b: u32,
-    pub reserved: [u64; 2],
+    /// The distance or, if it is negative, the overlap. So a contact tells play from interference.
+    pub gap: f64,
+    /// The gap of the true solids is within this of `gap`. It is infinite for a crossing, and for a clash of
+    /// `VDE_CHECK_KINDS_ONLY`.
+    pub gap_error: f64,
 }
 
 /// What a check reports, and how it runs.
@@ -86,6 +93,7 @@ impl vde_clash {
             (found.is_duplicate, VDE_FLAG_DUPLICATE),
             (found.is_crossing, VDE_FLAG_CROSSING),
             (found.has_open_mesh, VDE_FLAG_OPEN_MESH),
+            (found.is_uncertain, VDE_FLAG_UNCERTAIN),
         ];
         Self {
             a,
@@ -103,7 +111,8 @@ impl vde_clash {
             normal: found.normal.into(),
             triangle_a: found.triangles[0].unwrap_or(VDE_NO_INDEX),
             triangle_b: found.triangles[1].unwrap_or(VDE_NO_INDEX),
-            reserved: [0; 2],
+            gap: found.gap,
+            gap_error: found.gap_error,
         }
     }
 }
@@ -141,6 +150,50 @@ pub unsafe extern "C" fn vde_shape_check(
             let found =
                 with_options(options, |options, context| context.as_one_unit(|| check::check(a, b, options, context)))?;
             Ok(write_hit(out, found.map(|found| vde_clash::new([VDE_NO_INDEX; 2], &found))))
+        })
+    })
+}
+
+/// How `vde_shape_true_distance` runs.
+#[repr(C)]
+pub struct vde_true_distance_options {
+    pub struct_size: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The error that is good enough. It is never taken as less than 1e-9 of the shapes' size.
+    pub accuracy: f64,
+    /// May be NULL.
+    pub progress: vde_progress_fn,
+    pub user: *mut c_void,
+}
+
+/// The closest points of two shapes' true surfaces, and in `error` a bound on the error of their distance. As in a
+/// finding, that is positive for one shape inside another.
+///
+/// `VDE_MISS` if it is certainly above `max_distance`, which may be infinite. `options`, `out` and `error` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_true_distance(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    max_distance: f64,
+    options: *const vde_true_distance_options,
+    out: *mut vde_closest,
+    error: *mut f64,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(&|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            let vde_true_distance_options { reserved, accuracy, progress, user, .. } = read_options(options)?;
+            check_bound(max_distance).about("max_distance")?;
+            check_size(accuracy).about("options: accuracy")?;
+            check_flags(reserved, 0, "options: reserved")?;
+            let found = with_context(read_thread_config(0, None)?, progress, user, |context| {
+                context.as_one_unit(|| check::true_distance(a, b, max_distance, accuracy, context))
+            })?;
+            found.inspect(|found| write(error, found.1));
+            Ok(write_hit(out, found.map(|found| found.0)))
         })
     })
 }

@@ -59,7 +59,7 @@ pub struct vde_mesh_info {
 /// Makes a mesh with the triangles, the builder, the weights and the deflection of `mesh`, and with new vertices.
 ///
 /// `vert_count` must be the one that `mesh` was made with. `mesh` stays as it is, and either may be released first.
-/// Every query on the new mesh answers as it would on one made afresh.
+/// Every query on the new mesh answers as it would on one made afresh. It has no true faces.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_new_deformed(
     mesh: *const vde_shape,
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn vde_mesh_get_info(mesh: *const vde_shape, out: *mut vde
             tri_count: mesh.triangle_count(),
             node_count: nodes,
             leaf_count: leaves,
-            bytes: mesh.bytes(),
+            bytes: mesh.bytes() + mesh.brep().map_or(0, |brep| brep.bytes()),
             sah_cost: cost,
             depth,
             builder: mesh.source().build_options.builder as u32,

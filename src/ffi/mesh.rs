@@ -2,6 +2,7 @@
 
 use super::arguments::{array, read_options, slice};
 use super::boundary::{Host, boundary};
+use super::faces::{self, vde_brep};
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::threads::read_thread_config;
@@ -51,6 +52,9 @@ pub struct vde_mesh_options {
     pub weights: *const f64,
     /// The number of triangles, or 0 if `weights` is NULL.
     pub weight_count: usize,
+    /// The true faces that the triangles were made from, or NULL. `deflection` is then that of the triangles that have
+    /// no face.
+    pub brep: *const vde_brep,
 }
 
 /// A triangle of the first mesh and one of the second, or two of one mesh.
@@ -150,7 +154,7 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
+    boundary(&|host| unsafe {
         create(out, || {
             let options = read_options(options)?;
             check_size(options.deflection).about("options: deflection")?;
@@ -162,9 +166,15 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
             };
             let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
             let build_options = options.build_options(tri_count).about("options")?;
-            read_thread_config(options.thread_count, None)?
-                .run(|| Mesh::with_options(&vertices, faces, build_options))
-                .map(|mesh| Shape::from(mesh.with_deflection(options.deflection)))
+            let mesh = read_thread_config(options.thread_count, None)?
+                .run(|| Mesh::with_options(&vertices, faces, build_options))?;
+            let mesh = mesh.with_deflection(options.deflection);
+            if options.brep.is_null() {
+                return Ok(mesh.into());
+            }
+            faces::attach(mesh, options.brep, &vertices, options.index_base, host)
+                .map(Shape::Mesh)
+                .about("options: brep")
         })
     })
 }

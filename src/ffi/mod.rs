@@ -37,6 +37,9 @@ mod shape;
 // Section: Meshes
 mod mesh;
 
+// Section: True faces
+mod faces;
+
 // Section: Intersection curves
 mod curves;
 
@@ -79,7 +82,7 @@ mod response;
 pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
-    pub use super::{bsp::*, cast::*, counts::*, curves::*, hierarchy::*, probe::*, response::*, solid::*};
+    pub use super::{bsp::*, cast::*, counts::*, curves::*, faces::*, hierarchy::*, probe::*, response::*, solid::*};
 }
 
 #[cfg(test)]

@@ -83,7 +83,15 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_ray_sphere_result { t, point, normal }
         vde_ray_hit { t, u, v, point, normal, triangle, body }
         vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
-        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, thread_count, weights, weight_count }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, thread_count, weights, weight_count, brep }
+        vde_knots { degree, is_periodic, control_point_count, values, multiplicities, count }
+        vde_nurbs { knots, control_points, weights }
+        vde_surface { kind, reserved, origin, axis, radius, minor_radius, semi_angle, spline }
+        vde_curve { kind, reserved, origin, axis, ref_direction, radius, minor_radius, spline }
+        vde_face { surface, tolerance, deflection }
+        vde_edge { curve, tolerance, vertices, parameters, vertex_count }
+        vde_brep { struct_size, reserved, triangle_faces, corner_uvs, faces, face_count, edges, edge_count, refused, user }
+        vde_true_distance_options { struct_size, reserved, accuracy, progress, user }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }
@@ -91,7 +99,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_contact_cache { state }
         vde_contact_point { point_a, point_b, gap }
         vde_manifold { normal, count, triangle, points }
-        vde_clash { a, b, kind, flags, distance, depth, point_a, point_b, normal, triangle_a, triangle_b, reserved }
+        vde_clash { a, b, kind, flags, distance, depth, point_a, point_b, normal, triangle_a, triangle_b, gap, gap_error }
         vde_clash_options { struct_size, flags, tolerance, clearance, progress, user, thread_count, reserved }
         vde_world_options { struct_size, broad_phase, max_pairs, thread_count, parallel_for, user }
         vde_body_options { struct_size, flags, groups, ignored_groups, user_value, bounds, reserved }

@@ -9,6 +9,7 @@ mod distance_bounds;
 mod duplicate_triangles;
 mod leaf;
 mod leaf_normal_filter;
+mod near;
 mod obb_tree;
 mod overlap;
 mod pair_traversal;
@@ -26,6 +27,7 @@ mod weld;
 pub use crossings::CrossingSink;
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
+pub use near::{near_triangles, triangle_gap};
 pub use overlap::{
     TrianglePair, few_pairs_where, intersect, meeting_triangles, pairs_where, triangle_pairs, visit_pairs,
 };

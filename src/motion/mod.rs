@@ -5,14 +5,14 @@ mod conservative_advancement;
 mod earliest_impact;
 pub mod impulse;
 pub mod probe;
-mod slide_constraints;
+
 mod spin_plane;
 #[cfg(test)]
 mod tests;
 mod tolerances;
 
 pub use cast::{CastOptions, Impact, MAX_STOP_GAP, cast};
-pub use slide_constraints::Planes;
+
 pub use tolerances::least_overlap;
 
 use crate::math::{Motion, Pose};

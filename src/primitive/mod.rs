@@ -4,6 +4,7 @@ pub mod clip_polygon;
 pub mod closest;
 mod coplanar;
 pub mod exact_distance;
+pub mod half_spaces;
 pub mod implicit_point;
 mod ray_aabb;
 mod ray_plane;

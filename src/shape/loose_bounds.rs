@@ -8,15 +8,21 @@ use crate::runtime::simd::{Simd, baseline};
 #[derive(Clone, Copy)]
 pub struct LooseBounds {
     core: Centred,
-    /// The radius and tolerance of a curved shape. Zero for any other.
+    /// The radius and tolerance of a curved shape, or how far a mesh's true faces may bulge. Zero for any other.
     padding: f64,
 }
 
 impl Shape {
+    /// How far a mesh's true faces may be outside its triangles' box. The factor covers a pose that is not quite rigid.
+    #[inline(always)]
+    fn bulge(&self) -> f64 {
+        self.mesh().and_then(|mesh| mesh.brep()).map_or(0.0, |brep| brep.deviation * (1.0 + pow2(-10)))
+    }
+
     #[inline(always)]
     pub fn unposed_bounds(&self) -> LooseBounds {
         match self {
-            Self::Mesh(mesh) => LooseBounds { core: Centred::new(mesh.bounds()), padding: 0.0 },
+            Self::Mesh(mesh) => LooseBounds { core: Centred::new(mesh.bounds()), padding: self.bulge() },
             Self::Convex(ConvexShape { convex, .. }) => {
                 // Curved shapes count as intersecting within 1e-9 of their size.
                 let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
@@ -74,8 +80,11 @@ impl PosedShape<'_> {
         let Some(Ok(Some(tight))) = (!self.shape.calls_host()).then(|| self.aabb()) else { return loose };
         // The allowances of a curved shape, which exceed the error of any shape's support point.
         let unposed_bounds = self.shape.unposed_bounds();
-        let tight =
-            tight.grown(pow2(-28) * unposed_bounds.size() + pow2(-44) * (loose.magnitude() + unposed_bounds.radius()));
+        let tight = tight.grown(
+            self.shape.bulge()
+                + pow2(-28) * unposed_bounds.size()
+                + pow2(-44) * (loose.magnitude() + unposed_bounds.radius()),
+        );
         loose.intersection(&tight)
     }
 }

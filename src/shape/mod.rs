@@ -1,5 +1,6 @@
 //! The one handle over every kind of shape, and the queries on a single shape.
 
+mod analytic_faces;
 mod inscribed;
 mod loose_bounds;
 mod oriented_box;
@@ -18,7 +19,7 @@ use crate::mesh::{Faces, Mesh, PosedMesh};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::try_once::TryOnce;
-use crate::solid::{PosedSolidMesh, SolidMesh};
+use crate::solid::{PosedSolidMesh, SolidMesh, TrueSolid};
 use inscribed::inscribed;
 
 /// A mesh or a convex shape. It is immutable, so any number of threads may query it.
@@ -30,6 +31,7 @@ pub enum Shape {
 pub struct ConvexShape {
     pub convex: Convex,
     surface: TryOnce<SolidMesh>,
+    with_faces: TryOnce<SolidMesh>,
     least_height: TryOnce<f64>,
 }
 
@@ -41,7 +43,12 @@ impl From<Mesh> for Shape {
 
 impl From<Convex> for Shape {
     fn from(convex: Convex) -> Self {
-        Self::Convex(ConvexShape { convex, surface: TryOnce::new(), least_height: TryOnce::new() })
+        Self::Convex(ConvexShape {
+            convex,
+            surface: TryOnce::new(),
+            with_faces: TryOnce::new(),
+            least_height: TryOnce::new(),
+        })
     }
 }
 
@@ -51,8 +58,13 @@ impl ConvexShape {
         let faces_of = |polytope: &Convex| {
             Mesh::new(&polytope.corners().unwrap_or_default(), Faces::Indexed { indices: polytope.faces(), base: 0 })
         };
-        let build =
-            || if self.convex.is_polytope() { faces_of(&self.convex) } else { faces_of(&inscribed(&self.convex)?) };
+        let build = || {
+            if self.convex.is_polytope() {
+                faces_of(&self.convex)
+            } else {
+                faces_of(&inscribed(&self.convex)?).map(|mesh| mesh.with_deflection(deflection(&self.convex)))
+            }
+        };
         self.surface.get_or_try(|| build().map(SolidMesh::from))
     }
 
@@ -92,6 +104,16 @@ impl Shape {
         self.convex().is_some_and(|convex| !convex.is_polytope())
     }
 
+    /// Whether it is a mesh that came with its faces.
+    pub fn is_brep(&self) -> bool {
+        self.mesh().is_some_and(|mesh| mesh.brep().is_some())
+    }
+
+    /// Whether it is such a mesh, or a round native shape.
+    pub fn has_faces(&self) -> bool {
+        self.is_brep() || self.convex().is_some_and(|convex| !convex.is_polytope() && analytic_faces::has_faces(convex))
+    }
+
     pub fn deflection(&self) -> f64 {
         if let Self::Mesh(mesh) = self { mesh.deflection } else { 0.0 }
     }
@@ -128,6 +150,17 @@ impl<'a> PosedShape<'a> {
     /// The solid of [`Shape::surface`].
     pub fn solid(self, context: &'a Context<'a>) -> Result<PosedSolidMesh<'a>> {
         PosedSolidMesh::new(self.shape.surface()?, self.pose, context)
+    }
+
+    /// The solid with its true faces. A curved shape that has none is its inscribed polytope, with a deflection.
+    pub fn true_solid(self, context: &'a Context<'a>) -> Result<TrueSolid<'a>> {
+        let mesh = match self.shape {
+            Shape::Convex(shape) if self.shape.has_faces() => {
+                shape.with_faces.get_or_try(|| analytic_faces::with_faces(&shape.convex))?
+            }
+            _ => self.shape.surface()?,
+        };
+        TrueSolid::new(mesh, self.pose, context)
     }
 
     /// The support point along a unit vector. `None` for an empty mesh, as all the bounding volumes are.

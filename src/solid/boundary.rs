@@ -35,6 +35,7 @@ pub struct BoundaryCache {
     /// The triangles with an exposed part, and their indices.
     exposed: TryOnce<(Mesh, Vec<u32>)>,
     has_holes: TryOnce<bool>,
+    has_buried_faces: TryOnce<bool>,
 }
 
 impl BoundaryCache {
@@ -49,6 +50,7 @@ impl BoundaryCache {
             effort: AtomicUsize::new(0),
             exposed: TryOnce::new(),
             has_holes: TryOnce::new(),
+            has_buried_faces: TryOnce::new(),
         })
     }
 
@@ -103,6 +105,23 @@ impl<'a> Boundary<'a> {
             Ok(false)
         };
         Ok(!self.solid.is_closed() && *self.solid.boundary.has_holes.get_or_try(find)?)
+    }
+
+    pub fn has_buried_faces(self) -> Result<bool> {
+        let find = || {
+            for index in self
+                .solid
+                .rings
+                .triangles()
+                .filter(|&index| math::rough_normal(&self.topology.triangle(index)).is_some())
+            {
+                if self.parts(index)?.is_some() {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        Ok(!self.solid.boundary.zones.is_empty() && *self.solid.boundary.has_buried_faces.get_or_try(find)?)
     }
 
     /// The nearest point, if it is within `reach`.

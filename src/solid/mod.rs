@@ -32,6 +32,7 @@ mod shells;
 mod subdivision;
 #[cfg(test)]
 mod tests;
+mod true_solid;
 mod winding;
 
 pub use boundary::{Boundary, BoundaryPoint};
@@ -39,8 +40,10 @@ pub use diagnosis::Diagnosis;
 pub use edges::HalfEdge;
 pub use faces::{FlatFaces, SliverFace};
 pub use posed::{PosedSolidMesh, RelativePose};
+pub use true_solid::{Location, TrueSolid};
 pub use winding::{INSIDE, OUTSIDE};
 
+use crate::brep::{Brep, BrepInput, Fault};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::mesh::{Mesh, Topology, connected_components};
 use crate::runtime::context::Context;
@@ -60,12 +63,14 @@ const FEW_SHELLS: usize = 64;
 /// A mesh with its solid, which is worked out when it is first needed.
 pub struct SolidMesh {
     mesh: Mesh,
+    /// Its true faces, and the deflection of the triangles that have none.
+    brep: Option<Box<(Brep, f64)>>,
     solid: TryOnce<Solid>,
 }
 
 impl From<Mesh> for SolidMesh {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, solid: TryOnce::new() }
+        Self { mesh, brep: None, solid: TryOnce::new() }
     }
 }
 
@@ -79,6 +84,17 @@ impl Deref for SolidMesh {
 }
 
 impl SolidMesh {
+    /// The mesh's deflection is that of the triangles without a face. It becomes the greatest of any triangle.
+    pub fn with_faces(mesh: Mesh, input: BrepInput, fault: Fault) -> Result<Self> {
+        let (brep, of_faceless) = (Brep::new(&mesh, input, fault)?, mesh.deflection);
+        let mesh = mesh.with_deflection(brep.deflection(of_faceless));
+        Ok(Self { mesh, brep: Some(Box::new((brep, of_faceless))), solid: TryOnce::new() })
+    }
+
+    pub fn brep(&self) -> Option<&Brep> {
+        self.brep.as_ref().map(|brep| &brep.0)
+    }
+
     pub fn solid(&self, context: &Context) -> Result<&Solid> {
         self.solid.get_or_try(|| Solid::new(&self.mesh, context))
     }

@@ -38,7 +38,7 @@ vde_add_clash_sources(command 0 main.cpp arguments.cpp built_in.cpp estimates.cp
 vde_add_clash_sources(report 1 base/text.cpp report/json.cpp report/text_reports.cpp)
 target_include_directories(clash_report SYSTEM PRIVATE "${VDE_UTF8PROC_INCLUDE_DIR}")
 target_link_libraries(clash_report PRIVATE nlohmann_json::nlohmann_json "${VDE_UTF8PROC}")
-vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp parts/assemble.cpp parts/instances.cpp
+vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp model/surface.cpp parts/assemble.cpp parts/instances.cpp
   parts/occurrences.cpp parts/patches.cpp parts/prototype.cpp parts/topology.cpp)
 vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/crossings.cpp picture/numbers.cpp picture/picture.cpp
   picture/png.cpp)

@@ -21,11 +21,16 @@ void warn_of_estimates(const Assembly &assembly, Diagnostics &diagnostics) {
     for (const Part &part : assembly.parts) instances[part.geometry.get()]++;
     for (const Part &part : assembly.parts) {
         const std::size_t count = std::exchange(instances[part.geometry.get()], 0);
+        if (count == 0) continue;
+        const std::string name = part.name + (count > 1 ? printed(" and %zu more like it", count - 1) : "");
+        if (const auto &refused = part.geometry->refused_faces; !refused.empty())
+            diagnostics.warn(printed("face %d", refused[0].first) +
+                             (refused.size() > 1 ? printed(" and %zu more", refused.size() - 1) : "") + " of " + name +
+                             " could only be checked by triangles: " + refused[0].second);
         // A sheet has no inside, and the reports mark it.
-        if (count == 0 || !part.geometry->is_solid) continue;
+        if (!part.geometry->is_solid) continue;
         const auto found = diagnostics.checking.time([&] { return vde::collision::diagnose(part.shape()); });
-        if (!found.is_estimate) continue;
-        const std::string others = count > 1 ? printed(" and %zu more like it", count - 1) : "";
-        diagnostics.warn("the inside of " + part.name + others + " is an estimate: " + reason(*part.geometry, found));
+        if (found.is_estimate)
+            diagnostics.warn("the inside of " + name + " is an estimate: " + reason(*part.geometry, found));
     }
 }

@@ -20,12 +20,13 @@ struct Clash {
     PlainPoint point_a, point_b;
     PlainVector normal;
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
-    std::uint64_t reserved[2] = {};
+    double gap = 0, gap_error = 0;
 
     bool is_contained() const { return flags & VDE_FLAG_CONTAINED; }
     bool is_duplicate() const { return flags & VDE_FLAG_DUPLICATE; }
     bool is_crossing() const { return flags & VDE_FLAG_CROSSING; }
     bool has_open_mesh() const { return flags & VDE_FLAG_OPEN_MESH; }
+    bool is_uncertain() const { return flags & VDE_FLAG_UNCERTAIN; }
 };
 
 /// The settings of the interference check. See `vde_clash_options`.

@@ -67,6 +67,19 @@ template <class Real> constexpr std::uint32_t vertex_type() {
     return std::is_same_v<Real, float> ? VDE_VERTEX_FLOAT : VDE_VERTEX_DOUBLE;
 }
 
+/// Converts options to their C struct, which borrows from `given`.
+inline vde_mesh_options c(const MeshOptions &given) {
+    auto converted = options<vde_mesh_options>();
+    converted.vertex_stride = given.vertex_stride;
+    converted.index_base = given.index_base;
+    converted.deflection = given.deflection;
+    converted.builder = std::uint32_t(given.builder);
+    converted.thread_count = given.thread_count;
+    converted.weight_count = given.weights.size();
+    converted.weights = given.weights.empty() ? nullptr : given.weights.data();
+    return converted;
+}
+
 /// Binds the first arguments of a C query for triangle pairs, leaving the visitor.
 template <class Query, class... Arguments> auto pair_query(Query query, Arguments... arguments) {
     return [=](vde_triangle_pair_fn visit, void *user) { return query(arguments..., visit, user); };
@@ -105,15 +118,8 @@ public:
     template <class Real>
     static Shape mesh(const Real *xyz, std::size_t vertex_count, const std::uint32_t *indices,
                       std::size_t triangle_count, const MeshOptions &options = {}) {
-        auto layout = detail::options<vde_mesh_options>();
+        vde_mesh_options layout = detail::c(options);
         layout.vertex_type = detail::vertex_type<Real>();
-        layout.vertex_stride = options.vertex_stride;
-        layout.index_base = options.index_base;
-        layout.deflection = options.deflection;
-        layout.builder = std::uint32_t(options.builder);
-        layout.thread_count = options.thread_count;
-        layout.weight_count = options.weights.size();
-        layout.weights = options.weights.empty() ? nullptr : options.weights.data();
         const auto *vertices = static_cast<const vde_vec3 *>(static_cast<const void *>(xyz));
         return make(vde_shape_new_mesh, vertices, vertex_count, indices, triangle_count, &layout);
     }

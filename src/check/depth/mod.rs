@@ -44,6 +44,20 @@ impl Witness {
     }
 }
 
+/// What a search for depth has found.
+pub enum Depth {
+    /// The solids are deeper in each other than the tolerance, or they cross.
+    Clash(Witness),
+    /// They are at least as deep as what was `found`, and no deeper than the `bound`.
+    Shallow { found: f64, bound: f64 },
+}
+
+impl Depth {
+    pub fn clash(self) -> Option<Witness> {
+        if let Self::Clash(witness) = self { Some(witness) } else { None }
+    }
+}
+
 /// What a search for depth is after.
 #[derive(Clone, Copy)]
 pub struct DepthQuery {
@@ -163,20 +177,20 @@ impl<'a> DepthSearch<'a> {
     }
 }
 
-/// A witness that two solids are deeper in each other than the tolerance or else that they cross, if either is so.
 pub fn deepest(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
     intersection: &Intersection,
     query: DepthQuery,
     context: &Context,
-) -> Result<Option<Witness>> {
+) -> Result<Depth> {
     let pairs = intersection.pairs.as_deref();
     if let Some(pairs @ [_, ..]) = pairs
         && !intersection.is_duplicate
-        && bounds::by_planes([a, b], pairs[pairs.len() / 2]) <= query.tolerance
+        && let bound = bounds::by_planes([a, b], pairs[pairs.len() / 2])
+        && bound <= query.tolerance
     {
-        return Ok(None);
+        return Ok(Depth::Shallow { found: 0.0, bound });
     }
     let mut swapped = memory::collect(pairs.unwrap_or_default().iter().map(|&[i, j]| [j, i]))?;
     sort::pairs(&mut swapped)?;
@@ -186,8 +200,8 @@ pub fn deepest(
     for side in 0..if pairs.is_some_and(<[_]>::is_empty) { 0 } else { 2 } {
         learn(&mut searches, side);
         searches[side].try_middle()?;
-        if searches[side].is_done() {
-            return Ok(searches[side].witness(side));
+        if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
+            return Ok(Depth::Clash(witness));
         }
     }
     for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
@@ -197,8 +211,8 @@ pub fn deepest(
         }
         let touching = searches[side].touching(pairs, &mut seeds[side])?;
         searches[side].along_surface(&touching, &mut seeds[side])?;
-        if searches[side].is_done() {
-            return Ok(searches[side].witness(side));
+        if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
+            return Ok(Depth::Clash(witness));
         }
         persistent[side] = touching.persistent;
     }
@@ -207,12 +221,15 @@ pub fn deepest(
         searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
     }
     let witnesses = [0, 1].into_iter().filter_map(|side| searches[side].witness(side));
-    match witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
+    let witness = match witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
         None if !intersection.is_duplicate => {
-            crossing::find([a, b], pairs, [&persistent[0], &persistent[1]], query, context)
+            crossing::find([a, b], pairs, [&persistent[0], &persistent[1]], query, context)?
         }
-        deepest => Ok(deepest),
-    }
+        deepest => deepest,
+    };
+    let found = min(max(searches[0].depth(), searches[1].depth()), query.tolerance);
+    let bound = min(PRUNE_BEFORE_CLASH * query.tolerance, max(searches[0].ceiling, searches[1].ceiling));
+    Ok(witness.map_or(Depth::Shallow { found, bound }, Depth::Clash))
 }
 
 /// Tells one of the two searches what the other has found.
@@ -232,7 +249,7 @@ pub fn of_duplicates(
 ) -> Result<Witness> {
     let found = match intersection.filter(|_| !query.is_first_enough) {
         Some(intersection) => {
-            deepest(a, b, intersection, DepthQuery { tolerance: query.rounding_tolerance, ..query }, context)?
+            deepest(a, b, intersection, DepthQuery { tolerance: query.rounding_tolerance, ..query }, context)?.clash()
         }
         None => None,
     };

@@ -1,9 +1,9 @@
 //! Tests of impulses, slide constraints and probes.
 
 use crate::math::{Mat3, Pose, Ray, Vec3};
-use crate::motion::Planes;
 use crate::motion::impulse::{ImpulseContact, RigidBody, Velocity, collide};
 use crate::motion::probe::Probe;
+use crate::primitive::half_spaces::Planes;
 use crate::query::raycast::Target;
 use crate::shape::Shape;
 use crate::testing::meshes::{grid, mesh};

@@ -14,6 +14,8 @@ struct Geometry {
     bool is_solid = true;
     /// For each triangle, the number of its B-rep face. Empty for a mesh.
     std::vector<int> face_numbers = {};
+    /// The numbers of the faces that are checked by their triangles, each with the cause.
+    std::vector<std::pair<int, std::string>> refused_faces = {};
 
     /// 0 for a mesh, and for VDE_NO_INDEX.
     int face_number(std::uint32_t triangle) const {

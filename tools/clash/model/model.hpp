@@ -1,34 +1,13 @@
 // A file's contents, as a reader gives them: bodies in a tree whose instances share their branches.
 #pragma once
 #include "../base/limits.hpp"
-#include "mesh.hpp"
+#include "surface.hpp"
 
 #include <map>
 #include <memory>
 
 /// Of a B-rep of ordinary size, in millimetres.
 constexpr double default_deflection = 0.05;
-
-/// The triangles of a body at the size that it is used at, in millimetres.
-struct Surface {
-    /// What a B-rep's topology says about the body. A mesh says nothing.
-    enum class Topology {
-        unknown,
-        single_shell_solid,
-        solid,
-        /// Made as surfaces, so a sheet unless they happen to close.
-        surface_model
-    };
-
-    Mesh mesh;
-    /// For each triangle, the number of its B-rep face. Empty for a mesh.
-    std::vector<int> face_numbers = {};
-    /// How far the triangles may be from the true faces.
-    double deflection = 0;
-    Topology topology = Topology::unknown;
-    /// Why some of the body is missing, if any is.
-    std::string loss = {};
-};
 
 /// A piece of geometry that the file keeps apart from the rest.
 class ModelBody {

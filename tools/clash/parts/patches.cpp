@@ -101,22 +101,16 @@ private:
     std::shared_ptr<Prototype> merged(const Members &members) const {
         Surface all;
         Mesh &mesh = all.mesh;
-        int faces_before = 0;
+
         std::vector<Point3D> ends;
         for (const std::uint32_t piece : members) {
             const Surface &surface = at(piece).surface();
             const std::size_t first = mesh.vertices.size();
-            mesh.append(surface.mesh, Placement::of(pieces_[piece]->instance.pose));
+            all.append(surface, pieces_[piece]->instance.pose);
             for (const auto &[triangle, corner] : at(piece).boundary())
                 for (const std::uint32_t end : {corner, (corner + 1) % 3})
                     ends.push_back(mesh.vertices[first + surface.mesh.triangles[triangle][end]]);
-            all.deflection = std::max(all.deflection, surface.deflection);
-            if (surface.face_numbers.empty()) continue;
-            all.face_numbers.resize(mesh.triangles.size() - surface.face_numbers.size());
-            for (const int number : surface.face_numbers) all.face_numbers.push_back(faces_before + number);
-            faces_before += *std::max_element(surface.face_numbers.begin(), surface.face_numbers.end());
         }
-        if (!all.face_numbers.empty()) all.face_numbers.resize(mesh.triangles.size());
 
         // Each vertex that equals the end of a boundary edge moves to that end's representative.
         const std::vector<std::uint32_t> near = weld(ends, seam_width_);

@@ -1,7 +1,6 @@
 #include "prototype.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 using namespace vde::collision;
 
@@ -65,17 +64,27 @@ Prototype::Prototype(Surface surface, Stopwatch &library) : surface_(std::move(s
 }
 
 const Shape &Prototype::shape() {
+    if (shape_) return shape_;
     MeshOptions options;
     options.deflection = surface_.deflection;
-    if (!shape_)
-        shape_ = library_.time([&] { return Shape::mesh(surface_.mesh.vertices, surface_.mesh.triangles, options); });
-    return shape_;
+    const Brep &brep = surface_.brep;
+    const auto note = [&](std::uint32_t face, std::uint32_t, const std::string &cause) {
+        const auto found = std::find(brep.triangle_faces.begin(), brep.triangle_faces.end(), face);
+        if (face != VDE_NO_INDEX && found != brep.triangle_faces.end())
+            refused_faces_.emplace_back(surface_.face_numbers[std::size_t(found - brep.triangle_faces.begin())], cause);
+    };
+    for (const auto &[face, cause] : surface_.unconverted_faces) note(face, VDE_NO_INDEX, cause);
+    const Mesh &mesh = surface_.mesh;
+    return shape_ = library_.time([&] {
+        return brep.faces.empty() ? Shape::mesh(mesh.vertices, mesh.triangles, options)
+                                  : brep.mesh(mesh.vertices, mesh.triangles, options, note);
+    });
 }
 
 std::shared_ptr<const Geometry> Prototype::geometry() {
     if (!geometry_)
-        geometry_ =
-            std::make_shared<Geometry>(Geometry{shape(), surface_.deflection, is_solid(), surface_.face_numbers});
+        geometry_ = std::make_shared<Geometry>(
+            Geometry{shape(), surface_.deflection, is_solid(), surface_.face_numbers, refused_faces_});
     return geometry_;
 }
 
@@ -129,20 +138,7 @@ bool Prototype::has_inside() {
 
 std::shared_ptr<Prototype> Prototype::subset(std::vector<std::uint32_t> triangles) const {
     std::sort(triangles.begin(), triangles.end());
-    Surface piece{{}, {}, surface_.deflection};
-    if (surface_.topology == Surface::Topology::surface_model) piece.topology = surface_.topology;
-    std::unordered_map<std::uint32_t, std::uint32_t> indices;
-    for (const std::uint32_t index : triangles) {
-        Triangle triangle = surface_.mesh.triangles[index];
-        for (std::uint32_t &corner : triangle) {
-            const auto [entry, is_new] = indices.try_emplace(corner, std::uint32_t(indices.size()));
-            if (is_new) piece.mesh.vertices.push_back(surface_.mesh.vertices[corner]);
-            corner = entry->second;
-        }
-        piece.mesh.triangles.push_back(triangle);
-        if (!surface_.face_numbers.empty()) piece.face_numbers.push_back(surface_.face_numbers[index]);
-    }
-    return std::make_shared<Prototype>(std::move(piece), library_);
+    return std::make_shared<Prototype>(surface_.subset(triangles), library_);
 }
 
 const std::vector<std::shared_ptr<Prototype>> &Prototype::lumps() {

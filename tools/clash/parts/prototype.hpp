@@ -35,6 +35,7 @@ private:
     Surface surface_;
     Stopwatch &library_;
     vde::collision::Shape shape_;
+    std::vector<std::pair<int, std::string>> refused_faces_;
     std::shared_ptr<const Geometry> geometry_;
     std::optional<Shells> shells_;
     std::optional<bool> is_solid_;

@@ -48,6 +48,8 @@ std::string as_json(const Report &report, bool with_timings) {
         return Json{{"kind", kind_name(found)},
                     {"depth", found.depth},
                     {"distance", found.distance},
+                    {"gap", found.gap},
+                    {"gap_error", found.gap_error},
                     {"notes", notes(found)},
                     {"a", side(found.a, found.triangle_a, found.point_a)},
                     {"b", side(found.b, found.triangle_b, found.point_b)}};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <istream>
 
 using namespace vde::collision;
@@ -11,6 +12,7 @@ using namespace vde::collision;
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// The columns of every version. Later ones add theirs at the end.
 constexpr std::string_view csv_header =
     "no,kind,depth_mm,distance_mm,part_a,part_b,notes,face_a,face_b,ax,ay,az,bx,by,bz";
 
@@ -31,6 +33,11 @@ std::string text_cell(const std::string &text) {
     std::string quoted = looks_like_a_value(text) ? "\"'" : "\"";
     for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
     return quoted + '"';
+}
+
+/// Rounded up, so that it is still a bound.
+std::string error_cell(double error) {
+    return std::isfinite(error) ? printed("%8.4f", std::ceil(error * 1e4 - 1e-4) / 1e4 + 0.0) : std::string(8, ' ');
 }
 
 /// With no separators in the number, since scripts read these lines.
@@ -54,6 +61,7 @@ std::vector<std::string> notes(const Clash &found) {
     if (found.is_contained()) notes.push_back("contained");
     if (found.is_crossing()) notes.push_back("crossing");
     if (found.has_open_mesh()) notes.push_back("open mesh");
+    if (found.is_uncertain()) notes.push_back("uncertain");
     return notes;
 }
 
@@ -69,10 +77,12 @@ std::string as_table(const Report &report) {
     for (const Clash &found : findings) width = std::max(width, columns(printable(parts[found.a].name)));
     const auto padded = [&](const std::string &name) { return name + std::string(width + 2 - columns(name), ' '); };
 
-    if (!findings.empty()) text += " no.  kind          depth  distance  " + padded("part A") + "part B\n";
+    if (!findings.empty())
+        text += " no.  kind          depth  distance         gap      +/-  " + padded("part A") + "part B\n";
     for (std::size_t i = 0; i < findings.size(); i++) {
         const Clash &found = findings[i];
         text += printed("%4d  %-9s %9.3f %9.3f  ", int(i + 1), kind_name(found), found.depth, found.distance);
+        text += printed("%10.4f ", found.gap) + error_cell(found.gap_error) + "  ";
         text += padded(printable(parts[found.a].name)) + printable(parts[found.b].name);
         for (const std::string &note : notes(found)) text += "  [" + note + ']';
         text += i + 1 < findings.size() ? "\n" : "\n\n";
@@ -87,7 +97,7 @@ std::string as_table(const Report &report) {
 
 std::string as_csv(const Report &report) {
     // Without the byte-order mark, Excel reads the names in the system's code page.
-    std::string text = std::string(byte_order_mark).append(csv_header) + "\r\n";
+    std::string text = std::string(byte_order_mark).append(csv_header) + ",gap_mm,gap_error_mm\r\n";
     for (std::size_t i = 0; i < report.findings.size(); i++) {
         const Clash &found = report.findings[i];
         const Part &a = report.assembly.parts[found.a], &b = report.assembly.parts[found.b];
@@ -101,11 +111,13 @@ std::string as_csv(const Report &report) {
                                                 face_cell(a, found.triangle_a),
                                                 face_cell(b, found.triangle_b),
                                                 coordinates(found.point_a),
-                                                coordinates(found.point_b)};
+                                                coordinates(found.point_b),
+                                                number(found.gap),
+                                                std::isfinite(found.gap_error) ? number(found.gap_error) : ""};
         text += joined(cells, ",") + "\r\n";
     }
     for (const auto &[file, part, cause] : report.diagnostics.omissions())
-        text += ",missing,,," + text_cell(part) + ",," + text_cell(file + ": " + cause) + ",,,,,,,,\r\n";
+        text += ",missing,,," + text_cell(part) + ",," + text_cell(file + ": " + cause) + ",,,,,,,,,,\r\n";
     return text;
 }
 

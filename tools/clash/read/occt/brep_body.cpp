@@ -152,8 +152,14 @@ public:
         with_occt_errors([&] { made = tessellate(deflection ? *deflection : usual_deflection(scale), scale); });
         // What is left of the stretch, if a file's matrix is not quite even.
         const Placement rest = stretch * Placement::scaling(1 / scale);
-        if (stretch.axes != Placement::scaling(scale).axes)
+        if (stretch.axes != Placement::scaling(scale).axes) {
             for (Point3D &vertex : made.mesh.vertices) vertex = rest.apply(vertex);
+            for (std::uint32_t face = 0; face < made.brep.faces.size(); face++) {
+                made.brep.faces[face].surface = {};
+                made.unconverted_faces.emplace_back(face, "its placement stretches it unevenly");
+            }
+            made.brep.edges.clear();
+        }
         return made;
     }
 
@@ -203,6 +209,8 @@ private:
         for (std::size_t i = 0; made->deflection > 0 && i < made->faces.size(); i++)
             surface.face_numbers.resize(made->starts[i + 1], faces.number_of(made->faces[i]));
         surface.mesh = {std::move(made->vertices), std::move(made->triangles)};
+        surface.brep = std::move(made->brep);
+        surface.unconverted_faces = std::move(made->unconverted_faces);
         // The mesher may also cover a face only in part, and say nothing.
         if (!lost && declared_ == Declared::solid && open_fraction(surface.mesh) > max_open_fraction)
             surface.loss = "is a solid, but its triangles do not close";

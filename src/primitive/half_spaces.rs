@@ -1,4 +1,4 @@
-//! The constraints of a slide: the point nearest to a goal within some half-spaces.
+//! The point nearest to a goal within some half-spaces.
 
 use crate::math::{Vec3, length, max_abs, pow2, unit};
 use arrayvec::ArrayVec;

@@ -1,0 +1,308 @@
+//! A piece of a true face, and the patch of points by which it is known.
+
+use super::TrueFaces;
+use super::chart::Chart;
+use super::edge::Side;
+use super::field::{self, Field, NODES, WEIGHTS};
+use super::surface::SurfaceRef;
+use crate::math::{Aabb, Triangle, Vec3, max, min, norm, unit_scale, wide};
+use crate::primitive::closest;
+use crate::runtime::simd::*;
+use arrayvec::ArrayVec;
+
+/// The steps from node to node along a side. A spline that needs more has details that a patch may not show.
+pub const RESOLVED_STEPS: f64 = 4.0;
+
+/// Between the nodes, a quadratic bulge is up to 16/15 of what they show, and a cubic one 1.09.
+const BETWEEN_NODES: f64 = 1.25;
+
+/// A part of a triangle's image, or of one of its lunes.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub triangle: u32,
+    /// An index into the triangle's sides.
+    lune: Option<u8>,
+    /// The barycentric weights of the corners.
+    domain: Triangle,
+}
+
+impl Piece {
+    pub(super) const WHOLE: Triangle = [WEIGHTS[0], WEIGHTS[1], WEIGHTS[2]];
+
+    #[inline(always)]
+    fn weights(&self, own: &Vec3) -> Vec3 {
+        self.domain[0] * own.x + self.domain[1] * own.y + self.domain[2] * own.z
+    }
+
+    fn part(&self, corners: Triangle) -> Self {
+        Self { domain: corners.map(|own| self.weights(&own)), ..*self }
+    }
+
+    /// Tells the pieces of a mesh that are whole from each other.
+    pub fn root(&self) -> u64 {
+        4 * u64::from(self.triangle) + self.lune.map_or(3, u64::from)
+    }
+
+    /// Four pieces of half the size.
+    pub fn quarters(&self) -> [Self; 4] {
+        [[0, 4, 10], [4, 1, 7], [10, 7, 2], [7, 10, 4]].map(|nodes| self.part(nodes.map(|node| WEIGHTS[node])))
+    }
+
+    /// The piece shrunk by a factor towards some weights.
+    pub fn zoomed(&self, at: &Vec3, factor: f64) -> Self {
+        self.part(Self::WHOLE.map(|corner| at + (corner - at) * factor))
+    }
+
+    /// The two pieces on either side of the middle of a side.
+    pub fn halves(&self, side: usize) -> [Self; 2] {
+        let [from, to, apex, middle] = [side, (side + 1) % 3, (side + 2) % 3, 4 + 3 * side].map(|node| WEIGHTS[node]);
+        [self.part([from, middle, apex]), self.part([middle, to, apex])]
+    }
+
+    /// Three pieces, on none of which the linear function with these values at the corners changes sign. `None` if it
+    /// does not on this one.
+    pub fn cut(&self, values: [f64; 3]) -> Option<[Self; 3]> {
+        let is_alone = |k: usize| [1, 2].iter().all(|step| (values[k] < 0.0) != (values[(k + step) % 3] < 0.0));
+        let alone = (0..3).find(|&k| is_alone(k))?;
+        let [a, b, c] = [0, 1, 2].map(|step| (alone + step) % 3);
+        let zero = |to: usize| WEIGHTS[a] + (WEIGHTS[to] - WEIGHTS[a]) * (values[a] / (values[a] - values[to]));
+        let (p, q) = (zero(b), zero(c));
+        Some([[WEIGHTS[a], p, q], [p, WEIGHTS[b], q], [WEIGHTS[b], WEIGHTS[c], q]].map(|corners| self.part(corners)))
+    }
+}
+
+/// A piece at its nodes.
+#[derive(Clone)]
+pub struct Patch {
+    pub points: [Vec3; NODES],
+    /// The face's points are where none of these is negative. There may be other points that are not the face's.
+    trims: ArrayVec<Field, 2>,
+    /// How far the piece may be from what the nodes show.
+    hidden: f64,
+    /// How far it is from the triangle of its corners.
+    pub bulge: f64,
+}
+
+/// A lower bound on a field over a patch.
+#[derive(Clone, Copy)]
+pub struct Least {
+    pub bound: f64,
+    /// The barycentric weights, within the piece, at which the field is about least.
+    pub at: Vec3,
+    /// Whether a trim cuts off lower values, so that the least is on an edge near those weights.
+    pub is_on_trim: bool,
+}
+
+impl Patch {
+    pub fn corners(&self) -> Triangle {
+        [self.points[0], self.points[1], self.points[2]]
+    }
+
+    pub fn size(&self) -> f64 {
+        Aabb::of_triangle(&self.corners()).longest_side()
+    }
+
+    pub fn is_trimmed(&self) -> bool {
+        !self.trims.is_empty()
+    }
+
+    /// The node that is farthest inside the trims, unless none is inside.
+    pub fn inner_node(&self) -> Option<usize> {
+        let inset = |node: usize| self.trims.iter().map(|trim| trim[node]).fold(f64::INFINITY, min);
+        let best = (0..NODES).fold(field::INNER_NODE, |best, node| if inset(node) > inset(best) { node } else { best });
+        (inset(best) >= 0.0).then_some(best)
+    }
+
+    /// The patch under a rigid motion.
+    pub fn moved(mut self, motion: impl Fn(&Vec3) -> Vec3) -> Self {
+        self.points.iter_mut().for_each(|point| *point = motion(point));
+        self
+    }
+
+    /// The patch with each node moved by its own vector.
+    pub fn displaced(&self, shifts: &[Vec3; NODES]) -> Self {
+        let linear = |weights: &Vec3| shifts[0] * weights.x + shifts[1] * weights.y + shifts[2] * weights.z;
+        let bend = (3..NODES).map(|node| (shifts[node] - linear(&WEIGHTS[node])).norm_squared()).fold(0.0, max);
+        let points = std::array::from_fn(|node| self.points[node] + shifts[node]);
+        Self { points, bulge: self.bulge + BETWEEN_NODES * bend.sqrt(), ..self.clone() }
+    }
+
+    /// For `sign` times a field that changes no faster than its point moves. Trims are not tried once the bound is
+    /// above `enough`.
+    pub fn least(&self, field: &Field, sign: f64, enough: f64) -> Least {
+        let field = field.map(|value| sign * value);
+        let (bound, at) = field::least(&field);
+        let mut best = Least { bound: bound - self.hidden, at, is_on_trim: false };
+        for trim in &self.trims {
+            if best.bound <= enough
+                && let Some((bound, at)) =
+                    field::least_where(&field, trim).filter(|found| found.0 - self.hidden > best.bound)
+            {
+                best = Least { bound: bound - self.hidden, at, is_on_trim: true };
+            }
+        }
+        best
+    }
+
+    /// A bound on the distance of the points from a triangle.
+    pub(super) fn distance_from(&self, triangle: &Triangle) -> f64 {
+        let extent = Aabb::of_triangle(triangle).union(&Aabb::of_points(&self.points)).longest_side();
+        let (simd, factor) = (baseline(), unit_scale(extent));
+        let corners = each3!(k => wide::splat(simd, &triangle[k]));
+        let of_four = |first: usize| {
+            let points = each3!(k => f64x4::simd_from(simd, [0, 1, 2, 3].map(|lane| self.points[first + lane][k])));
+            closest::on_triangles(simd, &points, &corners, factor).0.reduce_max()
+        };
+        let firsts = if self.corners() == *triangle { &[3, 7, 11][..] } else { &[0, 3, 7, 11] };
+        BETWEEN_NODES * firsts.iter().map(|&first| of_four(first)).fold(0.0, max).sqrt() / factor
+    }
+}
+
+impl TrueFaces<'_> {
+    /// The pieces that cover a triangle's part of its face: its image, and its lunes.
+    pub fn pieces(self, triangle: u32) -> impl Iterator<Item = Piece> {
+        let sides = self.sides(triangle).iter().zip(0..).filter(|side| side.0.lune > 0.0).map(|side| Some(side.1));
+        [None].into_iter().chain(sides).map(move |lune| Piece { triangle, lune, domain: Piece::WHOLE })
+    }
+
+    fn lune(self, piece: &Piece) -> Option<Side> {
+        piece.lune.map(|at| self.sides(piece.triangle)[usize::from(at)])
+    }
+
+    /// The point of the face at some weights within a piece, and its triangle. If a trim cuts it off, or if it
+    /// `is_on_trim`, it is the nearest point of that trim's edge.
+    pub fn true_point(self, piece: &Piece, own: &Vec3, is_on_trim: bool) -> (Vec3, u32) {
+        let (chart, weights) = (self.chart(piece.triangle), piece.weights(own));
+        let point =
+            self.lune(piece).map_or_else(|| chart.point(&weights), |side| self.in_lune(&chart, &side, &weights));
+        let mut best = (f64::INFINITY, point, piece.triangle);
+        for side in self.trims(piece.triangle) {
+            let (edge, share) = (&self.brep.edges[side.edge as usize], self.share(side, &point));
+            let inset = edge.inset(side, &point, share);
+            if inset.length < best.0
+                && (edge.cuts_off(side, &inset) || is_on_trim && inset.is_beside && inset.length >= 0.0)
+            {
+                best = (inset.length, edge.nearest(side, &point, share).point, side.triangle);
+            }
+        }
+        (best.1, best.2)
+    }
+
+    /// How far along a side's chord the nearest point to another is.
+    pub(super) fn share(self, side: &Side, point: &Vec3) -> f64 {
+        side.share(&self.topology.triangle(side.triangle), point).clamp(0.0, 1.0)
+    }
+
+    /// The surface's unit normal at some weights within a piece. Across a lune it is that of its side.
+    pub fn normal(self, piece: &Piece, own: &Vec3) -> Vec3 {
+        self.chart(piece.triangle).normal(&in_triangle(self.lune(piece).as_ref(), piece.weights(own)))
+    }
+
+    /// [`TrueFaces::normal`] at the nodes.
+    pub fn normals(self, piece: &Piece) -> [Vec3; NODES] {
+        let (chart, lune) = (self.chart(piece.triangle), self.lune(piece));
+        if chart.is_flat() {
+            return [chart.normal(&WEIGHTS[0]); NODES];
+        }
+        WEIGHTS.map(|own| chart.normal(&in_triangle(lune.as_ref(), piece.weights(&own))))
+    }
+
+    /// A lune is the image of a triangle whose first side is the curve, and whose other two are halves of the chord.
+    fn in_lune(self, chart: &Chart, side: &Side, weights: &Vec3) -> Vec3 {
+        let along = share(weights);
+        let (at, edge) = (side.weights(along), &self.brep.edges[side.edge as usize]);
+        let base = chart.point(&at);
+        if weights.x * weights.y <= 0.0 {
+            return base;
+        }
+        let across = weights.x * weights.y / ((weights.x + weights.z / 2.0) * along);
+        let between = base + (edge.nearest(side, &base, along).point - base) * across;
+        chart.surface.and_then(|surface| surface.foot(&between, &chart.uv(&at))).map_or(between, |foot| foot.point)
+    }
+
+    /// The steps that it takes to see the details of a spline across a piece.
+    pub(super) fn steps(self, chart: &Chart, piece: &Piece) -> f64 {
+        let (lune, mut steps) = (self.lune(piece), 0.0);
+        if let Some(side) = &lune {
+            let [a, b, c] = piece.domain.map(|weights| side.parameter(share(&weights)));
+            steps = self.brep.edges[side.edge as usize].curve.steps(min(min(a, b), c), max(max(a, b), c));
+        }
+        if let Some(SurfaceRef::Spline(spline)) = chart.surface {
+            let domain = piece.domain.map(|at| in_triangle(lune.as_ref(), at));
+            let [low, high] = chart.uv_bounds(&domain);
+            steps = max(steps, spline.steps(&low, &high).max());
+        }
+        steps
+    }
+
+    /// The side of a piece along which a spline needs the most steps.
+    pub(super) fn roughest_side(self, chart: &Chart, piece: &Piece) -> usize {
+        let along = |k: usize| self.steps(chart, &piece.part([k, (k + 1) % 3, k].map(|corner| WEIGHTS[corner])));
+        let steps = [0, 1, 2].map(along);
+        (1..3).fold(0, |best, k| if steps[k] > steps[best] { k } else { best })
+    }
+
+    /// A piece's nodes, with no regard to trims or to what they do not show.
+    pub(super) fn nodes(self, chart: &Chart, piece: &Piece) -> Patch {
+        let weights = WEIGHTS.map(|own| piece.weights(&own));
+        let points = match self.lune(piece) {
+            None => weights.map(|at| chart.point(&at)),
+            Some(side) => weights.map(|at| self.in_lune(chart, &side, &at)),
+        };
+        Patch { points, trims: ArrayVec::new(), hidden: 0.0, bulge: 0.0 }
+    }
+
+    /// `None` if the piece is cut off whole.
+    pub fn patch(self, piece: &Piece) -> Option<Patch> {
+        let chart = self.chart(piece.triangle);
+        let mut patch = self.nodes(&chart, piece);
+        if self.steps(&chart, piece) > RESOLVED_STEPS {
+            // The piece and its nodes are both within the deviation of the triangle.
+            patch.hidden = 2.0 * self.deviation(piece.triangle);
+        }
+        if !chart.is_flat() || piece.lune.is_some() {
+            patch.bulge = patch.distance_from(&patch.corners()) + patch.hidden;
+        }
+        for side in self.trims(piece.triangle) {
+            let Some(trim) = self.trim(side, &patch) else { continue };
+            if patch.hidden == 0.0 && field::least(&trim.map(|inset| -inset)).0 > 0.0 {
+                return None;
+            }
+            if trim.iter().any(|&inset| inset < 0.0) {
+                _ = patch.trims.try_push(trim);
+            }
+        }
+        Some(patch)
+    }
+
+    /// The insets of a patch from an edge, unless a negative one might be at a point of the face.
+    fn trim(self, side: &Side, patch: &Patch) -> Option<Field> {
+        let (edge, mut trim) = (&self.brep.edges[side.edge as usize], [0.0; NODES]);
+        let chord = self.topology.triangle(side.triangle);
+        let length = norm(&(chord[(side.corner + 1) % 3] - chord[side.corner]));
+        // The steps along the side, in proportion to the patch.
+        if edge.curve.steps(side.parameters[0], side.parameters[1]) * min(patch.size(), length)
+            > RESOLVED_STEPS * length
+        {
+            return None;
+        }
+        for (value, point) in trim.iter_mut().zip(&patch.points) {
+            let inset = edge.inset(side, point, side.share(&chord, point).clamp(0.0, 1.0));
+            *value = inset.length + side.slack;
+            if *value < 0.0 && !edge.cuts_off(side, &inset) {
+                return None;
+            }
+        }
+        Some(trim)
+    }
+}
+
+/// How far along its side a point of a lune is.
+fn share(weights: &Vec3) -> f64 {
+    weights.y + weights.z / 2.0
+}
+
+/// From weights in a triangle's image or in a lune, to those in the triangle.
+fn in_triangle(lune: Option<&Side>, weights: Vec3) -> Vec3 {
+    lune.map_or(weights, |side| side.weights(share(&weights)))
+}

@@ -1,0 +1,153 @@
+//! The check of true faces. The triangles only say where to look.
+//!
+//! Both searches are branch and bound over the pieces of one solid's faces. A `sample` is a true point with its true
+//! distance from the other solid, and the best is the witness. The other end of the bound comes from `probe`, which
+//! shows that a piece is clear of the other solid's faces:
+//!
+//! - `distance`: by more than the best so far, less the accuracy.
+//! - `depth`: at all, once `push` has moved it by no more than the best so far, plus the accuracy.
+
+mod depth;
+mod distance;
+mod gauge;
+mod interior;
+mod probe;
+mod push;
+mod queue;
+mod sample;
+
+use super::accuracy::{FACE_ACCURACY, LEAST_FACE_ACCURACY};
+use super::classify::{Evidence, SignedGap, Verdict};
+use super::depth::{self as mesh_depth, Depth, DepthQuery};
+use super::find::Intersection;
+use super::tolerances::CheckTolerances;
+use crate::math::{self, max, min};
+use crate::mesh::{self, Separation};
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::shape::PosedShape;
+use crate::solid::TrueSolid;
+use depth::{Deepest, DepthGoal};
+use distance::{DistanceGoal, Nearness};
+
+/// Two solids, and what all searches on them share.
+pub struct SolidPair<'a> {
+    solids: [TrueSolid<'a>; 2],
+    /// How far a distance or depth of the triangles may be from that of the faces.
+    spread: f64,
+    /// No search is asked for a smaller error.
+    least_accuracy: f64,
+    context: &'a Context<'a>,
+}
+
+impl<'a> SolidPair<'a> {
+    pub fn new(shapes: [PosedShape<'a>; 2], rounding_tolerance: f64, context: &'a Context<'a>) -> Result<Self> {
+        let solids = [shapes[0].true_solid(context)?, shapes[1].true_solid(context)?];
+        let size = max(solids[0].bounds().longest_side(), solids[1].bounds().longest_side());
+        // The last term covers poses that are not quite rigid.
+        let spread = (solids[0].faces.brep.deviation + solids[1].faces.brep.deviation) * (1.0 + math::pow2(-10));
+        let least_accuracy = max(LEAST_FACE_ACCURACY * size, rounding_tolerance / 2.0);
+        Ok(Self { solids, spread: spread + rounding_tolerance, least_accuracy, context })
+    }
+
+    fn accuracy(&self, tolerances: &CheckTolerances) -> f64 {
+        max(FACE_ACCURACY * tolerances.contact, self.least_accuracy)
+    }
+
+    fn closest_triangles(&self, max_distance: f64) -> Result<Option<Separation>> {
+        let [a, b] = &self.solids;
+        mesh::distance(a.solid.surface(), b.solid.surface(), max_distance + self.spread, self.context)
+    }
+
+    /// The distance between the surfaces, with a bound on its error. `None` if it is certainly above `max_distance`.
+    pub fn distance(&self, max_distance: f64, accuracy: f64) -> Result<Option<(Separation, f64)>> {
+        let Some(seed) = self.closest_triangles(max_distance)? else { return Ok(None) };
+        let accuracy = max(accuracy / 2.0, self.least_accuracy);
+        let goal = DistanceGoal { limits: [max_distance; 2], accuracy, stops_inside: false };
+        let found = distance::search(self, &seed, goal)?;
+        Ok(found.filter(|found| found.gap.low <= max_distance).map(|found| (found.closest, found.gap.error())))
+    }
+
+    /// `None` if the solids are out of reach.
+    pub fn evidence(&self, tolerances: &CheckTolerances) -> Result<Option<Evidence>> {
+        let (seed, accuracy) = (self.closest_triangles(tolerances.max_distance)?, self.accuracy(tolerances));
+        let goal = DistanceGoal { limits: [tolerances.contact, tolerances.max_distance], accuracy, stops_inside: true };
+        let near = seed.as_ref().map(|seed| distance::search(self, seed, goal)).transpose()?.flatten();
+        let are_apart = near.as_ref().is_none_or(|near| near.are_apart);
+        if are_apart && !self.has_part_inside()? {
+            return Ok(near.filter(|near| near.gap.low <= tolerances.max_distance).map(Nearness::into_evidence));
+        }
+        let deepest = self.deepest(tolerances)?;
+        if let Some(clash) = deepest.clash(|| self.distance_of_clash(near.as_ref(), accuracy))? {
+            return Ok(Some(clash));
+        }
+        Ok(deepest.contact(near.map(Nearness::into_evidence)))
+    }
+
+    /// Whether a part of one solid is in the other, given that their surfaces do not meet.
+    fn has_part_inside(&self) -> Result<bool> {
+        for side in 0..2 {
+            let (own, other) = (self.solids[side].solid, &self.solids[1 - side]);
+            let to_other = crate::solid::RelativePose::new(own, other.solid);
+            for &triangle in &own.solid.components {
+                self.context.check()?;
+                let corner = to_other.apply(&own.topology.triangle(triangle)[0]);
+                if other.bounds().meets(&math::Aabb::of_point(&corner))
+                    && other.locate(&corner)?.is_some_and(|at| at.is_inside)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The triangles tell of duplicates, of crossings and of deep points that are on neither surface.
+    pub fn deepest(&self, tolerances: &CheckTolerances) -> Result<Deepest> {
+        let [a, b] = [self.solids[0].solid, self.solids[1].solid];
+        let coarse =
+            DepthQuery { tolerance: tolerances.true_depth + a.mesh.deflection + b.mesh.deflection, ..tolerances.depth };
+        let intersection = Intersection::new(a, b, &coarse, self.context)?;
+        let of_triangles = if intersection.is_duplicate {
+            Depth::Clash(mesh_depth::of_duplicates(a, b, Some(&intersection), coarse, self.context)?)
+        } else {
+            mesh_depth::deepest(a, b, &intersection, coarse, self.context)?
+        };
+        let goal = DepthGoal {
+            tolerance: tolerances.true_depth,
+            accuracy: self.accuracy(tolerances),
+            is_first_enough: coarse.is_first_enough,
+        };
+        depth::search(self, &of_triangles, intersection.is_duplicate, goal)
+    }
+
+    /// It is 0 unless one solid may be inside the other.
+    fn distance_of_clash(&self, near: Option<&Nearness>, accuracy: f64) -> Result<f64> {
+        let distance = match near {
+            Some(near) if near.is_complete => near.closest.distance,
+            Some(near) if near.is_crossed => 0.0,
+            _ => self.distance(f64::INFINITY, 2.0 * accuracy)?.map_or(0.0, |found| found.0.distance),
+        };
+        Ok(if distance <= accuracy { 0.0 } else { distance })
+    }
+}
+
+impl Deepest {
+    /// `distance` gives that between the surfaces.
+    pub fn clash(&self, distance: impl FnOnce() -> Result<f64>) -> Result<Option<Evidence>> {
+        let Some(witness) = self.witness.filter(|_| self.is_clash) else { return Ok(None) };
+        let (is_duplicate, gap) = (self.is_duplicate, self.gap);
+        let distance = if is_duplicate || witness.is_crossing { 0.0 } else { distance()? };
+        Ok(Some(Evidence { verdict: Verdict::Overlap { witness, distance, is_duplicate }, gap }))
+    }
+
+    /// For solids that do not clash, given what is known of their distance.
+    pub fn contact(&self, near: Option<Evidence>) -> Option<Evidence> {
+        let Some(witness) = self.witness else {
+            let low = |near: &Evidence| min(near.gap.low, self.gap.low);
+            return near.map(|near| Evidence { gap: SignedGap { low: low(&near), ..near.gap }, ..near });
+        };
+        let closest = Separation { distance: 0.0, points: [self.deep_point; 2], triangles: witness.triangles };
+        Some(Evidence { verdict: Verdict::Gap { closest, normal: self.normal }, gap: self.gap })
+    }
+}

@@ -1,0 +1,336 @@
+//! Lower bounds on the distance between a patch of one solid and the faces of the other.
+
+use super::SolidPair;
+use super::gauge::{Gauge, Heights, uv_bounds};
+use crate::brep::field::INNER_NODE;
+use crate::brep::{Analytic, Patch, Piece, Surface, SurfaceRef, Uv};
+use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3, max, min, pow2};
+use crate::mesh::{PosedMesh, triangle_gap};
+use crate::runtime::context::Context;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
+use crate::solid::{RelativePose, TrueSolid};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+
+/// The other solid's patches are forgotten when there are more.
+const KEPT_PATCHES: usize = 1 << 13;
+
+/// The other solid's pieces are quartered at most so often for one patch.
+const MAX_LEVEL: usize = 12;
+
+/// Looks from one solid of a pair at the other. Everything is in the other's frame.
+pub struct Probe<'a> {
+    /// The own solid's place in the pair.
+    pub side: usize,
+    pub own: &'a TrueSolid<'a>,
+    pub other: &'a TrueSolid<'a>,
+    pub to_other: RelativePose,
+    pub to_own: RelativePose,
+    pub context: &'a Context<'a>,
+    patches: RefCell<Patches>,
+    /// A unit is about half a microsecond. The count does not depend on the trees.
+    work: Cell<usize>,
+}
+
+/// A quadtree over each piece of the other solid, as far as it has been needed.
+#[derive(Default)]
+struct Patches {
+    nodes: Vec<Node>,
+    roots: FxHashMap<u64, usize>,
+}
+
+struct Node {
+    piece: Piece,
+    patch: Option<Patch>,
+    first_child: Option<usize>,
+}
+
+/// A patch of the own solid, with its heights over the other's surfaces as far as they are known.
+pub struct Subject {
+    pub patch: Patch,
+    /// By the surfaces' reference triangles. A spline that folds back may be there once for each fold.
+    heights: Vec<(u32, Option<Heights>)>,
+}
+
+/// A surface that may pass between a subject and the other solid, and the subject's heights over it.
+pub type Guide<'a> = (Gauge<'a>, Heights);
+
+/// A triangle of the other solid whose part of its face may be near a subject.
+#[derive(Clone, Copy)]
+pub struct Near {
+    pub triangle: u32,
+    /// A lower bound on the distance.
+    pub gap: f64,
+    /// About where the subject is nearest.
+    pub point: Vec3,
+}
+
+impl From<Patch> for Subject {
+    fn from(patch: Patch) -> Self {
+        Self { patch, heights: Vec::new() }
+    }
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(pair: &'a SolidPair<'a>, side: usize) -> Self {
+        let (own, other) = (&pair.solids[side], &pair.solids[1 - side]);
+        let (to_other, to_own) = (RelativePose::new(own.solid, other.solid), RelativePose::new(other.solid, own.solid));
+        Self {
+            side,
+            own,
+            other,
+            to_other,
+            to_own,
+            context: pair.context,
+            patches: RefCell::default(),
+            work: Cell::new(0),
+        }
+    }
+
+    pub fn work(&self) -> usize {
+        self.work.get()
+    }
+
+    pub fn spend(&self, units: usize) -> Result<()> {
+        self.work.set(self.work.get() + units);
+        self.context.check()
+    }
+
+    fn spend_on(&self, surface: Option<SurfaceRef>) -> Result<()> {
+        self.spend(if matches!(surface, Some(SurfaceRef::Spline(_))) { 12 } else { 1 })
+    }
+
+    /// `None` if the piece is cut off whole.
+    pub fn subject(&self, piece: &Piece) -> Result<Option<Subject>> {
+        self.spend_on(self.own.faces.surface(piece.triangle).map(Surface::borrow))?;
+        let mut patches = self.patches.borrow_mut();
+        if patches.nodes.len() > KEPT_PATCHES {
+            patches.nodes.clear();
+            patches.roots.clear();
+        }
+        Ok(self.own.faces.patch(piece).map(|patch| patch.moved(|point| self.to_other.apply(point)).into()))
+    }
+
+    /// The surface of one of the other solid's triangles.
+    pub fn gauge(&self, triangle: u32) -> Option<Gauge<'_>> {
+        gauge_of(self.other, triangle, None)
+    }
+
+    /// The surface of one of the own solid's.
+    pub fn own_gauge(&self, triangle: u32) -> Option<Gauge<'_>> {
+        gauge_of(self.own, triangle, Some(&self.to_own))
+    }
+
+    pub fn guide<'g>(&self, gauge: Option<Gauge<'g>>, subject: &Subject) -> Result<Option<Guide<'g>>> {
+        self.spend_on(gauge.map(|gauge| gauge.surface))?;
+        Ok(gauge.and_then(|gauge| Some((gauge, gauge.heights(&subject.patch)?))))
+    }
+
+    /// A subject's patch, and its heights over the surface of one of the other solid's triangles.
+    pub fn heights<'s>(&self, subject: &'s mut Subject, triangle: u32) -> Result<Option<(&'s Patch, &'s mut Heights)>> {
+        let (faces, Some(gauge)) = (self.other.faces, self.gauge(triangle)) else { return Ok(None) };
+        let reference = faces.reference(triangle).0;
+        let is_same_fold = |heights: &Option<Heights>| {
+            let (SurfaceRef::Spline(spline), Some(heights)) = (gauge.surface, heights) else { return true };
+            let [low, high] = uv_bounds(&heights.uvs);
+            let is_beside = |uv: Uv| {
+                (0..2).all(|k| {
+                    (uv[k] - heights.uvs[INNER_NODE][k]).abs()
+                        <= pow2(-4) * (high[k] - low[k]) + pow2(-20) * (uv[k] - gauge.start[k]).abs()
+                })
+            };
+            faces.meets_uv_bounds(triangle, &[low, high])
+                || spline.foot(&subject.patch.points[INNER_NODE], &gauge.start).is_some_and(|foot| is_beside(foot.uv))
+        };
+        let known =
+            subject.heights.iter().rev().take(16).position(|known| known.0 == reference && is_same_fold(&known.1));
+        if known.is_none() {
+            if subject.heights.len() >= 64 {
+                subject.heights.clear();
+            }
+            subject.heights.try_push((reference, gauge.heights(&subject.patch)))?;
+        }
+        let at = subject.heights.len() - 1 - known.unwrap_or(0);
+        Ok(subject.heights[at].1.as_mut().map(|heights| (&subject.patch, heights)))
+    }
+
+    fn clearance(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<f64> {
+        Ok(self.heights(subject, triangle)?.map_or(f64::MIN, |(patch, heights)| heights.clearance(patch, need)))
+    }
+
+    /// The triangles whose parts of their faces may be within `need` of a subject, nearest first.
+    pub fn near(&self, subject: &mut Subject, need: f64) -> Result<Vec<Near>> {
+        let (faces, corners, bulge) = (self.other.faces, subject.patch.corners(), subject.patch.bulge);
+        let (bounds, pose) = oriented_box(&corners);
+        let reach = max(need, 0.0) + bulge + faces.brep.deviation + pow2(-44) * Aabb::of_triangle(&corners).magnitude();
+        let (mut near, mut cleared) = (Vec::new(), (u32::MAX, false));
+        PosedMesh::unposed(self.other.solid.mesh).visit_near(&bounds, &pose, reach, &mut |triangle, other| {
+            // One height settles all triangles of an analytic face.
+            if let Some(Surface::Analytic(_)) = faces.surface(triangle) {
+                let reference = faces.reference(triangle).0;
+                if cleared.0 != reference {
+                    cleared = (reference, self.clearance(subject, triangle, need)? > need);
+                }
+                if cleared.1 {
+                    return Ok(Some(reach));
+                }
+            }
+            let (flat, [point, _]) = triangle_gap(&corners, other);
+            let gap = flat - bulge - faces.deviation(triangle);
+            if gap <= need && self.other.solid.counts(triangle) {
+                near.try_push(Near { triangle, gap, point })?;
+            }
+            self.context.check().map(|()| Some(reach))
+        })?;
+        sort::by(&mut near, |x, y| x.gap.total_cmp(&y.gap).then(x.triangle.cmp(&y.triangle)))?;
+        self.spend(2 + near.len() / 4).map(|()| near)
+    }
+
+    /// A lower bound on a subject's distance from a triangle's part of its face. It is not improved once it is above
+    /// `need`. If it `may_split`, that part is taken in pieces as small as the subject.
+    pub fn gap(
+        &self,
+        subject: &mut Subject,
+        triangle: u32,
+        need: f64,
+        guides: &mut [Guide],
+        may_split: bool,
+    ) -> Result<f64> {
+        let is_spline = matches!(self.other.faces.surface(triangle), Some(Surface::Spline(_)));
+        let mut by_surface = f64::MIN;
+        // A spline's heights cost more than all else, unless they are known.
+        let is_surface_first =
+            !is_spline || subject.heights.iter().any(|known| known.0 == self.other.faces.reference(triangle).0);
+        if is_surface_first {
+            by_surface = self.clearance(subject, triangle, need)?;
+        }
+        let mut by_pieces = f64::INFINITY;
+        for piece in self.other.faces.pieces(triangle) {
+            if max(by_surface, min(by_pieces, need)) > need || by_pieces <= need {
+                break;
+            }
+            let levels = if may_split { MAX_LEVEL } else { 0 };
+            by_pieces = min(by_pieces, self.gap_to(&subject.patch, self.root(piece)?, need, guides, levels)?);
+        }
+        if by_surface > need {
+            return Ok(by_surface);
+        }
+        if by_pieces <= need && !is_surface_first {
+            self.spend(12)?;
+            by_surface = self.clearance(subject, triangle, need)?;
+        }
+        Ok(max(by_surface, by_pieces))
+    }
+
+    fn add_node(&self, patches: &mut Patches, piece: Piece) -> Result<usize> {
+        self.spend_on(self.other.faces.surface(piece.triangle).map(Surface::borrow))?;
+        patches.nodes.try_push(Node { piece, patch: self.other.faces.patch(&piece), first_child: None })?;
+        Ok(patches.nodes.len() - 1)
+    }
+
+    fn root(&self, piece: Piece) -> Result<usize> {
+        let mut patches = self.patches.borrow_mut();
+        if let Some(&node) = patches.roots.get(&piece.root()) {
+            return Ok(node);
+        }
+        let node = self.add_node(&mut patches, piece)?;
+        memory::reserve(&mut patches.roots, 1)?;
+        patches.roots.insert(piece.root(), node);
+        Ok(node)
+    }
+
+    fn first_child(&self, node: usize) -> Result<usize> {
+        let mut patches = self.patches.borrow_mut();
+        if patches.nodes[node].first_child.is_none() {
+            let first = patches.nodes.len();
+            patches.nodes[node]
+                .piece
+                .quarters()
+                .into_iter()
+                .try_for_each(|piece| self.add_node(&mut patches, piece).map(drop))?;
+            patches.nodes[node].first_child = Some(first);
+        }
+        Ok(patches.nodes[node].first_child.unwrap_or_default())
+    }
+
+    fn gap_to(&self, own: &Patch, node: usize, need: f64, guides: &mut [Guide], levels: usize) -> Result<f64> {
+        let bound = {
+            let patches = self.patches.borrow();
+            let Some(other) = &patches.nodes[node].patch else { return Ok(f64::INFINITY) };
+            let bound = self.gap_between(own, other, need, guides)?;
+            if bound > need
+                || levels == 0
+                || other.size() <= own.size() / 2.0
+                || other.bulge == 0.0 && !other.is_trimmed() && own.bulge == 0.0
+            {
+                return Ok(bound);
+            }
+            bound
+        };
+        let (first, mut least) = (self.first_child(node)?, f64::INFINITY);
+        for child in first..first + 4 {
+            least = min(least, self.gap_to(own, child, need, guides, levels - 1)?);
+            if least <= need {
+                return Ok(bound);
+            }
+        }
+        Ok(least)
+    }
+
+    fn gap_between(&self, own: &Patch, other: &Patch, need: f64, guides: &mut [Guide]) -> Result<f64> {
+        self.spend(1)?;
+        let (flat, [from, to]) = triangle_gap(&own.corners(), &other.corners());
+        let mut bound = flat - own.bulge - other.bulge;
+        if bound <= need
+            && flat > 0.0
+            && bound < flat
+            && let Some(dir) = math::unit(&(from - to))
+        {
+            let along = |patch: &Patch| patch.points.map(|point| dir.dot(&(point - to)));
+            let lowest = own.least(&along(own), 1.0, f64::INFINITY).bound;
+            bound = max(bound, lowest + other.least(&along(other), -1.0, need - lowest).bound);
+        }
+        for (gauge, heights) in guides {
+            if bound <= need {
+                self.spend_on(Some(gauge.surface))?;
+                if let Some(others) = gauge.heights(other) {
+                    bound = max(bound, heights.separation(own, &others, other, need));
+                }
+            }
+        }
+        Ok(bound)
+    }
+
+    /// The cone about the axis of either triangle that is square to the way between two points. It passes between
+    /// circles that are coaxial.
+    pub fn revolved_gauge(&self, triangles: [u32; 2], own_point: &Vec3, other_point: &Vec3) -> Option<Gauge<'_>> {
+        let moved = |axis: crate::brep::Axis| {
+            Some(crate::brep::Axis {
+                origin: self.to_other.apply(&axis.origin),
+                dir: math::unit(&(self.to_other.rotation * axis.dir))?,
+            })
+        };
+        let axis = self.other.faces.axis(triangles[1]).or_else(|| moved(self.own.faces.axis(triangles[0])?))?;
+        let surface = SurfaceRef::Analytic(Analytic::revolved(axis, other_point, &(own_point - other_point))?);
+        Some(Gauge { surface, to_surface: None, start: Uv::zeros() })
+    }
+}
+
+fn gauge_of<'a>(solid: &'a TrueSolid, triangle: u32, to_surface: Option<&'a RelativePose>) -> Option<Gauge<'a>> {
+    let surface = solid.faces.surface_or_plane(triangle)?;
+    let start = if matches!(surface, SurfaceRef::Spline(_)) { solid.faces.middle_uv(triangle) } else { Uv::zeros() };
+    Some(Gauge { surface, to_surface, start })
+}
+
+/// A box around a triangle, along its longest side.
+fn oriented_box(corners: &Triangle) -> (Aabb, Pose) {
+    let sides = [0, 1, 2].map(|k| corners[(k + 1) % 3] - corners[k]);
+    let longest = (1..3).fold(0, |best, k| if sides[k].norm_squared() > sides[best].norm_squared() { k } else { best });
+    let along = math::unit(&sides[longest]).unwrap_or(Vec3::x());
+    let rough = along.cross(&sides[(longest + 1) % 3]);
+    let normal = math::unit(&along.cross(&rough.cross(&along))).unwrap_or_else(|| math::tangents(&along)[0]);
+    let axes = Mat3::from_columns(&[along, normal.cross(&along), normal]);
+    (Aabb::of_triangle(&corners.map(|corner| axes.tr_mul(&(corner - corners[0])))), Pose::in_range(&axes, &corners[0]))
+}
