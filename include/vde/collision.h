@@ -69,7 +69,7 @@
  *       vde_shape_new_mesh  vde_mesh_visit_triangles  vde_mesh_triangle_pairs  vde_mesh_self_intersections
  *
  *  8. True faces
- *       vde_mesh_triangle_face
+ *       vde_shape_new_brep  vde_mesh_triangle_face
  *
  *  9. Intersection curves
  *       vde_mesh_intersection_curves  vde_mesh_plane_curves  vde_curves_get_polylines  vde_curves_get_overlaps
@@ -675,6 +675,163 @@ vde_status vde_shape_closest_point(const struct vde_shape *shape,
 #define VDE_BUILDER_INSERTION 2
 
 /**
+ * How to read a host's arrays, how exact they are, and how to build their tree.
+ */
+typedef struct vde_mesh_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_VERTEX_DOUBLE` or `VDE_VERTEX_FLOAT`.
+     */
+    uint32_t vertex_type;
+    /**
+     * Bytes from one vertex to the next, with any alignment. 0 is tightly packed.
+     */
+    uint32_t vertex_stride;
+    /**
+     * The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
+     */
+    uint32_t index_base;
+    /**
+     * How far the triangles may be from the surface that they approximate. A check adds both bodies' deflections to
+     * its tolerance on penetration depth, so that a coarse bolt in its own hole is a contact.
+     */
+    double deflection;
+    /**
+     * `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
+     */
+    uint32_t builder;
+    /**
+     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * How often each triangle is hit, in any unit. None may be negative. Heavy regions come nearer the tree's root.
+     */
+    const double *weights;
+    /**
+     * The number of triangles, or 0 if `weights` is NULL.
+     */
+    size_t weight_count;
+} vde_mesh_options;
+
+/**
+ * A visitor of triangles.
+ */
+typedef int32_t (*vde_triangle_fn)(void *user, const struct vde_triangle *items, size_t count);
+
+/**
+ * A triangle of the first mesh and one of the second, or two of one mesh.
+ */
+typedef struct vde_triangle_pair {
+    uint32_t a;
+    uint32_t b;
+} vde_triangle_pair;
+
+/**
+ * A visitor of pairs of triangles.
+ */
+typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
+
+/**
+ * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
+ *
+ * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
+ * interleaved vertices, cast the pointer and describe them in `options`.
+ */
+VDE_API
+vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
+                              size_t vert_count,
+                              const uint32_t *indices,
+                              size_t tri_count,
+                              const struct vde_mesh_options *options,
+                              struct vde_shape **out);
+
+/**
+ * Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
+
+/**
+ * Passes every pair of intersecting triangles to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
+ *
+ * A convex shape is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
+                                   const struct vde_pose *pose_a,
+                                   const struct vde_shape *b,
+                                   const struct vde_pose *pose_b,
+                                   vde_triangle_pair_fn visit,
+                                   void *user);
+
+/**
+ * `vde_mesh_triangle_pairs` for the triangles of one mesh that intersect anywhere but in the vertices or the edge that
+ * they share, with `a < b`. It runs on several threads if the mesh is large.
+ *
+ * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
+ */
+VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
+
+/* == 8. True faces ================================================================================================= */
+
+/**
+ * For `vde_surface.kind`: the face is its triangles.
+ */
+#define VDE_SURFACE_NONE 0
+
+/**
+ * Through `origin`, at right angles to `axis`.
+ */
+#define VDE_SURFACE_PLANE 1
+
+/**
+ * Of `radius`, about the line through `origin` along `axis`.
+ */
+#define VDE_SURFACE_CYLINDER 2
+
+/**
+ * About that line. It has `radius` at `origin`, and widens along `axis` by `semi_angle`, in radians.
+ */
+#define VDE_SURFACE_CONE 3
+
+/**
+ * Of `radius`, about `origin`.
+ */
+#define VDE_SURFACE_SPHERE 4
+
+/**
+ * The points at `minor_radius` from a circle of `radius` about `origin` and `axis`.
+ */
+#define VDE_SURFACE_TORUS 5
+
+/**
+ * `spline`. Its triangles need `corner_uvs`.
+ */
+#define VDE_SURFACE_NURBS 6
+
+/**
+ * For `vde_curve.kind`: through `origin`, along `axis`.
+ */
+#define VDE_CURVE_LINE 1
+
+/**
+ * Of `radius`, about `origin` and `axis`.
+ */
+#define VDE_CURVE_CIRCLE 2
+
+/**
+ * About `origin` and `axis`, with `radius` along `ref_direction` and `minor_radius` across it.
+ */
+#define VDE_CURVE_ELLIPSE 3
+
+/**
+ * `spline`. Its edge needs `parameters`.
+ */
+#define VDE_CURVE_NURBS 4
+
+/**
  * One parameter of a NURBS.
  */
 typedef struct vde_knots {
@@ -808,7 +965,7 @@ typedef struct vde_edge {
 typedef int32_t (*vde_refusal_fn)(void *user, uint32_t face, uint32_t edge, const char *cause);
 
 /**
- * The true faces of a mesh, for `vde_mesh_options.brep`. All of it is copied.
+ * The true faces of a mesh. All of it is copied.
  */
 typedef struct vde_brep {
     uint32_t struct_size;
@@ -840,166 +997,19 @@ typedef struct vde_brep {
 } vde_brep;
 
 /**
- * How to read a host's arrays, how exact they are, and how to build their tree.
- */
-typedef struct vde_mesh_options {
-    uint32_t struct_size;
-    /**
-     * `VDE_VERTEX_DOUBLE` or `VDE_VERTEX_FLOAT`.
-     */
-    uint32_t vertex_type;
-    /**
-     * Bytes from one vertex to the next, with any alignment. 0 is tightly packed.
-     */
-    uint32_t vertex_stride;
-    /**
-     * The index of the first vertex: 1 for Open CASCADE or OBJ. Triangles are always reported from 0.
-     */
-    uint32_t index_base;
-    /**
-     * How far the triangles may be from the surface that they approximate. A check adds both bodies' deflections to
-     * its tolerance on penetration depth, so that a coarse bolt in its own hole is a contact.
-     */
-    double deflection;
-    /**
-     * `VDE_BUILDER_*`. No answer depends on it, nor on the weights.
-     */
-    uint32_t builder;
-    /**
-     * The most threads for the build. 0 leaves it to `vde_set_thread_count`.
-     */
-    uint32_t thread_count;
-    /**
-     * How often each triangle is hit, in any unit. None may be negative. Heavy regions come nearer the tree's root.
-     */
-    const double *weights;
-    /**
-     * The number of triangles, or 0 if `weights` is NULL.
-     */
-    size_t weight_count;
-    /**
-     * The true faces that the triangles were made from, or NULL. `deflection` is then that of the triangles that have
-     * no face.
-     */
-    const struct vde_brep *brep;
-} vde_mesh_options;
-
-/**
- * A visitor of triangles.
- */
-typedef int32_t (*vde_triangle_fn)(void *user, const struct vde_triangle *items, size_t count);
-
-/**
- * A triangle of the first mesh and one of the second, or two of one mesh.
- */
-typedef struct vde_triangle_pair {
-    uint32_t a;
-    uint32_t b;
-} vde_triangle_pair;
-
-/**
- * A visitor of pairs of triangles.
- */
-typedef int32_t (*vde_triangle_pair_fn)(void *user, const struct vde_triangle_pair *pairs, size_t count);
-
-/**
- * Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
+ * `vde_shape_new_mesh` for triangles with the true faces that they were made from. The check is then that of the true
+ * solid. Rays, casts and the other queries stay on the triangles.
  *
- * `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
- * interleaved vertices, cast the pointer and describe them in `options`.
+ * `options->deflection` is that of the triangles that have no face.
  */
 VDE_API
-vde_status vde_shape_new_mesh(const struct vde_vec3 *verts,
+vde_status vde_shape_new_brep(const struct vde_vec3 *verts,
                               size_t vert_count,
                               const uint32_t *indices,
                               size_t tri_count,
+                              const struct vde_brep *brep,
                               const struct vde_mesh_options *options,
                               struct vde_shape **out);
-
-/**
- * Passes a mesh's triangles to `visit`, as they were given and in their order. `VDE_HIT` if there is any.
- *
- * A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API vde_status vde_mesh_visit_triangles(const struct vde_shape *mesh, vde_triangle_fn visit, void *user);
-
-/**
- * Passes every pair of intersecting triangles to `visit`, sorted by (a, b). `VDE_HIT` if there is any.
- *
- * A convex shape is `VDE_ERR_INVALID`.
- */
-VDE_API
-vde_status vde_mesh_triangle_pairs(const struct vde_shape *a,
-                                   const struct vde_pose *pose_a,
-                                   const struct vde_shape *b,
-                                   const struct vde_pose *pose_b,
-                                   vde_triangle_pair_fn visit,
-                                   void *user);
-
-/**
- * `vde_mesh_triangle_pairs` for the triangles of one mesh that intersect anywhere but in the vertices or the edge that
- * they share, with `a < b`. It runs on several threads if the mesh is large.
- *
- * Vertices are shared if their coordinates are equal. Triangles with no area take no part.
- */
-VDE_API vde_status vde_mesh_self_intersections(const struct vde_shape *mesh, vde_triangle_pair_fn visit, void *user);
-
-/* == 8. True faces ================================================================================================= */
-
-/**
- * For `vde_surface.kind`: the face is its triangles.
- */
-#define VDE_SURFACE_NONE 0
-
-/**
- * Through `origin`, at right angles to `axis`.
- */
-#define VDE_SURFACE_PLANE 1
-
-/**
- * Of `radius`, about the line through `origin` along `axis`.
- */
-#define VDE_SURFACE_CYLINDER 2
-
-/**
- * About that line. It has `radius` at `origin`, and widens along `axis` by `semi_angle`, in radians.
- */
-#define VDE_SURFACE_CONE 3
-
-/**
- * Of `radius`, about `origin`.
- */
-#define VDE_SURFACE_SPHERE 4
-
-/**
- * The points at `minor_radius` from a circle of `radius` about `origin` and `axis`.
- */
-#define VDE_SURFACE_TORUS 5
-
-/**
- * `spline`. Its triangles need `corner_uvs`.
- */
-#define VDE_SURFACE_NURBS 6
-
-/**
- * For `vde_curve.kind`: through `origin`, along `axis`.
- */
-#define VDE_CURVE_LINE 1
-
-/**
- * Of `radius`, about `origin` and `axis`.
- */
-#define VDE_CURVE_CIRCLE 2
-
-/**
- * About `origin` and `axis`, with `radius` along `ref_direction` and `minor_radius` across it.
- */
-#define VDE_CURVE_ELLIPSE 3
-
-/**
- * `spline`. Its edge needs `parameters`.
- */
-#define VDE_CURVE_NURBS 4
 
 /**
  * The face of a triangle, as it was given in `triangle_faces`. `VDE_MISS` if it has none, and for `VDE_NO_INDEX`.

@@ -68,7 +68,7 @@ struct OcctTessellation {
     }
 
     /// The most radians between the normals of neighbouring triangles.
-    static constexpr double angular_deflection = 0.3;
+    static constexpr double angular_deflection = 0.5;
 
     /// False for a face that is only triangles.
     static bool has_surface(const TopoDS_Face &face) {

@@ -115,7 +115,9 @@ impl Brep {
                 brep.faces[number] = Face { surface: None, deflection, reference: (0, 1.0) };
                 for &triangle in triangles {
                     let facet = &mut brep.facets[triangle as usize];
-                    facet.sides.clone().for_each(|at| brep.sides[at as usize].lune = 0.0);
+                    for side in &mut brep.sides[facet.sides.start as usize..facet.sides.end as usize] {
+                        (side.lune, side.is_bent) = (0.0, false);
+                    }
                     *facet = Facet { face: facet.face, sides: facet.sides.clone(), ..Facet::default() };
                 }
             }
@@ -212,8 +214,12 @@ impl Brep {
             }
             if let Some((analytic, error)) = recognise::surface(spline, &low, &high)? {
                 (surface, tolerance) = (Surface::Analytic(analytic), tolerance + error);
-            } else if self.uvs.is_empty() {
-                self.uvs = memory::collect(uvs.iter().copied())?;
+            } else {
+                memory::resize(&mut self.uvs, uvs.len(), [Uv::zeros(); 3])?;
+                for &at in triangles {
+                    let corners = topology.triangle(at);
+                    self.uvs[at as usize] = [0, 1, 2].map(|k| spline.refined(uvs[at as usize][k], &corners[k]));
+                }
             }
         }
         if let Surface::Analytic(analytic) = &mut surface {

@@ -3,6 +3,7 @@
 //! Along a side it depends on that side's ends alone, so neighbours leave no gap. It takes a chord of a circle about
 //! the surface's axis to the circle's arc, so most edges need no trimming.
 
+use super::field::NODES;
 use super::surface::{Analytic, Foot, SurfaceRef, Uv, direction};
 use crate::math::{self, Aabb, Triangle, Vec3, norm, pow2};
 
@@ -38,11 +39,16 @@ impl<'a> Chart<'a> {
         a + (b - a) * weights.y + (c - a) * weights.z
     }
 
+    #[inline(always)]
+    fn mean(&self, weights: &Vec3) -> Uv {
+        self.parameters[0] * weights.x + self.parameters[1] * weights.y + self.parameters[2] * weights.z
+    }
+
     /// A pole has no say in the parameter that runs round it, so the sides that meet there are meridians.
     #[inline]
     pub fn uv(&self, weights: &Vec3) -> Uv {
         let [a, b, c] = &self.parameters;
-        let plain = a * weights.x + b * weights.y + c * weights.z;
+        let plain = self.mean(weights);
         if self.effects == [Uv::repeat(1.0); 3] {
             return plain;
         }
@@ -52,17 +58,28 @@ impl<'a> Chart<'a> {
         })
     }
 
-    #[inline]
+    pub fn points(&self, weights: &[Vec3; NODES]) -> [Vec3; NODES] {
+        let mut points = *weights;
+        points.iter_mut().for_each(|point| *point = self.point_inlined(point));
+        points
+    }
+
+    #[inline(never)]
     pub fn point(&self, weights: &Vec3) -> Vec3 {
+        self.point_inlined(weights)
+    }
+
+    #[inline(always)]
+    fn point_inlined(&self, weights: &Vec3) -> Vec3 {
         let flat = self.flat_point(weights);
         match &self.surface {
             None => flat,
             Some(SurfaceRef::Spline(spline)) => spline.point(&self.uv(weights)),
             Some(SurfaceRef::Analytic(Analytic::Cone { axis, .. })) => {
-                axis.origin + axis.vector(&flat, &self.uv(weights))
+                axis.origin + axis.vector(&flat, &self.mean(weights))
             }
             Some(SurfaceRef::Analytic(Analytic::Torus { axis, major, minor })) => {
-                axis.origin + axis.vector(&flat, &(Uv::new(*major, 0.0) + direction(self.uv(weights)) * *minor))
+                axis.origin + axis.vector(&flat, &(Uv::new(*major, 0.0) + direction(self.mean(weights)) * *minor))
             }
             Some(SurfaceRef::Analytic(surface)) => flat - surface.normal(&flat) * surface.height(&flat),
         }

@@ -35,6 +35,8 @@ pub struct Side {
     pub lune: f64,
     /// How far the side's image goes on beyond the face, or 0.
     pub overhang: f64,
+    /// Whether the triangle is wide enough for its image to be bent so that this side follows the curve.
+    pub is_bent: bool,
     /// Insets down to minus this are rounding or mismatch.
     pub slack: f64,
 }

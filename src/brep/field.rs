@@ -6,7 +6,7 @@
 //! piece spans. So a bound is off by the cube of a piece's size, and not at all where the function is constant, as the
 //! height of a shaft over its bore is.
 
-use crate::math::{Vec3, max, min};
+use crate::math::{Vec3, max, min, pow2};
 
 pub const NODES: usize = 15;
 
@@ -39,6 +39,22 @@ pub const INNER_NODE: usize = 12;
 
 /// The allowance for terms of a degree above 4, as a fraction of the rest.
 const HIGHER_TERMS: f64 = 0.5;
+
+/// Between the nodes, a quartic is at most this many times as large as at any of them.
+pub const LEBESGUE_CONSTANT: f64 = 3.5;
+
+/// The quartic through some points at the nodes, by Lagrange's formula.
+pub fn interpolated(points: &[Vec3; NODES], weights: &Vec3) -> Vec3 {
+    let factors = [weights.x, weights.y, weights.z].map(|weight| {
+        let mut products = [1.0; 5];
+        (1..5).for_each(|n| products[n] = products[n - 1] * (4.0 * weight - (n - 1) as f64) / n as f64);
+        products
+    });
+    let term = |node: usize| {
+        (points[node] - points[0]) * (0..3).map(|k| factors[k][QUARTERS[node][k] as usize]).product::<f64>()
+    };
+    points[0] + (1..NODES).map(term).sum::<Vec3>()
+}
 
 /// A quadratic by its Bernstein coefficients. Side `k` runs from corner `k` to the next.
 struct Quadratic {
@@ -112,26 +128,40 @@ fn rest(field: &Field, quadratic: &Quadratic) -> Field {
 
 /// A lower bound on a field, and the weights at which it is about least. With a NaN, the bound is minus infinity.
 ///
-/// It is the better of two. One is tight where the least value is inside, and the other where it is at a corner, or
-/// along a side on which the field is simple.
-pub fn least(field: &Field) -> (f64, Vec3) {
+/// The rest is taken at its worst all over the triangle. That also covers a kink between two nodes, which leaves a rest
+/// of more than twice its depth. A field that `is_resolved` has none, so each coefficient counts only where it is. That
+/// is tight where the least value is at a corner, or along a side on which the field is simple.
+pub fn least(field: &Field, is_resolved: bool) -> (f64, Vec3) {
     let quadratic = Quadratic::through(field);
     let (rest, (lowest, weights)) = (rest(field, &quadratic), quadratic.least());
+    let largest = |first: usize| max(max(rest[first].abs(), rest[first + 1].abs()), rest[first + 2].abs());
+    let of_sides = [3, 6, 9].map(largest);
+    let of_all = of_sides.into_iter().fold(largest(INNER_NODE), max);
     let (mut below, mut coefficient) = (0.0, min(min(field[0], field[1]), field[2]));
     for node in 3..NODES {
-        let worst = rest[node] - HIGHER_TERMS * rest[node].abs();
-        below = min(below, worst);
-        coefficient = min(coefficient, quadratic.blossom(node, 1.0) / 12.0 + worst);
+        below = min(below, rest[node]);
+        let higher = HIGHER_TERMS * if node < INNER_NODE { of_sides[node / 3 - 1] } else { of_all };
+        coefficient = min(coefficient, quadratic.blossom(node, 1.0) / 12.0 + rest[node] - higher);
     }
+    let bound = max(lowest + below - HIGHER_TERMS * of_all, if is_resolved { coefficient } else { f64::MIN });
     // Each node has a part in the inner coefficients.
-    (if rest[INNER_NODE].is_finite() { max(lowest + below, coefficient) } else { f64::NEG_INFINITY }, weights)
+    (if rest[INNER_NODE].is_finite() { bound } else { f64::NEG_INFINITY }, weights)
 }
 
-/// [`least`] over the points where `constraint` is not negative. `None` if the constraint does not help.
-///
-/// There the field is at least itself less any positive multiple of the constraint. The multiple is the slope, at 0,
-/// of the lower hull of the nodes' values against their constraints.
-pub fn least_where(field: &Field, constraint: &Field) -> Option<(f64, Vec3)> {
+/// [`least`] over the points where `constraint` is not negative. There the field is at least itself less any function
+/// of the constraint that is not negative. Two are tried, the second only if the first bound is not above `enough`.
+pub fn least_where(field: &Field, constraint: &Field, enough: f64) -> Option<(f64, Vec3)> {
+    let first = secant(field, constraint)
+        .map(|slope| least(&std::array::from_fn(|node| field[node] - slope * constraint[node]), false))?;
+    Some(if first.0 > enough {
+        first
+    } else {
+        less_fitted(field, constraint).filter(|second| second.0 > first.0).unwrap_or(first)
+    })
+}
+
+/// The slope, at 0, of the lower hull of the nodes' values against their constraints. `None` unless it is positive.
+fn secant(field: &Field, constraint: &Field) -> Option<f64> {
     let slope = |out: usize, kept: usize| (field[kept] - field[out]) / (constraint[kept] - constraint[out]);
     let lowest = |is_kept: bool, key: &dyn Fn(usize) -> f64| {
         let nodes = (0..NODES).filter(|&node| (constraint[node] >= 0.0) == is_kept);
@@ -143,6 +173,41 @@ pub fn least_where(field: &Field, constraint: &Field) -> Option<(f64, Vec3)> {
         out = lowest(false, &|node| -slope(node, kept))?;
         kept = lowest(true, &|node| slope(out, node))?;
     }
-    let multiple = slope(out, kept);
-    (multiple > 0.0).then(|| least(&std::array::from_fn(|node| field[node] - multiple * constraint[node])))
+    Some(slope(out, kept)).filter(|&slope| slope > 0.0)
+}
+
+/// Takes off the quartic in the constraint that fits the field best. That leaves next to nothing where an edge runs
+/// along a surface at a steady height, as the rim of a hole does round a ball.
+fn less_fitted(field: &Field, constraint: &Field) -> Option<(f64, Vec3)> {
+    type Column = nalgebra::SVector<f64, NODES>;
+    let top = -least(&constraint.map(|value| -value), false).0;
+    let unit = Column::from(*constraint) / top;
+    let along = Vec3::new(constraint[0], constraint[1], constraint[2]).cross(&Vec3::repeat(1.0));
+    // Gram-Schmidt. Each column is kept with the coefficients of the constraint's powers in it.
+    let mut basis = arrayvec::ArrayVec::<(Column, nalgebra::Vector4<f64>), 6>::new();
+    let (mut power, mut fitted) = (Column::repeat(1.0), nalgebra::Vector4::zeros());
+    for at in 0..6 {
+        let (mut column, mut terms) =
+            (if at == 1 { Column::from(WEIGHTS.map(|at| at.dot(&along))) } else { power }, nalgebra::Vector4::zeros());
+        if at > 1 {
+            power = power.component_mul(&unit);
+            (column, terms[at - 2]) = (power, 1.0);
+        }
+        let before = column.norm_squared();
+        for (other, its_terms) in &basis {
+            let share = column.dot(other);
+            (column, terms) = (column - other * share, terms - its_terms * share);
+        }
+        if column.norm_squared() > pow2(-30) * before {
+            let scale = 1.0 / column.norm_squared().sqrt();
+            fitted += terms * (scale * scale * column.dot(&Column::from(*field)));
+            basis.push((column * scale, terms * scale));
+        }
+    }
+    // From 0 to 1, the quartic over its argument is at least its least Bernstein coefficient.
+    let [a, b, c, d] = fitted.into();
+    let is_positive =
+        [a, a + b / 3.0, a + (2.0 * b + c) / 3.0, a + b + c + d].iter().all(|&coefficient| coefficient >= 0.0);
+    let quartic = |x: f64| x * (a + x * (b + x * (c + x * d)));
+    (top > 0.0 && is_positive).then(|| least(&std::array::from_fn(|node| field[node] - quartic(unit[node])), false))
 }

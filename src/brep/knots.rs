@@ -10,6 +10,9 @@ pub const MAX_DEGREE: usize = 25;
 /// Of one curve or surface.
 pub const MAX_CONTROL_POINTS: usize = 1 << 20;
 
+/// A support of less than this fraction of those around it is a sliver.
+const SLIVER: f64 = 1.0 / 12.0;
+
 #[derive(Clone)]
 pub struct Knots {
     degree: usize,
@@ -20,6 +23,8 @@ pub struct Knots {
     is_periodic: bool,
     /// The first and the last span of the domain that are not empty, as indices of their lower knots.
     spans: [usize; 2],
+    /// By basis function: the width of its support, or infinity if it shapes no detail.
+    supports: Vec<f64>,
 }
 
 /// The basis functions that are not zero at one parameter.
@@ -79,7 +84,29 @@ impl Knots {
         if let Some(run) = flat[spans[0] + 1..=spans[1]].windows(degree + 1).find(|run| run[0] == run[degree]) {
             fail!(Invalid, "knots: {} is repeated more often than the degree, which tears the spline", run[0]);
         }
-        Ok(Self { degree, flat, count, is_periodic, spans })
+        let supports = memory::collect(flat.windows(degree + 2).map(|support| support[degree + 1] - support[0]))?;
+        Ok(Self { degree, flat, count, is_periodic, spans, supports })
+    }
+
+    /// Files have spans that are thousands of times shorter than the next, and shape nothing. A function with such a
+    /// support is left out of [`Knots::steps`] if its control point `is_in_line` with two beside it.
+    pub fn overlook_slivers(&mut self, is_in_line: &dyn Fn(usize, [usize; 2]) -> bool) {
+        let (count, reach) = (self.supports.len(), self.degree + 1);
+        for at in 0..if count < 3 { 0 } else { count } {
+            let around = self.flat[(at + 2 * reach).min(self.flat.len() - 1)] - self.flat[at.saturating_sub(reach)];
+            let beside = if at == 0 {
+                [1, 2]
+            } else if at == count - 1 {
+                [at - 2, at - 1]
+            } else {
+                [at - 1, at + 1]
+            };
+            if self.supports[at] < SLIVER * around
+                && is_in_line(at % self.count, beside.map(|other| other % self.count))
+            {
+                self.supports[at] = f64::INFINITY;
+            }
+        }
     }
 
     pub fn domain(&self) -> [f64; 2] {
@@ -94,7 +121,7 @@ impl Knots {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.flat[..])
+        size_of_val(&self.flat[..]) + size_of_val(&self.supports[..])
     }
 
     /// The parameter in the first period, and its span.
@@ -132,8 +159,7 @@ impl Knots {
         let [start, end] = self.domain();
         let ((from, first), (to, last)) = (self.span(low), self.span(high));
         let narrowest = |[first, last]: [usize; 2]| {
-            let supports = (first - self.degree..=last).map(|at| self.flat[at + self.degree + 1] - self.flat[at]);
-            supports.fold(f64::INFINITY, min)
+            self.supports[first - self.degree..=last].iter().copied().fold(f64::INFINITY, min)
         };
         let support = match () {
             _ if high - low >= end - start => narrowest(self.spans),

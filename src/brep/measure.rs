@@ -3,7 +3,7 @@
 use super::chart::Chart;
 use super::curve::Curve;
 use super::edge::{Edge, Side};
-use super::field::WEIGHTS;
+use super::field::{self, WEIGHTS};
 use super::piece::{Piece, RESOLVED_STEPS};
 use super::surface::{Analytic, SurfaceRef, Uv, direction};
 use super::{Brep, TrueFaces};
@@ -12,11 +12,14 @@ use crate::mesh::Topology;
 use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::TryPush;
 
-/// The most patches or points that it may take to see all details of a spline under one triangle or side.
-const MAX_SAMPLES: usize = 4096;
+/// The most patches that it may take to see all details of a spline under one triangle.
+const MAX_PATCHES: usize = 4096;
+
+/// The most even steps along a side. Its curve is also sampled in every span.
+const MAX_SIDE_STEPS: f64 = 64.0;
 
 /// The cosine of the widest angle about a surface's axis or centre between two corners.
-const WIDEST: f64 = -0.51;
+const WIDEST: f64 = -0.94;
 
 /// Measures the triangles of the last face. A corner may be `limit` from the surface.
 pub fn face(brep: &mut Brep, topology: &Topology, triangles: &[u32], limit: f64) -> Result<()> {
@@ -30,7 +33,7 @@ pub fn face(brep: &mut Brep, topology: &Topology, triangles: &[u32], limit: f64)
             fail!(Invalid, "a corner of triangle {triangle} is {mismatch:.3e} from the surface");
         }
         if is_too_wide(&chart) {
-            fail!(Invalid, "triangle {triangle} reaches more than a third of the way round the surface");
+            fail!(Invalid, "triangle {triangle} reaches nearly half way round the surface, or more");
         }
         let [a, b, c] = chart.corners;
         let area = (b - a).cross(&(c - a)).dot(&chart.normal(&Vec3::repeat(1.0 / 3.0)));
@@ -40,7 +43,7 @@ pub fn face(brep: &mut Brep, topology: &Topology, triangles: &[u32], limit: f64)
         let mut sides = arrayvec::ArrayVec::<_, 3>::new();
         for (side, at) in faces.sides(triangle).iter().zip(brep.facets[triangle as usize].sides.clone()) {
             let Some(edge) = brep.edges.get(side.edge as usize) else { continue };
-            let measured = measure_side(&chart, edge, *side)?;
+            let measured = measure_side(&chart, edge, *side, faces.sides(triangle).len() as f64)?;
             if measured.mismatch.is_nan() || measured.mismatch > limit {
                 fail!(Invalid, "the edge at triangle {triangle} is {:.3e} from the surface", measured.mismatch);
             }
@@ -51,9 +54,9 @@ pub fn face(brep: &mut Brep, topology: &Topology, triangles: &[u32], limit: f64)
         for (at, measured) in sides {
             brep.sides[at] = measured.side;
         }
-        let deviation = deviation(TrueFaces { brep, topology, deflection: 0.0 }, triangle)?;
+        let [deviation, roughness] = deviation(TrueFaces { brep, topology, deflection: 0.0 }, triangle)?;
         let facet = &mut brep.facets[triangle as usize];
-        (facet.mismatch, facet.deviation) = (mismatch, deviation + mismatch);
+        (facet.mismatch, facet.deviation, facet.roughness) = (mismatch, deviation + mismatch, roughness);
     }
     let last = brep.faces.len() - 1;
     brep.faces[last].reference = (reference.1, 1f64.copysign(reference.0));
@@ -71,7 +74,10 @@ fn is_too_wide(chart: &Chart) -> bool {
         // A corner at an apex has no direction.
         let least = pow2(-12) * ways.iter().map(norm).fold(0.0, max);
         let ways = ways.map(|way| if norm(&way) > least { way / norm(&way) } else { Vec3::zeros() });
-        (0..3).any(|k| ways[k].dot(&ways[(k + 1) % 3]) < WIDEST)
+        let cosines = [0, 1, 2].map(|k| ways[k].dot(&ways[(k + 1) % 3]));
+        // With three corners round the axis, no two of them have the third between them.
+        let is_around = (0..3).all(|k| cosines[(k + 1) % 3] + cosines[(k + 2) % 3] < 0.0);
+        is_around || cosines.iter().any(|&cosine| cosine < WIDEST)
     };
     match surface {
         Analytic::Plane(_) => false,
@@ -84,27 +90,35 @@ fn is_too_wide(chart: &Chart) -> bool {
     }
 }
 
-/// How far the image of a triangle and its lunes are from it.
-fn deviation(faces: TrueFaces, triangle: u32) -> Result<f64> {
-    let (chart, mut deviation, mut pending) = (faces.chart(triangle), 0.0, Vec::<Piece>::new());
+/// How far the image of a triangle and its lunes are from it, and from the quartics through their nodes.
+fn deviation(faces: TrueFaces, triangle: u32) -> Result<[f64; 2]> {
+    let (chart, mut most, mut pending) = (faces.chart(triangle), [0.0; 2], Vec::<Piece>::new());
     // A flat image is as far as its corners are.
-    faces.pieces(triangle).skip(usize::from(chart.is_flat())).try_for_each(|piece| pending.try_push(piece))?;
-    for _ in 0..2 * MAX_SAMPLES {
-        let Some(piece) = pending.pop() else { return Ok(deviation) };
-        if faces.steps(&chart, &piece) > RESOLVED_STEPS {
-            piece
-                .halves(faces.roughest_side(&chart, &piece))
-                .into_iter()
-                .try_for_each(|half| pending.try_push(half))?;
-            continue;
+    for whole in faces.pieces(triangle).skip(usize::from(chart.is_flat() && !faces.is_bent(triangle))) {
+        let (coarse, mut budget) = (faces.nodes(&chart, &whole), 0..2 * MAX_PATCHES);
+        pending.try_push(whole)?;
+        while let Some(piece) = pending.pop() {
+            if budget.next().is_none() {
+                fail!(Limit, "triangle {triangle} is too coarse for the knots under it");
+            }
+            if faces.steps(&chart, &piece) > RESOLVED_STEPS {
+                piece
+                    .halves(faces.roughest_side(&chart, &piece))
+                    .into_iter()
+                    .try_for_each(|half| pending.try_push(half))?;
+                continue;
+            }
+            let patch = if piece.is_whole() { &coarse } else { &faces.nodes(&chart, &piece) };
+            if !patch.points.iter().all(|point| math::check_point(point).is_ok()) {
+                fail!(Invalid, "triangle {triangle} has parameters at which the surface is not defined");
+            }
+            most[0] = max(most[0], patch.distance_from(&chart.corners));
+            for (point, own) in patch.points.iter().zip(&WEIGHTS).filter(|_| !piece.is_whole()) {
+                most[1] = max(most[1], norm(&(point - field::interpolated(&coarse.points, &piece.weights(own)))));
+            }
         }
-        let patch = faces.nodes(&chart, &piece);
-        if !patch.points.iter().all(|point| math::check_point(point).is_ok()) {
-            fail!(Invalid, "triangle {triangle} has parameters at which the surface is not defined");
-        }
-        deviation = max(deviation, patch.distance_from(&chart.corners));
     }
-    fail!(Limit, "triangle {triangle} is too coarse for the knots under it")
+    Ok(most)
 }
 
 struct MeasuredSide {
@@ -113,7 +127,8 @@ struct MeasuredSide {
     mismatch: f64,
 }
 
-fn measure_side(chart: &Chart, edge: &Edge, mut side: Side) -> Result<MeasuredSide> {
+/// `crowding` is the number of the triangle's sides that may be bent.
+fn measure_side(chart: &Chart, edge: &Edge, mut side: Side, crowding: f64) -> Result<MeasuredSide> {
     let middle = side.weights(0.5);
     let on_side = chart.point(&middle);
     // The way into the triangle's image, from the way along the side and the way to the third corner.
@@ -128,13 +143,17 @@ fn measure_side(chart: &Chart, edge: &Edge, mut side: Side) -> Result<MeasuredSi
     let [low, high] = chart.uv_bounds(&[side.weights(0.0), side.weights(1.0), middle]);
     let of_surface =
         if let Some(SurfaceRef::Spline(spline)) = chart.surface { spline.steps(&low, &high).max() } else { 0.0 };
-    let steps = max(max(edge.curve.steps(side.parameters[0], side.parameters[1]), of_surface), RESOLVED_STEPS).ceil();
-    if steps > MAX_SAMPLES as f64 {
-        fail!(Limit, "a side of triangle {} is too long for the knots along it", side.triangle);
+    let of_curve = edge.curve.steps(side.parameters[0], side.parameters[1]);
+    let steps = max(of_curve, of_surface).clamp(RESOLVED_STEPS, MAX_SIDE_STEPS).ceil();
+    let ([from, to], mut in_spans) = (side.parameters, Vec::new());
+    if let (Curve::Spline(spline), true) = (&edge.curve, of_curve > MAX_SIDE_STEPS) {
+        in_spans = spline.knots.samples(min(from, to), max(from, to))?;
     }
     let (mut mismatch, mut insets) = (0.0, [0.0; 2]);
-    for step in 0..=steps as usize {
-        let (share, is_end) = (step as f64 / steps, step == 0 || step == steps as usize);
+    for share in
+        (0..=steps as usize).map(|step| step as f64 / steps).chain(in_spans.iter().map(|t| (t - from) / (to - from)))
+    {
+        let is_end = share == 0.0 || share == 1.0;
         let at = side.weights(share);
         let base = chart.point(&at);
         let on_curve = edge.nearest(&side, &base, share).point;
@@ -154,5 +173,12 @@ fn measure_side(chart: &Chart, edge: &Edge, mut side: Side) -> Result<MeasuredSi
         if is_thin { 0.0 } else { 1.25 * inset }
     };
     (side.overhang, side.lune) = (width(-insets[0]), width(insets[1]));
+    // Bending moves a point by at most four widths times the weights of the side's ends. So it stays between the other
+    // two sides if the ends are farther than that from them, with a margin for the others being bent as well.
+    let [a, b, c] = chart.corners;
+    let longest = [1, 2]
+        .map(|step| norm(&(chart.corners[(side.corner + step) % 3] - chart.corners[(side.corner + step + 1) % 3])));
+    let least_height = (b - a).cross(&(c - a)).dot(&normal).abs() / max(longest[0], longest[1]);
+    side.is_bent = side.lune + side.overhang > 0.0 && 4.0 * (side.lune + side.overhang) * crowding <= least_height;
     Ok(MeasuredSide { side, mismatch })
 }

@@ -1,7 +1,8 @@
 //! The true faces that a mesh was made from. `docs/faces.md` describes them.
 //!
 //! A `chart` maps each triangle onto its face's `surface`. Where the image of a side is not on its edge's `curve`, a
-//! lune lies between the two. A lune outside the triangle is part of the face, and one inside is cut off by a `trim`.
+//! lune lies between the two. The image is bent to follow the curve if it is wide enough. Otherwise a lune outside
+//! it is a piece of its own, and one inside is cut off by a `trim`.
 //! So a face is covered by `piece`s, over which any smooth function is a `field` with bounds.
 
 mod build;
@@ -68,6 +69,8 @@ struct Facet {
     sides: Range<u32>,
     trims: Range<u32>,
     deviation: f64,
+    /// How far its pieces are from the quartics through their nodes, where those are too few for a spline.
+    roughness: f64,
     mismatch: f64,
     tolerance: f64,
 }

@@ -26,6 +26,8 @@ pub struct Nearest {
     pub feature: Feature,
     /// The surface's unit normal there, or the triangle's.
     pub normal: Vec3,
+    /// For an edge or a vertex, the point of the triangles that stands for it.
+    pub anchor: Vec3,
 }
 
 impl Nearest {
@@ -42,7 +44,7 @@ impl Nearest {
             (Some(tangent), None) => Feature::Edge(tangent),
             _ => Feature::Vertex,
         };
-        Self { distance: math::length(&(point - nearest)), point: nearest, triangle, feature, normal }
+        Self { distance: math::length(&(point - nearest)), point: nearest, triangle, feature, normal, anchor: nearest }
     }
 }
 
@@ -110,15 +112,16 @@ impl TrueFaces<'_> {
             .map(|last| last.1)
             .or_else(|| chart.surface.and_then(|surface| surface.foot(point, &chart.uv(&Vec3::repeat(1.0 / 3.0)))));
         *last_foot = foot.map(|foot| (face, foot));
-        let at = |on_face: Vec3, feature, normal| Nearest {
+        let at = |on_face: Vec3, feature, normal, anchor| Nearest {
             distance: norm(&(point - on_face)),
             point: on_face,
             triangle,
             feature,
             normal,
+            anchor,
         };
         if let Some(foot) = foot.filter(|foot| self.has(triangle, &chart, foot)) {
-            return offer(at(foot.point, Feature::Face, foot.normal));
+            return offer(at(foot.point, Feature::Face, foot.normal, foot.point));
         }
         for side in self.sides(triangle) {
             if let Some((on_edge, tangent, share)) = self.nearest_within(&chart, side, point) {
@@ -127,13 +130,18 @@ impl TrueFaces<'_> {
                     Some(SurfaceRef::Analytic(surface)) => surface.normal(&on_edge),
                     _ => chart.normal(&weights),
                 };
-                offer(at(on_edge, Feature::Edge(tangent), normal))?;
+                offer(at(
+                    on_edge,
+                    Feature::Edge(tangent),
+                    normal,
+                    chart.flat_point(&side.weights(share.clamp(0.125, 0.875))),
+                ))?;
             }
         }
         let distances = chart.corners.map(|corner| (corner - point).norm_squared());
         let corner = (1..3).fold(0, |best, k| if distances[k] < distances[best] { k } else { best });
         let weights = Vec3::ith(corner, 1.0);
-        offer(at(chart.corners[corner], Feature::Vertex, chart.normal(&weights)))
+        offer(at(chart.corners[corner], Feature::Vertex, chart.normal(&weights), chart.corners[corner]))
     }
 
     /// Whether parameters are no farther from a triangle's than those are from each other.

@@ -30,12 +30,16 @@ impl Piece {
     pub(super) const WHOLE: Triangle = [WEIGHTS[0], WEIGHTS[1], WEIGHTS[2]];
 
     #[inline(always)]
-    fn weights(&self, own: &Vec3) -> Vec3 {
+    pub(super) fn weights(&self, own: &Vec3) -> Vec3 {
         self.domain[0] * own.x + self.domain[1] * own.y + self.domain[2] * own.z
     }
 
     fn part(&self, corners: Triangle) -> Self {
         Self { domain: corners.map(|own| self.weights(&own)), ..*self }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.domain == Self::WHOLE
     }
 
     /// Tells the pieces of a mesh that are whole from each other.
@@ -113,6 +117,12 @@ impl Patch {
         (inset(best) >= 0.0).then_some(best)
     }
 
+    /// The least of `sign` times a field at the nodes that are inside the trims. No bound can be higher.
+    pub fn least_at_nodes(&self, field: &Field, sign: f64) -> f64 {
+        let is_inside = |&node: &usize| self.trims.iter().all(|trim| trim[node] >= 0.0);
+        (0..NODES).filter(is_inside).map(|node| sign * field[node]).fold(f64::INFINITY, min)
+    }
+
     /// The patch under a rigid motion.
     pub fn moved(mut self, motion: impl Fn(&Vec3) -> Vec3) -> Self {
         self.points.iter_mut().for_each(|point| *point = motion(point));
@@ -121,22 +131,20 @@ impl Patch {
 
     /// The patch with each node moved by its own vector.
     pub fn displaced(&self, shifts: &[Vec3; NODES]) -> Self {
-        let linear = |weights: &Vec3| shifts[0] * weights.x + shifts[1] * weights.y + shifts[2] * weights.z;
-        let bend = (3..NODES).map(|node| (shifts[node] - linear(&WEIGHTS[node])).norm_squared()).fold(0.0, max);
         let points = std::array::from_fn(|node| self.points[node] + shifts[node]);
-        Self { points, bulge: self.bulge + BETWEEN_NODES * bend.sqrt(), ..self.clone() }
+        Self { points, bulge: self.bulge + bend(shifts), ..self.clone() }
     }
 
     /// For `sign` times a field that changes no faster than its point moves. Trims are not tried once the bound is
     /// above `enough`.
-    pub fn least(&self, field: &Field, sign: f64, enough: f64) -> Least {
+    pub fn least(&self, field: &Field, sign: f64, is_resolved: bool, enough: f64) -> Least {
         let field = field.map(|value| sign * value);
-        let (bound, at) = field::least(&field);
+        let (bound, at) = field::least(&field, is_resolved);
         let mut best = Least { bound: bound - self.hidden, at, is_on_trim: false };
         for trim in &self.trims {
             if best.bound <= enough
-                && let Some((bound, at)) =
-                    field::least_where(&field, trim).filter(|found| found.0 - self.hidden > best.bound)
+                && let Some((bound, at)) = field::least_where(&field, trim, enough + self.hidden)
+                    .filter(|found| found.0 - self.hidden > best.bound)
             {
                 best = Least { bound: bound - self.hidden, at, is_on_trim: true };
             }
@@ -159,9 +167,14 @@ impl Patch {
 }
 
 impl TrueFaces<'_> {
-    /// The pieces that cover a triangle's part of its face: its image, and its lunes.
+    /// The pieces that cover a triangle's part of its face: its image, and the lunes that this is not bent to hold.
     pub fn pieces(self, triangle: u32) -> impl Iterator<Item = Piece> {
-        let sides = self.sides(triangle).iter().zip(0..).filter(|side| side.0.lune > 0.0).map(|side| Some(side.1));
+        let sides = self
+            .sides(triangle)
+            .iter()
+            .zip(0..)
+            .filter(|side| side.0.lune > 0.0 && !side.0.is_bent)
+            .map(|side| Some(side.1));
         [None].into_iter().chain(sides).map(move |lune| Piece { triangle, lune, domain: Piece::WHOLE })
     }
 
@@ -173,8 +186,7 @@ impl TrueFaces<'_> {
     /// `is_on_trim`, it is the nearest point of that trim's edge.
     pub fn true_point(self, piece: &Piece, own: &Vec3, is_on_trim: bool) -> (Vec3, u32) {
         let (chart, weights) = (self.chart(piece.triangle), piece.weights(own));
-        let point =
-            self.lune(piece).map_or_else(|| chart.point(&weights), |side| self.in_lune(&chart, &side, &weights));
+        let point = self.point(&chart, piece, &weights);
         let mut best = (f64::INFINITY, point, piece.triangle);
         for side in self.trims(piece.triangle) {
             let (edge, share) = (&self.brep.edges[side.edge as usize], self.share(side, &point));
@@ -207,25 +219,45 @@ impl TrueFaces<'_> {
         WEIGHTS.map(|own| chart.normal(&in_triangle(lune.as_ref(), piece.weights(&own))))
     }
 
-    /// A lune is the image of a triangle whose first side is the curve, and whose other two are halves of the chord.
-    fn in_lune(self, chart: &Chart, side: &Side, weights: &Vec3) -> Vec3 {
-        let along = share(weights);
-        let (at, edge) = (side.weights(along), &self.brep.edges[side.edge as usize]);
-        let base = chart.point(&at);
+    pub(super) fn is_bent(self, triangle: u32) -> bool {
+        self.sides(triangle).iter().any(|side| side.is_bent)
+    }
+
+    /// What bending a side onto its curve adds at some weights, of which the first two are those of its ends. It is
+    /// nothing on the other two sides.
+    fn bend(self, chart: &Chart, side: &Side, weights: &Vec3) -> Vec3 {
         if weights.x * weights.y <= 0.0 {
-            return base;
+            return Vec3::zeros();
         }
-        let across = weights.x * weights.y / ((weights.x + weights.z / 2.0) * along);
-        let between = base + (edge.nearest(side, &base, along).point - base) * across;
-        chart.surface.and_then(|surface| surface.foot(&between, &chart.uv(&at))).map_or(between, |foot| foot.point)
+        let (along, edge) = (share(weights), &self.brep.edges[side.edge as usize]);
+        let base = chart.point(&side.weights(along));
+        (edge.nearest(side, &base, along).point - base)
+            * (weights.x * weights.y / ((weights.x + weights.z / 2.0) * along))
+    }
+
+    /// At some weights in a whole image or lune. A lune is a triangle without width that is bent along its side.
+    fn point(self, chart: &Chart, piece: &Piece, weights: &Vec3) -> Vec3 {
+        let lune = self.lune(piece);
+        let at = in_triangle(lune.as_ref(), *weights);
+        let from = |side: &Side| Vec3::from_fn(|k, _| weights[(side.corner + k) % 3]);
+        let bent = self.sides(piece.triangle).iter().filter(|side| side.is_bent);
+        let shift: Vec3 = lune.map_or_else(
+            || bent.map(|side| self.bend(chart, side, &from(side))).sum(),
+            |side| self.bend(chart, &side, weights),
+        );
+        let point = chart.point(&at) + shift;
+        let surface = chart.surface.filter(|_| shift != Vec3::zeros());
+        surface.and_then(|surface| surface.foot(&point, &chart.uv(&at))).map_or(point, |foot| foot.point)
     }
 
     /// The steps that it takes to see the details of a spline across a piece.
     pub(super) fn steps(self, chart: &Chart, piece: &Piece) -> f64 {
         let (lune, mut steps) = (self.lune(piece), 0.0);
-        if let Some(side) = &lune {
-            let [a, b, c] = piece.domain.map(|weights| side.parameter(share(&weights)));
-            steps = self.brep.edges[side.edge as usize].curve.steps(min(min(a, b), c), max(max(a, b), c));
+        let bent = self.sides(piece.triangle).iter().filter(|side| side.is_bent && lune.is_none());
+        for side in bent.chain(&lune) {
+            let first = if lune.is_some() { 0 } else { side.corner };
+            let [a, b, c] = piece.domain.map(|at| side.parameter(share(&Vec3::from_fn(|k, _| at[(first + k) % 3]))));
+            steps = max(steps, self.brep.edges[side.edge as usize].curve.steps(min(min(a, b), c), max(max(a, b), c)));
         }
         if let Some(SurfaceRef::Spline(spline)) = chart.surface {
             let domain = piece.domain.map(|at| in_triangle(lune.as_ref(), at));
@@ -244,11 +276,9 @@ impl TrueFaces<'_> {
 
     /// A piece's nodes, with no regard to trims or to what they do not show.
     pub(super) fn nodes(self, chart: &Chart, piece: &Piece) -> Patch {
-        let weights = WEIGHTS.map(|own| piece.weights(&own));
-        let points = match self.lune(piece) {
-            None => weights.map(|at| chart.point(&at)),
-            Some(side) => weights.map(|at| self.in_lune(chart, &side, &at)),
-        };
+        let weights = if piece.is_whole() { WEIGHTS } else { WEIGHTS.map(|own| piece.weights(&own)) };
+        let is_plain = piece.lune.is_none() && !self.is_bent(piece.triangle);
+        let points = if is_plain { chart.points(&weights) } else { weights.map(|at| self.point(chart, piece, &at)) };
         Patch { points, trims: ArrayVec::new(), hidden: 0.0, bulge: 0.0 }
     }
 
@@ -257,15 +287,20 @@ impl TrueFaces<'_> {
         let chart = self.chart(piece.triangle);
         let mut patch = self.nodes(&chart, piece);
         if self.steps(&chart, piece) > RESOLVED_STEPS {
-            // The piece and its nodes are both within the deviation of the triangle.
-            patch.hidden = 2.0 * self.deviation(piece.triangle);
+            let roughness = self.facet(piece.triangle).map_or(0.0, |facet| facet.roughness);
+            // The piece and its nodes are both that near to one quartic, and both within the deviation of the triangle.
+            patch.hidden = min((1.0 + field::LEBESGUE_CONSTANT) * roughness, 2.0 * self.deviation(piece.triangle));
         }
-        if !chart.is_flat() || piece.lune.is_some() {
+        if matches!(chart.surface, Some(SurfaceRef::Spline(_))) {
+            // Its nodes may also be unevenly spaced, which is no bulge.
             patch.bulge = patch.distance_from(&patch.corners()) + patch.hidden;
+        } else if !chart.is_flat() || piece.lune.is_some() || self.is_bent(piece.triangle) {
+            patch.bulge = bend(&patch.points) + patch.hidden;
         }
         for side in self.trims(piece.triangle) {
             let Some(trim) = self.trim(side, &patch) else { continue };
-            if patch.hidden == 0.0 && field::least(&trim.map(|inset| -inset)).0 > 0.0 {
+            if trim.iter().all(|&inset| inset < 0.0) && field::least(&trim.map(|inset| -inset), false).0 > patch.hidden
+            {
                 return None;
             }
             if trim.iter().any(|&inset| inset < 0.0) {
@@ -295,6 +330,13 @@ impl TrueFaces<'_> {
         }
         Some(trim)
     }
+}
+
+/// How far some vectors at the nodes are from those that are linear between the corners.
+fn bend(vectors: &[Vec3; NODES]) -> f64 {
+    let (first, second) = (vectors[1] - vectors[0], vectors[2] - vectors[0]);
+    let off = |node: usize| vectors[node] - vectors[0] - first * WEIGHTS[node].y - second * WEIGHTS[node].z;
+    BETWEEN_NODES * (3..NODES).map(|node| off(node).norm_squared()).fold(0.0, max).sqrt()
 }
 
 /// How far along its side a point of a lune is.

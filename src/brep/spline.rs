@@ -37,6 +37,13 @@ impl Net {
         let points = memory::collect(points.iter().enumerate().map(weighted))?;
         Ok(Self { points, origin: bounds.centre(), size: bounds.longest_side() })
     }
+
+    /// Whether a point is on the line through two others, as nearly as a search converges.
+    fn is_in_line(&self, at: usize, beside: [usize; 2]) -> bool {
+        let [point, a, b] = [at, beside[0], beside[1]].map(|at| self.points[at].xyz() / self.points[at].w);
+        let along = math::unit(&(b - a)).unwrap_or_default();
+        norm(&(point - a - along * along.dot(&(point - a)))) <= CONVERGED * self.size
+    }
 }
 
 pub fn check_control_point_count(count: usize) -> Result<()> {
@@ -53,8 +60,10 @@ pub struct SplineCurve {
 }
 
 impl SplineCurve {
-    pub fn new(knots: Knots, points: &[Vec3], weights: &[f64]) -> Result<Self> {
-        Ok(Self { knots, net: Net::new(points, weights)? })
+    pub fn new(mut knots: Knots, points: &[Vec3], weights: &[f64]) -> Result<Self> {
+        let net = Net::new(points, weights)?;
+        knots.overlook_slivers(&|at, beside| net.is_in_line(at, beside));
+        Ok(Self { knots, net })
     }
 
     pub fn size(&self) -> f64 {
@@ -98,9 +107,17 @@ pub struct SplineSurface {
 }
 
 impl SplineSurface {
-    pub fn new(knots: [Knots; 2], points: &[Vec3], weights: &[f64]) -> Result<Self> {
+    pub fn new(mut knots: [Knots; 2], points: &[Vec3], weights: &[f64]) -> Result<Self> {
+        let (net, counts) = (Net::new(points, weights)?, [knots[0].count, knots[1].count]);
+        for (k, strides) in [[counts[1], 1], [1, counts[1]]].into_iter().enumerate() {
+            let index = |at: usize, across: usize| at * strides[0] + across * strides[1];
+            knots[k].overlook_slivers(&|at, beside| {
+                (0..counts[1 - k])
+                    .all(|across| net.is_in_line(index(at, across), beside.map(|other| index(other, across))))
+            });
+        }
         let limits = [knots[0].continued_domain(), knots[1].continued_domain()];
-        let mut surface = Self { knots, net: Net::new(points, weights)?, poles: [[false; 2]; 2], limits };
+        let mut surface = Self { knots, net, poles: [[false; 2]; 2], limits };
         for (k, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let ([low, high], domain) = (surface.knots[1 - k].domain(), surface.knots[k].domain());
             let on_side = |share: f64| {
@@ -196,6 +213,15 @@ impl SplineSurface {
             (last, uv) = (Some((uv, distance)), next);
         }
         None
+    }
+
+    /// The parameters of the nearest point to a vertex, from those that a mesher gave it. A mesher has them from its
+    /// edges' curves in parameter space, which are often far less exact than the surface.
+    pub fn refined(&self, uv: Uv, vertex: &Vec3) -> Uv {
+        let miss = norm(&(self.point(&uv) - vertex));
+        let foot =
+            (miss > CONVERGED * self.net.size && self.effects(&uv) == Uv::repeat(1.0)).then(|| self.foot(vertex, &uv));
+        foot.flatten().filter(|foot| norm(&(foot.point - vertex)) < miss).map_or(uv, |foot| foot.uv)
     }
 
     /// Also tells whether a limit holds a parameter back.

@@ -2,7 +2,7 @@
 
 use super::field::{Field, NODES};
 use super::spline::SplineSurface;
-use crate::math::{self, MAX_COORDINATE, Vec3, check_direction, check_point, check_range, check_size, norm};
+use crate::math::{self, MAX_COORDINATE, Vec3, check_direction, check_point, check_range, check_size, norm, pow2};
 use crate::runtime::error::{About, Result, fail};
 use std::f64::consts::FRAC_PI_2;
 
@@ -38,15 +38,25 @@ impl Axis {
     }
 
     /// The unit vector from the axis to a point. For a point on it, any.
-    #[inline]
+    #[inline(always)]
     pub fn radial(&self, point: &Vec3) -> Vec3 {
-        let across = self.split(point).0;
-        // Once more, since what is left of a point on the axis is rounding, in any direction.
+        let (across, along) = self.split(point);
+        let square = across.norm_squared();
+        if square > pow2(-20) * along * along + f64::MIN_POSITIVE {
+            across * (1.0 / square.sqrt())
+        } else {
+            self.radial_near(across)
+        }
+    }
+
+    /// What is left of a point near the axis is partly rounding, in any direction.
+    #[cold]
+    fn radial_near(&self, across: Vec3) -> Vec3 {
         math::unit(&(across - self.dir * across.dot(&self.dir))).unwrap_or_else(|| math::tangents(&self.dir)[0])
     }
 
     /// The vector with these components away from the axis and along it, at a point.
-    #[inline]
+    #[inline(always)]
     pub fn vector(&self, point: &Vec3, components: &Uv) -> Vec3 {
         self.radial(point) * components.x + self.dir * components.y
     }
@@ -170,8 +180,10 @@ impl Analytic {
 }
 
 /// The unit vector along a vector. For zero, any.
+#[inline(always)]
 pub fn direction(vector: Uv) -> Uv {
-    math::unit(&vector.push(0.0)).map_or(Uv::x(), |unit| unit.xy())
+    let square = vector.norm_squared();
+    if square > f64::MIN_POSITIVE { vector * (1.0 / square.sqrt()) } else { Uv::x() }
 }
 
 /// The point of a surface that another is straight above or below.

@@ -1,9 +1,9 @@
 //! The true faces that a mesh was made from, in the terms of STEP (ISO 10303-42).
 
-use super::arguments::{check_flags, read_growable, slice, write_hit};
+use super::arguments::{check_flags, read_growable, read_options, required, slice, write_hit};
 use super::boundary::{Host, boundary};
-use super::mesh::borrow_mesh;
-use super::shape::vde_shape;
+use super::mesh::{borrow_mesh, read_mesh, vde_mesh_options};
+use super::shape::{create, vde_shape};
 use super::status::vde_status;
 use super::types::vde_vec3;
 use crate::brep::{
@@ -13,6 +13,7 @@ use crate::math::Vec3;
 use crate::mesh::Mesh;
 use crate::runtime::error::{About, Error, Result, fail};
 use crate::runtime::memory;
+use crate::shape::Shape;
 use crate::solid::SolidMesh;
 use libc::{c_char, c_void};
 
@@ -130,7 +131,7 @@ pub struct vde_edge {
 pub type vde_refusal_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, face: u32, edge: u32, cause: *const c_char) -> i32>;
 
-/// The true faces of a mesh, for `vde_mesh_options.brep`. All of it is copied.
+/// The true faces of a mesh. All of it is copied.
 #[repr(C)]
 pub struct vde_brep {
     pub struct_size: u32,
@@ -264,16 +265,10 @@ impl vde_edge {
 }
 
 /// Gives a mesh the faces that the host describes. `vertices` are those that it was made from.
-pub(super) unsafe fn attach(
-    mesh: Mesh,
-    brep: *const vde_brep,
-    vertices: &[Vec3],
-    base: u32,
-    host: Host,
-) -> Result<SolidMesh> {
+unsafe fn attach(mesh: Mesh, brep: &vde_brep, vertices: &[Vec3], base: u32, host: Host) -> Result<SolidMesh> {
     // SAFETY: the caller's contract. The host vouches for its function. Two doubles are a `Uv`.
     unsafe {
-        let (brep, count) = (read_growable(brep, "struct")?, mesh.triangle_count());
+        let count = mesh.triangle_count();
         check_flags(brep.reserved, 0, "reserved")?;
         let read_face = |face: &vde_face| FaceInput {
             surface: face.surface.read().transpose(),
@@ -300,6 +295,31 @@ pub(super) unsafe fn attach(
         };
         SolidMesh::with_faces(mesh, input, &mut fault)
     }
+}
+
+/// `vde_shape_new_mesh` for triangles with the true faces that they were made from. The check is then that of the true
+/// solid. Rays, casts and the other queries stay on the triangles.
+///
+/// `options->deflection` is that of the triangles that have no face.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_brep(
+    verts: *const vde_vec3,
+    vert_count: usize,
+    indices: *const u32,
+    tri_count: usize,
+    brep: *const vde_brep,
+    options: *const vde_mesh_options,
+    out: *mut *mut vde_shape,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(&|host| unsafe {
+        create(out, || {
+            let (brep, options) =
+                (read_growable(required(brep).about("brep")?.as_ptr(), "brep")?, read_options(options)?);
+            let (mesh, vertices) = read_mesh(verts, vert_count, indices, tri_count, &options)?;
+            attach(mesh, &brep, &vertices, options.index_base, host).map(Shape::Mesh).about("brep")
+        })
+    })
 }
 
 /// The face of a triangle, as it was given in `triangle_faces`. `VDE_MISS` if it has none, and for `VDE_NO_INDEX`.

@@ -2,7 +2,7 @@
 
 use super::arguments::{array, read_options, slice};
 use super::boundary::{Host, boundary};
-use super::faces::{self, vde_brep};
+
 use super::shape::{borrow_shape, create, vde_shape, with_pair};
 use super::status::{self, vde_status};
 use super::threads::read_thread_config;
@@ -13,7 +13,7 @@ use crate::mesh::{self, Faces, Mesh, TrianglePair};
 use crate::query::as_mesh;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory;
-use crate::shape::{PosedShape, Shape};
+use crate::shape::PosedShape;
 use crate::solid::SolidMesh;
 use libc::c_void;
 use std::borrow::Cow;
@@ -52,9 +52,6 @@ pub struct vde_mesh_options {
     pub weights: *const f64,
     /// The number of triangles, or 0 if `weights` is NULL.
     pub weight_count: usize,
-    /// The true faces that the triangles were made from, or NULL. `deflection` is then that of the triangles that have
-    /// no face.
-    pub brep: *const vde_brep,
 }
 
 /// A triangle of the first mesh and one of the second, or two of one mesh.
@@ -140,6 +137,31 @@ pub(super) unsafe fn read_vertices<'a>(
     }
 }
 
+/// Builds a mesh from the host's arrays. Also returns its vertices.
+pub(super) unsafe fn read_mesh<'a>(
+    verts: *const vde_vec3,
+    vert_count: usize,
+    indices: *const u32,
+    tri_count: usize,
+    options: &vde_mesh_options,
+) -> Result<(Mesh, Cow<'a, [Vec3]>)> {
+    check_size(options.deflection).about("options: deflection")?;
+    mesh::check_triangle_count(tri_count)?;
+    // SAFETY: the caller's contract.
+    unsafe {
+        let faces = if indices.is_null() {
+            Faces::Soup(tri_count)
+        } else {
+            Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
+        };
+        let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
+        let build_options = options.build_options(tri_count).about("options")?;
+        let mesh = read_thread_config(options.thread_count, None)?
+            .run(|| Mesh::with_options(&vertices, faces, build_options))?;
+        Ok((mesh.with_deflection(options.deflection), vertices))
+    }
+}
+
 /// Makes a mesh from any triangles: unwelded, open, degenerate, or none at all.
 ///
 /// `indices` holds three for each triangle. If it is NULL, each three vertices in turn are a triangle. For floats or
@@ -154,28 +176,8 @@ pub unsafe extern "C" fn vde_shape_new_mesh(
     out: *mut *mut vde_shape,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    boundary(&|host| unsafe {
-        create(out, || {
-            let options = read_options(options)?;
-            check_size(options.deflection).about("options: deflection")?;
-            mesh::check_triangle_count(tri_count)?;
-            let faces = if indices.is_null() {
-                Faces::Soup(tri_count)
-            } else {
-                Faces::Indexed { indices: slice(indices.cast(), tri_count, "indices")?, base: options.index_base }
-            };
-            let vertices = read_vertices(verts, vert_count, options.vertex_type, options.vertex_stride)?;
-            let build_options = options.build_options(tri_count).about("options")?;
-            let mesh = read_thread_config(options.thread_count, None)?
-                .run(|| Mesh::with_options(&vertices, faces, build_options))?;
-            let mesh = mesh.with_deflection(options.deflection);
-            if options.brep.is_null() {
-                return Ok(mesh.into());
-            }
-            faces::attach(mesh, options.brep, &vertices, options.index_base, host)
-                .map(Shape::Mesh)
-                .about("options: brep")
-        })
+    boundary(&|_| unsafe {
+        create(out, || Ok(read_mesh(verts, vert_count, indices, tri_count, &read_options(options)?)?.0.into()))
     })
 }
 

@@ -83,7 +83,7 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_ray_sphere_result { t, point, normal }
         vde_ray_hit { t, u, v, point, normal, triangle, body }
         vde_closest { distance, point_a, point_b, triangle_a, triangle_b }
-        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, thread_count, weights, weight_count, brep }
+        vde_mesh_options { struct_size, vertex_type, vertex_stride, index_base, deflection, builder, thread_count, weights, weight_count }
         vde_knots { degree, is_periodic, control_point_count, values, multiplicities, count }
         vde_nurbs { knots, control_points, weights }
         vde_surface { kind, reserved, origin, axis, radius, minor_radius, semi_angle, spline }

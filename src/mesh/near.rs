@@ -15,7 +15,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// A lower bound on the distance of two triangles, and their closest points unless they intersect.
 #[inline(never)]
 pub fn triangle_gap(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
-    let closest = Closest::of(baseline(), a, b);
+    let closest = dispatch!(simd => Closest::of(simd, a, b));
     let gap = max(closest.distance - closest.error, 0.0);
     (if gap > 0.0 && tri_tri(a, b) { 0.0 } else { gap }, closest.points(a, b))
 }

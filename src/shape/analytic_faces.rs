@@ -74,7 +74,7 @@ fn turn(step: usize) -> Uv {
 
 /// Faces of revolution about z, from the bottom up.
 #[derive(Default)]
-pub struct Lathe {
+struct Lathe {
     triangles: Vec<[Vec3; 3]>,
     triangle_faces: Vec<u32>,
     faces: Vec<FaceInput>,
@@ -83,7 +83,7 @@ pub struct Lathe {
 
 impl Lathe {
     /// `profile` has distances from the axis and heights. The material is on its left.
-    pub fn add(&mut self, surface: Analytic, profile: &[Uv]) -> Result<()> {
+    fn add(&mut self, surface: Analytic, profile: &[Uv]) -> Result<()> {
         let point = |at: &Uv, step: usize| (turn(step % STEPS) * at.x).push(at.y);
         self.add_grid(
             Surface::Analytic(surface),
@@ -122,7 +122,7 @@ impl Lathe {
         self.faces.try_push(FaceInput { surface: Some(Ok(surface)), ..FaceInput::default() })
     }
 
-    pub fn finish(self, uvs: &[[Uv; 3]]) -> Result<SolidMesh> {
+    fn finish(self, uvs: &[[Uv; 3]]) -> Result<SolidMesh> {
         let mesh = Mesh::new(self.triangles.as_flattened(), Faces::Soup(self.triangles.len()))?;
         let input = BrepInput { triangle_faces: &self.triangle_faces, uvs, faces: self.faces, edges: self.edges };
         SolidMesh::with_faces(mesh, input, &mut |_, error| Err(error))

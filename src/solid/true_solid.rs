@@ -2,7 +2,7 @@
 
 use super::{INSIDE, PosedSolidMesh, SolidMesh};
 use crate::brep::{Brep, Feature, Nearest, TrueFaces};
-use crate::math::{self, Aabb, Pose, Vec3, max, max_abs, min, norm, pow2};
+use crate::math::{self, Aabb, Pose, Vec3, max, min, norm, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
@@ -120,11 +120,14 @@ impl<'a> TrueSolid<'a> {
             heights = [min(heights[0], height), max(heights[1], height)];
             is_alone &= self.faces.reference(near.triangle).0 == self.faces.reference(nearest.triangle).0;
         }
-        Ok(match nearest.feature {
-            // At a vertex that is not so, but there the triangles lie nearly as the faces do.
-            Feature::Vertex if heights[0] < 0.0 && (heights[1] > 0.0 || is_alone) && max_abs(&way) > 0.0 => {
-                self.mesh_contains(&(nearest.point + way * (self.step() / nearest.distance)))
-            }
+        // That does not tell at a vertex, nor between faces that nearly fold onto each other. But there the triangles
+        // lie as the faces do.
+        let is_open = match nearest.feature {
+            Feature::Vertex => heights[0] < 0.0 && (heights[1] > 0.0 || is_alone),
+            _ => !is_alone && (heights[0] + heights[1]).abs() < 0.25 * nearest.distance,
+        };
+        Ok(match () {
+            _ if is_open => self.mesh_contains(&(nearest.anchor + way * (self.step() / nearest.distance))),
             // Beyond a free edge, nothing is known to be inside.
             _ if is_alone => heights[1] < -0.7 * nearest.distance,
             _ => heights[0] + heights[1] < 0.0,

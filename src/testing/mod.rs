@@ -1,6 +1,7 @@
 //! What the tests share: seeded inputs, and oracles that have no code in common with the library.
 
 pub mod blocks;
+pub mod breps;
 pub mod judge;
 pub mod meshes;
 pub mod rational;

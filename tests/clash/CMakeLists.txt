@@ -2,8 +2,9 @@
 
 if(VDE_WITH_OCCT)
   vde_add_test_program(occt_shape clash occt_shape.cpp)
+  vde_add_test_program(occt_faces clash occt_faces.cpp)
   vde_add_program(write_models write_models.cpp)
-  foreach(program test_occt_shape write_models)
+  foreach(program test_occt_shape test_occt_faces write_models)
     target_link_libraries(${program} PRIVATE vde::occt)
     target_compile_options(${program} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   endforeach()

@@ -28,7 +28,7 @@ class Step(ToolTest):
         self.assertEqual([row for row in found if row[2] == "clash"], clashes)
         self.assertEqual([row[2:] for row in found if row[2] != "clash"], [("clearance", 0.5)] * 4)
         self.assertIn(report["findings"][-1]["a"]["face"], range(1, 7))
-        self.assertEqual(report["parts"][0]["deflection"], 0.05)
+        self.assertEqual(report["parts"][0]["deflection"], 0.1)
 
     def test_it_may_refer_to_other_files(self) -> None:
         shutil.copytree(os.environ["VDE_MODELS"] + "/split", self.folder / "split")
@@ -229,5 +229,24 @@ class Others(ToolTest):
             self.assertEqual(findings(self.report(self.put(name), "--unit", unit)), expected)
 
     def test_a_large_part_is_tessellated_more_coarsely(self) -> None:
-        report = self.report(self.put("text.brep"), "--unit", "m", warning="parts over 2.5 m, such as body[1]")
-        self.assertAlmostEqual(report["parts"][0]["deflection"], 3**0.5 * 10000 / 50000, 3)
+        report = self.report(self.put("text.brep"), "--unit", "m")
+        self.assertAlmostEqual(report["parts"][0]["deflection"], 3**0.5 * 10000 / 1000, 3)
+
+
+class Fits(ToolTest):
+    def test_a_press_fit_and_a_running_fit(self) -> None:
+        for name in ["fits.step", "fits.igs", "fits.brep"]:
+            for words, kinds in [
+                ([], ["contact", "contact"]),
+                (["--tolerance", "0.001"], ["clash", "clearance"]),
+                (["--tolerance", "0.001", "--deflection", "2"], ["clash", "clearance"]),
+            ]:
+                found = self.report(self.put(name), *words)["findings"]
+                self.assertEqual([(f["kind"], round(f["gap"], 6)) for f in found], list(zip(kinds, [-0.02, 0.02])))
+                self.assertTrue(all(f["gap_error"] <= (1e-4 if words else 0.01) and not f["notes"] for f in found))
+
+    def test_the_table_and_the_csv_show_the_gap(self) -> None:
+        done = self.run_tool(self.put("fits.step"), "--tolerance", "0.001", "--csv", "out.csv")
+        self.assertRegex(done.stdout, r"clash +0.020 +0.000 +-0.0200 +0.0001 ")
+        rows = [line.split(",") for line in (self.folder / "out.csv").read_text("utf-8-sig").splitlines()]
+        self.assertEqual((rows[0][-2:], round(float(rows[1][-2]), 6)), (["gap_mm", "gap_error_mm"], -0.02))

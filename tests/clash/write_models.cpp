@@ -1,4 +1,5 @@
 // Writes B-rep files into the current folder: those that the tests read or, with arguments, those of the benchmark.
+#include <BRepAlgoAPI_Cut.hxx>
 #include <BRepAlgoAPI_Fuse.hxx>
 #include <BRepPrimAPI_MakeBox.hxx>
 #include <BRepPrimAPI_MakeCylinder.hxx>
@@ -104,6 +105,18 @@ bool write_each(const TopoDS_Shape &shape, const std::string &stem) {
            BRepTools::Write(shape, (stem + ".brep").c_str()) && write_plain_step(shape, stem + ".step");
 }
 
+/// A hub with a shaft that is 20 micrometres too thick for it, and one with a shaft that has as much play.
+bool write_fits() {
+    std::vector<TopoDS_Shape> all;
+    for (const double gap : {-0.02, 0.02}) {
+        const auto at = [&](double z) { return gp_Ax2({2500 * gap, 0, z}, {0, 0, 1}); };
+        all.push_back(
+            BRepAlgoAPI_Cut(BRepPrimAPI_MakeCylinder(at(0), 20, 15), BRepPrimAPI_MakeCylinder(at(0), 10, 15)));
+        all.push_back(BRepPrimAPI_MakeCylinder(at(-5), 10 - gap, 40));
+    }
+    return write_each(compound_of(all), "fits");
+}
+
 /// Balls of radius 10 on studs, whose seams and poles lie in various ways, each 2 deep in a block above it.
 bool write_studs() {
     std::vector<TopoDS_Shape> all;
@@ -152,7 +165,8 @@ bool write_many(const std::string &kind, int count) {
 int main(int argc, char **argv) {
     IGESControl_Controller::Init();
     if (argc == 3) return !write_many(argv[1], std::atoi(argv[2]));
-    return !(write_row() && write_studs() && write_plain_step(BRepPrimAPI_MakeSphere(50).Shape(), "ball.step") &&
+    return !(write_row() && write_studs() && write_fits() &&
+             write_plain_step(BRepPrimAPI_MakeSphere(50).Shape(), "ball.step") &&
              write_iges("solids.iges", "MM", true) && write_iges("faces.igs", "IN", false) && write_brep() &&
              write_step());
 }

@@ -17,8 +17,8 @@ The check
 
 The files. With FILE= before its value, an option is for that file alone.
   --unit [FILE=]UNIT       of STL, OBJ, PLY and BREP files (mm) and of glTF files (m): um, mm, cm, m, in or ft
-  --deflection [FILE=]MM   how far triangles may be from a curved face. A B-rep is tessellated to this (0.05, and more
-                           for parts over 2.5 m), and a mesh file is taken to be this coarse (0).
+  --deflection [FILE=]MM   how far triangles may be from a curved face. A mesh file is taken to be this coarse (0).
+                           A B-rep is tessellated to this, but is checked by its true faces (by its size).
   --encoding NAME          of the names in the files: utf-8, gbk, big5, shift-jis, cp1250, cp1251 or cp1252 (utf-8)
   --scene N|all            which scene of a glTF file to check, from 0 (the file's default)
 

@@ -54,7 +54,7 @@ std::vector<Clash> check(const Assembly &assembly, ClashOptions options) {
     };
     std::vector<Clash> findings = world.check(options);
     std::stable_sort(findings.begin(), findings.end(), [](const Clash &x, const Clash &y) {
-        return std::tuple(x.kind, -x.depth, x.distance) < std::tuple(y.kind, -y.depth, y.distance);
+        return std::tuple(x.kind, x.gap) < std::tuple(y.kind, y.gap);
     });
     return findings;
 }

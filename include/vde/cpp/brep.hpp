@@ -241,12 +241,12 @@ struct Brep {
                 return detail::shielded([&] { return (*static_cast<const Refused *>(user))(face, edge, cause), 0; });
             };
         vde_mesh_options layout = detail::c(options);
-        layout.vertex_stride = 0, layout.brep = &brep;
+        layout.vertex_stride = 0;
         vde_shape *made = nullptr;
         const auto *points = static_cast<const vde_vec3 *>(static_cast<const void *>(vertices.data()));
         const auto status =
-            vde_shape_new_mesh(points, vertices.size(), triangles.empty() ? nullptr : triangles[0].data(),
-                               triangles.size(), &layout, &made);
+            vde_shape_new_brep(points, vertices.size(), triangles.empty() ? nullptr : triangles[0].data(),
+                               triangles.size(), &brep, &layout, &made);
         if (status < 0 && refused) detail::rethrow_pending();
         detail::check(status);
         return Shape::adopt(made);

@@ -177,6 +177,7 @@ impl<'a> DepthSearch<'a> {
     }
 }
 
+/// The depth or, if that is no clash, a crossing.
 pub fn deepest(
     a: PosedSolidMesh,
     b: PosedSolidMesh,
@@ -184,13 +185,40 @@ pub fn deepest(
     query: DepthQuery,
     context: &Context,
 ) -> Result<Depth> {
+    let (depth, suspects) = deepest_point(a, b, intersection, query, context)?;
+    Ok(suspects.crossing([a, b], intersection, query, context)?.map_or(depth, Depth::Clash))
+}
+
+/// What the search for a deep point leaves for that for a crossing. `None` if there can be none, or none is needed.
+pub struct Suspects(Option<[Vec<u32>; 2]>);
+
+impl Suspects {
+    pub fn crossing(
+        &self,
+        solids: [PosedSolidMesh; 2],
+        intersection: &Intersection,
+        query: DepthQuery,
+        context: &Context,
+    ) -> Result<Option<Witness>> {
+        let Some([first, second]) = &self.0 else { return Ok(None) };
+        crossing::find(solids, intersection.pairs.as_deref(), [first, second], query, context)
+    }
+}
+
+pub fn deepest_point(
+    a: PosedSolidMesh,
+    b: PosedSolidMesh,
+    intersection: &Intersection,
+    query: DepthQuery,
+    context: &Context,
+) -> Result<(Depth, Suspects)> {
     let pairs = intersection.pairs.as_deref();
     if let Some(pairs @ [_, ..]) = pairs
         && !intersection.is_duplicate
         && let bound = bounds::by_planes([a, b], pairs[pairs.len() / 2])
         && bound <= query.tolerance
     {
-        return Ok(Depth::Shallow { found: 0.0, bound });
+        return Ok((Depth::Shallow { found: 0.0, bound }, Suspects(None)));
     }
     let mut swapped = memory::collect(pairs.unwrap_or_default().iter().map(|&[i, j]| [j, i]))?;
     sort::pairs(&mut swapped)?;
@@ -201,7 +229,7 @@ pub fn deepest(
         learn(&mut searches, side);
         searches[side].try_middle()?;
         if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
-            return Ok(Depth::Clash(witness));
+            return Ok((Depth::Clash(witness), Suspects(None)));
         }
     }
     for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
@@ -212,7 +240,7 @@ pub fn deepest(
         let touching = searches[side].touching(pairs, &mut seeds[side])?;
         searches[side].along_surface(&touching, &mut seeds[side])?;
         if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
-            return Ok(Depth::Clash(witness));
+            return Ok((Depth::Clash(witness), Suspects(None)));
         }
         persistent[side] = touching.persistent;
     }
@@ -221,15 +249,12 @@ pub fn deepest(
         searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
     }
     let witnesses = [0, 1].into_iter().filter_map(|side| searches[side].witness(side));
-    let witness = match witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
-        None if !intersection.is_duplicate => {
-            crossing::find([a, b], pairs, [&persistent[0], &persistent[1]], query, context)?
-        }
-        deepest => deepest,
-    };
+    if let Some(witness) = witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
+        return Ok((Depth::Clash(witness), Suspects(None)));
+    }
     let found = min(max(searches[0].depth(), searches[1].depth()), query.tolerance);
     let bound = min(PRUNE_BEFORE_CLASH * query.tolerance, max(searches[0].ceiling, searches[1].ceiling));
-    Ok(witness.map_or(Depth::Shallow { found, bound }, Depth::Clash))
+    Ok((Depth::Shallow { found, bound }, Suspects((!intersection.is_duplicate).then_some(persistent))))
 }
 
 /// Tells one of the two searches what the other has found.

@@ -3,19 +3,19 @@
 use super::probe::{Probe, Subject};
 use super::push::{Escape, Push, Way, slack};
 use super::queue::{Queue, budget};
-use super::sample::{Aim, Sample};
-use super::{SolidPair, interior};
+use super::sample::{Aim, Sample, polish};
+use super::{SolidPair, cover, interior};
 use crate::brep::Piece;
 use crate::brep::field::{INNER_NODE, WEIGHTS};
 use crate::check::accuracy::{ACCURATE_DEPTH, POLISHED, PRUNE_AFTER_CLASH, PRUNE_DEEP_FACES, SETTLING};
 use crate::check::classify::SignedGap;
 use crate::check::depth::{Depth, Witness};
-use crate::math::{self, Aabb, Vec3, max, min, norm};
+use crate::math::{self, Vec3, max, min};
 use crate::mesh;
-use crate::primitive::closest;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::solid::INSIDE;
+use arrayvec::ArrayVec;
 
 /// The faces under which a deep point is looked for, because they lie on the other solid's and face the same way.
 const MAX_INTERIOR_SEEDS: usize = 8;
@@ -72,7 +72,13 @@ struct Search<'a> {
 }
 
 /// `of_triangles` is what the same search has found on the triangles.
-pub fn search(pair: &SolidPair, of_triangles: &Depth, is_duplicate: bool, goal: DepthGoal) -> Result<Deepest> {
+pub fn search(
+    pair: &SolidPair,
+    start: Option<Sample>,
+    of_triangles: &Depth,
+    is_duplicate: bool,
+    goal: DepthGoal,
+) -> Result<Deepest> {
     let probes = [0, 1].map(|side| Probe::new(pair, side));
     let deflection =
         pair.solids.iter().filter(|solid| solid.faces.brep.is_plain()).map(|solid| solid.faces.deflection).sum();
@@ -88,6 +94,7 @@ pub fn search(pair: &SolidPair, of_triangles: &Depth, is_duplicate: bool, goal: 
         interior_seeds: Vec::new(),
         queue: Queue::new(),
     };
+    start.into_iter().for_each(|start| search.offer(start));
     let coarse = if let Depth::Clash(witness) = of_triangles { Some(*witness) } else { None };
     let mut interior = search.seed(coarse.filter(|witness| !witness.is_crossing), pair.spread)?;
     // What is placed twice is deepest inside, and so is anything whose surface is no deeper than that.
@@ -113,16 +120,7 @@ pub fn search(pair: &SolidPair, of_triangles: &Depth, is_duplicate: bool, goal: 
     };
     search.high =
         if goal.is_first_enough && search.is_over() { f64::INFINITY } else { min(search.high, by_triangles + of_both) };
-    let mut deepest = search.finish();
-    // Sheets are only known to cross by their triangles.
-    if let Some(witness) = coarse.filter(|witness| !deepest.is_clash && (witness.is_crossing || is_duplicate)) {
-        let witness = deepest.witness.filter(|_| is_duplicate).unwrap_or(witness);
-        (deepest.witness, deepest.is_clash, deepest.gap) =
-            (Some(witness), true, SignedGap::of_clash(&witness, of_both, true));
-    } else if !deepest.is_clash && pair.solids.iter().all(|solid| !solid.solid.solid.is_closed()) {
-        deepest.gap.low = min(deepest.gap.low, -by_triangles - of_both);
-    }
-    Ok(Deepest { is_duplicate, ..deepest })
+    Ok(Deepest { is_duplicate, ..search.finish() })
 }
 
 impl Search<'_> {
@@ -157,9 +155,9 @@ impl Search<'_> {
 
     /// Starts from the triangles' witness. Returns the deepest point near that which is on neither surface.
     fn seed(&mut self, witness: Option<Witness>, spread: f64) -> Result<Option<Sample>> {
-        let Some(Witness { points, triangles, .. }) = witness else { return Ok(None) };
         let mut interior = None;
-        for probe in self.probes {
+        for (probe, Witness { points, triangles, .. }) in self.probes.iter().filter_map(|probe| Some((probe, witness?)))
+        {
             let Some(triangle) = triangles[probe.side] else {
                 let pose = probe.other.solid.pose;
                 let start =
@@ -221,20 +219,35 @@ impl Search<'_> {
         };
         let (reach, doubt) = (self.threshold(), probe.own.faces.doubt(piece.triangle));
         let of_own = doubt.tolerance + doubt.deflection;
-        let mut bound = min(bound, by_box(probe, &subject));
+        let mut bound = min(bound, cover::by_box(probe, &subject.patch));
         if bound > reach && reach > 4.0 * self.goal.accuracy + subject.patch.bulge {
-            bound = min(bound, by_triangle(probe, &subject, reach)?);
+            bound = min(bound, cover::by_triangle(probe, &subject.patch, reach)?);
         }
-        let mut ridge = None;
-        if bound > reach {
-            let mut push = Push { probe, piece: &piece, subject: &mut subject, reach, margin: reach - self.depth() };
-            if let Some(escape) = push.escape(self.ways[probe.side])? {
+        let is_deep = reach > 4.0 * self.goal.accuracy + subject.patch.size();
+        let last = self.ways[probe.side];
+        let others =
+            [Way::Above(None), Way::Along(-1.0), Way::Along(1.0)].into_iter().filter(|&way| !way.is_like(last));
+        let (mut ridge, mut is_sampled) = (None, false);
+        // A piece that is small beside its depth is near a ridge or a peak, where no move takes it out.
+        for (way, at) in [last].into_iter().chain(others.filter(|_| !is_deep)).zip(0..) {
+            if bound > self.threshold() && !is_sampled && (is_deep || at == 1) {
+                let by_samples;
+                ((by_samples, ridge), is_sampled) = (self.try_samples(probe, &piece, &mut subject)?, true);
+                bound = min(bound, by_samples);
+            }
+            if bound <= self.threshold()
+                || at > 0 && (self.threshold() > reach + self.goal.accuracy / 2.0 || ridge.is_some() && !is_cut)
+            {
+                break;
+            }
+            let mut push = Push::new(probe, &piece, &mut subject, self.depth(), self.threshold());
+            if let Some(escape) = push.escape(way)? {
                 self.high = max(self.high, escape.bound + of_own);
                 return self.note(probe, &piece, &mut subject, &escape);
             }
-            let by_samples;
-            (by_samples, ridge) = self.try_samples(probe, &piece, &mut subject)?;
-            bound = min(bound, by_samples);
+            if push.is_coarse {
+                break;
+            }
         }
         if bound <= self.threshold() + slack(probe.own, piece.triangle) {
             self.high = max(
@@ -281,35 +294,20 @@ impl Search<'_> {
         let start = WEIGHTS[subject.patch.inner_node().unwrap_or(INNER_NODE)];
         let start = if subject.patch.is_trimmed() { start } else { Vec3::repeat(1.0 / 3.0) };
         let Some(first) = probe.sample(piece, &start, false)? else { return Ok((0.0, None)) };
-        self.offer(first);
-        // Depth changes no faster than a point moves.
-        let radius = subject.patch.corners().iter().map(|corner| norm(&(corner - first.point))).fold(0.0, max);
-        let bound =
-            first.location.depth() + radius + subject.patch.bulge - slack(probe.other, first.location.nearest.triangle);
-        let Some((second, end)) = probe.improve(piece, subject, &first, Aim::Deepest)? else {
-            return Ok((bound, None));
-        };
-        self.offer(second);
-        let triangles = [first, second].map(|sample| sample.location.nearest.triangle);
-        if probe.other.faces.reference(triangles[0]).0 == probe.other.faces.reference(triangles[1]).0 {
-            return Ok((bound, None));
-        }
-        let mut differences = [0.0; 3];
-        for (triangle, sign) in triangles.into_iter().zip([1.0, -1.0]) {
-            let (facing, Some((_, heights))) = (probe.other.facing(triangle)?, probe.heights(subject, triangle)?)
-            else {
-                return Ok((bound, None));
-            };
-            (0..3).for_each(|corner| differences[corner] += sign * facing * heights.field[corner]);
-        }
-        let [before, after] = [start, end].map(|at| at.dot(&Vec3::from(differences)));
-        if (before < 0.0) != (after < 0.0)
-            && let Some(third) = probe.sample(piece, &(start + (end - start) * (before / (before - after))), false)?
+        let (mut samples, mut ridge) = (ArrayVec::<Sample, 3>::from_iter([first]), None);
+        if cover::by_samples(probe, &subject.patch, &samples) > self.threshold()
+            && let Some((second, end)) = probe.improve(piece, subject, &first, Aim::Deepest)?
         {
-            self.offer(third);
-            return Ok((bound, third.location.is_inside.then_some(differences)));
+            samples.push(second);
+            let differences = differences(probe, subject, [&first, &second])?;
+            let [before, after] = [start, end].map(|at| at.dot(&differences));
+            if (before < 0.0) != (after < 0.0) {
+                samples.extend(probe.sample(piece, &(start + (end - start) * (before / (before - after))), false)?);
+                ridge = samples.get(2).filter(|third| third.location.is_inside).map(|_| differences.into());
+            }
         }
-        Ok((bound, None))
+        samples.iter().for_each(|&sample| self.offer(sample));
+        Ok((cover::by_samples(probe, &subject.patch, &samples), ridge))
     }
 
     fn polish(&mut self) -> Result<()> {
@@ -320,12 +318,8 @@ impl Search<'_> {
         {
             self.offer(self.probes[side].polish(start, Aim::Deepest, accuracy)?);
         }
-        for round in 0..2 {
-            let Some(best) = self.best.filter(|_| !self.is_over()) else { break };
-            let start = if round == 0 { Some(best) } else { self.probes[1 - best.side].returned(&best)? };
-            if let Some(start) = start {
-                self.offer(self.probes[start.side].polish(start, Aim::Deepest, accuracy)?);
-            }
+        if let Some(best) = self.best.filter(|_| !self.is_over()) {
+            self.offer(polish(self.probes, best, Aim::Deepest, accuracy)?);
         }
         Ok(())
     }
@@ -360,21 +354,17 @@ impl Search<'_> {
     }
 }
 
-/// No point is deeper than it is far from the sides of the other solid's box.
-fn by_box(probe: &Probe, subject: &Subject) -> f64 {
-    let (own, other) = (Aabb::of_triangle(&subject.patch.corners()).grown(subject.patch.bulge), probe.other.bounds());
-    min((own.max - other.min).inf(&(other.max - own.min)).min(), (other.max - other.min).min() / 2.0)
-}
-
-/// Nor than it is far from one triangle's part of the boundary. The distance from a triangle is convex.
-fn by_triangle(probe: &Probe, subject: &Subject, reach: f64) -> Result<f64> {
-    let corners = subject.patch.corners();
-    probe.spend(2)?;
-    let Some(nearest) = probe.other.solid.boundary().nearest(&math::centroid(&corners), reach)? else {
-        return Ok(f64::INFINITY);
-    };
-    let farthest = corners.iter().map(|corner| closest::on_triangle(corner, &nearest.triangle).0).fold(0.0, max);
-    Ok(farthest + subject.patch.bulge + probe.other.faces.deviation(nearest.index))
+/// At a subject's corners, the difference between its heights over the surfaces that two samples are nearest to.
+fn differences(probe: &Probe, subject: &mut Subject, samples: [&Sample; 2]) -> Result<Vec3> {
+    let mut differences = Vec3::zeros();
+    for (sample, sign) in samples.into_iter().zip([1.0, -1.0]) {
+        let triangle = sample.location.nearest.triangle;
+        let (facing, Some((_, heights))) = (probe.other.facing(triangle)?, probe.heights(subject, triangle)?) else {
+            return Ok(Vec3::zeros());
+        };
+        differences += Vec3::from_column_slice(&heights.field[..3]) * (sign * facing);
+    }
+    Ok(differences)
 }
 
 /// The triangles that are near the other solid's surface or inside it. One that is not near is wholly on one side,

@@ -4,7 +4,7 @@ use super::SolidPair;
 use super::gauge::Heights;
 use super::probe::{Guide, Probe};
 use super::queue::{Queue, budget};
-use super::sample::{Aim, Sample, weights_in};
+use super::sample::{Aim, Sample, polish, weights_in};
 use crate::brep::Piece;
 use crate::check::accuracy::{POLISHED, SETTLING};
 use crate::check::classify::{Evidence, SignedGap, Verdict};
@@ -32,8 +32,8 @@ pub struct Nearness {
     pub gap: SignedGap,
     /// Whether the surfaces are known not to meet.
     pub are_apart: bool,
-    /// False if the search has stopped at a point inside.
-    pub is_complete: bool,
+    /// A point of one solid inside the other, at which the search has stopped.
+    pub inside: Option<Sample>,
     /// Whether the shell of that point also has one outside.
     pub is_crossed: bool,
 }
@@ -87,11 +87,11 @@ impl Search<'_> {
     fn need(&self) -> f64 {
         let (distance, DistanceGoal { limits, accuracy, .. }) = (self.distance(), self.goal);
         let is_undecided = |&limit: &f64| distance - accuracy < limit && limit < distance - SETTLING * accuracy;
-        min(limits.into_iter().rfind(is_undecided).unwrap_or(distance - accuracy), limits[1])
+        min(limits.into_iter().rfind(is_undecided).unwrap_or(max(distance - accuracy, distance / 2.0)), limits[1])
     }
 
     fn is_over(&self) -> bool {
-        self.inside.is_some() || self.distance() <= self.goal.accuracy
+        self.inside.is_some() || self.distance() <= self.goal.accuracy / 2.0
     }
 
     fn offer(&mut self, sample: Sample) {
@@ -103,18 +103,9 @@ impl Search<'_> {
         }
     }
 
-    /// From both sides, since the nearest point of one is often on an edge.
     fn polish(&mut self) -> Result<()> {
-        let accuracy = POLISHED * self.goal.accuracy;
-        for round in 0..2 {
-            if self.inside.is_some() || self.distance() <= accuracy {
-                break;
-            }
-            let start =
-                if round == 0 { Some(self.best) } else { self.probes[1 - self.best.side].returned(&self.best)? };
-            if let Some(start) = start {
-                self.offer(self.probes[start.side].polish(start, Aim::Nearest, accuracy)?);
-            }
+        if self.inside.is_none() {
+            self.offer(polish(self.probes, self.best, Aim::Nearest, POLISHED * self.goal.accuracy)?);
         }
         Ok(())
     }
@@ -171,11 +162,15 @@ impl Search<'_> {
                     probe.revolved_gauge([piece.triangle, other.triangle], &own_point, &better.location.nearest.point);
                 guides.extend(probe.guide(gauge, &subject)?);
             }
-            if gap <= need(self) {
+            if gap <= need(self)
+                && (subject.patch.is_trimmed()
+                    || subject.patch.bulge == 0.0
+                    || !probe.is_coarse(&mut subject, other.triangle, need(self))?)
+            {
                 gap = probe.gap(&mut subject, other.triangle, need(self), &mut guides, true)?;
             }
             if gap <= need(self) {
-                return self.queue.push(-near[0].gap, piece);
+                return self.queue.push(-max(near[0].gap, 0.0), piece);
             }
             self.low = min(self.low, gap);
         }
@@ -195,7 +190,7 @@ impl Search<'_> {
             normal: closest.direction(POLISHED * self.goal.accuracy).unwrap_or_else(|| self.best.normal(probe)),
             gap: SignedGap { value: distance, low: min(max(low, 0.0), distance) - doubt, high: distance + doubt },
             are_apart: low > 0.0,
-            is_complete: self.inside.is_none(),
+            inside: self.inside,
             is_crossed: self.inside.map(|inside| self.has_outside(&inside)).transpose()?.unwrap_or(false),
         })
     }

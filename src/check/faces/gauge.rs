@@ -2,7 +2,7 @@
 //! are at least as far apart as their heights are.
 
 use crate::brep::field::{Field, NODES, WEIGHTS};
-use crate::brep::{Patch, RESOLVED_STEPS, SurfaceRef, Uv};
+use crate::brep::{Analytic, Patch, RESOLVED_STEPS, SurfaceRef, Uv};
 use crate::math::{Vec3, max};
 use crate::solid::RelativePose;
 
@@ -21,6 +21,10 @@ pub struct Heights {
     pub field: Field,
     /// On a spline, the parameters of the nodes' feet.
     pub uvs: [Uv; NODES],
+    /// For the field and for its negative: whether it can have no dip between the nodes.
+    is_resolved: [bool; 2],
+    /// Where it can, the heights over a tangent plane of a convex surface, which are no greater.
+    over_tangent: Option<Field>,
     /// Lower bounds on the field and on its negative, once they are known. Each comes with what was enough for it.
     bounds: [Option<(f64, f64)>; 2],
 }
@@ -31,8 +35,22 @@ impl Gauge<'_> {
         let points = self.to_surface.map_or(patch.points, |pose| patch.points.map(|point| pose.apply(&point)));
         let mut heights = Heights::of([0.0; NODES]);
         match self.surface {
-            SurfaceRef::Analytic(surface) => heights.field = surface.heights(&points),
+            SurfaceRef::Analytic(surface @ Analytic::Plane(_)) => heights.field = surface.heights(&points),
+            SurfaceRef::Analytic(surface) => {
+                heights.field = surface.heights(&points);
+                let is_resolved = are_alike([0, 1, 2].map(|corner| surface.normal(&points[corner])));
+                let is_convex = matches!(surface, Analytic::Sphere { .. })
+                    || matches!(surface, Analytic::Cone { normal, .. } if normal.x >= 0.0);
+                heights.is_resolved = [is_resolved, is_resolved || is_convex];
+                if is_convex && !is_resolved {
+                    let lowest = (1..NODES)
+                        .fold(0, |low, node| if heights.field[node] < heights.field[low] { node } else { low });
+                    let (normal, height) = (surface.normal(&points[lowest]), heights.field[lowest]);
+                    heights.over_tangent = Some(points.map(|point| height + normal.dot(&(point - points[lowest]))));
+                }
+            }
             SurfaceRef::Spline(spline) => {
+                let mut normals = [Vec3::zeros(); NODES];
                 for node in 0..NODES {
                     let (weights, uvs) = (WEIGHTS[node], &heights.uvs);
                     let start = if node < 3 {
@@ -41,7 +59,7 @@ impl Gauge<'_> {
                         uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z
                     };
                     let foot = spline.foot(&points[node], &start)?;
-                    (heights.field[node], heights.uvs[node]) = (foot.height, foot.uv);
+                    (heights.field[node], heights.uvs[node], normals[node]) = (foot.height, foot.uv, foot.normal);
                     if node == 2 || node == NODES - 1 {
                         let [low, high] = uv_bounds(&heights.uvs[..=node]);
                         if spline.steps(&low, &high).max() > RESOLVED_STEPS {
@@ -49,6 +67,7 @@ impl Gauge<'_> {
                         }
                     }
                 }
+                heights.is_resolved = [are_alike([normals[0], normals[1], normals[2]]); 2];
             }
         }
         Some(heights)
@@ -57,10 +76,16 @@ impl Gauge<'_> {
     /// The directions in which the heights grow, for a surface in the patch's frame.
     pub fn normals(&self, patch: &Patch, heights: &Heights) -> [Vec3; NODES] {
         match self.surface {
+            SurfaceRef::Analytic(Analytic::Plane(plane)) => [plane.dir; NODES],
             SurfaceRef::Analytic(surface) => patch.points.map(|point| surface.normal(&point)),
             SurfaceRef::Spline(spline) => heights.uvs.map(|uv| spline.normal(&uv).unwrap_or_default()),
         }
     }
+}
+
+/// Heights bend as their normals turn, so a patch resolves them if those are within 45 degrees of each other.
+fn are_alike([a, b, c]: [Vec3; 3]) -> bool {
+    [a.dot(&b), b.dot(&c), c.dot(&a)].iter().all(|&cosine| cosine >= std::f64::consts::FRAC_1_SQRT_2)
 }
 
 pub fn uv_bounds(uvs: &[Uv]) -> [Uv; 2] {
@@ -68,8 +93,9 @@ pub fn uv_bounds(uvs: &[Uv]) -> [Uv; 2] {
 }
 
 impl Heights {
+    /// For heights over a plane.
     pub fn of(field: Field) -> Self {
-        Self { field, uvs: [Uv::zeros(); NODES], bounds: [None; 2] }
+        Self { field, uvs: [Uv::zeros(); NODES], is_resolved: [true; 2], over_tangent: None, bounds: [None; 2] }
     }
 
     /// For a patch that is part of the surface.
@@ -79,24 +105,33 @@ impl Heights {
 
     /// A lower bound on `sign` times the heights. It is not improved once it is above `enough`.
     pub fn least(&mut self, patch: &Patch, sign: f64, enough: f64) -> f64 {
-        let known = &mut self.bounds[usize::from(sign < 0.0)];
-        if !known.is_some_and(|(bound, asked)| bound > enough || bound <= asked || !patch.is_trimmed()) {
-            *known = Some((patch.least(&self.field, sign, enough).bound, enough));
-        }
-        known.map_or(f64::NEG_INFINITY, |known| known.0)
+        let side = usize::from(sign < 0.0);
+        let is_final = |&(bound, asked): &(f64, f64)| bound > enough || bound <= asked || !patch.is_trimmed();
+        let known = self.bounds[side].filter(is_final).unwrap_or_else(|| (self.bound(patch, sign, enough), enough));
+        self.bounds[side] = Some(known);
+        known.0
     }
 
-    /// A lower bound on the patch's distance from the surface, which is negative if they may meet.
+    fn bound(&self, patch: &Patch, sign: f64, enough: f64) -> f64 {
+        let bound = patch.least(&self.field, sign, self.is_resolved[usize::from(sign < 0.0)], enough).bound;
+        self.over_tangent
+            .as_ref()
+            .filter(|_| sign > 0.0)
+            .map_or(bound, |lower| max(bound, patch.least(lower, sign, true, enough).bound))
+    }
+
+    /// A lower bound on the patch's distance from the surface. It may be very poor if it is not above `enough`.
     pub fn clearance(&mut self, patch: &Patch, enough: f64) -> f64 {
         let sign = 1f64.copysign(self.field[patch.inner_node().unwrap_or(0)]);
-        self.least(patch, sign, enough)
+        if patch.least_at_nodes(&self.field, sign) > enough { self.least(patch, sign, enough) } else { f64::MIN }
     }
 
-    /// A lower bound on the distance between two patches.
-    pub fn separation(&mut self, patch: &Patch, other: &Self, other_patch: &Patch, enough: f64) -> f64 {
+    /// A lower bound on the distance between two patches, and the most that splitting the other could raise it to.
+    pub fn separation(&mut self, patch: &Patch, other: &Self, other_patch: &Patch, enough: f64) -> [f64; 2] {
         let height = |heights: &Self, patch: &Patch| heights.field[patch.inner_node().unwrap_or(0)];
         let sign = 1f64.copysign(height(self, patch) - height(other, other_patch));
         let own = self.least(patch, sign, f64::INFINITY);
-        max(own + other_patch.least(&other.field, -sign, enough - own).bound, f64::MIN)
+        let most = own + other_patch.least_at_nodes(&other.field, -sign);
+        [if most > enough { own + other.bound(other_patch, -sign, enough - own) } else { f64::MIN }, most]
     }
 }

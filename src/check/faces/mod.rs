@@ -7,6 +7,7 @@
 //! - `distance`: by more than the best so far, less the accuracy.
 //! - `depth`: at all, once `push` has moved it by no more than the best so far, plus the accuracy.
 
+mod cover;
 mod depth;
 mod distance;
 mod gauge;
@@ -77,7 +78,7 @@ impl<'a> SolidPair<'a> {
         if are_apart && !self.has_part_inside()? {
             return Ok(near.filter(|near| near.gap.low <= tolerances.max_distance).map(Nearness::into_evidence));
         }
-        let deepest = self.deepest(tolerances)?;
+        let deepest = self.deepest_from(near.as_ref().and_then(|near| near.inside), tolerances)?;
         if let Some(clash) = deepest.clash(|| self.distance_of_clash(near.as_ref(), accuracy))? {
             return Ok(Some(clash));
         }
@@ -102,29 +103,51 @@ impl<'a> SolidPair<'a> {
         Ok(false)
     }
 
-    /// The triangles tell of duplicates, of crossings and of deep points that are on neither surface.
     pub fn deepest(&self, tolerances: &CheckTolerances) -> Result<Deepest> {
+        self.deepest_from(None, tolerances)
+    }
+
+    /// The triangles tell of duplicates, of crossings and of deep points that are on neither surface.
+    fn deepest_from(&self, start: Option<sample::Sample>, tolerances: &CheckTolerances) -> Result<Deepest> {
         let [a, b] = [self.solids[0].solid, self.solids[1].solid];
         let coarse =
             DepthQuery { tolerance: tolerances.true_depth + a.mesh.deflection + b.mesh.deflection, ..tolerances.depth };
         let intersection = Intersection::new(a, b, &coarse, self.context)?;
-        let of_triangles = if intersection.is_duplicate {
-            Depth::Clash(mesh_depth::of_duplicates(a, b, Some(&intersection), coarse, self.context)?)
-        } else {
-            mesh_depth::deepest(a, b, &intersection, coarse, self.context)?
-        };
+        let (mut of_triangles, suspects) = mesh_depth::deepest_point(a, b, &intersection, coarse, self.context)?;
+        if intersection.is_duplicate {
+            of_triangles = Depth::Clash(mesh_depth::of_duplicates(a, b, Some(&intersection), coarse, self.context)?);
+        }
         let goal = DepthGoal {
             tolerance: tolerances.true_depth,
             accuracy: self.accuracy(tolerances),
             is_first_enough: coarse.is_first_enough,
         };
-        depth::search(self, &of_triangles, intersection.is_duplicate, goal)
+        let mut deepest = depth::search(self, start, &of_triangles, intersection.is_duplicate, goal)?;
+        if deepest.is_clash {
+            return Ok(deepest);
+        }
+        let other_clash = match of_triangles {
+            Depth::Clash(witness) if intersection.is_duplicate => Some(deepest.witness.unwrap_or(witness)),
+            _ => suspects.crossing([a, b], &intersection, coarse, self.context)?,
+        };
+        let deflection = a.mesh.deflection + b.mesh.deflection;
+        if let Some(witness) = other_clash {
+            (deepest.witness, deepest.is_clash) = (Some(witness), true);
+            deepest.gap = SignedGap::of_clash(&witness, deflection, true);
+        } else if !a.solid.is_closed()
+            && !b.solid.is_closed()
+            && intersection.pairs.is_none_or(|pairs| !pairs.is_empty())
+        {
+            // Two sheets may cross by as much as their triangles leave open.
+            deepest.gap.low = min(deepest.gap.low, -2.0 * deflection);
+        }
+        Ok(deepest)
     }
 
     /// It is 0 unless one solid may be inside the other.
     fn distance_of_clash(&self, near: Option<&Nearness>, accuracy: f64) -> Result<f64> {
         let distance = match near {
-            Some(near) if near.is_complete => near.closest.distance,
+            Some(near) if near.inside.is_none() => near.closest.distance,
             Some(near) if near.is_crossed => 0.0,
             _ => self.distance(f64::INFINITY, 2.0 * accuracy)?.map_or(0.0, |found| found.0.distance),
         };

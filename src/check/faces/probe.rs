@@ -17,8 +17,9 @@ use std::cell::{Cell, RefCell};
 /// The other solid's patches are forgotten when there are more.
 const KEPT_PATCHES: usize = 1 << 13;
 
-/// The other solid's pieces are quartered at most so often for one patch.
-const MAX_LEVEL: usize = 12;
+/// For one patch, a piece of the other solid is quartered at most so often, and a few times more for each halving
+/// that brings it to the patch's size. Beyond that, it is cheaper to split the patch.
+const MAX_SPLITS: usize = 12;
 
 /// Looks from one solid of a pair at the other. Everything is in the other's frame.
 pub struct Probe<'a> {
@@ -61,7 +62,7 @@ pub type Guide<'a> = (Gauge<'a>, Heights);
 #[derive(Clone, Copy)]
 pub struct Near {
     pub triangle: u32,
-    /// A lower bound on the distance.
+    /// A lower bound on the distance or, if it is negative, on minus the move that parts them.
     pub gap: f64,
     /// About where the subject is nearest.
     pub point: Vec3,
@@ -165,6 +166,7 @@ impl<'a> Probe<'a> {
         let (faces, corners, bulge) = (self.other.faces, subject.patch.corners(), subject.patch.bulge);
         let (bounds, pose) = oriented_box(&corners);
         let reach = max(need, 0.0) + bulge + faces.brep.deviation + pow2(-44) * Aabb::of_triangle(&corners).magnitude();
+        let normal: Vec3 = pose.rotation().column(2).into();
         let (mut near, mut cleared) = (Vec::new(), (u32::MAX, false));
         PosedMesh::unposed(self.other.solid.mesh).visit_near(&bounds, &pose, reach, &mut |triangle, other| {
             // One height settles all triangles of an analytic face.
@@ -177,8 +179,14 @@ impl<'a> Probe<'a> {
                     return Ok(Some(reach));
                 }
             }
+            let heights = other.map(|corner| normal.dot(&(corner - corners[0])));
+            let beyond =
+                max(min(min(heights[0], heights[1]), heights[2]), -max(max(heights[0], heights[1]), heights[2]));
+            if beyond - bounds.max.z + bounds.min.z - bulge - faces.deviation(triangle) > need {
+                return Ok(Some(reach));
+            }
             let (flat, [point, _]) = triangle_gap(&corners, other);
-            let gap = flat - bulge - faces.deviation(triangle);
+            let gap = signed(flat) - bulge - faces.deviation(triangle);
             if gap <= need && self.other.solid.counts(triangle) {
                 near.try_push(Near { triangle, gap, point })?;
             }
@@ -189,7 +197,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A lower bound on a subject's distance from a triangle's part of its face. It is not improved once it is above
-    /// `need`. If it `may_split`, that part is taken in pieces as small as the subject.
+    /// `need`. If it `may_split`, that part is taken in pieces as small as the subject, or as a guide needs.
     pub fn gap(
         &self,
         subject: &mut Subject,
@@ -211,8 +219,10 @@ impl<'a> Probe<'a> {
             if max(by_surface, min(by_pieces, need)) > need || by_pieces <= need {
                 break;
             }
-            let levels = if may_split { MAX_LEVEL } else { 0 };
-            by_pieces = min(by_pieces, self.gap_to(&subject.patch, self.root(piece)?, need, guides, levels)?);
+            let ratio =
+                Aabb::of_triangle(&self.other.faces.topology.triangle(triangle)).longest_side() / subject.patch.size();
+            let splits = &mut if may_split { MAX_SPLITS + 3 * math::exponent(ratio).clamp(0, 32) as usize } else { 0 };
+            by_pieces = min(by_pieces, self.gap_to(&subject.patch, self.root(piece)?, need, guides, splits)?);
         }
         if by_surface > need {
             return Ok(by_surface);
@@ -222,6 +232,14 @@ impl<'a> Probe<'a> {
             by_surface = self.clearance(subject, triangle, need)?;
         }
         Ok(max(by_surface, by_pieces))
+    }
+
+    /// Whether a subject's nodes are farther than `need` from a triangle's surface, though its bound does not show it.
+    pub fn is_coarse(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<bool> {
+        let is_clear = |(patch, heights): (&Patch, &mut Heights)| {
+            [1.0, -1.0].iter().any(|&sign| patch.least_at_nodes(&heights.field, sign) > need)
+        };
+        Ok(self.heights(subject, triangle)?.is_some_and(is_clear))
     }
 
     fn add_node(&self, patches: &mut Patches, piece: Piece) -> Result<usize> {
@@ -255,23 +273,21 @@ impl<'a> Probe<'a> {
         Ok(patches.nodes[node].first_child.unwrap_or_default())
     }
 
-    fn gap_to(&self, own: &Patch, node: usize, need: f64, guides: &mut [Guide], levels: usize) -> Result<f64> {
+    fn gap_to(&self, own: &Patch, node: usize, need: f64, guides: &mut [Guide], splits: &mut usize) -> Result<f64> {
         let bound = {
             let patches = self.patches.borrow();
             let Some(other) = &patches.nodes[node].patch else { return Ok(f64::INFINITY) };
-            let bound = self.gap_between(own, other, need, guides)?;
-            if bound > need
-                || levels == 0
-                || other.size() <= own.size() / 2.0
-                || other.bulge == 0.0 && !other.is_trimmed() && own.bulge == 0.0
-            {
+            let [bound, most] = self.gap_between(own, other, need, guides)?;
+            let is_flat = other.bulge == 0.0 && !other.is_trimmed() && own.bulge == 0.0;
+            if bound > need || *splits == 0 || most <= need && (is_flat || other.size() <= own.size()) {
                 return Ok(bound);
             }
             bound
         };
+        *splits -= 1;
         let (first, mut least) = (self.first_child(node)?, f64::INFINITY);
         for child in first..first + 4 {
-            least = min(least, self.gap_to(own, child, need, guides, levels - 1)?);
+            least = min(least, self.gap_to(own, child, need, guides, splits)?);
             if least <= need {
                 return Ok(bound);
             }
@@ -279,28 +295,38 @@ impl<'a> Probe<'a> {
         Ok(least)
     }
 
-    fn gap_between(&self, own: &Patch, other: &Patch, need: f64, guides: &mut [Guide]) -> Result<f64> {
+    /// A lower bound, and the most that a guide would give if the other patch were split.
+    fn gap_between(&self, own: &Patch, other: &Patch, need: f64, guides: &mut [Guide]) -> Result<[f64; 2]> {
         self.spend(1)?;
-        let (flat, [from, to]) = triangle_gap(&own.corners(), &other.corners());
-        let mut bound = flat - own.bulge - other.bulge;
-        if bound <= need
-            && flat > 0.0
-            && bound < flat
-            && let Some(dir) = math::unit(&(from - to))
-        {
-            let along = |patch: &Patch| patch.points.map(|point| dir.dot(&(point - to)));
-            let lowest = own.least(&along(own), 1.0, f64::INFINITY).bound;
-            bound = max(bound, lowest + other.least(&along(other), -1.0, need - lowest).bound);
-        }
-        for (gauge, heights) in guides {
-            if bound <= need {
-                self.spend_on(Some(gauge.surface))?;
-                if let Some(others) = gauge.heights(other) {
-                    bound = max(bound, heights.separation(own, &others, other, need));
+        let (mut bound, mut most) = (f64::MIN, f64::MIN);
+        let mut by_guides = |is_spline: bool, bound: &mut f64| -> Result<()> {
+            for (gauge, heights) in
+                guides.iter_mut().filter(|guide| matches!(guide.0.surface, SurfaceRef::Spline(_)) == is_spline)
+            {
+                if *bound <= need {
+                    self.spend_on(Some(gauge.surface))?;
+                    let found = gauge
+                        .heights(other)
+                        .map_or([f64::MIN; 2], |others| heights.separation(own, &others, other, need));
+                    (*bound, most) = (max(*bound, found[0]), max(most, found[1]));
                 }
             }
+            Ok(())
+        };
+        by_guides(false, &mut bound)?;
+        if bound <= need {
+            let (flat, [from, to]) = triangle_gap(&own.corners(), &other.corners());
+            bound = max(bound, signed(flat) - own.bulge - other.bulge);
+            if bound <= need
+                && flat > 0.0
+                && let Some(dir) = math::unit(&(from - to))
+            {
+                let along = |patch: &Patch| Heights::of(patch.points.map(|point| dir.dot(&(point - to))));
+                bound = max(bound, along(own).separation(own, &along(other), other, need)[0]);
+            }
         }
-        Ok(bound)
+        by_guides(true, &mut bound)?;
+        Ok([bound, most])
     }
 
     /// The cone about the axis of either triangle that is square to the way between two points. It passes between
@@ -316,6 +342,11 @@ impl<'a> Probe<'a> {
         let surface = SurfaceRef::Analytic(Analytic::revolved(axis, other_point, &(own_point - other_point))?);
         Some(Gauge { surface, to_surface: None, start: Uv::zeros() })
     }
+}
+
+/// Triangles that meet may need any move to part.
+fn signed(distance: f64) -> f64 {
+    if distance > 0.0 { distance } else { f64::MIN }
 }
 
 fn gauge_of<'a>(solid: &'a TrueSolid, triangle: u32, to_surface: Option<&'a RelativePose>) -> Option<Gauge<'a>> {

@@ -39,6 +39,12 @@ pub enum Way {
     Along(f64),
 }
 
+impl Way {
+    pub fn is_like(self, other: Self) -> bool {
+        self == other || matches!((self, other), (Self::Above(_), Self::Above(_)))
+    }
+}
+
 /// A move that works.
 pub struct Escape {
     pub way: Way,
@@ -62,30 +68,28 @@ enum Outcome {
 }
 
 pub struct Push<'a> {
-    pub probe: &'a Probe<'a>,
-    pub piece: &'a Piece,
-    pub subject: &'a mut Subject,
+    probe: &'a Probe<'a>,
+    piece: &'a Piece,
+    subject: &'a mut Subject,
     /// The longest move, but for the slack of the faces.
-    pub reach: f64,
+    reach: f64,
     /// The part of that which is beyond the best depth so far.
-    pub margin: f64,
+    margin: f64,
+    /// Whether the first wall has failed only because the bound on a piece this large is too loose.
+    pub is_coarse: bool,
 }
 
-impl Push<'_> {
-    /// Tries the way that worked last before the others.
-    pub fn escape(&mut self, last: Way) -> Result<Option<Escape>> {
-        let first_wall = if let Way::Above(wall) = last { wall } else { None };
-        let others = [Way::Above(first_wall), Way::Along(-1.0), Way::Along(1.0)];
-        for way in [last].into_iter().chain(others.into_iter().filter(|&way| way != last)) {
-            let found = match way {
-                Way::Above(wall) => self.above_walls(wall)?,
-                Way::Along(sign) => self.along_normal(sign)?,
-            };
-            if found.is_some() {
-                return Ok(found);
-            }
+impl<'a> Push<'a> {
+    /// `depth` is the best so far.
+    pub fn new(probe: &'a Probe<'a>, piece: &'a Piece, subject: &'a mut Subject, depth: f64, reach: f64) -> Self {
+        Self { probe, piece, subject, reach, margin: reach - depth, is_coarse: false }
+    }
+
+    pub fn escape(&mut self, way: Way) -> Result<Option<Escape>> {
+        match way {
+            Way::Above(wall) => self.above_walls(wall),
+            Way::Along(sign) => self.along_normal(sign),
         }
-        Ok(None)
     }
 
     fn own_slack(&self) -> f64 {
@@ -104,14 +108,19 @@ impl Push<'_> {
         })
     }
 
-    fn wall(&mut self, triangle: u32) -> Result<Option<Wall>> {
+    fn wall(&mut self, triangle: u32, is_first: bool) -> Result<Option<Wall>> {
         let (facing, gauge) = (self.probe.other.facing(triangle)?, self.probe.gauge(triangle));
         let reach = self.reach + self.own_slack() + slack(self.probe.other, triangle);
         let (Some(gauge), Some((patch, heights))) = (gauge, self.probe.heights(self.subject, triangle)?) else {
             return Ok(None);
         };
+        let at_nodes = -patch.least_at_nodes(&heights.field, facing);
+        if facing == 0.0 || at_nodes >= reach {
+            return Ok(None);
+        }
         let depth = -heights.least(patch, facing, f64::INFINITY);
-        if facing == 0.0 || depth >= reach {
+        if depth >= reach {
+            self.is_coarse |= is_first && at_nodes <= self.reach - self.margin / 2.0;
             return Ok(None);
         }
         let mut normals = gauge.normals(patch, heights).map(|normal| normal * facing);
@@ -129,8 +138,11 @@ impl Push<'_> {
     fn above_walls(&mut self, first: Option<u32>) -> Result<Option<Escape>> {
         let mut walls = ArrayVec::<Wall, MAX_WALLS>::new();
         walls.extend(
-            first.map(|first| self.wall(first)).transpose()?.flatten().filter(|wall| wall.depth > -self.margin),
+            first.map(|first| self.wall(first, true)).transpose()?.flatten().filter(|wall| wall.depth > -self.margin),
         );
+        if self.is_coarse {
+            return Ok(None);
+        }
         let mut shifts = self.shifts(&walls);
         if shifts.is_none() {
             walls.clear();
@@ -164,7 +176,7 @@ impl Push<'_> {
                 continue;
             }
             if let Some(wall) =
-                self.wall(triangle)?.filter(|wall| best.as_ref().is_none_or(|best| wall.depth < best.0.depth))
+                self.wall(triangle, false)?.filter(|wall| best.as_ref().is_none_or(|best| wall.depth < best.0.depth))
             {
                 walls.push(wall);
                 let shifts = self.shifts(walls);

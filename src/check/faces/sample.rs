@@ -11,6 +11,8 @@ use crate::solid::Location;
 const ZOOM: f64 = 0.25;
 const MAX_ZOOMS: usize = 10;
 
+const MAX_TURNS: usize = 8;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     /// The own solid's place in the pair.
@@ -118,7 +120,7 @@ impl Probe<'_> {
         aim: Aim,
     ) -> Result<Option<(Sample, Vec3)>> {
         let Some(field) = self.cost_field(subject, sample, aim)? else { return Ok(None) };
-        let Least { at, is_on_trim, .. } = subject.patch.least(&field, 1.0, f64::INFINITY);
+        let Least { at, is_on_trim, .. } = subject.patch.least(&field, 1.0, true, f64::INFINITY);
         Ok(self.sample(piece, &at, is_on_trim)?.map(|sample| (sample, at)))
     }
 
@@ -152,4 +154,23 @@ impl Probe<'_> {
         let Some(piece) = self.own.faces.pieces(triangle).next() else { return Ok(None) };
         self.sample(&piece, &weights_in(&self.own.solid.posed_triangle(triangle), point), false)
     }
+}
+
+/// Improves a sample from both sides in turn. That leads from triangle to triangle, and onto edges.
+pub fn polish(probes: &[Probe; 2], mut best: Sample, aim: Aim, accuracy: f64) -> Result<Sample> {
+    let mut last = best;
+    for round in 0..MAX_TURNS {
+        let before = aim.cost(&best);
+        if aim == Aim::Nearest && before <= accuracy {
+            break;
+        }
+        let start = if round == 0 { Some(last) } else { probes[1 - last.side].returned(&last)? };
+        let Some(start) = start else { break };
+        last = probes[start.side].polish(start, aim, accuracy)?;
+        best = if aim.cost(&last) < before { last } else { best };
+        if round > 0 && before - aim.cost(&best) <= accuracy {
+            break;
+        }
+    }
+    Ok(best)
 }

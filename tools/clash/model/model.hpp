@@ -6,9 +6,6 @@
 #include <map>
 #include <memory>
 
-/// Of a B-rep of ordinary size, in millimetres.
-constexpr double default_deflection = 0.05;
-
 /// A piece of geometry that the file keeps apart from the rest.
 class ModelBody {
 public:

@@ -22,7 +22,7 @@ std::vector<Candidate> collect(const std::vector<UnfoldedModel> &files, Diagnost
     std::vector<Candidate> candidates;
     for (const UnfoldedModel &file : files) {
         const std::string &name = file.model.file;
-        Names hidden, vanished, coarse;
+        Names hidden, vanished;
         for (const Occurrence *leaf : file.leaves) {
             const auto &prototype = leaf->instance.prototype;
             if (prototype) candidates.push_back({leaf->path, leaf->instance, &file.model});
@@ -32,14 +32,9 @@ std::vector<Candidate> collect(const std::vector<UnfoldedModel> &files, Diagnost
                 diagnostics.omit({name, leaf->path, leaf->loss});
             else if (!prototype)
                 vanished.push_back(leaf->path);
-            if (prototype && !file.model.deflection && prototype->surface().deflection > default_deflection)
-                coarse.push_back(leaf->path);
         }
         diagnostics.warn(name + ": hidden parts are left out, unless you give --keep-hidden", hidden);
         diagnostics.warn(name + ": parts with no area, as from a scale of zero, are left out", vanished);
-        if (!coarse.empty())
-            diagnostics.warn(name + ": parts over 2.5 m, such as " + coarse[0] +
-                             ", are tessellated to 1/50,000 of their size; --deflection overrides that");
     }
     return candidates;
 }

@@ -21,8 +21,16 @@ namespace {
 
 using ShapeIndex = NCollection_IndexedMap<TopoDS_Shape, TopTools_ShapeMapHasher>;
 
-/// A fixed deflection would give a ship's hull more triangles than Open CASCADE can make in an hour.
-constexpr double deflection_per_size = 2e-5;
+/// A deflection in millimetres, or the fraction of a part's size if that is more.
+struct Fineness {
+    double least, per_size;
+};
+/// For a solid, the triangles only say where to look. A coarser mesh than this saves no time.
+constexpr Fineness coarse = {0.1, 1e-3};
+/// Triangles tell where sheets cross, and which faces are too small to matter. A fixed deflection would give a ship's
+/// hull more of them than Open CASCADE can make in an hour.
+constexpr Fineness fine = {0.05, 2e-5};
+
 /// Loose faces are sewn across gaps of up to this fraction of the deflection.
 constexpr double sewing_fraction = 0.2;
 
@@ -127,6 +135,10 @@ double open_fraction(const Mesh &mesh) {
     return sum.norm() / area;
 }
 
+bool is_closed(const Mesh &mesh) {
+    return vde::collision::is_closed(vde::collision::Shape::mesh(mesh.vertices, mesh.triangles));
+}
+
 class BrepBody : public ModelBody {
 public:
     BrepBody(const TopoDS_Shape &shape, Declared declared)
@@ -135,7 +147,8 @@ public:
     double triangle_count(const Placement &stretch, std::optional<double> deflection) const override {
         double total = 0;
         with_occt_errors([&] {
-            const double scale = scale_of(stretch), chosen = deflection ? *deflection : usual_deflection(scale);
+            const double scale = scale_of(stretch),
+                         chosen = deflection ? *deflection : usual_deflection(scale, first_fineness());
             for (TopExp_Explorer each(shape_, TopAbs_FACE); each.More(); each.Next()) {
                 const double count = estimate_triangles(TopoDS::Face(each.Current()), chosen / scale);
                 limits::face_triangles.enforce(
@@ -149,7 +162,14 @@ public:
     Surface surface(const Placement &stretch, std::optional<double> deflection) const override {
         Surface made;
         const double scale = scale_of(stretch);
-        with_occt_errors([&] { made = tessellate(deflection ? *deflection : usual_deflection(scale), scale); });
+        with_occt_errors([&] {
+            const double least = deflection ? *deflection : usual_deflection(scale, fine);
+            made = tessellate(deflection ? *deflection : usual_deflection(scale, first_fineness()), least, scale);
+            // The mesher leaves more cracks where it is coarse beside a narrow face.
+            if (made.deflection > least && (!made.loss.empty() || !is_closed(made.mesh)) &&
+                is_affordable(least / scale))
+                made = tessellate(least, least, scale);
+        });
         // What is left of the stretch, if a file's matrix is not quite even.
         const Placement rest = stretch * Placement::scaling(1 / scale);
         if (stretch.axes != Placement::scaling(scale).axes) {
@@ -168,13 +188,22 @@ private:
         return std::max({stretch.axes[0].norm(), stretch.axes[1].norm(), stretch.axes[2].norm()});
     }
 
-    double usual_deflection(double scale) const {
+    Fineness first_fineness() const { return shape_.ShapeType() == TopAbs_SOLID ? coarse : fine; }
+
+    bool is_affordable(double deflection) const {
+        for (TopExp_Explorer each(shape_, TopAbs_FACE); each.More(); each.Next())
+            if (estimate_triangles(TopoDS::Face(each.Current()), deflection) > limits::face_triangles.most)
+                return false;
+        return true;
+    }
+
+    double usual_deflection(double scale, const Fineness &fineness) const {
         if (!diagonal_) {
             Bnd_Box box;
             BRepBndLib::Add(shape_, box);
             diagonal_ = box.IsOpen() ? 0 : std::sqrt(box.SquareExtent());
         }
-        return std::max(default_deflection, *diagonal_ * scale * deflection_per_size);
+        return std::max(fineness.least, *diagonal_ * scale * fineness.per_size);
     }
 
     Surface::Topology topology(std::size_t face_count) const {
@@ -187,9 +216,10 @@ private:
         return declared_ == Declared::surfaces || face_count <= 2 ? Topology::surface_model : Topology::unknown;
     }
 
-    Surface tessellate(double deflection, double scale) const {
+    /// Gaps and faces that are narrower than `resolution` do not matter.
+    Surface tessellate(double deflection, double resolution, double scale) const {
         errno = 0;
-        const NumberedFaces faces(shape_, sewing_fraction * deflection / scale);
+        const NumberedFaces faces(shape_, sewing_fraction * resolution / scale);
         if (has_run_out_of_memory()) throw std::bad_alloc();
         std::optional<OcctTessellation> made(std::in_place, faces.shape, deflection, scale, start_occt_threads());
         if (!made->missing_faces.empty()) {
@@ -198,7 +228,7 @@ private:
             made.emplace(faces.shape, deflection, scale, false);
         }
         const auto matters = [&](const TopoDS_Face &face) {
-            return !is_negligible(face, deflection / scale) || has_run_out_of_memory();
+            return !is_negligible(face, resolution / scale) || has_run_out_of_memory();
         };
         const auto lost = std::size_t(std::count_if(made->missing_faces.begin(), made->missing_faces.end(), matters));
         Surface surface{{}, {}, made->deflection, topology(made->faces.size())};

@@ -1,0 +1,5 @@
+if(TARGET vde::occt)
+  target_link_libraries(bench_fits PRIVATE vde::occt)
+else()
+  set_target_properties(bench_fits PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
