@@ -115,7 +115,7 @@ static void a_nurbs_among_plain_triangles(void) {
 #define REFUSED(status, words)                                                                                         \
     CHECK_ERROR(status, words, vde_shape_new_brep(cube_vertices, 8, cube_indices, 12, &brep, NULL, &none))
     weights[5] = 0;
-    REFUSED(VDE_ERR_INVALID, "brep:  faces[0]: weights[5]");
+    REFUSED(VDE_ERR_INVALID, "brep: faces[0]: weights[5]");
     weights[5] = 2, points[7].y = INFINITY;
     REFUSED(VDE_ERR_NOT_FINITE, "faces[0]: control_points[7]");
     points[7].y = 0.5, uvs[31][0] = NAN;

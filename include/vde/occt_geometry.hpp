@@ -16,7 +16,7 @@
 #include <Geom_OffsetSurface.hxx>
 #include <Geom_RectangularTrimmedSurface.hxx>
 #include <Geom_SweptSurface.hxx>
-#include <Geom_TrimmedCurve.hxx>
+
 #include <Precision.hxx>
 #include <gp_Circ.hxx>
 #include <gp_Cone.hxx>
@@ -36,14 +36,14 @@ namespace vde::collision::detail::occt {
 constexpr double approximation = 1e-6;
 constexpr int max_spans = 64, max_degree = 9;
 
-/// From a parameter of Open CASCADE's to that of a NURBS. Only an arc's differs by more than a shift.
+/// From a parameter of Open CASCADE's to that of a NURBS. Only an arc's differs.
 struct Reparametrisation {
     /// An arc is made of spans of this angle, with parameters from one whole number to the next.
     double start = 0, span = 0;
     int spans = 0;
 
     double operator()(double t) const {
-        if (spans == 0) return t - start;
+        if (spans == 0) return t;
         const double before = std::clamp(std::floor((t - start) / span), 0.0, spans - 1.0);
         return before + (1 + std::tan((t - start - (before + 0.5) * span) / 2) / std::tan(span / 4)) / 2;
     }
@@ -105,7 +105,7 @@ struct Profile {
         case GeomAbs_BezierCurve:
             return of(*GeomConvert::CurveToBSplineCurve(known.Bezier()));
         default:
-            const Handle(Geom_Curve) part = new Geom_TrimmedCurve(curve, first, last, true, false);
+            const Handle(Adaptor3d_Curve) part = new GeomAdaptor_Curve(curve, first, last);
             const GeomConvert_ApproxCurve made(part, approximation, GeomAbs_C1, max_spans, max_degree);
             if (!made.HasResult()) throw Standard_Failure("it could not be approximated");
             return of(*made.Curve(), made.MaxError());
@@ -243,15 +243,12 @@ private:
 
     void approximate(const Handle(Geom_Surface) & source, const std::array<double, 2> &low,
                      const std::array<double, 2> &high) {
-        const Handle(Geom_Surface) part = new Geom_RectangularTrimmedSurface(source, low[0], high[0], low[1], high[1]);
-        // Trimming may move the box by whole periods, and the parameters with it.
-        double u_first, u_last, v_first, v_last;
-        part->Bounds(u_first, u_last, v_first, v_last);
+        const Handle(Adaptor3d_Surface) part = new GeomAdaptor_Surface(source, low[0], high[0], low[1], high[1]);
         const GeomConvert_ApproxSurface made(part, approximation, GeomAbs_C1, GeomAbs_C1, max_degree, max_degree,
                                              max_spans, 0);
         if (!made.HasResult()) throw Standard_Failure("it could not be approximated");
         set(*made.Surface());
-        u.start = low[0] - u_first, v.start = low[1] - v_first, error = made.MaxError();
+        error = made.MaxError();
     }
 };
 

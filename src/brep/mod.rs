@@ -27,7 +27,7 @@ pub use knots::Knots;
 pub use nearest::{Feature, Nearest};
 pub use piece::{Least, Patch, Piece, RESOLVED_STEPS};
 pub use spline::{SplineCurve, SplineSurface, check_control_point_count};
-pub use surface::{Analytic, Axis, Surface, SurfaceRef, Uv};
+pub use surface::{Analytic, Axis, Surface, SurfaceRef, Uv, direction};
 
 use crate::math::{self, Vec3};
 use crate::mesh::Topology;

@@ -5,8 +5,8 @@ use super::push::{Escape, Push, Way, slack};
 use super::queue::{Queue, budget};
 use super::sample::{Aim, Sample, polish};
 use super::{SolidPair, cover, interior};
-use crate::brep::Piece;
 use crate::brep::field::{INNER_NODE, WEIGHTS};
+use crate::brep::{Analytic, Piece, Surface};
 use crate::check::accuracy::{ACCURATE_DEPTH, POLISHED, PRUNE_AFTER_CLASH, PRUNE_DEEP_FACES, SETTLING};
 use crate::check::classify::SignedGap;
 use crate::check::depth::{Depth, Witness};
@@ -225,6 +225,8 @@ impl Search<'_> {
         }
         let is_deep = reach > 4.0 * self.goal.accuracy + subject.patch.size();
         let last = self.ways[probe.side];
+        let is_torus =
+            matches!(probe.own.faces.surface(piece.triangle), Some(Surface::Analytic(Analytic::Torus { .. })));
         let others =
             [Way::Above(None), Way::Along(-1.0), Way::Along(1.0)].into_iter().filter(|&way| !way.is_like(last));
         let (mut ridge, mut is_sampled) = (None, false);
@@ -245,7 +247,8 @@ impl Search<'_> {
                 self.high = max(self.high, escape.bound + of_own);
                 return self.note(probe, &piece, &mut subject, &escape);
             }
-            if push.is_coarse {
+            // Heights over a torus are often exact where those of the torus are not.
+            if push.is_coarse && !(at == 0 && piece.is_whole() && is_torus) {
                 break;
             }
         }

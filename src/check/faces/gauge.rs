@@ -2,8 +2,8 @@
 //! are at least as far apart as their heights are.
 
 use crate::brep::field::{Field, NODES, WEIGHTS};
-use crate::brep::{Analytic, Patch, RESOLVED_STEPS, SurfaceRef, Uv};
-use crate::math::{Vec3, max};
+use crate::brep::{Analytic, Patch, RESOLVED_STEPS, SurfaceRef, Uv, direction};
+use crate::math::{Vec3, max, min};
 use crate::solid::RelativePose;
 
 #[derive(Clone, Copy)]
@@ -25,8 +25,42 @@ pub struct Heights {
     is_resolved: [bool; 2],
     /// Where it can, the heights over a tangent plane of a convex surface, which are no greater.
     over_tangent: Option<Field>,
+    /// For a torus.
+    meridians: Option<Meridians>,
     /// Lower bounds on the field and on its negative, once they are known. Each comes with what was enough for it.
     bounds: [Option<(f64, f64)>; 2],
+}
+
+/// A patch's place in the plane of a torus's meridian, from the centre of the tube. A cylinder or a plane about the
+/// same axis is a segment there, so the box of that place gives its heights exactly, however large the patch is.
+#[derive(Clone)]
+struct Meridians {
+    fields: [Field; 2],
+    minor: f64,
+    is_resolved: bool,
+}
+
+impl Meridians {
+    /// The point of the box at which `sign` times the height is least. `None` unless the box is thin.
+    fn lowest(&self, patch: &Patch, sign: f64) -> Option<Uv> {
+        let [across, along] =
+            self.fields.each_ref().map(|field| -patch.least_at_nodes(field, -1.0) - patch.least_at_nodes(field, 1.0));
+        (min(across, along) < max(across, along) / 16.0).then(|| {
+            Uv::from_fn(|k, _| {
+                let least = |sign: f64| {
+                    patch.least(&self.fields[k], sign, self.is_resolved || k == 1 || sign < 0.0, f64::INFINITY).bound
+                };
+                let (low, high) = (least(1.0), -least(-1.0));
+                if sign > 0.0 {
+                    min(max(low, 0.0), high)
+                } else if -low > high {
+                    low
+                } else {
+                    high
+                }
+            })
+        })
+    }
 }
 
 impl Gauge<'_> {
@@ -42,6 +76,15 @@ impl Gauge<'_> {
                 let is_convex = matches!(surface, Analytic::Sphere { .. })
                     || matches!(surface, Analytic::Cone { normal, .. } if normal.x >= 0.0);
                 heights.is_resolved = [is_resolved, is_resolved || is_convex];
+                if let Analytic::Torus { axis, major, minor } = surface {
+                    let places = points.map(|point| axis.meridian(&point));
+                    let is_resolved = are_alike([0, 1, 2].map(|corner| axis.radial(&points[corner])));
+                    heights.meridians = Some(Meridians {
+                        fields: [places.map(|at| at.x - major), places.map(|at| at.y)],
+                        minor,
+                        is_resolved,
+                    });
+                }
                 if is_convex && !is_resolved {
                     let lowest = (1..NODES)
                         .fold(0, |low, node| if heights.field[node] < heights.field[low] { node } else { low });
@@ -73,8 +116,14 @@ impl Gauge<'_> {
         Some(heights)
     }
 
-    /// The directions in which the heights grow, for a surface in the patch's frame.
-    pub fn normals(&self, patch: &Patch, heights: &Heights) -> [Vec3; NODES] {
+    /// The directions in which the heights grow, for a surface in the patch's frame. A move along them is to raise
+    /// `sign` times the heights.
+    pub fn normals(&self, patch: &Patch, heights: &Heights, sign: f64) -> [Vec3; NODES] {
+        let lowest = heights.meridians.as_ref().and_then(|meridians| meridians.lowest(patch, sign));
+        if let (SurfaceRef::Analytic(Analytic::Torus { axis, .. }), Some(lowest)) = (self.surface, lowest) {
+            // One direction in every meridian keeps the box thin.
+            return patch.points.map(|point| axis.vector(&point, &direction(lowest)));
+        }
         match self.surface {
             SurfaceRef::Analytic(Analytic::Plane(plane)) => [plane.dir; NODES],
             SurfaceRef::Analytic(surface) => patch.points.map(|point| surface.normal(&point)),
@@ -95,7 +144,14 @@ pub fn uv_bounds(uvs: &[Uv]) -> [Uv; 2] {
 impl Heights {
     /// For heights over a plane.
     pub fn of(field: Field) -> Self {
-        Self { field, uvs: [Uv::zeros(); NODES], is_resolved: [true; 2], over_tangent: None, bounds: [None; 2] }
+        Self {
+            field,
+            uvs: [Uv::zeros(); NODES],
+            is_resolved: [true; 2],
+            over_tangent: None,
+            meridians: None,
+            bounds: [None; 2],
+        }
     }
 
     /// For a patch that is part of the surface.
@@ -106,7 +162,7 @@ impl Heights {
     /// A lower bound on `sign` times the heights. It is not improved once it is above `enough`.
     pub fn least(&mut self, patch: &Patch, sign: f64, enough: f64) -> f64 {
         let side = usize::from(sign < 0.0);
-        let is_final = |&(bound, asked): &(f64, f64)| bound > enough || bound <= asked || !patch.is_trimmed();
+        let is_final = |&(bound, asked): &(f64, f64)| bound > enough || bound <= asked;
         let known = self.bounds[side].filter(is_final).unwrap_or_else(|| (self.bound(patch, sign, enough), enough));
         self.bounds[side] = Some(known);
         known.0
@@ -114,10 +170,14 @@ impl Heights {
 
     fn bound(&self, patch: &Patch, sign: f64, enough: f64) -> f64 {
         let bound = patch.least(&self.field, sign, self.is_resolved[usize::from(sign < 0.0)], enough).bound;
-        self.over_tangent
-            .as_ref()
-            .filter(|_| sign > 0.0)
-            .map_or(bound, |lower| max(bound, patch.least(lower, sign, true, enough).bound))
+        match (&self.over_tangent, &self.meridians) {
+            _ if bound > enough => bound,
+            (Some(lower), _) if sign > 0.0 => max(bound, patch.least(lower, sign, true, enough).bound),
+            (_, Some(meridians)) => meridians
+                .lowest(patch, sign)
+                .map_or(bound, |at| max(bound, sign * (at.norm_squared().sqrt() - meridians.minor))),
+            _ => bound,
+        }
     }
 
     /// A lower bound on the patch's distance from the surface. It may be very poor if it is not above `enough`.

@@ -123,7 +123,7 @@ impl<'a> Push<'a> {
             self.is_coarse |= is_first && at_nodes <= self.reach - self.margin / 2.0;
             return Ok(None);
         }
-        let mut normals = gauge.normals(patch, heights).map(|normal| normal * facing);
+        let mut normals = gauge.normals(patch, heights, facing).map(|normal| normal * facing);
         let lowest = (0..NODES)
             .fold(0, |low, node| if facing * (heights.field[node] - heights.field[low]) < 0.0 { node } else { low });
         let is_flat = matches!(gauge.surface, SurfaceRef::Analytic(Analytic::Plane(_)));
