@@ -4,7 +4,7 @@ use super::curve::Curve;
 use super::edge::{Edge, NO_EDGE, Side};
 use super::surface::{Analytic, Surface, Uv};
 use super::{Brep, Face, Facet, NO_FACE, TrueFaces, measure, recognise, trim};
-use crate::math::{MAX_COORDINATE, Vec3, check_range, check_size, max, min, norm, pow2};
+use crate::math::{Aabb, MAX_COORDINATE, Vec3, check_range, check_size, max, min, norm, pow2};
 use crate::mesh::{Mesh, Topology};
 use crate::runtime::csr::Csr;
 use crate::runtime::error::{About, Error, ErrorKind, Result, fail};
@@ -80,6 +80,12 @@ struct Segment {
     parameters: [f64; 2],
 }
 
+impl Face {
+    fn of_triangles(deflection: f64) -> Self {
+        Self { surface: None, deflection, reference: (0, 1.0), bounds: Aabb::EMPTY }
+    }
+}
+
 impl Brep {
     pub fn new(mesh: &Mesh, input: BrepInput, fault: Fault) -> Result<Self> {
         let BrepInput { triangle_faces, uvs, faces, edges } = input;
@@ -105,14 +111,14 @@ impl Brep {
             check_size(input.tolerance).about("tolerance").about_item("faces", number)?;
             check_size(input.deflection).about("deflection").about_item("faces", number)?;
             let (triangles, deflection) = (triangles_of.at(number), input.deflection);
-            brep.faces.try_push(Face { surface: None, deflection, reference: (0, 1.0) })?;
+            brep.faces.try_push(Face::of_triangles(deflection))?;
             let Some(surface) = input.surface.filter(|surface| surface.is_err() || !triangles.is_empty()) else {
                 continue;
             };
             let fitted = surface
                 .and_then(|surface| brep.fit(topology, triangles, surface, uvs, input.tolerance, MAX_MISMATCH * size));
             if report(fitted, Item::Face(number), fault)?.is_none() {
-                brep.faces[number] = Face { surface: None, deflection, reference: (0, 1.0) };
+                brep.faces[number] = Face::of_triangles(deflection);
                 for &triangle in triangles {
                     let facet = &mut brep.facets[triangle as usize];
                     for side in &mut brep.sides[facet.sides.start as usize..facet.sides.end as usize] {
@@ -124,7 +130,16 @@ impl Brep {
         }
         brep.allow_for_missing_curves(topology)?;
         trim::find(&mut brep, mesh)?;
-        brep.deviation = brep.facets.iter().map(|facet| facet.deviation).fold(0.0, max);
+        brep.is_analytic = true;
+        for (facet, triangle) in brep.facets.iter().zip(0..) {
+            let face = brep.faces.get_mut(facet.face as usize);
+            brep.deviation = max(brep.deviation, facet.deviation);
+            brep.is_analytic &= face.as_ref().is_some_and(|face| matches!(face.surface, Some(Surface::Analytic(_))));
+            if let Some(face) = face {
+                face.bounds =
+                    face.bounds.union(&Aabb::of_triangle(&topology.triangle(triangle)).grown(facet.deviation));
+            }
+        }
         Ok(brep)
     }
 
@@ -228,7 +243,7 @@ impl Brep {
             *analytic = analytic.other_sheet().filter(|other| worst(other) < worst(analytic)).unwrap_or(*analytic);
         }
         let face = self.faces.len() - 1;
-        self.faces[face] = Face { surface: Some(surface), deflection: 0.0, reference: (triangles[0], 1.0) };
+        self.faces[face] = Face { surface: Some(surface), ..Face::of_triangles(0.0) };
         let limit = 2.0 * triangles.iter().map(|&at| self.facets[at as usize].tolerance).fold(tolerance, max) + slack;
         triangles.iter().for_each(|&at| self.facets[at as usize].tolerance += tolerance);
         measure::face(self, topology, triangles, limit)

@@ -29,7 +29,7 @@ pub use piece::{Least, Patch, Piece, RESOLVED_STEPS};
 pub use spline::{SplineCurve, SplineSurface, check_control_point_count};
 pub use surface::{Analytic, Axis, Surface, SurfaceRef, Uv, direction};
 
-use crate::math::{self, Vec3};
+use crate::math::{self, Aabb, Vec3};
 use crate::mesh::Topology;
 use chart::Chart;
 use edge::{Edge, Side};
@@ -51,6 +51,8 @@ pub struct Brep {
     trims: Vec<u32>,
     /// The greatest of any triangle.
     pub deviation: f64,
+    /// Whether every triangle is on an analytic surface.
+    is_analytic: bool,
 }
 
 struct Face {
@@ -60,6 +62,8 @@ struct Face {
     deflection: f64,
     /// The triangle that best tells the face's sides apart, and 1 or -1 as its winding agrees with the surface's normal.
     reference: (u32, f64),
+    /// Around the true face.
+    bounds: Aabb,
 }
 
 /// What is known of one triangle.
@@ -96,6 +100,7 @@ impl Brep {
         sides: Vec::new(),
         trims: Vec::new(),
         deviation: 0.0,
+        is_analytic: false,
     };
 
     pub fn is_plain(&self) -> bool {
@@ -163,6 +168,12 @@ impl<'a> TrueFaces<'a> {
     #[inline]
     pub fn reference(self, triangle: u32) -> (u32, f64) {
         self.face(triangle).filter(|face| face.surface.is_some()).map_or((triangle, 1.0), |face| face.reference)
+    }
+
+    /// Each face's reference triangle and box, if all are analytic and they are few enough to try one by one.
+    pub fn few_analytic_faces(self) -> Option<impl Iterator<Item = (u32, &'a Aabb)>> {
+        (self.brep.is_analytic && self.brep.faces.len() <= 16)
+            .then(|| self.brep.faces.iter().map(|face| (face.reference.0, &face.bounds)))
     }
 
     /// How far a triangle is from its part of the face, and that part from the triangle.

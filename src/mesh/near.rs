@@ -3,7 +3,7 @@
 use super::{PosedMesh, leaf};
 use crate::bvh::Slot;
 use crate::bvh::pair::{BvhPair, LeafPairVisitor, TraversalMode};
-use crate::math::{Aabb, Triangle, Vec3, max};
+use crate::math::{Aabb, Triangle, Vec3, max, min};
 use crate::primitive::closest::Closest;
 use crate::primitive::tri_tri::tri_tri;
 use crate::runtime::context::Context;
@@ -18,6 +18,17 @@ pub fn triangle_gap(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
     let closest = dispatch!(simd => Closest::of(simd, a, b));
     let gap = max(closest.distance - closest.error, 0.0);
     (if gap > 0.0 && tri_tri(a, b) { 0.0 } else { gap }, closest.points(a, b))
+}
+
+/// Whether one triangle is more than `reach` from another along that one's normal. Any direction would do, so the
+/// normal of a sliver may be wrong.
+#[inline(always)]
+pub fn is_beyond_plane([p, q, r]: &Triangle, other: &Triangle, reach: f64) -> bool {
+    let normal = (q - p).cross(&(r - p));
+    let [a, b, c] = other.map(|corner| normal.dot(&(corner - p)));
+    let own = max(normal.dot(&(q - p)).abs(), normal.dot(&(r - p)).abs());
+    let beyond = max(min(min(a, b), c), -max(max(a, b), c)) - own;
+    beyond > 0.0 && beyond * beyond > reach * reach * normal.norm_squared()
 }
 
 struct NearSearch<'a> {
@@ -46,6 +57,8 @@ impl LeafPairVisitor for NearSearch<'_> {
                 let [a, b] = [leaf::triangle(&posed[0], i), leaf::triangle(&posed[1], j)];
                 if !(self.is_near[0][first] && self.is_near[1][second])
                     && Aabb::of_triangle(&a).grown(self.reach).meets(&Aabb::of_triangle(&b))
+                    && !is_beyond_plane(&a, &b, self.reach)
+                    && !is_beyond_plane(&b, &a, self.reach)
                     && triangle_gap(&a, &b).0 <= self.reach
                 {
                     (self.is_near[0][first], self.is_near[1][second]) = (true, true);
@@ -56,9 +69,17 @@ impl LeafPairVisitor for NearSearch<'_> {
     }
 }
 
-/// By mesh and by triangle: whether it is within `reach` of the other mesh, but for rounding.
-pub fn near_triangles(a: PosedMesh, b: PosedMesh, reach: f64, context: &Context) -> Result<[Vec<bool>; 2]> {
-    let is_near = [memory::filled(a.mesh.triangle_count, false)?, memory::filled(b.mesh.triangle_count, false)?];
+/// By mesh and by triangle: whether it is within `reach` of the other mesh, but for rounding. All are, for a mesh that
+/// is not `wanted`.
+pub fn near_triangles(
+    a: PosedMesh,
+    b: PosedMesh,
+    reach: f64,
+    wanted: [bool; 2],
+    context: &Context,
+) -> Result<[Vec<bool>; 2]> {
+    let is_near =
+        [memory::filled(a.mesh.triangle_count, !wanted[0])?, memory::filled(b.mesh.triangle_count, !wanted[1])?];
     let mut search = NearSearch { meshes: [a, b], reach, is_near, context };
     if let (Some(first), Some(second)) = (&a.mesh.tree, &b.mesh.tree) {
         let trees = BvhPair::new([first.boxes(), second.boxes()], [a.pose, b.pose]);

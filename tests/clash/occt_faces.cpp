@@ -70,7 +70,7 @@ void every_kind_of_surface() {
 
     // These have no exact NURBS, or none with the same parameters.
     const Handle(Geom_Surface) wall = new Geom_SurfaceOfLinearExtrusion(new Geom_Ellipse(flat), {0, 0, 1});
-    against_a_slab(BRepBuilderAPI_MakeFace(new Geom_OffsetSurface(wall, 1.5), -0.5, 2.0, 0.0, 7.0, 1e-7), level,
+    against_a_slab(BRepBuilderAPI_MakeFace(new Geom_OffsetSurface(wall, 1.5), 0.2, 2.0, 0.0, 7.0, 1e-7), level,
                    std::hypot(8 * 0.6, 5 * 0.8) + 1.5);
     // x = y^2 / 8, whose farthest point along (-0.6, 0.8) is at y = 16/3.
     const TopoDS_Edge parabola = BRepBuilderAPI_MakeEdge(gp_Parab(gp_Ax2(), 2), -9, 9);

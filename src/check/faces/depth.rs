@@ -182,7 +182,7 @@ impl Search<'_> {
             return Ok(());
         }
         let [a, b] = pair.solids.each_ref().map(|solid| solid.solid.surface());
-        let (near, mut count) = (mesh::near_triangles(a, b, pair.spread, pair.context)?, 0);
+        let (near, mut count) = (mesh::near_triangles(a, b, pair.spread, [true; 2], pair.context)?, 0);
         for (probe, is_near) in self.probes.iter().zip(near) {
             for triangle in candidates(probe, is_near)? {
                 probe

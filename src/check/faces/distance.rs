@@ -69,7 +69,8 @@ pub fn search(pair: &SolidPair, seed: &Separation, goal: DistanceGoal) -> Result
     let seeded = search.distance();
     if !search.is_over() {
         let [a, b] = pair.solids.each_ref().map(|solid| solid.solid.surface());
-        let is_near = &mesh::near_triangles(a, b, search.need() + pair.spread, pair.context)?[side];
+        let is_near =
+            &mesh::near_triangles(a, b, search.need() + pair.spread, [side == 0, side == 1], pair.context)?[side];
         search.run(&probes[side], is_near)?;
     }
     if search.distance() < seeded {

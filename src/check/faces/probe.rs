@@ -5,7 +5,7 @@ use super::gauge::{Gauge, Heights, uv_bounds};
 use crate::brep::field::INNER_NODE;
 use crate::brep::{Analytic, Patch, Piece, Surface, SurfaceRef, Uv};
 use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3, max, min, pow2};
-use crate::mesh::{PosedMesh, triangle_gap};
+use crate::mesh::{PosedMesh, is_beyond_plane, triangle_gap};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
@@ -161,12 +161,27 @@ impl<'a> Probe<'a> {
         Ok(self.heights(subject, triangle)?.map_or(f64::MIN, |(patch, heights)| heights.clearance(patch, need)))
     }
 
+    /// For a solid of a few analytic faces, this is quicker than its tree.
+    fn are_all_faces_clear(&self, subject: &mut Subject, need: f64) -> Result<bool> {
+        let Some(faces) = self.other.faces.few_analytic_faces() else { return Ok(false) };
+        let bounds = Aabb::of_triangle(&subject.patch.corners()).grown(subject.patch.bulge + max(need, 0.0));
+        for (reference, _) in faces.filter(|face| face.1.meets(&bounds)) {
+            if self.clearance(subject, reference, need)? <= need {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// The triangles whose parts of their faces may be within `need` of a subject, nearest first.
     pub fn near(&self, subject: &mut Subject, need: f64) -> Result<Vec<Near>> {
         let (faces, corners, bulge) = (self.other.faces, subject.patch.corners(), subject.patch.bulge);
+        if self.are_all_faces_clear(subject, need)? {
+            return self.spend(1).map(|()| Vec::new());
+        }
         let (bounds, pose) = oriented_box(&corners);
         let reach = max(need, 0.0) + bulge + faces.brep.deviation + pow2(-44) * Aabb::of_triangle(&corners).magnitude();
-        let normal: Vec3 = pose.rotation().column(2).into();
+
         let (mut near, mut cleared) = (Vec::new(), (u32::MAX, false));
         PosedMesh::unposed(self.other.solid.mesh).visit_near(&bounds, &pose, reach, &mut |triangle, other| {
             // One height settles all triangles of an analytic face.
@@ -179,10 +194,8 @@ impl<'a> Probe<'a> {
                     return Ok(Some(reach));
                 }
             }
-            let heights = other.map(|corner| normal.dot(&(corner - corners[0])));
-            let beyond =
-                max(min(min(heights[0], heights[1]), heights[2]), -max(max(heights[0], heights[1]), heights[2]));
-            if beyond - bounds.max.z + bounds.min.z - bulge - faces.deviation(triangle) > need {
+            let clear = max(need, 0.0) + bulge + faces.deviation(triangle);
+            if is_beyond_plane(&corners, other, clear) || is_beyond_plane(other, &corners, clear) {
                 return Ok(Some(reach));
             }
             let (flat, [point, _]) = triangle_gap(&corners, other);
