@@ -3,9 +3,8 @@
 #define VDE_OCCT_TESSELLATION_HPP
 
 #include "occt_geometry.hpp"
+#include "occt_mesher.hpp"
 
-#include <BRepBuilderAPI_Copy.hxx>
-#include <BRepMesh_IncrementalMesh.hxx>
 #include <BRep_Tool.hxx>
 #include <NCollection_IndexedMap.hxx>
 #include <Poly_PolygonOnTriangulation.hxx>
@@ -51,11 +50,9 @@ struct OcctTessellation {
         require(max_deflection > 0 && std::isfinite(max_deflection), "deflection: must be finite and above 0");
         deflection = max_deflection;
 
-        // The mesher would reuse any triangles that a file or a viewer left on the faces, however coarse. A copy of
-        // the topology has none.
-        const TopoDS_Shape copy = BRepBuilderAPI_Copy(source.Located({}), false, false).Shape();
         const double own_scale = std::abs(source.Location().Transformation().ScaleFactor());
-        BRepMesh_IncrementalMesh(copy, deflection / (scale * own_scale), false, angular_deflection, is_parallel);
+        const TopoDS_Shape copy = vde::collision::detail::occt::meshed_copy(
+            source.Located({}), deflection / (scale * own_scale), angular_deflection, is_parallel);
         const FaceList meshed(copy.Moved(source.Location(), false));
         EdgeList edges;
         for (std::size_t i = 0; i < faces.size(); i++) {
@@ -145,7 +142,10 @@ private:
             } catch (const Standard_Failure &failure) {
                 unconverted_faces.emplace_back(std::uint32_t(brep.faces.size()), failure.GetMessageString());
             }
-        uvs.size() == count &&count > 0 ? brep.add_face(made, uvs) : brep.add_face(made, count);
+        if (count > 0 && uvs.size() == count)
+            brep.add_face(made, uvs);
+        else
+            brep.add_face(made, count);
     }
 
     /// An edge whose curve cannot be converted is left out, and the library then allows for that.

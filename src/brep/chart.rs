@@ -104,7 +104,14 @@ impl<'a> Chart<'a> {
     pub fn covers(&self, foot: &Foot) -> bool {
         let offsets = self.corners.map(|corner| corner - foot.point);
         let places = match &self.surface {
-            Some(SurfaceRef::Spline(_)) => {
+            Some(SurfaceRef::Spline(spline)) => {
+                // A pole is in each triangle that has it for a corner.
+                let effects = spline.effects(&foot.uv);
+                if let Some(along) = effects.iter().position(|&effect| effect == 0.0).map(|round| 1 - round) {
+                    let middle = spline.knots[along].domain().iter().sum::<f64>() / 2.0;
+                    let is_same_end = |k: usize| (self.parameters[k][along] < middle) == (foot.uv[along] < middle);
+                    return (0..3).any(|k| self.effects[k] == effects && is_same_end(k));
+                }
                 [0, 1, 2].map(|k| (self.parameters[k] - foot.uv).component_mul(&self.effects[k]))
             }
             Some(SurfaceRef::Analytic(surface @ (Analytic::Cone { axis, .. } | Analytic::Torus { axis, .. }))) => {

@@ -205,15 +205,17 @@ impl<'a> TrueFaces<'a> {
         (0..2).all(|k| low[k] <= own_high[k] && own_low[k] <= high[k])
     }
 
-    /// The axis of a triangle's surface, or else of a circle that ends or trims it.
-    pub fn axis(self, triangle: u32) -> Option<Axis> {
+    /// The axis of a triangle's surface or, `by_edges`, of a circle that ends or trims it.
+    pub fn axis(self, triangle: u32, by_edges: bool) -> Option<Axis> {
         let of_side = |side: &Side| match self.brep.edges.get(side.edge as usize)?.curve {
             Curve::Circle { axis, .. } => Some(axis),
             _ => None,
         };
-        let of_surface =
-            if let Some(Surface::Analytic(surface)) = self.surface(triangle) { surface.axis() } else { None };
-        of_surface.or_else(|| self.sides(triangle).iter().chain(self.trims(triangle)).find_map(of_side))
+        match self.surface(triangle) {
+            _ if by_edges => self.sides(triangle).iter().chain(self.trims(triangle)).find_map(of_side),
+            Some(Surface::Analytic(surface)) => surface.axis(),
+            _ => None,
+        }
     }
 
     fn sides(self, triangle: u32) -> &'a [Side] {

@@ -107,10 +107,12 @@ impl TrueFaces<'_> {
         let is_spline = matches!(chart.surface, Some(SurfaceRef::Spline(_)));
         // A spline may fold back, and then has another foot for each fold.
         let is_same = |last: &(u32, Foot)| last.0 == face && (!is_spline || self.is_beside(&chart, &last.1.uv));
-        let foot = last_foot
-            .filter(is_same)
-            .map(|last| last.1)
-            .or_else(|| chart.surface.and_then(|surface| surface.foot(point, &chart.uv(&Vec3::repeat(1.0 / 3.0)))));
+        let foot = last_foot.filter(is_same).map(|last| last.1).or_else(|| {
+            // A search that fails is tried again from near each corner.
+            let mut starts =
+                [Vec3::repeat(1.0 / 3.0)].into_iter().chain((0..3).map(|k| Vec3::ith(k, 0.7).add_scalar(0.1)));
+            starts.find_map(|weights| chart.surface?.foot(point, &chart.uv(&weights)))
+        });
         *last_foot = foot.map(|foot| (face, foot));
         let at = |on_face: Vec3, feature, normal, anchor| Nearest {
             distance: norm(&(point - on_face)),

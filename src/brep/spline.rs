@@ -180,6 +180,11 @@ impl SplineSurface {
         Uv::new(self.knots[0].steps(low.x, high.x), self.knots[1].steps(low.y, high.y))
     }
 
+    /// The length of a parameter's domain.
+    fn span(&self, k: usize) -> f64 {
+        self.knots[k].domain()[1] - self.knots[k].domain()[0]
+    }
+
     fn limited(&self, uv: Uv) -> Uv {
         Uv::from_fn(|k, _| min(max(uv[k], self.limits[k][0]), self.limits[k][1]))
     }
@@ -193,7 +198,7 @@ impl SplineSurface {
     /// tangent plane there. `None` if the method does not converge.
     pub fn foot(&self, point: &Vec3, start: &Uv) -> Option<Foot> {
         let (mut uv, mut last) = (self.limited(*start), None::<(Uv, f64)>);
-        let converged = CONVERGED * self.net.size;
+        let (converged, mut may_turn) = (CONVERGED * self.net.size, true);
         for _ in 0..NEWTON_STEPS {
             let jet = self.jet(&uv);
             let offset = point - jet.point;
@@ -202,17 +207,49 @@ impl SplineSurface {
                 uv = before + (uv - before) / 4.0;
                 continue;
             }
+            let pole = self.effects(&uv).iter().position(|&effect| effect == 0.0);
+            if let Some(round) = pole.filter(|_| may_turn) {
+                (uv, may_turn) = (self.away_from_pole(uv, round, &offset), false);
+                continue;
+            }
             let (step, is_held) = self.newton_step(&uv, &jet, &offset)?;
             let next = self.limited(uv + step);
-            if norm(&(jet.first[0] * step.x)) + norm(&(jet.first[1] * step.y)) <= converged {
+            // Beside a pole the point is found long before the parameter that tells its triangle.
+            let is_settled = pole.is_some() || (0..2).all(|k| step[k].abs() <= pow2(-16) * self.span(k));
+            if is_settled && norm(&(jet.first[0] * step.x)) + norm(&(jet.first[1] * step.y)) <= converged {
                 let normal = math::unit(&jet.first[0].cross(&jet.first[1]))?;
                 let height = normal.dot(&offset);
-                let point = if is_held { jet.point } else { point - normal * height };
+                // A search stops just short of a pole, but the surface does not.
+                let is_over_pole = pole.is_some_and(|round| {
+                    norm(&(offset - normal * height)) <= norm(&jet.first[round]) * self.span(round)
+                });
+                let point = if is_held && !is_over_pole { jet.point } else { point - normal * height };
                 return Some(Foot { point, normal, height, uv: next });
             }
             (last, uv) = (Some((uv, distance)), next);
         }
         None
+    }
+
+    /// At a pole, the parameter that runs `round` it has no gradient to follow. This takes the meridian that leads
+    /// most nearly along `offset`, and one step along that.
+    #[cold]
+    fn away_from_pole(&self, pole: Uv, round: usize, offset: &Vec3) -> Uv {
+        const MERIDIANS: u32 = 12;
+        let along = 1 - round;
+        let inward = if pole[along] <= self.limits[along][0] { 1.0 } else { -1.0 };
+        let mut best = (0.0, pole);
+        for at in 0..=MERIDIANS {
+            let mut uv = pole;
+            uv[round] = self.knots[round].domain()[0] + self.span(round) * f64::from(at) / f64::from(MERIDIANS);
+            let tangent = self.jet(&uv).first[along] * inward;
+            let gain = offset.dot(&tangent) / norm(&tangent);
+            uv[along] += inward * gain / norm(&tangent);
+            if gain > best.0 {
+                best = (gain, self.limited(uv));
+            }
+        }
+        best.1
     }
 
     /// The parameters of the nearest point to a vertex, from those that a mesher gave it. A mesher has them from its
@@ -228,7 +265,9 @@ impl SplineSurface {
     fn newton_step(&self, uv: &Uv, jet: &Jet, offset: &Vec3) -> Option<(Uv, bool)> {
         let [du, dv] = &jet.first;
         let (pull, metric) = (Uv::new(offset.dot(du), offset.dot(dv)), [du.dot(du), du.dot(dv), dv.dot(dv)]);
-        let bent = [0, 1, 2].map(|at| metric[at] - offset.dot(&jet.second[at]));
+        // Only the surface's curvature counts. That of the parameters, as around a pole, would throw a first step far off.
+        let normal = math::unit(&du.cross(dv)).unwrap_or_default();
+        let bent = [0, 1, 2].map(|at| metric[at] - offset.dot(&normal) * normal.dot(&jet.second[at]));
         let determinant = |[a, b, c]: [f64; 3]| a * c - b * b;
         // Near a centre of curvature the Hessian is not positive, and the step is that of Gauss.
         let is_positive = bent[0] > 0.0 && determinant(bent) > pow2(-10) * determinant(metric);
@@ -244,7 +283,7 @@ impl SplineSurface {
             [true, true] => Uv::zeros(),
         };
         // Beside a pole, a short way is a long step in the parameter that runs round it.
-        let longest = |k: usize| (self.knots[k].domain()[1] - self.knots[k].domain()[0]) / 4.0;
+        let longest = |k: usize| self.span(k) / 4.0;
         let shortened = Uv::from_fn(|k, _| min(max(step[k], -longest(k)), longest(k)));
         (step.x.is_finite() && step.y.is_finite()).then_some((shortened, step != free))
     }

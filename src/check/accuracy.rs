@@ -57,3 +57,6 @@ const _: () = {
     // Trimming leaves at least the margin that pruning keeps above the best depth, so each cut makes progress.
     assert!(COVERED_FRACTION * PRUNE_BEFORE_CLASH <= 1.0);
 };
+
+/// By how much of their size the depth of curved convex shapes may be too great, since it comes from a polytope.
+pub const CURVED_DEPTH_ACCURACY: f64 = 1e-6;

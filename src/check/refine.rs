@@ -1,6 +1,6 @@
 //! The second step of the check: the depth or the distance that a pair's regions prove.
 
-use super::accuracy::SHOWN_OVERLAP;
+use super::accuracy::{CURVED_DEPTH_ACCURACY, SHOWN_OVERLAP};
 use super::classify::{Evidence, SignedGap, Verdict};
 use super::depth::{self, Depth, DepthQuery, Witness};
 use super::faces::SolidPair;
@@ -29,7 +29,11 @@ pub fn evidence(
         &Regions::Shallow { closest, contact } => {
             let bound = math::max(-contact.gap, 0.0);
             let found = if is_worth_showing(bound, tolerances) { shallow_convex_depth(a, b, &contact)? } else { 0.0 };
-            let gap = SignedGap::of_gap(closest.distance, [found, bound], 0.0);
+            let mut gap = SignedGap::of_gap(closest.distance, [found, bound], 0.0);
+            if found > 0.0 && (a.shape.is_curved() || b.shape.is_curved()) {
+                let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
+                gap.high = math::min(gap.value + CURVED_DEPTH_ACCURACY * size, 0.0);
+            }
             Ok(Some(Evidence { verdict: Verdict::Gap { closest, normal: contact.normal }, gap }))
         }
         Regions::TrueFaces => {

@@ -96,7 +96,7 @@ impl SolidMesh {
     }
 
     pub fn solid(&self, context: &Context) -> Result<&Solid> {
-        self.solid.get_or_try(|| Solid::new(&self.mesh, context))
+        self.solid.get_or_try(|| Solid::new(&self.mesh, self.brep().map_or(0.0, |brep| brep.deviation), context))
     }
 
     pub fn has_solid(&self) -> bool {
@@ -126,14 +126,15 @@ pub struct Solid {
 }
 
 impl Solid {
-    fn new(mesh: &Mesh, context: &Context) -> Result<Self> {
+    /// `deviation` is how far the triangles are from their true faces, if they have any.
+    fn new(mesh: &Mesh, deviation: f64, context: &Context) -> Result<Self> {
         let topology = mesh.cancellable_topology(context)?;
         let (rings, copies) = doubled::remove(topology, context)?;
         let mut shells = Shells::new(mesh.bounds(), topology, &rings, copies, context)?;
         let has_open_shell = shells.list.iter().any(|shell| shell.role == Role::Open);
         let open_edges = if has_open_shell { shells.open_edges(topology, &rings, context)? } else { Vec::new() };
         let open_boundary = OpenBoundary::new(&topology.vertices, &open_edges)?;
-        nesting::find_cavities(&mut shells, mesh, &open_boundary, context)?;
+        nesting::find_cavities(&mut shells, mesh, &open_boundary, deviation, context)?;
         let strays = doubled::strays(topology)?;
         let components = if shells.list.len() + strays.len() <= FEW_SHELLS {
             memory::collect(shells.list.iter().map(|shell| shell.first_triangle).chain(strays.iter().copied()))?
@@ -182,6 +183,12 @@ impl Solid {
     /// The triangles of one shell hang together.
     pub fn shell_of(&self, triangle: u32) -> Option<u32> {
         self.shells.of(triangle).map(|_| self.shells.number_of(triangle))
+    }
+
+    /// Whether it is one simple shell, less its cavities.
+    pub fn is_one_body(&self) -> bool {
+        let mut bodies = self.shells.list.iter().filter(|shell| !matches!(shell.role, Role::Cavity { .. }));
+        bodies.next().is_some_and(|shell| !shell.is_compound) && bodies.next().is_none()
     }
 
     pub fn has_cavities(&self) -> bool {

@@ -28,7 +28,15 @@ struct Enclosure {
     volume: f64,
 }
 
-pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, context: &Context) -> Result<()> {
+/// The shells of a B-rep do not cross, though their triangles may by as much as its `deviation`. For a plain mesh that
+/// is 0.
+pub fn find_cavities(
+    shells: &mut Shells,
+    mesh: &Mesh,
+    open: &OpenBoundary,
+    deviation: f64,
+    context: &Context,
+) -> Result<()> {
     let closed = || shells.list.iter().filter(|shell| shell.role == Role::Material);
     let has_facing = |is_inward: bool| {
         closed().any(|shell| shell.has_no_facing || (shell.volume < 0.0) == is_inward)
@@ -38,9 +46,11 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
         return Ok(());
     }
     let topology = mesh.topology()?;
-    let mut enclosures = enclosures(shells, mesh, open, context)?;
-    let crossed = crossed(shells, mesh, topology, &enclosures, context)?;
-    enclosures.retain(|enclosure| crossed.binary_search(&[enclosure.inner, enclosure.outer]).is_err());
+    let mut enclosures = enclosures(shells, mesh, open, deviation, context)?;
+    if deviation == 0.0 {
+        let crossed = crossed(shells, mesh, topology, &enclosures, context)?;
+        enclosures.retain(|enclosure| crossed.binary_search(&[enclosure.inner, enclosure.outer]).is_err());
+    }
 
     // The largest shells first, so that the role of an outer one is known. Each one's innermost enclosure comes first.
     let size = |shell: u32| shells.list[shell as usize].volume.abs();
@@ -92,15 +102,21 @@ pub fn find_cavities(shells: &mut Shells, mesh: &Mesh, open: &OpenBoundary, cont
 
 /// A triangle of a closed shell, moved just inside it. A shell that is flush with the one around it is then clear of
 /// it.
-fn inset(shells: &Shells, topology: &Topology, index: u32) -> Option<Triangle> {
+fn inset(shells: &Shells, topology: &Topology, index: u32, deviation: f64) -> Option<Triangle> {
     let (triangle, weight) = (topology.triangle(index), shells.weights[index as usize]);
     let shell = shells.of(index).filter(|shell| shell.role == Role::Material && weight != 0)?;
-    let offset = math::rough_normal(&triangle)? * (shell.slack * -f64::from(weight.signum()));
+    let offset = math::rough_normal(&triangle)? * ((shell.slack + 2.0 * deviation) * -f64::from(weight.signum()));
     let middle = math::centroid(&triangle);
     Some(triangle.map(|corner| math::clamped(&(corner + (middle - corner) * pow2(-16) + offset))))
 }
 
-fn enclosures(shells: &Shells, mesh: &Mesh, open: &OpenBoundary, context: &Context) -> Result<Vec<Enclosure>> {
+fn enclosures(
+    shells: &Shells,
+    mesh: &Mesh,
+    open: &OpenBoundary,
+    deviation: f64,
+    context: &Context,
+) -> Result<Vec<Enclosure>> {
     let (topology, (open_bounds, open_volume)) = (mesh.topology()?, shells.open_extent());
     // The widest triangle of each shell.
     let mut widest = memory::filled(shells.list.len(), (-1.0, None::<Vec3>))?;
@@ -108,7 +124,7 @@ fn enclosures(shells: &Shells, mesh: &Mesh, open: &OpenBoundary, context: &Conte
         context.check()?;
         let width = Aabb::of_triangle(&topology.triangle(index)).middle_side();
         if let Some(best) = widest.get_mut(shells.number_of(index) as usize).filter(|best| width > best.0)
-            && let Some(triangle) = inset(shells, topology, index)
+            && let Some(triangle) = inset(shells, topology, index, deviation)
         {
             *best = (width, Some(math::centroid(&triangle)));
         }
@@ -123,8 +139,8 @@ fn enclosures(shells: &Shells, mesh: &Mesh, open: &OpenBoundary, context: &Conte
         std::mem::replace(&mut crossings.outcome, Ok(()))?;
         sort::pairs(&mut crossings.list)?;
         let mut offer = |outer: u32, bounds: &Aabb, volume: f64| {
-            let is_around =
-                bounds.grown(shell.slack).holds(&shell.bounds) && shell.volume.abs() < SMALLER * volume.abs();
+            let is_around = bounds.grown(shell.slack + 2.0 * deviation).holds(&shell.bounds)
+                && shell.volume.abs() < SMALLER * volume.abs();
             if is_around { found.try_push(Enclosure { inner, outer, volume }) } else { Ok(()) }
         };
         let mut open_count = 0;
@@ -159,7 +175,7 @@ fn crossed(
         context.check()?;
         let owner = shells.number_of(index);
         if let Some(triangle) =
-            is_enclosed.get(owner as usize).filter(|&&is| is).and_then(|_| inset(shells, topology, index))
+            is_enclosed.get(owner as usize).filter(|&&is| is).and_then(|_| inset(shells, topology, index, 0.0))
         {
             triangles.try_push(triangle)?;
             owners.try_push(owner)?;

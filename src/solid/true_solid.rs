@@ -25,6 +25,8 @@ pub struct Location {
     /// Of the boundary. Its normal is outward or, on a sheet, towards the point.
     pub nearest: Nearest,
     pub is_inside: bool,
+    /// How many parts of faces were about as near.
+    pub rivals: usize,
 }
 
 impl Location {
@@ -35,11 +37,16 @@ impl Location {
 }
 
 impl<'a> TrueSolid<'a> {
-    /// Faces do not tell where shells bury each other. Such a mesh is taken as plain, with its measured deflection.
+    /// Faces do not tell where bodies bury each other. Such a mesh is taken as plain, with its measured deflection. The
+    /// triangles on the two sides of a thin wall may cross, but its faces do not.
     pub fn new(mesh: &'a SolidMesh, pose: &'a Pose, context: &'a Context<'a>) -> Result<Self> {
         let solid = PosedSolidMesh::new(mesh, pose, context)?;
         let (brep, deflection) = match &mesh.brep {
-            Some(brep) if !solid.boundary().has_buried_faces()? => (&brep.0, brep.1),
+            Some(brep)
+                if solid.solid.is_one_body() && brep.0.deviation > 0.0 || !solid.boundary().has_buried_faces()? =>
+            {
+                (&brep.0, brep.1)
+            }
             _ => (&PLAIN, mesh.deflection),
         };
         Ok(Self {
@@ -82,20 +89,20 @@ impl<'a> TrueSolid<'a> {
 
     /// `None` for an empty mesh.
     pub fn locate(&self, point: &Vec3) -> Result<Option<Location>> {
-        let (mut nearest, is_inside) = if self.faces.brep.is_plain() {
+        let (mut nearest, is_inside, rivals) = if self.faces.brep.is_plain() {
             let Some(flat) = self.solid.boundary().nearest(point, f64::INFINITY)? else { return Ok(None) };
             let mut nearest = Nearest::on_flat(point, flat.point, flat.index, &flat.triangle);
             nearest.normal = math::rough_normal(&self.solid.topology.triangle(flat.index)).unwrap_or_default();
-            (nearest, nearest.distance > 0.0 && self.mesh_contains(point))
+            (nearest, nearest.distance > 0.0 && self.mesh_contains(point), 0)
         } else {
             let found = self.faces.nearest(self.solid.mesh, point, &|triangle| self.solid.counts(triangle))?;
             let Some(&nearest) = found.first() else { return Ok(None) };
-            (nearest, self.is_behind(point, &found)?)
+            (nearest, self.is_behind(point, &found)?, found.len())
         };
         let facing = self.facing(nearest.triangle)?;
         nearest.normal *=
             if facing == 0.0 { 1f64.copysign(nearest.normal.dot(&(point - nearest.point))) } else { facing };
-        Ok(Some(Location { nearest, is_inside }))
+        Ok(Some(Location { nearest, is_inside, rivals }))
     }
 
     /// Whether a point is inside, given the nearest points of the faces around it.

@@ -4,10 +4,12 @@
 #include <vde/occt_assembly.hpp>
 
 #include <BRepAlgoAPI_Cut.hxx>
+#include <BRepBuilderAPI_GTransform.hxx>
 #include <BRepBuilderAPI_MakeEdge.hxx>
 #include <BRepBuilderAPI_MakeFace.hxx>
 #include <BRepBuilderAPI_MakeWire.hxx>
 #include <BRepBuilderAPI_NurbsConvert.hxx>
+#include <BRepFilletAPI_MakeFillet.hxx>
 #include <BRepPrimAPI_MakeBox.hxx>
 #include <BRepPrimAPI_MakeCone.hxx>
 #include <BRepPrimAPI_MakeCylinder.hxx>
@@ -90,6 +92,56 @@ void a_pin_across_a_shaft() {
     }
 }
 
+bool has_gap(const Shape &a, const Shape &b, const Pose &pose, double gap) {
+    const auto found = check(a, {}, b, pose, {0.001, gap + 1});
+    return found && std::abs(found->gap - gap) <= found->gap_error && found->gap_error <= 1e-4;
+}
+
+TopoDS_Shape rounded_box(double inset) {
+    const TopoDS_Shape box =
+        BRepPrimAPI_MakeBox(gp_Pnt(inset - 10, inset - 8, inset - 10), gp_Pnt(10 - inset, 8 - inset, 10 - inset));
+    BRepFilletAPI_MakeFillet fillet(box);
+    for (TopExp_Explorer each(box, TopAbs_EDGE); each.More(); each.Next())
+        fillet.Add(2 - inset, TopoDS::Edge(each.Current()));
+    return fillet.Shape();
+}
+
+void a_rounded_box_in_its_pocket() {
+    const OcctShape pocket(
+        BRepAlgoAPI_Cut(BRepPrimAPI_MakeBox(gp_Pnt(-15, -15, -15), gp_Pnt(15, 15, 0)), rounded_box(0)), 0.1);
+    for (const double gap : {-0.003, 0.0, 0.003})
+        CHECK(has_gap(pocket.shape(), OcctShape(rounded_box(gap), 0.3).shape(), {}, gap));
+}
+
+/// Stretched, a corner is a NURBS with a pole, where one triangle goes a quarter of the way round.
+void a_ball_beside_a_pole() {
+    gp_GTrsf stretch;
+    stretch.SetVectorialPart({1.5, 0, 0, 0, 0.7, 0, 0, 0, 1});
+    const OcctShape part(BRepBuilderAPI_GTransform(rounded_box(0), stretch), 0.3);
+    const Shape ball = Shape::sphere(0.001);
+    for (const double down : {0.001, 0.1, 0.225, 0.3})
+        for (const double round : {0.1, 0.7, 1.107, 1.5}) {
+            const Vector3D on{-std::sin(down) * std::cos(round), -std::sin(down) * std::sin(round), -std::cos(down)};
+            const Vector3D off = Vector3D{on.x / 3, on.y / 1.4, on.z / 2}.normalized() * 0.004;
+            CHECK(has_gap(part.shape(), ball,
+                          Pose::translation(Vector3D{3 * on.x - 12, 1.4 * on.y - 4.2, 2 * on.z - 8} + off), 0.003));
+        }
+}
+
+/// The triangles of the two sides cross, and at first the mesher tears the ends of the tube.
+void walls_that_are_thinner_than_the_deflection() {
+    const auto hollow = [](double wall, double end) {
+        const gp_Ax2 turned({0, 0, end}, {0, 0, 1}, {1, 0.13, 0});
+        return BRepAlgoAPI_Cut(BRepPrimAPI_MakeCylinder(20, 40),
+                               BRepPrimAPI_MakeCylinder(turned, 20 - wall, 40 - 2 * end))
+            .Shape();
+    };
+    for (const OcctShape &made : {OcctShape(hollow(0.02, -1), 0.05), OcctShape(hollow(0.02, 0.02), 0.5)}) {
+        CHECK(has_gap(made.shape(), Shape::sphere(5), Pose::translation({14, 0, 20}), 0.98));
+        CHECK(has_gap(made.shape(), Shape::sphere(0.002), Pose::translation({0, 19.984, 20}), -0.006));
+    }
+}
+
 void a_face_that_is_off_its_triangles() {
     OcctTessellation made(BRepPrimAPI_MakeCylinder(6, 10).Shape(), 0.05);
     made.brep.faces[0].surface = BrepSurface::cylinder({}, {0, 0, 1}, 7);
@@ -105,6 +157,9 @@ void a_face_that_is_off_its_triangles() {
 int main() {
     every_kind_of_surface();
     a_pin_across_a_shaft();
+    a_rounded_box_in_its_pocket();
+    a_ball_beside_a_pole();
+    walls_that_are_thinner_than_the_deflection();
     a_face_that_is_off_its_triangles();
     return finish();
 }

@@ -2,7 +2,7 @@
 
 use super::probe::{Probe, Subject};
 use super::push::{Escape, Push, Way, slack};
-use super::queue::{Queue, budget};
+use super::queue::{Budget, Queue};
 use super::sample::{Aim, Sample, polish};
 use super::{SolidPair, cover, interior};
 use crate::brep::field::{INNER_NODE, WEIGHTS};
@@ -194,10 +194,12 @@ impl Search<'_> {
             }
         }
         let work = |search: &Self| search.probes[0].work() + search.probes[1].work();
-        let limit = work(self) + budget(count);
+        let (mut budget, accuracy) = (Budget::new(work(self), count), self.goal.accuracy);
         while let Some((bound, Pending { side, piece, reach, ridge, is_cut })) = self.queue.pop() {
             let probe = &self.probes[side];
-            if bound <= self.threshold() || self.is_over() || work(self) > limit {
+            let relaxation = budget.relaxation(work(self));
+            self.goal.accuracy *= relaxation.unwrap_or(1.0);
+            if bound <= self.threshold() || self.is_over() || relaxation.is_none() {
                 self.high = max(self.high, bound + self.deflection);
                 break;
             }
@@ -209,6 +211,7 @@ impl Search<'_> {
                 piece.quarters().into_iter().try_for_each(|quarter| self.visit(probe, quarter, bound, false))?;
             }
         }
+        self.goal.accuracy = accuracy;
         Ok(())
     }
 

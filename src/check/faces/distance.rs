@@ -3,7 +3,7 @@
 use super::SolidPair;
 use super::gauge::Heights;
 use super::probe::{Guide, Probe};
-use super::queue::{Queue, budget};
+use super::queue::{Budget, Queue};
 use super::sample::{Aim, Sample, polish, weights_in};
 use crate::brep::Piece;
 use crate::check::accuracy::{POLISHED, SETTLING};
@@ -47,6 +47,8 @@ impl Nearness {
 struct Search<'a> {
     probes: &'a [Probe<'a>; 2],
     goal: DistanceGoal,
+    /// The accuracy, or more once that has cost too much.
+    margin: f64,
     best: Sample,
     inside: Option<Sample>,
     /// No piece that has been settled is nearer.
@@ -63,7 +65,15 @@ pub fn search(pair: &SolidPair, seed: &Separation, goal: DistanceGoal) -> Result
     let Some(best) = probes[side].above(seed.triangles[side].unwrap_or(0), &seed.points[side])? else {
         return Ok(None);
     };
-    let mut search = Search { probes: &probes, goal, best, inside: None, low: f64::INFINITY, queue: Queue::new() };
+    let mut search = Search {
+        probes: &probes,
+        goal,
+        margin: goal.accuracy,
+        best,
+        inside: None,
+        low: f64::INFINITY,
+        queue: Queue::new(),
+    };
     search.offer(best);
     search.polish()?;
     let seeded = search.distance();
@@ -87,8 +97,8 @@ impl Search<'_> {
     /// Pieces that are farther than this are of no interest.
     fn need(&self) -> f64 {
         let (distance, DistanceGoal { limits, accuracy, .. }) = (self.distance(), self.goal);
-        let is_undecided = |&limit: &f64| distance - accuracy < limit && limit < distance - SETTLING * accuracy;
-        min(limits.into_iter().rfind(is_undecided).unwrap_or(max(distance - accuracy, distance / 2.0)), limits[1])
+        let is_undecided = |&limit: &f64| distance - self.margin < limit && limit < distance - SETTLING * accuracy;
+        min(limits.into_iter().rfind(is_undecided).unwrap_or(max(distance - self.margin, distance / 2.0)), limits[1])
     }
 
     fn is_over(&self) -> bool {
@@ -117,12 +127,13 @@ impl Search<'_> {
             probe.own.faces.pieces(triangle).try_for_each(|piece| self.visit(probe, piece))?;
             count += 1;
         }
-        let limit = probe.work() + budget(count);
+        let mut budget = Budget::new(probe.work(), count);
         while let Some((key, piece)) = self.queue.pop().filter(|next| !self.is_over() && -next.0 <= self.need()) {
-            if probe.work() > limit {
+            let Some(relaxation) = budget.relaxation(probe.work()) else {
                 self.low = min(self.low, -key);
                 break;
-            }
+            };
+            self.margin *= relaxation;
             piece.quarters().into_iter().try_for_each(|quarter| self.visit(probe, quarter))?;
         }
         Ok(())

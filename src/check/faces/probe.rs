@@ -2,8 +2,8 @@
 
 use super::SolidPair;
 use super::gauge::{Gauge, Heights, uv_bounds};
-use crate::brep::field::INNER_NODE;
-use crate::brep::{Analytic, Patch, Piece, Surface, SurfaceRef, Uv};
+use crate::brep::field::{INNER_NODE, NODES};
+use crate::brep::{Analytic, Axis, Patch, Piece, Surface, SurfaceRef, Uv};
 use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3, max, min, pow2};
 use crate::mesh::{PosedMesh, is_beyond_plane, triangle_gap};
 use crate::runtime::context::Context;
@@ -51,6 +51,8 @@ struct Node {
 /// A patch of the own solid, with its heights over the other's surfaces as far as they are known.
 pub struct Subject {
     pub patch: Patch,
+    /// The own solid's.
+    triangle: u32,
     /// By the surfaces' reference triangles. A spline that folds back may be there once for each fold.
     heights: Vec<(u32, Option<Heights>)>,
 }
@@ -68,9 +70,10 @@ pub struct Near {
     pub point: Vec3,
 }
 
-impl From<Patch> for Subject {
-    fn from(patch: Patch) -> Self {
-        Self { patch, heights: Vec::new() }
+impl Subject {
+    /// With each node moved by its own vector.
+    pub fn displaced(&self, shifts: &[Vec3; NODES]) -> Self {
+        Self { patch: self.patch.displaced(shifts), triangle: self.triangle, heights: Vec::new() }
     }
 }
 
@@ -111,7 +114,8 @@ impl<'a> Probe<'a> {
             patches.nodes.clear();
             patches.roots.clear();
         }
-        Ok(self.own.faces.patch(piece).map(|patch| patch.moved(|point| self.to_other.apply(point)).into()))
+        let moved = self.own.faces.patch(piece).map(|patch| patch.moved(|point| self.to_other.apply(point)));
+        Ok(moved.map(|patch| Subject { patch, triangle: piece.triangle, heights: Vec::new() }))
     }
 
     /// The surface of one of the other solid's triangles.
@@ -235,7 +239,7 @@ impl<'a> Probe<'a> {
             let ratio =
                 Aabb::of_triangle(&self.other.faces.topology.triangle(triangle)).longest_side() / subject.patch.size();
             let splits = &mut if may_split { MAX_SPLITS + 3 * math::exponent(ratio).clamp(0, 32) as usize } else { 0 };
-            by_pieces = min(by_pieces, self.gap_to(&subject.patch, self.root(piece)?, need, guides, splits)?);
+            by_pieces = min(by_pieces, self.gap_to(subject, self.root(piece)?, need, guides, splits)?);
         }
         if by_surface > need {
             return Ok(by_surface);
@@ -286,11 +290,25 @@ impl<'a> Probe<'a> {
         Ok(patches.nodes[node].first_child.unwrap_or_default())
     }
 
-    fn gap_to(&self, own: &Patch, node: usize, need: f64, guides: &mut [Guide], splits: &mut usize) -> Result<f64> {
+    fn gap_to(
+        &self,
+        subject: &Subject,
+        node: usize,
+        need: f64,
+        guides: &mut [Guide],
+        splits: &mut usize,
+    ) -> Result<f64> {
         let bound = {
-            let patches = self.patches.borrow();
+            let (own, patches) = (&subject.patch, self.patches.borrow());
             let Some(other) = &patches.nodes[node].patch else { return Ok(f64::INFINITY) };
-            let [bound, most] = self.gap_between(own, other, need, guides)?;
+            let [mut bound, mut most] = self.gap_between(own, other, need, guides)?;
+            if bound <= need
+                && *splits > 0
+                && let Some(axis) = self.axis([subject.triangle, patches.nodes[node].piece.triangle])
+            {
+                let found = self.gap_in_meridian(axis, own, other, need)?;
+                (bound, most) = (max(bound, found[0]), max(most, found[1]));
+            }
             let is_flat = other.bulge == 0.0 && !other.is_trimmed() && own.bulge == 0.0;
             if bound > need || *splits == 0 || most <= need && (is_flat || other.size() <= own.size()) {
                 return Ok(bound);
@@ -300,7 +318,7 @@ impl<'a> Probe<'a> {
         *splits -= 1;
         let (first, mut least) = (self.first_child(node)?, f64::INFINITY);
         for child in first..first + 4 {
-            least = min(least, self.gap_to(own, child, need, guides, splits)?);
+            least = min(least, self.gap_to(subject, child, need, guides, splits)?);
             if least <= need {
                 return Ok(bound);
             }
@@ -342,19 +360,41 @@ impl<'a> Probe<'a> {
         Ok([bound, most])
     }
 
+    /// [`Probe::gap_between`] by the cone that passes between two patches as they are seen in a meridian. Where a face
+    /// runs into a fillet or a ball end, neither surface does.
+    fn gap_in_meridian(&self, axis: Axis, own: &Patch, other: &Patch, need: f64) -> Result<[f64; 2]> {
+        let in_meridian = |patch: &Patch| patch.corners().map(|corner| axis.meridian(&corner).push(0.0));
+        let (flat, [from, to]) = triangle_gap(&in_meridian(own), &in_meridian(other));
+        if flat <= max(need, 0.0) {
+            return Ok([f64::MIN; 2]);
+        }
+        self.spend(2)?;
+        let vector = |components: Vec3| axis.vector(&own.points[0], &components.xy());
+        let gauge = revolved(axis, &(axis.origin + vector(to)), &vector(from - to));
+        let heights = gauge.and_then(|gauge| gauge.heights(own).zip(gauge.heights(other)));
+        Ok(heights.map_or([f64::MIN; 2], |(mut heights, others)| heights.separation(own, &others, other, need)))
+    }
+
+    /// The axis of the other solid's triangle, or else of the own one's. Surfaces come before edges.
+    fn axis(&self, triangles: [u32; 2]) -> Option<Axis> {
+        [false, true].into_iter().find_map(|by_edges| {
+            self.other.faces.axis(triangles[1], by_edges).or_else(|| {
+                let Axis { origin, dir } = self.own.faces.axis(triangles[0], by_edges)?;
+                Some(Axis { origin: self.to_other.apply(&origin), dir: math::unit(&(self.to_other.rotation * dir))? })
+            })
+        })
+    }
+
     /// The cone about the axis of either triangle that is square to the way between two points. It passes between
     /// circles that are coaxial.
     pub fn revolved_gauge(&self, triangles: [u32; 2], own_point: &Vec3, other_point: &Vec3) -> Option<Gauge<'_>> {
-        let moved = |axis: crate::brep::Axis| {
-            Some(crate::brep::Axis {
-                origin: self.to_other.apply(&axis.origin),
-                dir: math::unit(&(self.to_other.rotation * axis.dir))?,
-            })
-        };
-        let axis = self.other.faces.axis(triangles[1]).or_else(|| moved(self.own.faces.axis(triangles[0])?))?;
-        let surface = SurfaceRef::Analytic(Analytic::revolved(axis, other_point, &(own_point - other_point))?);
-        Some(Gauge { surface, to_surface: None, start: Uv::zeros() })
+        revolved(self.axis(triangles)?, other_point, &(own_point - other_point))
     }
+}
+
+fn revolved(axis: Axis, point: &Vec3, normal: &Vec3) -> Option<Gauge<'static>> {
+    let surface = SurfaceRef::Analytic(Analytic::revolved(axis, point, normal)?);
+    Some(Gauge { surface, to_surface: None, start: Uv::zeros() })
 }
 
 /// Triangles that meet may need any move to part.

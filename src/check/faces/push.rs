@@ -219,7 +219,7 @@ impl<'a> Push<'a> {
     /// Unless it `is_last`, it does not split the other solid's pieces, and lists more than one obstacle.
     fn try_move(&mut self, shifts: &[Vec3; NODES], walls: &[Wall], is_last: bool) -> Result<Outcome> {
         let probe = self.probe;
-        let mut moved = Subject::from(self.subject.patch.displaced(shifts));
+        let mut moved = self.subject.displaced(shifts);
         let (near, own_slack) = (probe.near(&mut moved, 0.0)?, self.own_slack());
         let (mut guides, mut obstacles) = (ArrayVec::<Guide, { MAX_WALLS + 1 }>::new(), ArrayVec::new());
         let of_faces =

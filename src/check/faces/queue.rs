@@ -6,10 +6,32 @@ use crate::runtime::memory::{self, TryPush};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The work that a search may do after it has looked at each triangle once: about a quarter of a second, and more for
-/// each of those triangles.
-pub fn budget(triangles: usize) -> usize {
-    (1 << 19) + 512 * triangles
+/// The work that a search may do after it has looked at each triangle once.
+pub struct Budget {
+    /// A search that is this far asks for less accuracy, and gets one more share.
+    limit: usize,
+    share: usize,
+    shares_left: u32,
+}
+
+impl Budget {
+    /// By how much the accuracy is then relaxed.
+    const RELAXED: f64 = 8.0;
+
+    /// In all about a quarter of a second, and more for each triangle.
+    pub fn new(spent: usize, triangles: usize) -> Self {
+        let share = (1 << 16) + 64 * triangles;
+        Self { limit: spent + 5 * share, share, shares_left: 3 }
+    }
+
+    /// What to multiply the accuracy by, given the work so far. `None` if the search must end.
+    pub fn relaxation(&mut self, spent: usize) -> Option<f64> {
+        if spent <= self.limit {
+            return Some(1.0);
+        }
+        (self.limit, self.shares_left) = (self.limit + self.share, self.shares_left.checked_sub(1)?);
+        Some(Self::RELAXED)
+    }
 }
 
 /// Gives the item with the greatest key first, and of two such the older.

@@ -79,8 +79,9 @@ pub fn weights_in([a, b, c]: &Triangle, point: &Vec3) -> Vec3 {
 impl Probe<'_> {
     /// For a true point of the own solid, in the other's frame.
     pub fn locate(&self, point: Vec3, triangle: Option<u32>) -> Result<Option<Sample>> {
-        self.spend(6)?;
-        Ok(self.other.locate(&point)?.map(|location| Sample { side: self.side, point, triangle, location }))
+        let location = self.other.locate(&point)?;
+        self.spend(5 + location.map_or(0, |location| location.rivals / 2))?;
+        Ok(location.map(|location| Sample { side: self.side, point, triangle, location }))
     }
 
     /// At some weights within a piece, or on the trim that is nearest to them.
@@ -91,7 +92,7 @@ impl Probe<'_> {
 
     /// Over a subject, a function that is less where samples are better, if their nearest feature stays that of one.
     pub fn cost_field(&self, subject: &mut Subject, sample: &Sample, aim: Aim) -> Result<Option<Field>> {
-        let Location { nearest, is_inside } = sample.location;
+        let Location { nearest, is_inside, .. } = sample.location;
         let sign = if is_inside && aim == Aim::Deepest { -1.0 } else { 1.0 };
         let is_off_surface = nearest.distance > self.other.faces.doubt(nearest.triangle).mismatch;
         let tangent = match nearest.feature {

@@ -5,7 +5,7 @@ use crate::brep::{Knots, SplineSurface, Surface, Uv};
 use crate::testing::breps::{Meshing, Model, holed_plate, revolved};
 use std::f64::consts::FRAC_PI_2 as QUARTER;
 
-const FITS: usize = 13;
+const FITS: usize = 15;
 
 fn turn(axis_angle: Vec3) -> Mat3 {
     nalgebra::Rotation3::new(axis_angle).into_inner()
@@ -98,6 +98,29 @@ fn fit(kind: usize, r: f64, gap: f64, random: &mut Random) -> ([Shape; 2], Pose)
             [slab(), lathe(&[[0.0, 0.0, 0.0], [r, 2.0 * r, 0.0], [0.0, 2.0 * r, 0.0]], second)],
             at(turn(Vec3::y() * angle / 2.0) * spin, 0.0, gap),
         ),
+        // A pin with a ball end or a fillet, in a hole of the same shape. Each face runs into the next with no corner.
+        12 | 13 => {
+            let flat = if kind == 12 { 0.0 } else { 0.6 * r };
+            let (hole, pin) = (r - flat, r - flat - gap);
+            let socket = [
+                [0.0, -2.0 * r, 0.0],
+                [2.0 * r, -2.0 * r, 0.0],
+                [2.0 * r, r, 0.0],
+                [r, r, 0.0],
+                [r, 0.0, 0.0],
+                [flat, -hole, -QUARTER],
+                [0.0, -hole, 0.0],
+            ];
+            let end = [
+                [0.0, -pin, 0.0],
+                [flat, -pin, 0.0],
+                [r - gap, 0.0, QUARTER],
+                [r - gap, 2.0 * r, 0.0],
+                [0.0, 2.0 * r, 0.0],
+            ];
+            let is_ball = usize::from(kind == 12);
+            ([lathe(&socket[..7 - is_ball], first), lathe(&end[is_ball..], second)], at(spin, 0.0, 0.0))
+        }
         _ => {
             let radii = v(0.4, 0.7, 1) * r;
             (
@@ -238,6 +261,15 @@ fn parts_in_one_place_and_inside_each_other_clash() {
         found.is_contained() && (found.distance - 0.01).abs() < 1e-4 && (found.gap + 4.0).abs() <= found.gap_error,
         "{found:?}"
     );
+}
+
+#[test]
+fn ellipsoids_that_touch_at_their_poles_may_have_no_overlap() {
+    let egg = Spec::Ellipsoid(v(2, 1, 3)).shape();
+    for tolerance in [0.0, 1e-6, 1e-4] {
+        let found = run(&egg, &Pose::IDENTITY, &egg, &pose(turn(Vec3::z() * 0.2), v(0, 0, 6)), tolerance, 0.0).unwrap();
+        assert!(found.kind == ClashKind::Contact && found.gap.abs() <= found.gap_error, "{found:?}");
+    }
 }
 
 #[test]
