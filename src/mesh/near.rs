@@ -55,7 +55,8 @@ impl LeafPairVisitor for NearSearch<'_> {
             for (i, j) in lanes(leaf::tested(leaves[0].mask)).flat_map(|i| lanes(leaves[1].mask).map(move |j| (i, j))) {
                 let [first, second] = [leaves[0].indices[i] as usize, leaves[1].indices[j] as usize];
                 let [a, b] = [leaf::triangle(&posed[0], i), leaf::triangle(&posed[1], j)];
-                if !(self.is_near[0][first] && self.is_near[1][second])
+                let is_known = self.is_near[0][first] && self.is_near[1][second];
+                if !is_known
                     && Aabb::of_triangle(&a).grown(self.reach).meets(&Aabb::of_triangle(&b))
                     && !is_beyond_plane(&a, &b, self.reach)
                     && !is_beyond_plane(&b, &a, self.reach)

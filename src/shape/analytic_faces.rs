@@ -132,7 +132,11 @@ impl Lathe {
 /// A stretched sphere of rational quadratic arcs, each a right angle with parameters from one whole number to the next.
 fn ellipsoid(radii: &Vec3) -> Result<SolidMesh> {
     let corner = |at: usize| {
-        if at % 2 == 0 { turn(at / 2 * QUARTER) } else { turn(at / 2 * QUARTER) + turn((at / 2 + 1) * QUARTER) }
+        if at.is_multiple_of(2) {
+            turn(at / 2 * QUARTER)
+        } else {
+            turn(at / 2 * QUARTER) + turn((at / 2 + 1) * QUARTER)
+        }
     };
     let places = || (0..8).flat_map(|round| (0..5).map(move |up| (round, up)));
     let points = memory::collect(
@@ -146,8 +150,9 @@ fn ellipsoid(radii: &Vec3) -> Result<SolidMesh> {
     ];
     let spline = SplineSurface::new(knots, &points, &weights)?;
     let uv = |[step, row]: [usize; 2]| Uv::new(step as f64, row as f64) / QUARTER as f64;
-    let point =
-        |step: usize, row: usize| spline.point(&uv([if row % (2 * QUARTER) == 0 { 0 } else { step % STEPS }, row]));
+    let point = |step: usize, row: usize| {
+        spline.point(&uv([if row.is_multiple_of(2 * QUARTER) { 0 } else { step % STEPS }, row]))
+    };
     let (mut lathe, mut uvs) = (Lathe::default(), Vec::new());
     lathe.add_grid(Surface::Spline(spline.clone()), 2 * QUARTER, &point, &mut |places| uvs.try_push(places.map(uv)))?;
     lathe.finish(&uvs)
