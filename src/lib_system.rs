@@ -3,6 +3,7 @@
 use vde_base::{exact, math, primitive, runtime};
 use vde_kernels::{bvh, convex, mesh};
 
+mod boolean;
 mod brep;
 
 mod solid;
@@ -16,6 +17,8 @@ mod bsp;
 mod motion;
 
 mod check;
+
+mod describe;
 
 mod world;
 

@@ -16,6 +16,7 @@ mod convex;
 
 mod mesh;
 
+mod boolean;
 mod brep;
 
 mod solid;
@@ -29,6 +30,8 @@ mod bsp;
 mod motion;
 
 mod check;
+
+mod describe;
 
 mod world;
 

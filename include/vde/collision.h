@@ -102,16 +102,20 @@
  *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
  *       vde_world_closest_point
  *
- * 17. BSP trees
+ * 17. What solids share: volumes, regions, patches and escapes
+ *       vde_shape_common  vde_shape_new_common  vde_shape_contact_area  vde_shape_escape  vde_world_escape
+ *       vde_shape_describe  vde_world_describe
+ *
+ * 18. BSP trees
  *       vde_solid_bsp_new  vde_solid_bsp_free  vde_solid_bsp_contains_point  vde_solid_bsp_trace_segment
  *       vde_solid_bsp_trace_convex  vde_solid_bsp_trace_sphere  vde_solid_bsp_trace_cylinder  vde_axis_bsp_new
  *       vde_axis_bsp_free  vde_axis_bsp_raycast  vde_axis_bsp_raycast_batch
  *
- * 18. Shape casts and probes
+ * 19. Shape casts and probes
  *       vde_motion_pose  vde_shape_cast  vde_shape_cast_with_options  vde_world_cast  vde_shape_probe  vde_world_probe
  *       vde_axis_bsp_probe
  *
- * 19. Collision response
+ * 20. Collision response
  *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
  */
 
@@ -1467,6 +1471,9 @@ vde_status vde_convex_manifold(const struct vde_shape *a,
  *
  * Both sides of a triangle count. An edge between triangles gives a normal of its own only where it is convex, so a
  * shape slides freely over the internal edges of a flat floor, welded or not.
+ *
+ * If `b` is a mesh too, there is a manifold for each direction in which the two press on each other, with one of the
+ * triangles of `a` there. A closed mesh then pushes outwards only.
  */
 VDE_API
 vde_status vde_mesh_manifolds(const struct vde_shape *a,
@@ -2172,7 +2179,286 @@ vde_status vde_world_closest_point(const struct vde_world *world,
                                    vde_body *body,
                                    struct vde_closest *out);
 
-/* == 17. BSP trees ================================================================================================= */
+/* == 17. What solids share: volumes, regions, patches and escapes ================================================== */
+
+/**
+ * For `wanted`: a clash's `common`.
+ */
+#define VDE_DETAIL_VOLUME 1
+
+/**
+ * A clash's `body`.
+ */
+#define VDE_DETAIL_BODY 2
+
+/**
+ * Any finding's `regions`.
+ */
+#define VDE_DETAIL_REGIONS 4
+
+/**
+ * The `patches` and the `area` of a contact or a clash.
+ */
+#define VDE_DETAIL_PATCHES 8
+
+/**
+ * A clash's `escape`.
+ */
+#define VDE_DETAIL_ESCAPE 16
+
+/**
+ * How `vde_shape_common` and `vde_shape_new_common` run.
+ */
+typedef struct vde_common_options {
+    uint32_t struct_size;
+    /**
+     * The most threads. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_common_options;
+
+/**
+ * What two solids have in common.
+ */
+typedef struct vde_common {
+    double volume;
+    /**
+     * A bound or, with `VDE_FLAG_OPEN_MESH`, an estimate.
+     */
+    double volume_error;
+    struct vde_vec3 centroid;
+    /**
+     * `VDE_FLAG_OPEN_MESH`, or 0.
+     */
+    uint32_t flags;
+    uint32_t reserved;
+} vde_common;
+
+/**
+ * What an escape may do, and how it runs.
+ */
+typedef struct vde_escape_options {
+    uint32_t struct_size;
+    /**
+     * The most threads. 0 leaves it to the world, or to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * The escape is the first free place along this, whatever its length. Zero allows any direction.
+     */
+    struct vde_vec3 direction;
+    /**
+     * Overlaps of about this depth may stay, such as those of a screw with its thread.
+     */
+    double tolerance;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_escape_options;
+
+/**
+ * One of the separate places where a pair is of its kind.
+ */
+typedef struct vde_region {
+    /**
+     * The distance there, or minus the depth, and the two points that show it.
+     */
+    double gap;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    struct vde_aabb aabb;
+    /**
+     * The triangles of each side, sorted. A convex shape has none.
+     */
+    const uint32_t *triangles_a;
+    size_t triangle_count_a;
+    const uint32_t *triangles_b;
+    size_t triangle_count_b;
+} vde_region;
+
+/**
+ * Where one face of A lies on one of B. A face is a true one, or else the triangles that hang together in one plane.
+ */
+typedef struct vde_contact_patch {
+    double area;
+    /**
+     * The mean of the unit normals from A towards B. It is shorter on a curved face, and zero all round a shaft.
+     */
+    struct vde_vec3 normal;
+    /**
+     * One triangle of each face, or `VDE_NO_INDEX` for a convex shape.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+    /**
+     * Convex polygons on A that do not overlap, one after another. Each is anticlockwise around its own normal.
+     */
+    const struct vde_vec3 *corners;
+    /**
+     * How many corners each has.
+     */
+    const uint32_t *polygon_sizes;
+    size_t polygon_count;
+} vde_contact_patch;
+
+/**
+ * A finding, and what was wanted of it. All else is zero. Its pointers last until the visitor returns.
+ */
+typedef struct vde_details {
+    struct vde_clash finding;
+    /**
+     * Zero for a clash without a volume, such as a crossing.
+     */
+    struct vde_common common;
+    /**
+     * As from `vde_shape_new_common`, or NULL. Retain it to keep it.
+     */
+    const struct vde_shape *body;
+    /**
+     * As from `vde_shape_escape`.
+     */
+    struct vde_vec3 escape;
+    /**
+     * The sum of the patches' areas.
+     */
+    double area;
+    /**
+     * The deepest or nearest comes first.
+     */
+    const struct vde_region *regions;
+    size_t region_count;
+    /**
+     * The largest comes first.
+     */
+    const struct vde_contact_patch *patches;
+    size_t patch_count;
+    uint64_t reserved[4];
+} vde_details;
+
+/**
+ * A visitor of details.
+ */
+typedef int32_t (*vde_details_fn)(void *user, const struct vde_details *items, size_t count);
+
+/**
+ * Which findings `vde_world_describe` is about, and how it runs.
+ */
+typedef struct vde_describe_options {
+    uint32_t struct_size;
+    /**
+     * The most threads. 0 leaves it to the world.
+     */
+    uint32_t thread_count;
+    /**
+     * In either order. NULL is all the findings.
+     */
+    const struct vde_body_pair *pairs;
+    size_t pair_count;
+    /**
+     * May be NULL. It counts pairs.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_describe_options;
+
+/**
+ * The volume that two posed shapes share as solids, and its centroid. `VDE_MISS` if there is none.
+ *
+ * It is exact but for rounding on meshes without holes, and is that of the true solids where there are faces.
+ * `options` and `out` may be NULL.
+ */
+VDE_API
+vde_status vde_shape_common(const struct vde_shape *a,
+                            const struct vde_pose *pose_a,
+                            const struct vde_shape *b,
+                            const struct vde_pose *pose_b,
+                            const struct vde_common_options *options,
+                            struct vde_common *out);
+
+/**
+ * Makes the body that two posed shapes share: a closed mesh that faces outwards, in the world's frame. `VDE_MISS` if
+ * it has no volume, and then nothing is made.
+ *
+ * Where there are true faces, it is still the body of the triangles.
+ */
+VDE_API
+vde_status vde_shape_new_common(const struct vde_shape *a,
+                                const struct vde_pose *pose_a,
+                                const struct vde_shape *b,
+                                const struct vde_pose *pose_b,
+                                const struct vde_common_options *options,
+                                struct vde_shape **out);
+
+/**
+ * The area of A's boundary from which B's, facing it, is at most `tolerance` away on either side. `VDE_MISS` if there
+ * is none. `area` may be NULL.
+ */
+VDE_API
+vde_status vde_shape_contact_area(const struct vde_shape *a,
+                                  const struct vde_pose *pose_a,
+                                  const struct vde_shape *b,
+                                  const struct vde_pose *pose_b,
+                                  double tolerance,
+                                  double *area);
+
+/**
+ * A short translation of B after which the solids no longer overlap. `VDE_MISS` if they do not overlap now.
+ *
+ * It is a place to be, and the way there may be blocked. `options` and `translation` may be NULL.
+ */
+VDE_API
+vde_status vde_shape_escape(const struct vde_shape *a,
+                            const struct vde_pose *pose_a,
+                            const struct vde_shape *b,
+                            const struct vde_pose *pose_b,
+                            const struct vde_escape_options *options,
+                            struct vde_vec3 *translation);
+
+/**
+ * `vde_shape_escape` of a shape from all of a world's bodies, which are solids here, however deep it is in them.
+ */
+VDE_API
+vde_status vde_world_escape(const struct vde_world *world,
+                            const struct vde_shape *shape,
+                            const struct vde_pose *pose,
+                            const struct vde_escape_options *options,
+                            const struct vde_query_options *query,
+                            struct vde_vec3 *translation);
+
+/**
+ * `vde_shape_check`, which passes `visit` the finding with the `VDE_DETAIL_*` that are `wanted`.
+ */
+VDE_API
+vde_status vde_shape_describe(const struct vde_shape *a,
+                              const struct vde_pose *pose_a,
+                              const struct vde_shape *b,
+                              const struct vde_pose *pose_b,
+                              uint32_t wanted,
+                              const struct vde_clash_options *options,
+                              vde_details_fn visit,
+                              void *user);
+
+/**
+ * Passes `visit` the findings of the last `vde_world_check` in order, each with the `VDE_DETAIL_*` that are `wanted`.
+ * `VDE_HIT` if there is any. `options` may be NULL.
+ *
+ * A pair that is no such finding, or one of whose bodies has changed since, is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_world_describe(const struct vde_world *world,
+                              uint32_t wanted,
+                              const struct vde_describe_options *options,
+                              vde_details_fn visit,
+                              void *user);
+
+/* == 18. BSP trees ================================================================================================= */
 
 /**
  * The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
@@ -2346,7 +2632,7 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
                                       double t_max,
                                       struct vde_ray_hit *out);
 
-/* == 18. Shape casts and probes ==================================================================================== */
+/* == 19. Shape casts and probes ==================================================================================== */
 
 /**
  * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
@@ -2524,7 +2810,7 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
                               const struct vde_pose *probe_pose,
                               struct vde_probe_hit *out);
 
-/* == 19. Collision response ======================================================================================== */
+/* == 20. Collision response ======================================================================================== */
 
 /**
  * A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.

@@ -23,6 +23,7 @@
 #include "cpp/error.hpp"     // Error
 #include "cpp/hierarchy.hpp" // deformation and the cost model
 #include "cpp/motion.hpp"    // shape casts and response
+#include "cpp/overlap.hpp"   // volumes, regions, patches and escapes
 #include "cpp/pose.hpp"      // Pose
 #include "cpp/rays.hpp"      // rays and probes
 #include "cpp/shape.hpp"     // Shape and its queries

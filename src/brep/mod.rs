@@ -14,6 +14,7 @@ mod knots;
 mod measure;
 mod nearest;
 mod piece;
+mod projection;
 mod recognise;
 mod spline;
 mod surface;

@@ -23,16 +23,17 @@ mod tolerances;
 
 pub use accuracy::LEAST_TOLERANCE;
 pub use classify::{ClashKind, Finding};
-pub use tolerances::CheckOptions;
+pub use depth::Witness;
+pub use faces::{Place, SolidPair, Start};
+pub use tolerances::{CheckOptions, CheckTolerances, rounding_tolerance};
 
 use crate::mesh::Separation;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
 use crate::shape::{PosedShape, Shape};
-use crate::solid::SolidMesh;
+use crate::solid::{PosedSolidMesh, SolidMesh};
 use std::cmp::Reverse;
-use tolerances::CheckTolerances;
 
 /// The triangles whose solid is worth a thread.
 const SOLID_GRAIN: usize = 1024;
@@ -58,12 +59,26 @@ pub fn true_distance(
     if [a, b].iter().any(|posed| posed.shape.loose_bounds(posed.pose).is_empty()) {
         return Ok(None);
     }
-    let rounding = tolerances::rounding_tolerance(a, b);
-    let found = faces::SolidPair::new([a, b], rounding, context)?.distance(max_distance, accuracy)?;
+    let rounding = rounding_tolerance(a, b);
+    let found = SolidPair::new([a, b], rounding, context)?.distance(max_distance, accuracy)?;
     Ok(found.map(|(mut closest, error)| {
         (0..2).filter(|&side| [a, b][side].shape.mesh().is_none()).for_each(|side| closest.triangles[side] = None);
         (closest, error + rounding)
     }))
+}
+
+/// The deepest point of two meshes in each other, by their triangles alone. `None` if it is within rounding.
+pub fn depth_of_triangles(
+    [a, b]: [PosedSolidMesh; 2],
+    rounding_tolerance: f64,
+    context: &Context,
+) -> Result<Option<Witness>> {
+    let query = depth::DepthQuery { tolerance: rounding_tolerance, rounding_tolerance, is_first_enough: false };
+    let intersection = find::Intersection::new(a, b, &query, context)?;
+    Ok(match depth::deepest_point(a, b, &intersection, query, context)?.0 {
+        depth::Depth::Clash(witness) => Some(witness),
+        depth::Depth::Shallow { .. } => None,
+    })
 }
 
 /// Works out the solid of each mesh that has none yet, on the context's threads. Pairs share meshes, so threads that

@@ -6,7 +6,7 @@ use super::face::{SupportFace, facing};
 use super::{Contact, PosedConvex};
 use crate::math::{self, Mat3, Vec3, max, max_abs, pow2, unit_scale};
 use crate::runtime::error::Result;
-use crate::runtime::sort;
+use crate::runtime::{memory, sort};
 use arrayvec::ArrayVec;
 
 /// Contacts that share one normal, the deepest first.
@@ -75,6 +75,18 @@ fn build(a: PosedConvex, b: PosedConvex, normal: &Vec3, known: Option<&Contact>,
         candidates.push((to_plane * (known.point_a - origin), known.gap * scale));
     }
     Ok(spread(&candidates, slack).iter().map(contact).collect())
+}
+
+/// Up to four of some contacts that share a normal. Points within `slack` of each other count as one.
+pub fn reduced(contacts: &[Contact], slack: f64) -> Result<Manifold> {
+    let Some(&Contact { point_a: origin, normal, .. }) = contacts.first() else { return Ok(Manifold::new()) };
+    let [x, y] = math::tangents(&normal);
+    // The third coordinate, which the reduction ignores, carries the index.
+    let place = |(contact, at): (&Contact, u32)| {
+        (Vec3::new(x.dot(&(contact.point_a - origin)), y.dot(&(contact.point_a - origin)), at.into()), contact.gap)
+    };
+    let candidates = memory::collect(contacts.iter().zip(0..).map(place))?;
+    Ok(spread(&candidates, slack).iter().map(|chosen| contacts[chosen.0.z as usize]).collect())
 }
 
 /// Manifold reduction: the deepest candidate, the one farthest from it, and those farthest to each side of the line

@@ -8,10 +8,13 @@ use super::status::{self, vde_status};
 use super::types::{VDE_NO_INDEX, vde_pose, vde_vec3};
 use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Contact, PosedConvex, pair};
+use crate::describe;
 use crate::math::{Vec3, check_bound};
 use crate::query::{self, as_convex, as_mesh};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
+use crate::shape::PosedShapeKind;
 use libc::c_void;
 
 /// A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
@@ -142,6 +145,9 @@ pub unsafe extern "C" fn vde_convex_manifold(
 ///
 /// Both sides of a triangle count. An edge between triangles gives a normal of its own only where it is convex, so a
 /// shape slides freely over the internal edges of a flat floor, welded or not.
+///
+/// If `b` is a mesh too, there is a manifold for each direction in which the two press on each other, with one of the
+/// triangles of `a` there. A closed mesh then pushes outwards only.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_manifolds(
     a: *const vde_shape,
@@ -155,9 +161,12 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
-            let (mesh, body) = (as_mesh(a, "a")?, as_convex(b, "b")?);
+            let mesh = as_mesh(a, "a")?;
             check_bound(max_distance).about("max_distance")?;
-            let found = query::manifold::on_mesh(mesh, body, max_distance)?;
+            let found = match b.kind() {
+                PosedShapeKind::Convex(body) => query::manifold::on_mesh(mesh, body, max_distance)?,
+                PosedShapeKind::Mesh(_) => describe::manifolds(a, b, max_distance, &Context::default())?,
+            };
             let found =
                 memory::collect(found.iter().map(|(triangle, manifold)| vde_manifold::new(manifold, *triangle)))?;
             Ok(visit_all(visit, user, &found))

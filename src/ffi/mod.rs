@@ -66,6 +66,10 @@ mod check;
 // Section: The world: bodies, pairs and queries
 mod world;
 
+// Section: What solids share: volumes, regions, patches and escapes
+mod common;
+mod details;
+
 // Section: BSP trees
 mod bsp;
 
@@ -83,6 +87,7 @@ pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
     pub use super::{bsp::*, cast::*, counts::*, curves::*, faces::*, hierarchy::*, probe::*, response::*, solid::*};
+    pub use super::{common::*, details::*};
 }
 
 #[cfg(test)]

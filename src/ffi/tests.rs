@@ -92,6 +92,13 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_edge { curve, tolerance, vertices, parameters, vertex_count }
         vde_brep { struct_size, reserved, triangle_faces, corner_uvs, faces, face_count, edges, edge_count, refused, user }
         vde_true_distance_options { struct_size, reserved, accuracy, progress, user }
+        vde_common { volume, volume_error, centroid, flags, reserved }
+        vde_common_options { struct_size, thread_count, progress, user }
+        vde_escape_options { struct_size, thread_count, direction, tolerance, progress, user }
+        vde_region { gap, point_a, point_b, aabb, triangles_a, triangle_count_a, triangles_b, triangle_count_b }
+        vde_contact_patch { area, normal, triangle_a, triangle_b, corners, polygon_sizes, polygon_count }
+        vde_details { finding, common, body, escape, area, regions, region_count, patches, patch_count, reserved }
+        vde_describe_options { struct_size, thread_count, pairs, pair_count, progress, user }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }

@@ -102,6 +102,16 @@ pub fn centroid([a, b, c]: &Triangle) -> Vec3 {
     a + ((b - a) + (c - a)) / 3.0
 }
 
+/// The barycentric weights of a point of a triangle. For a sliver they are only some valid ones.
+pub fn weights_in([a, b, c]: &Triangle, point: &Vec3) -> Vec3 {
+    let areas = Vec3::new(
+        norm(&(b - point).cross(&(c - point))),
+        norm(&(c - point).cross(&(a - point))),
+        norm(&(a - point).cross(&(b - point))),
+    );
+    if areas.sum() > 0.0 { areas / areas.sum() } else { Vec3::repeat(1.0 / 3.0) }
+}
+
 /// The nearest point whose coordinates are in range.
 #[inline]
 pub fn clamped(point: &Vec3) -> Vec3 {

@@ -27,7 +27,7 @@ mod weld;
 pub use crossings::CrossingSink;
 pub use deform::Rebuild;
 pub use distance::{Separation, distance};
-pub use near::{is_beyond_plane, near_triangles, triangle_gap};
+pub use near::{is_beyond_plane, may_be_within, near_triangles, triangle_gap};
 pub use overlap::{
     TrianglePair, few_pairs_where, intersect, meeting_triangles, pairs_where, triangle_pairs, visit_pairs,
 };
@@ -35,6 +35,7 @@ pub use raycast::MeshRaycaster;
 pub use self_intersection::self_intersections;
 pub use tie_break::TieBreaker;
 pub use topology::{Topology, connected_components};
+pub use weld::weld;
 
 use crate::bvh::{self, BuildOptions, Bvh, Weights};
 use crate::math::{Aabb, Pose, Triangle, Vec3, check_point};

@@ -31,6 +31,14 @@ pub fn is_beyond_plane([p, q, r]: &Triangle, other: &Triangle, reach: f64) -> bo
     beyond > 0.0 && beyond * beyond > reach * reach * normal.norm_squared()
 }
 
+/// False only if two triangles are more than `reach` apart, by their boxes or their planes.
+#[inline(always)]
+pub fn may_be_within(a: &Triangle, b: &Triangle, reach: f64) -> bool {
+    Aabb::of_triangle(a).grown(reach).meets(&Aabb::of_triangle(b))
+        && !is_beyond_plane(a, b, reach)
+        && !is_beyond_plane(b, a, reach)
+}
+
 struct NearSearch<'a> {
     meshes: [PosedMesh<'a>; 2],
     reach: f64,
@@ -56,12 +64,7 @@ impl LeafPairVisitor for NearSearch<'_> {
                 let [first, second] = [leaves[0].indices[i] as usize, leaves[1].indices[j] as usize];
                 let [a, b] = [leaf::triangle(&posed[0], i), leaf::triangle(&posed[1], j)];
                 let is_known = self.is_near[0][first] && self.is_near[1][second];
-                if !is_known
-                    && Aabb::of_triangle(&a).grown(self.reach).meets(&Aabb::of_triangle(&b))
-                    && !is_beyond_plane(&a, &b, self.reach)
-                    && !is_beyond_plane(&b, &a, self.reach)
-                    && triangle_gap(&a, &b).0 <= self.reach
-                {
+                if !is_known && may_be_within(&a, &b, self.reach) && triangle_gap(&a, &b).0 <= self.reach {
                     (self.is_near[0][first], self.is_near[1][second]) = (true, true);
                 }
             }

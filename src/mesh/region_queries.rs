@@ -4,7 +4,7 @@ use super::PosedMesh;
 use super::leaf;
 use crate::bvh::Slot;
 use crate::bvh::pair::{BvhPair, LeafPairVisitor, LoneBox, TraversalMode};
-use crate::math::{Aabb, Plane, Pose, Triangle, Vec3};
+use crate::math::{self, Aabb, Mat3, Plane, Pose, Triangle, Vec3, pow2};
 use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -56,6 +56,12 @@ impl PosedMesh<'_> {
         near.outcome.map(|()| flow.is_break())
     }
 
+    /// [`PosedMesh::visit_near`] for a triangle.
+    pub fn visit_near_triangle(self, corners: &Triangle, max_distance: f64, visit: VisitTriangle) -> Result<bool> {
+        let (bounds, pose) = oriented_box(corners);
+        self.visit_near(&bounds.grown(pow2(-48) * bounds.magnitude()), &pose, max_distance, visit)
+    }
+
     /// Passes `visit` every posed triangle that may intersect a plane, with its index.
     pub fn visit_near_plane(self, plane: &Plane, mut visit: impl FnMut(u32, &Triangle) -> Result<()>) -> Result<()> {
         let Some(tree) = &self.mesh.tree else { return Ok(()) };
@@ -84,4 +90,15 @@ impl PosedMesh<'_> {
         });
         best.map(|best| best.2)
     }
+}
+
+/// A box around a triangle, along its longest side.
+fn oriented_box(corners: &Triangle) -> (Aabb, Pose) {
+    let sides = [0, 1, 2].map(|k| corners[(k + 1) % 3] - corners[k]);
+    let longest = (1..3).fold(0, |best, k| if sides[k].norm_squared() > sides[best].norm_squared() { k } else { best });
+    let along = math::unit(&sides[longest]).unwrap_or(Vec3::x());
+    let rough = along.cross(&sides[(longest + 1) % 3]);
+    let normal = math::unit(&along.cross(&rough.cross(&along))).unwrap_or_else(|| math::tangents(&along)[0]);
+    let axes = Mat3::from_columns(&[along, normal.cross(&along), normal]);
+    (Aabb::of_triangle(&corners.map(|corner| axes.tr_mul(&(corner - corners[0])))), Pose::in_range(&axes, &corners[0]))
 }

@@ -43,6 +43,17 @@ impl Topology {
         Mesh::of_triangles(&memory::collect(triangles.iter().map(|&index| self.triangle(index)))?)
     }
 
+    /// The first triangle of each part that hangs together by its vertices, among those that `count`.
+    pub fn components(&self, counts: &dyn Fn(u32) -> bool) -> Result<Vec<u32>> {
+        let counted = || self.indices.iter().zip(0..).filter(|item| counts(item.1));
+        let parts = connected_components(counted().map(|item| item.0), self.vertices.len())?;
+        let mut is_seen = memory::filled(self.vertices.len(), false)?;
+        let is_first = |(corners, _): &(&[u32; 3], u32)| {
+            !std::mem::replace(&mut is_seen[parts[corners[0] as usize] as usize], true)
+        };
+        memory::collect(counted().filter(is_first).map(|item| item.1))
+    }
+
     /// Whether no other triangle has the edge that is opposite to this corner of a triangle.
     pub fn is_boundary_edge(&self, triangle: u32, corner: usize) -> bool {
         let ends = [1, 2].map(|step| self.indices[triangle as usize][(corner + step) % 3]);

@@ -10,11 +10,12 @@
 //! 4. `nesting`: which shells are cavities.
 //!
 //! That tells which points are inside (`winding`). The rest is made when it is first needed: the `boundary`, which
-//! leaves out buried faces, and the flat `faces`.
+//! leaves out buried faces, the flat `faces`, and the `skin` that volumes are taken of, with its `caps`.
 
 mod balance;
 mod boundary;
 mod burial;
+mod caps;
 mod cells;
 mod clusters;
 mod diagnosis;
@@ -29,6 +30,7 @@ mod posed;
 mod radial_order;
 mod shared_faces;
 mod shells;
+mod skin;
 mod subdivision;
 #[cfg(test)]
 mod tests;
@@ -43,9 +45,10 @@ pub use posed::{PosedSolidMesh, RelativePose};
 pub use true_solid::{Location, TrueSolid};
 pub use winding::{INSIDE, OUTSIDE};
 
+use crate::boolean::ChainMesh;
 use crate::brep::{Brep, BrepInput, Fault};
 use crate::math::{Aabb, Pose, Vec3};
-use crate::mesh::{Mesh, Topology, connected_components};
+use crate::mesh::Mesh;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
@@ -123,6 +126,7 @@ pub struct Solid {
     boundary: BoundaryCache,
     faces: TryOnce<FlatFaces>,
     sliver_faces: TryOnce<Vec<SliverFace>>,
+    skin: TryOnce<ChainMesh>,
 }
 
 impl Solid {
@@ -139,7 +143,7 @@ impl Solid {
         let components = if shells.list.len() + strays.len() <= FEW_SHELLS {
             memory::collect(shells.list.iter().map(|shell| shell.first_triangle).chain(strays.iter().copied()))?
         } else {
-            components(topology, &|index| rings.has(index) || strays.binary_search(&index).is_ok())?
+            topology.components(&|index| rings.has(index) || strays.binary_search(&index).is_ok())?
         };
         let inward_directions = InwardDirections::new(topology.vertices.len())?;
         let boundary = BoundaryCache::new(&shells, mesh.triangle_count(), context)?;
@@ -153,6 +157,7 @@ impl Solid {
             boundary,
             faces: TryOnce::new(),
             sliver_faces: TryOnce::new(),
+            skin: TryOnce::new(),
         })
     }
 
@@ -185,6 +190,11 @@ impl Solid {
         self.shells.of(triangle).map(|_| self.shells.number_of(triangle))
     }
 
+    /// Whether faces of its shells may be buried, or lie on each other.
+    pub fn may_overlap_itself(&self) -> bool {
+        !self.boundary.zones().is_empty()
+    }
+
     /// Whether it is one simple shell, less its cavities.
     pub fn is_one_body(&self) -> bool {
         let mut bodies = self.shells.list.iter().filter(|shell| !matches!(shell.role, Role::Cavity { .. }));
@@ -204,15 +214,4 @@ impl Solid {
         (!self.is_closed() || mesh.bounds().posed(pose).meets(&Aabb::of_point(point)))
             && self.winding(mesh, Some(pose), point).is_none_or(|winding| winding >= INSIDE)
     }
-}
-
-/// The first triangle that counts in each part that hangs together by its vertices.
-fn components(topology: &Topology, counts: &dyn Fn(u32) -> bool) -> Result<Vec<u32>> {
-    let (indices, vertex_count) = (&topology.indices, topology.vertices.len());
-    let (parts, mut is_seen) =
-        (connected_components(indices.iter(), vertex_count)?, memory::filled(vertex_count, false)?);
-    let part = |triangle: u32| parts[indices[triangle as usize][0] as usize] as usize;
-    memory::collect(
-        (0..indices.len() as u32).filter(|&at| counts(at) && !std::mem::replace(&mut is_seen[part(at)], true)),
-    )
 }

@@ -13,7 +13,7 @@ pub struct PosedSolidMesh<'a> {
     pub mesh: &'a Mesh,
     pub topology: &'a Topology,
     pub solid: &'a Solid,
-    context: &'a Context<'a>,
+    pub context: &'a Context<'a>,
     pub pose: &'a Pose,
 }
 
@@ -98,11 +98,12 @@ pub struct RelativePose {
 
 impl RelativePose {
     pub fn new(from: PosedSolidMesh, to: PosedSolidMesh) -> Self {
-        let inverse = to.pose.inverse_rotation();
-        Self {
-            rotation: inverse * from.pose.rotation(),
-            translation: inverse * (from.pose.translation() - to.pose.translation()),
-        }
+        Self::between(from.pose, to.pose)
+    }
+
+    pub fn between(from: &Pose, to: &Pose) -> Self {
+        let inverse = to.inverse_rotation();
+        Self { rotation: inverse * from.rotation(), translation: inverse * (from.translation() - to.translation()) }
     }
 
     /// A box around a moved one, but for rounding.

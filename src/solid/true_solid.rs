@@ -1,7 +1,7 @@
 //! A solid with its true faces: which way they face, and where a point is.
 
 use super::{INSIDE, PosedSolidMesh, SolidMesh};
-use crate::brep::{Brep, Feature, Nearest, TrueFaces};
+use crate::brep::{Brep, Feature, NO_FACE, Nearest, TrueFaces};
 use crate::math::{self, Aabb, Pose, Vec3, max, min, norm, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -85,6 +85,15 @@ impl<'a> TrueSolid<'a> {
             f64::from(self.mesh_contains(&(middle - step))) - f64::from(self.mesh_contains(&(middle + step)))
         };
         Ok(agreement * *known.entry(reference).or_insert_with(by_winding))
+    }
+
+    /// The same for the triangles of one face: that of the B-rep, or else the flat one.
+    pub fn face_key(&self, triangle: u32) -> Result<(bool, u32)> {
+        let PosedSolidMesh { solid, topology, context, .. } = self.solid;
+        Ok(match self.faces.brep.face_of(triangle) {
+            NO_FACE => (false, solid.faces(topology, context)?.of(triangle)),
+            face => (true, face),
+        })
     }
 
     /// `None` for an empty mesh.

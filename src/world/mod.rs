@@ -1,6 +1,7 @@
 //! Many posed shapes: the pairs of them that intersect, and queries on them all.
 
 mod bodies;
+mod details;
 mod filter;
 mod lazy_tree;
 mod motion;

@@ -97,6 +97,10 @@ impl<V: Copy> PairCache<V> {
         &self.list.pairs
     }
 
+    pub fn get(&self, pair: BodyPair) -> Option<&V> {
+        self.list.pairs.binary_search(&pair).ok().map(|at| &self.list.values[at])
+    }
+
     /// Brings a converted copy of the list up to date. The copy is from before the last update, and has room.
     pub fn update_copy<T>(&self, copy: &mut Vec<T>, convert: impl Fn(BodyPair, &V) -> T) {
         let List { pairs, values } = &self.list;

@@ -8,7 +8,7 @@ use crate::check::{self, CheckOptions, Finding};
 use crate::math::{Aabb, max, pow2};
 use crate::query;
 use crate::runtime::context::Context;
-use crate::runtime::error::Result;
+use crate::runtime::error::{Result, fail};
 use crate::runtime::parallel::{JobCost, JobTimer};
 use crate::runtime::simd::dispatch;
 use crate::runtime::{memory, parallel};
@@ -57,6 +57,17 @@ impl World {
     /// The pairs that clash, touch or are within the clearance, as of the last [`World::update_findings`].
     pub fn findings(&self) -> &PairCache<Finding> {
         &self.caches.findings
+    }
+
+    /// A pair's finding with the options that it was found under. It fails if a body has changed since.
+    pub(super) fn current_finding(&self, pair: BodyPair, slots: [usize; 2]) -> Result<Option<(Finding, CheckOptions)>> {
+        let found = self.caches.findings.get(pair);
+        if let Some(side) = (0..2)
+            .find(|&side| found.is_some() && self.bodies.revisions()[slots[side]].any >= self.caches.findings.time)
+        {
+            fail!(Invalid, "body {} has changed since the last check", pair[side]);
+        }
+        Ok(found.map(|&found| (found, self.caches.options)))
     }
 
     pub fn update_candidates(&mut self) -> Result<&[BodyPair]> {

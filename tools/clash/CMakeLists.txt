@@ -35,7 +35,7 @@ set_target_properties(clash PROPERTIES OUTPUT_NAME vde-clash)
 
 vde_add_clash_sources(command 0 main.cpp arguments.cpp built_in.cpp estimates.cpp base/diagnostics.cpp
   base/formats.cpp base/signals.cpp base/terminal.cpp report/output.cpp)
-vde_add_clash_sources(report 1 base/text.cpp report/json.cpp report/text_reports.cpp)
+vde_add_clash_sources(report 1 base/text.cpp report/bodies.cpp report/json.cpp report/text_reports.cpp)
 target_include_directories(clash_report SYSTEM PRIVATE "${VDE_UTF8PROC_INCLUDE_DIR}")
 target_link_libraries(clash_report PRIVATE nlohmann_json::nlohmann_json "${VDE_UTF8PROC}")
 vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp model/surface.cpp parts/assemble.cpp parts/instances.cpp

@@ -28,6 +28,8 @@ The parts
   --no-sheets              leave out the parts that are only surfaces
 
 The reports
+  --volumes                add the volume of each clash, and the area of each contact
+  --bodies FILE.glb        write what each clashing pair shares, as a body
   --json FILE              also write the findings as JSON
   --timings                add the seconds of each stage to the JSON
   --csv FILE               also write the findings as CSV
@@ -92,9 +94,11 @@ struct OptionValue {
     std::string output() const {
         const fs::path path = fs::u8path(value);
         std::error_code ignored;
-        if (value.empty() || value[0] == '-' || format_of(value) || fs::is_directory(path, ignored))
+        if (value.empty() || value[0] == '-' || (format_of(value) && option != "--bodies") ||
+            fs::is_directory(path, ignored))
             refuse("the name of a file to write");
         if (option == "--picture" && extension_of(value) != ".png") refuse("a name that ends in .png");
+        if (option == "--bodies" && extension_of(value) != ".glb") refuse("a name that ends in .glb");
         if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored))
             refuse("a file in a folder that exists");
         return value;
@@ -142,6 +146,7 @@ bool *flag_of(Arguments &arguments, const std::string &option) {
                                                  {"--split", &arguments.parts.splits},
                                                  {"--keep-hidden", &arguments.parts.keeps_hidden},
                                                  {"--no-sheets", &arguments.parts.drops_sheets},
+                                                 {"--volumes", &arguments.wants_volumes},
                                                  {"--timings", &arguments.wants_timings},
                                                  {"--help", &arguments.wants_help},
                                                  {"-h", &arguments.wants_help},
@@ -170,6 +175,8 @@ void set(Arguments &arguments, std::vector<FileSetting> &settings, const OptionV
         arguments.csv = given.output();
     else if (option == "--picture")
         arguments.picture = given.output();
+    else if (option == "--bodies")
+        arguments.bodies = given.output();
     else if (option == "--view")
         arguments.view = given.view();
     else if (flag_of(arguments, option))
@@ -202,5 +209,8 @@ Arguments parse_arguments(const std::vector<std::string> &words) {
     for (const bool is_for_all : {true, false})
         for (const FileSetting &setting : settings)
             if (setting.file.empty() == is_for_all) setting.apply(arguments.inputs);
+    for (const Input &input : arguments.inputs)
+        if (std::error_code ignored; fs::equivalent(fs::u8path(input.file), fs::u8path(arguments.bodies), ignored))
+            throw std::runtime_error("--bodies names " + arguments.bodies + ", which is one of the files to check");
     return arguments;
 }

@@ -10,9 +10,10 @@ struct Arguments {
     ReadOptions reading;
     PartOptions parts;
     /// Each is empty unless it is wanted.
-    std::string json, csv, picture;
+    std::string json, csv, picture, bodies;
     View view;
-    bool allows_incomplete = false, wants_timings = false, wants_help = false, wants_version = false;
+    bool allows_incomplete = false, wants_volumes = false, wants_timings = false, wants_help = false,
+         wants_version = false;
 };
 
 extern const char *const help;

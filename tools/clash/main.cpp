@@ -43,20 +43,53 @@ Assembly read_assembly(const Arguments &arguments, Diagnostics &diagnostics) {
     return assembly;
 }
 
+std::function<bool(std::size_t, std::size_t)> progress(const char *stage) {
+    return [stage](std::size_t done, std::size_t total) {
+        show_progress(stage, total ? double(done) / double(total) : 1);
+        return true;
+    };
+}
+
+/// Adds what the reports want to know of the findings of one kind.
+void describe(const World &world, ClashKind kind, const Arguments &arguments, std::vector<Finding> &findings) {
+    std::uint32_t wanted = arguments.json.empty() ? 0 : VDE_DETAIL_REGIONS;
+    if (arguments.wants_volumes) wanted |= kind == ClashKind::clash ? VDE_DETAIL_VOLUME : VDE_DETAIL_PATCHES;
+    if (!arguments.bodies.empty()) wanted |= VDE_DETAIL_BODY;
+    DescribeOptions options{std::vector<BodyPair>(), progress("measuring")};
+    std::vector<Finding *> chosen;
+    for (Finding &found : findings)
+        if (wanted && found.kind == kind) options.pairs->push_back({found.a, found.b}), chosen.push_back(&found);
+    std::vector<ClashDetails> details = world.describe(wanted, options);
+    for (std::size_t i = 0; i < chosen.size(); i++) {
+        if (arguments.wants_volumes && kind == ClashKind::clash) chosen[i]->common = details[i].common;
+        if (arguments.wants_volumes && kind == ClashKind::contact) chosen[i]->area = details[i].area;
+        chosen[i]->body = details[i].body;
+        chosen[i]->regions = std::move(details[i].regions);
+    }
+}
+
 /// Worst first: the deepest clashes, then contacts, then the narrowest gaps.
-std::vector<Clash> check(const Assembly &assembly, ClashOptions options) {
+std::vector<Finding> check(const Assembly &assembly, const Arguments &arguments) {
     // Bodies are numbered in the order added, so a body is also an index into the parts.
     World world;
     for (const Part &part : assembly.parts) world.add(part.shape(), part.pose);
-    options.progress = [](std::size_t done, std::size_t total) {
-        show_progress("checking", total ? double(done) / double(total) : 1);
-        return true;
-    };
-    std::vector<Clash> findings = world.check(options);
+    ClashOptions options = arguments.check;
+    options.progress = progress("checking");
+    std::vector<Finding> findings;
+    for (const Clash &found : world.check(options)) findings.push_back({found});
+    for (const ClashKind kind : {ClashKind::clash, ClashKind::contact, ClashKind::clearance})
+        describe(world, kind, arguments, findings);
     std::stable_sort(findings.begin(), findings.end(), [](const Clash &x, const Clash &y) {
         return std::tuple(x.kind, x.gap) < std::tuple(y.kind, y.gap);
     });
     return findings;
+}
+
+void warn_of_missing_bodies(const std::vector<Finding> &findings, Diagnostics &diagnostics) {
+    const auto has_none = [](const Finding &found) { return found.kind == ClashKind::clash && !found.body; };
+    if (const auto count = std::size_t(std::count_if(findings.begin(), findings.end(), has_none)))
+        diagnostics.warn("--bodies leaves out " + counted(count, "clash", "clashes") +
+                         " whose triangles share no volume, such as a crossing of sheets or a press fit");
 }
 
 ExitStatus run(const Arguments &arguments) {
@@ -74,6 +107,7 @@ ExitStatus run(const Arguments &arguments) {
     add_output({"--json", arguments.json, is_json_report},
                [&](const Report &report) { return as_json(report, arguments.wants_timings); });
     add_output({"--csv", arguments.csv, is_csv_report}, as_csv);
+    add_output({"--bodies", arguments.bodies, is_glb_report}, as_glb);
     add_output({"--picture", arguments.picture, is_picture},
                [&](const Report &report) { return as_png(draw(report, arguments.view)); });
     if (!arguments.picture.empty()) require_pictures();
@@ -84,7 +118,9 @@ ExitStatus run(const Arguments &arguments) {
     const Assembly assembly =
         arguments.inputs.empty() ? diagnostics.checking.time(built_in_assembly) : read_assembly(arguments, diagnostics);
     const Report report{assembly, arguments.check,
-                        diagnostics.checking.time([&] { return check(assembly, arguments.check); }), diagnostics};
+                        diagnostics.checking.time([&] { return check(assembly, arguments); }), arguments.wants_volumes,
+                        diagnostics};
+    if (!arguments.bodies.empty()) warn_of_missing_bodies(report.findings, diagnostics);
     if (!arguments.inputs.empty()) warn_of_estimates(assembly, diagnostics);
     for (std::size_t i = 0; i < outputs.size(); i++) outputs[i].bytes = writers[i](report);
     const std::string table = as_table(report);

@@ -38,7 +38,8 @@ struct Manifold {
     return detail::found(status, manifold);
 }
 
-/// One manifold for each triangle of the mesh `a` that the convex shape `b` is in contact with.
+/// One manifold for each triangle of the mesh `a` that the convex shape `b` is in contact with. If `b` is a
+/// mesh, one for each direction in which the two press on each other.
 [[nodiscard]] inline std::vector<Manifold> mesh_manifolds(const Shape &a, const Pose &pose_a, const Shape &b,
                                                           const Pose &pose_b, double max_distance = 0) {
     std::vector<Manifold> manifolds;

@@ -4,6 +4,7 @@
 
 #include "check.hpp"
 #include "motion.hpp"
+#include "overlap.hpp"
 #include "world_options.hpp"
 
 #include <memory>
@@ -25,6 +26,14 @@ enum class PairList : std::uint32_t {
     candidates = VDE_LIST_CANDIDATES,
     collisions = VDE_LIST_COLLISIONS,
     check = VDE_LIST_CHECK
+};
+
+/// See `vde_describe_options`.
+struct DescribeOptions {
+    /// Without any list, all findings.
+    std::optional<std::vector<BodyPair>> pairs = {};
+    std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
+    std::uint32_t thread_count = 0;
 };
 
 struct PairChanges {
@@ -136,6 +145,20 @@ public:
         std::vector<Clash> clashes(count);
         if (count) std::memcpy(detail::as<vde_clash>(clashes.data()), first, count * sizeof *first);
         return clashes;
+    }
+
+    /// The findings of the last check, each with the `VDE_DETAIL_*` that are wanted.
+    [[nodiscard]] std::vector<ClashDetails> describe(std::uint32_t wanted, const DescribeOptions &options = {}) const {
+        auto converted = detail::running<vde_describe_options>(options);
+        if (options.pairs && options.pairs->empty()) return {};
+        if (options.pairs) converted.pairs = options.pairs->data(), converted.pair_count = options.pairs->size();
+        std::vector<ClashDetails> all;
+        detail::visit_each<vde_details>(
+            [&](vde_details_fn visit, void *user) {
+                return vde_world_describe(handle(), wanted, &converted, visit, user);
+            },
+            [&](const vde_details &lent) { return all.push_back(detail::copied(lent)), true; });
+        return all;
     }
 
     /// The pairs that entered and left a list in the last call that computed the list.
@@ -253,6 +276,17 @@ public:
         const auto status = vde_world_push_out(handle(), shape.handle(), detail::c(pose), margin,
                                                detail::address(detail::c(query)), detail::as<vde_pose>(&pushed));
         return detail::found(status, pushed);
+    }
+
+    /// A short translation after which a shape overlaps no body's solid. Empty if it overlaps none now.
+    [[nodiscard]] std::optional<PlainVector> escape(const Shape &shape, const Pose &pose,
+                                                    const EscapeOptions &options = {},
+                                                    const QueryOptions &query = {}) const {
+        PlainVector move;
+        const auto status =
+            vde_world_escape(handle(), shape.handle(), detail::c(pose), detail::address(detail::c(options)),
+                             detail::address(detail::c(query)), detail::as<vde_vec3>(&move));
+        return detail::found(status, move);
     }
 
 private:

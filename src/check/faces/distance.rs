@@ -4,7 +4,7 @@ use super::SolidPair;
 use super::gauge::Heights;
 use super::probe::{Guide, Probe};
 use super::queue::{Budget, Queue};
-use super::sample::{Aim, Sample, polish, weights_in};
+use super::sample::{Aim, Sample, polish};
 use crate::brep::Piece;
 use crate::check::accuracy::{POLISHED, SETTLING};
 use crate::check::classify::{Evidence, SignedGap, Verdict};
@@ -157,7 +157,8 @@ impl Search<'_> {
                 gap = probe.gap(&mut subject, other.triangle, need(self), &mut guides, false)?;
             }
             if gap <= need(self) && !std::mem::replace(&mut is_sampled, true) {
-                let Some(first) = probe.sample(&piece, &weights_in(&subject.patch.corners(), &other.point), false)?
+                let Some(first) =
+                    probe.sample(&piece, &math::weights_in(&subject.patch.corners(), &other.point), false)?
                 else {
                     continue;
                 };

@@ -22,7 +22,7 @@ use super::classify::{Evidence, SignedGap, Verdict};
 use super::depth::{self as mesh_depth, Depth, DepthQuery};
 use super::find::Intersection;
 use super::tolerances::CheckTolerances;
-use crate::math::{self, max, min};
+use crate::math::{self, Vec3, max, min};
 use crate::mesh::{self, Separation};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -33,12 +33,28 @@ use distance::{DistanceGoal, Nearness};
 
 /// Two solids, and what all searches on them share.
 pub struct SolidPair<'a> {
-    solids: [TrueSolid<'a>; 2],
+    pub solids: [TrueSolid<'a>; 2],
     /// How far a distance or depth of the triangles may be from that of the faces.
-    spread: f64,
+    pub spread: f64,
     /// No search is asked for a smaller error.
-    least_accuracy: f64,
+    pub least_accuracy: f64,
     context: &'a Context<'a>,
+}
+
+/// A point in the world, on or near a triangle of one solid.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub side: usize,
+    pub triangle: u32,
+    pub point: Vec3,
+}
+
+/// A point of each solid, and their distance or minus their depth.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub gap: f64,
+    pub points: [Vec3; 2],
+    pub triangles: [Option<u32>; 2],
 }
 
 impl<'a> SolidPair<'a> {
@@ -83,6 +99,20 @@ impl<'a> SolidPair<'a> {
             return Ok(Some(clash));
         }
         Ok(deepest.contact(near.map(Nearness::into_evidence)))
+    }
+
+    /// The deepest or nearest place that a local search finds from the best of some starts.
+    pub fn worst_near(&self, starts: &[Start], tolerances: &CheckTolerances) -> Result<Option<Place>> {
+        let (probes, mut best) = ([0, 1].map(|side| probe::Probe::new(self, side)), None::<sample::Sample>);
+        for start in starts {
+            let found = probes[start.side].above(start.triangle, &start.point)?;
+            best =
+                found.filter(|found| best.is_none_or(|best| found.location.depth() > best.location.depth())).or(best);
+        }
+        let Some(best) = best else { return Ok(None) };
+        let best = sample::polish(&probes, best, sample::Aim::Deepest, self.accuracy(tolerances) / 4.0)?;
+        let (points, triangles) = best.ends(&probes[best.side]);
+        Ok(Some(Place { gap: 0.0 - best.location.depth(), points, triangles }))
     }
 
     /// Whether a part of one solid is in the other, given that their surfaces do not meet.

@@ -4,7 +4,7 @@ use super::SolidPair;
 use super::gauge::{Gauge, Heights, uv_bounds};
 use crate::brep::field::{INNER_NODE, NODES};
 use crate::brep::{Analytic, Axis, Patch, Piece, Surface, SurfaceRef, Uv};
-use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3, max, min, pow2};
+use crate::math::{self, Aabb, Vec3, max, min, pow2};
 use crate::mesh::{PosedMesh, is_beyond_plane, triangle_gap};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -183,11 +183,11 @@ impl<'a> Probe<'a> {
         if self.are_all_faces_clear(subject, need)? {
             return self.spend(1).map(|()| Vec::new());
         }
-        let (bounds, pose) = oriented_box(&corners);
+
         let reach = max(need, 0.0) + bulge + faces.brep.deviation + pow2(-44) * Aabb::of_triangle(&corners).magnitude();
 
         let (mut near, mut cleared) = (Vec::new(), (u32::MAX, false));
-        PosedMesh::unposed(self.other.solid.mesh).visit_near(&bounds, &pose, reach, &mut |triangle, other| {
+        PosedMesh::unposed(self.other.solid.mesh).visit_near_triangle(&corners, reach, &mut |triangle, other| {
             // One height settles all triangles of an analytic face.
             if let Some(Surface::Analytic(_)) = faces.surface(triangle) {
                 let reference = faces.reference(triangle).0;
@@ -406,15 +406,4 @@ fn gauge_of<'a>(solid: &'a TrueSolid, triangle: u32, to_surface: Option<&'a Rela
     let surface = solid.faces.surface_or_plane(triangle)?;
     let start = if matches!(surface, SurfaceRef::Spline(_)) { solid.faces.middle_uv(triangle) } else { Uv::zeros() };
     Some(Gauge { surface, to_surface, start })
-}
-
-/// A box around a triangle, along its longest side.
-fn oriented_box(corners: &Triangle) -> (Aabb, Pose) {
-    let sides = [0, 1, 2].map(|k| corners[(k + 1) % 3] - corners[k]);
-    let longest = (1..3).fold(0, |best, k| if sides[k].norm_squared() > sides[best].norm_squared() { k } else { best });
-    let along = math::unit(&sides[longest]).unwrap_or(Vec3::x());
-    let rough = along.cross(&sides[(longest + 1) % 3]);
-    let normal = math::unit(&along.cross(&rough.cross(&along))).unwrap_or_else(|| math::tangents(&along)[0]);
-    let axes = Mat3::from_columns(&[along, normal.cross(&along), normal]);
-    (Aabb::of_triangle(&corners.map(|corner| axes.tr_mul(&(corner - corners[0])))), Pose::in_range(&axes, &corners[0]))
 }

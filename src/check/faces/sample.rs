@@ -3,7 +3,7 @@
 use super::probe::{Probe, Subject};
 use crate::brep::field::Field;
 use crate::brep::{Doubt, Feature, Least, Piece};
-use crate::math::{self, Triangle, Vec3};
+use crate::math::{self, Vec3};
 use crate::runtime::error::Result;
 use crate::solid::Location;
 
@@ -64,16 +64,6 @@ impl Sample {
             deflection: own.deflection + other.deflection,
         }
     }
-}
-
-/// The barycentric weights of a point of a triangle. For a sliver they are only some valid ones.
-pub fn weights_in([a, b, c]: &Triangle, point: &Vec3) -> Vec3 {
-    let areas = Vec3::new(
-        math::norm(&(b - point).cross(&(c - point))),
-        math::norm(&(c - point).cross(&(a - point))),
-        math::norm(&(a - point).cross(&(b - point))),
-    );
-    if areas.sum() > 0.0 { areas / areas.sum() } else { Vec3::repeat(1.0 / 3.0) }
 }
 
 impl Probe<'_> {
@@ -153,7 +143,7 @@ impl Probe<'_> {
     /// At the true point above a point of one of the own solid's triangles, which is given in the world.
     pub fn above(&self, triangle: u32, point: &Vec3) -> Result<Option<Sample>> {
         let Some(piece) = self.own.faces.pieces(triangle).next() else { return Ok(None) };
-        self.sample(&piece, &weights_in(&self.own.solid.posed_triangle(triangle), point), false)
+        self.sample(&piece, &math::weights_in(&self.own.solid.posed_triangle(triangle), point), false)
     }
 }
 

@@ -6,7 +6,6 @@ mod queries;
 
 #[cfg(any(test, feature = "fuzz"))]
 pub use bodies::*;
-#[cfg(any(test, feature = "fuzz"))]
 pub use pairs::*;
 pub use queries::*;
 
@@ -76,7 +75,7 @@ unsafe fn change(world: *mut vde_world, body: &dyn Fn(&mut WorldState) -> Result
 }
 
 /// Runs the body of an entry point that shares the world with other threads, but not with its own callbacks.
-unsafe fn inspect(world: *const vde_world, body: &dyn Fn(&World) -> Result<vde_status>) -> vde_status {
+pub(super) unsafe fn inspect(world: *const vde_world, body: &dyn Fn(&World) -> Result<vde_status>) -> vde_status {
     boundary(&|_| {
         // SAFETY: the caller's contract.
         let handle = unsafe { borrow(world, "world") }?;

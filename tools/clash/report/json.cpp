@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <istream>
+#include <set>
 
 using namespace vde::collision;
 
@@ -29,6 +30,14 @@ Json part_row(const Part &part) {
             {"solid", part.geometry->is_solid}};
 }
 
+Json triple(const Point3D &point) { return {point.x, point.y, point.z}; }
+
+/// Adds the numbers of the faces that some triangles are on. A mesh has none.
+void add_faces(std::set<int> &faces, const Part &part, const std::vector<std::uint32_t> &triangles) {
+    for (const std::uint32_t triangle : triangles)
+        if (const int face = part.geometry->face_number(triangle)) faces.insert(face);
+}
+
 Json omission_row(const Omission &omission) {
     return {{"file", omission.file}, {"name", text_or_null(omission.part)}, {"cause", omission.cause}};
 }
@@ -39,20 +48,38 @@ std::string as_json(const Report &report, bool with_timings) {
     const auto side = [&](std::uint32_t index, std::uint32_t triangle, const Point3D &point) {
         const Part &part = report.assembly.parts[index];
         const int face = part.geometry->face_number(triangle);
-        return Json{{"part", index},
-                    {"name", part.name},
-                    {"face", face ? Json(face) : Json()},
-                    {"point", {point.x, point.y, point.z}}};
+        return Json{
+            {"part", index}, {"name", part.name}, {"face", face ? Json(face) : Json()}, {"point", triple(point)}};
     };
-    const auto finding_row = [&](const Clash &found) {
-        return Json{{"kind", kind_name(found)},
-                    {"depth", found.depth},
-                    {"distance", found.distance},
-                    {"gap", found.gap},
-                    {"gap_error", found.gap_error},
-                    {"notes", notes(found)},
-                    {"a", side(found.a, found.triangle_a, found.point_a)},
-                    {"b", side(found.b, found.triangle_b, found.point_b)}};
+    const auto finding_row = [&](const Finding &found) {
+        Json row{{"kind", kind_name(found)},
+                 {"depth", found.depth},
+                 {"distance", found.distance},
+                 {"gap", found.gap},
+                 {"gap_error", found.gap_error},
+                 {"notes", notes(found)},
+                 {"a", side(found.a, found.triangle_a, found.point_a)},
+                 {"b", side(found.b, found.triangle_b, found.point_b)}};
+        if (found.common) {
+            row["volume"] = found.common->volume;
+            row["volume_error"] = found.common->volume_error;
+            row["centroid"] = found.common->volume > 0 ? triple(found.common->centroid) : Json();
+        }
+        if (found.area) row["area"] = *found.area;
+        std::set<int> all[2];
+        for (const ClashRegion &region : found.regions) {
+            std::set<int> faces[2];
+            add_faces(faces[0], report.assembly.parts[found.a], region.triangles_a);
+            add_faces(faces[1], report.assembly.parts[found.b], region.triangles_b);
+            for (const int k : {0, 1}) all[k].insert(faces[k].begin(), faces[k].end());
+            row["regions"].push_back({{"gap", region.gap},
+                                      {"box", {triple(region.aabb.min), triple(region.aabb.max)}},
+                                      {"a", {{"faces", faces[0]}, {"point", triple(region.point_a)}}},
+                                      {"b", {{"faces", faces[1]}, {"point", triple(region.point_b)}}}});
+        }
+        row["a"]["faces"] = all[0];
+        row["b"]["faces"] = all[1];
+        return row;
     };
     std::string text;
     const auto add = [&](const char *key, const std::string &value) {

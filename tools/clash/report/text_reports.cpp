@@ -40,6 +40,14 @@ std::string error_cell(double error) {
     return std::isfinite(error) ? printed("%8.4f", std::ceil(error * 1e4 - 1e-4) / 1e4 + 0.0) : std::string(8, ' ');
 }
 
+std::optional<double> volume_of(const Finding &found) {
+    return found.common ? std::optional(found.common->volume) : std::nullopt;
+}
+
+std::string measure_cell(std::optional<double> value) {
+    return value ? printed(*value < 1e4 ? "%10.4g  " : "%10.0f  ", *value) : std::string(12, ' ');
+}
+
 /// With no separators in the number, since scripts read these lines.
 std::string tally(std::size_t count, const char *one, const char *many) {
     return std::to_string(count) + ' ' + (count == 1 ? one : many);
@@ -67,7 +75,7 @@ std::vector<std::string> notes(const Clash &found) {
 
 std::string as_table(const Report &report) {
     const std::vector<Part> &parts = report.assembly.parts;
-    const std::vector<Clash> &findings = report.findings;
+    const std::vector<Finding> &findings = report.findings;
     const AABB3D box = report.assembly.bounds();
     const Vector3D size = box.max - box.min;
     std::string text = tally(parts.size(), "part", "parts") +
@@ -78,11 +86,13 @@ std::string as_table(const Report &report) {
     const auto padded = [&](const std::string &name) { return name + std::string(width + 2 - columns(name), ' '); };
 
     if (!findings.empty())
-        text += " no.  kind          depth  distance         gap      +/-  " + padded("part A") + "part B\n";
+        text += " no.  kind          depth  distance         gap      +/-  " +
+                std::string(report.has_volumes ? "volume mm3    area mm2  " : "") + padded("part A") + "part B\n";
     for (std::size_t i = 0; i < findings.size(); i++) {
-        const Clash &found = findings[i];
+        const Finding &found = findings[i];
         text += printed("%4d  %-9s %9.3f %9.3f  ", int(i + 1), kind_name(found), found.depth, found.distance);
         text += printed("%10.4f ", found.gap) + error_cell(found.gap_error) + "  ";
+        if (report.has_volumes) text += measure_cell(volume_of(found)) + measure_cell(found.area);
         text += padded(printable(parts[found.a].name)) + printable(parts[found.b].name);
         for (const std::string &note : notes(found)) text += "  [" + note + ']';
         text += i + 1 < findings.size() ? "\n" : "\n\n";
@@ -97,27 +107,31 @@ std::string as_table(const Report &report) {
 
 std::string as_csv(const Report &report) {
     // Without the byte-order mark, Excel reads the names in the system's code page.
-    std::string text = std::string(byte_order_mark).append(csv_header) + ",gap_mm,gap_error_mm\r\n";
+    std::string text = std::string(byte_order_mark).append(csv_header) + ",gap_mm,gap_error_mm" +
+                       (report.has_volumes ? ",volume_mm3,area_mm2\r\n" : "\r\n");
     for (std::size_t i = 0; i < report.findings.size(); i++) {
-        const Clash &found = report.findings[i];
+        const Finding &found = report.findings[i];
         const Part &a = report.assembly.parts[found.a], &b = report.assembly.parts[found.b];
-        const std::vector<std::string> cells = {std::to_string(i + 1),
-                                                kind_name(found),
-                                                number(found.depth),
-                                                number(found.distance),
-                                                text_cell(a.name),
-                                                text_cell(b.name),
-                                                joined(notes(found), " + "),
-                                                face_cell(a, found.triangle_a),
-                                                face_cell(b, found.triangle_b),
-                                                coordinates(found.point_a),
-                                                coordinates(found.point_b),
-                                                number(found.gap),
-                                                std::isfinite(found.gap_error) ? number(found.gap_error) : ""};
+        std::vector<std::string> cells = {std::to_string(i + 1),
+                                          kind_name(found),
+                                          number(found.depth),
+                                          number(found.distance),
+                                          text_cell(a.name),
+                                          text_cell(b.name),
+                                          joined(notes(found), " + "),
+                                          face_cell(a, found.triangle_a),
+                                          face_cell(b, found.triangle_b),
+                                          coordinates(found.point_a),
+                                          coordinates(found.point_b),
+                                          number(found.gap),
+                                          std::isfinite(found.gap_error) ? number(found.gap_error) : ""};
+        for (const auto value : {volume_of(found), found.area})
+            if (report.has_volumes) cells.push_back(value ? number(*value) : "");
         text += joined(cells, ",") + "\r\n";
     }
     for (const auto &[file, part, cause] : report.diagnostics.omissions())
-        text += ",missing,,," + text_cell(part) + ",," + text_cell(file + ": " + cause) + ",,,,,,,,,,\r\n";
+        text += ",missing,,," + text_cell(part) + ",," + text_cell(file + ": " + cause) +
+                std::string(report.has_volumes ? 12 : 10, ',') + "\r\n";
     return text;
 }
 

@@ -1,0 +1,120 @@
+//! Closes open shells. Vertices that face each other across a crack are welded, and each loop that is left gets a cone
+//! to its middle. Over a crack that cone has next to no volume, and over a hole it is a lid.
+
+use super::{INSIDE, Solid};
+use crate::boolean::{Facet, NO_SOURCE};
+use crate::math::{self, Aabb, Vec3, norm, pow2};
+use crate::mesh::{self, Mesh};
+use crate::runtime::context::Context;
+use crate::runtime::disjoint_sets::DisjointSets;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
+use rustc_hash::FxHashMap;
+
+/// The widest crack that is welded, as a share of the mesh's size.
+const WELDED: f64 = pow2(-13);
+
+/// The triangles behind which a part is tried for having any inside.
+const TRIALS: usize = 8;
+
+/// A closed chain for each part that hangs together. Sheets are left out.
+pub fn closed(solid: &Solid, mesh: &Mesh, facets: &[Facet], context: &Context) -> Result<Vec<Vec<Facet>>> {
+    let (vertices, mut indices) = mesh::weld(facets.iter().map(Facet::outward), facets.len(), context)?;
+    let welded = weld_cracks(&vertices, &open_edges(&indices, facets)?, WELDED * mesh.bounds().longest_side())?;
+    indices.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = welded[*vertex as usize]);
+    let part_of = mesh::connected_components(indices.iter(), vertices.len())?;
+
+    let point = |vertex: u32| vertices[vertex as usize];
+    let mut all = memory::collect(indices.iter().zip(facets).map(|(corners, facet)| {
+        (part_of[corners[0] as usize], Facet { corners: corners.map(point), weight: facet.weight.abs(), ..*facet })
+    }))?;
+    for_each_loop(&vertices, &open_edges(&indices, facets)?, context, &mut |edges| {
+        let length = |edge: &[u32; 2]| norm(&(point(edge[1]) - point(edge[0])));
+        let (first, whole) = (point(edges[0][0]), edges.iter().map(length).sum::<f64>() + f64::MIN_POSITIVE);
+        let pull = |edge: &[u32; 2]| ((point(edge[0]) + point(edge[1])) / 2.0 - first) * (length(edge) / whole);
+        let apex = first + edges.iter().map(pull).sum::<Vec3>();
+        edges.iter().try_for_each(|&[from, to]| {
+            let cap = Facet { corners: [apex, point(to), point(from)], weight: 1, source: NO_SOURCE };
+            all.try_push((part_of[from as usize], cap))
+        })
+    })?;
+    sort::by_key(&mut all, |item| item.0)?;
+
+    let mut parts = Vec::new();
+    for run in all.chunk_by(|a, b| a.0 == b.0) {
+        context.check_now()?;
+        let has_inside = |&(_, Facet { source, .. }): &(u32, Facet)| {
+            let corners = mesh.topology().ok().filter(|_| source != NO_SOURCE)?.triangle(source);
+            let step = math::rough_normal(&corners)? * (pow2(-10) * Aabb::of_triangle(&corners).middle_side());
+            let behind = math::centroid(&corners) - step * solid.facing(source);
+            solid.winding(mesh, None, &behind).filter(|&winding| winding >= INSIDE)
+        };
+        if run.iter().step_by(run.len().div_ceil(TRIALS)).find_map(has_inside).is_some() {
+            parts.try_push(memory::collect(run.iter().map(|item| item.1))?)?;
+        }
+    }
+    Ok(parts)
+}
+
+/// The edges that no opposite one cancels, as often as they count, sorted.
+fn open_edges(indices: &[[u32; 3]], facets: &[Facet]) -> Result<Vec<[u32; 2]>> {
+    let uses = indices.iter().zip(facets).flat_map(|(&[a, b, c], facet)| {
+        (0..facet.weight.abs()).flat_map(move |_| [[a, b], [b, c], [c, a]]).filter(|edge| edge[0] != edge[1])
+    });
+    let (mut uses, mut open) = (memory::collect(uses)?, Vec::new());
+    sort::pairs(&mut uses)?;
+    for run in uses.chunk_by(|a, b| a == b) {
+        let back = [run[0][1], run[0][0]];
+        let opposite = uses[uses.partition_point(|edge| *edge < back)..].iter().take_while(|&&edge| edge == back);
+        run.iter().skip(opposite.count()).try_for_each(|&edge| open.try_push(edge))?;
+    }
+    Ok(open)
+}
+
+/// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one.
+fn weld_cracks(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32>> {
+    let (mut sets, mut cells) = (DisjointSets::new(vertices.len())?, FxHashMap::default());
+    let origin = vertices.first().copied().unwrap_or_default();
+    for offset in [0.1353, 0.6353] {
+        cells.clear();
+        memory::reserve(&mut cells, edges.len())?;
+        for &[vertex, _] in edges {
+            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + offset).floor() as i64);
+            sets.unite(vertex, *cells.entry([cell.x, cell.y, cell.z]).or_insert(vertex));
+        }
+    }
+    Ok(sets.into_sets())
+}
+
+/// Where loops meet, each turns back as sharply as it can, and so keeps to its own crack.
+fn for_each_loop(
+    vertices: &[Vec3],
+    edges: &[[u32; 2]],
+    context: &Context,
+    visit: &mut dyn FnMut(&[[u32; 2]]) -> Result<()>,
+) -> Result<()> {
+    let way = |[from, to]: [u32; 2]| math::unit(&(vertices[to as usize] - vertices[from as usize])).unwrap_or_default();
+    let (mut is_used, mut path) = (memory::filled(edges.len(), false)?, Vec::new());
+    // By vertex: where the path leaves it.
+    let mut places = memory::filled(vertices.len(), usize::MAX)?;
+    for first in 0..edges.len() {
+        let mut next = Some(first).filter(|&first| !is_used[first]);
+        while let Some(at) = next {
+            context.check()?;
+            let edge @ [from, to] = edges[at];
+            (is_used[at], places[from as usize]) = (true, path.len());
+            path.try_push(edge)?;
+            if let Some(closed) = path.get(places[to as usize]..) {
+                visit(closed)?;
+                let start = places[to as usize];
+                path.drain(start..).for_each(|[from, _]| places[from as usize] = usize::MAX);
+            }
+            let leaving =
+                (edges.partition_point(|edge| edge[0] < to)..edges.len()).take_while(|&at| edges[at][0] == to);
+            let ahead = |at: usize| path.last().map_or(0.0, |&last| way(last).dot(&way(edges[at])));
+            next = leaving.filter(|&at| !is_used[at]).min_by(|&a, &b| ahead(a).total_cmp(&ahead(b)));
+        }
+    }
+    Ok(())
+}
