@@ -192,6 +192,15 @@ static void check(void) {
     vde_world_free(world);
 }
 
+static void overlaps(void) {
+    for (int i = 0; i < 2 * SHAPES; i++) {
+        const vde_pose a = pose(3), b = pose(3);
+        MIX(vde_common, vde_shape_common(shapes[i / SHAPES], &a, shapes[i % SHAPES], &b, NULL, &out));
+        MIX(double, vde_shape_contact_area(shapes[i / SHAPES], &a, shapes[i % SHAPES], &b, 0.1, &out));
+        if (i < SHAPES) MIX(vde_vec3, vde_shape_escape(shapes[0], &a, shapes[i], &b, NULL, &out));
+    }
+}
+
 static uint64_t hash_of(void (*queries)(void), uint32_t threads) {
     state = 1, hash = 0;
     mix_status(vde_set_thread_count(threads));
@@ -218,5 +227,6 @@ int main(void) {
     print("curves", curves);
     print("traces", traces);
     print("check", check);
+    print("overlaps", overlaps);
     return finish();
 }

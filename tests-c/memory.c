@@ -103,6 +103,20 @@ static vde_status check_against(const vde_shape *other) {
 static vde_status check(void) { return check_against(scene.ring); }
 static vde_status check_curved(void) { return check_against(scene.ball); }
 
+static int32_t digest_details(void *user, const vde_details *items, size_t count) {
+    (void)user, (void)count;
+    DIGEST(items->common), DIGEST(items->escape), DIGEST(items->area), DIGEST(items->region_count);
+    return 0;
+}
+
+static vde_status details_against(const vde_shape *other, uint32_t wanted) {
+    const vde_clash_options options = {.struct_size = sizeof options, .tolerance = 0.01};
+    return vde_shape_describe(scene.ring, NULL, other, &ring_tilt, wanted, &options, digest_details, NULL);
+}
+
+static vde_status details(void) { return details_against(scene.cube, 31); }
+static vde_status curved_details(void) { return details_against(scene.ball, 15); }
+
 static vde_status cast(void) {
     const vde_motion still = {moved(0, 0, 0), moved(0, 0, 0)}, falling = {moved(0, 0, 3), ring_tilt};
     const vde_cast_options options = {.struct_size = sizeof options, .flags = VDE_CAST_FROM_CONTACT};
@@ -201,6 +215,8 @@ static const Job jobs[] = {
     {"curves", curves, 60, RING},
     {"check", check, 60, RING},
     {"curved check", check_curved, 12, RING},
+    {"details", details, 8, RING},
+    {"curved details", curved_details, 4, RING},
     {"cast", cast, 12, RING},
     {"needles", needles, 50, TWO_NEEDLES},
     {"bodies", bodies, 40, EMPTY_WORLD},

@@ -1,7 +1,7 @@
 //! The volume and the body that two solids share.
 
 use super::{least_overlap, magnitude, true_volume};
-use crate::boolean::{Chain, Cut, Facet, Keep, Mass, NO_SOURCE};
+use crate::boolean::{Chain, Cut, Facet, Keep, Mass, NO_SOURCE, Part};
 use crate::check::{self, CheckOptions, ClashKind};
 use crate::math::{Vec3, min, pow2};
 use crate::mesh::{self, Mesh};
@@ -34,7 +34,7 @@ impl Measure {
     }
 
     /// Returns the part's area.
-    pub fn add(&mut self, chain: &Chain, part: &crate::boolean::Part) -> f64 {
+    pub fn add(&mut self, chain: &Chain, part: &Part) -> f64 {
         let area = self.mass.add(part);
         self.capped_area += if chain.source(part.triangle) == NO_SOURCE { area } else { 0.0 };
         area
@@ -69,7 +69,10 @@ pub fn of_overlap(a: PosedShape, b: PosedShape, depth: f64, context: &Context) -
     if solids.iter().all(|solid| solid.faces.brep.is_plain()) {
         let cut = Cut::new(chains, context)?;
         for (side, chain) in chains.iter().enumerate() {
-            cut.visit(side, Keep::Inside, &mut |part| Ok(_ = measure.add(chain, part)))?;
+            cut.visit(side, Keep::Inside, &mut |part| {
+                measure.add(chain, part);
+                Ok(())
+            })?;
         }
     } else {
         measure = true_volume::measure(&solids, chains, depth, context)?;

@@ -120,11 +120,12 @@ impl Search<'_> {
         (self.gaps[0]..=self.gaps[1]).contains(&gap)
     }
 
+    /// A corner that is sunk in a floor and a wall is beside each of them, by up to its depth.
     fn is_over(&self, corners: &Triangle, point: &Vec3) -> bool {
         let normal = math::rough_normal(corners).unwrap_or_default();
         (0..3).all(|k| {
             let along = corners[(k + 1) % 3] - corners[k];
-            normal.dot(&along.cross(&(point - corners[k]))) >= -self.slack * norm(&along)
+            normal.dot(&along.cross(&(point - corners[k]))) >= (self.gaps[0] - self.slack) * norm(&along)
         })
     }
 

@@ -20,8 +20,11 @@ const FACING: f64 = 0.866;
 /// its circle's area.
 const ROUND: f64 = pow2(-6);
 
-/// A pair with more cells is not refined again.
-const MAX_CELLS: usize = 1 << 14;
+/// A pair with more cells is only refined until it is round.
+const MAX_CELLS: usize = 1 << 11;
+
+/// These make round any chord that turns by up to a radian.
+const ROUNDING_ROUNDS: usize = 3;
 
 /// Where one face of A meets one of B.
 #[derive(Clone, Debug)]
@@ -77,6 +80,9 @@ pub fn patches(a: PosedShape, b: PosedShape, tolerance: f64, context: &Context) 
     )?;
     let limit = |length: f64| math::min(ROUND * length, max(tolerance / 16.0, ROUND * ROUND * length));
     while pair.cell_count() <= MAX_CELLS && pair.refine(&limit)? {}
+    for _ in 0..ROUNDING_ROUNDS {
+        pair.refine(&|length| ROUND * length)?;
+    }
     let of_cell = |cell: &Cell| deviation(&solids[1], cell);
     let deviation = pair.sides[1].cells.iter().filter(|cell| cell.is_near).map(of_cell).fold(0.0, max);
     let contacts = Contacts { pair: &pair, chains: pair.chains()?, tolerance, rounding, deviation };

@@ -3,10 +3,12 @@
 use super::common::{Lump, lumps};
 use super::near_regions;
 use super::vicinity::VicinityPair;
-use crate::boolean::{Keep, NO_SOURCE};
+use crate::boolean::{Facet, Keep, NO_SOURCE};
 use crate::check::{CheckOptions, CheckTolerances, ClashKind, Finding, Place, SolidPair, Start};
+use crate::math::order::ordered;
 use crate::math::{self, Aabb, max, min};
 use crate::runtime::context::Context;
+use crate::runtime::disjoint_sets::DisjointSets;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
@@ -50,25 +52,32 @@ pub fn regions(
         ClashKind::Contact => tolerances.contact,
         ClashKind::Clearance => tolerances.max_distance,
     };
-    let candidates = match finding.kind {
+    let mut candidates = match finding.kind {
         ClashKind::Clash => overlaps(&pair, -limit, finding.depth, context)?,
         _ => near_regions::candidates(&pair.solids, limit + tolerances.depth.rounding_tolerance, context)?,
     };
+    candidates
+        .iter_mut()
+        .flat_map(|candidate| &mut candidate.triangles)
+        .for_each(|triangles| triangles.sort_unstable());
 
+    // The search from a speck at the rim of a region leads into that region, so a place belongs where it ends.
     let own = Place { gap: finding.gap, points: finding.points, triangles: finding.triangles };
-    let witness = Aabb::of_points(&own.points);
-    let remoteness = |at: usize| candidates[at].bounds.distance(&witness);
-    let home = (0..candidates.len()).min_by(|&a, &b| remoteness(a).total_cmp(&remoteness(b)));
-    let home = home.filter(|&at| remoteness(at) <= 2.0 * (limit.abs() + pair.spread));
-    let mut regions = Vec::new();
-    if home.is_none() {
-        regions.try_push(Region { place: own, bounds: witness, triangles: Default::default() })?;
+    let reach = 2.0 * (limit.abs() + pair.spread);
+    let (mut places, mut regions) = (memory::filled(candidates.len(), None)?, Vec::new());
+    match home_of(&own, &candidates, &pair, reach)? {
+        Some(home) => places[home] = Some(own),
+        None => regions.try_push(Region { place: own, bounds: Aabb::EMPTY, triangles: Default::default() })?,
     }
-    for (at, Candidate { bounds, triangles, starts }) in candidates.into_iter().enumerate() {
-        let place = match home == Some(at) {
-            true => Some(own),
-            false => pair.worst_near(&starts, &tolerances)?.filter(|place| place.gap <= limit + pair.least_accuracy),
-        };
+    for (at, candidate) in candidates.iter().enumerate() {
+        if places[at].is_none()
+            && let Some(place) = pair.worst_near(&candidate.starts, &tolerances)?
+            && place.gap <= limit + pair.least_accuracy
+        {
+            places[home_of(&place, &candidates, &pair, reach)?.unwrap_or(at)].get_or_insert(place);
+        }
+    }
+    for (Candidate { bounds, triangles, .. }, place) in candidates.into_iter().zip(places) {
         if let Some(place) = place {
             regions.try_push(Region { place, bounds, triangles })?;
         }
@@ -86,6 +95,32 @@ pub fn regions(
         }
     }
     sort::by(&mut regions, |a, b| a.place.gap.total_cmp(&b.place.gap)).map(|()| regions)
+}
+
+/// Of the candidates that are within `reach` of a place or on its curved faces, the nearest that has its triangles.
+fn home_of(place: &Place, candidates: &[Candidate], pair: &SolidPair, reach: f64) -> Result<Option<usize>> {
+    pair.solids[0].solid.context.check()?;
+    let rank = |(at, candidate): (usize, &Candidate)| {
+        let sides = || {
+            (0..2)
+                .filter_map(|side| Some((pair.solids[side].faces, &candidate.triangles[side], place.triangles[side]?)))
+        };
+        let distance = candidate.bounds.distance(&Aabb::of_points(&place.points));
+        let is_on_faces = || {
+            pair.spread > -place.gap / 2.0
+                && sides().all(|(faces, all, one)| {
+                    all.iter().any(|&other| faces.reference(other).0 == faces.reference(one).0)
+                })
+        };
+        let strangers = sides().filter(|(_, all, one)| all.binary_search(one).is_err()).count();
+        (distance <= reach || place.gap < 0.0 && is_on_faces()).then_some((
+            distance > reach,
+            strangers,
+            ordered(distance),
+            at,
+        ))
+    };
+    Ok(candidates.iter().enumerate().filter_map(rank).min().map(|found| found.3))
 }
 
 /// The lumps that the solids share once each is smaller by half the tolerance, so that no contact joins two of them.
@@ -108,13 +143,45 @@ fn overlaps(pair: &SolidPair, tolerance: f64, depth: f64, context: &Context) -> 
             triangle: facet.source,
             point: math::centroid(&facet.corners),
         });
-        let bounds = lump.facets.iter().fold(Aabb::EMPTY, |all, item| all.union(&Aabb::of_triangle(&item.1.corners)));
+        let bounds = Facet::bounds(lump.facets.iter().map(|item| &item.1));
         Ok(Candidate {
             bounds: bounds.grown(inset),
             triangles: [of_side(0)?, of_side(1)?],
             starts: memory::collect(starts)?,
         })
     };
-    let lumps = lumps(&near.with_cut(inset, |cut| cut.facets(Keep::Inside))?, context)?;
-    memory::try_collect(lumps.iter().filter(|lump| lump.mass.volume() > 0.0).map(candidate))
+    let mut lumps = lumps(&near.with_cut(inset, |cut| cut.facets(Keep::Inside))?, context)?;
+    lumps.retain(|lump| lump.mass.volume() > 0.0);
+    if near.deviation() > 0.0 {
+        join_on_faces(pair, &mut lumps, if near.deviation() > fine { f64::INFINITY } else { 2.0 * pair.spread })?;
+    }
+    memory::try_collect(lumps.iter().filter(|lump| !lump.facets.is_empty()).map(candidate))
+}
+
+/// Where curved faces overlap by about what their triangles stray, one place comes in many lumps. This moves those that
+/// are on the same two faces, and within `reach` of each other, into the first of them.
+fn join_on_faces(pair: &SolidPair, lumps: &mut [Lump], reach: f64) -> Result<()> {
+    let outline = |lump: &Lump| {
+        let face = |(side, facet): &(usize, Facet)| Ok((*side, pair.solids[*side].face_key(facet.source)?));
+        let mut faces = memory::try_collect(lump.facets.iter().filter(|item| item.1.source != NO_SOURCE).map(face))?;
+        sort::by_key(&mut faces, |&face| face)?;
+        faces.dedup();
+        Ok((faces, Facet::bounds(lump.facets.iter().map(|item| &item.1))))
+    };
+    let (outlines, mut sets) = (memory::try_collect(lumps.iter().map(outline))?, DisjointSets::new(lumps.len())?);
+    for (at, (faces, bounds)) in outlines.iter().enumerate() {
+        pair.solids[0].solid.context.check_now()?;
+        for (before, (others, other_bounds)) in outlines[..at].iter().enumerate() {
+            let shares = |side: usize| faces.iter().any(|face| face.0 == side && others.binary_search(face).is_ok());
+            if bounds.distance(other_bounds) <= reach && shares(0) && shares(1) {
+                sets.unite(before as u32, at as u32);
+            }
+        }
+    }
+    for (at, first) in sets.into_sets().into_iter().enumerate().filter(|&(at, first)| first as usize != at) {
+        std::mem::take(&mut lumps[at].facets)
+            .into_iter()
+            .try_for_each(|item| lumps[first as usize].facets.try_push(item))?;
+    }
+    Ok(())
 }

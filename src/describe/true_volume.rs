@@ -9,10 +9,10 @@ use crate::runtime::error::Result;
 use crate::solid::TrueSolid;
 
 /// The share of the volume that is a small enough error, or change in one round.
-const ACCURACY: f64 = pow2(-9);
+const ACCURACY: f64 = pow2(-8);
 
 /// A pair with more cells is not refined again.
-const MAX_CELLS: usize = 1 << 17;
+const MAX_CELLS: usize = 1 << 16;
 
 const MAX_ROUNDS: usize = 24;
 

@@ -212,7 +212,10 @@ impl<'a> VicinityPair<'a> {
         let vicinity = |side: usize| {
             let (topology, mut is_listed) = (chains[side].topology, memory::collect(is_near[side].iter().copied())?);
             if let Some(cut) = &cut {
-                cut.visit(side, Keep::Inside, &mut |part| Ok(is_listed[part.triangle as usize] = true))?;
+                cut.visit(side, Keep::Inside, &mut |part| {
+                    is_listed[part.triangle as usize] = true;
+                    Ok(())
+                })?;
                 let mut is_touched = memory::filled(topology.vertices.len(), false)?;
                 let listed = topology.indices.iter().zip(&is_listed).filter(|item| *item.1);
                 listed.flat_map(|item| item.0).for_each(|&vertex| is_touched[vertex as usize] = true);

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import csv
 import json
+import math
 import os
 import pty
 import re
 import resource
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -40,6 +42,30 @@ class Outputs(ToolTest):
         with (self.folder / "报告.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = [(r["kind"], float(r["depth_mm"]), r["part_a"], float(r["bz"])) for r in csv.DictReader(file)]
         self.assertEqual(rows, [(f["kind"], f["depth"], f["a"]["name"], f["b"]["point"][2]) for f in findings])
+
+    def test_volumes_and_areas_are_in_all_three_reports(self) -> None:
+        self.assertNotIn("volume", self.report()["findings"][0])
+        findings = self.report("--volumes", "--csv", "out.csv")["findings"]
+        self.assertAlmostEqual(findings[0]["volume"] / (math.pi * 6**2 * 7), 1, delta=0.001)
+        self.assertAlmostEqual(next(f["area"] for f in findings if f["b"]["name"] == "cover"), 210)
+        with (self.folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = [[float(r[key]) if r[key] else None for key in ("volume_mm3", "area_mm2")] for r in csv.DictReader(file)]
+        self.assertEqual(rows, [[f.get("volume"), f.get("area")] for f in findings])
+        self.assertRegex(self.run_tool("--volumes").stdout, r"791\.1 +bracket")
+        self.assertTrue(all(f["regions"][0]["gap"] <= f["gap"] for f in findings))
+
+    def test_bodies_are_named_after_their_pairs_and_replace_no_model(self) -> None:
+        for _ in range(2):
+            self.report("--bodies", "shared.glb")
+        data = (self.folder / "shared.glb").read_bytes()
+        size, length = struct.unpack_from("<II", data, 8)
+        top = json.loads(data[20 : 20 + length])
+        self.assertEqual((size, top["nodes"][0]["name"], len(top["nodes"])), (len(data), "bracket + shaft", 4))
+        self.assertAlmostEqual(top["accessors"][0]["max"][0], 0.0035)
+        self.put("model.glb", data.replace(b"vde-clash", b"other CAD"))
+        self.assert_refused(["--bodies", "model.glb"], "--bodies")
+        self.assert_refused(["--bodies", "shared.glb", "shared.glb"], "one of the files to check")
+        self.assert_refused(["--bodies", "shared.stl"], "ends in .glb")
 
     def test_the_picture_is_red_where_parts_overlap(self) -> None:
         self.report("--picture", "top.PNG", "--view", "0,90")

@@ -42,7 +42,10 @@ pub fn of_pair(a: PosedShape, b: PosedShape, options: &EscapeOptions, context: &
     {
         let contact = pair::contact(first, second, None)?;
         let depth = -contact.gap - options.tolerance;
-        return Ok((depth > crate::check::rounding_tolerance(a, b)).then(|| contact.normal * depth));
+        // How far short the depth of curved shapes may be, as `docs/guarantees.md` has it.
+        let size = (first.shape.size() + second.shape.size()) * f64::from(a.shape.is_curved() || b.shape.is_curved());
+        let doubt = size * if depth > size / 200.0 { 1e-4 } else { 1e-7 };
+        return Ok((depth > crate::check::rounding_tolerance(a, b)).then(|| contact.normal * (depth + doubt)));
     }
     among(&a, b, options, context)
 }
