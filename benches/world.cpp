@@ -1,4 +1,4 @@
-// How the check of a plant scales with its bodies, and what a recheck, a ray and each broad phase cost.
+// How the check of a plant scales with its bodies, and what a recheck, a copy, rules, a ray and each broad phase cost.
 #include "plant.hpp"
 #include "timing.hpp"
 
@@ -54,6 +54,40 @@ void scaling() {
     print_time("a ray in that plant, any hit", times[1] / double(rays.size()));
 }
 
+void in_a_host() {
+    World world = plant(100'000, 1), sliced = world.copy(), ruled = world.copy();
+    ClashOptions options{0.001, 0.1};
+    const double whole = seconds([&] { (void)world.check(options); });
+    print_at_most("a copy of 100000 checked bodies, in percent of their check",
+                  100 * seconds([&] { (void)world.copy(); }) / whole, 1);
+    print_at_most("a narrower clearance, in percent", 100 * seconds([&] {
+                                                          (void)world.check({0.001, 0.05});
+                                                      }) / whole,
+                  2);
+
+    // Half are for pairs of a hundred classes, and half for pairs of bodies. Some reach farther than the check.
+    const double with_rules = seconds([&] {
+        for (Body body = 0; body < 100'000; body++) ruled.set_class(body, body % 101);
+        for (std::uint32_t n = 0, a = 0; n < 5000; a++)
+            for (std::uint32_t b = 0; b <= a && n < 5000; b++, n++) {
+                ruled.set_class_rule(a, b, ClashRule{0.001, n % 500 ? 0.1 : 0.3, false, n + 1});
+                ruled.set_body_rule(20 * n, 20 * n + 1, ClashRule{0.001, n % 10 ? 0.1 : 0.3, false, n + 5001});
+            }
+        (void)ruled.check(options);
+    });
+    print_at_most("the check with 10000 rules, over that with none", with_rules / whole, 1.1);
+
+    std::size_t slices = 1;
+    options.progress = [&](std::size_t done, std::size_t total) {
+        return 100 * done < slices * total || done == total;
+    };
+    const double resumed = seconds([&] {
+        while (!sliced.try_check(options)) slices++;
+    });
+    print_at_most(("the check in " + std::to_string(slices) + " slices, over a whole one").c_str(), resumed / whole,
+                  1.2);
+}
+
 void broad_phases() {
     const char *names[] = {"automatic", "sweep", "tree"};
     for (BroadPhase broad_phase : {BroadPhase::automatic, BroadPhase::sweep, BroadPhase::tree})
@@ -79,5 +113,6 @@ void broad_phases() {
 
 int main() {
     scaling();
+    in_a_host();
     broad_phases();
 }

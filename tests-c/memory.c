@@ -163,6 +163,28 @@ static vde_status world_check(void) {
     return status;
 }
 
+/* The copy gets rules and a node, and its results go back to the world. */
+static vde_status world_copy(void) {
+    const vde_rule rule = {.struct_size = sizeof rule, .flags = VDE_RULE_CLEARANCE, .clearance = 2};
+    const vde_pose pose = moved(0.5, 0.5, 0.5);
+    const vde_clash *list;
+    size_t count;
+    vde_world *copy = NULL;
+    vde_node node;
+    vde_status status = vde_world_copy(scene.world, &copy);
+    if (status >= 0) status = vde_world_set_class(copy, 1, 1);
+    if (status >= 0) status = vde_world_set_class_rule(copy, 0, 1, &rule);
+    if (status >= 0) status = vde_world_add_node(copy, VDE_NO_INDEX, NULL, &node);
+    if (status >= 0) status = vde_world_set_node(copy, 2, node, NULL);
+    if (status >= 0) status = vde_world_try_node(copy, node, &pose, NULL, NULL, NULL);
+    if (status >= 0) status = vde_world_set_node_pose(copy, node, &pose);
+    if (status >= 0) status = vde_world_any_pair_within(copy, NULL, NULL, 1);
+    if (status >= 0) status = vde_world_check(copy, NULL, &list, &count);
+    if (status >= 0) digest(&sum, list, count * sizeof *list), status = vde_world_take_results(scene.world, copy);
+    vde_world_free(copy);
+    return status;
+}
+
 static vde_status world_ray(void) {
     const vde_ray ray = {{0.5, 0.4, 5}, {0, 0, -1}};
     vde_ray_hit hit;
@@ -224,6 +246,7 @@ static const Job jobs[] = {
     {"collisions anew", collisions, 20, MOVED_WORLD},
     {"world check", world_check, 3, NEW_WORLD},
     {"world check anew", world_check, 4, MOVED_WORLD},
+    {"world copy", world_copy, 2, MOVED_WORLD},
     {"world ray", world_ray, 40, NEW_WORLD},
     {"handles", handles, 3, SOUP},
     {"bad input", bad_input, 3, SOUP},

@@ -95,12 +95,16 @@
  *       vde_shape_check  vde_shape_true_distance
  *
  * 16. The world: bodies, pairs and queries
- *       vde_world_new  vde_world_free  vde_world_add  vde_world_add_with_options  vde_world_remove  vde_world_set_poses
- *       vde_world_set_shape  vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body
- *       vde_world_set_pair_filter  vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions
- *       vde_world_check  vde_world_changes  vde_world_raycast  vde_world_raycast_any  vde_world_raycast_batch
+ *       vde_world_new  vde_world_copy  vde_world_take_results  vde_world_free  vde_world_add
+ *       vde_world_add_with_options  vde_world_remove  vde_world_set_poses  vde_world_set_shape
+ *       vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body  vde_world_set_pair_filter
+ *       vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions  vde_world_check
+ *       vde_world_check_and_visit  vde_world_changes  vde_world_raycast  vde_world_raycast_any  vde_world_raycast_batch
  *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
- *       vde_world_closest_point
+ *       vde_world_closest_point  vde_world_try_body  vde_world_try_node  vde_world_nearest_pair
+ *       vde_world_any_pair_within  vde_world_add_node  vde_world_remove_node  vde_world_set_node
+ *       vde_world_set_node_pose  vde_world_set_node_parent  vde_world_set_node_flags  vde_world_set_sides
+ *       vde_world_set_class  vde_world_set_body_rule  vde_world_set_class_rule
  *
  * 17. What solids share: volumes, regions, patches and escapes
  *       vde_shape_common  vde_shape_new_common  vde_shape_contact_area  vde_shape_escape  vde_world_escape
@@ -1629,10 +1633,31 @@ vde_status vde_mesh_diagnose(const struct vde_shape *mesh,
 #define VDE_FLAG_UNCERTAIN 16
 
 /**
+ * The bits of `vde_clash.flags` from this one up are the `id` of the world's rule that has judged the pair.
+ */
+#define VDE_FLAG_RULE_SHIFT 8
+
+/**
  * For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
  * some value above the tolerance.
  */
 #define VDE_CHECK_KINDS_ONLY 1
+
+/**
+ * In a world's check: that, and try each pair's last witness first. Only the kinds are then those of a new world.
+ */
+#define VDE_CHECK_WARM_START 256
+
+/**
+ * In a world's check: take a pair within a node in the frame of that node. It is then not searched again when the node
+ * moves, nor for another instance. The last bits differ from those without this flag.
+ */
+#define VDE_CHECK_IN_NODE_FRAMES 512
+
+/**
+ * In a world's check: when a callback cancels, finish the pairs in hand first. Each call then gets some way.
+ */
+#define VDE_CHECK_FINISH_PAIRS 1024
 
 /**
  * What a check reports, and how it runs.
@@ -1828,6 +1853,31 @@ vde_status vde_shape_true_distance(const struct vde_shape *a,
 #define VDE_LIST_CHECK 3
 
 /**
+ * For `vde_world_set_node_flags`: all bodies in and below the node are disabled, whatever their own flags.
+ */
+#define VDE_NODE_DISABLED 1
+
+/**
+ * The node counts as one part, so no pair within it is listed.
+ */
+#define VDE_NODE_ONE_PART 2
+
+/**
+ * For `vde_rule.flags`: the pair is left out of all three lists.
+ */
+#define VDE_RULE_IGNORE 1
+
+/**
+ * The rule's `tolerance` holds, and not that of the check.
+ */
+#define VDE_RULE_TOLERANCE 2
+
+/**
+ * The rule's `clearance` holds.
+ */
+#define VDE_RULE_CLEARANCE 4
+
+/**
  * A set of posed shapes.
  *
  * Functions that take a `const vde_world *` may run from many threads at once. Any other needs the world to itself.
@@ -1933,6 +1983,11 @@ typedef struct vde_body_pair {
 } vde_body_pair;
 
 /**
+ * A visitor of findings.
+ */
+typedef int32_t (*vde_clash_fn)(void *user, const struct vde_clash *items, size_t count);
+
+/**
  * How one of a world's lists has changed. Both arrays are sorted by (a, b).
  */
 typedef struct vde_pair_changes {
@@ -1968,9 +2023,75 @@ typedef struct vde_query_options {
 typedef int32_t (*vde_body_fn)(void *user, const vde_body *bodies, size_t count);
 
 /**
+ * A sub-assembly: a node in a world's tree. Ids count up from 0, and are never reused. As a parent, `VDE_NO_INDEX` is
+ * the world itself.
+ */
+typedef uint32_t vde_node;
+
+/**
+ * The enabled bodies that pass all of these tests. NULL is all.
+ */
+typedef struct vde_body_set {
+    uint32_t struct_size;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    /**
+     * A body must be in one of these groups. 0 is all.
+     */
+    uint64_t groups;
+    /**
+     * Unless this is NULL, it must be within that node.
+     */
+    const vde_node *node;
+    /**
+     * Unless this is NULL, it must be one of these.
+     */
+    const vde_body *bodies;
+    size_t body_count;
+} vde_body_set;
+
+/**
+ * How some pairs are judged.
+ *
+ * One rule judges a pair: that of its two bodies, or else that of their two classes, or else that of either class
+ * with any. Of two such, the one that was set later holds.
+ */
+typedef struct vde_rule {
+    uint32_t struct_size;
+    /**
+     * `VDE_RULE_*`. With none, the rule makes an exception to one of lower precedence.
+     */
+    uint32_t flags;
+    double tolerance;
+    double clearance;
+    /**
+     * A number of the host's, below 2^24. A finding has it as `flags >> VDE_FLAG_RULE_SHIFT`, which is 0 for no rule.
+     */
+    uint32_t id;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} vde_rule;
+
+/**
  * Makes an empty world.
  */
 VDE_API vde_status vde_world_new(const struct vde_world_options *options, struct vde_world **out);
+
+/**
+ * Makes a copy of a world, for a check on another thread. It has the same ids, rules and threads, and shares the shapes
+ * and the answers of the checks so far. Its lists are empty until they are asked for.
+ */
+VDE_API vde_status vde_world_copy(const struct vde_world *world, struct vde_world **out);
+
+/**
+ * Takes over the answers of a copy's checks, finished or not, for the pairs whose shapes and poses have changed in
+ * neither world since the copy was made. The next check uses them, and no list changes until then.
+ */
+VDE_API vde_status vde_world_take_results(struct vde_world *world, const struct vde_world *copy);
 
 /**
  * Frees a world, which must not be inside a call, and drops its references to shapes. NULL is ignored.
@@ -2065,14 +2186,28 @@ VDE_API vde_status vde_world_collisions(struct vde_world *world, const struct vd
 /**
  * Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
  *
- * The list is sorted and kept as that of `vde_world_candidates` is. With another tolerance, clearance or flags than
- * the last time, every pair is redone.
+ * The list is sorted and kept as that of `vde_world_candidates` is. A pair is searched again only if no earlier
+ * answer settles it. So a call that is cancelled loses only the pairs in hand, and the next goes on from there.
  */
 VDE_API
 vde_status vde_world_check(struct vde_world *world,
                            const struct vde_clash_options *options,
                            const struct vde_clash **items,
                            size_t *count);
+
+/**
+ * `vde_world_check`, which also passes `visit` each finding as it is found, on the calling thread and in no fixed
+ * order. Anything but 0 from `visit` cancels the call.
+ *
+ * Findings of the last list come again only if a body of theirs, a rule, a filter or the options have changed.
+ */
+VDE_API
+vde_status vde_world_check_and_visit(struct vde_world *world,
+                                     const struct vde_clash_options *options,
+                                     vde_clash_fn visit,
+                                     void *user,
+                                     const struct vde_clash **items,
+                                     size_t *count);
 
 /**
  * The pairs that came into a `VDE_LIST_*` with the last successful call of its function, and those that left it.
@@ -2178,6 +2313,126 @@ vde_status vde_world_closest_point(const struct vde_world *world,
                                    const struct vde_query_options *query,
                                    vde_body *body,
                                    struct vde_closest *out);
+
+/**
+ * Passes `visit` the findings that a body would have at a pose, under the world's rules and filters. `VDE_HIT` if one
+ * of them is a clash. With a NULL visitor, it stops at the first.
+ */
+VDE_API
+vde_status vde_world_try_body(const struct vde_world *world,
+                              vde_body body,
+                              const struct vde_pose *pose,
+                              const struct vde_clash_options *options,
+                              vde_clash_fn visit,
+                              void *user);
+
+/**
+ * `vde_world_try_body` for all that is within a node, at a pose in its parent, against all that is not.
+ */
+VDE_API
+vde_status vde_world_try_node(const struct vde_world *world,
+                              vde_node node,
+                              const struct vde_pose *pose,
+                              const struct vde_clash_options *options,
+                              vde_clash_fn visit,
+                              void *user);
+
+/**
+ * The nearest two bodies of two sets by `vde_shape_distance`, if they are at most `max_distance` apart. Pairs that the
+ * world's lists leave out do not count, and ties go to the lowest ids.
+ *
+ * Here `pair->a` is the body of the first set, whichever id is lower. `pair` and `out` may be NULL.
+ */
+VDE_API
+vde_status vde_world_nearest_pair(const struct vde_world *world,
+                                  const struct vde_body_set *a,
+                                  const struct vde_body_set *b,
+                                  double max_distance,
+                                  struct vde_body_pair *pair,
+                                  struct vde_closest *out);
+
+/**
+ * Whether `vde_world_nearest_pair` would find a pair. It stops at the first.
+ */
+VDE_API
+vde_status vde_world_any_pair_within(const struct vde_world *world,
+                                     const struct vde_body_set *a,
+                                     const struct vde_body_set *b,
+                                     double max_distance);
+
+/**
+ * Adds an empty node, at a pose in its parent. `out` may be NULL.
+ */
+VDE_API
+vde_status vde_world_add_node(struct vde_world *world,
+                              vde_node parent,
+                              const struct vde_pose *pose,
+                              vde_node *out);
+
+/**
+ * Removes a node, which must be empty.
+ */
+VDE_API vde_status vde_world_remove_node(struct vde_world *world, vde_node node);
+
+/**
+ * Puts a body in a node, or in none, at a pose there. **A NULL pose leaves it where it is in the world.**
+ *
+ * `vde_world_set_poses` and `vde_world_get_body` still have its pose in the world.
+ */
+VDE_API
+vde_status vde_world_set_node(struct vde_world *world,
+                              vde_body body,
+                              vde_node node,
+                              const struct vde_pose *pose);
+
+/**
+ * Gives a node another pose in its parent, which moves all that is in it.
+ */
+VDE_API vde_status vde_world_set_node_pose(struct vde_world *world, vde_node node, const struct vde_pose *pose);
+
+/**
+ * Moves a node to a pose in another parent. A cycle is `VDE_ERR_INVALID`.
+ */
+VDE_API
+vde_status vde_world_set_node_parent(struct vde_world *world,
+                                     vde_node node,
+                                     vde_node parent,
+                                     const struct vde_pose *pose);
+
+/**
+ * Replaces a node's `VDE_NODE_*`.
+ */
+VDE_API vde_status vde_world_set_node_flags(struct vde_world *world, vde_node node, uint32_t flags);
+
+/**
+ * Keeps in all three lists only the pairs with a body within each of two nodes, which may be the same.
+ *
+ * `VDE_NO_INDEX` for one is all that is outside the other. For both, it is all pairs again.
+ */
+VDE_API vde_status vde_world_set_sides(struct vde_world *world, vde_node a, vde_node b);
+
+/**
+ * Puts a body in a class, which is any number but `VDE_NO_INDEX`. A new body is in class 0.
+ */
+VDE_API vde_status vde_world_set_class(struct vde_world *world, vde_body body, uint32_t body_class);
+
+/**
+ * Sets the rule of two bodies, which may come in either order. NULL removes it.
+ */
+VDE_API
+vde_status vde_world_set_body_rule(struct vde_world *world,
+                                   vde_body a,
+                                   vde_body b,
+                                   const struct vde_rule *rule);
+
+/**
+ * Sets the rule of two classes, which may be the same. One of them may be `VDE_NO_INDEX`, for any. NULL removes it.
+ */
+VDE_API
+vde_status vde_world_set_class_rule(struct vde_world *world,
+                                    uint32_t a,
+                                    uint32_t b,
+                                    const struct vde_rule *rule);
 
 /* == 17. What solids share: volumes, regions, patches and escapes ================================================== */
 

@@ -1,7 +1,7 @@
 //! Triangles with whole weights.
 
 use super::crossing::passage;
-use crate::math::{self, Aabb, Pose, Triangle, Vec3, gilbert, max, min, pow2};
+use crate::math::{self, Aabb, Pose, Ray, Triangle, Vec3, gilbert, max, min, pow2};
 use crate::mesh::{Faces, Mesh, PosedMesh, Topology};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -144,17 +144,22 @@ impl<'a> Chain<'a> {
         Ok(winding)
     }
 
-    /// The same triangles in the same order and frame, with each face moved inwards by about `distance`. The border with the
-    /// `rest` stays where it is.
+    /// The same triangles in the same order and frame, with each face moved inwards by about `distance`, or to near
+    /// the middle of a thin wall. The border with the `rest` stays where it is.
     pub fn inset(&self, distance: f64, context: &Context) -> Result<ChainMesh> {
         let (topology, mut normals) = (self.topology, Vec::new());
+        let is_wide = distance.abs() > pow2(-36) * self.bounds().magnitude();
         let vertices = memory::try_collect(topology.vertices.iter().enumerate().map(|(at, vertex)| {
             context.check()?;
             if self.rest.is_some() && self.is_on_border(at as u32) {
                 return Ok(*vertex);
             }
             let fan = topology.vertex_triangles.at(at).iter().map(|&triangle| self.facet(triangle));
-            Ok(vertex + inset_shift(fan, &mut normals)? * distance)
+            let shift = inset_shift(fan, &mut normals)? * distance;
+            // A wall that is thinner would turn inside out, and grow.
+            let ray = is_wide.then(|| Ray::new(math::clamped(&(vertex + shift * pow2(-8))), shift).ok()).flatten();
+            let room = ray.and_then(|ray| self.surface.mesh.first_hit(&ray));
+            Ok(vertex + shift * room.map_or(1.0, |room| min(0.45 * room, 1.0)))
         }))?;
         let moved = |(corners, triangle): (&[u32; 3], u32)| Facet {
             corners: corners.map(|vertex| vertices[vertex as usize]),

@@ -66,6 +66,8 @@ pub struct Finding {
     /// The distance, or minus the overlap.
     pub gap: f64,
     pub gap_error: f64,
+    /// What those two come from.
+    pub bounds: SignedGap,
     /// For a clash, its witness. Otherwise the closest points.
     pub points: [Vec3; 2],
     pub triangles: [Option<u32>; 2],
@@ -96,6 +98,7 @@ pub fn finding(
         depth: 0.0,
         gap: gap.value,
         gap_error: gap.error() + tolerances.depth.rounding_tolerance,
+        bounds: *gap,
         points: [Vec3::zeros(); 2],
         triangles: [None; 2],
         normal: Vec3::z(),

@@ -15,6 +15,7 @@ mod duplicate;
 mod faces;
 mod find;
 mod flush;
+mod recheck;
 mod refine;
 mod support;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use accuracy::LEAST_TOLERANCE;
 pub use classify::{ClashKind, Finding};
 pub use depth::Witness;
 pub use faces::{Place, SolidPair, Start};
+pub use recheck::{settled, still_clashing};
 pub use tolerances::{CheckOptions, CheckTolerances, rounding_tolerance};
 
 use crate::mesh::Separation;

@@ -1,8 +1,8 @@
 //! The volume and the body that two solids share.
 
-use super::{least_overlap, magnitude, true_volume};
+use super::{least_overlap, magnitude, overlap, true_volume};
 use crate::boolean::{Chain, Cut, Facet, Keep, Mass, NO_SOURCE, Part};
-use crate::check::{self, CheckOptions, ClashKind};
+use crate::check;
 use crate::math::{Vec3, min, pow2};
 use crate::mesh::{self, Mesh};
 use crate::runtime::context::Context;
@@ -55,9 +55,7 @@ pub fn common(a: PosedShape, b: PosedShape, context: &Context) -> Result<Option<
         return of_overlap(a, b, 0.0, context);
     }
     // No mesh is fine enough to tell faces that are flush from those that overlap.
-    let options = CheckOptions { tolerance: least_overlap(a, b), ..CheckOptions::default() };
-    let is_overlap = |found: &check::Finding| found.kind == ClashKind::Clash || found.gap < -options.tolerance;
-    let found = check::check(a, b, &options, context)?.filter(is_overlap);
+    let found = overlap(a, b, least_overlap(a, b), false, context)?;
     Ok(found.map(|found| of_overlap(a, b, -found.gap, context)).transpose()?.flatten())
 }
 

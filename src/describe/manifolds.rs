@@ -11,6 +11,7 @@ use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use crate::shape::PosedShape;
 use crate::solid::{HalfEdge, PosedSolidMesh};
+use rustc_hash::FxHashMap;
 
 /// The surface around a contact may rise towards the other body by this slope, so that a tilted face keeps all its
 /// corners.
@@ -25,14 +26,36 @@ const SAME_NORMAL: f64 = 0.96;
 /// A translation that parts two bodies is often twice their depth, and a depth may be found 8% short.
 const DEPTH_FACTOR: f64 = 2.5;
 
+/// Past so many pairs of triangles, the contacts so far and the deepest point stand for all.
+const MAX_PAIRS: usize = 1 << 17;
+
+/// The triangles are taken in so many rounds, each of which is spread over the mesh.
+const ROUNDS: usize = 61;
+
 struct Search<'a> {
     solids: [PosedSolidMesh<'a>; 2],
     /// The least and the greatest gap of a contact.
     gaps: [f64; 2],
     /// Points this close count as one.
     slack: f64,
-    /// With A's triangle.
-    contacts: Vec<(u32, Contact)>,
+    contacts: Vec<Found>,
+}
+
+#[derive(Clone, Copy)]
+struct Found {
+    /// A's.
+    triangle: u32,
+    contact: Contact,
+    /// Whether neither surface rises towards the other around it, so that its normal can be that of a manifold.
+    is_strict: bool,
+}
+
+/// What a posed triangle brings to a pair.
+struct Features {
+    index: u32,
+    corners: Triangle,
+    outward: Option<Vec3>,
+    creases: [Option<Crease>; 3],
 }
 
 /// One for each direction in which the meshes press on each other, with one of A's triangles there.
@@ -50,18 +73,27 @@ pub fn manifolds(a: PosedShape, b: PosedShape, max_gap: f64, context: &Context) 
 
     let reach = math::max(depth, math::min(max_gap, closest.distance + size) + rounding);
     let is_near = &mesh::near_triangles(solids[0].surface(), solids[1].surface(), reach, [true, false], context)?[0];
-    for first in (0..is_near.len() as u32).filter(|&at| is_near[at as usize] && solids[0].counts(at)) {
-        let (corners, mut others) = (solids[0].posed_triangle(first), Vec::new());
-        solids[1].surface().visit_near_triangle(&corners, reach, &mut |second, other| {
-            if solids[1].counts(second) && mesh::may_be_within(&corners, other, reach) {
+    let (mut pairs, mut known) = (0, FxHashMap::default());
+    for first in (0..ROUNDS as u32).flat_map(|round| (round..is_near.len() as u32).step_by(ROUNDS)) {
+        if !is_near[first as usize] || !solids[0].counts(first) || pairs > MAX_PAIRS {
+            continue;
+        }
+        let (own, mut others) = (search.features(0, first), Vec::new());
+        solids[1].surface().visit_near_triangle(&own.corners, reach, &mut |second, other| {
+            if solids[1].counts(second) && mesh::may_be_within(&own.corners, other, reach) {
                 others.try_push(second)?;
             }
             Ok(Some(reach))
         })?;
         others.sort_unstable();
-        others.into_iter().try_for_each(|second| search.add_pair([first, second]))?;
+        memory::reserve(&mut known, others.len())?;
+        for second in others {
+            let other = known.entry(second).or_insert_with(|| search.features(1, second));
+            pairs += usize::from(own.creases.iter().chain(&other.creases).any(Option::is_some));
+            search.add_pair([&own, other])?;
+        }
     }
-    if search.contacts.is_empty() {
+    if !search.contacts.iter().any(|found| found.is_strict) {
         let (points, triangles, gap) = match witness {
             Some(witness) => (witness.points, witness.triangles, -witness.depth),
             None => (closest.points, closest.triangles, closest.distance),
@@ -69,7 +101,7 @@ pub fn manifolds(a: PosedShape, b: PosedShape, max_gap: f64, context: &Context) 
         let triangle = triangles[0].or(closest.triangles[0]).unwrap_or(0);
         let normal = math::unit(&((points[1] - points[0]) * gap.signum())).or_else(|| search.outward(0, triangle));
         let contact = Contact { gap, point_a: points[0], normal: normal.unwrap_or(Vec3::z()) };
-        search.contacts.try_push((triangle, contact))?;
+        search.contacts.try_push(Found { triangle, contact, is_strict: true })?;
     }
     search.into_manifolds(max_gap)
 }
@@ -89,29 +121,47 @@ impl Search<'_> {
             .filter(|normal| *normal != Vec3::zeros())
     }
 
-    fn add_pair(&mut self, triangles: [u32; 2]) -> Result<()> {
-        let corners = [0, 1].map(|side| self.solids[side].posed_triangle(triangles[side]));
-        for side in 0..2 {
-            let Some(up) = self.outward(1 - side, triangles[1 - side]) else { continue };
-            for (corner, point) in corners[side].iter().enumerate() {
-                let gap = up.dot(&(point - corners[1 - side][0]));
-                let vertex = self.solids[side].topology.indices[triangles[side] as usize][corner];
-                if self.is_within(gap) && self.is_over(&corners[1 - side], point) && self.is_tip(side, vertex, &-up) {
+    fn features(&self, side: usize, index: u32) -> Features {
+        let (corners, outward) = (self.solids[side].posed_triangle(index), self.outward(side, index));
+        Features { index, corners, outward, creases: HalfEdge::of(index).map(|edge| self.crease(side, edge)) }
+    }
+
+    fn add_pair(&mut self, pair: [&Features; 2]) -> Result<()> {
+        for (side, (own, other)) in [(pair[0], pair[1]), (pair[1], pair[0])].into_iter().enumerate() {
+            let Some(up) = other.outward else { continue };
+            // A vertex within a flat face adds nothing, and any other is at the start of a crease.
+            for corner in (0..3).filter(|&corner| own.creases[corner].is_some()) {
+                let (point, vertex) =
+                    (own.corners[corner], self.solids[side].topology.indices[own.index as usize][corner]);
+                let gap = up.dot(&(point - other.corners[0]));
+                // A corner that is sunk in a floor and a wall is beside each of them, by up to its depth.
+                if self.is_within(gap) && is_over(&other.corners, &point, self.slack - self.gaps[0]) {
+                    let least_rise = if is_over(&other.corners, &point, self.slack) { 0.0 } else { SLOPE };
                     let contact = match side {
-                        0 => Contact { gap, point_a: *point, normal: -up },
+                        0 => Contact { gap, point_a: point, normal: -up },
                         _ => Contact { gap, point_a: point - up * gap, normal: up },
                     };
-                    self.contacts.try_push((triangles[0], contact))?;
+                    self.add(pair[0].index, contact, math::max(self.rise(side, vertex, &-up), least_rise))?;
                 }
             }
         }
-        let creases = [0, 1].map(|side| HalfEdge::of(triangles[side]).map(|edge| self.crease(side, edge)));
         for (first, second) in
-            creases[0].iter().flatten().flat_map(|a| creases[1].iter().flatten().map(move |b| (a, b)))
+            pair[0].creases.iter().flatten().flat_map(|a| pair[1].creases.iter().flatten().map(move |b| (a, b)))
         {
             self.across(first, second)
                 .into_iter()
-                .try_for_each(|contact| self.contacts.try_push((triangles[0], contact)))?;
+                .try_for_each(|(contact, rise)| self.add(pair[0].index, contact, rise))?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, triangle: u32, contact: Contact, rise: f64) -> Result<()> {
+        let is_buried = |side: usize| {
+            let beyond = [contact.point_a, contact.point_b()][side] + contact.normal * ([4.0, -4.0][side] * self.slack);
+            self.solids[side].solid.may_overlap_itself() && self.solids[side].contains(&beyond)
+        };
+        if rise <= SLOPE && !is_buried(0) && !is_buried(1) {
+            self.contacts.try_push(Found { triangle, contact, is_strict: rise <= FLAT })?;
         }
         Ok(())
     }
@@ -120,28 +170,19 @@ impl Search<'_> {
         (self.gaps[0]..=self.gaps[1]).contains(&gap)
     }
 
-    /// A corner that is sunk in a floor and a wall is beside each of them, by up to its depth.
-    fn is_over(&self, corners: &Triangle, point: &Vec3) -> bool {
-        let normal = math::rough_normal(corners).unwrap_or_default();
-        (0..3).all(|k| {
-            let along = corners[(k + 1) % 3] - corners[k];
-            normal.dot(&along.cross(&(point - corners[k]))) >= (self.gaps[0] - self.slack) * norm(&along)
-        })
-    }
-
-    /// Whether a vertex is about the farthest of its neighbours along a direction, and not within a flat face.
-    fn is_tip(&self, side: usize, vertex: u32, dir: &Vec3) -> bool {
-        let solid = self.solids[side];
-        let (point, fan) = (
-            solid.pose.apply(&solid.topology.vertices[vertex as usize]),
-            solid.topology.vertex_triangles.at(vertex as usize),
-        );
-        let is_behind = |other: &Vec3| dir.dot(&(other - point)) <= SLOPE * norm(&(other - point));
-        fan.iter().all(|&triangle| solid.posed_triangle(triangle).iter().all(is_behind))
-            && fan
-                .iter()
-                .flat_map(|&triangle| HalfEdge::of(triangle))
-                .any(|edge| edge.vertices(solid.topology)[..2].contains(&vertex) && self.crease(side, edge).is_some())
+    /// The steepest slope along a direction from a vertex to a neighbour, or any that is too steep.
+    fn rise(&self, side: usize, vertex: u32, dir: &Vec3) -> f64 {
+        let (solid, mut steepest) = (self.solids[side], 0.0);
+        let point = solid.pose.apply(&solid.topology.vertices[vertex as usize]);
+        for corner in
+            solid.topology.vertex_triangles.at(vertex as usize).iter().flat_map(|&at| solid.posed_triangle(at))
+        {
+            steepest = math::max(steepest, math::unit(&(corner - point)).map_or(0.0, |way| way.dot(dir)));
+            if steepest > SLOPE {
+                break;
+            }
+        }
+        steepest
     }
 
     /// `None` for an edge within a flat face.
@@ -155,29 +196,40 @@ impl Search<'_> {
         let wing = |apex: Vec3| math::unit(&(apex - start - along * along.dot(&(apex - start))));
         let other = solid.solid.across(edge).next().map_or(apex, |other| posed(other)[2]);
         let wings = [wing(apex)?, wing(other)?];
-        (norm(&(wings[0] + wings[1])) > FLAT).then_some(Crease { ends: [start, end], wings })
+        let is_crease = norm(&(wings[0] + wings[1])) > FLAT;
+        let outward =
+            || solid.solid.across(edge).chain([edge]).filter_map(|at| self.outward(side, at.triangle())).sum();
+        is_crease.then(|| Crease { ends: [start, end], wings, outward: outward() })
     }
 
-    /// The contact of two creases that cross, as seen along their common normal.
-    fn across(&self, a: &Crease, b: &Crease) -> Option<Contact> {
+    /// The contact of two creases that cross, as seen along their common normal, and the steepest rise there.
+    fn across(&self, a: &Crease, b: &Crease) -> Option<(Contact, f64)> {
         let [along_a, along_b] = [a, b].map(|crease| crease.ends[1] - crease.ends[0]);
         let (cross, offset) = (along_a.cross(&along_b), b.ends[0] - a.ends[0]);
         let normal = math::unit(&cross).filter(|_| norm(&cross) > FLAT * norm(&along_a) * norm(&along_b))?;
         let [s, t] = [along_b, along_a].map(|along| offset.cross(&along).dot(&normal) / norm(&cross));
-        let is_ridge = |crease: &Crease, up: Vec3| crease.wings.iter().all(|wing| wing.dot(&up) <= SLOPE);
-        let normal = [normal, -normal].into_iter().find(|&up| is_ridge(a, up) && is_ridge(b, -up))?;
+        let normal = normal * 1f64.copysign(normal.dot(&(a.outward - b.outward)));
+        let rise = a.wings.iter().chain(&b.wings.map(|wing| -wing)).map(|wing| wing.dot(&normal)).fold(0.0, math::max);
         let contact = Contact { gap: normal.dot(&offset), point_a: a.ends[0] + along_a * s, normal };
-        ((0.0..=1.0).contains(&s) && (0.0..=1.0).contains(&t) && self.is_within(contact.gap)).then_some(contact)
+        ((0.0..=1.0).contains(&s)
+            && (0.0..=1.0).contains(&t)
+            && self.is_within(contact.gap)
+            && normal.dot(&a.outward) >= 0.0
+            && normal.dot(&b.outward) <= 0.0)
+            .then_some((contact, rise))
     }
 
     fn into_manifolds(mut self, max_gap: f64) -> Result<Vec<(u32, Manifold)>> {
-        sort::by(&mut self.contacts, |x, y| x.1.gap.total_cmp(&y.1.gap))?;
+        sort::by(&mut self.contacts, |x, y| x.contact.gap.total_cmp(&y.contact.gap))?;
         let mut manifolds = Vec::new();
-        while let Some(&(triangle, Contact { normal, .. })) = self.contacts.first() {
-            let is_alike = |item: &(u32, Contact)| item.1.normal.dot(&normal) >= SAME_NORMAL;
-            let alike = self.contacts.iter().filter(|item| is_alike(item));
-            let alike =
-                memory::collect(alike.map(|item| Contact { normal, gap: math::min(item.1.gap, max_gap), ..item.1 }))?;
+        while let Some(&Found { triangle, contact: first, .. }) = self.contacts.iter().find(|found| found.is_strict) {
+            let is_alike = |found: &Found| found.contact.normal.dot(&first.normal) >= SAME_NORMAL;
+            let joined = |found: &Found| Contact {
+                gap: math::min(math::max(found.contact.gap, first.gap), max_gap),
+                normal: first.normal,
+                ..found.contact
+            };
+            let alike = memory::collect(self.contacts.iter().filter(|found| is_alike(found)).map(joined))?;
             manifolds.try_push((triangle, manifold::reduced(&alike, self.slack)?))?;
             self.contacts.retain(|item| !is_alike(item));
         }
@@ -185,8 +237,18 @@ impl Search<'_> {
     }
 }
 
+fn is_over(corners: &Triangle, point: &Vec3, margin: f64) -> bool {
+    let normal = math::rough_normal(corners).unwrap_or_default();
+    (0..3).all(|k| {
+        let along = corners[(k + 1) % 3] - corners[k];
+        normal.dot(&along.cross(&(point - corners[k]))) >= -margin * norm(&along)
+    })
+}
+
 /// An edge with the unit vectors that lead away from it along its two triangles.
 struct Crease {
     ends: [Vec3; 2],
     wings: [Vec3; 2],
+    /// The sum of their normals.
+    outward: Vec3,
 }

@@ -17,7 +17,7 @@ pub use manifolds::manifolds;
 pub use patches::{ContactPatch, contact_area};
 pub use regions::Region;
 
-use crate::check::{CheckOptions, ClashKind, Finding};
+use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::{Vec3, min, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -73,6 +73,18 @@ pub fn describe(
 /// The thinnest overlap of true faces that has a volume, and that an escape ends.
 fn least_overlap(a: PosedShape, b: PosedShape) -> f64 {
     pow2(-24) * min(a.shape.unposed_bounds().size(), b.shape.unposed_bounds().size())
+}
+
+/// The finding of two shapes that overlap by more than a tolerance, to which no deflection is added.
+fn overlap(
+    a: PosedShape,
+    b: PosedShape,
+    tolerance: f64,
+    kinds_only: bool,
+    context: &Context,
+) -> Result<Option<Finding>> {
+    let found = check::check(a, b, &CheckOptions { tolerance, clearance: 0.0, kinds_only }, context)?;
+    Ok(found.filter(|found| found.kind == ClashKind::Clash || found.gap < -tolerance * (1.0 + pow2(-4))))
 }
 
 /// About the largest coordinate of two shapes, before or after posing.

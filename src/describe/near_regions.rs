@@ -1,11 +1,11 @@
 //! The separate places where two surfaces are within reach of each other.
 //!
 //! On each surface, the triangles within reach are joined across the edges that are too. A large triangle may still be
-//! near several places, so a region is one such set of each surface, and each triangle is in that of its nearest.
+//! near several places, so a region is one such set of each surface, and a triangle is linked to its nearest in each set.
 
 use super::regions::{Candidate, MAX_STARTS};
 use crate::check::Start;
-use crate::math::{Aabb, Triangle, Vec3, min};
+use crate::math::{Aabb, Triangle, Vec3, min, pow2};
 use crate::mesh::{self, triangle_gap};
 use crate::runtime::context::Context;
 use crate::runtime::disjoint_sets::DisjointSets;
@@ -29,6 +29,12 @@ pub fn candidates(solids: &[TrueSolid; 2], reach: f64, context: &Context) -> Res
     let is_near = mesh::near_triangles(a, b, reach + spread, [true; 2], context)?;
     let mut links = Vec::new();
     let sets = [join(solids, 0, &is_near[0], reach, &mut links)?, join(solids, 1, &is_near[1], reach, &mut links)?];
+    for side in 0..2 {
+        let mut known = links.iter().map(|link| sets[1 - side][link.triangles[1 - side] as usize]);
+        if known.next().is_some_and(|first| known.any(|other| other != first)) {
+            link_to_other_sets(solids, side, &sets[1 - side], reach, &mut links)?;
+        }
+    }
     let key = |link: &Link| [0, 1].map(|side| sets[side][link.triangles[side] as usize]);
     sort::by(&mut links, |x, y| key(x).cmp(&key(y)).then(x.gap.total_cmp(&y.gap)))?;
     memory::try_collect(links.chunk_by(|x, y| key(x) == key(y)).map(|links| {
@@ -61,7 +67,7 @@ fn join(solids: &[TrueSolid; 2], side: usize, is_near: &[bool], reach: f64, link
     let (mut sets, mut partners) = (DisjointSets::new(is_near.len())?, memory::filled(is_near.len(), None)?);
     for triangle in (0..is_near.len() as u32).filter(|&at| is_near[at as usize] && own.solid.counts(at)) {
         let (corners, reach) = (own.solid.posed_triangle(triangle), reach + own.faces.deviation(triangle));
-        let Some((gap, partner, point)) = nearest(other, &corners, reach, false)? else { continue };
+        let Some((gap, partner, point)) = nearest(other, &corners, reach, false, &|_| true)? else { continue };
         let triangles = if side == 0 { [triangle, partner] } else { [partner, triangle] };
         links.try_push(Link { side, triangles, gap, point })?;
         partners[triangle as usize] = Some(partner);
@@ -70,7 +76,7 @@ fn join(solids: &[TrueSolid; 2], side: usize, is_near: &[bool], reach: f64, link
             for neighbour in own.solid.solid.across(edge).map(HalfEdge::triangle) {
                 if partners[neighbour as usize].is_some()
                     && sets.find(neighbour) != sets.find(triangle)
-                    && nearest(other, &segment, reach, true)?.is_some()
+                    && nearest(other, &segment, reach, true, &|_| true)?.is_some()
                 {
                     sets.unite(triangle, neighbour);
                 }
@@ -80,17 +86,49 @@ fn join(solids: &[TrueSolid; 2], side: usize, is_near: &[bool], reach: f64, link
     Ok(sets.into_sets())
 }
 
+/// A long triangle may cross several of the other surface's `sets`.
+fn link_to_other_sets(
+    solids: &[TrueSolid; 2],
+    side: usize,
+    sets: &[u32],
+    reach: f64,
+    links: &mut Vec<Link>,
+) -> Result<()> {
+    let (own, other, mut linked) = (&solids[side], &solids[1 - side], Vec::new());
+    for at in 0..links.len() {
+        let mut link = links[at];
+        let triangle = link.triangles[side];
+        let (corners, reach) = (own.solid.posed_triangle(triangle), reach + own.faces.deviation(triangle));
+        linked.clear();
+        while link.side == side {
+            linked.try_push(sets[link.triangles[1 - side] as usize])?;
+            let Some(next) = nearest(other, &corners, reach, false, &|at| !linked.contains(&sets[at as usize]))? else {
+                break;
+            };
+            (link.gap, link.triangles[1 - side], link.point) = next;
+            links.try_push(link)?;
+        }
+    }
+    Ok(())
+}
+
 /// Of the triangles whose faces may be within `reach` of a posed one, the nearest, or any if that `is_enough`. It comes
 /// with their distance and the point of the posed one.
-fn nearest(solid: &TrueSolid, corners: &Triangle, reach: f64, is_enough: bool) -> Result<Option<(f64, u32, Vec3)>> {
+fn nearest(
+    solid: &TrueSolid,
+    corners: &Triangle,
+    reach: f64,
+    is_enough: bool,
+    counts: &dyn Fn(u32) -> bool,
+) -> Result<Option<(f64, u32, Vec3)>> {
     let (mut best, mut limit) = (None::<(f64, u32, Vec3)>, reach + solid.faces.brep.deviation);
     solid.solid.surface().visit_near_triangle(corners, limit, &mut |index, other| {
         let most = min(reach + solid.faces.deviation(index), limit);
         let may_win = best.is_none_or(|best| best.0 > 0.0 || index < best.1);
-        if may_win && solid.solid.counts(index) && mesh::may_be_within(corners, other, most) {
+        if may_win && counts(index) && solid.solid.counts(index) && mesh::may_be_within(corners, other, most) {
             let (gap, [point, _]) = triangle_gap(corners, other);
             if gap <= reach + solid.faces.deviation(index) && best.is_none_or(|best| (gap, index) < (best.0, best.1)) {
-                (best, limit) = (Some((gap, index, point)), gap + crate::math::pow2(-20) * reach);
+                (best, limit) = (Some((gap, index, point)), gap + pow2(-20) * reach);
             }
         }
         solid.solid.context.check().map(|()| (!is_enough || best.is_none()).then_some(limit))

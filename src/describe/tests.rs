@@ -244,3 +244,57 @@ fn a_crate_on_a_table_has_its_corners_and_in_a_corner_its_walls_too() {
         );
     }
 }
+
+#[test]
+fn two_balls_of_triangles_press_along_the_line_of_their_centres() {
+    let (mut random, ball) = (Random::new(415), solid(&sphere(10.0, 24)));
+    for _ in 0..12 {
+        let way = random.direction();
+        let found =
+            manifolds(at(&ball, STILL), at(&ball, &pose(random.rotation(), way * 19.7)), 0.0, &Context::default());
+        let [(_, manifold)] = &found.unwrap()[..] else { panic!("not one manifold") };
+        assert!(manifold[0].normal.dot(&way) > 0.98 && (-0.4..-0.15).contains(&manifold[0].gap), "{manifold:?}");
+    }
+}
+
+#[test]
+fn a_thin_part_escapes_by_what_it_is_sunk() {
+    let (plate, block) = (solid(&cuboid(v(-1, -1, 0), v(1, 1, 0.2), 1)), solid(&cuboid(v(-9, -9, -9), v(9, 9, 0), 1)));
+    let (sunk, ball) = (moved(v(0, 0, -1)), Spec::Sphere(1000.0).shape());
+    let escape = |tolerance| {
+        escape::of_pair(
+            at(&block, STILL),
+            at(&plate, &sunk),
+            &EscapeOptions { direction: None, tolerance },
+            &Context::default(),
+        )
+    };
+    assert!((0.7..=1.0).contains(&escape(0.3).unwrap().unwrap().z) && escape(1.5).unwrap().is_none());
+    for direction in [None, Some(Vec3::z())] {
+        let found = way_out(at(&ball, &moved(v(0, 0, -1000))), at(&plate, &sunk), direction).unwrap();
+        assert!((found.norm() - 1.0).abs() < 0.01, "{found:?}");
+    }
+}
+
+#[test]
+fn wide_cracks_lose_neither_a_block_nor_the_island_in_its_cavity() {
+    let loose = |triangles: Vec<Triangle>| -> Vec<Triangle> {
+        triangles
+            .iter()
+            .map(|corners| corners.map(|at| at + crate::math::rough_normal(corners).unwrap() * 0.004))
+            .collect()
+    };
+    let cube = |half: f64| cuboid(v(-half, -half, -half), v(half, half, half), 1);
+    let housing = solid(&[loose(cube(5.0)), loose(crate::testing::meshes::flipped(&cube(3.0))), cube(1.0)].concat());
+    for (half, expected) in [(2.0, 8.0), (4.0, 512.0 - 216.0 + 8.0)] {
+        let found = volume(at(&housing, STILL), at(&solid(&cube(half)), STILL));
+        assert!((found / expected - 1.0).abs() < 0.01, "{found} for {expected}");
+    }
+}
+
+#[test]
+fn three_ribs_across_three_touch_in_nine_regions() {
+    let ribs: Vec<_> = (0..3).flat_map(|n| cuboid(v(3 * n, 0, 0), v(3 * n + 1, 7, 1), 1)).collect();
+    let across = solid(&mapped(&ribs, |at| v(at.y, at.x, 2.0 - at.z)));
+    assert_eq!(details(at(&solid(&ribs), STILL), at(&across, STILL), 0.01, 0.0).1.regions.len(), 9);
+}

@@ -11,6 +11,8 @@ use crate::check::{self, CheckOptions, ClashKind, Finding};
 use crate::math::{check_bound, check_size};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
+use crate::runtime::parallel::ThreadConfig;
+use crate::world::Judged;
 use libc::c_void;
 
 /// For `vde_clash.kind`: the depth is above the tolerance, the bodies cross, or they are duplicates.
@@ -33,9 +35,19 @@ pub const VDE_FLAG_OPEN_MESH: u32 = 8;
 /// The true solids might be of another kind: `gap_error` reaches past the tolerance or the clearance.
 pub const VDE_FLAG_UNCERTAIN: u32 = 16;
 
+/// The bits of `vde_clash.flags` from this one up are the `id` of the world's rule that has judged the pair.
+pub const VDE_FLAG_RULE_SHIFT: u32 = 8;
+
 /// For `vde_clash_options.flags`: stop at the first proof of a clash. The kinds are the same, but a depth is then only
 /// some value above the tolerance.
 pub const VDE_CHECK_KINDS_ONLY: u32 = 1;
+/// In a world's check: that, and try each pair's last witness first. Only the kinds are then those of a new world.
+pub const VDE_CHECK_WARM_START: u32 = 256;
+/// In a world's check: take a pair within a node in the frame of that node. It is then not searched again when the node
+/// moves, nor for another instance. The last bits differ from those without this flag.
+pub const VDE_CHECK_IN_NODE_FRAMES: u32 = 512;
+/// In a world's check: when a callback cancels, finish the pairs in hand first. Each call then gets some way.
+pub const VDE_CHECK_FINISH_PAIRS: u32 = 1024;
 
 /// What the check found for one pair. Always `point_b - point_a` is along `normal`, or against it for a clash.
 #[repr(C)]
@@ -87,6 +99,11 @@ pub struct vde_clash_options {
 }
 
 impl vde_clash {
+    pub(super) fn judged(pair: [vde_body; 2], judged: &Judged) -> Self {
+        let clash = Self::new(pair, &judged.finding);
+        Self { flags: clash.flags | judged.rule << VDE_FLAG_RULE_SHIFT, ..clash }
+    }
+
     pub(super) fn new([a, b]: [vde_body; 2], found: &Finding) -> Self {
         let flags = [
             (found.is_contained(), VDE_FLAG_CONTAINED),
@@ -117,20 +134,34 @@ impl vde_clash {
     }
 }
 
+/// Returns the options as they were given too.
+pub(super) unsafe fn read_clash_options(
+    options: *const vde_clash_options,
+) -> Result<(CheckOptions, ThreadConfig, vde_clash_options)> {
+    // SAFETY: the caller's contract.
+    let given @ vde_clash_options { flags, tolerance, clearance, thread_count, reserved, .. } =
+        unsafe { read_options(options) }?;
+    check_size(tolerance).about("options: tolerance")?;
+    check_size(clearance).about("options: clearance")?;
+    let kinds_only = VDE_CHECK_KINDS_ONLY | VDE_CHECK_WARM_START;
+    check_flags(flags, kinds_only | VDE_CHECK_IN_NODE_FRAMES | VDE_CHECK_FINISH_PAIRS, "options: flags")?;
+    check_flags(reserved, 0, "options: reserved")?;
+    Ok((
+        CheckOptions { tolerance, clearance, kinds_only: flags & kinds_only != 0 },
+        read_thread_config(thread_count, None)?,
+        given,
+    ))
+}
+
 pub(super) unsafe fn with_options<T>(
     options: *const vde_clash_options,
     run: impl FnOnce(&CheckOptions, &Context) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
-    let vde_clash_options { flags, tolerance, clearance, progress, user, thread_count, reserved, .. } =
-        unsafe { read_options(options) }?;
-    check_size(tolerance).about("options: tolerance")?;
-    check_size(clearance).about("options: clearance")?;
-    check_flags(flags, VDE_CHECK_KINDS_ONLY, "options: flags")?;
-    check_flags(reserved, 0, "options: reserved")?;
-    let options = CheckOptions { tolerance, clearance, kinds_only: flags & VDE_CHECK_KINDS_ONLY != 0 };
-    // SAFETY: the caller's contract.
-    unsafe { with_context(read_thread_config(thread_count, None)?, progress, user, |context| run(&options, context)) }
+    unsafe {
+        let (options, threads, given) = read_clash_options(options)?;
+        with_context(threads, given.progress, given.user, |context| run(&options, context))
+    }
 }
 
 /// Checks two posed shapes, both taken as solids. `VDE_MISS` if they are neither a clash, a contact, nor within the

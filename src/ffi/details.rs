@@ -14,7 +14,7 @@ use crate::check::{self, Finding, Place};
 use crate::describe::{self, ContactPatch, Details, Region, Wanted};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
-use crate::world::BodyPair;
+use crate::world::{BodyPair, Judged};
 use libc::c_void;
 use std::sync::Arc;
 
@@ -141,13 +141,13 @@ impl From<&ContactPatch> for vde_contact_patch {
 unsafe fn visit_details(
     visit: vde_details_fn,
     user: *mut c_void,
-    items: &[(BodyPair, Finding, Details)],
+    items: &[(BodyPair, Judged, Details)],
 ) -> Result<bool> {
-    for (pair, finding, details) in items {
+    for (pair, judged, details) in items {
         let regions = memory::collect(details.regions.iter().map(vde_region::from))?;
         let patches = memory::collect(details.patches.iter().map(vde_contact_patch::from))?;
         let item = vde_details {
-            finding: vde_clash::new(*pair, finding),
+            finding: vde_clash::judged(*pair, judged),
             common: details.common.map(vde_common::from).unwrap_or_default(),
             body: details.body.as_ref().map_or(std::ptr::null(), |body| Arc::as_ptr(body).cast()),
             escape: details.escape.unwrap_or_default().into(),
@@ -184,7 +184,11 @@ pub unsafe extern "C" fn vde_shape_describe(
             let wanted = read_wanted(wanted)?;
             let found = with_options(options, |options, context| {
                 let described = |finding: Finding| {
-                    Ok(([VDE_NO_INDEX; 2], finding, describe::describe([a, b], &finding, options, wanted, context)?))
+                    Ok((
+                        [VDE_NO_INDEX; 2],
+                        Judged { finding, rule: 0, options: *options },
+                        describe::describe([a, b], &finding, options, wanted, context)?,
+                    ))
                 };
                 context.as_one_unit(|| check::check(a, b, options, context)?.map(described).transpose())
             })?;

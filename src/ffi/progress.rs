@@ -16,8 +16,17 @@ pub(super) unsafe fn with_context<T>(
     user: *mut c_void,
     body: impl FnOnce(&Context) -> Result<T>,
 ) -> Result<T> {
+    // SAFETY: the caller's contract.
+    unsafe { with_reporter(progress, user, |report| Context::run(threads, report, body)) }
+}
+
+pub(super) unsafe fn with_reporter<T>(
+    progress: vde_progress_fn,
+    user: *mut c_void,
+    body: impl FnOnce(Option<ProgressFn>) -> T,
+) -> T {
     let host = Host::of_this_call();
     // SAFETY: the host vouches for its function.
     let report = progress.map(|progress| move |done, total| host.call(|| unsafe { progress(user, done, total) }) != 0);
-    Context::run(threads, report.as_ref().map(|report| report as ProgressFn), body)
+    body(report.as_ref().map(|report| report as ProgressFn))
 }

@@ -99,6 +99,8 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_contact_patch { area, normal, triangle_a, triangle_b, corners, polygon_sizes, polygon_count }
         vde_details { finding, common, body, escape, area, regions, region_count, patches, patch_count, reserved }
         vde_describe_options { struct_size, thread_count, pairs, pair_count, progress, user }
+        vde_rule { struct_size, flags, tolerance, clearance, id, reserved }
+        vde_body_set { struct_size, reserved, groups, node, bodies, body_count }
         vde_triangle_pair { a, b }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }

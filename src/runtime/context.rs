@@ -160,7 +160,7 @@ impl Context<'_> {
 }
 
 #[cold]
-fn cancelled() -> Result<()> {
+pub fn cancelled() -> Result<()> {
     fail!(Cancelled, "options: the progress callback cancelled the call")
 }
 

@@ -12,20 +12,32 @@ use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use rustc_hash::FxHashMap;
 
-/// The widest crack that is welded, as a share of the mesh's size.
-const WELDED: f64 = pow2(-13);
+/// The widths of cracks that may be welded, as shares of the mesh's size.
+const WIDTHS: [f64; 4] = [pow2(-15), pow2(-12), pow2(-9), pow2(-6)];
 
 /// The triangles behind which a part is tried for having any inside.
 const TRIALS: usize = 8;
 
 /// A closed chain for each part that hangs together. Sheets are left out.
 pub fn closed(solid: &Solid, mesh: &Mesh, facets: &[Facet], context: &Context) -> Result<Vec<Vec<Facet>>> {
-    let (vertices, mut indices) = mesh::weld(facets.iter().map(Facet::outward), facets.len(), context)?;
-    let welded = weld_cracks(&vertices, &open_edges(&indices, facets)?, WELDED * mesh.bounds().longest_side())?;
-    indices.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = welded[*vertex as usize]);
+    let (vertices, cracked) = mesh::weld(facets.iter().map(Facet::outward), facets.len(), context)?;
+    let point = |vertex: u32| vertices[vertex as usize];
+    // A wider weld is taken if it leaves far less to be capped. A face that is loose all round would be its own cap.
+    let (edges, mut indices, mut least) = (open_edges(&cracked, facets)?, Vec::new(), f64::INFINITY);
+    for width in WIDTHS.map(|share| share * mesh.bounds().longest_side()) {
+        let (welded, mut area) = (weld_cracks(&vertices, &edges, width)?, 0.0);
+        let trial = memory::collect(cracked.iter().map(|corners| corners.map(|vertex| welded[vertex as usize])))?;
+        for_each_loop(&vertices, &open_edges(&trial, facets)?, context, &mut |edges| {
+            let first = point(edges[0][0]);
+            area += norm(&edges.iter().map(|&[from, to]| (point(from) - first).cross(&(point(to) - first))).sum());
+            Ok(())
+        })?;
+        if area + width * mesh.bounds().longest_side() / 16.0 < 0.75 * least {
+            (indices, least) = (trial, area);
+        }
+    }
     let part_of = mesh::connected_components(indices.iter(), vertices.len())?;
 
-    let point = |vertex: u32| vertices[vertex as usize];
     let mut all = memory::collect(indices.iter().zip(facets).map(|(corners, facet)| {
         (part_of[corners[0] as usize], Facet { corners: corners.map(point), weight: facet.weight.abs(), ..*facet })
     }))?;

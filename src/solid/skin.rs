@@ -6,6 +6,7 @@ use super::edges::HalfEdge;
 use super::shells::Role;
 use super::{PosedSolidMesh, Solid};
 use crate::boolean::{self, Chain, ChainMesh, Facet};
+use crate::math::pow2;
 use crate::mesh::{Mesh, Topology};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -44,7 +45,7 @@ impl Solid {
         let weighted = self.rings.triangles().filter(|&triangle| shells.weights[triangle as usize] != 0);
         let mut by_body = memory::collect(weighted.filter_map(|triangle| Some([body_of(triangle)?, triangle])))?;
         sort::pairs(&mut by_body)?;
-        let (mut bodies, mut hollows) = (Vec::new(), Vec::new());
+        let (mut bodies, mut hollows, mut strays) = (Vec::new(), Vec::<Vec<Facet>>::new(), Vec::new());
         let mut weights = memory::collect(shells.weights.iter().copied())?;
         for run in by_body.chunk_by(|a, b| a[0] == b[0]) {
             let triangles = run.iter().map(|item| item[1]);
@@ -65,8 +66,22 @@ impl Solid {
                     .try_push(part)?;
             }
         }
+        // A hollow with cracks is taken out of the smallest body around it, and not out of an island within it.
+        let boxes = memory::collect(bodies.iter().map(|body: &Vec<Facet>| Facet::bounds(body.iter())))?;
+        for hollow in hollows {
+            context.check_now()?;
+            let own = Facet::bounds(hollow.iter());
+            let around = boxes
+                .iter()
+                .zip(&mut bodies)
+                .filter(|(bounds, _)| bounds.grown(pow2(-10) * own.longest_side()).holds(&own));
+            match around.min_by(|a, b| a.0.longest_side().total_cmp(&b.0.longest_side())) {
+                Some((_, body)) => hollow.into_iter().try_for_each(|facet| body.try_push(facet))?,
+                None => strays.try_push(hollow)?,
+            }
+        }
         let all = boolean::union(&mut bodies, context)?;
-        memory::collect(all.into_iter().chain(hollows.into_iter().flatten()))
+        memory::collect(all.into_iter().chain(strays.into_iter().flatten()))
     }
 
     /// Takes a shell that is joined at non-manifold edges apart into closed chains, since its cells may overlap. Each

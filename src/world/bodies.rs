@@ -4,14 +4,16 @@
 //! bulk.
 
 use super::BodyId;
+use super::nodes::{NodeId, ROOT};
 use crate::broad::MAX_BOXES;
 use crate::check::LEAST_TOLERANCE;
 use crate::math::{Aabb, Pose, max_abs, pow2};
 use crate::runtime::error::{Error, ErrorKind, Result, fail};
-use crate::runtime::memory::reserve_sparingly;
+use crate::runtime::memory::{self, reserve_sparingly};
 use crate::runtime::simd::{Simd, baseline};
 use crate::shape::{LooseBounds, PosedShape, Shape};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The most ids. The last value is kept to mean "no body".
 const MAX_IDS: usize = BodyId::MAX as usize;
@@ -58,11 +60,27 @@ impl Default for BodyOptions {
 }
 
 /// All that a move reads. The copy of the shape's loose bounds saves a cache miss.
+#[derive(Clone)]
 struct PoseState {
     pose: Pose,
     unposed_bounds: LooseBounds,
     /// The kind of box, or `None` for a body that is disabled or removed.
     bounds_kind: Option<BoundsKind>,
+}
+
+/// What a body belongs to.
+#[derive(Clone, Copy)]
+pub struct Membership {
+    pub class: u32,
+    pub node: NodeId,
+    /// Whether that node, or one above it, is disabled.
+    pub is_hidden: bool,
+}
+
+/// No two worlds are ever at the same time, so a time tells a body's shape and pose in all copies of its world.
+fn next_time() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Relaxed) + 1
 }
 
 /// The times of a body's last changes.
@@ -71,6 +89,8 @@ pub struct Revisions {
     pub any: u64,
     /// The time of the last change that may affect the body's candidate pairs.
     pub broad: u64,
+    /// That of its shape or pose.
+    pub geometry: u64,
 }
 
 /// Twice the least tolerance that a shape brings to a check, under any rotation.
@@ -97,6 +117,7 @@ pub struct Bodies {
     /// The shapes. `None` for a removed body.
     shapes: Vec<Option<Arc<Shape>>>,
     body_options: Vec<BodyOptions>,
+    memberships: Vec<Membership>,
     pose_states: Vec<PoseState>,
     bounds: Vec<Aabb>,
     revisions: Vec<Revisions>,
@@ -104,10 +125,49 @@ pub struct Bodies {
     /// How many bodies have a convex shape, and how many of those call the host.
     convex: usize,
     calling_host: usize,
-    clock: u64,
+    /// A copy is made through a shared reference, and moves this on.
+    clock: AtomicU64,
+    /// The time of the last change that may affect any pair.
+    pub general_revision: u64,
 }
 
 impl Bodies {
+    pub fn new() -> Self {
+        Self { clock: next_time().into(), ..Self::default() }
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        fn cloned<T: Clone>(items: &[T]) -> Result<Vec<T>> {
+            memory::collect(items.iter().cloned())
+        }
+        self.clock.fetch_max(next_time(), Relaxed);
+        Ok(Self {
+            slots: cloned(&self.slots)?,
+            ids: cloned(&self.ids)?,
+            shapes: cloned(&self.shapes)?,
+            body_options: cloned(&self.body_options)?,
+            memberships: cloned(&self.memberships)?,
+            pose_states: cloned(&self.pose_states)?,
+            bounds: cloned(&self.bounds)?,
+            revisions: cloned(&self.revisions)?,
+            clock: next_time().into(),
+            ..*self
+        })
+    }
+
+    pub fn membership(&self, slot: usize) -> &Membership {
+        &self.memberships[slot]
+    }
+
+    pub fn set_membership(&mut self, slot: usize, membership: Membership) {
+        self.memberships[slot] = membership;
+        self.refit(slot);
+    }
+
+    pub fn has_changed_since(&self, time: u64) -> bool {
+        self.general_revision >= time || self.revisions.iter().any(|revisions| revisions.any >= time)
+    }
+
     /// The number of slots.
     pub fn len(&self) -> usize {
         self.ids.len()
@@ -180,14 +240,18 @@ impl Bodies {
 
     /// Advances the clock. Returns a time that is later than all changes so far, and not later than any to come.
     pub fn tick(&mut self) -> u64 {
-        self.clock += 1;
-        self.clock
+        *self.clock.get_mut() = next_time();
+        *self.clock.get_mut()
     }
 
-    /// Marks a body as changed.
-    #[inline(always)]
+    /// Marks a body's pairs as changed, though its shape and pose are not.
     pub fn touch(&mut self, slot: usize) {
-        self.revisions[slot] = Revisions { any: self.clock, broad: self.clock };
+        let now = *self.clock.get_mut();
+        self.revisions[slot] = Revisions { any: now, broad: now, ..self.revisions[slot] };
+    }
+
+    pub fn touch_all(&mut self) {
+        self.general_revision = *self.clock.get_mut();
     }
 
     pub fn add(&mut self, shape: Arc<Shape>, pose: &Pose) -> Result<usize> {
@@ -202,6 +266,7 @@ impl Bodies {
         reserve_sparingly(&mut self.ids)?;
         reserve_sparingly(&mut self.shapes)?;
         reserve_sparingly(&mut self.body_options)?;
+        reserve_sparingly(&mut self.memberships)?;
         reserve_sparingly(&mut self.pose_states)?;
         reserve_sparingly(&mut self.bounds)?;
         reserve_sparingly(&mut self.revisions)?;
@@ -209,13 +274,14 @@ impl Bodies {
         self.slots.push(slot as u32);
         self.shapes.push(None);
         self.body_options.push(BodyOptions::default());
+        self.memberships.push(Membership { class: 0, node: ROOT, is_hidden: false });
         self.pose_states.push(PoseState {
             pose: *pose,
             unposed_bounds: shape.unposed_bounds(),
             bounds_kind: Some(BoundsKind::Quick),
         });
         self.bounds.push(Aabb::EMPTY);
-        self.revisions.push(Revisions { any: 0, broad: 0 });
+        self.revisions.push(Revisions { any: 0, broad: 0, geometry: 0 });
         self.set_shape(slot, shape);
         Ok(slot)
     }
@@ -224,6 +290,7 @@ impl Bodies {
         self.set_options(slot, BodyOptions { is_enabled: false, ..self.body_options[slot] });
         self.slots[self.ids[slot] as usize] = NO_SLOT;
         self.removed += 1;
+        self.memberships[slot].node = ROOT;
         self.replace_shape(slot, None);
     }
 
@@ -238,6 +305,7 @@ impl Bodies {
         }
         drop_removed(&mut self.ids, &self.shapes);
         drop_removed(&mut self.body_options, &self.shapes);
+        drop_removed(&mut self.memberships, &self.shapes);
         drop_removed(&mut self.pose_states, &self.shapes);
         drop_removed(&mut self.bounds, &self.shapes);
         drop_removed(&mut self.revisions, &self.shapes);
@@ -260,7 +328,8 @@ impl Bodies {
         }
         pose_state.pose = *pose;
         self.bounds[slot] = pose_state.unposed_bounds.posed(simd, pose);
-        self.touch(slot);
+        let now = *self.clock.get_mut();
+        self.revisions[slot] = Revisions { any: now, broad: now, geometry: now };
         true
     }
 
@@ -270,7 +339,8 @@ impl Bodies {
         let only_rotates = pose_state.bounds_kind == Some(BoundsKind::AnyRotation)
             && pose_state.pose.translation() == pose.translation();
         pose_state.pose = pose;
-        self.revisions[slot].any = self.clock;
+        let now = *self.clock.get_mut();
+        self.revisions[slot] = Revisions { any: now, geometry: now, ..self.revisions[slot] };
         if !only_rotates {
             self.refit(slot);
         }
@@ -280,6 +350,7 @@ impl Bodies {
     pub fn set_shape(&mut self, slot: usize, shape: Arc<Shape>) {
         self.pose_states[slot].unposed_bounds = shape.unposed_bounds();
         self.replace_shape(slot, Some(shape));
+        self.revisions[slot].geometry = *self.clock.get_mut();
         self.refit(slot);
     }
 
@@ -296,12 +367,13 @@ impl Bodies {
     pub fn set_options(&mut self, slot: usize, body_options: BodyOptions) {
         let old = std::mem::replace(&mut self.body_options[slot], body_options);
         if old != (BodyOptions { user: old.user, ..body_options }) {
-            self.pose_states[slot].bounds_kind = body_options.is_enabled.then_some(body_options.bounds_kind);
             self.refit(slot);
         }
     }
 
     fn refit(&mut self, slot: usize) {
+        let BodyOptions { is_enabled, bounds_kind, .. } = self.body_options[slot];
+        self.pose_states[slot].bounds_kind = (is_enabled && !self.memberships[slot].is_hidden).then_some(bounds_kind);
         let PoseState { pose, unposed_bounds, bounds_kind } = &self.pose_states[slot];
         self.bounds[slot] = match bounds_kind {
             None => Aabb::EMPTY,

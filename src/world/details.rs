@@ -1,7 +1,7 @@
 //! The details of a world's findings, and the way out from among its bodies.
 
-use super::{BodyPair, World, WorldQuery};
-use crate::check::Finding;
+use super::{BodyPair, Judged, World, WorldQuery};
+
 use crate::describe::escape::Obstacles;
 use crate::describe::{self, Details, Wanted};
 use crate::math::Aabb;
@@ -14,7 +14,7 @@ use crate::shape::PosedShape;
 const BATCH: usize = 64;
 
 /// Receives some findings with their details, and returns whether to go on.
-pub type VisitDetails<'a> = &'a mut dyn FnMut(&[(BodyPair, Finding, Details)]) -> Result<bool>;
+pub type VisitDetails<'a> = &'a mut dyn FnMut(&[(BodyPair, Judged, Details)]) -> Result<bool>;
 
 impl World {
     /// Describes some findings of the last check, or all, in order. Returns whether there was any.
@@ -29,10 +29,10 @@ impl World {
             let pair = [a.min(b), a.max(b)];
             let found = || {
                 let slots = [self.bodies.slot(pair[0])?, self.bodies.slot(pair[1])?];
-                let Some((finding, options)) = self.current_finding(pair, slots)? else {
+                let Some(judged) = self.current_finding(pair, slots)? else {
                     fail!(Invalid, "bodies {a} and {b} are no finding of the last check")
                 };
-                Ok((pair, slots.map(|slot| self.bodies.posed(slot)), finding, options))
+                Ok((pair, slots.map(|slot| self.bodies.posed(slot)), judged))
             };
             if pairs.is_some() { found().about_item("pairs", at) } else { found().about("world") }
         };
@@ -42,10 +42,10 @@ impl World {
             let calls_host = jobs.iter().any(|job| job.1.iter().any(|posed| posed.shape.calls_host()));
             let threads = if calls_host { 1 } else { context.threads_for(jobs.len(), 1) };
             let described = context.map(threads, jobs.len(), |at, context| {
-                let (pair, shapes, finding, options) = jobs[at];
-                let details = describe::describe(shapes, &finding, &options, wanted, context)?;
+                let (pair, shapes, judged) = jobs[at];
+                let details = describe::describe(shapes, &judged.finding, &judged.options, wanted, context)?;
                 context.advance();
-                Ok((pair, finding, details))
+                Ok((pair, *judged, details))
             })?;
             if !visit(&described)? {
                 return Ok(true);

@@ -30,6 +30,14 @@ impl<V: Copy> List<V> {
         Ok(Self { pairs: list.0, values: list.1 })
     }
 
+    pub fn try_push(&mut self, pair: BodyPair, value: V) -> Result<()> {
+        memory::reserve_sparingly(&mut self.pairs)?;
+        memory::reserve_sparingly(&mut self.values)?;
+        self.pairs.push(pair);
+        self.values.push(value);
+        Ok(())
+    }
+
     /// The pairs that `other` lacks, or has with a value that is not alike.
     fn without(&self, other: &Self, are_alike: impl Fn(&V, &V) -> bool) -> Result<Vec<BodyPair>> {
         // Not a `Peekable`, whose unset item LLVM tests ahead of its tag, which Valgrind reports.

@@ -107,14 +107,11 @@ impl<'a> WorldQuery<'a> {
         measure: impl Fn(PosedShape, f64) -> Result<Option<Separation>>,
     ) -> Result<Option<(BodyId, Separation)>> {
         let mut best: Option<(BodyId, Separation)> = None;
-        // A reported distance is within 2^-28 of the sizes and itself. The fat boxes cover the part due to the sizes.
-        let rank = |other: &Aabb| bounds.distance(other) * (1.0 - pow2(-26));
-        self.in_order(limit, rank, |id, body| {
+        self.in_order(limit, nearness_rank(bounds), |id, body| {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
-                // Search well beyond the best, so that a body's answer does not depend on which others came first.
-                let size = (body.shape.unposed_bounds().size() + bounds.longest_side()) * pow2(-20) + pow2(-1000);
-                let max_distance = so_far.map_or(limit, |so_far| min(limit, so_far.0 * (1.0 + pow2(-20)) + size));
+                let size = body.shape.unposed_bounds().size() + bounds.longest_side();
+                let max_distance = widened_limit(so_far.map(|so_far| so_far.0), size, limit);
                 let found =
                     measure(body, max_distance)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));
                 best = found.map(|found| (id, found)).or(best);
@@ -123,4 +120,16 @@ impl<'a> WorldQuery<'a> {
         })?;
         Ok(best)
     }
+}
+
+/// A lower bound on any distance that is reported between what two fat boxes hold.
+///
+/// A reported distance is within 2^-28 of the sizes and itself. The fat boxes cover the part due to the sizes.
+pub(super) fn nearness_rank(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
+    |other| bounds.distance(other) * (1.0 - pow2(-26))
+}
+
+/// Well beyond the best distance so far, so that a pair's answer does not depend on which others came first.
+pub(super) fn widened_limit(best: Option<f64>, size: f64, limit: f64) -> f64 {
+    best.map_or(limit, |best| min(limit, best * (1.0 + pow2(-20)) + (size * pow2(-20) + pow2(-1000))))
 }

@@ -31,6 +31,10 @@ fn run(input: &mut Input) {
             Model::set_enabled,
             Model::set_filter,
             Model::ignore,
+Model::set_rule,
+Model::set_node,
+Model::change_node,
+Model::check_in_copy,
             Model::candidates,
             Model::collisions,
             Model::check,
@@ -50,9 +54,10 @@ type Pair = [vde_body; 2];
 struct Body {
     part: Part,
     options: vde_body_options,
-}
-
-impl Body {
+class: u32,
+/// Node 1 is within node 0.
+node: vde_node,
+} impl Body {
     fn groups(&self) -> u64 {
         self.options.groups.max(1)
     }
@@ -70,6 +75,9 @@ struct Model {
     next: vde_body,
     ignored: BTreeSet<Pair>,
     filter: vde_pair_filter,
+/// By whether it is of bodies, and by its bodies or classes.
+rules: BTreeMap<(bool, Pair), vde_rule>,
+is_one_part: [bool; 2],
     /// The pairs of each list at its last call, with their kinds.
     lists: BTreeMap<u32, BTreeSet<(Pair, i32)>>,
     clash_options: vde_clash_options,
@@ -91,13 +99,16 @@ impl Model {
         let worlds = [VDE_BROAD_PHASE_AUTO, VDE_BROAD_PHASE_SWEEP, VDE_BROAD_PHASE_TREE].map(|broad_phase| {
             ask(|out| unsafe { vde_world_new(&options!(vde_world_options { broad_phase }), out) }).value()
         });
-        Self {
-            worlds,
-            parts: (0..=input.below(3)).map(|_| Part::any(input, 16)).collect(),
+        for (world, parent) in worlds.into_iter().flat_map(|world| [(world, VDE_NO_INDEX), (world, 0)]) {
+            ask(|out| unsafe { vde_world_add_node(world, parent, std::ptr::null(), out) }).value();
+        }
+        Self { worlds, parts: (0..=input.below(3)).map(|_| Part::any(input, 16)).collect(),
             bodies: BTreeMap::new(),
             next: 0,
             ignored: BTreeSet::new(),
             filter: options!(vde_pair_filter {}),
+rules: BTreeMap::new(),
+is_one_part: [false; 2],
             lists: BTreeMap::new(),
             clash_options: options!(vde_clash_options {}),
         }
@@ -134,7 +145,7 @@ impl Model {
         }
         if faults.is_empty() {
             let part = part.at(Pose::new(&pose.m).unwrap());
-            self.bodies.insert(self.next, Body { part, options: options!(vde_body_options {}) });
+            self.bodies.insert(self.next, Body { part, options: options!(vde_body_options {}), class: 0, node: VDE_NO_INDEX });
             self.next += 1;
         }
     }
@@ -228,6 +239,39 @@ impl Model {
         }
     }
 
+    fn set_rule(&mut self, input: &mut Input) {
+        let (a, b, is_of_bodies) = (self.id(input), self.id(input), input.one_in(2));
+        let flags = input.pick(&[VDE_RULE_CLEARANCE, VDE_RULE_TOLERANCE, VDE_RULE_IGNORE, 8]);
+        let [tolerance, clearance] = [VDE_RULE_TOLERANCE, VDE_RULE_CLEARANCE].map(|flag| if flags == flag { input.length() } else { 0.0 });
+        let (rule, faults) = (options!(vde_rule { flags, tolerance, clearance, id: a % 7 }), Faults::none().when(flags == 8, VDE_ERR_INVALID));
+        let (key, is_set) = if is_of_bodies {
+            let faults = faults.when(a == b, VDE_ERR_INVALID).when(!self.stale(&[a, b]).is_empty(), VDE_ERR_INDEX);
+            ([a.min(b), a.max(b)], self.change(faults, |world| unsafe { vde_world_set_body_rule(world, a, b, &rule) }))
+        } else {
+            if self.change(self.stale(&[a]), |world| unsafe { vde_world_set_class(world, a, b % 3) }) {
+                self.bodies.get_mut(&a).unwrap().class = b % 3;
+            }
+            ([0, b % 3], self.change(faults, |world| unsafe { vde_world_set_class_rule(world, b % 3, 0, &rule) }))
+        };
+        self.rules.extend(is_set.then_some(((is_of_bodies, key), rule)));
+    }
+
+    /// The nodes stay at the origin, so that no pose is rounded.
+    fn set_node(&mut self, input: &mut Input) {
+        let (id, node) = (self.id(input), input.pick(&[0, 1, VDE_NO_INDEX, 2]));
+        let faults = self.stale(&[id]).when(node == 2, VDE_ERR_INDEX);
+        if self.change(faults, |world| unsafe { vde_world_set_node(world, id, node, std::ptr::null()) }) {
+            self.bodies.get_mut(&id).unwrap().node = node;
+        }
+    }
+
+    fn change_node(&mut self, input: &mut Input) {
+        let (node, is_one_part) = (input.below(2), input.one_in(2));
+        self.change(Faults::none(), |world| unsafe { vde_world_set_node_flags(world, node as u32, u32::from(is_one_part) * VDE_NODE_ONE_PART) });
+        self.is_one_part[node] = is_one_part;
+        self.change(Faults::none().when(true, VDE_ERR_INVALID), |world| unsafe { vde_world_set_node_parent(world, 0, node as u32, std::ptr::null()) });
+    }
+
     fn ignore(&mut self, input: &mut Input) {
         let (a, b, is_ignored) = (self.id(input), self.id(input), !input.one_in(3));
         let faults = self.stale(&[a, b]).when(a == b, VDE_ERR_INVALID);
@@ -239,15 +283,27 @@ impl Model {
     }
 }
 
+unsafe extern "C" fn cancel(_: *mut c_void, done: usize, total: usize) -> i32 {
+(2 * done >= total).into()
+}
+
 /// Lists.
 impl Model {
+    fn rule(&self, pair: Pair) -> Option<&vde_rule> {
+        let [a, b] = pair.map(|id| self.bodies[&id].class);
+        self.rules.get(&(true, pair)).or(self.rules.get(&(false, [a.min(b), a.max(b)])))
+    }
+
     /// The pairs that no filter leaves out.
     fn pairs(&self) -> Vec<(Pair, &Part, &Part)> {
         let takes = |a: &Body, b: &Body| a.options.ignored_groups & b.groups() == 0;
         let spans = |a: &Body, b: &Body| a.is_among(self.filter.groups_a) && b.is_among(self.filter.groups_b);
         let all = self.bodies.iter().flat_map(|a| self.bodies.range(a.0 + 1..).map(move |b| (a, b)));
         let kept = all.filter(|&((&i, a), (&j, b))| {
-            let is_skipped = self.filter.flags != 0 && a.options.flags & b.options.flags & VDE_BODY_STATIC != 0;
+            let is_skipped = self.filter.flags != 0 && a.options.flags & b.options.flags & VDE_BODY_STATIC != 0
+                || self.rule([i, j]).is_some_and(|rule| rule.flags == VDE_RULE_IGNORE)
+                || self.is_one_part[0] && a.node.max(b.node) <= 1
+                || self.is_one_part[1] && [a.node, b.node] == [1; 2];
             takes(a, b) && takes(b, a) && (spans(a, b) || spans(b, a)) && !is_skipped && !self.ignored.contains(&[i, j])
         });
         kept.map(|((&i, a), (&j, b))| ([i, j], &a.part, &b.part)).collect()
@@ -294,13 +350,35 @@ impl Model {
         self.renew(VDE_LIST_COLLISIONS, expected.into_iter().map(|pair| (pair, 0)).collect());
     }
 
-    fn check(&mut self, input: &mut Input) {
-        unsafe extern "C" fn cancel(_: *mut c_void, done: usize, total: usize) -> i32 {
-            (2 * done >= total).into()
-        }
-        // A pair takes a millisecond, or a hundred if it is curved. The target for shapes judges each finding.
-        if self.bodies.len() > 8 || self.bodies.values().filter(|body| body.part.corners().is_none()).count() > 2 {
+    /// A pair takes a millisecond, or a hundred if it is curved. The target for shapes judges each finding.
+    fn is_slow_to_check(&self) -> bool {
+        self.bodies.len() > 8 || self.bodies.values().filter(|body| body.part.corners().is_none()).count() > 2
+    }
+
+    /// The world changes while its copy is checked, in whole or in part, and then takes the results.
+    fn check_in_copy(&mut self, input: &mut Input) {
+        if self.is_slow_to_check() {
             return;
+        }
+        let copies = self.worlds.map(|world| ask(|out| unsafe { vde_world_copy(world, out) }).value());
+        self.set_poses(input);
+        let flags = self.clash_options.flags | input.pick(&[0, VDE_CHECK_FINISH_PAIRS, VDE_CHECK_IN_NODE_FRAMES]);
+        let options = vde_clash_options { flags, progress: input.one_in(2).then_some(cancel), ..self.clash_options };
+        for (world, copy) in self.worlds.into_iter().zip(copies) {
+            unsafe {
+                assert!([VDE_OK, VDE_ERR_CANCELLED].contains(&vde_world_check(copy, &options, &mut std::ptr::null(), &mut 0)));
+                assert_eq!(vde_world_take_results(world, copy), VDE_OK);
+                vde_world_free(copy);
+            }
+        }
+    }
+
+    fn check(&mut self, input: &mut Input) {
+        if self.is_slow_to_check() {
+            return;
+        }
+        if input.one_in(3) {
+            self.clash_options.clearance = input.length();
         }
         if input.one_in(3) {
             let (flags, tolerance) = (input.pick(&[VDE_CHECK_KINDS_ONLY, 0]), input.length() / 8.0);
@@ -315,7 +393,16 @@ impl Model {
             return;
         }
         let options = &self.clash_options;
-        let alone = |([a, b], p, q): (Pair, &Part, &Part)| Some(vde_clash { a, b, ..p.check(q, options).hit()? });
+        let alone = |([a, b], p, q): (Pair, &Part, &Part)| {
+            let (rule, mut own) = (self.rule([a, b]), vde_clash_options { ..*options });
+            match rule {
+                Some(rule) if rule.flags == VDE_RULE_TOLERANCE => own.tolerance = rule.tolerance,
+                Some(rule) => own.clearance = rule.clearance,
+                None => {}
+            }
+            let found = p.check(q, &own).hit()?;
+            Some(vde_clash { a, b, flags: found.flags | rule.map_or(0, |rule| rule.id) << VDE_FLAG_RULE_SHIFT, ..found })
+        };
         let expected: Vec<vde_clash> = self.pairs().into_iter().filter_map(alone).collect();
         let replies = |list: &[vde_clash]| Vec::from_iter(list.iter().map(|item| Reply::from(Some(*item))));
         for world in self.worlds {

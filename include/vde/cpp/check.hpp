@@ -27,6 +27,8 @@ struct Clash {
     bool is_crossing() const { return flags & VDE_FLAG_CROSSING; }
     bool has_open_mesh() const { return flags & VDE_FLAG_OPEN_MESH; }
     bool is_uncertain() const { return flags & VDE_FLAG_UNCERTAIN; }
+    /// The `id` of the world's rule that has judged the pair, or 0.
+    std::uint32_t rule() const { return flags >> VDE_FLAG_RULE_SHIFT; }
 };
 
 /// The settings of the interference check. See `vde_clash_options`.
@@ -39,6 +41,13 @@ struct ClashOptions {
     /// The maximum number of threads: for a world's pairs, or for the topologies of one pair. 0 uses the world's
     /// setting, or else the process's.
     std::uint32_t thread_count = 0;
+
+    // The rest is for a world's check.
+
+    /// See `VDE_CHECK_WARM_START`, `VDE_CHECK_IN_NODE_FRAMES` and `VDE_CHECK_FINISH_PAIRS`.
+    bool warm_start = false, in_node_frames = false, finish_pairs = false;
+    /// Receives each finding as it is found. Returning false cancels the call.
+    std::function<bool(const Clash &)> found = nullptr;
 };
 
 namespace detail {
@@ -46,12 +55,20 @@ namespace detail {
 /// Converts options to their C struct, which borrows from `given`.
 inline vde_clash_options c(const ClashOptions &given) {
     auto converted = options<vde_clash_options>();
-    converted.flags = given.kinds_only ? VDE_CHECK_KINDS_ONLY : 0;
+    converted.flags = (given.kinds_only ? VDE_CHECK_KINDS_ONLY : 0) | (given.warm_start ? VDE_CHECK_WARM_START : 0) |
+                      (given.in_node_frames ? VDE_CHECK_IN_NODE_FRAMES : 0) |
+                      (given.finish_pairs ? VDE_CHECK_FINISH_PAIRS : 0);
     converted.tolerance = given.tolerance;
     converted.clearance = given.clearance;
     converted.thread_count = given.thread_count;
     set_progress(converted, given.progress);
     return converted;
+}
+
+inline Clash copied(const vde_clash &lent) {
+    Clash clash;
+    std::memcpy(as<vde_clash>(&clash), &lent, sizeof lent);
+    return clash;
 }
 
 } // namespace detail

@@ -79,7 +79,7 @@ inline vde_escape_options c(const EscapeOptions &given) {
 
 inline ClashDetails copied(const vde_details &lent) {
     ClashDetails made;
-    std::memcpy(as<vde_clash>(&made.finding), &lent.finding, sizeof lent.finding);
+    made.finding = copied(lent.finding);
     std::memcpy(as<vde_common>(&made.common), &lent.common, sizeof lent.common);
     vde_shape_retain(lent.body);
     made.body = Shape::adopt(lent.body);

@@ -5,8 +5,9 @@
 #include "check.hpp"
 #include "motion.hpp"
 #include "overlap.hpp"
-#include "world_options.hpp"
+#include "rules.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace vde::collision {
@@ -45,6 +46,11 @@ struct BodyClosest : Closest {
     Body body = VDE_NO_INDEX;
 };
 
+/// The closest points of a body of one set, which is A, and one of another.
+struct PairClosest : Closest {
+    Body a = VDE_NO_INDEX, b = VDE_NO_INDEX;
+};
+
 /// The impact of a moving shape on a body, which is A.
 struct BodyImpact : Impact {
     Body body = VDE_NO_INDEX;
@@ -67,7 +73,7 @@ public:
         converted.max_pairs = options.max_pairs;
         converted.thread_count = options.thread_count;
         if (options.parallel_for) {
-            pool_ = std::make_unique<ParallelFor>(options.parallel_for);
+            pool_ = std::make_shared<ParallelFor>(options.parallel_for);
             converted.parallel_for = detail::run_on_pool;
             converted.user = pool_.get();
         }
@@ -77,6 +83,16 @@ public:
     }
 
     vde_world *handle() const noexcept { return handle_.get(); }
+
+    /// A copy for another thread, which shares the shapes and the answers so far. See `vde_world_copy`.
+    [[nodiscard]] World copy() const {
+        vde_world *made = nullptr;
+        detail::check(vde_world_copy(handle(), &made));
+        return World(made, pool_);
+    }
+
+    /// Takes over what a copy has found for the pairs that have not changed since. The next check uses it.
+    void take_results(const World &copy) { detail::check(vde_world_take_results(handle(), copy.handle())); }
 
     Body add(const Shape &shape, const Pose &pose = {}) {
         Body added;
@@ -121,6 +137,51 @@ public:
                 {info.groups, info.ignored_groups, info.user_value, is_static, is_enabled, Bounds(info.bounds)}};
     }
 
+    // Rules. An empty one removes the rule. See `vde_rule` for their precedence.
+
+    void set_class(Body id, std::uint32_t body_class) { detail::check(vde_world_set_class(handle(), id, body_class)); }
+
+    void set_body_rule(Body a, Body b, const std::optional<ClashRule> &rule) {
+        detail::check(vde_world_set_body_rule(handle(), a, b, rule ? detail::address(detail::c(*rule)) : nullptr));
+    }
+
+    /// One of the classes may be `VDE_NO_INDEX`, for any.
+    void set_class_rule(std::uint32_t a, std::uint32_t b, const std::optional<ClashRule> &rule) {
+        detail::check(vde_world_set_class_rule(handle(), a, b, rule ? detail::address(detail::c(*rule)) : nullptr));
+    }
+
+    // Sub-assemblies. A node's pose is in its parent.
+
+    AssemblyNode add_node(AssemblyNode parent = VDE_NO_INDEX, const Pose &pose = {}) {
+        AssemblyNode added;
+        detail::check(vde_world_add_node(handle(), parent, detail::c(pose), &added));
+        return added;
+    }
+
+    void remove_node(AssemblyNode node) { detail::check(vde_world_remove_node(handle(), node)); }
+
+    /// Puts a body at a pose in a node. With no pose, it stays where it is in the world.
+    void set_node(Body id, AssemblyNode node, const std::optional<Pose> &pose = std::nullopt) {
+        detail::check(vde_world_set_node(handle(), id, node, pose ? detail::c(*pose) : nullptr));
+    }
+
+    void set_node_pose(AssemblyNode node, const Pose &pose) {
+        detail::check(vde_world_set_node_pose(handle(), node, detail::c(pose)));
+    }
+
+    void set_node_parent(AssemblyNode node, AssemblyNode parent, const Pose &pose) {
+        detail::check(vde_world_set_node_parent(handle(), node, parent, detail::c(pose)));
+    }
+
+    void set_node_options(AssemblyNode node, const AssemblyOptions &options) {
+        const std::uint32_t flags =
+            (options.is_enabled ? 0 : VDE_NODE_DISABLED) | (options.is_one_part ? VDE_NODE_ONE_PART : 0);
+        detail::check(vde_world_set_node_flags(handle(), node, flags));
+    }
+
+    /// Lists only the pairs with a body within each node. See `vde_world_set_sides`.
+    void set_sides(AssemblyNode a, AssemblyNode b) { detail::check(vde_world_set_sides(handle(), a, b)); }
+
     // The lists of pairs are sorted by (a, b). Each call recomputes only the pairs of bodies that have changed.
 
     void set_pair_filter(const PairFilter &filter) {
@@ -139,12 +200,45 @@ public:
 
     /// The interference check: the pairs of bodies that clash, touch or are within the clearance.
     [[nodiscard]] std::vector<Clash> check(const ClashOptions &options = {}) {
-        const vde_clash *first = nullptr;
-        std::size_t count = 0;
-        detail::check(vde_world_check(handle(), detail::address(detail::c(options)), &first, &count));
-        std::vector<Clash> clashes(count);
-        if (count) std::memcpy(detail::as<vde_clash>(clashes.data()), first, count * sizeof *first);
+        std::vector<Clash> clashes;
+        detail::check(run_check(options, clashes));
         return clashes;
+    }
+
+    /// `check` for a host that works in slices: empty, and no error, if a callback has stopped it.
+    [[nodiscard]] std::optional<std::vector<Clash>> try_check(const ClashOptions &options) {
+        std::vector<Clash> clashes;
+        const vde_status status = run_check(options, clashes);
+        if (status == VDE_ERR_CANCELLED) return detail::rethrow_pending(), std::nullopt;
+        return detail::check(status), std::move(clashes);
+    }
+
+    /// The findings that a body would have at a pose.
+    [[nodiscard]] std::vector<Clash> try_body(Body id, const Pose &pose, const ClashOptions &options = {}) const {
+        return tried(vde_world_try_body, id, pose, options);
+    }
+
+    /// Those that a node would have with the rest, at a pose in its parent.
+    [[nodiscard]] std::vector<Clash> try_node(AssemblyNode node, const Pose &pose,
+                                              const ClashOptions &options = {}) const {
+        return tried(vde_world_try_node, node, pose, options);
+    }
+
+    /// The nearest two bodies of two sets. Empty if the distance exceeds `max_distance`.
+    [[nodiscard]] std::optional<PairClosest> nearest_pair(const BodySet &a, const BodySet &b,
+                                                          double max_distance = unlimited) const {
+        PairClosest found;
+        BodyPair pair{};
+        const auto status =
+            vde_world_nearest_pair(handle(), detail::address(detail::c(a)), detail::address(detail::c(b)), max_distance,
+                                   &pair, detail::as<vde_closest, Closest>(&found));
+        found.a = pair.a, found.b = pair.b;
+        return detail::found(status, found);
+    }
+
+    [[nodiscard]] bool any_pair_within(const BodySet &a, const BodySet &b, double max_distance) const {
+        return detail::check(vde_world_any_pair_within(handle(), detail::address(detail::c(a)),
+                                                       detail::address(detail::c(b)), max_distance));
     }
 
     /// The findings of the last check, each with the `VDE_DETAIL_*` that are wanted.
@@ -290,6 +384,39 @@ public:
     }
 
 private:
+    World(vde_world *handle, std::shared_ptr<ParallelFor> pool) : pool_(std::move(pool)), handle_(handle) {}
+
+    vde_status run_check(const ClashOptions &options, std::vector<Clash> &clashes) {
+        const vde_clash_fn visit = [](void *user, const vde_clash *items, std::size_t count) noexcept {
+            const auto &found = static_cast<const ClashOptions *>(user)->found;
+            return detail::shielded([&] {
+                return std::int32_t(!std::all_of(items, items + count,
+                                                 [&](const vde_clash &item) { return found(detail::copied(item)); }));
+            });
+        };
+        const vde_clash *first = nullptr;
+        std::size_t count = 0;
+        const vde_status status =
+            vde_world_check_and_visit(handle(), detail::address(detail::c(options)), options.found ? visit : nullptr,
+                                      const_cast<ClashOptions *>(&options), &first, &count);
+        // A callback that throws after the last pair does not keep the check from finishing.
+        if (status >= 0) detail::rethrow_pending();
+        clashes.resize(count);
+        if (count) std::memcpy(detail::as<vde_clash>(clashes.data()), first, count * sizeof *first);
+        return status;
+    }
+
+    template <class Call>
+    std::vector<Clash> tried(Call call, std::uint32_t id, const Pose &pose, const ClashOptions &options) const {
+        std::vector<Clash> clashes;
+        detail::visit_each<vde_clash>(
+            [&](vde_clash_fn visit, void *user) {
+                return call(handle(), id, detail::c(pose), detail::address(detail::c(options)), visit, user);
+            },
+            [&](const vde_clash &item) { return clashes.push_back(detail::copied(item)), true; });
+        return clashes;
+    }
+
     template <class List> std::vector<BodyPair> pairs(List list) {
         const BodyPair *first = nullptr;
         std::size_t count = 0;
@@ -324,7 +451,7 @@ private:
     struct Free {
         void operator()(vde_world *world) const noexcept { vde_world_free(world); }
     };
-    std::unique_ptr<ParallelFor> pool_;
+    std::shared_ptr<ParallelFor> pool_;
     std::unique_ptr<vde_world, Free> handle_;
 };
 

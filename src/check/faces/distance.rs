@@ -36,6 +36,8 @@ pub struct Nearness {
     pub inside: Option<Sample>,
     /// Whether the shell of that point also has one outside.
     pub is_crossed: bool,
+    /// Whether the last limit has steered the search.
+    pub was_limited: bool,
 }
 
 impl Nearness {
@@ -86,7 +88,7 @@ pub fn search(pair: &SolidPair, seed: &Separation, goal: DistanceGoal) -> Result
     if search.distance() < seeded {
         search.polish()?;
     }
-    search.finish().map(Some)
+    search.finish(seeded > goal.limits[1]).map(Some)
 }
 
 impl Search<'_> {
@@ -190,7 +192,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn finish(&self) -> Result<Nearness> {
+    fn finish(&self, was_limited: bool) -> Result<Nearness> {
         let probe = &self.probes[self.best.side];
         let ((points, triangles), doubt) = (self.best.ends(probe), self.best.doubt(probe));
         let (distance, doubt) = (math::length(&(points[1] - points[0])), doubt.tolerance + doubt.deflection);
@@ -204,6 +206,7 @@ impl Search<'_> {
             gap: SignedGap { value: distance, low: min(max(low, 0.0), distance) - doubt, high: distance + doubt },
             are_apart: low > 0.0,
             inside: self.inside,
+            was_limited,
             is_crossed: self.inside.map(|inside| self.has_outside(&inside)).transpose()?.unwrap_or(false),
         })
     }

@@ -87,11 +87,22 @@ impl<'a> SolidPair<'a> {
 
     /// `None` if the solids are out of reach.
     pub fn evidence(&self, tolerances: &CheckTolerances) -> Result<Option<Evidence>> {
-        let (seed, accuracy) = (self.closest_triangles(tolerances.max_distance)?, self.accuracy(tolerances));
-        let goal = DistanceGoal { limits: [tolerances.contact, tolerances.max_distance], accuracy, stops_inside: true };
-        let near = seed.as_ref().map(|seed| distance::search(self, seed, goal)).transpose()?.flatten();
-        let are_apart = near.as_ref().is_none_or(|near| near.are_apart);
-        if are_apart && !self.has_part_inside()? {
+        let accuracy = self.accuracy(tolerances);
+        let nearness = |limit: f64| {
+            let goal = DistanceGoal { limits: [tolerances.contact, limit], accuracy, stops_inside: true };
+            self.closest_triangles(limit)?.map_or(Ok(None), |seed| distance::search(self, &seed, goal))
+        };
+        let mut near = nearness(tolerances.max_distance)?;
+        let is_outside =
+            |near: &Option<Nearness>| Ok(near.as_ref().is_none_or(|near| near.are_apart) && !self.has_part_inside()?);
+        let mut are_apart = is_outside(&near)?;
+        // What is found must not depend on the clearance, so that a world need not search again when that changes.
+        let is_found = !are_apart || near.as_ref().is_some_and(|near| near.closest.distance <= tolerances.max_distance);
+        if is_found && near.as_ref().is_none_or(|near| near.was_limited) {
+            near = nearness(f64::INFINITY)?;
+            are_apart = is_outside(&near)?;
+        }
+        if are_apart {
             return Ok(near.filter(|near| near.gap.low <= tolerances.max_distance).map(Nearness::into_evidence));
         }
         let deepest = self.deepest_from(near.as_ref().and_then(|near| near.inside), tolerances)?;

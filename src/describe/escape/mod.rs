@@ -7,7 +7,7 @@ mod search;
 mod sweep;
 mod true_faces;
 
-use super::{common, magnitude};
+use super::{common, magnitude, overlap};
 use crate::convex::pair;
 use crate::math::{Aabb, Vec3, max, pow2};
 use crate::runtime::context::Context;
@@ -68,7 +68,7 @@ pub fn among(
         return true_faces::escape(obstacles, mover, &near, options, context);
     }
     let sweep = Sweep::new(obstacles, mover, max(options.tolerance, rounding), context)?;
-    if sweep.is_free(&Vec3::zeros())? || options.tolerance == 0.0 && !has_volume(&near, mover, context)? {
+    if sweep.is_free(&Vec3::zeros())? || !overlaps_any(&near, mover, options.tolerance, context)? {
         return Ok(None);
     }
     let found = search::escape(&sweep, options.direction)?;
@@ -80,12 +80,16 @@ pub fn among(
     Ok(Some(found))
 }
 
-/// Where a solid touches itself it cannot be drawn in, so the sweep takes a contact there for an overlap. Sheets
-/// overlap with no volume.
-fn has_volume(obstacles: &[PosedShape], mover: PosedShape, context: &Context) -> Result<bool> {
+/// A solid cannot be drawn in where it is thin or touches itself, so the sweep may take a contact for an overlap.
+fn overlaps_any(obstacles: &[PosedShape], mover: PosedShape, tolerance: f64, context: &Context) -> Result<bool> {
     let is_open = |posed: PosedShape| posed.solid(context).map(|solid| !solid.solid.is_closed());
     for &other in obstacles {
-        if is_open(other)? || is_open(mover)? || common(other, mover, context)?.is_some() {
+        // Sheets overlap with no volume.
+        let is_overlap = match tolerance > 0.0 {
+            true => overlap(other, mover, tolerance, true, context)?.is_some(),
+            false => is_open(other)? || is_open(mover)? || common(other, mover, context)?.is_some(),
+        };
+        if is_overlap {
             return Ok(true);
         }
     }

@@ -3,8 +3,8 @@
 
 use super::sweep::Sweep;
 use super::{EscapeOptions, Obstacles, search};
-use crate::check::{self, CheckOptions, ClashKind, Finding};
-use crate::describe::least_overlap;
+use crate::check::Finding;
+use crate::describe::{least_overlap, overlap};
 use crate::math::{self, Vec3, check_point, max, norm, pow2};
 use crate::primitive::half_spaces::Planes;
 use crate::runtime::context::Context;
@@ -32,9 +32,8 @@ pub fn escape(
     context: &Context,
 ) -> Result<Option<Vec3>> {
     let trial = Trial { obstacles, mover, tolerance: options.tolerance, context };
-    if trial.deepest(&Vec3::zeros(), true)?.is_none() {
-        return Ok(None);
-    }
+    let Some((first, _)) = trial.deepest(&Vec3::zeros(), false)? else { return Ok(None) };
+    let least = -first.gap - options.tolerance;
     let deviation = |posed: &PosedShape| Ok(posed.true_solid(context)?.solid.mesh.deflection);
     let of_others = near.iter().map(deviation).try_fold(0.0, |most, one: Result<f64>| one.map(|one| max(most, one)))?;
     let spread = deviation(&mover)? + of_others + least_overlap(near[0], mover);
@@ -43,14 +42,16 @@ pub fn escape(
     };
     let early = guess(spread)?;
     if let Some(dir) = options.direction {
-        return trial.along(&dir, norm(&early), norm(&early)).map(Some);
+        return trial.along(&dir, least, max(norm(&early), least)).map(Some);
     }
-    let (pushed, late) = (trial.pushed(early)?, guess(-spread)?);
+    // A thin mover cannot be made smaller by so much, and its early guess is then no such thing.
+    let near_start = if norm(&early) < 4.0 * spread { trial.pushed(Vec3::zeros())? } else { None };
+    let (pushed, late) = (near_start.map_or_else(|| trial.pushed(early), |found| Ok(Some(found)))?, guess(-spread)?);
     // A move that is much shorter than the late one cannot be beaten along that.
     if pushed.is_some_and(|pushed| norm(&pushed) <= max(norm(&late) - 2.0 * spread, norm(&early) + 4.0 * spread)) {
         return Ok(pushed);
     }
-    let along = trial.along(&math::unit(&late).unwrap_or(Vec3::z()), 0.0, norm(&late))?;
+    let along = trial.along(&math::unit(&late).unwrap_or(first.normal), least, max(norm(&late), least))?;
     Ok(Some(pushed.filter(|pushed| norm(pushed) <= norm(&along)).unwrap_or(along)))
 }
 
@@ -62,10 +63,8 @@ impl Trial<'_> {
         let (mover, mut deepest) = (PosedShape { pose: &pose, ..self.mover }, None::<(Finding, f64)>);
         for other in self.obstacles.near(&mover.shape.loose_bounds(&pose))? {
             let tolerance = max(self.tolerance, least_overlap(other, mover));
-            let options = CheckOptions { tolerance, clearance: 0.0, kinds_only: is_enough };
-            let found =
-                check::check(other, mover, &options, self.context)?.filter(|found| found.kind == ClashKind::Clash);
-            if let Some(found) = found.filter(|found| deepest.is_none_or(|deepest| found.depth > deepest.0.depth)) {
+            let found = overlap(other, mover, tolerance, is_enough, self.context)?;
+            if let Some(found) = found.filter(|found| deepest.is_none_or(|deepest| found.gap < deepest.0.gap)) {
                 deepest = Some((found, tolerance));
                 if is_enough {
                     break;
@@ -81,7 +80,7 @@ impl Trial<'_> {
         math::unit(&shift).into_iter().for_each(|dir| planes.add(dir, norm(&shift) / 2.0));
         for _ in 0..MAX_PUSHES {
             let Some((found, tolerance)) = self.deepest(&shift, false)? else { return Ok(Some(shift)) };
-            let push = (found.depth - self.tolerance) * (1.0 + ACCURACY) + tolerance * ACCURACY;
+            let push = (-found.gap - self.tolerance) * (1.0 + ACCURACY) + tolerance * ACCURACY;
             planes.add(found.normal, found.normal.dot(&shift) + push);
             let Some(next) = planes.nearest(&Vec3::zeros()) else { break };
             shift = next;
@@ -95,7 +94,7 @@ impl Trial<'_> {
         let (mut free, mut step) = (guess, 0.0);
         while let Some((found, _)) = self.deepest(&(dir * free), false)? {
             // No move that is shorter than the depth frees it.
-            let least = (found.depth - self.tolerance) * (1.0 + ACCURACY / 2.0);
+            let least = (-found.gap - self.tolerance) * (1.0 + ACCURACY / 2.0);
             step = max(least / max(found.normal.dot(dir), 0.25), 2.0 * step);
             (blocked, free) = (free + least, free + step);
         }

@@ -3,18 +3,23 @@
 mod bodies;
 mod pairs;
 mod queries;
+mod questions;
 
-#[cfg(any(test, feature = "fuzz"))]
-pub use bodies::*;
+mod nodes;
+mod rules;
+
 pub use pairs::*;
 pub use queries::*;
+#[cfg(any(test, feature = "fuzz"))]
+#[allow(unused_imports)]
+pub use {bodies::*, nodes::*, questions::*, rules::*};
 
-use super::arguments::{borrow, handle_output, read_options};
+use super::arguments::{borrow, handle_output, read_options, required};
 use super::boundary::{boundary, free};
 use super::reentry;
 use super::status::{VDE_OK, vde_status};
 use super::threads::{pool, read_thread_config, vde_parallel_for_fn};
-use crate::runtime::error::{Result, fail};
+use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::ThreadConfig;
 use crate::world::{BroadPhase, DEFAULT_MAX_PAIRS, World};
 use libc::c_void;
@@ -105,6 +110,36 @@ pub unsafe extern "C" fn vde_world_new(options: *const vde_world_options, out: *
         handle_output(out)?.write(Box::into_raw(Box::new(vde_world { state, threads })));
         Ok(VDE_OK)
     })
+}
+
+/// Makes a copy of a world, for a check on another thread. It has the same ids, rules and threads, and shares the shapes
+/// and the answers of the checks so far. Its lists are empty until they are asked for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_copy(world: *const vde_world, out: *mut *mut vde_world) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        inspect(world, &|source| {
+            required(out).about("out")?;
+            let state = RwLock::new(WorldState { world: source.try_clone()?, arrays: Default::default() });
+            handle_output(out)?.write(Box::into_raw(Box::new(vde_world { state, threads: (*world).threads })));
+            Ok(VDE_OK)
+        })
+    }
+}
+
+/// Takes over the answers of a copy's checks, finished or not, for the pairs whose shapes and poses have changed in
+/// neither world since the copy was made. The next check uses them, and no list changes until then.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_take_results(world: *mut vde_world, copy: *const vde_world) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(world, &|state| {
+            if std::ptr::eq(world, copy) {
+                fail!(Invalid, "copy: is the world itself");
+            }
+            state.world.take_results(&lock_or_busy(borrow(copy, "copy")?.state.try_read()).about("copy")?.world)
+        })
+    }
 }
 
 /// Frees a world, which must not be inside a call, and drops its references to shapes. NULL is ignored.

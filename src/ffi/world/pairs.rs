@@ -2,12 +2,18 @@
 
 use super::{WorldState, change, vde_world};
 use crate::ffi::arguments::{check_flags, read_growable, required};
-use crate::ffi::check::{vde_clash, vde_clash_options, with_options};
+use crate::ffi::boundary::Host;
+use crate::ffi::check::{
+    VDE_CHECK_FINISH_PAIRS, VDE_CHECK_IN_NODE_FRAMES, VDE_CHECK_WARM_START, read_clash_options, vde_clash,
+    vde_clash_options,
+};
+use crate::ffi::progress::with_reporter;
 use crate::ffi::status::vde_status;
 use crate::ffi::types::vde_body;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory;
-use crate::world::{BodyPair, PairFilter};
+use crate::world::{BodyPair, Judged, PairFilter, Watcher, WorldCheck};
+use libc::c_void;
 
 /// The arrays that the host reads, where the world's own lists have another layout.
 #[derive(Default)]
@@ -137,8 +143,8 @@ pub unsafe extern "C" fn vde_world_collisions(
 
 /// Lists the pairs of bodies that `vde_shape_check` would report. Returns `VDE_OK`.
 ///
-/// The list is sorted and kept as that of `vde_world_candidates` is. With another tolerance, clearance or flags than
-/// the last time, every pair is redone.
+/// The list is sorted and kept as that of `vde_world_candidates` is. A pair is searched again only if no earlier
+/// answer settles it. So a call that is cancelled loses only the pairs in hand, and the next goes on from there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_check(
     world: *mut vde_world,
@@ -147,11 +153,45 @@ pub unsafe extern "C" fn vde_world_check(
     count: *mut usize,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
+    unsafe { vde_world_check_and_visit(world, options, None, std::ptr::null_mut(), items, count) }
+}
+
+/// A visitor of findings.
+pub type vde_clash_fn = Option<unsafe extern "C" fn(user: *mut c_void, items: *const vde_clash, count: usize) -> i32>;
+
+/// `vde_world_check`, which also passes `visit` each finding as it is found, on the calling thread and in no fixed
+/// order. Anything but 0 from `visit` cancels the call.
+///
+/// Findings of the last list come again only if a body of theirs, a rule, a filter or the options have changed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_check_and_visit(
+    world: *mut vde_world,
+    options: *const vde_clash_options,
+    visit: vde_clash_fn,
+    user: *mut c_void,
+    items: *mut *const vde_clash,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
     unsafe {
         return_list(world, (items, "items"), count, |WorldState { world, arrays: HostArrays { clashes, .. } }| {
+            let (options, threads, given) = read_clash_options(options)?;
+            let [is_warm, in_node_frames, finishes_pairs] =
+                [VDE_CHECK_WARM_START, VDE_CHECK_IN_NODE_FRAMES, VDE_CHECK_FINISH_PAIRS]
+                    .map(|flag| given.flags & flag != 0);
+            let (check, host) = (WorldCheck { options, is_warm, in_node_frames }, Host::of_this_call());
+            let found = visit.map(|visit| {
+                move |pair, judged: &Judged| {
+                    let item = vde_clash::judged(pair, judged);
+                    host.call(|| visit(user, &item, 1)) != 0
+                }
+            });
             let mut make_room = |len: usize| memory::reserve(clashes, len.saturating_sub(clashes.len()));
-            with_options(options, |options, context| world.update_findings(options, context, &mut make_room))?;
-            world.findings().update_copy(clashes, vde_clash::new);
+            with_reporter(given.progress, given.user, |progress| {
+                let watcher = Watcher { progress, found: found.as_ref().map(|found| found as _), finishes_pairs };
+                threads.run(|| world.update_findings(&check, watcher, &mut make_room))
+            })?;
+            world.findings().update_copy(clashes, vde_clash::judged);
             Ok(clashes)
         })
     }
@@ -171,7 +211,7 @@ pub unsafe extern "C" fn vde_world_changes(world: *mut vde_world, list: u32, out
             arrays.changes = match list {
                 VDE_LIST_CANDIDATES => world.candidates().changes(<()>::eq),
                 VDE_LIST_COLLISIONS => world.collisions().changes(<()>::eq),
-                VDE_LIST_CHECK => world.findings().changes(|a, b| a.kind == b.kind),
+                VDE_LIST_CHECK => world.findings().changes(|a, b| a.finding.kind == b.finding.kind),
                 other => fail!(Invalid, "list: is {other}, which is no VDE_LIST_*"),
             }?;
             let [(began, began_count), (ended, ended_count)] =

@@ -104,6 +104,15 @@ pub fn try_collect<T>(source: impl Iterator<Item = Result<T>>) -> Result<Vec<T>>
     Ok(items)
 }
 
+pub fn cloned_map<K: Clone + Eq + Hash, V: Clone, S: BuildHasher + Default>(
+    map: &HashMap<K, V, S>,
+) -> Result<HashMap<K, V, S>> {
+    let mut copy = HashMap::default();
+    reserve(&mut copy, map.len())?;
+    copy.extend(map.iter().map(|(key, value)| (key.clone(), value.clone())));
+    Ok(copy)
+}
+
 pub trait TryPush<T> {
     fn try_push(&mut self, item: T) -> Result<()>;
 }

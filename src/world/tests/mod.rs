@@ -1,11 +1,12 @@
 //! Tests of a world's lists against a brute-force model.
 
+mod hosted;
 mod motion;
 mod queries;
 
 use super::pair_cache::PairCache;
 use super::*;
-use crate::check::{self, CheckOptions, Finding};
+use crate::check::{self, CheckOptions};
 use crate::convex::Convex;
 use crate::math::Vec3;
 use crate::query;
@@ -143,7 +144,7 @@ fn updated<V: Copy + PartialEq>(
 fn each_list_equals_brute_force_through_thousands_of_changes() {
     let (mut random, mut model, shapes) = (Random::new(30), Model::default(), shapes());
     let mut worlds = [BroadPhase::Auto, BroadPhase::Sweep, BroadPhase::Tree].map(|kind| World::new(kind, 10_000));
-    let mut copies = [(); 3].map(|()| (Vec::new(), Vec::new(), Vec::<(BodyPair, Finding)>::new()));
+    let mut copies = [(); 3].map(|()| (Vec::new(), Vec::new(), Vec::<(BodyPair, Judged)>::new()));
     let mut totals = [0; 3];
     for step in 0..3000 {
         model.change(&mut worlds, &shapes, &mut random);
@@ -167,9 +168,18 @@ fn each_list_equals_brute_force_through_thousands_of_changes() {
         if step % 100 < 10 && random.below(2) == 0 {
             let options = CheckOptions { tolerance: 0.01, clearance: [0.5, 0.2][step / 505 % 2], kinds_only: true };
             let alone = |[a, b]: BodyPair| check::check(model.posed(a), model.posed(b), &options, &Default::default());
-            let expected: Vec<_> = model.pairs().filter_map(|p| Some((p, alone(p).unwrap()?))).collect();
+            let expected: Vec<_> = model
+                .pairs()
+                .filter_map(|p| Some((p, Judged { finding: alone(p).unwrap()?, rule: 0, options })))
+                .collect();
             for (world, (.., copy)) in worlds.iter_mut().zip(&mut copies) {
-                let update = |world: &mut World| world.update_findings(&options, &Context::default(), &mut |_| Ok(()));
+                let update = |world: &mut World| {
+                    world.update_findings(
+                        &WorldCheck { options, ..Default::default() },
+                        Watcher::default(),
+                        &mut |_| Ok(()),
+                    )
+                };
                 updated(world, World::findings, copy, update);
                 // The text of a double is as good as its bits.
                 assert_eq!(format!("{copy:?}"), format!("{expected:?}"));
@@ -237,9 +247,11 @@ fn a_check_redoes_only_what_moved_and_loses_nothing_when_cancelled() {
     let check = |world: &mut World, most: usize| {
         let last = Cell::new((0, 0));
         let report = |done, total| last.replace((done, total)).0 > done || done > most;
-        let outcome = Context::run(Default::default(), Some(&report), |context| {
-            world.update_findings(&CheckOptions::default(), context, &mut |_| Ok(()))
-        });
+        let outcome = world.update_findings(
+            &WorldCheck::default(),
+            Watcher { progress: Some(&report), ..Watcher::default() },
+            &mut |_| Ok(()),
+        );
         outcome.map(|()| (last.get(), world.findings().pairs().len())).map_err(|error| error.kind())
     };
     assert_eq!(check(&mut world, 3), Err(ErrorKind::Cancelled));
