@@ -64,18 +64,17 @@ pub fn still_clashing(
         let other = &solids[1 - side];
         let (mut point, to_own) =
             (RelativePose::new(own.solid, other.solid).apply(&points[side]), RelativePose::new(other.solid, own.solid));
-        let inside = |point: &Vec3| match other.bounds().meets(&math::Aabb::of_point(point)) {
-            true => other.locate(point).map(|at| at.filter(|at| at.is_inside).map(|at| at.nearest)),
-            false => Ok(None),
-        };
-        let Some(mut nearest) = inside(&point)? else { continue };
+        let Some(mut nearest) = other.nearest_from_inside(&point)? else { continue };
         let doubt = |triangle: u32| other.faces.doubt(triangle).tolerance + other.faces.doubt(triangle).deflection;
         let of_own = if own.faces.brep.is_plain() { own.faces.deflection } else { 0.0 };
         let enough = CERTAIN * (tolerances.true_depth + of_own + doubt(nearest.triangle));
         for _ in 0..if nearest.distance < 8.0 * enough { MAX_STEPS } else { 0 } {
             let way = math::unit(&(point - nearest.point)).unwrap_or_default() * max(nearest.distance, enough);
-            let Some(next) = inside(&(point + way))?.filter(|next| next.distance > nearest.distance) else { break };
-            if !own.locate(&to_own.apply(&(point + way)))?.is_some_and(|at| at.is_inside) {
+            let Some(next) = other.nearest_from_inside(&(point + way))?.filter(|next| next.distance > nearest.distance)
+            else {
+                break;
+            };
+            if own.nearest_from_inside(&to_own.apply(&(point + way)))?.is_none() {
                 break;
             }
             (point, nearest) = (point + way, next);

@@ -114,6 +114,18 @@ impl<'a> TrueSolid<'a> {
         Ok(Some(Location { nearest, is_inside, rivals }))
     }
 
+    /// [`TrueSolid::locate`] for less, where the normal does not matter. `None` outside.
+    pub fn nearest_from_inside(&self, point: &Vec3) -> Result<Option<Nearest>> {
+        if !self.bounds().meets(&Aabb::of_point(point)) || self.faces.brep.is_plain() && !self.mesh_contains(point) {
+            return Ok(None);
+        }
+        if !self.faces.brep.is_plain() {
+            return Ok(self.locate(point)?.filter(|at| at.is_inside).map(|at| at.nearest));
+        }
+        let flat = self.solid.boundary().nearest(point, f64::INFINITY)?;
+        Ok(flat.map(|flat| Nearest::on_flat(point, flat.point, flat.index, &flat.triangle)))
+    }
+
     /// Whether a point is inside, given the nearest points of the faces around it.
     fn is_behind(&self, point: &Vec3, found: &[Nearest]) -> Result<bool> {
         let (nearest, way) = (&found[0], point - found[0].point);

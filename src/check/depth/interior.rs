@@ -7,6 +7,8 @@ use super::seeds::{Seed, Seeds};
 use super::{DepthSearch, PosedSolidMesh, Sample};
 use crate::check::accuracy::{CERTAIN_CLASH, SUFFICIENT_DEPTH};
 use crate::math::{self, Aabb, Vec3, gilbert, max, min};
+use crate::mesh::TrianglePair;
+use crate::primitive::clip_polygon::section;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
@@ -39,6 +41,8 @@ const OWN_SEEDS: usize = 2048;
 
 const FIRST_CELLS: usize = 7;
 
+const CROSSINGS: usize = 6;
+
 impl<'a> DepthSearch<'a> {
     /// Takes a sample that is deeper than the best. After a large gain it climbs, since a high threshold saves work.
     pub(super) fn take(&mut self, sample: Sample) -> Result<()> {
@@ -59,6 +63,42 @@ impl<'a> DepthSearch<'a> {
             Some(sample) if sample.depth > self.query.tolerance => self.ascend(sample),
             _ => Ok(()),
         }
+    }
+
+    /// Climbs from just behind both triangles of a few `pairs` that cross steeply. Where parts cut through each other,
+    /// that spares the proof that they do not. `side` is the intruder's place in a pair.
+    pub(super) fn try_crossings(&mut self, pairs: &[TrianglePair], side: usize) -> Result<()> {
+        for pair in pairs.iter().step_by(pairs.len().div_ceil(CROSSINGS).max(1)) {
+            if self.is_clash() || self.is_over() {
+                break;
+            }
+            let ([own, other], turn) = ([pair[side], pair[1 - side]], self.to_container.rotation.determinant());
+            let triangles = [self.triangle(own), self.container.topology.triangle(other)];
+            let facings = [self.intruder.solid.facing(own) * turn.signum(), self.container.solid.facing(other)];
+            let [a, b] = [0, 1].map(|k| math::rough_normal(&triangles[k]).unwrap_or_default() * facings[k]);
+            let heights =
+                |k: usize, normal: &Vec3| triangles[k].map(|corner| normal.dot(&(corner - triangles[1 - k][0])));
+            let is_through = |heights: [f64; 3]| heights.iter().any(|&height| height < -self.query.tolerance);
+            let (cosine, along) = (a.dot(&b), a.cross(&b));
+            let sections = [section(&triangles[0], heights(0, &b)), section(&triangles[1], heights(1, &a))];
+            let ([Some(first), Some(second)], true) = (sections, cosine > -0.95 && is_through(heights(0, &b))) else {
+                continue;
+            };
+            // The middle two of the four ends bound the crossing.
+            let mut ends = [first[0], first[1], second[0], second[1]];
+            sort::few_by(&mut ends, |p, q| along.dot(p).total_cmp(&along.dot(q)));
+            let point = (ends[1] + ends[2]) / 2.0
+                - ((b - a * cosine) * 1.25 + (a - b * cosine) * 0.125)
+                    * (self.query.tolerance / max(1.0 - cosine * cosine, 0.125));
+            if self.container.boundary().nearest(&point, self.query.tolerance)?.is_none()
+                && self.container.estimated_winding(&point) >= INSIDE
+                && self.is_in_intruder(&point)
+                && let Some(sample) = self.measure(&point)?
+            {
+                self.ascend(sample)?;
+            }
+        }
+        Ok(())
     }
 
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
@@ -248,10 +288,14 @@ impl<'a> DepthSearch<'a> {
             if height + radius <= self.threshold() {
                 continue;
             }
-            if self.is_in_intruder(&middle) {
-                if height > 0.0 {
-                    starts.try_push(sample)?;
+            // Outside the container, the intruder's side only matters if its surface is not in the cell.
+            let is_near = || self.intruder.mesh.nearest(&self.to_intruder.apply(&middle), radius).is_some();
+            if height <= 0.0 {
+                if !is_near() && !self.is_in_intruder(&middle) {
+                    continue;
                 }
+            } else if self.is_in_intruder(&middle) {
+                starts.try_push(sample)?;
                 if !is_promising && height > 0.5 * self.threshold() {
                     (is_promising, budget) = (true, cells_allowed);
                 }
@@ -259,7 +303,7 @@ impl<'a> DepthSearch<'a> {
                     self.ascend(sample)?;
                     budget = if self.is_over() { 0 } else { budget.min(self.search_budget().cells) };
                 }
-            } else if self.intruder.mesh.nearest(&self.to_intruder.apply(&middle), radius).is_none() {
+            } else if !is_near() {
                 continue;
             }
             let (axis, mut low, mut high) = ((cell.max - cell.min).imax(), cell, cell);

@@ -228,6 +228,7 @@ pub fn deepest_point(
     for side in 0..if pairs.is_some_and(<[_]>::is_empty) { 0 } else { 2 } {
         learn(&mut searches, side);
         searches[side].try_middle()?;
+        searches[side].try_crossings(pairs.unwrap_or_default(), side)?;
         if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
             return Ok((Depth::Clash(witness), Suspects(None)));
         }
