@@ -31,10 +31,10 @@ fn run(input: &mut Input) {
             Model::set_enabled,
             Model::set_filter,
             Model::ignore,
-Model::set_rule,
-Model::set_node,
-Model::change_node,
-Model::check_in_copy,
+            Model::set_rule,
+            Model::set_node,
+            Model::change_node,
+            Model::check_in_copy,
             Model::candidates,
             Model::collisions,
             Model::check,
@@ -54,10 +54,11 @@ type Pair = [vde_body; 2];
 struct Body {
     part: Part,
     options: vde_body_options,
-class: u32,
-/// Node 1 is within node 0.
-node: vde_node,
-} impl Body {
+    class: u32,
+    /// Node 1 is within node 0.
+    node: vde_node,
+}
+impl Body {
     fn groups(&self) -> u64 {
         self.options.groups.max(1)
     }
@@ -75,9 +76,9 @@ struct Model {
     next: vde_body,
     ignored: BTreeSet<Pair>,
     filter: vde_pair_filter,
-/// By whether it is of bodies, and by its bodies or classes.
-rules: BTreeMap<(bool, Pair), vde_rule>,
-is_one_part: [bool; 2],
+    /// By whether it is of bodies, and by its bodies or classes.
+    rules: BTreeMap<(bool, Pair), vde_rule>,
+    is_one_part: [bool; 2],
     /// The pairs of each list at its last call, with their kinds.
     lists: BTreeMap<u32, BTreeSet<(Pair, i32)>>,
     clash_options: vde_clash_options,
@@ -102,13 +103,15 @@ impl Model {
         for (world, parent) in worlds.into_iter().flat_map(|world| [(world, VDE_NO_INDEX), (world, 0)]) {
             ask(|out| unsafe { vde_world_add_node(world, parent, std::ptr::null(), out) }).value();
         }
-        Self { worlds, parts: (0..=input.below(3)).map(|_| Part::any(input, 16)).collect(),
+        Self {
+            worlds,
+            parts: (0..=input.below(3)).map(|_| Part::any(input, 16)).collect(),
             bodies: BTreeMap::new(),
             next: 0,
             ignored: BTreeSet::new(),
             filter: options!(vde_pair_filter {}),
-rules: BTreeMap::new(),
-is_one_part: [false; 2],
+            rules: BTreeMap::new(),
+            is_one_part: [false; 2],
             lists: BTreeMap::new(),
             clash_options: options!(vde_clash_options {}),
         }
@@ -145,7 +148,8 @@ is_one_part: [false; 2],
         }
         if faults.is_empty() {
             let part = part.at(Pose::new(&pose.m).unwrap());
-            self.bodies.insert(self.next, Body { part, options: options!(vde_body_options {}), class: 0, node: VDE_NO_INDEX });
+            self.bodies
+                .insert(self.next, Body { part, options: options!(vde_body_options {}), class: 0, node: VDE_NO_INDEX });
             self.next += 1;
         }
     }
@@ -242,8 +246,12 @@ is_one_part: [false; 2],
     fn set_rule(&mut self, input: &mut Input) {
         let (a, b, is_of_bodies) = (self.id(input), self.id(input), input.one_in(2));
         let flags = input.pick(&[VDE_RULE_CLEARANCE, VDE_RULE_TOLERANCE, VDE_RULE_IGNORE, 8]);
-        let [tolerance, clearance] = [VDE_RULE_TOLERANCE, VDE_RULE_CLEARANCE].map(|flag| if flags == flag { input.length() } else { 0.0 });
-        let (rule, faults) = (options!(vde_rule { flags, tolerance, clearance, id: a % 7 }), Faults::none().when(flags == 8, VDE_ERR_INVALID));
+        let [tolerance, clearance] =
+            [VDE_RULE_TOLERANCE, VDE_RULE_CLEARANCE].map(|flag| if flags == flag { input.length() } else { 0.0 });
+        let (rule, faults) = (
+            options!(vde_rule { flags, tolerance, clearance, id: a % 7 }),
+            Faults::none().when(flags == 8, VDE_ERR_INVALID),
+        );
         let (key, is_set) = if is_of_bodies {
             let faults = faults.when(a == b, VDE_ERR_INVALID).when(!self.stale(&[a, b]).is_empty(), VDE_ERR_INDEX);
             ([a.min(b), a.max(b)], self.change(faults, |world| unsafe { vde_world_set_body_rule(world, a, b, &rule) }))
@@ -267,9 +275,13 @@ is_one_part: [false; 2],
 
     fn change_node(&mut self, input: &mut Input) {
         let (node, is_one_part) = (input.below(2), input.one_in(2));
-        self.change(Faults::none(), |world| unsafe { vde_world_set_node_flags(world, node as u32, u32::from(is_one_part) * VDE_NODE_ONE_PART) });
+        self.change(Faults::none(), |world| unsafe {
+            vde_world_set_node_flags(world, node as u32, u32::from(is_one_part) * VDE_NODE_ONE_PART)
+        });
         self.is_one_part[node] = is_one_part;
-        self.change(Faults::none().when(true, VDE_ERR_INVALID), |world| unsafe { vde_world_set_node_parent(world, 0, node as u32, std::ptr::null()) });
+        self.change(Faults::none().when(true, VDE_ERR_INVALID), |world| unsafe {
+            vde_world_set_node_parent(world, 0, node as u32, std::ptr::null())
+        });
     }
 
     fn ignore(&mut self, input: &mut Input) {
@@ -284,7 +296,7 @@ is_one_part: [false; 2],
 }
 
 unsafe extern "C" fn cancel(_: *mut c_void, done: usize, total: usize) -> i32 {
-(2 * done >= total).into()
+    (2 * done >= total).into()
 }
 
 /// Lists.
@@ -366,7 +378,12 @@ impl Model {
         let options = vde_clash_options { flags, progress: input.one_in(2).then_some(cancel), ..self.clash_options };
         for (world, copy) in self.worlds.into_iter().zip(copies) {
             unsafe {
-                assert!([VDE_OK, VDE_ERR_CANCELLED].contains(&vde_world_check(copy, &options, &mut std::ptr::null(), &mut 0)));
+                assert!([VDE_OK, VDE_ERR_CANCELLED].contains(&vde_world_check(
+                    copy,
+                    &options,
+                    &mut std::ptr::null(),
+                    &mut 0
+                )));
                 assert_eq!(vde_world_take_results(world, copy), VDE_OK);
                 vde_world_free(copy);
             }
@@ -401,7 +418,12 @@ impl Model {
                 None => {}
             }
             let found = p.check(q, &own).hit()?;
-            Some(vde_clash { a, b, flags: found.flags | rule.map_or(0, |rule| rule.id) << VDE_FLAG_RULE_SHIFT, ..found })
+            Some(vde_clash {
+                a,
+                b,
+                flags: found.flags | rule.map_or(0, |rule| rule.id) << VDE_FLAG_RULE_SHIFT,
+                ..found
+            })
         };
         let expected: Vec<vde_clash> = self.pairs().into_iter().filter_map(alone).collect();
         let replies = |list: &[vde_clash]| Vec::from_iter(list.iter().map(|item| Reply::from(Some(*item))));
