@@ -46,7 +46,7 @@ void approaches(bool turns, double margin) {
 }
 
 /// One bush on the flat end of another. Their faces are askew to the axes of their trees.
-void slides(const char *name, double gap, double angle, const CastOptions &options) {
+void slides(const char *name, double gap, double angle, const CastOptions &options, double target) {
     Part part = bush(0.3, 1.5, 0.2, 300, 100);
     const Pose tilt = Pose::rotation({1, 2, 0}, 0.7);
     for (Point3D &vertex : part.vertices) vertex = tilt.apply(vertex);
@@ -61,7 +61,24 @@ void slides(const char *name, double gap, double angle, const CastOptions &optio
             {Pose::translation(tilt.apply({-1, y, 0.4 + gap})), turned.translated(tilt.apply({1, -y, 0.4 + gap}))},
             options);
     }
-    times.print(name, 100);
+    times.print(name, target);
+}
+
+/// A lid opens about the edge on which it rests.
+void hinge() {
+    const auto half = [](double z) {
+        Part part = bush(3, 15, 2, 64, 16);
+        for (Point3D &vertex : part.vertices) vertex = vertex + Vector3D{15, 0, z};
+        return part.shape();
+    };
+    const Shape body = half(-2), lid = half(2);
+    const Motion opening{{}, Pose::rotation({0, 1, 0}, -2)};
+    const auto open = [&](double tolerance) {
+        if (cast(body, {}, lid, opening, {0, true, tolerance})) std::abort();
+    };
+    const auto times = race(5, {[&] { open(0); }, [&] { open(0.01); }});
+    print_time("a hinge with no tolerance", times[0]);
+    print_at_most("  over one with a tolerance", times[0] / times[1], 10);
 }
 
 } // namespace
@@ -69,7 +86,8 @@ void slides(const char *name, double gap, double angle, const CastOptions &optio
 int main() {
     for (bool turns : {false, true})
         for (double margin : {0.01, 0.0}) approaches(turns, margin);
-    slides("a slide 2% outside the margin", 0.00102, 0, {0.001});
-    slides("the same while spinning", 0.00102, 1, {0.001});
-    slides("a slide in contact", 0, 0, {0, true});
+    slides("a slide 2% outside the margin", 0.00102, 0, {0.001}, 100);
+    slides("the same while spinning", 0.00102, 1, {0.001}, 100);
+    slides("a slide in contact", 0, 0, {0, true}, 20);
+    hinge();
 }

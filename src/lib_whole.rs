@@ -27,13 +27,15 @@ mod query;
 
 mod broad;
 mod bsp;
-mod motion;
 
 mod check;
 
 mod describe;
+mod motion;
 
 mod world;
+
+mod mechanism;
 
 mod ffi;
 

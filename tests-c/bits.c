@@ -201,6 +201,34 @@ static void overlaps(void) {
     }
 }
 
+static void mechanisms(void) {
+    vde_joint joints[3];
+    vde_link links[3];
+    double states[3 * 200];
+    uint8_t answers[200];
+    vde_world *world = NULL;
+    vde_mechanism *arm = NULL;
+    mix_status(vde_world_new(NULL, &world));
+    for (uint32_t i = 0; i < 6; i++) {
+        const vde_pose at = pose(50);
+        MIX(vde_body, vde_world_add(world, shapes[i], &at, &out));
+    }
+    for (uint32_t i = 0; i < 3; i++) {
+        joints[i] = (vde_joint){VDE_JOINT_REVOLUTE, i - 1, pose(30), {0, 0.1 * i, 1}, 0.1 * i, {0, 0}};
+        links[i] = (vde_link){2 * i, i, pose(20)};
+    }
+    for (int i = 0; i < 3 * 200; i++) states[i] = 0.1 * below(30);
+    mix_status(vde_mechanism_new(world, joints, 3, links, 3, NULL, &arm));
+    mix_status(vde_mechanism_within(arm, states, 200, 0.1, NULL, answers));
+    mix(answers, sizeof answers);
+    for (int i = 0; i < 6; i++) {
+        MIX(vde_path_hit, vde_mechanism_cast(arm, states + 30 * i, 10, 0.1, NULL, &out));
+        MIX(vde_path_hit, vde_mechanism_clearance(arm, states + 30 * i, 2, 0.01, NULL, &out));
+    }
+    vde_mechanism_free(arm);
+    vde_world_free(world);
+}
+
 static uint64_t hash_of(void (*queries)(void), uint32_t threads) {
     state = 1, hash = 0;
     mix_status(vde_set_thread_count(threads));
@@ -228,5 +256,6 @@ int main(void) {
     print("traces", traces);
     print("check", check);
     print("overlaps", overlaps);
+    print("mechanisms", mechanisms);
     return finish();
 }

@@ -28,6 +28,36 @@ static void cancelling(const Shape &cube) {
     CHECK(std::abs(slide().pose.m[0][3] - (tiles - 1)) < 1e-6 && last_done == 1);
 }
 
+// A ball starts a tenth deep in the top of a cube.
+static void sunk(const Shape &cube, const Shape &ball) {
+    const Pose start = Pose::translation({0.5, 0.5, 1.15}), buried = Pose::translation({0.5, 0.5, 0.5});
+    Sunk told;
+    CastOptions options{0, true};
+    options.sunk = &told;
+    CHECK(!cast(cube, {}, ball, {start, start.translated({0, 0, 5})}, options));
+    CHECK(std::abs(told.depth - 0.1) < 0.008 && told.normal.z > 0.99 && told.body == VDE_NO_INDEX);
+    CHECK(cast(cube, {}, ball, {start, buried}, options)->time < 1e-6);
+    CHECK(!cast(cube, {}, ball, Motion::resting(buried), options) && told.depth == 0);
+    options.solids = true;
+    CHECK(!cast(cube, {}, ball, Motion::resting(buried), options) && told.depth > 0.45);
+}
+
+static void mechanism(const Shape &cube, const Shape &ball) {
+    World world;
+    world.add(cube);
+    const Body moved = world.add(ball);
+    using Joint = Mechanism::Joint;
+    const Mechanism drill(world, {Joint::prismatic({1, 0, 0}), Joint::screw({0, 0, -1}, 0.5, {}, 0)},
+                          {{moved, 1, Pose::translation({0, 0, 3.25})}});
+    CHECK(near(drill.pose({0.5, 2}, moved).apply({}), {0.5, 0, 2.25}));
+    CHECK(near(drill.cast({0.5, 0, 0.5, 8}, 0)->time, 0.5) && drill.meetings({0.5, 0, 0.5, 8}, 0).size() == 1);
+    CHECK(drill.within({0.5, 0, 0.5, 5}, 0) == std::vector<std::uint8_t>{0, 1});
+    CHECK_THROWS(VDE_ERR_INVALID, drill.cast({1, 2, 3}, 0));
+
+    const std::vector<Pose> poses{Pose::translation({-5, 0.5, 2}), Pose::translation({5, 0.5, 2})};
+    CHECK(std::abs(Mechanism::sampled(world, {moved}).clearance(poses, 1e-4)->distance - 0.75) <= 1e-4);
+}
+
 int main() {
     const Shape cube = cube_mesh(), ball = Shape::sphere(0.25);
     const Motion fall{Pose::translation({0.5, 0.5, 3.25}), Pose::translation({0.5, 0.5, -0.75})};
@@ -55,5 +85,7 @@ int main() {
     CHECK(near(contact_impulse({}, falling, impact->point_a, impact->normal, 0.5, 0)->velocity_b.linear, {0, 0, 2}));
 
     cancelling(cube);
+    sunk(cube, ball);
+    mechanism(cube, ball);
     return finish();
 }

@@ -126,6 +126,32 @@ static vde_status cast(void) {
     return status;
 }
 
+static vde_status sunk_cast(void) {
+    const vde_motion still = {moved(0, 0, 0), moved(0, 0, 0)}, sinking = {moved(0.5, 0, 0.2), moved(0.5, 0, 0)};
+    vde_sunk sunk;
+    const vde_cast_options options = {.struct_size = sizeof options, .flags = VDE_CAST_FROM_CONTACT, .sunk = &sunk};
+    const vde_status status = vde_shape_cast_with_options(scene.ring, &still, scene.cube, &sinking, &options, NULL);
+    if (status >= 0) DIGEST(sunk);
+    return status;
+}
+
+static vde_status mechanism(void) {
+    const vde_joint joint = {VDE_JOINT_REVOLUTE, VDE_NO_INDEX, moved(2, 0, 2), {1, 0, 0}, 0, {0, 0}};
+    const vde_link link = {0, 0, moved(0, 1, 0)};
+    const double states[] = {0, -2};
+    vde_mechanism *made = NULL;
+    vde_path_hit hit;
+    uint8_t answers[2];
+    vde_status status = vde_mechanism_new(scene.world, &joint, 1, &link, 1, NULL, &made);
+    if (status >= 0) status = vde_mechanism_within(made, states, 2, 0.1, NULL, answers);
+    if (status >= 0) status = vde_mechanism_meetings(made, states, 2, 0.1, NULL, NULL, NULL);
+    if (status >= 0) status = vde_mechanism_clearance(made, states, 2, 0.1, NULL, &hit);
+    if (status >= 0) status = vde_mechanism_cast(made, states, 2, 0.1, NULL, &hit);
+    if (status > 0) DIGEST(hit), DIGEST(answers);
+    vde_mechanism_free(made);
+    return status;
+}
+
 static vde_status needles(void) {
     vde_closest closest;
     const vde_status status = vde_shape_distance(scene.needles[0], NULL, scene.needles[1], NULL, INFINITY, &closest);
@@ -240,6 +266,8 @@ static const Job jobs[] = {
     {"details", details, 8, RING},
     {"curved details", curved_details, 4, RING},
     {"cast", cast, 12, RING},
+    {"sunk cast", sunk_cast, 6, RING},
+    {"mechanism", mechanism, 2, NEW_WORLD},
     {"needles", needles, 50, TWO_NEEDLES},
     {"bodies", bodies, 40, EMPTY_WORLD},
     {"collisions", collisions, 30, NEW_WORLD},

@@ -1,5 +1,5 @@
-# Two short programs on casts and probes. Each is also a test.
-foreach(name drag vehicle)
+# Short programs on casts, mechanisms and probes. Each is also a test.
+foreach(name drag hinge vehicle)
   vde_add_program(${name} ${name}.cpp)
   if(VDE_BUILD_TESTS)
     add_test(NAME example_${name} COMMAND ${name})
@@ -7,5 +7,6 @@ foreach(name drag vehicle)
 endforeach()
 if(VDE_BUILD_TESTS)
   set_tests_properties(example_drag PROPERTIES LABELS cast)
+  set_tests_properties(example_hinge PROPERTIES LABELS mechanism)
   set_tests_properties(example_vehicle PROPERTIES LABELS probe)
 endif()

@@ -121,6 +121,10 @@
  *
  * 20. Collision response
  *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
+ *
+ * 21. Mechanisms
+ *       vde_mechanism_new  vde_mechanism_free  vde_mechanism_pose  vde_mechanism_within  vde_mechanism_cast
+ *       vde_mechanism_clearance  vde_mechanism_meetings
  */
 
 #ifdef __cplusplus
@@ -2896,6 +2900,11 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
 #define VDE_CAST_FROM_CONTACT 1
 
 /**
+ * For `vde_cast_options.flags`: a mesh is a solid, so a shape that starts inside it overlaps it.
+ */
+#define VDE_CAST_SOLIDS 2
+
+/**
  * A motion from `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape
  * rotates about a fixed axis by the smaller angle, both at constant speed. Both poses are mirrors, or neither is.
  */
@@ -2926,6 +2935,30 @@ typedef struct vde_impact {
 } vde_impact;
 
 /**
+ * How far the shapes of a cast from contact are in each other at its start, if that is more than it allows.
+ */
+typedef struct vde_sunk {
+    /**
+     * 0 if they are not sunk.
+     */
+    double depth;
+    /**
+     * A point of each shape, `depth` apart.
+     */
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * The way out for B, of unit length.
+     */
+    struct vde_vec3 normal;
+    /**
+     * In a world, the body that the shape is deepest in, which is A. Otherwise `VDE_NO_INDEX`.
+     */
+    vde_body body;
+    uint32_t reserved;
+} vde_sunk;
+
+/**
  * The options of a cast or a slide.
  */
 typedef struct vde_cast_options {
@@ -2947,6 +2980,11 @@ typedef struct vde_cast_options {
      */
     vde_progress_fn progress;
     void *user;
+    /**
+     * Is told whether the shapes start sunk in each other, be the cast a hit or a miss. Only a cast from contact measures
+     * that. May be NULL.
+     */
+    struct vde_sunk *sunk;
 } vde_cast_options;
 
 /**
@@ -3169,6 +3207,223 @@ vde_status vde_contact_impulse(const struct vde_rigid_body *a,
                                double restitution,
                                double friction,
                                struct vde_impulse *out);
+
+/* == 21. Mechanisms ================================================================================================ */
+
+/**
+ * For `vde_joint.kind`: its value is an angle in radians, of any size.
+ */
+#define VDE_JOINT_REVOLUTE 1
+
+/**
+ * Its value is a length.
+ */
+#define VDE_JOINT_PRISMATIC 2
+
+/**
+ * Its value is a pose: the 12 numbers of a `vde_pose`. From one state to the next it moves as a `vde_motion` does. Use
+ * it for what the host solves itself, such as closed linkages, gears and cams. It has no axis.
+ */
+#define VDE_JOINT_FREE 3
+
+/**
+ * For `vde_path_options.flags`: a pair that is within the margin or the tolerance in the first state, as a shaft in its
+ * bush is, may stay so. It counts only where it becomes a clash or, if it starts as one, goes deeper.
+ */
+#define VDE_PATH_FROM_CONTACT 1
+
+/**
+ * A tree of joints that carries some bodies of a world. Its bodies are solids.
+ *
+ * It keeps the world's bodies, poses and pair filters as they were when it was made. It never changes, so many threads
+ * may query it, and it may outlive the world. Its pairs are those that the filters allow, but for two bodies that
+ * cannot move against each other.
+ */
+typedef struct vde_mechanism vde_mechanism;
+
+/**
+ * A joint's frame is its parent's frame, times `origin`, times its own move about or along `axis`.
+ */
+typedef struct vde_joint {
+    /**
+     * `VDE_JOINT_*`.
+     */
+    uint32_t kind;
+    /**
+     * An earlier joint, or `VDE_NO_INDEX` for the world.
+     */
+    uint32_t parent;
+    struct vde_pose origin;
+    /**
+     * Of any length but zero.
+     */
+    struct vde_vec3 axis;
+    /**
+     * How far a revolute joint advances along its axis in one radian, which makes it a screw.
+     */
+    double pitch;
+    /**
+     * Must be 0.
+     */
+    uint64_t reserved[2];
+} vde_joint;
+
+/**
+ * A body that a joint carries. Its pose is the joint's frame times `offset`.
+ */
+typedef struct vde_link {
+    vde_body body;
+    uint32_t joint;
+    struct vde_pose offset;
+} vde_link;
+
+typedef struct vde_mechanism_options {
+    uint32_t struct_size;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} vde_mechanism_options;
+
+/**
+ * The options of a query on a mechanism's states.
+ */
+typedef struct vde_path_options {
+    uint32_t struct_size;
+    /**
+     * `VDE_PATH_*`.
+     */
+    uint32_t flags;
+    /**
+     * With `VDE_PATH_FROM_CONTACT`, how far such a pair may overlap.
+     */
+    double tolerance;
+    /**
+     * May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+    /**
+     * The most threads. 0 leaves it to `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} vde_path_options;
+
+/**
+ * Two bodies at one time of a path.
+ */
+typedef struct vde_path_hit {
+    /**
+     * State `k` is at time `k`, and the joints move at constant rates in between.
+     */
+    double time;
+    double distance;
+    /**
+     * `a < b`.
+     */
+    vde_body a;
+    vde_body b;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    uint64_t reserved[2];
+} vde_path_hit;
+
+/**
+ * An interval of time in which two bodies are within the margin.
+ */
+typedef struct vde_meeting {
+    double start;
+    double end;
+    /**
+     * `a < b`.
+     */
+    vde_body a;
+    vde_body b;
+} vde_meeting;
+
+/**
+ * A visitor of meetings.
+ */
+typedef int32_t (*vde_meeting_fn)(void *user, const struct vde_meeting *items, size_t count);
+
+/**
+ * Makes a mechanism. A body that is on no link stays where the world has it.
+ */
+VDE_API
+vde_status vde_mechanism_new(const struct vde_world *world,
+                             const struct vde_joint *joints,
+                             size_t joint_count,
+                             const struct vde_link *links,
+                             size_t link_count,
+                             const struct vde_mechanism_options *options,
+                             struct vde_mechanism **out);
+
+/**
+ * Frees a mechanism. NULL is allowed.
+ */
+VDE_API void vde_mechanism_free(struct vde_mechanism *mechanism);
+
+/**
+ * The pose of a body in one state, which holds the joints' values in their order.
+ */
+VDE_API
+vde_status vde_mechanism_pose(const struct vde_mechanism *mechanism,
+                              const double *state,
+                              vde_body body,
+                              struct vde_pose *out);
+
+/**
+ * For each state, writes 1 to `out` if some pair is within `margin`, and otherwise 0. `VDE_HIT` if any is 1.
+ *
+ * `states` holds the joints' values in their order, `state_count` times.
+ */
+VDE_API
+vde_status vde_mechanism_within(const struct vde_mechanism *mechanism,
+                                const double *states,
+                                size_t state_count,
+                                double margin,
+                                const struct vde_path_options *options,
+                                uint8_t *out);
+
+/**
+ * The first time on the path through some states at which a pair comes within `margin`. As with any cast, it is never
+ * late. Ties go to the lowest pair.
+ */
+VDE_API
+vde_status vde_mechanism_cast(const struct vde_mechanism *mechanism,
+                              const double *states,
+                              size_t state_count,
+                              double margin,
+                              const struct vde_path_options *options,
+                              struct vde_path_hit *out);
+
+/**
+ * A time and a pair whose distance is at most `accuracy` above the least of the whole path. `VDE_MISS` if there are no
+ * pairs. With `VDE_PATH_FROM_CONTACT`, those that start within the tolerance are left out.
+ */
+VDE_API
+vde_status vde_mechanism_clearance(const struct vde_mechanism *mechanism,
+                                   const double *states,
+                                   size_t state_count,
+                                   double accuracy,
+                                   const struct vde_path_options *options,
+                                   struct vde_path_hit *out);
+
+/**
+ * Every pair that comes within `margin` on a path, once for each interval of time in which it is, by their starts.
+ */
+VDE_API
+vde_status vde_mechanism_meetings(const struct vde_mechanism *mechanism,
+                                  const double *states,
+                                  size_t state_count,
+                                  double margin,
+                                  const struct vde_path_options *options,
+                                  vde_meeting_fn visit,
+                                  void *user);
 
 #ifdef __cplusplus
 }  // extern "C"

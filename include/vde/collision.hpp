@@ -22,6 +22,7 @@
 #include "cpp/curves.hpp"    // intersection curves and self-intersections
 #include "cpp/error.hpp"     // Error
 #include "cpp/hierarchy.hpp" // deformation and the cost model
+#include "cpp/mechanism.hpp" // Mechanism
 #include "cpp/motion.hpp"    // shape casts and response
 #include "cpp/overlap.hpp"   // volumes, regions, patches and escapes
 #include "cpp/pose.hpp"      // Pose

@@ -8,6 +8,7 @@ mod bottom_up;
 mod build;
 mod collapse;
 mod frame;
+mod half_space;
 mod insertion;
 mod leaf_partition;
 mod metrics;
@@ -29,6 +30,7 @@ mod validate;
 mod weights;
 
 pub use build::{BuildOptions, Builder};
+pub use half_space::HalfSpace;
 pub use node::Slot;
 pub use weights::Weights;
 

@@ -91,6 +91,12 @@ impl Slot {
         Self((node * WIDTH + lane) as u32)
     }
 
+    /// The node's number, and the lane.
+    #[inline(always)]
+    pub(super) fn place(self) -> (usize, usize) {
+        (self.0 as usize / WIDTH, self.0 as usize % WIDTH)
+    }
+
     #[inline(always)]
     pub(super) fn find(self, nodes: &[Node]) -> (&Node, usize) {
         (&nodes[self.0 as usize / WIDTH], self.0 as usize % WIDTH)

@@ -9,7 +9,7 @@ use super::node::{Node, Slot, WIDTH};
 use super::pair::BvhNodes;
 use super::{MAX_DEPTH, push_sorted};
 use crate::math::wide::fused_dot;
-use crate::math::{Motion, Vec3, length, max, min, pow2};
+use crate::math::{Extent, RelativeMotion, Vec3, length, max, min, pow2};
 use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
@@ -18,13 +18,26 @@ use arrayvec::ArrayVec;
 /// A motion is cut into at most 2 to this power time steps.
 const MOST_HALVINGS: u32 = 12;
 
-/// Receives the numbers of two leaves and the time interval in which they may be near. Returns the time after which
-/// pairs no longer matter.
-pub type VisitLeaves<'a> = &'a mut dyn FnMut([usize; 2], [f64; 2]) -> Result<f64>;
+pub trait CastVisitor {
+    /// Receives the numbers of two leaves and the time interval in which they may be near. Returns the time after which
+    /// pairs no longer matter.
+    fn visit(&mut self, leaves: [usize; 2], times: [f64; 2]) -> Result<f64>;
+
+    /// Whether it knows that nothing in two boxes ever comes near. Neither is much larger than the smaller tree.
+    fn are_parted(&mut self, _: [Slot; 2]) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut([usize; 2], [f64; 2]) -> Result<f64>> CastVisitor for F {
+    fn visit(&mut self, leaves: [usize; 2], times: [f64; 2]) -> Result<f64> {
+        self(leaves, times)
+    }
+}
 
 pub struct CastTraversal<'a> {
     trees: [BvhNodes<'a>; 2],
-    motions: [&'a Motion; 2],
+    motion: &'a RelativeMotion<'a>,
     /// The search distance in either tree's own lengths, with all rounding.
     max_distance: f64,
     /// For each tree, a bound on the acceleration of the other's points in its frame.
@@ -34,48 +47,50 @@ pub struct CastTraversal<'a> {
 }
 
 impl<'a> CastTraversal<'a> {
-    pub fn new(trees: [BvhNodes<'a>; 2], motions: [&'a Motion; 2], max_distance: f64) -> Self {
-        // A tree's boxes lie within one of its units from its centre.
-        let radii = trees.map(|tree| length(&tree.frame.centre) + 2.0 / tree.frame.scale);
-        let speed = length(&(motions[1].shift() - motions[0].shift()));
-        let apart = length(&(motions[1].start().translation() - motions[0].start().translation())) + speed;
-        let acceleration = |own: usize| {
-            let (turn, other_turn) = (motions[own].turn_rate(), motions[1 - own].turn_rate());
-            1.001 * ((turn + other_turn) * (turn + other_turn) * radii[1 - own] + turn * (2.0 * speed + turn * apart))
-        };
-        // No length below has had more than 64 roundings, and none is made from any larger than these.
-        let origins = motions.map(|motion| length(&motion.start().translation()) + length(&motion.shift()));
-        let rounding = pow2(-46) * (radii[0] + radii[1] + origins[0] + origins[1]) + f64::MIN_POSITIVE;
+    pub fn new(trees: [BvhNodes<'a>; 2], motion: &'a RelativeMotion<'a>, max_distance: f64) -> Self {
+        let rates = [1, 0].map(|side| {
+            let (frame, [low, high]) = (trees[side].frame, trees[side].nodes[0].corners(0));
+            let [low, high] = [low, high].map(|corner| Vec3::from(corner.map(f64::from)) / frame.scale);
+            motion.rates(side, Extent::ball(&(frame.centre + (low + high) / 2.0), length(&(high - low)) / 2.0))
+        });
+        // A tree's boxes lie within one of its units from its centre. No length below has had more than 64 roundings,
+        // and none is made from any larger than these.
+        let radii: f64 = trees.iter().map(|tree| length(&tree.frame.centre) + 2.0 / tree.frame.scale).sum();
+        let travel = rates[0].speed * (motion.end() - 1.0);
+        let rounding = pow2(-46) * (radii + 4.0 * motion.magnitude() + travel) + f64::MIN_POSITIVE;
         let leaf_size = |tree: BvhNodes| 0.25 / (tree.frame.scale * (tree.nodes.len() as f64).sqrt());
         Self {
             trees,
-            motions,
+            motion,
             max_distance: 1.001 * max_distance + rounding,
-            accelerations: [acceleration(0), acceleration(1)],
+            accelerations: rates.map(|rates| rates.acceleration),
             straightness: min(leaf_size(trees[0]), leaf_size(trees[1])) / 4.0,
         }
     }
 
-    /// Passes `visit` the pairs up to the time `limit`, some of them more than once.
-    pub fn run(&self, mut limit: f64, visit: VisitLeaves) -> Result<()> {
-        let mut steps = ArrayVec::<([f64; 2], u32), { MOST_HALVINGS as usize + 1 }>::new();
-        steps.push(([0.0, 1.0], 0));
-        while let Some(([start, end], halvings)) = steps.pop().filter(|step| step.0[0] <= limit) {
+    /// Passes `visitor` the pairs from the time `from` to `limit`, some of them more than once.
+    pub fn run(&self, [from, mut limit]: [f64; 2], visitor: &mut dyn CastVisitor) -> Result<()> {
+        // The steps are taken in order, so each starts where the last one ended.
+        let mut steps = ArrayVec::<(f64, [AffineRows; 2], u32), { MOST_HALVINGS as usize + 1 }>::new();
+        steps.push((self.motion.end(), self.views(self.motion.end()), 0));
+        let (mut start, mut first) = (from, self.views(from));
+        while let Some((end, last, halvings)) = steps.pop().filter(|_| start <= limit) {
             let bends = self.accelerations.map(|most| most * (end - start) * (end - start) / 8.0);
-            let ends = [start, end].map(|time| self.views(time));
-            let step = TimeStep { traversal: self, start, length: end - start, ends, bends };
+            let step = TimeStep { traversal: self, start, length: end - start, ends: [first, last], bends };
             if max(bends[0], bends[1]) <= self.straightness || halvings == MOST_HALVINGS {
-                limit = dispatch!(simd => step.traverse(simd, limit, visit))?;
+                limit = dispatch!(simd => step.traverse(simd, limit, visitor))?;
             } else if step.test(baseline(), 0, &self.trees[0].nodes[0], Slot::ROOT, [0.0, 1.0]).0 != 0 {
                 let middle = (start + end) / 2.0;
-                steps.extend([([middle, end], halvings + 1), ([start, middle], halvings + 1)]);
+                steps.extend([(end, last, halvings + 1), (middle, self.views(middle), halvings + 1)]);
+                continue;
             }
+            (start, first) = (end, last);
         }
         Ok(())
     }
 
     fn views(&self, time: f64) -> [AffineRows; 2] {
-        let (poses, frames) = (self.motions.map(|motion| motion.at(time)), self.trees.map(|tree| tree.frame));
+        let (poses, frames) = (self.motion.at(time), self.trees.map(|tree| tree.frame));
         let apart = poses[1].apply(&frames[1].centre) - poses[0].apply(&frames[0].centre);
         [(0, apart), (1, -apart)].map(|(own, apart)| {
             let inverse = poses[own].inverse_rotation();
@@ -115,11 +130,12 @@ fn centred<S: Simd>(scale: f64, face: impl Fn(usize, usize) -> f64x4<S>) -> Lane
 
 impl TimeStep<'_> {
     #[inline(always)]
-    fn traverse<S: Simd>(&self, simd: S, mut limit: f64, visit: VisitLeaves) -> Result<f64> {
+    fn traverse<S: Simd>(&self, simd: S, mut limit: f64, visitor: &mut dyn CastVisitor) -> Result<f64> {
         let trees = &self.traversal.trees;
         let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<CastEntry, { 2 * WIDTH * MAX_DEPTH }>::new();
         stack.push(CastEntry { slots: [Slot::ROOT; 2], interval: [0.0, 1.0] });
+        let small = 16.0 / max(trees[0].frame.scale, trees[1].frame.scale);
         while let Some(CastEntry { slots, interval }) = stack.pop() {
             let interval = [interval[0], min(interval[1], (limit - self.start) / self.length + pow2(-38))];
             if interval[0] > interval[1] {
@@ -130,8 +146,12 @@ impl TimeStep<'_> {
                 let size: f32 = (0..3).map(|k| node.faces[k][1][lane] - node.faces[k][0][lane]).sum();
                 (node.children[lane], f64::from(size) / trees[side].frame.scale)
             });
+            if max(size_a, size_b) <= small && visitor.are_parted(slots) {
+                continue;
+            }
             if a.is_leaf() && b.is_leaf() {
-                limit = visit([a.number(), b.number()], interval.map(|fraction| self.start + fraction * self.length))?;
+                let times = interval.map(|fraction| self.start + fraction * self.length);
+                limit = visitor.visit([a.number(), b.number()], times)?;
                 continue;
             }
             let own = usize::from(a.is_leaf() || (!b.is_leaf() && size_b > size_a));

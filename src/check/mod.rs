@@ -22,7 +22,7 @@ mod support;
 mod tests;
 mod tolerances;
 
-pub use accuracy::LEAST_TOLERANCE;
+pub use accuracy::{LEAST_TOLERANCE, PRUNE_AFTER_CLASH};
 pub use classify::{ClashKind, Finding};
 pub use depth::Witness;
 pub use faces::{Place, SolidPair, Start};

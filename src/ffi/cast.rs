@@ -1,6 +1,6 @@
 //! Motions, and shape casts (continuous collision detection).
 
-use super::arguments::{Argument, check_flags, read, read_options, required, write_hit};
+use super::arguments::{Argument, check_flags, read, read_options, required, write, write_hit};
 use super::boundary::boundary;
 use super::progress::{vde_progress_fn, with_context};
 use super::shape::{borrow_shape, vde_shape};
@@ -8,10 +8,11 @@ use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use super::world::{vde_query_options, vde_world, with_view, write_body_hit};
 use crate::math::{Motion, check_size};
-use crate::motion::{self, CastOptions, Impact, Moving};
+use crate::motion::{self, CastOptions, Impact, Moving, MovingPair, Sunk};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::ThreadConfig;
+use crate::world::SunkIn;
 use libc::c_void;
 
 /// A motion from `start` at time 0 to `end` at time 1. The shape's origin moves in a straight line, and the shape
@@ -40,6 +41,25 @@ pub struct vde_impact {
 /// they would come nearer than the margin or, if they start within it, nearer than they were.
 pub const VDE_CAST_FROM_CONTACT: u32 = 1;
 
+/// For `vde_cast_options.flags`: a mesh is a solid, so a shape that starts inside it overlaps it.
+pub const VDE_CAST_SOLIDS: u32 = 2;
+
+/// How far the shapes of a cast from contact are in each other at its start, if that is more than it allows.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct vde_sunk {
+    /// 0 if they are not sunk.
+    pub depth: f64,
+    /// A point of each shape, `depth` apart.
+    pub point_a: vde_vec3,
+    pub point_b: vde_vec3,
+    /// The way out for B, of unit length.
+    pub normal: vde_vec3,
+    /// In a world, the body that the shape is deepest in, which is A. Otherwise `VDE_NO_INDEX`.
+    pub body: vde_body,
+    pub reserved: u32,
+}
+
 /// The options of a cast or a slide.
 #[repr(C)]
 pub struct vde_cast_options {
@@ -53,6 +73,9 @@ pub struct vde_cast_options {
     /// Lets the host cancel a long cast or slide. May be NULL.
     pub progress: vde_progress_fn,
     pub user: *mut c_void,
+    /// Is told whether the shapes start sunk in each other, be the cast a hit or a miss. Only a cast from contact measures
+    /// that. May be NULL.
+    pub sunk: *mut vde_sunk,
 }
 
 impl Argument for vde_motion {
@@ -66,18 +89,28 @@ impl Argument for vde_motion {
 pub(super) unsafe fn with_cast_options<T>(
     options: *const vde_cast_options,
     implied_flags: u32,
-    run: impl FnOnce(&CastOptions, &Context) -> Result<T>,
+    run: impl FnOnce(&CastOptions, &Context) -> Result<(T, SunkIn)>,
 ) -> Result<T> {
     // SAFETY: the caller's contract.
-    let vde_cast_options { flags, margin, tolerance, progress, user, .. } = unsafe { read_options(options) }?;
-    check_flags(flags, VDE_CAST_FROM_CONTACT, "options: flags")?;
+    let vde_cast_options { flags, margin, tolerance, progress, user, sunk, .. } = unsafe { read_options(options) }?;
+    check_flags(flags, VDE_CAST_FROM_CONTACT | VDE_CAST_SOLIDS, "options: flags")?;
     check_size(margin).about("options: margin")?;
     check_size(tolerance).about("options: tolerance")?;
     let is_from_contact = (flags | implied_flags) & VDE_CAST_FROM_CONTACT != 0;
-    let options = CastOptions { margin, from_contact: is_from_contact.then_some(tolerance) };
+    let options = CastOptions {
+        margin,
+        from_contact: is_from_contact.then_some(tolerance),
+        takes_solids: flags & VDE_CAST_SOLIDS != 0,
+    };
     let body = |context: &Context| context.as_one_unit(|| run(&options, context));
     // SAFETY: the caller's contract.
-    unsafe { with_context(ThreadConfig::default(), progress, user, body) }
+    let (result, found) = unsafe { with_context(ThreadConfig::default(), progress, user, body) }?;
+    let (body, Sunk { depth, points: [a, b], normal }) = found.unwrap_or((VDE_NO_INDEX, Sunk::default()));
+    // SAFETY: the caller's contract.
+    unsafe {
+        write(sunk, vde_sunk { depth, point_a: a.into(), point_b: b.into(), normal: normal.into(), body, reserved: 0 })
+    };
+    Ok(result)
 }
 
 impl From<Impact> for vde_impact {
@@ -107,12 +140,13 @@ unsafe fn cast_pair(
     (b, motion_b): (*const vde_shape, *const vde_motion),
     options: &CastOptions,
     context: &Context,
-) -> Result<Option<Impact>> {
+) -> Result<(Option<Impact>, SunkIn)> {
     // SAFETY: the caller's contract.
     unsafe {
         let a = Moving { shape: borrow_shape(a, "a")?, motion: &read(motion_a, "motion_a")? };
         let b = Moving { shape: borrow_shape(b, "b")?, motion: &read(motion_b, "motion_b")? };
-        motion::cast([a, b], options, 1.0, context)
+        let outcome = MovingPair::with([a, b], |pair| motion::cast(pair, options, 1.0, context))?;
+        Ok((outcome.impact, outcome.sunk.map(|sunk| (VDE_NO_INDEX, sunk))))
     }
 }
 
@@ -132,8 +166,8 @@ pub unsafe extern "C" fn vde_shape_cast(
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
         check_size(margin).about("margin")?;
-        let options = CastOptions { margin, from_contact: None };
-        Ok(write_hit(out, cast_pair((a, motion_a), (b, motion_b), &options, &Context::default())?))
+        let options = CastOptions { margin, ..CastOptions::default() };
+        Ok(write_hit(out, cast_pair((a, motion_a), (b, motion_b), &options, &Context::default())?.0))
     })
 }
 

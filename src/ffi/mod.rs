@@ -80,6 +80,9 @@ mod probe;
 // Section: Collision response
 mod response;
 
+// Section: Mechanisms
+mod mechanism;
+
 /// All that the header declares, for callers in Rust.
 #[cfg(any(test, feature = "fuzz"))]
 #[allow(unused_imports)]
@@ -87,7 +90,7 @@ pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
     pub use super::{bsp::*, cast::*, counts::*, curves::*, faces::*, hierarchy::*, probe::*, response::*, solid::*};
-    pub use super::{common::*, details::*};
+    pub use super::{common::*, details::*, mechanism::*};
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use crate::motion::Impact;
 use crate::motion::impulse::{self, ImpulseContact, RigidBody, Velocity};
 use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
+use crate::world::Slide;
 use libc::c_void;
 
 /// A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.
@@ -47,9 +48,13 @@ pub unsafe extern "C" fn vde_world_move_and_slide(
     unsafe {
         with_view(world, query, &|view| {
             let shift = read(displacement, "displacement")?;
-            let (end, hits) = with_cast_options(options, VDE_CAST_FROM_CONTACT, |options, context| {
-                with_shape(shape, pose, |posed_shape| view.slide(posed_shape, &shift, options, context))
-            })?;
+            let Slide { pose: end, impacts: hits, .. } =
+                with_cast_options(options, VDE_CAST_FROM_CONTACT, |options, context| {
+                    let slide =
+                        with_shape(shape, pose, |posed_shape| view.slide(posed_shape, &shift, options, context))?;
+                    let sunk = slide.sunk;
+                    Ok((slide, sunk))
+                })?;
             let convert = |&(body, impact): &(_, Impact)| vde_body_impact { impact: impact.into(), body, reserved: 0 };
             let impacts = memory::collect(hits.iter().map(convert))?;
             write(out, (&end).into());

@@ -119,7 +119,14 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_body_pair { a, b }
         vde_motion { start, end }
         vde_impact { time, point_a, point_b, normal, triangle_a, triangle_b }
-        vde_cast_options { struct_size, flags, margin, tolerance, progress, user }
+        vde_cast_options { struct_size, flags, margin, tolerance, progress, user, sunk }
+        vde_sunk { depth, point_a, point_b, normal, body, reserved }
+        vde_joint { kind, parent, origin, axis, pitch, reserved }
+        vde_link { body, joint, offset }
+        vde_path_hit { time, distance, a, b, point_a, point_b, reserved }
+        vde_meeting { start, end, a, b }
+        vde_mechanism_options { struct_size, reserved }
+        vde_path_options { struct_size, flags, tolerance, progress, user, thread_count, reserved }
         vde_probe { point, dir, lift, reach }
         vde_probe_hit { distance, point, normal, triangle, body }
         vde_body_impact { impact, body, reserved }

@@ -6,6 +6,7 @@ mod motion;
 pub mod order;
 mod pose;
 mod ray;
+mod relative_motion;
 pub mod ring;
 pub mod wide;
 
@@ -13,6 +14,7 @@ pub use aabb::{Aabb, Centred};
 pub use motion::Motion;
 pub use pose::{Pose, Poses};
 pub use ray::{Plane, Ray};
+pub use relative_motion::{Extent, Rates, RelativeMotion, Trajectory, Twist};
 
 use crate::runtime::error::{Error, ErrorKind, Result, fail};
 

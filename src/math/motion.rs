@@ -1,6 +1,6 @@
-//! Rigid motion between two poses, with the speed bounds that conservative advancement needs.
+//! Rigid motion between two poses.
 
-use super::{Mat3, Pose, Vec3, length};
+use super::{Mat3, Pose, RelativeMotion, Trajectory, Twist, Vec3, length};
 use crate::runtime::error::{Result, fail};
 use nalgebra::{Rotation3, UnitQuaternion};
 
@@ -84,14 +84,13 @@ impl Motion {
         self.end.translation() - self.start.translation()
     }
 
-    /// The angular velocity. A point's acceleration is `spin × (spin × arm)`.
-    pub fn spin(&self) -> Vec3 {
-        self.axis * self.angle
+    /// Bounds the speed about the origin of a point at unit distance from it.
+    pub fn turn_rate(&self) -> f64 {
+        self.turn_rate
     }
 
-    /// The distance of a point of the shape from the rotation axis through its origin.
-    pub fn arm(&self, local: &Vec3) -> f64 {
-        length(&self.axis.cross(&(self.start.rotation() * local)))
+    fn spin(&self) -> Vec3 {
+        self.axis * self.angle
     }
 
     /// Bounds the speed that the blend gives a point at unit distance from the origin.
@@ -99,10 +98,25 @@ impl Motion {
         self.blend.abs().sum()
     }
 
-    /// Bounds the speed about the origin of a point at unit distance from it, and its square bounds the acceleration.
-    /// Both hold for the inverse of the pose too, whose second derivative the blend enters by under
-    /// `4 |blend| (angle + |blend|)`.
-    pub fn turn_rate(&self) -> f64 {
-        self.turn_rate
+    /// The slide and the turn that it is made of, where they are at some time.
+    pub fn twists(&self, time: f64) -> [Twist; 2] {
+        let pivot = self.start.translation() + self.shift() * time;
+        [Twist { slide: self.shift(), ..Twist::default() }, Twist { spin: self.spin(), pivot, slide: Vec3::zeros() }]
+    }
+
+    /// Runs `work` on the motion of two shapes against each other.
+    pub fn relative<T>([a, b]: [&Self; 2], work: impl FnOnce(&RelativeMotion) -> T) -> T {
+        let twists = [a.twists(0.5)[1], Twist { slide: b.shift() - a.shift(), ..Twist::default() }, b.twists(0.5)[1]];
+        let blend = a.blend_rate() + b.blend_rate();
+        // Two shapes move as one if they have the same translation, and the same rotation about one axis.
+        let orbit = a.spin().cross(&(b.start.translation() - a.start.translation()));
+        let slip = [length(&twists[1].slide) + length(&orbit), length(&(a.spin() - b.spin())) + blend];
+        work(&RelativeMotion::new([a, b], &twists, blend).with_slip(if a == b { [0.0; 2] } else { slip }))
+    }
+}
+
+impl Trajectory for Motion {
+    fn at(&self, time: f64) -> Pose {
+        Motion::at(self, time)
     }
 }

@@ -66,6 +66,16 @@ pub fn distance(a: PosedMesh, b: PosedMesh, limit: f64, context: &Context) -> Re
     context.check().map(|()| found)
 }
 
+/// Whether [`distance`] would find any.
+pub fn is_within(a: PosedMesh, b: PosedMesh, limit: f64, context: &Context) -> Result<bool> {
+    if limit == 0.0 {
+        return Ok(super::intersect(a, b));
+    }
+    let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(false) };
+    let is_found = search(&meshes, &mut AnyWithin(min(limit, f64::MAX))).is_break();
+    context.check().map(|()| is_found)
+}
+
 /// Two disjoint triangles, and their closest points in doubles.
 struct Candidate {
     pair: TrianglePair,
@@ -130,6 +140,20 @@ impl DistancePolicy for Within {
             self.first = new.measure(self.limit).or(self.first);
         }
         Continue(())
+    }
+}
+
+/// Stops at the first pair that is exactly within a limit.
+struct AnyWithin(f64);
+
+impl DistancePolicy for AnyWithin {
+    fn upper_bound(&self) -> f64 {
+        self.0
+    }
+
+    fn take(&mut self, new: Candidate) -> ControlFlow<()> {
+        let is_certain = new.closest.distance + new.closest.error <= self.0;
+        if is_certain || new.measure(self.0).is_some() { Break(()) } else { Continue(()) }
     }
 }
 

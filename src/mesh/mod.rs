@@ -26,7 +26,7 @@ mod weld;
 
 pub use crossings::CrossingSink;
 pub use deform::Rebuild;
-pub use distance::{Separation, distance};
+pub use distance::{Separation, distance, is_within};
 pub use near::{is_beyond_plane, may_be_within, near_triangles, triangle_gap};
 pub use overlap::{
     TrianglePair, few_pairs_where, intersect, meeting_triangles, pairs_where, triangle_pairs, visit_pairs,

@@ -1,7 +1,7 @@
 //! The lengths that decide when a cast stops.
 
-use super::Moving;
-use crate::math::{max, max_abs, min, pow2};
+use super::MovingPair;
+use crate::math::{max, min, pow2};
 use crate::shape::Shape;
 
 /// The gap at which a cast stops, and its tolerances. A negative gap is a penetration depth.
@@ -24,30 +24,26 @@ pub struct CastTolerances {
 ///
 /// GJK takes gaps below `2^-43` of the sizes and `2^-48` of the coordinates for touching. A step aims at half the gap
 /// tolerance, which has to be well above that.
-pub fn least_gap_tolerance(shapes: [Moving; 2]) -> f64 {
-    let sizes = shapes.map(|moving| moving.shape.unposed_bounds().size());
-    let coordinates = shapes.map(|Moving { shape, motion }| {
-        shape.unposed_bounds().radius()
-            + max(max_abs(&motion.start().translation()), max_abs(&motion.end().translation()))
-    });
-    pow2(-33) * min(sizes[0], sizes[1])
-        + pow2(-39) * max(sizes[0], sizes[1])
-        + pow2(-45) * max(coordinates[0], coordinates[1])
+pub fn least_gap_tolerance(pair: MovingPair) -> f64 {
+    let [a, b] = pair.shapes.map(Shape::unposed_bounds);
+    pow2(-33) * min(a.size(), b.size())
+        + pow2(-39) * max(a.size(), b.size())
+        + pow2(-45) * (max(a.radius(), b.radius()) + pair.motion.magnitude())
         + pow2(-900)
 }
 
 /// Shapes that start in contact may always come this much nearer, so that rounding does not stop a slide.
-pub fn least_overlap(shapes: [Moving; 2]) -> f64 {
-    32.0 * least_gap_tolerance(shapes)
+pub fn least_overlap(pair: MovingPair) -> f64 {
+    32.0 * least_gap_tolerance(pair)
 }
 
 impl CastTolerances {
-    pub fn new(shapes: [Moving; 2], target_gap: f64, gap_tolerance: f64, resting_gap: Option<f64>) -> Self {
-        let is_round = |shape: &Shape| shape.convex().is_some_and(|convex| !convex.has_flat_core());
-        let sizes: f64 = shapes.iter().map(|moving| moving.shape.unposed_bounds().size()).sum();
-        let curved_gap_error = if shapes.iter().any(|moving| is_round(moving.shape)) { pow2(-28) * sizes } else { 0.0 };
-        // Any two triangles that lie flat on each other are thin, so two meshes have a rule of their own.
-        let guards_tunnelling = target_gap < 0.0 && shapes.iter().any(|moving| moving.shape.convex().is_some());
+    pub fn new(pair: MovingPair, target_gap: f64, gap_tolerance: f64, resting_gap: Option<f64>) -> Self {
+        let is_round = |shape: &&Shape| shape.convex().is_some_and(|convex| !convex.has_flat_core());
+        let sizes: f64 = pair.shapes.iter().map(|shape| shape.unposed_bounds().size()).sum();
+        let curved_gap_error = if pair.shapes.iter().any(is_round) { pow2(-28) * sizes } else { 0.0 };
+        // Any two triangles that lie flat on each other are thin, so two meshes have soundings instead.
+        let guards_tunnelling = target_gap < 0.0 && pair.shapes.iter().any(|shape| shape.convex().is_some());
         Self { target_gap, gap_tolerance, resting_gap, guards_tunnelling, curved_gap_error }
     }
 

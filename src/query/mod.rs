@@ -3,6 +3,7 @@
 pub mod manifold;
 mod mesh_convex;
 pub mod raycast;
+pub mod solids;
 #[cfg(test)]
 mod tests;
 

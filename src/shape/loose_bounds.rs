@@ -41,9 +41,18 @@ impl Shape {
 }
 
 impl LooseBounds {
+    pub fn is_empty(&self) -> bool {
+        self.core.is_empty()
+    }
+
     /// The longest side of the shape's own box.
     pub fn size(&self) -> f64 {
         2.0 * (self.core.half.max() + self.padding)
+    }
+
+    /// Its least side.
+    pub fn thickness(&self) -> f64 {
+        2.0 * (self.core.half.min() + self.padding)
     }
 
     /// A bound on the distance of any point of the shape from its origin, under any pose.

@@ -136,6 +136,10 @@ impl Bodies {
         Self { clock: next_time().into(), ..Self::default() }
     }
 
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.shapes.iter().flatten().map(Arc::as_ref)
+    }
+
     pub fn try_clone(&self) -> Result<Self> {
         fn cloned<T: Clone>(items: &[T]) -> Result<Vec<T>> {
             memory::collect(items.iter().cloned())

@@ -20,11 +20,12 @@ mod slabs;
 mod tests;
 mod trial;
 
-pub use bodies::{BodyOptions, BoundsKind};
+pub use bodies::{BodyOptions, BoundsKind, fat_bounds};
 pub use filter::PairFilter;
 pub use findings::Watcher;
+pub use motion::{Slide, SunkIn};
 pub use nodes::NodeOptions;
-pub use queries::{Selection, WorldQuery};
+pub use queries::{Selection, WorldQuery, nearness_rank, widened_limit};
 pub use questions::{BodySet, Mover};
 pub use rules::Rule;
 pub use trial::{Judged, WorldCheck};
@@ -208,6 +209,15 @@ impl World {
         if std::mem::replace(&mut self.filter.pairs, filter) != filter {
             self.bodies.touch_all();
         }
+    }
+
+    /// Whether the filters allow a pair, enabled or not.
+    pub fn accepts(&self, [a, b]: BodyPair) -> Result<bool> {
+        Ok(self.filter.accepts(&self.bodies, &self.nodes, [self.bodies.slot(a)?, self.bodies.slot(b)?]))
+    }
+
+    pub fn greatest_deflection(&self) -> f64 {
+        self.bodies.shapes().map(Shape::deflection).fold(0.0, f64::max)
     }
 
     pub fn shape(&self, id: BodyId) -> Result<&Arc<Shape>> {

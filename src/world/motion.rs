@@ -5,7 +5,7 @@ use super::slabs::WorldRaySlabs;
 use super::{BodyId, WorldQuery};
 use crate::convex::{Contact, PosedConvex, pair};
 use crate::math::{Aabb, Motion, Pose, Vec3, check_point, length, max, pow2};
-use crate::motion::{self, CastOptions, Impact, Moving, least_overlap};
+use crate::motion::{self, CastOptions, Footing, Impact, Moving, MovingPair, Sunk, least_overlap};
 use crate::primitive::half_spaces::Planes;
 use crate::query::{self, as_convex, manifold};
 use crate::runtime::context::Context;
@@ -18,14 +18,29 @@ const MAX_SLIDES: usize = 16;
 
 const MAX_PUSHES: usize = 64;
 
+/// The body that a shape starts deepest in, if it is cast from contact.
+pub type SunkIn = Option<(BodyId, Sunk)>;
+
+pub struct Slide {
+    pub pose: Pose,
+    /// Their times are fractions of their own legs.
+    pub impacts: Vec<(BodyId, Impact)>,
+    pub sunk: SunkIn,
+}
+
 impl WorldQuery<'_> {
     /// The first body that a moving shape comes within the margin of. Ties go to the lowest id.
-    pub fn cast(&self, moving: Moving, options: &CastOptions, context: &Context) -> Result<Option<(BodyId, Impact)>> {
+    pub fn cast(
+        &self,
+        moving: Moving,
+        options: &CastOptions,
+        context: &Context,
+    ) -> Result<(Option<(BodyId, Impact)>, SunkIn)> {
         let Moving { shape, motion } = moving;
         let (unposed_bounds, origin) = (shape.unposed_bounds(), motion.start().translation());
         let start = fat_bounds(PosedShape { shape, pose: motion.start() });
         if start.is_empty() {
-            return Ok(None);
+            return Ok((None, None));
         }
         // The shape's box at any stage of its rotation, widened by the gap at which a cast stops.
         let padding = motion::MAX_STOP_GAP * options.margin
@@ -37,38 +52,57 @@ impl WorldQuery<'_> {
         let slabs = WorldRaySlabs::new(&Vec3::zeros(), &motion.shift());
         let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
 
+        let with_body = |body: PosedShape, work: &mut dyn FnMut(MovingPair) -> Result<()>| {
+            MovingPair::with([Moving { shape: body.shape, motion: &Motion::resting(body.pose) }, moving], work)
+        };
+
+        // What the shape rests on decides how near it may pass the other bodies, so all of that comes first.
+        let (mut nearby, mut supports, mut sunk) = (Vec::new(), Vec::new(), SunkIn::None);
+        if options.from_contact.is_some() {
+            for id in self.within(&start.grown(options.margin), |_| Ok(true))? {
+                with_body(self.posed(id)?, &mut |pair| {
+                    let footing = Footing::new(pair, options, context)?;
+                    let deeper = footing.sunk.filter(|new| sunk.is_none_or(|old| new.depth > old.1.depth));
+                    sunk = deeper.map(|deeper| (id, deeper)).or(sunk);
+                    nearby.try_push((id, footing))?;
+                    if footing.is_near { supports.try_push(footing) } else { Ok(()) }
+                })?;
+            }
+        }
+
         let mut first: Option<(BodyId, Impact)> = None;
         self.in_order(1.0, rank, |id, body| {
-            let resting = Moving { shape: body.shape, motion: &Motion::resting(body.pose) };
-            let found = motion::cast([resting, moving], options, first.map_or(1.0, |first| first.1.time), context)?;
+            let mut found = None;
+            with_body(body, &mut |pair| {
+                found = match nearby.binary_search_by_key(&id, |nearby| nearby.0) {
+                    Ok(at) => nearby[at].1.drag(pair, &supports, context)?,
+                    Err(_) if options.from_contact.is_some() => {
+                        Footing::new(pair, options, context)?.drag(pair, &supports, context)?
+                    }
+                    Err(_) => motion::cast(pair, options, first.map_or(1.0, |first| first.1.time), context)?.impact,
+                };
+                Ok(())
+            })?;
             let is_first = |found: &Impact| first.is_none_or(|first| (found.time, id) < (first.1.time, first.0));
             first = found.filter(is_first).map(|found| (id, found)).or(first);
             Ok(first.map_or(1.0, |first| first.1.time))
         })?;
-        Ok(first)
+        Ok((first, sunk))
     }
 
-    /// Collide and slide: moves a shape as near to `shift` from where it is as the bodies allow. Returns its pose and
-    /// its impacts, whose times are fractions of their own legs.
-    pub fn slide(
-        &self,
-        shape: PosedShape,
-        shift: &Vec3,
-        options: &CastOptions,
-        context: &Context,
-    ) -> Result<(Pose, Vec<(BodyId, Impact)>)> {
+    /// Collide and slide: moves a shape as near to `shift` from where it is as the bodies allow.
+    pub fn slide(&self, shape: PosedShape, shift: &Vec3, options: &CastOptions, context: &Context) -> Result<Slide> {
         let (origin, margin) = (shape.pose.translation(), options.margin);
         check_point(&(origin + shift)).about("displacement")?;
-        let options = CastOptions { from_contact: options.from_contact.or(Some(0.0)), margin };
+        let options = CastOptions { from_contact: options.from_contact.or(Some(0.0)), ..*options };
         // The impacts so far, as planes that constrain the origin: at the margin, and where the shape stopped.
         let (mut at_margin, mut at_stop) = (Planes::default(), Planes::default());
-        let (mut pose, mut target, mut impacts) = (*shape.pose, *shift, Vec::new());
+        let (mut pose, mut target, mut impacts, mut sunk) = (*shape.pose, *shift, Vec::new(), None);
         while impacts.len() < MAX_SLIDES {
             let motion = Motion::sliding(&pose, &(origin + target));
-            let Some((id, impact)) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options, context)?
-            else {
-                return Ok((*motion.end(), impacts));
-            };
+            let (first, sunk_now) = self.cast(Moving { shape: shape.shape, motion: &motion }, &options, context)?;
+            sunk = if impacts.is_empty() { sunk_now } else { sunk };
+            let Some((id, impact)) = first else { return Ok(Slide { pose: *motion.end(), impacts, sunk }) };
             impacts.try_push((id, impact))?;
             pose = motion.at(impact.time);
             let here = pose.translation() - origin;
@@ -78,7 +112,7 @@ impl WorldQuery<'_> {
             let is_near = |target: &Vec3| length(&(target - shift)) <= length(&(here - shift)) + 4.0 * margin;
             target = at_margin.nearest(shift).filter(is_near).or_else(|| at_stop.nearest(shift)).unwrap_or(here);
         }
-        Ok((pose, impacts))
+        Ok(Slide { pose, impacts, sunk })
     }
 
     /// Depenetration: moves a convex shape, by about the shortest translation, until it intersects no body and none is
@@ -117,8 +151,8 @@ impl WorldQuery<'_> {
         for id in self.within(&fat_bounds(shape).grown(margin), is_too_near)? {
             let body = self.posed(id)?;
             let motions = [body, shape].map(|posed| Motion::resting(posed.pose));
-            let wanted =
-                margin + least_overlap([0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] }));
+            let resting = [0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] });
+            let wanted = margin + MovingPair::with(resting, least_overlap);
             let mut offer = |contact: &Contact| {
                 if deepest.is_none_or(|deepest| contact.gap - wanted < deepest.gap) {
                     deepest = Some(Contact { gap: contact.gap - wanted, ..*contact });

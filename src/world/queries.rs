@@ -58,6 +58,17 @@ impl<'a> WorldQuery<'a> {
         })
     }
 
+    /// Passes `visit` the bodies whose boxes are within `reach` of a fat box, nearest first. It returns the reach from
+    /// then on.
+    pub fn visit_near(
+        &self,
+        bounds: &Aabb,
+        reach: f64,
+        visit: &mut dyn FnMut(BodyId, PosedShape<'a>) -> Result<f64>,
+    ) -> Result<()> {
+        self.in_order(reach, nearness_rank(bounds), visit)
+    }
+
     pub(super) fn posed(&self, id: BodyId) -> Result<PosedShape<'a>> {
         self.bodies.slot(id).map(|slot| self.bodies.posed(slot))
     }
@@ -125,11 +136,11 @@ impl<'a> WorldQuery<'a> {
 /// A lower bound on any distance that is reported between what two fat boxes hold.
 ///
 /// A reported distance is within 2^-28 of the sizes and itself. The fat boxes cover the part due to the sizes.
-pub(super) fn nearness_rank(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
+pub fn nearness_rank(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
     |other| bounds.distance(other) * (1.0 - pow2(-26))
 }
 
 /// Well beyond the best distance so far, so that a pair's answer does not depend on which others came first.
-pub(super) fn widened_limit(best: Option<f64>, size: f64, limit: f64) -> f64 {
+pub fn widened_limit(best: Option<f64>, size: f64, limit: f64) -> f64 {
     best.map_or(limit, |best| min(limit, best * (1.0 + pow2(-20)) + (size * pow2(-20) + pow2(-1000))))
 }

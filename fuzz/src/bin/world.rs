@@ -334,7 +334,7 @@ impl Model {
 
     /// Reads a body back, and returns its box.
     fn bounds(&self, id: vde_body) -> Aabb {
-        let Body { part, options } = &self.bodies[&id];
+        let Body { part, options, .. } = &self.bodies[&id];
         let [info, others @ ..] = self.worlds.map(|world| ask(|out| unsafe { vde_world_get_body(world, id, out) }));
         assert!(others.iter().all(|other| *other == info));
         let info = info.value();

@@ -31,6 +31,16 @@ struct Impact {
     std::uint32_t triangle_a = VDE_NO_INDEX, triangle_b = VDE_NO_INDEX;
 };
 
+/// How far the shapes of a cast from contact start in each other. See `vde_sunk`.
+struct Sunk {
+    /// 0 if they are not sunk.
+    double depth = 0;
+    PlainPoint point_a, point_b;
+    PlainVector normal;
+    vde_body body = VDE_NO_INDEX;
+    std::uint32_t reserved = 0;
+};
+
 /// The settings of a shape cast or a slide. See `vde_cast_options`.
 struct CastOptions {
     double margin = 0;
@@ -39,6 +49,10 @@ struct CastOptions {
     double tolerance = 0;
     /// The progress callback. Returning false cancels the call, with an Error of status `VDE_ERR_CANCELLED`.
     std::function<bool(std::size_t done, std::size_t total)> progress = nullptr;
+    /// Takes a mesh as a solid, so that a shape inside it overlaps it.
+    bool solids = false;
+    /// Is told whether the shapes start sunk in each other.
+    Sunk *sunk = nullptr;
 };
 
 struct Velocity {
@@ -66,7 +80,8 @@ inline const vde_motion *c(const Motion &motion) { return as<vde_motion>(&motion
 /// Converts options to their C struct, which borrows from `given`.
 inline vde_cast_options c(const CastOptions &given) {
     auto converted = options<vde_cast_options>();
-    converted.flags = given.from_contact ? VDE_CAST_FROM_CONTACT : 0;
+    converted.flags = (given.from_contact ? VDE_CAST_FROM_CONTACT : 0) | (given.solids ? VDE_CAST_SOLIDS : 0);
+    converted.sunk = as<vde_sunk>(given.sunk);
     converted.margin = given.margin;
     converted.tolerance = given.tolerance;
     set_progress(converted, given.progress);

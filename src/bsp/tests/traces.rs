@@ -4,7 +4,7 @@ use super::*;
 use crate::bsp::BspImpact;
 use crate::convex::{Convex, Custom, PosedConvex};
 use crate::math::{Motion, Pose, Ray, max_abs, unit};
-use crate::motion::{self, Moving};
+use crate::motion::{self, Moving, MovingPair};
 use crate::primitive;
 use crate::query;
 use crate::runtime::error::Result;
@@ -137,7 +137,12 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                 Moving { shape: mesh.shape, motion: &motions[0] },
                 Moving { shape: &spec.shape(), motion: &motions[1] },
             ];
-            match (impact, motion::cast(moving, &Default::default(), 1.0, &Default::default()).unwrap()) {
+            match (
+                impact,
+                MovingPair::with(moving, |pair| motion::cast(pair, &Default::default(), 1.0, &Default::default()))
+                    .unwrap()
+                    .impact,
+            ) {
                 // The cast itself stops short by its gap, which for a point is more than a trace leaves.
                 (Some(BspImpact::Surface { t, .. }), Some(cast)) => {
                     assert!((t - cast.time) * cast.normal.dot(&motion).abs() <= 2.0 * cast.gap(), "{case}: {cast:?}")

@@ -2,7 +2,7 @@
 
 use crate::convex::{Convex, PosedConvex, pair};
 use crate::math::{Mat3, Motion, Pose, Vec3};
-use crate::motion::{CastOptions, Impact, Moving};
+use crate::motion::{CastOptions, Impact, Moving, MovingPair};
 use crate::query;
 use crate::runtime::context::Context;
 use crate::runtime::error::{ErrorKind, Result};
@@ -15,7 +15,7 @@ use crate::testing::{Random, moved, pose, posed, v};
 use nalgebra::{Rotation3, Unit};
 
 fn cast(shapes: [Moving; 2], options: &CastOptions, limit: f64) -> Result<Option<Impact>> {
-    crate::motion::cast(shapes, options, limit, &Context::default())
+    Ok(MovingPair::with(shapes, |pair| crate::motion::cast(pair, options, limit, &Context::default()))?.impact)
 }
 
 fn turn(axis: Vec3, angle: f64) -> Mat3 {
@@ -36,7 +36,7 @@ fn against(still: &Shape, shape: &Shape, [start, end]: [Pose; 2], options: CastO
 }
 
 fn with_margin(margin: f64) -> CastOptions {
-    CastOptions { margin, from_contact: None }
+    CastOptions { margin, from_contact: None, takes_solids: false }
 }
 
 #[test]
@@ -163,7 +163,8 @@ fn a_block_in_contact_moves_away_or_along_but_not_inwards() {
         for (margin, gap, tolerance) in
             [(0.0, 0.0, 0.0), (0.1, 0.0, 0.0), (0.1, 0.1, 0.0), (0.1, 0.03, 0.0), (0.0, 0.0, 0.1)]
         {
-            let (start, options) = (v(0, 0, 2.0 + gap), CastOptions { margin, from_contact: Some(tolerance) });
+            let (start, options) =
+                (v(0, 0, 2.0 + gap), CastOptions { margin, from_contact: Some(tolerance), takes_solids: false });
             let to = |shift: Vec3, angle| {
                 against(a, b, [moved(start), pose(turn(Vec3::z(), angle), start + shift)], options)
             };
@@ -184,7 +185,12 @@ fn a_pin_slides_in_its_hole_until_its_head_lands() {
     let plate = Shape::from(mesh(&walls.collect::<Vec<_>>()));
     let pin = Shape::from(mesh(&[cuboid(v(-1, -1, -4), v(1, 1, 0), 2), cuboid(v(-2, -2, 0), v(2, 2, 1), 1)].concat()));
     let to = |end: Pose| {
-        against(&plate, &pin, [moved(v(0, 0, 2)), end], CastOptions { margin: 0.0, from_contact: Some(0.0) })
+        against(
+            &plate,
+            &pin,
+            [moved(v(0, 0, 2)), end],
+            CastOptions { margin: 0.0, from_contact: Some(0.0), takes_solids: false },
+        )
     };
     assert_eq!(to(moved(v(0, 0, 9))), None);
     assert!((to(moved(v(0, 0, -2))).unwrap().time - 0.5).abs() < 1e-7);
@@ -205,7 +211,11 @@ fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
         } else {
             [moved(v(-3, 0, 0)), pose(turn(Vec3::z(), angle), random.in_cube() * 1.5)]
         };
-        let Some(found) = against(a, b, ends, CastOptions { margin, from_contact: Some(tolerance) }) else { continue };
+        let Some(found) =
+            against(a, b, ends, CastOptions { margin, from_contact: Some(tolerance), takes_solids: false })
+        else {
+            continue;
+        };
         let at = Motion::new(&ends[0], &ends[1]).unwrap().at(found.time);
         let [a, b] =
             [PosedShape { shape: a, pose: &Pose::IDENTITY }, PosedShape { shape: b, pose: &at }].map(PosedShape::kind);
@@ -228,7 +238,14 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
             for _ in 0..3 {
                 let ends = [v(x, 0.1, 0.2), v(5, 0.1, 0.2)].map(moved);
                 x += (5.0 - x)
-                    * against(wall, &shape, ends, CastOptions { margin: 0.0, from_contact: Some(0.0) }).unwrap().time;
+                    * against(
+                        wall,
+                        &shape,
+                        ends,
+                        CastOptions { margin: 0.0, from_contact: Some(0.0), takes_solids: false },
+                    )
+                    .unwrap()
+                    .time;
                 assert!(stop - 1e-8 <= x && x < face, "{x}");
             }
         }
@@ -236,7 +253,12 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
     let (ball, mut z) = (Convex::sphere(0.5).unwrap().into(), 1.51);
     for _ in 0..50 {
         let ends = [z, z - 0.0003].map(|z| moved(v(0, 0, z)));
-        let found = against(&walls[0], &ball, ends, CastOptions { margin: 0.01, from_contact: Some(0.001) });
+        let found = against(
+            &walls[0],
+            &ball,
+            ends,
+            CastOptions { margin: 0.01, from_contact: Some(0.001), takes_solids: false },
+        );
         z -= 0.0003 * found.map_or(1.0, |found| found.time);
     }
     assert!((1.509..1.5094).contains(&z), "{z}");
@@ -244,7 +266,7 @@ fn thin_shapes_do_not_pass_through_a_wall_or_creep_into_it() {
 
 #[test]
 fn parts_that_turn_as_one_and_a_shaft_that_spins_are_no_hit() {
-    let options = CastOptions { margin: 0.0, from_contact: Some(0.0) };
+    let options = CastOptions { margin: 0.0, from_contact: Some(0.0), takes_solids: false };
     let spinning = |at: Vec3| Motion::new(&moved(at), &pose(turn(Vec3::z(), 2.0), at)).unwrap();
     let (part, motions) = (block(v(1, 1, 1), 1), [v(3, 4, 0), v(3, 4, 2)].map(spinning));
     assert_eq!(cast(motions.each_ref().map(|motion| Moving { shape: &part, motion }), &options, 1.0).unwrap(), None);
@@ -274,9 +296,10 @@ fn shapes_that_move_as_one_and_that_rounding_joins_on_the_way_stop_before_it() {
 fn a_long_slide_is_cancelled_from_inside() {
     let plate = block(v(4, 4, 1), 40);
     let motions = [Motion::resting(&Pose::IDENTITY), Motion::sliding(&moved(v(0, 0, 2)), &v(3, 1, 2))];
-    let options = CastOptions { margin: 0.0, from_contact: Some(0.0) };
+    let options = CastOptions { margin: 0.0, from_contact: Some(0.0), takes_solids: false };
     let slide = |context: &Context| {
-        crate::motion::cast(motions.each_ref().map(|motion| Moving { shape: &plate, motion }), &options, 1.0, context)
+        let shapes = motions.each_ref().map(|motion| Moving { shape: &plate, motion });
+        MovingPair::with(shapes, |pair| crate::motion::cast(pair, &options, 1.0, context)).map(|outcome| outcome.impact)
     };
     assert_eq!(Context::run(Default::default(), Some(&|_, _| false), slide).unwrap(), None);
     assert_eq!(Context::run(Default::default(), Some(&|_, _| true), slide).unwrap_err().kind(), ErrorKind::Cancelled);

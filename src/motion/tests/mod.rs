@@ -1,4 +1,5 @@
 //! Tests of casts and collision response.
 
 mod cast;
+mod drag;
 mod response;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::math::Motion;
-use crate::motion::{self, Moving};
+use crate::motion::{self, Moving, MovingPair};
 
 #[test]
 fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
@@ -13,19 +13,19 @@ fn a_cast_through_a_world_is_the_first_of_those_on_its_bodies() {
         let (start, turn) = (pose(random.rotation(), random.in_cube() * 8.0), random.rotation());
         let end = pose(if case % 2 == 0 { turn } else { start.rotation() }, random.in_cube() * 6.0);
         let moving = Moving { shape: &shapes[case % shapes.len()], motion: &Motion::new(&start, &end).unwrap() };
-        let options =
-            motion::CastOptions { margin: [0.0, 0.2][case / 2 % 2], from_contact: (case % 3 == 0).then_some(0.0) };
+        let options = motion::CastOptions {
+            margin: [0.0, 0.2][case / 2 % 2],
+            from_contact: (case % 3 == 0).then_some(0.0),
+            takes_solids: false,
+        };
         let alone = |(&id, body): (&BodyId, &(Arc<Shape>, Pose, BodyOptions))| {
             let resting = Moving { shape: &body.0, motion: &Motion::resting(&body.1) };
-            Some((
-                id,
-                motion::cast([resting, moving], &options, 1.0, &Context::default())
-                    .unwrap()
-                    .filter(|_| body.2.is_enabled)?,
-            ))
+            let outcome =
+                MovingPair::with([resting, moving], |pair| motion::cast(pair, &options, 1.0, &Context::default()));
+            Some((id, outcome.unwrap().impact.filter(|_| body.2.is_enabled)?))
         };
         let expected = model.bodies.iter().filter_map(alone).min_by(|a, b| a.1.time.total_cmp(&b.1.time));
-        assert_eq!(view.cast(moving, &options, &Context::default()).unwrap(), expected, "case {case}");
+        assert_eq!(view.cast(moving, &options, &Context::default()).unwrap().0, expected, "case {case}");
         hits += usize::from(expected.is_some_and(|hit| hit.1.time > 0.0));
     }
     assert!(hits > 50, "{hits}");
@@ -48,7 +48,8 @@ fn room() -> World {
 }
 
 fn wander(shape: &Shape, margin: f64, steps: usize) {
-    let (world, mut random, options) = (room(), Random::new(66), motion::CastOptions { margin, from_contact: None });
+    let (world, mut random, options) =
+        (room(), Random::new(66), motion::CastOptions { margin, from_contact: None, takes_solids: false });
     let (view, mut trail, mut touches) = (world.view(ALL).unwrap(), vec![Pose::IDENTITY], 0);
     let mut heading = Vec3::zeros();
     for step in 0..steps {
@@ -56,7 +57,7 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
             heading = (random.direction() - Vec3::z() * 0.3) * [1e-4, 0.1, 0.5, 30.0][random.below(4)];
         }
         let start = trail[step];
-        let (end, impacts) =
+        let Slide { pose: end, impacts, .. } =
             view.slide(PosedShape { shape, pose: &start }, &heading, &options, &Context::default()).unwrap();
         let (at, posed) = (end.translation(), PosedShape { shape, pose: &end });
         let is_under_stairs = at.x > 1.0 && at.y < -1.0 && at.z < 0.6 * (at.x - 1.0) - 4.0;
@@ -66,11 +67,11 @@ fn wander(shape: &Shape, margin: f64, steps: usize) {
         // The shape is not stuck if it can retrace its last leg, which is from its last impact or from its start.
         if impacts.len() == 1 && impacts[0].1.time > 0.0 || impacts.is_empty() {
             let from = start.translation() + heading * impacts.first().map_or(0.0, |first| first.1.time);
-            let back = view.slide(posed, &(from - at), &options, &Context::default()).unwrap().0.translation();
+            let back = view.slide(posed, &(from - at), &options, &Context::default()).unwrap().pose.translation();
             assert!((back - from).norm() <= 4.0 * margin, "step {step}: {at}");
         } else if step % 8 == 0 {
             let escapes = |dir: Vec3| {
-                (view.slide(posed, &dir, &options, &Context::default()).unwrap().0.translation() - at).norm() > 0.05
+                (view.slide(posed, &dir, &options, &Context::default()).unwrap().pose.translation() - at).norm() > 0.05
             };
             assert!((0..6).any(|n| escapes(Vec3::ith(n / 2, [-0.5, 0.5][n % 2]))), "step {step}: {at}");
         }
@@ -97,10 +98,15 @@ fn a_slide_follows_a_floor_then_a_crease_and_ends_in_the_corner() {
     for margin in [0.0, 0.1] {
         let slide = |shift: Vec3| {
             let start = PosedShape { shape: &ball, pose: &moved(v(1, 0, 0)) };
-            let (end, impacts) = world
+            let Slide { pose: end, impacts, .. } = world
                 .view(ALL)
                 .unwrap()
-                .slide(start, &shift, &motion::CastOptions { margin, from_contact: None }, &Context::default())
+                .slide(
+                    start,
+                    &shift,
+                    &motion::CastOptions { margin, from_contact: None, takes_solids: false },
+                    &Context::default(),
+                )
                 .unwrap();
             (end.translation(), impacts.len())
         };
@@ -120,9 +126,11 @@ fn the_seams_of_a_tiled_floor_stop_nothing() {
     (0..9).for_each(|x| drop(world.add(cube.clone(), &moved(v(x, -0.5, -1)))));
     for (shape, height) in [(Arc::new(Convex::sphere(0.5).unwrap().into()), 0.5), (cube, 0.0)] {
         for margin in [0.0, 0.01] {
-            let (start, options) =
-                (moved(v(0.5, 0, height + margin)), motion::CastOptions { margin, from_contact: None });
-            let (end, impacts) = world
+            let (start, options) = (
+                moved(v(0.5, 0, height + margin)),
+                motion::CastOptions { margin, from_contact: None, takes_solids: false },
+            );
+            let Slide { pose: end, impacts, .. } = world
                 .view(ALL)
                 .unwrap()
                 .slide(PosedShape { shape: &shape, pose: &start }, &v(7, 0, -1), &options, &Context::default())
