@@ -60,6 +60,7 @@ if(vde_is_top_level)
     set(CPACK_GENERATOR ZIP)
   endif()
   set(CPACK_SOURCE_GENERATOR TGZ)
-  set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git(/|$);${PROJECT_SOURCE_DIR}/(build|target|fuzz/(target|corpus|artifacts))/")
+  set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git(/|$);${PROJECT_SOURCE_DIR}/(build|target|fuzz/(target|corpus|artifacts))/"
+    "/node_modules/")
   include(CPack)
 endif()

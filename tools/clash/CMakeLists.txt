@@ -5,14 +5,15 @@ if(VDE_WITH_OCCT)
   set(needed REQUIRED)
 endif()
 find_package(nlohmann_json 3.9 ${needed})
+find_package(tomlplusplus 3 ${needed})
 find_path(VDE_UTF8PROC_INCLUDE_DIR utf8proc.h)
 find_library(VDE_UTF8PROC utf8proc)
-if(NOT nlohmann_json_FOUND OR NOT VDE_UTF8PROC_INCLUDE_DIR OR NOT VDE_UTF8PROC
+if(NOT nlohmann_json_FOUND OR NOT tomlplusplus_FOUND OR NOT VDE_UTF8PROC_INCLUDE_DIR OR NOT VDE_UTF8PROC
     OR (CMAKE_CROSSCOMPILING AND NOT VDE_WITH_OCCT))
   if(VDE_WITH_OCCT)
     message(FATAL_ERROR "vde-clash needs utf8proc; the Debian package is libutf8proc-dev")
   endif()
-  message(STATUS "vde-clash is left out: it needs nlohmann/json and utf8proc for this platform")
+  message(STATUS "vde-clash is left out: it needs nlohmann/json, toml++ and utf8proc for this platform")
   return()
 endif()
 
@@ -34,14 +35,19 @@ vde_add_program(clash)
 set_target_properties(clash PROPERTIES OUTPUT_NAME vde-clash)
 
 vde_add_clash_sources(command 0 main.cpp arguments.cpp built_in.cpp estimates.cpp base/diagnostics.cpp
-  base/formats.cpp base/signals.cpp base/terminal.cpp report/output.cpp)
-vde_add_clash_sources(report 1 base/text.cpp report/bodies.cpp report/json.cpp report/text_reports.cpp)
+  base/files.cpp base/formats.cpp base/signals.cpp base/terminal.cpp report/output.cpp scope/rules.cpp)
+target_link_libraries(clash_command PRIVATE tomlplusplus::tomlplusplus)
+vde_add_clash_sources(report 1 base/text.cpp baseline/read.cpp page/page.cpp page/scene.cpp report/bodies.cpp
+  report/csv.cpp report/json.cpp report/report.cpp report/table.cpp report/tree.cpp)
 target_include_directories(clash_report SYSTEM PRIVATE "${VDE_UTF8PROC_INCLUDE_DIR}")
 target_link_libraries(clash_report PRIVATE nlohmann_json::nlohmann_json "${VDE_UTF8PROC}")
 vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp model/surface.cpp parts/assemble.cpp parts/instances.cpp
   parts/occurrences.cpp parts/patches.cpp parts/prototype.cpp parts/topology.cpp)
-vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/crossings.cpp picture/numbers.cpp picture/picture.cpp
-  picture/png.cpp)
+vde_add_clash_sources(check 1 baseline/compare.cpp baseline/matching.cpp check/check.cpp check/repeats.cpp
+  scope/pattern.cpp scope/scope.cpp scope/tree.cpp)
+vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/crossings.cpp picture/numbers.cpp
+  picture/picture.cpp picture/png.cpp)
+include(page/page.cmake)
 
 find_package(PNG QUIET)
 if(PNG_FOUND)

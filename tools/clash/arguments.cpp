@@ -27,18 +27,30 @@ The parts
   --keep-hidden            also check the parts that a file marks as hidden
   --no-sheets              leave out the parts that are only surfaces
 
+What to check. A pattern has * and ?, ignores case, and matches a part by its path or by any one name in it, with or
+without the name's number. All but --list may be repeated.
+  --list                   print the tree of parts, and check nothing
+  --set-a PATTERN          check these parts against all the rest, or against those of --set-b
+  --set-b PATTERN          the other set
+  --ignore PATTERN         leave these parts out
+  --as-one PATTERN         report nothing inside each sub-assembly that matches
+  --rules FILE             ignore pairs, or give them their own tolerance or clearance, by the [[rule]] tables of a
+                           TOML file: a = "bolt", b = "nut", ignore = true (or tolerance, clearance), why = "threads"
+
 The reports
+  --baseline OLD.json      mark each finding as new, worse or unchanged since that report, and list those resolved
+  --html FILE              write a page with a 3D view, which opens in a browser with no network
   --volumes                add the volume of each clash, and the area of each contact
   --bodies FILE.glb        write what each clashing pair shares, as a body
   --json FILE              also write the findings as JSON
   --timings                add the seconds of each stage to the JSON
   --csv FILE               also write the findings as CSV
   --picture FILE.png       draw the assembly and its clashes
-  --view TURN,TILT         the picture's direction, in degrees to the right of the front and above it (35,25)
+  --view TURN,TILT         of the picture and the page, in degrees to the right of the front and above it (35,25)
   --help, --version
 
 The exit status is 0 if everything was checked and nothing clashes, 1 for a clash, 2 for an error or an incomplete
-check, and 130 after Ctrl-C.
+check, and 130 after Ctrl-C. With --baseline, only a clash that is new or worse counts.
 )";
 
 namespace {
@@ -88,6 +100,17 @@ struct OptionValue {
         const View read{number(value.substr(0, comma)), comma == value.npos ? NAN : number(value.substr(comma + 1))};
         if (std::isnan(read.turn + read.tilt)) refuse("two angles in degrees, such as 35,25");
         return read;
+    }
+
+    std::string pattern() const {
+        if (value.empty() || valid_length(value) < value.size()) refuse("a pattern in UTF-8, such as 'bolt*'");
+        return value;
+    }
+
+    std::string input() const {
+        if (value.empty() || value[0] == '-' || format_of(value))
+            refuse(option == "--rules" ? "the name of a TOML file" : "the name of a JSON report");
+        return value;
     }
 
     /// Refuses the name of a model, which is what the option gets when its own value was left out.
@@ -146,6 +169,7 @@ bool *flag_of(Arguments &arguments, const std::string &option) {
                                                  {"--split", &arguments.parts.splits},
                                                  {"--keep-hidden", &arguments.parts.keeps_hidden},
                                                  {"--no-sheets", &arguments.parts.drops_sheets},
+                                                 {"--list", &arguments.wants_list},
                                                  {"--volumes", &arguments.wants_volumes},
                                                  {"--timings", &arguments.wants_timings},
                                                  {"--help", &arguments.wants_help},
@@ -169,6 +193,20 @@ void set(Arguments &arguments, std::vector<FileSetting> &settings, const OptionV
     else if (option == "--scene")
         arguments.reading.scene =
             given.value == "all" ? ReadOptions::all_scenes : given.whole_number(0, "a number from 0, or all");
+    else if (option == "--set-a")
+        arguments.selection.set_a.push_back(given.pattern());
+    else if (option == "--set-b")
+        arguments.selection.set_b.push_back(given.pattern());
+    else if (option == "--ignore")
+        arguments.selection.ignore.push_back(given.pattern());
+    else if (option == "--as-one")
+        arguments.selection.as_one.push_back(given.pattern());
+    else if (option == "--rules")
+        arguments.rules.push_back(given.input());
+    else if (option == "--baseline")
+        arguments.baseline = given.input();
+    else if (option == "--html")
+        arguments.html = given.output();
     else if (option == "--json")
         arguments.json = given.output();
     else if (option == "--csv")
@@ -183,6 +221,28 @@ void set(Arguments &arguments, std::vector<FileSetting> &settings, const OptionV
         given.refuse("no value");
     else
         throw std::runtime_error("there is no option " + option + "; see --help");
+}
+
+void refuse_conflicts(const Arguments &arguments) {
+    if (arguments.selection.set_a.empty() && !arguments.selection.set_b.empty())
+        throw std::runtime_error("--set-b needs --set-a, the set to check it against");
+    const std::vector<OptionValue> outputs = {{"--json", arguments.json},
+                                              {"--csv", arguments.csv},
+                                              {"--html", arguments.html},
+                                              {"--picture", arguments.picture},
+                                              {"--bodies", arguments.bodies}};
+    for (const OptionValue &output : outputs) {
+        if (output.value.empty()) continue;
+        if (arguments.wants_list)
+            throw std::runtime_error("--list checks nothing, so it cannot go with " + output.option);
+        const auto protect = [&](const std::string &file, const char *what) {
+            if (std::error_code ignored; fs::equivalent(fs::u8path(file), fs::u8path(output.value), ignored))
+                throw std::runtime_error(output.option + " names " + output.value + ", which is " + what);
+        };
+        for (const Input &input : arguments.inputs) protect(input.file, "one of the files to check");
+        for (const std::string &file : arguments.rules) protect(file, "a rules file");
+        protect(arguments.baseline, "the baseline, so a new clash would pass the next run; choose another name");
+    }
 }
 
 } // namespace
@@ -209,8 +269,6 @@ Arguments parse_arguments(const std::vector<std::string> &words) {
     for (const bool is_for_all : {true, false})
         for (const FileSetting &setting : settings)
             if (setting.file.empty() == is_for_all) setting.apply(arguments.inputs);
-    for (const Input &input : arguments.inputs)
-        if (std::error_code ignored; fs::equivalent(fs::u8path(input.file), fs::u8path(arguments.bodies), ignored))
-            throw std::runtime_error("--bodies names " + arguments.bodies + ", which is one of the files to check");
+    refuse_conflicts(arguments);
     return arguments;
 }

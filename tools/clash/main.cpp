@@ -1,16 +1,19 @@
 // vde-clash: lists the parts of an assembly that clash, touch or are too close.
 //
-// The layers, of which each uses only those before it: base, model, then read, parts and report, then picture.
+// The layers, of which each uses only those before it: base, model, then read, parts and scope, then check,
+// baseline, report, picture and page.
 #include "arguments.hpp"
 #include "base/formats.hpp"
 #include "base/signals.hpp"
 #include "base/terminal.hpp"
 #include "built_in.hpp"
+#include "check/check.hpp"
+#include "check/repeats.hpp"
 #include "estimates.hpp"
+#include "page/page.hpp"
 #include "report/output.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 using namespace vde::collision;
 
@@ -43,46 +46,18 @@ Assembly read_assembly(const Arguments &arguments, Diagnostics &diagnostics) {
     return assembly;
 }
 
-std::function<bool(std::size_t, std::size_t)> progress(const char *stage) {
-    return [stage](std::size_t done, std::size_t total) {
-        show_progress(stage, total ? double(done) / double(total) : 1);
-        return true;
-    };
-}
-
-/// Adds what the reports want to know of the findings of one kind.
-void describe(const World &world, ClashKind kind, const Arguments &arguments, std::vector<Finding> &findings) {
-    std::uint32_t wanted = arguments.json.empty() ? 0 : VDE_DETAIL_REGIONS;
-    if (arguments.wants_volumes) wanted |= kind == ClashKind::clash ? VDE_DETAIL_VOLUME : VDE_DETAIL_PATCHES;
-    if (!arguments.bodies.empty()) wanted |= VDE_DETAIL_BODY;
-    DescribeOptions options{std::vector<BodyPair>(), progress("measuring")};
-    std::vector<Finding *> chosen;
-    for (Finding &found : findings)
-        if (wanted && found.kind == kind) options.pairs->push_back({found.a, found.b}), chosen.push_back(&found);
-    std::vector<ClashDetails> details = world.describe(wanted, options);
-    for (std::size_t i = 0; i < chosen.size(); i++) {
-        if (arguments.wants_volumes && kind == ClashKind::clash) chosen[i]->common = details[i].common;
-        if (arguments.wants_volumes && kind == ClashKind::contact) chosen[i]->area = details[i].area;
-        chosen[i]->body = details[i].body;
-        chosen[i]->regions = std::move(details[i].regions);
-    }
-}
-
-/// Worst first: the deepest clashes, then contacts, then the narrowest gaps.
-std::vector<Finding> check(const Assembly &assembly, const Arguments &arguments) {
-    // Bodies are numbered in the order added, so a body is also an index into the parts.
-    World world;
-    for (const Part &part : assembly.parts) world.add(part.shape(), part.pose);
-    ClashOptions options = arguments.check;
-    options.progress = progress("checking");
-    std::vector<Finding> findings;
-    for (const Clash &found : world.check(options)) findings.push_back({found});
-    for (const ClashKind kind : {ClashKind::clash, ClashKind::contact, ClashKind::clearance})
-        describe(world, kind, arguments, findings);
-    std::stable_sort(findings.begin(), findings.end(), [](const Clash &x, const Clash &y) {
-        return std::tuple(x.kind, x.gap) < std::tuple(y.kind, y.gap);
-    });
-    return findings;
+Report check(const Assembly &assembly, const Scope &scope, const std::optional<Baseline> &baseline,
+             const Arguments &arguments, Diagnostics &diagnostics) {
+    const WantedDetails wanted{/* regions */ !arguments.json.empty() || !arguments.html.empty(),
+                               arguments.wants_volumes,
+                               /* bodies */ !arguments.bodies.empty()};
+    Outcome outcome =
+        diagnostics.checking.time([&] { return check_assembly(assembly, scope, arguments.check, wanted); });
+    std::optional<Comparison> comparison;
+    if (baseline) comparison.emplace(compare(*baseline, outcome, assembly, scope, arguments.check, diagnostics));
+    group_repeats(outcome.findings, assembly, arguments.check);
+    return {std::move(outcome),      assembly,   scope, arguments.check, std::move(comparison),
+            arguments.wants_volumes, diagnostics};
 }
 
 void warn_of_missing_bodies(const std::vector<Finding> &findings, Diagnostics &diagnostics) {
@@ -110,16 +85,26 @@ ExitStatus run(const Arguments &arguments) {
     add_output({"--bodies", arguments.bodies, is_glb_report}, as_glb);
     add_output({"--picture", arguments.picture, is_picture},
                [&](const Report &report) { return as_png(draw(report, arguments.view)); });
+    add_output({"--html", arguments.html, is_html_report},
+               [&](const Report &report) { return as_html(report, arguments.view); });
+    if (!arguments.html.empty()) require_pages();
     if (!arguments.picture.empty()) require_pictures();
     require_writable(outputs);
+    const Rules rules = read_rules(arguments.rules);
+    std::optional<Baseline> baseline;
+    if (!arguments.baseline.empty()) baseline = read_baseline(arguments.baseline);
 
     set_thread_count(arguments.reading.thread_count);
     Diagnostics diagnostics;
-    const Assembly assembly =
+    Assembly assembly =
         arguments.inputs.empty() ? diagnostics.checking.time(built_in_assembly) : read_assembly(arguments, diagnostics);
-    const Report report{assembly, arguments.check,
-                        diagnostics.checking.time([&] { return check(assembly, arguments); }), arguments.wants_volumes,
-                        diagnostics};
+    const Scope scope(assembly, arguments.selection, rules, diagnostics);
+    if (arguments.wants_list) {
+        hide_progress();
+        print(as_tree(assembly, scope));
+        return all_clear;
+    }
+    const Report report = check(assembly, scope, baseline, arguments, diagnostics);
     if (!arguments.bodies.empty()) warn_of_missing_bodies(report.findings, diagnostics);
     if (!arguments.inputs.empty()) warn_of_estimates(assembly, diagnostics);
     for (std::size_t i = 0; i < outputs.size(); i++) outputs[i].bytes = writers[i](report);
@@ -128,9 +113,10 @@ ExitStatus run(const Arguments &arguments) {
     save(outputs);
     print(table);
 
-    if (report.count(ClashKind::clash) > 0) return has_clash;
+    if (report.has_failing_clash()) return has_clash;
     if (report.is_complete() || arguments.allows_incomplete) return all_clear;
-    tell("no clash was found, but not everything was checked; --allow-incomplete accepts that");
+    tell(std::string(baseline ? "no new or worse" : "no") +
+         " clash was found, but not everything was checked; --allow-incomplete accepts that");
     return has_failed;
 }
 

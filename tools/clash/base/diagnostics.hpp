@@ -1,6 +1,7 @@
 // What a run has to say besides its findings.
 #pragma once
 #include <chrono>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,11 +42,16 @@ public:
     void warn(const std::string &message, const std::vector<std::string> &names);
     /// Records that the run is incomplete. It is a warning too.
     void omit(Omission omission);
+    /// A warning that lists parts which are left out on purpose, and so are not missing.
+    void leave_out(const std::string &message, const std::vector<std::string> &names);
+    /// Forgets that these parts are missing, since the user does not want them checked.
+    void excuse(const std::set<std::string> &parts);
 
     const std::vector<std::string> &warnings() const { return warnings_; }
     const std::vector<Omission> &omissions() const { return omissions_; }
+    const std::vector<std::string> &left_out() const { return left_out_; }
 
 private:
-    std::vector<std::string> warnings_;
+    std::vector<std::string> warnings_, left_out_;
     std::vector<Omission> omissions_;
 };

@@ -3,6 +3,9 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
 
 namespace {
 
@@ -38,6 +41,25 @@ std::string lower_case(std::string_view text) {
     for (char &c : lower)
         if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
     return lower;
+}
+
+std::u32string folded(std::string_view text) {
+    const std::string valid = valid_utf8(text);
+    utf8proc_uint8_t *mapped = nullptr;
+    const utf8proc_ssize_t length =
+        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t *>(valid.data()), utf8proc_ssize_t(valid.size()), &mapped,
+                     utf8proc_option_t(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+    if (length < 0) throw std::bad_alloc();
+    const std::unique_ptr<void, void (*)(void *)> owner(mapped, std::free);
+    std::u32string codes;
+    for (std::string_view rest(reinterpret_cast<const char *>(mapped), std::size_t(length)); !rest.empty();)
+        codes += char32_t(take_character(rest).code);
+    return codes;
+}
+
+std::string_view utf8_text(std::string_view bytes) {
+    if (is_utf16(bytes)) throw std::runtime_error("is UTF-16; save it as UTF-8");
+    return bytes.substr(starts_with(bytes, "\xEF\xBB\xBF") ? 3 : 0);
 }
 
 std::string_view trimmed(std::string_view text) {

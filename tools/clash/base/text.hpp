@@ -11,6 +11,17 @@ inline bool contains(std::string_view text, std::string_view piece) { return tex
 /// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
 
+/// The code points of a text, composed and case-folded, so that two spellings of a name compare equal.
+std::u32string folded(std::string_view text);
+
+/// Whether a file's bytes start with the byte-order mark of UTF-16.
+inline bool is_utf16(std::string_view bytes) {
+    return starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF");
+}
+
+/// A file's bytes after any byte-order mark. Throws std::runtime_error if the mark is that of UTF-16.
+std::string_view utf8_text(std::string_view bytes);
+
 /// Without the spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
 

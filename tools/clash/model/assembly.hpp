@@ -31,6 +31,8 @@ struct Part {
     /// Empty for a built-in part.
     std::string file = {};
     AABB3D bounds = geometry->shape.aabb(pose).value();
+    /// Where the slashes between the names of the path are. A name may have slashes of its own.
+    std::vector<std::uint32_t> separators = {};
 
     const vde::collision::Shape &shape() const { return geometry->shape; }
 };

@@ -13,6 +13,7 @@ struct Candidate {
     std::string name;
     Instance instance;
     const Model *model;
+    std::vector<std::uint32_t> separators;
 };
 
 using Names = std::vector<std::string>;
@@ -25,7 +26,7 @@ std::vector<Candidate> collect(const std::vector<UnfoldedModel> &files, Diagnost
         Names hidden, vanished;
         for (const Occurrence *leaf : file.leaves) {
             const auto &prototype = leaf->instance.prototype;
-            if (prototype) candidates.push_back({leaf->path, leaf->instance, &file.model});
+            if (prototype) candidates.push_back({leaf->path, leaf->instance, &file.model, leaf->separators});
             if (leaf->is_hidden)
                 hidden.push_back(leaf->path);
             else if (!leaf->loss.empty())
@@ -33,8 +34,8 @@ std::vector<Candidate> collect(const std::vector<UnfoldedModel> &files, Diagnost
             else if (!prototype)
                 vanished.push_back(leaf->path);
         }
-        diagnostics.warn(name + ": hidden parts are left out, unless you give --keep-hidden", hidden);
-        diagnostics.warn(name + ": parts with no area, as from a scale of zero, are left out", vanished);
+        diagnostics.leave_out(name + ": hidden parts are left out, unless you give --keep-hidden", hidden);
+        diagnostics.leave_out(name + ": parts with no area, as from a scale of zero, are left out", vanished);
     }
     return candidates;
 }
@@ -57,10 +58,13 @@ Names split(std::vector<Candidate> &candidates) {
     for (Candidate &candidate : candidates) {
         const auto &lumps = candidate.instance.prototype->lumps();
         limits::parts.enforce(double(all.size() + lumps.size()));
+        std::vector<std::uint32_t> separators = candidate.separators;
+        separators.push_back(std::uint32_t(candidate.name.size()));
         for (std::size_t i = 0; i < lumps.size(); i++)
             all.push_back({candidate.name + "/body[" + std::to_string(i + 1) + ']',
                            {lumps[i], candidate.instance.pose},
-                           candidate.model});
+                           candidate.model,
+                           separators});
         if (lumps.empty())
             all.push_back(std::move(candidate));
         else
@@ -156,13 +160,14 @@ std::vector<Part> assemble(const std::vector<Model> &models, const PartOptions &
         warn_of_overlapping_shells(candidates, options.drops_sheets, tolerance, diagnostics);
     }
     if (options.drops_sheets) drop_sheets(candidates, sheets);
-    diagnostics.warn("sheets are left out", sheets);
+    diagnostics.leave_out("sheets are left out", sheets);
 
     std::vector<Part> parts;
     for (const Candidate &each : candidates) {
         Part part = {
             each.name, each.instance.prototype->geometry(), each.instance.pose, valid_utf8(each.model->file), {}};
         part.bounds = diagnostics.checking.time([&] { return part.shape().aabb(part.pose).value(); });
+        part.separators = each.separators;
         parts.push_back(std::move(part));
     }
     question_units(candidates, parts, tolerance, diagnostics);

@@ -57,16 +57,19 @@ std::vector<std::string> numbered(std::vector<std::string> names) {
     return names;
 }
 
-void list(Occurrence &occurrence, const std::string &path, std::vector<Occurrence *> &leaves) {
+void list(Occurrence &occurrence, const std::string &path, std::vector<std::uint32_t> separators,
+          std::vector<Occurrence *> &leaves) {
     if (occurrence.node) {
         occurrence.path = path;
+        occurrence.separators = std::move(separators);
         return leaves.push_back(&occurrence);
     }
     std::vector<std::string> names;
     for (const Occurrence &child : occurrence.children) names.push_back(child.name);
     names = numbered(std::move(names));
+    if (!path.empty()) separators.push_back(std::uint32_t(path.size()));
     for (std::size_t i = 0; i < names.size(); i++)
-        list(occurrence.children[i], (path.empty() ? "" : path + '/') + names[i], leaves);
+        list(occurrence.children[i], (path.empty() ? "" : path + '/') + names[i], separators, leaves);
 }
 
 } // namespace
@@ -89,7 +92,7 @@ void name_leaves(std::vector<UnfoldedModel> &models) {
     for (std::size_t i = 0; i < models.size(); i++) {
         UnfoldedModel &each = models[i];
         each.leaves.clear();
-        list(each.root, models.size() > 1 || each.root.node ? files[i] : "", each.leaves);
+        list(each.root, models.size() > 1 || each.root.node ? files[i] : "", {}, each.leaves);
         for (Occurrence *leaf : each.leaves) paths.push_back(&leaf->path);
     }
     // A name with a slash in it may equal a path.

@@ -18,6 +18,8 @@ struct Occurrence {
     bool is_hidden = false;
     /// The whole name, as of the last call of `name_leaves`.
     std::string path = {};
+    /// Where the slashes between the names of `path` are.
+    std::vector<std::uint32_t> separators = {};
     /// The prototype is null for a body that is left out.
     Instance instance = {};
     /// Why all or some of the part is missing, if any is.

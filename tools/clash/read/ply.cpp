@@ -41,9 +41,7 @@ struct Element {
 
 class PlyReader {
 public:
-    explicit PlyReader(const Source &source) : rest_(source.bytes) {
-        if (source.is_utf16()) fail("is UTF-16; save it as UTF-8");
-        rest_.remove_prefix(starts_with(rest_, "\xEF\xBB\xBF") ? 3 : 0);
+    explicit PlyReader(const Source &source) : rest_(utf8_text(source.bytes)) {
         if (!starts_with(rest_, "ply")) fail("is not a PLY file");
         // Binary data may start with any byte, so the header's line ends are all taken to be like its first.
         const std::size_t first = std::min(rest_.find_first_of("\r\n"), rest_.size());

@@ -1,18 +1,15 @@
 #include "source.hpp"
+#include "../base/files.hpp"
 #include "occt/session.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <filesystem>
-#include <fstream>
-
-bool Source::is_utf16() const { return starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"); }
 
 std::string_view Source::text() const {
-    if (is_utf16()) fail("is UTF-16; save it as UTF-8");
+    const std::string_view all = utf8_text(bytes);
     if (bytes.find('\0') < bytes.find_last_not_of('\0')) fail("is not the text that its extension stands for");
-    return std::string_view(bytes.c_str()).substr(starts_with(bytes, "\xEF\xBB\xBF") ? 3 : 0);
+    return all.substr(0, all.find('\0'));
 }
 
 void Source::for_each_line(const std::function<void(std::string_view, std::size_t)> &visit) const {
@@ -38,16 +35,10 @@ void Source::check_encoding() const {
 }
 
 std::string contents(const std::string &file) {
-    const std::filesystem::path path = std::filesystem::u8path(file);
-    std::error_code error;
-    const std::filesystem::file_status status = std::filesystem::status(path, error);
-    if (error) fail(error.message());
-    if (std::filesystem::is_directory(status)) fail("is a folder");
-    if (!std::filesystem::is_regular_file(status)) fail("is not a regular file");
-    std::string bytes(std::filesystem::file_size(path), ' ');
+    if (std::error_code ignored; std::filesystem::is_other(std::filesystem::u8path(file), ignored))
+        fail("is not a regular file");
+    std::string bytes = read_bytes(file);
     if (bytes.empty()) fail("is empty");
-    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::streamsize(bytes.size())))
-        fail(std::strerror(errno));
     return bytes;
 }
 

@@ -11,7 +11,6 @@ struct Source {
     const ReadOptions &options;
     Diagnostics &diagnostics;
 
-    bool is_utf16() const;
     /// The bytes after any byte-order mark. Throws unless they are text.
     std::string_view text() const;
     /// Passes each line of the text, without the white space around it, and its number from 1.

@@ -113,5 +113,5 @@ Node read_stl(const Source &source) {
     const bool has_binary_size =
         bytes.size() >= header_size && bytes.size() == header_size + facet_size * number_at<std::uint32_t>(bytes, 80);
     const bool has_zeros = bytes.find('\0') < std::max(bytes.find_last_not_of('\0'), header_size);
-    return has_binary_size || (has_zeros && !source.is_utf16()) ? read_binary(source) : read_text(source);
+    return has_binary_size || (has_zeros && !is_utf16(source.bytes)) ? read_binary(source) : read_text(source);
 }

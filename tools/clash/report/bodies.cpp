@@ -1,10 +1,8 @@
 // The common bodies as a binary glTF file, which is in metres with y up.
 #include "../base/text.hpp"
+#include "packing.hpp"
 #include "report.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include <cstring>
 #include <istream>
 #include <map>
 
@@ -13,10 +11,6 @@ using namespace vde::collision;
 namespace {
 
 constexpr std::string_view generator = R"("generator":"vde-clash")";
-
-void append_word(std::string &bytes, std::uint32_t word) {
-    for (int shift = 0; shift < 32; shift += 8) bytes += char(word >> shift & 255);
-}
 
 /// A body in single precision, measured from its own middle so that a small one far away keeps its shape.
 struct PackedBody {
@@ -50,7 +44,6 @@ struct PackedBody {
 } // namespace
 
 std::string as_glb(const Report &report) {
-    using Json = nlohmann::ordered_json;
     Json top = {
         {"asset", {{"generator", "vde-clash"}, {"version", "2.0"}}}, {"scene", 0}, {"scenes", {Json::object()}}};
     std::string data;
@@ -70,9 +63,7 @@ std::string as_glb(const Report &report) {
         PackedBody::Vertex low = body.vertices[0], high = low;
         for (const auto &vertex : body.vertices)
             for (std::size_t k = 0; k < 3; k++) {
-                std::uint32_t bits;
-                std::memcpy(&bits, &vertex[k], sizeof bits);
-                append_word(data, bits);
+                append_word(data, vertex[k]);
                 low[k] = std::min(low[k], vertex[k]), high[k] = std::max(high[k], vertex[k]);
             }
         const std::size_t positions = add_accessor(

@@ -1,33 +1,34 @@
 // The outcome of a run, as text: for a person, for a program and for a spreadsheet.
 #pragma once
-#include "../base/diagnostics.hpp"
-#include "../model/assembly.hpp"
+#include "../baseline/baseline.hpp"
 
-/// Its bodies are indices into the assembly's parts. The details are there if a report wants them.
-struct Finding : vde::collision::Clash {
-    /// Of a clash, and of a contact.
-    std::optional<vde::collision::CommonVolume> common = {};
-    std::optional<double> area = {};
-    vde::collision::Shape body = {};
-    std::vector<vde::collision::ClashRegion> regions = {};
-};
-
-struct Report {
+struct Report : Outcome {
     const Assembly &assembly;
+    const Scope &scope;
     vde::collision::ClashOptions options;
-    /// Worst first.
-    std::vector<Finding> findings;
+    /// With a baseline only.
+    std::optional<Comparison> comparison;
     bool has_volumes;
     const Diagnostics &diagnostics;
 
+    struct Hidden {
+        std::size_t findings = 0, clashes = 0;
+    };
+
     std::size_t count(vde::collision::ClashKind kind) const;
+    std::size_t count(Status status) const;
+    /// Whether there is a clash, other than one that is unchanged since the baseline.
+    bool has_failing_clash() const;
     bool is_complete() const { return diagnostics.omissions().empty(); }
+    std::vector<Hidden> hidden_by_rule() const;
 };
 
-const char *kind_name(const vde::collision::Clash &found);
+const char *kind_name(vde::collision::ClashKind kind);
+const char *status_name(Status status);
 /// A finding's flags, in words.
 std::vector<std::string> notes(const vde::collision::Clash &found);
 
+std::string as_tree(const Assembly &assembly, const Scope &scope);
 std::string as_table(const Report &report);
 
 std::string as_json(const Report &report, bool with_timings);
