@@ -30,10 +30,12 @@ struct Neighbours {
     double distance;
     bool is_renamed;
     std::uint32_t old_part, part;
+    /// How many new parts are in the old one's place. A point of contact lies on two, so such a part is matched later.
+    std::size_t rivals = 0;
 
     bool operator<(const Neighbours &other) const {
-        return std::tie(distance, is_renamed, old_part, part) <
-               std::tie(other.distance, other.is_renamed, other.old_part, other.part);
+        return std::tie(distance, rivals, is_renamed, old_part, part) <
+               std::tie(other.distance, other.rivals, other.is_renamed, other.old_part, other.part);
     }
 };
 
@@ -157,6 +159,9 @@ private:
             all.push_back(
                 {displacement(old_[old_part], *parts_[part], shift), namesake(old_part) != part, old_part, part});
         }
+        std::map<std::uint32_t, std::size_t> in_place;
+        for (const Neighbours &each : all) in_place[each.old_part] += each.distance == 0;
+        for (Neighbours &each : all) each.rivals = in_place[each.old_part];
         std::sort(all.begin(), all.end());
         return all;
     }

@@ -39,7 +39,7 @@ const script = bundled("src/main.ts");
 /** @type {Record<string, string>} */
 const pieces = {
   HASH: createHash("sha256").update(script).digest("base64"),
-  STYLE: bundled("src/style.css"),
+  STYLE: bundled("src/style/page.css"),
   LICENCE: read("node_modules/three/LICENSE"),
   SCRIPT: script,
 };
