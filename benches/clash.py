@@ -108,6 +108,7 @@ def rows() -> Iterator[tuple[str, str, int]]:
     yield from (("triangles", extension, 1000 * BALLS) for extension in ("step", "igs", "brep"))
     yield from (("triangles", extension, TRIANGLES) for extension in MESH_WRITERS)
     yield "picture", "glb", PARTS
+    yield "page", "glb", 5 * PARTS
 
 
 def prepare(folder: Path, kind: str, extension: str, count: int) -> list[str]:
@@ -126,7 +127,8 @@ def prepare(folder: Path, kind: str, extension: str, count: int) -> list[str]:
         return [f"{folder}/{stem}.{extension}", "--deflection", str(deflection)]
     path = folder / f"model.{extension}"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [str(path), *(["--picture", f"{folder}/picture.png"] if kind == "picture" else [])]
+    outputs = {"picture": ["--picture", f"{folder}/picture.png"], "page": ["--html", f"{folder}/page.html"]}
+    return [str(path), *outputs.get(kind, [])]
 
 
 def measure(words: list[str]) -> tuple[float, float]:

@@ -67,7 +67,33 @@ need_headers() {
 
 # What vde-clash needs even if it reads no files.
 need_tool_libraries() {
-    need_headers "A library of vde-clash" nlohmann/json.hpp:nlohmann-json3-dev utf8proc.h:libutf8proc-dev
+    need_headers "A library of vde-clash" nlohmann/json.hpp:nlohmann-json3-dev utf8proc.h:libutf8proc-dev \
+        toml++/toml.h:libtomlplusplus-dev
+}
+
+# need_page_packages [dev]: what vde-clash --html is built with or, with "dev", also tested and linted with.
+need_page_packages() {
+    local page=$root/tools/clash/page wanted=${1:-build} omitted=(--omit=dev)
+    need node nodejs
+    need npm npm
+    need_headers zlib zlib.h:zlib1g-dev
+    [[ $wanted != dev ]] || omitted=(--include=dev)
+    mkdir -p "$root/build"
+    (
+        # Two scripts may run at once. A copy of the lock file marks an install that is complete and up to date.
+        ! command -v flock >/dev/null || flock 9
+        cd "$page" || exit
+        for stamp in "$wanted" dev; do
+            ! cmp -s package-lock.json "node_modules/.$stamp" || exit 0
+        done
+        echo "three.js is missing, so installing with npm in $page" >&2
+        npm ci --ignore-scripts --no-audit --no-fund "${omitted[@]}" >&2 && cp package-lock.json "node_modules/.$wanted"
+    ) 9>"$root/build/npm.lock" || fail "npm could not install the packages of $page"
+}
+
+need_page_tests() {
+    need_page_packages dev
+    command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || need chromium chromium
 }
 
 # Open CASCADE, and the other libraries with which vde-clash reads files.

@@ -249,4 +249,4 @@ class Fits(ToolTest):
         done = self.run_tool(self.put("fits.step"), "--tolerance", "0.001", "--csv", "out.csv")
         self.assertRegex(done.stdout, r"clash +0.020 +0.000 +-0.0200 +0.0001 ")
         rows = [line.split(",") for line in (self.folder / "out.csv").read_text("utf-8-sig").splitlines()]
-        self.assertEqual((rows[0][-2:], round(float(rows[1][-2]), 6)), (["gap_mm", "gap_error_mm"], -0.02))
+        self.assertEqual((rows[0][15:17], round(float(rows[1][15]), 6)), (["gap_mm", "gap_error_mm"], -0.02))

@@ -7,8 +7,11 @@ import os
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 from typing import Any
+
+from assemblies import Item, glb
 
 PROGRAM = os.environ["VDE_CLASH"]
 
@@ -34,6 +37,11 @@ def names(report: Any) -> list[str]:
     return [part["name"] for part in report["parts"]]
 
 
+def sorts(report: Any, key: str = "findings") -> Counter[tuple[str, ...]]:
+    """How many findings there are for each pair of last names, which is in the order of the code points."""
+    return Counter(tuple(sorted(found[side]["name"].split("/")[-1] for side in "ab")) for found in report[key])
+
+
 class ToolTest(unittest.TestCase):
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()
@@ -49,6 +57,10 @@ class ToolTest(unittest.TestCase):
         )
         return name
 
+    def model(self, assembly: Item, name: str = "model.glb") -> list[str]:
+        """The arguments that check an assembly."""
+        return [self.put(name, glb(assembly)), "--unit", "mm"]
+
     def run_tool(self, *words: str, **options: Any) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [PROGRAM, *words], cwd=self.folder, capture_output=True, encoding="utf-8", check=False, **options
@@ -61,7 +73,8 @@ class ToolTest(unittest.TestCase):
         done = self.run_tool("--json", path.name, *words)
         self.assertTrue(path.exists(), done.stderr)
         report = json.loads(path.read_bytes())
-        self.assertEqual(done.returncode, 1 if depths(report) else 2 if report["missing"] else 0)
+        fails = any(f["kind"] == "clash" and f.get("status") != "unchanged" for f in report["findings"])
+        self.assertEqual(done.returncode, 1 if fails else 2 if report["missing"] else 0)
         self.assertEqual(done.stderr.count("vde-clash: warning: "), len(report["warnings"]))
         return report
 

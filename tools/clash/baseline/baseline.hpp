@@ -15,6 +15,8 @@ struct OldFinding {
     /// Indices into the baseline's parts.
     std::uint32_t a, b;
     Point3D point_a, point_b;
+    /// How much deeper a clash may really have been.
+    double depth_error;
 };
 
 struct Baseline {

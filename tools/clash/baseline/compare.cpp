@@ -7,11 +7,11 @@ using namespace vde::collision;
 
 namespace {
 
-bool is_worse(const Severity &now, const Severity &was, double tolerance) {
-    if (now.kind != was.kind) return now.kind < was.kind;
-    // A change that equals the tolerance is not more than it, however it is rounded.
-    const double margin = tolerance * (1 + 1e-5) + 1e-9;
-    return now.kind == ClashKind::clash ? now.depth > was.depth + margin : now.gap < was.gap - margin;
+/// How far a part's surface has advanced past its end of an old depth, away from the other end.
+double advance_past(const Part &part, const Point3D &end, const Point3D &other_end) {
+    if (!part.shape().contains_point(part.pose, end)) return 0;
+    const Vector3D outwards = end - other_end;
+    return (part.shape().closest_point(part.pose, end)->point_a - end).dot(outwards) / outwards.norm();
 }
 
 /// A baseline's parts among those of this run, of which the ignored ones come last.
@@ -26,6 +26,23 @@ struct Revision {
     std::set<std::string> missing = {}, left_out = {};
 
     PartPair pair_of(const OldFinding &old) const { return std::minmax(matches[old.a], matches[old.b]); }
+
+    bool is_worse(const Finding &now, const OldFinding &old) const {
+        const Severity &was = old.severity;
+        if (now.kind != was.kind) return now.kind < was.kind;
+        // A change that equals the tolerance is not more than it, however it is rounded.
+        const double margin = judged_with(now.judged_by, options).tolerance * (1 + 1e-5) + 1e-9;
+        if (now.kind != ClashKind::clash) return now.gap < was.gap - margin;
+        const double growth = now.depth - was.depth;
+        if (growth <= margin || growth > margin + old.depth_error) return growth > margin;
+        // A depth is a lower bound, so this one may only be measured better. It has really grown if a part has advanced
+        // by about that much past its end of the old depth.
+        const auto has_advanced = [&](std::uint32_t old_part, const Point3D &end, const Point3D &other_end) {
+            const double advance = advance_past(*parts[matches[old_part]], end, other_end);
+            return advance > margin / 2 && advance <= growth + old.depth_error;
+        };
+        return has_advanced(old.a, old.point_a, old.point_b) || has_advanced(old.b, old.point_b, old.point_a);
+    }
 
     /// Why an old part was not checked this time. Empty if it was, or has been removed.
     std::string why_unchecked(std::uint32_t old_part) const {
@@ -97,8 +114,7 @@ Comparison compare(const Baseline &baseline, Outcome &outcome, const Assembly &a
     for (const OldFinding &old : baseline.findings) {
         if (const auto same = findings.find(revision.pair_of(old)); same != findings.end()) {
             Finding &found = *same->second;
-            const double tolerance = judged_with(found.judged_by, options).tolerance;
-            found.status = is_worse(found.severity(), old.severity, tolerance) ? Status::worse : Status::unchanged;
+            found.status = revision.is_worse(found, old) ? Status::worse : Status::unchanged;
             found.was = old.severity;
         } else {
             const std::string cause = revision.why_unknown(old, outcome);

@@ -69,6 +69,9 @@ struct Field {
     }
 };
 
+/// The first release states no error, but promises this much of the true depth.
+constexpr double least_depth_share = 0.92;
+
 OldFinding parse_finding(const Field &row, std::size_t part_count) {
     const double depth = row["depth"].number(), distance = row["distance"].number();
     const double gap = row.has("gap") ? row["gap"].number() : depth > 0 ? -depth : distance;
@@ -77,7 +80,8 @@ OldFinding parse_finding(const Field &row, std::size_t part_count) {
             a["part"].index(part_count),
             b["part"].index(part_count),
             a["point"].point(),
-            b["point"].point()};
+            b["point"].point(),
+            row.has("gap_error") ? row["gap_error"].number() : depth / least_depth_share - depth};
 }
 
 Baseline parse_baseline(const Field &top, const std::string &file) {

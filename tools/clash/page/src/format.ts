@@ -24,11 +24,23 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export const countedKind = (count: number, kind: Kind): string =>
   counted(count, kind, kind === "clash" ? "clashes" : `${kind}s`);
 
-/** The depth of a clash, or else the gap. */
-export const value = ({ kind, depth, gap }: Severity): string => length(kind === "clash" ? depth : gap);
+/** The depth of a clash, or else the gap. Below a tenth of a micrometre, that of a contact is only noise. */
+function signedValue({ kind, depth, gap }: Severity): number {
+  return kind === "clash" ? depth : kind === "contact" && Math.abs(gap) < 1e-4 ? 0 : gap;
+}
 
-export const measure = (severity: Severity): string =>
-  `${value(severity)} ${severity.kind === "clash" ? "deep" : "gap"}`;
+export const value = (severity: Severity): string => length(signedValue(severity));
+
+export function measure(severity: Severity): string {
+  const signed = signedValue(severity);
+  return `${length(Math.abs(signed))} ${severity.kind === "clash" ? "deep" : signed < 0 ? "overlap" : "gap"}`;
+}
+
+/** To two figures, and rounded up so that it is still a bound. */
+export function bound(error: number): string {
+  const step = 10 ** (Math.floor(Math.log10(error)) - 1);
+  return `± ${length(Math.ceil(error / step - 1e-6) * step)}`;
+}
 
 export const fileName = (path: string): string => path.replace(/^.*[/\\]/s, "");
 

@@ -57,7 +57,12 @@ function uncertainties({ report, scene }: Data): string[][] {
     flagged("uncertain"),
     flagged("open mesh"),
     [counted(bare, "finding"), bare ? "Drawn without a body or a patch, to keep the page small." : ""],
-    ["The 3D view", deflection ? `Its triangles are up to ${length(deflection)} from the true faces.` : ""],
+    [
+      "The 3D view",
+      deflection
+        ? `Its triangles are within about ${length(Number(deflection.toPrecision(2)))} of the true faces.`
+        : "",
+    ],
   ]);
 }
 

@@ -2,7 +2,7 @@
 import { at, type Side } from "../data";
 import { button, byId, type Child, element, fill, make } from "../dom";
 import { type Finding, hasChanged } from "../findings";
-import { counted, figure, flagMeanings, kindNames, length, measure, splitPath } from "../format";
+import { bound, counted, figure, flagMeanings, kindNames, measure, splitPath } from "../format";
 import type { State } from "../state";
 
 function partLine(state: State, side: Side, letter: "a" | "b"): HTMLElement {
@@ -37,7 +37,7 @@ function facts(state: State, finding: Finding): Child[] {
       finding.kind,
       make("span", "kind", make("i", "mark"), `${kindNames[finding.kind]} ${finding.number}`),
       make("span", "", measure(finding)),
-      error !== null && error > 1e-5 && make("span", "muted", `± ${length(error)}`),
+      error !== null && error > 1e-5 && make("span", "muted", bound(error)),
       status && make("span", hasChanged(finding) ? "tag changed" : "tag", status),
     ),
     partLine(state, finding.a, "a"),

@@ -44,7 +44,10 @@ export class AssemblyView extends Group {
     const [white, ink] = [new Color("white"), new Color("#2b3646")];
     this.looks = {
       solid: { faces: shaded(white, 1, planes), edges: lines(ink, 0.5, planes) },
-      ghost: { faces: shaded(white, 0.05, planes), edges: lines(new Color("#9aa5b4"), 0.16, planes) },
+      ghost: {
+        faces: shaded(white.clone().multiplyScalar(1.45), 0.05, planes),
+        edges: lines(new Color("#9aa5b4"), 0.2, planes),
+      },
     };
     const { parts } = model.data.scene;
     const vertices = model.geometries.reduce((sum, geometry) => sum + geometry.getAttribute("position").count, 0);

@@ -1,5 +1,5 @@
 // The camera: orbit, pan and zoom, and flights from one place to another. It is orthographic, as in a CAD program.
-import { MathUtils, OrthographicCamera, Quaternion, type Sphere, Vector3 } from "three";
+import { MathUtils, OrthographicCamera, Quaternion, Box3, Matrix4, Sphere, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Model } from "./model";
 
@@ -46,6 +46,16 @@ export class CameraRig {
       bottom: -height * scale,
     });
     this.camera.updateProjectionMatrix();
+  }
+
+  /** The sphere to fly to so that the boxes just fill the view, as seen from `home`. */
+  overview(boxes: Box3[]): Sphere {
+    const toWorld = new Matrix4().lookAt(this.home, new Vector3(), this.camera.up);
+    const toView = toWorld.clone().transpose();
+    const all = boxes.reduce((sum, box) => sum.union(box.clone().applyMatrix4(toView)), new Box3());
+    const { x, y } = all.getSize(new Vector3());
+    const radius = 0.56 * this.radius * Math.max(x / this.camera.right, y / this.camera.top);
+    return new Sphere(all.getCenter(new Vector3()).applyMatrix4(toWorld), radius || this.radius);
   }
 
   flyTo({ center, radius }: Sphere, toCamera: Vector3, isInstant = false): void {

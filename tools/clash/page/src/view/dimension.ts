@@ -1,5 +1,5 @@
 // The dimension line and its value. They are drawn in pixels, so 20 µm is as plain as 20 mm.
-import { type Camera, MathUtils, Vector2, type Vector3 } from "three";
+import { MathUtils, type OrthographicCamera, Vector2, type Vector3 } from "three";
 import { byId, element } from "../dom";
 import { measure } from "../format";
 import type { Site } from "./site";
@@ -9,6 +9,7 @@ const arrowLength = 12;
 const tickLength = 10;
 const tailLength = 36;
 const leaderLength = 64;
+const ringRadius = 30;
 
 const moved = (point: Vector2, direction: Vector2, by: number): Vector2 => point.clone().addScaledVector(direction, by);
 const path = (...points: Vector2[]): string =>
@@ -20,10 +21,15 @@ function setPaths(line: string, arrows: string): void {
   byId("dimension-arrows", SVGPathElement).setAttribute("d", arrows);
 }
 
-export function drawDimension(site: Site | null, camera: Camera, size: Vector2): void {
+export function drawDimension(site: Site | null, camera: OrthographicCamera, size: Vector2): void {
   const label = element("dimension-value");
+  const ring = byId("dimension-ring", SVGCircleElement);
   label.hidden = !site;
-  if (!site) return setPaths("", "");
+  ring.setAttribute("r", "0");
+  if (!site) {
+    setPaths("", "");
+    return;
+  }
   const inPixels = (point: Vector3): Vector2 => {
     const { x, y } = point.clone().project(camera);
     return new Vector2((1 + x) / 2, (1 - y) / 2).multiply(size);
@@ -46,8 +52,14 @@ export function drawDimension(site: Site | null, camera: Camera, size: Vector2):
   const tail = isShort ? tailLength : 0;
   const anchor = moved(middle, across, leaderLength);
 
+  // A ring marks an overlap that is too small to catch the eye.
+  const { kind } = site.finding;
+  const width = (site.box.min.distanceTo(site.box.max) * camera.zoom * size.y) / (camera.top - camera.bottom);
+  const attributes = { class: kind, cx: middle.x, cy: middle.y, r: width < 2 * ringRadius ? ringRadius : 0 };
+  for (const [name, value] of Object.entries(attributes)) ring.setAttribute(name, String(value));
+
   label.textContent = measure(site.finding);
-  label.className = site.finding.kind;
+  label.className = kind;
   const half = new Vector2(label.offsetWidth, label.offsetHeight).divideScalar(2);
   anchor.add(across.clone().multiply(half));
   anchor.set(MathUtils.clamp(anchor.x, half.x, size.x - half.x), MathUtils.clamp(anchor.y, half.y, size.y - half.y));

@@ -1,7 +1,8 @@
 // The parts in focus, with the faces and the overlap of their finding.
 import {
   BufferGeometry,
-  type Color,
+  Color,
+  type Plane,
   Group,
   LineSegments,
   type Material,
@@ -11,22 +12,37 @@ import {
   type Raycaster,
   type Vector3,
 } from "three";
+import type { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { at, type Kind } from "../data";
-import { colourOf, hatched, lines, shaded } from "./materials";
+import { colourOf, hatched, lines, shaded, wideLines } from "./materials";
 import { edgesOf, type Model } from "./model";
+import { outlineOf } from "./outline";
 import type { Section } from "./section";
 import type { Site } from "./site";
 
-type Look = Record<"solid" | "glass" | "faces" | "edges" | "cap", Material>;
+type Look = Record<"solid" | "glass" | "faces" | "edges" | "cap", Material> & { outline: LineMaterial };
 
-function lookOf(colour: Color, slope: number, { planes }: Section): Look {
-  const pale = colour.clone().offsetHSL(0, 0, slope ? 0.18 : 0);
+/** `slope` is that of the hatching. */
+function partLook(colour: Color, slope: 1 | -1, planes: Plane[]): Look {
+  const [pale, dark] = [colour.clone().lerp(new Color("white"), 0.3), colour.clone().multiplyScalar(0.4)];
   return {
     solid: shaded(pale, 1, planes),
-    glass: shaded(pale, slope ? 0.17 : 0.6, planes),
+    glass: shaded(pale, 0.2, planes),
+    faces: shaded(colour, 0.16, planes),
+    edges: lines(dark, 0.75, planes),
+    cap: hatched(colour, slope),
+    outline: wideLines(dark, 1.3),
+  };
+}
+
+function overlapLook(colour: Color, planes: Plane[]): Look {
+  return {
+    solid: shaded(colour, 1, planes),
+    glass: shaded(colour, 0.22, planes),
     faces: shaded(colour, 0.3, planes),
     edges: lines(colour.clone().multiplyScalar(0.4), 0.75, planes),
-    cap: hatched(colour, slope),
+    cap: hatched(colour, 0),
+    outline: wideLines(colour, 4.5),
   };
 }
 
@@ -50,11 +66,11 @@ export class FocusView {
     private readonly section: Section,
   ) {
     this.looks = {
-      a: lookOf(colourOf("part-a"), 1, section),
-      b: lookOf(colourOf("part-b"), -1, section),
-      clash: lookOf(colourOf("clash"), 0, section),
-      contact: lookOf(colourOf("contact"), 0, section),
-      clearance: lookOf(colourOf("clearance"), 0, section),
+      a: partLook(colourOf("part-a"), 1, section.planes),
+      b: partLook(colourOf("part-b"), -1, section.planes),
+      clash: overlapLook(colourOf("clash"), section.planes),
+      contact: overlapLook(colourOf("contact"), section.planes),
+      clearance: overlapLook(colourOf("clearance"), section.planes),
     };
   }
 
@@ -87,30 +103,38 @@ export class FocusView {
   private addFinding(site: Site): void {
     const { finding, overlap } = site;
     const { isOn: isCut } = this.section;
-    const caps: Mesh[] = [];
+    const cuts: Object3D[] = [];
     for (const side of ["a", "b"] as const) {
       const [{ part }, look] = [finding[side], this.looks[side]];
       const mesh = this.addPart(part, look, isCut ? "solid" : "glass");
       // Without an overlap, the faces are all there is to see.
       const faces = new Mesh(this.facesOf(site, side), overlap ? look.faces : this.looks[finding.kind].faces);
       this.parts.add(posed(faces, mesh.matrix));
-      if (isCut && at(this.model.data.report.parts, part).solid) caps.push(...this.section.cap(mesh, look.cap));
+      cuts.push(...this.cutOf(mesh, look, at(this.model.data.report.parts, part).solid));
     }
-    for (const cap of caps) this.parts.add(cap);
+    for (const cut of cuts) this.parts.add(cut);
     if (!overlap) return;
 
     const look = this.looks[finding.kind];
     const pose = new Matrix4().makeTranslation(overlap.position);
-    const mesh = posed(new Mesh(overlap.geometry, isCut ? look.glass : look.solid), pose);
-    this.overlap.add(mesh);
-    this.owned.push(overlap.geometry);
-    if (!overlap.isBody) return;
-    const edges = edgesOf(overlap.geometry);
-    this.owned.push(edges);
-    this.overlap.add(
-      posed(new LineSegments(edges, look.edges), pose),
-      ...(isCut ? this.section.cap(mesh, look.cap) : []),
-    );
+    const mesh = posed(new Mesh(this.own(overlap.geometry), isCut ? look.glass : look.solid), pose);
+    this.overlap.add(mesh, ...this.cutOf(mesh, look, overlap.isBody));
+    if (overlap.isBody && !isCut)
+      this.overlap.add(posed(new LineSegments(this.own(edgesOf(overlap.geometry)), look.edges), pose));
+  }
+
+  /** Nothing unless the section is on. */
+  private cutOf(mesh: Mesh, look: Look, isSolid: boolean): Object3D[] {
+    return this.section.planes.flatMap((plane) => {
+      const outline = outlineOf(mesh, plane, look.outline);
+      this.own(outline.geometry);
+      return [...(isSolid ? this.section.cap(mesh, look.cap) : []), outline];
+    });
+  }
+
+  private own(geometry: BufferGeometry): BufferGeometry {
+    this.owned.push(geometry);
+    return geometry;
   }
 
   /** The whole faces of a B-rep, or the triangles of a mesh. */
@@ -125,8 +149,6 @@ export class FocusView {
     const corners = triangles.flatMap((triangle) => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2]);
     const chosen = new BufferGeometry().setIndex(corners);
     for (const name of ["position", "normal"]) chosen.setAttribute(name, model.geometryOf(part).getAttribute(name));
-    const copy = chosen.toNonIndexed();
-    this.owned.push(copy);
-    return copy;
+    return this.own(chosen.toNonIndexed());
   }
 }

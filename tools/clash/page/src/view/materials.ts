@@ -8,6 +8,7 @@ import {
   MeshMatcapMaterial,
   type Plane,
 } from "three";
+import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import type { Kind } from "../data";
 
 /** A colour of the style sheet. */
@@ -52,6 +53,11 @@ export function shaded(color: Color, opacity: number, clippingPlanes: Plane[]): 
 
 export function lines(color: Color, opacity: number, clippingPlanes: Plane[]): Material {
   return new LineBasicMaterial({ color, opacity, clippingPlanes, transparent: true, depthWrite: false });
+}
+
+/** `linewidth` is in pixels. */
+export function wideLines(color: Color, linewidth: number): LineMaterial {
+  return new LineMaterial({ color, linewidth, transparent: true, depthTest: false });
 }
 
 /** For a cut face. `slope` is 1 or -1, or 0 for no hatching. */

@@ -59,7 +59,7 @@ export class Site {
   /** The finding, with enough of the smaller part to tell where it is. */
   frame(): Sphere {
     const [own, part] = [radiusOf(this.box), radiusOf(this.model.boxOf(this.smallerPart))];
-    const radius = Math.max(1.6 * own, Math.min(1.1 * part, 5 * own), 0.4 * part);
+    const radius = Math.max(1.6 * own, 1.6 * Math.sqrt(own * part), 0.3 * part);
     return new Sphere(this.box.getCenter(new Vector3()), radius);
   }
 

@@ -54,14 +54,18 @@ export class Stage {
     return this.markers.under(pointer, this.rig.camera, this.size) ?? hit?.part;
   }
 
+  /** Follows the size of the frame. */
+  resize(): void {
+    const size = new Vector2(this.frame.clientWidth, this.frame.clientHeight).max(new Vector2(1, 1));
+    if (size.equals(this.size) && this.renderer.getPixelRatio() === devicePixelRatio) return;
+    this.size.copy(size);
+    this.renderer.setDrawingBufferSize(size.x, size.y, devicePixelRatio);
+    this.rig.resize(size.x, size.y);
+  }
+
   private draw(): void {
-    const { renderer, rig, frame } = this;
-    const size = new Vector2(frame.clientWidth, frame.clientHeight).max(new Vector2(1, 1));
-    if (!size.equals(this.size) || renderer.getPixelRatio() !== devicePixelRatio) {
-      this.size.copy(size);
-      renderer.setDrawingBufferSize(size.x, size.y, devicePixelRatio);
-      rig.resize(size.x, size.y);
-    }
+    const { renderer, rig, frame, size } = this;
+    this.resize();
     const isFlying = rig.advance();
     renderer.clear();
     for (const layer of [this.assembly, this.focus.parts, this.focus.overlap, this.markers]) {

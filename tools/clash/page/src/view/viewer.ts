@@ -72,13 +72,15 @@ class Viewer {
   private fit(isInstant = false): void {
     const { rig, section, site } = this.stage;
     const { part } = this.state.query;
+    this.stage.resize();
     if (site) {
       // A little to the side of a cut, so that what lies behind it has some depth.
       const aside = rig.home.clone().projectOnPlane(section.outward).setLength(0.3);
       const direction = section.isOn ? aside.add(section.outward).normalize() : site.viewpoint(rig.toCamera);
       rig.flyTo(site.frame(), direction, isInstant);
     } else if (part === null) {
-      rig.flyTo(this.model.bounds, rig.home, isInstant);
+      const boxes = this.state.data.report.parts.map(({ box }) => this.model.box(box));
+      rig.flyTo(rig.overview(boxes), rig.home, isInstant);
     } else {
       const { center, radius } = this.model.boxOf(part).getBoundingSphere(new Sphere());
       rig.flyTo(new Sphere(center, 1.3 * radius), rig.toCamera, isInstant);
