@@ -34,7 +34,7 @@ struct Stopwatch {
 class Diagnostics {
 public:
     Stopwatch reading, tessellating;
-    /// All the time in the collision library, but for the picture's.
+    /// All the time in the collision library, but for the picture's and the page's.
     Stopwatch checking;
 
     void warn(const std::string &message);

@@ -139,9 +139,11 @@ private:
         constexpr std::uint64_t old_group = 1, new_group = 2;
         World world;
         std::vector<std::uint32_t> indices;
+        // A point has no size to grow by, so the new part grows for both.
+        const double growth = old_[family.old_parts[0]].box ? 0.25 : 0.5;
         const auto add = [&](std::uint32_t index, const AABB3D &box, std::uint64_t group) {
             const Vector3D half = (box.max - box.min) / 2;
-            const double margin = half.norm() / 4 + tolerance_ + old_deflection;
+            const double margin = growth * half.norm() + tolerance_ + old_deflection;
             world.add(Shape::box(half + Vector3D(margin, margin, margin)), Pose::translation(middle_of(box)), {group});
             indices.push_back(index);
         };

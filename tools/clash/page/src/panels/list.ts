@@ -61,6 +61,7 @@ function rowElement(state: State, row: Row, index: number, isSelected: boolean):
 export function startList(state: State): void {
   const list = element("list");
   const rows = element("rows");
+  rows.style.setProperty("--digits", String(String(state.findings.length).length));
   const draw = (): void => {
     rows.style.height = `${state.rows.length * rowHeight}px`;
     const first = Math.max(Math.floor(list.scrollTop / rowHeight) - spareRows, 0);

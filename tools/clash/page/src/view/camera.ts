@@ -48,6 +48,13 @@ export class CameraRig {
     this.camera.updateProjectionMatrix();
   }
 
+  /** A direction a little to the side of a plane's normal, so that what lies behind the plane has some depth. */
+  facing(normal: Vector3): Vector3 {
+    const isLevel = Math.abs(normal.dot(this.camera.up)) > 0.9;
+    const aside = isLevel ? new Vector3(1, 0, 0).cross(this.camera.up) : this.home.clone();
+    return aside.projectOnPlane(normal).setLength(0.3).add(normal).normalize();
+  }
+
   /** The sphere to fly to so that the boxes just fill the view, as seen from `home`. */
   overview(boxes: Box3[]): Sphere {
     const toWorld = new Matrix4().lookAt(this.home, new Vector3(), this.camera.up);

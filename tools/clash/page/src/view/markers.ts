@@ -1,4 +1,4 @@
-// A dot at each listed finding, for the overview.
+// A dot at each of the worst listed findings, for the overview.
 import { BufferGeometry, type Camera, Float32BufferAttribute, Points, ShaderMaterial, Vector2 } from "three";
 import type { Finding } from "../findings";
 import { colourOf } from "./materials";
@@ -24,6 +24,9 @@ const fragmentShader = `
 /** In pixels. */
 const diameters = { clash: 15, contact: 10, clearance: 10 };
 
+/** More would bury the assembly. */
+const mostDots = 1000;
+
 export class Markers extends Points {
   /** The worst are last, so that they are drawn on top. */
   private findings: Finding[] = [];
@@ -39,13 +42,12 @@ export class Markers extends Points {
   }
 
   show(findings: Finding[]): void {
-    this.findings = [...findings].sort((x, y) => y.number - x.number);
-    const scale = devicePixelRatio * (findings.length > 1000 ? 0.5 : 1);
+    this.findings = [...findings].sort((x, y) => y.number - x.number).slice(-mostDots);
     const positions: number[] = [];
     const dots: number[] = [];
     for (const { a, kind } of this.findings) {
       positions.push(...this.model.point(a.point));
-      dots.push(...this.colours[kind], diameters[kind] * scale);
+      dots.push(...this.colours[kind], diameters[kind] * devicePixelRatio);
     }
     this.geometry.dispose();
     this.geometry = new BufferGeometry()

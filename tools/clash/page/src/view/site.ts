@@ -82,7 +82,8 @@ export class Site {
       const normal = new Vector3().setFromMatrixColumn(pose, axis).cross(this.along);
       const [u, v] = [at(size, (axis + 1) % 3), at(size, (axis + 2) % 3)];
       const roundness = Math.min(u, v) / Math.max(u, v) || 0;
-      return { normal, merit: normal.length() < 0.5 ? -1 : roundness + 0.1 * normal.length() };
+      const upright = normal.length() - Math.abs(normal[this.model.data.scene.up]);
+      return { normal, merit: normal.length() < 0.5 ? -1 : roundness + 0.1 * upright };
     });
     return choices.reduce((best, each) => (each.merit > best.merit ? each : best)).normal.normalize();
   }

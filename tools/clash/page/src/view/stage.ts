@@ -10,6 +10,8 @@ import type { Model } from "./model";
 import { Section } from "./section";
 import type { Site } from "./site";
 
+const pauseMilliseconds = 250;
+
 export class Stage {
   readonly section: Section;
   readonly assembly: AssemblyView;
@@ -19,6 +21,7 @@ export class Stage {
   site: Site | null = null;
   private readonly size = new Vector2();
   private isDue = false;
+  private timer = 0;
 
   /** `frame` is the element that the canvas fills. */
   constructor(
@@ -37,7 +40,14 @@ export class Stage {
     renderer.domElement.addEventListener("webglcontextrestored", () => this.redraw());
   }
 
+  /** For a change that comes with each key press. A large assembly draws slowly, and would hold up the list. */
+  redrawAfterPause(): void {
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => this.redraw(), pauseMilliseconds);
+  }
+
   redraw(): void {
+    clearTimeout(this.timer);
     if (this.isDue) return;
     this.isDue = true;
     this.frame.setAttribute("aria-busy", "true");

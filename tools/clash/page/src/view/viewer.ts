@@ -23,7 +23,10 @@ class Viewer {
     private readonly stage: Stage,
   ) {
     state.focusChanged.listen(() => this.follow());
-    state.listChanged.listen(() => this.showMarkers());
+    state.listChanged.listen(() => {
+      this.showMarkers();
+      if (!stage.site) stage.redrawAfterPause();
+    });
     this.startButtons();
     this.startPicking();
     this.follow(true);
@@ -40,10 +43,8 @@ class Viewer {
 
   private showMarkers(): void {
     const { markers, site } = this.stage;
-    const wasVisible = markers.visible;
     markers.visible = !site;
-    if (markers.visible) markers.show(this.state.listed);
-    if (markers.visible || wasVisible) this.stage.redraw();
+    if (!site) markers.show(this.state.listed);
   }
 
   private cut(): void {
@@ -74,9 +75,7 @@ class Viewer {
     const { part } = this.state.query;
     this.stage.resize();
     if (site) {
-      // A little to the side of a cut, so that what lies behind it has some depth.
-      const aside = rig.home.clone().projectOnPlane(section.outward).setLength(0.3);
-      const direction = section.isOn ? aside.add(section.outward).normalize() : site.viewpoint(rig.toCamera);
+      const direction = section.isOn ? rig.facing(section.outward) : site.viewpoint(rig.toCamera);
       rig.flyTo(site.frame(), direction, isInstant);
     } else if (part === null) {
       const boxes = this.state.data.report.parts.map(({ box }) => this.model.box(box));
