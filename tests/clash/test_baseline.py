@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -113,7 +114,7 @@ class FirstRelease(ToolTest):
             self.assertEqual((report["resolved"], [f["cause"] for f in report["not_compared"]]), ([], [cause] * count))
 
     def test_the_ways_in_which_a_file_is_saved(self) -> None:
-        report = json.loads((self.folder / "old.json").read_bytes())
+        report = json.loads(unicodedata.normalize("NFD", (self.folder / "old.json").read_text("utf-8")))
         self.put("old.json", "\ufeff" + json.dumps({**report, "later": [1]}, indent=1).replace("\n", "\r\n"))
         self.assert_unchanged(rig())
 

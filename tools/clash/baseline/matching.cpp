@@ -10,6 +10,7 @@
 // Adding a part or a file can put another name in front of every path. So last, parts that have only their own names in
 // common are matched as in steps 2 and 4.
 #include "matching.hpp"
+#include "../base/text.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -23,6 +24,9 @@ struct Family {
 
     bool is_unique() const { return old_parts.size() == 1 && parts.size() == 1; }
 };
+
+/// By a folded name.
+using Families = std::map<std::u32string, Family>;
 
 /// An old part and a new one that are near each other.
 struct Neighbours {
@@ -50,7 +54,7 @@ public:
     }
 
     std::vector<std::uint32_t> run() {
-        const std::map<std::string, Family> by_path = families(without_numbers);
+        const Families by_path = families(without_numbers);
         find_drift(by_path);
         for (const auto &entry : by_path) match_family(entry.second);
         for (const auto &entry : families(own_name)) match_within(neighbours(entry.second), unlimited);
@@ -66,12 +70,12 @@ private:
     static constexpr std::size_t most_points = 16;
 
     /// Of the parts that are not matched yet.
-    std::map<std::string, Family> families(std::string (*key)(std::string_view)) const {
-        std::map<std::string, Family> all;
+    Families families(std::string (*key)(std::string_view)) const {
+        Families all;
         for (std::uint32_t i = 0; i < old_.size(); i++)
-            if (matches_[i] == VDE_NO_INDEX) all[key(old_[i].name)].old_parts.push_back(i);
+            if (matches_[i] == VDE_NO_INDEX) all[folded(key(old_[i].name))].old_parts.push_back(i);
         for (std::uint32_t i = 0; i < parts_.size(); i++)
-            if (!is_taken_[i]) all[key(parts_[i]->name)].parts.push_back(i);
+            if (!is_taken_[i]) all[folded(key(parts_[i]->name))].parts.push_back(i);
         return all;
     }
 
@@ -101,7 +105,7 @@ private:
     }
 
     /// Asks the parts with unique names whether the whole assembly has moved, and by how much.
-    void find_drift(const std::map<std::string, Family> &all) {
+    void find_drift(const Families &all) {
         std::vector<Vector3D> moves;
         std::size_t moved = 0, in_place = 0;
         for (const auto &[path, family] : all) {
