@@ -5,6 +5,7 @@ use vde_kernels::{bvh, convex, mesh};
 
 mod boolean;
 mod brep;
+mod broad;
 
 mod solid;
 
@@ -12,7 +13,6 @@ mod shape;
 
 mod query;
 
-mod broad;
 mod bsp;
 
 mod check;

@@ -18,6 +18,7 @@ mod mesh;
 
 mod boolean;
 mod brep;
+mod broad;
 
 mod solid;
 
@@ -25,7 +26,6 @@ mod shape;
 
 mod query;
 
-mod broad;
 mod bsp;
 
 mod check;

@@ -62,8 +62,9 @@
  *       vde_gjk_intersect  vde_gjk_distance  vde_gjk_full  vde_sat_intersect
  *
  *  6. Queries on any shape
- *       vde_shape_retain  vde_shape_release  vde_shape_raycast  vde_shape_raycast_batch  vde_shape_intersect
- *       vde_shape_distance  vde_shape_closest_point
+ *       vde_shape_retain  vde_shape_release  vde_shape_intersect  vde_shape_distance  vde_shape_intersect_solids
+ *       vde_shape_distance_solids  vde_shape_closest_point  vde_shape_raycast  vde_shape_raycast_after
+ *       vde_shape_raycast_batch  vde_shape_raycast_after_batch
  *
  *  7. Meshes
  *       vde_shape_new_mesh  vde_mesh_visit_triangles  vde_mesh_triangle_pairs  vde_mesh_self_intersections
@@ -72,57 +73,64 @@
  *       vde_shape_new_brep  vde_mesh_triangle_face
  *
  *  9. Intersection curves
- *       vde_mesh_intersection_curves  vde_mesh_plane_curves  vde_curves_get_polylines  vde_curves_get_overlaps
- *       vde_curves_free  vde_tri_tri_overlap_polygon
+ *       vde_mesh_intersection_curves  vde_mesh_plane_curves  vde_mesh_section  vde_curves_get_polylines
+ *       vde_curves_get_overlaps  vde_curves_get_loops  vde_curves_free  vde_tri_tri_overlap_polygon
  *
  * 10. Deformed meshes, tree statistics and counters
  *       vde_shape_new_deformed  vde_mesh_get_info  vde_counting_start  vde_counting_stop
  *
  * 11. Convex shapes
  *       vde_shape_new_sphere  vde_shape_new_box  vde_shape_new_capsule  vde_shape_new_cylinder  vde_shape_new_cone
- *       vde_shape_new_ellipsoid  vde_shape_new_hull  vde_hull_get_geometry  vde_shape_new_support
+ *       vde_shape_new_frustum  vde_shape_new_revolved  vde_shape_new_ellipsoid  vde_shape_new_hull
+ *       vde_hull_get_geometry  vde_shape_new_support
  *
- * 12. Bounding volumes
+ * 12. Compounds
+ *       vde_shape_new_compound  vde_compound_locate
+ *
+ * 13. Bounding volumes
  *       vde_shape_support  vde_shape_aabb  vde_shape_bounding_sphere  vde_shape_oriented_box
  *
- * 13. Contacts and manifolds
+ * 14. Contacts and manifolds
  *       vde_convex_contact  vde_convex_contact_cached  vde_convex_manifold  vde_mesh_manifolds
  *
- * 14. The solid of a mesh
+ * 15. The solid of a mesh
  *       vde_shape_contains_point  vde_mesh_is_closed  vde_mesh_diagnose
  *
- * 15. The check: clash, contact and clearance
+ * 16. The check: clash, contact and clearance
  *       vde_shape_check  vde_shape_true_distance
  *
- * 16. The world: bodies, pairs and queries
+ * 17. The world: bodies, pairs and queries
  *       vde_world_new  vde_world_copy  vde_world_take_results  vde_world_free  vde_world_add
  *       vde_world_add_with_options  vde_world_remove  vde_world_set_poses  vde_world_set_shape
  *       vde_world_set_body_options  vde_world_set_enabled  vde_world_get_body  vde_world_set_pair_filter
  *       vde_world_set_pair_ignored  vde_world_candidates  vde_world_collisions  vde_world_check
  *       vde_world_check_and_visit  vde_world_changes  vde_world_raycast  vde_world_raycast_any  vde_world_raycast_batch
- *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_aabb  vde_world_distance
- *       vde_world_closest_point  vde_world_try_body  vde_world_try_node  vde_world_nearest_pair
- *       vde_world_any_pair_within  vde_world_add_node  vde_world_remove_node  vde_world_set_node
- *       vde_world_set_node_pose  vde_world_set_node_parent  vde_world_set_node_flags  vde_world_set_sides
- *       vde_world_set_class  vde_world_set_body_rule  vde_world_set_class_rule
+ *       vde_world_raycast_any_batch  vde_world_intersect  vde_world_intersect_solids  vde_world_intersect_aabb
+ *       vde_world_distance  vde_world_distance_solids  vde_world_closest_point  vde_world_try_body  vde_world_try_node
+ *       vde_world_nearest_pair  vde_world_any_pair_within  vde_world_add_node  vde_world_remove_node
+ *       vde_world_set_node  vde_world_set_node_pose  vde_world_set_node_parent  vde_world_set_node_flags
+ *       vde_world_set_sides  vde_world_set_class  vde_world_set_body_rule  vde_world_set_class_rule
  *
- * 17. What solids share: volumes, regions, patches and escapes
+ * 18. Signed distances of many points
+ *       vde_shape_signed_distance_batch  vde_world_signed_distance_batch
+ *
+ * 19. What solids share: volumes, regions, patches and escapes
  *       vde_shape_common  vde_shape_new_common  vde_shape_contact_area  vde_shape_escape  vde_world_escape
  *       vde_shape_describe  vde_world_describe
  *
- * 18. BSP trees
+ * 20. BSP trees
  *       vde_solid_bsp_new  vde_solid_bsp_free  vde_solid_bsp_contains_point  vde_solid_bsp_trace_segment
  *       vde_solid_bsp_trace_convex  vde_solid_bsp_trace_sphere  vde_solid_bsp_trace_cylinder  vde_axis_bsp_new
  *       vde_axis_bsp_free  vde_axis_bsp_raycast  vde_axis_bsp_raycast_batch
  *
- * 19. Shape casts and probes
+ * 21. Shape casts and probes
  *       vde_motion_pose  vde_shape_cast  vde_shape_cast_with_options  vde_world_cast  vde_shape_probe  vde_world_probe
  *       vde_axis_bsp_probe
  *
- * 20. Collision response
+ * 22. Collision response
  *       vde_world_move_and_slide  vde_world_push_out  vde_contact_impulse
  *
- * 21. Mechanisms
+ * 23. Mechanisms
  *       vde_mechanism_new  vde_mechanism_free  vde_mechanism_pose  vde_mechanism_within  vde_mechanism_cast
  *       vde_mechanism_clearance  vde_mechanism_meetings
  */
@@ -549,6 +557,20 @@ vde_status vde_sat_intersect(const struct vde_vec3 *verts_a,
 typedef struct vde_shape vde_shape;
 
 /**
+ * The closest points of two shapes. For shapes that intersect, both are one point that they have in common.
+ */
+typedef struct vde_closest {
+    double distance;
+    struct vde_vec3 point_a;
+    struct vde_vec3 point_b;
+    /**
+     * The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
+     */
+    uint32_t triangle_a;
+    uint32_t triangle_b;
+} vde_closest;
+
+/**
  * The hit of a ray on a shape.
  */
 typedef struct vde_ray_hit {
@@ -564,7 +586,7 @@ typedef struct vde_ray_hit {
      */
     struct vde_vec3 normal;
     /**
-     * The triangle that was hit; `VDE_NO_INDEX` on a convex shape.
+     * The triangle that was hit; `VDE_NO_INDEX` on a convex shape. For a compound, see `vde_compound_locate`.
      */
     uint32_t triangle;
     /**
@@ -572,20 +594,6 @@ typedef struct vde_ray_hit {
      */
     uint32_t body;
 } vde_ray_hit;
-
-/**
- * The closest points of two shapes. For shapes that intersect, both are one point that they have in common.
- */
-typedef struct vde_closest {
-    double distance;
-    struct vde_vec3 point_a;
-    struct vde_vec3 point_b;
-    /**
-     * The triangles of the two points; `VDE_NO_INDEX` for a convex shape.
-     */
-    uint32_t triangle_a;
-    uint32_t triangle_b;
-} vde_closest;
 
 /**
  * Adds a reference to a shape. NULL is ignored.
@@ -596,32 +604,6 @@ VDE_API void vde_shape_retain(const struct vde_shape *shape);
  * Drops a reference to a shape, and frees it with the last. NULL is ignored.
  */
 VDE_API void vde_shape_release(const struct vde_shape *shape);
-
-/**
- * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
- *
- * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
- * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
- */
-VDE_API
-vde_status vde_shape_raycast(const struct vde_shape *shape,
-                             const struct vde_pose *pose,
-                             const struct vde_ray *ray,
-                             double t_max,
-                             struct vde_ray_hit *out);
-
-/**
- * `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
- *
- * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
- */
-VDE_API
-vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
-                                   const struct vde_pose *pose,
-                                   const struct vde_ray *rays,
-                                   size_t count,
-                                   double t_max,
-                                   struct vde_ray_hit *out);
 
 /**
  * Whether two posed shapes intersect, touching included. A convex shape is a solid, but a mesh is a surface: what is
@@ -649,6 +631,27 @@ vde_status vde_shape_distance(const struct vde_shape *a,
                               struct vde_closest *out);
 
 /**
+ * `vde_shape_intersect` with each mesh as the solid of `vde_shape_contains_point`, so that what is inside it counts.
+ */
+VDE_API
+vde_status vde_shape_intersect_solids(const struct vde_shape *a,
+                                      const struct vde_pose *pose_a,
+                                      const struct vde_shape *b,
+                                      const struct vde_pose *pose_b);
+
+/**
+ * `vde_shape_distance` with each mesh as a solid. A shape that is inside one is at the distance 0, with a point of its
+ * own for both and no triangle of that mesh.
+ */
+VDE_API
+vde_status vde_shape_distance_solids(const struct vde_shape *a,
+                                     const struct vde_pose *pose_a,
+                                     const struct vde_shape *b,
+                                     const struct vde_pose *pose_b,
+                                     double max_distance,
+                                     struct vde_closest *out);
+
+/**
  * `vde_shape_distance` with a point for B. `point_a` is the shape's closest point: `point` itself, if that is
  * inside a convex shape.
  */
@@ -658,6 +661,55 @@ vde_status vde_shape_closest_point(const struct vde_shape *shape,
                                    const struct vde_vec3 *point,
                                    double max_distance,
                                    struct vde_closest *out);
+
+/**
+ * The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
+ *
+ * A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
+ * convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
+ */
+VDE_API
+vde_status vde_shape_raycast(const struct vde_shape *shape,
+                             const struct vde_pose *pose,
+                             const struct vde_ray *ray,
+                             double t_max,
+                             struct vde_ray_hit *out);
+
+/**
+ * `vde_shape_raycast` with a `t_min`, as in `vde_world_raycast`.
+ */
+VDE_API
+vde_status vde_shape_raycast_after(const struct vde_shape *shape,
+                                   const struct vde_pose *pose,
+                                   const struct vde_ray *ray,
+                                   double t_min,
+                                   double t_max,
+                                   struct vde_ray_hit *out);
+
+/**
+ * `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
+ *
+ * `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
+ */
+VDE_API
+vde_status vde_shape_raycast_batch(const struct vde_shape *shape,
+                                   const struct vde_pose *pose,
+                                   const struct vde_ray *rays,
+                                   size_t count,
+                                   double t_max,
+                                   struct vde_ray_hit *out);
+
+/**
+ * `vde_shape_raycast_batch` with a `t_min`.
+ */
+VDE_API
+vde_status vde_shape_raycast_after_batch(const struct vde_shape *shape,
+                                         const struct vde_pose *pose,
+                                         const struct vde_ray *rays,
+                                         size_t count,
+                                         double t_min,
+                                         double t_max,
+                                         struct vde_ray_hit *out);
 
 /* == 7. Meshes ===================================================================================================== */
 
@@ -1047,7 +1099,8 @@ typedef struct vde_polyline {
      */
     const struct vde_vec3 *points;
     /**
-     * For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`.
+     * For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`. Across a gap
+     * that `vde_mesh_section` has bridged, both are.
      */
     const struct vde_triangle_pair *triangles;
     size_t segment_count;
@@ -1078,6 +1131,21 @@ typedef struct vde_overlap {
 } vde_overlap;
 
 /**
+ * What a polyline of a section encloses.
+ */
+typedef struct vde_loop {
+    /**
+     * Negative for a hole, so that all sum to the section's area. It is 0 for an open polyline.
+     */
+    double area;
+    /**
+     * The index of the polyline that this one is a hole in, or `VDE_NO_INDEX`.
+     */
+    uint32_t hole_in;
+    uint32_t reserved;
+} vde_loop;
+
+/**
  * The curves in which two posed meshes cross, and their coplanar overlaps. Returns `VDE_OK`, also if there are none.
  *
  * The curves bound the part of A's surface that is strictly inside B, so all are closed if both meshes are. Surfaces
@@ -1094,6 +1162,7 @@ vde_status vde_mesh_intersection_curves(const struct vde_shape *a,
  * `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
  *
  * The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
+ * Gaps of up to 1e-12 of the largest coordinate are mere rounding, and are closed.
  */
 VDE_API
 vde_status vde_mesh_plane_curves(const struct vde_shape *mesh,
@@ -1101,6 +1170,18 @@ vde_status vde_mesh_plane_curves(const struct vde_shape *mesh,
                                  const struct vde_vec3 *point,
                                  const struct vde_vec3 *normal,
                                  struct vde_curves **out);
+
+/**
+ * `vde_mesh_plane_curves` for a mesh with cracks. Loose ends that are at most `max_gap` apart are joined, the nearest
+ * first.
+ */
+VDE_API
+vde_status vde_mesh_section(const struct vde_shape *mesh,
+                            const struct vde_pose *pose,
+                            const struct vde_vec3 *point,
+                            const struct vde_vec3 *normal,
+                            double max_gap,
+                            struct vde_curves **out);
 
 /**
  * Lists the polylines. They last until the curves are freed. Returns `VDE_OK`.
@@ -1117,6 +1198,11 @@ VDE_API
 vde_status vde_curves_get_overlaps(const struct vde_curves *curves,
                                    const struct vde_overlap **items,
                                    size_t *count);
+
+/**
+ * Lists what each polyline of a section encloses, in their order. The curves of two meshes have none. Returns `VDE_OK`.
+ */
+VDE_API vde_status vde_curves_get_loops(const struct vde_curves *curves, const struct vde_loop **items, size_t *count);
 
 /**
  * Frees curves. NULL is ignored.
@@ -1264,6 +1350,21 @@ VDE_API vde_status vde_counting_stop(struct vde_counts *out);
 /* == 11. Convex shapes ============================================================================================= */
 
 /**
+ * A point of the profile of a solid of revolution.
+ */
+typedef struct vde_profile_point {
+    /**
+     * The distance from the axis.
+     */
+    double radius;
+    double z;
+    /**
+     * 0 for a line from the point before. Otherwise the radius of the shorter arc from there, which bulges outwards.
+     */
+    double arc_radius;
+} vde_profile_point;
+
+/**
  * The corners and faces of a hull. The arrays belong to the shape, and last as long as it does.
  */
 typedef struct vde_hull_geometry {
@@ -1313,6 +1414,22 @@ VDE_API vde_status vde_shape_new_cylinder(double radius, double half_height, str
 VDE_API vde_status vde_shape_new_cone(double radius, double half_height, struct vde_shape **out);
 
 /**
+ * Makes a cone with its tip cut off, along z from `-half_height` to `half_height`.
+ */
+VDE_API
+vde_status vde_shape_new_frustum(double bottom_radius,
+                                 double top_radius,
+                                 double half_height,
+                                 struct vde_shape **out);
+
+/**
+ * Makes the solid that a profile sweeps about z. The points go upwards, and discs close the two ends.
+ *
+ * A profile that is not convex, by more than 1e-5 radians at a point, is `VDE_ERR_INVALID`.
+ */
+VDE_API vde_status vde_shape_new_revolved(const struct vde_profile_point *points, size_t count, struct vde_shape **out);
+
+/**
  * Makes an ellipsoid around the origin.
  */
 VDE_API vde_status vde_shape_new_ellipsoid(const struct vde_vec3 *radii, struct vde_shape **out);
@@ -1338,7 +1455,37 @@ vde_status vde_shape_new_support(const struct vde_support *support,
                                  vde_release_fn release,
                                  struct vde_shape **out);
 
-/* == 12. Bounding volumes ========================================================================================== */
+/* == 12. Compounds ================================================================================================= */
+
+/**
+ * A shape in its place in a compound.
+ */
+typedef struct vde_child {
+    const struct vde_shape *shape;
+    struct vde_pose pose;
+} vde_child;
+
+/**
+ * Makes the union of posed shapes of any kind, and retains them. With no children it is empty.
+ *
+ * It answers as its children do together, and a cast turns it about its own origin. The check, volumes and signed
+ * distances are those of the union. Calls that take only a mesh, or only a convex shape, refuse it.
+ */
+VDE_API vde_status vde_shape_new_compound(const struct vde_child *children, size_t count, struct vde_shape **out);
+
+/**
+ * Traces a result to a child. Where a result names a mesh's triangle, for a compound it has a number for this call.
+ *
+ * `child` receives the index of the child. `child_triangle` receives the triangle of a mesh, the number for this call
+ * again if the child is a compound, or else `VDE_NO_INDEX`. Either may be NULL. Returns `VDE_OK`.
+ */
+VDE_API
+vde_status vde_compound_locate(const struct vde_shape *compound,
+                               uint32_t triangle,
+                               uint32_t *child,
+                               uint32_t *child_triangle);
+
+/* == 13. Bounding volumes ========================================================================================== */
 
 /**
  * A sphere.
@@ -1391,7 +1538,7 @@ vde_status vde_shape_oriented_box(const struct vde_shape *shape,
                                   const struct vde_pose *pose,
                                   struct vde_oriented_box *out);
 
-/* == 13. Contacts and manifolds ==================================================================================== */
+/* == 14. Contacts and manifolds ==================================================================================== */
 
 /**
  * A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
@@ -1481,7 +1628,8 @@ vde_status vde_convex_manifold(const struct vde_shape *a,
  * shape slides freely over the internal edges of a flat floor, welded or not.
  *
  * If `b` is a mesh too, there is a manifold for each direction in which the two press on each other, with one of the
- * triangles of `a` there. A closed mesh then pushes outwards only.
+ * triangles of `a` there. A closed mesh then pushes outwards only. Either shape may be a compound, whose
+ * children's manifolds come in their order.
  */
 VDE_API
 vde_status vde_mesh_manifolds(const struct vde_shape *a,
@@ -1492,7 +1640,7 @@ vde_status vde_mesh_manifolds(const struct vde_shape *a,
                               vde_manifold_fn visit,
                               void *user);
 
-/* == 14. The solid of a mesh ======================================================================================= */
+/* == 15. The solid of a mesh ======================================================================================= */
 
 /**
  * How `vde_mesh_diagnose` runs.
@@ -1593,7 +1741,7 @@ vde_status vde_mesh_diagnose(const struct vde_shape *mesh,
                              const struct vde_diagnosis_options *options,
                              struct vde_mesh_diagnosis *out);
 
-/* == 15. The check: clash, contact and clearance =================================================================== */
+/* == 16. The check: clash, contact and clearance =================================================================== */
 
 /**
  * For `vde_clash.kind`: the depth is above the tolerance, the bodies cross, or they are duplicates.
@@ -1793,7 +1941,7 @@ vde_status vde_shape_true_distance(const struct vde_shape *a,
                                    struct vde_closest *out,
                                    double *error);
 
-/* == 16. The world: bodies, pairs and queries ====================================================================== */
+/* == 17. The world: bodies, pairs and queries ====================================================================== */
 
 /**
  * For `vde_world_options.broad_phase`: the tree when few bodies have changed, and otherwise sweep and prune.
@@ -2285,6 +2433,17 @@ vde_status vde_world_intersect(const struct vde_world *world,
                                void *user);
 
 /**
+ * `vde_world_intersect` by the rules of `vde_shape_intersect_solids`.
+ */
+VDE_API
+vde_status vde_world_intersect_solids(const struct vde_world *world,
+                                      const struct vde_shape *shape,
+                                      const struct vde_pose *pose,
+                                      const struct vde_query_options *query,
+                                      vde_body_fn visit,
+                                      void *user);
+
+/**
  * `vde_world_intersect` for a solid box. It tests the bodies themselves, not their boxes.
  */
 VDE_API
@@ -2306,6 +2465,18 @@ vde_status vde_world_distance(const struct vde_world *world,
                               const struct vde_query_options *query,
                               vde_body *body,
                               struct vde_closest *out);
+
+/**
+ * `vde_world_distance` by the rules of `vde_shape_distance_solids`.
+ */
+VDE_API
+vde_status vde_world_distance_solids(const struct vde_world *world,
+                                     const struct vde_shape *shape,
+                                     const struct vde_pose *pose,
+                                     double max_distance,
+                                     const struct vde_query_options *query,
+                                     vde_body *body,
+                                     struct vde_closest *out);
 
 /**
  * `vde_world_distance` for a point, as in `vde_shape_closest_point`.
@@ -2438,7 +2609,85 @@ vde_status vde_world_set_class_rule(struct vde_world *world,
                                     uint32_t b,
                                     const struct vde_rule *rule);
 
-/* == 17. What solids share: volumes, regions, patches and escapes ================================================== */
+/* == 18. Signed distances of many points =========================================================================== */
+
+/**
+ * How signed distances are found.
+ */
+typedef struct vde_signed_distance_options {
+    uint32_t struct_size;
+    /**
+     * The most threads. 0 leaves it to the query, the world or `vde_set_thread_count`.
+     */
+    uint32_t thread_count;
+    /**
+     * Points that are farther from the boundary get only their side, and sooner. 0 is no limit.
+     */
+    double max_distance;
+    /**
+     * Counts points. May be NULL.
+     */
+    vde_progress_fn progress;
+    void *user;
+} vde_signed_distance_options;
+
+/**
+ * Where a point is from a solid.
+ */
+typedef struct vde_signed_distance {
+    /**
+     * To the solid's boundary: at most 0 exactly where `vde_shape_contains_point` holds. Beyond `max_distance` it is
+     * infinite, with its sign, and there is no point, normal or triangle.
+     */
+    double distance;
+    /**
+     * The nearest point of the boundary.
+     */
+    struct vde_vec3 point;
+    /**
+     * Outward there, and of unit length. At an edge or a corner it is along the line to the point.
+     */
+    struct vde_vec3 normal;
+    /**
+     * `VDE_NO_INDEX` for a convex shape.
+     */
+    uint32_t triangle;
+    /**
+     * `VDE_FLAG_OPEN_MESH` if the sign is an estimate.
+     */
+    uint32_t flags;
+} vde_signed_distance;
+
+/**
+ * The signed distances of `count` points from a posed shape, taken as a solid, on several threads if there are many.
+ * Returns `VDE_OK`. `options` may be NULL.
+ *
+ * `out` has room for `count` answers and does not overlap `points`. On an error nothing is written. An answer depends
+ * neither on the other points nor on the threads.
+ */
+VDE_API
+vde_status vde_shape_signed_distance_batch(const struct vde_shape *shape,
+                                           const struct vde_pose *pose,
+                                           const struct vde_vec3 *points,
+                                           size_t count,
+                                           const struct vde_signed_distance_options *options,
+                                           struct vde_signed_distance *out);
+
+/**
+ * `vde_shape_signed_distance_batch` for a world: the least signed distance from any body, with ties to the lowest.
+ *
+ * `bodies` receives that body for each point, or `VDE_NO_INDEX` if the distance is +infinity. It may be NULL.
+ */
+VDE_API
+vde_status vde_world_signed_distance_batch(const struct vde_world *world,
+                                           const struct vde_vec3 *points,
+                                           size_t count,
+                                           const struct vde_query_options *query,
+                                           const struct vde_signed_distance_options *options,
+                                           vde_body *bodies,
+                                           struct vde_signed_distance *out);
+
+/* == 19. What solids share: volumes, regions, patches and escapes ================================================== */
 
 /**
  * For `wanted`: a clash's `common`.
@@ -2717,7 +2966,7 @@ vde_status vde_world_describe(const struct vde_world *world,
                               vde_details_fn visit,
                               void *user);
 
-/* == 18. BSP trees ================================================================================================= */
+/* == 20. BSP trees ================================================================================================= */
 
 /**
  * The axis-aligned BSP (k-d tree) of any mesh: immutable, and usable from any number of threads at once.
@@ -2891,7 +3140,7 @@ vde_status vde_axis_bsp_raycast_batch(const struct vde_axis_bsp *bsp,
                                       double t_max,
                                       struct vde_ray_hit *out);
 
-/* == 19. Shape casts and probes ==================================================================================== */
+/* == 21. Shape casts and probes ==================================================================================== */
 
 /**
  * For `vde_cast_options.flags`: shapes that are in contact may move apart or along each other. They stop only where
@@ -3103,7 +3352,7 @@ vde_status vde_axis_bsp_probe(const struct vde_axis_bsp *bsp,
                               const struct vde_pose *probe_pose,
                               struct vde_probe_hit *out);
 
-/* == 20. Collision response ======================================================================================== */
+/* == 22. Collision response ======================================================================================== */
 
 /**
  * A body that a slide has hit. The body is A of the impact, whose time is a fraction of that leg of the slide.
@@ -3208,7 +3457,7 @@ vde_status vde_contact_impulse(const struct vde_rigid_body *a,
                                double friction,
                                struct vde_impulse *out);
 
-/* == 21. Mechanisms ================================================================================================ */
+/* == 23. Mechanisms ================================================================================================ */
 
 /**
  * For `vde_joint.kind`: its value is an angle in radians, of any size.

@@ -7,7 +7,7 @@ use crate::runtime::error::{About, Result, fail};
 use std::f64::consts::FRAC_PI_2;
 
 /// A surface's two parameters.
-pub type Uv = nalgebra::Vector2<f64>;
+pub type Uv = math::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axis {

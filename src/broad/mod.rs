@@ -2,11 +2,15 @@
 //! nothing.
 
 mod columns;
+mod nearness;
+mod slabs;
 mod sweep_and_prune;
 #[cfg(test)]
 mod tests;
 mod tree;
 
+pub use nearness::{nearness_rank, widened_limit};
+pub use slabs::TreeRaySlabs;
 pub use sweep_and_prune::SweepAndPrune;
 pub use tree::DynamicAabbTree;
 

@@ -2,9 +2,9 @@
 
 use super::classify::{Evidence, SignedGap, Verdict};
 use super::faces::SolidPair;
-use super::support::{self, against_point};
+use super::support;
 use super::tolerances::CheckTolerances;
-use crate::convex::{Convex, PosedConvex, pair};
+use crate::convex::{self, Convex, PosedConvex, pair};
 use crate::math::{Pose, Vec3, max, min};
 use crate::mesh::Separation;
 use crate::query;
@@ -73,7 +73,7 @@ fn touching_normal(shapes: [PosedShape; 2], closest: &Separation, context: &Cont
     };
     let [a, b] = shapes.map(|posed| match posed.kind() {
         PosedShapeKind::Convex(body) => body,
-        PosedShapeKind::Mesh(_) => PosedConvex { shape: &triangle, pose: &Pose::IDENTITY },
+        _ => PosedConvex { shape: &triangle, pose: &Pose::IDENTITY },
     });
     Ok(pair::contact(a, b, None)?.normal)
 }
@@ -92,15 +92,15 @@ fn surface_distance(a: PosedShape, b: PosedShape, context: &Context) -> Result<f
                 context.check_now()?;
                 match pair::proximity(body, triangle, f64::INFINITY)? {
                     Some(near) if near.distance > 0.0 => least = min(least, near.distance),
-                    _ => corners
-                        .iter()
-                        .try_for_each(|corner| against_point(body, corner).map(|c| least = min(least, -c.gap)))?,
+                    _ => corners.iter().try_for_each(|corner| {
+                        convex::point::contact(body, corner).map(|c| least = min(least, -c.gap))
+                    })?,
                 }
                 Ok((least > 0.0).then_some(least))
             })?;
             Ok(max(least, 0.0))
         }
-        (PosedShapeKind::Mesh(_), PosedShapeKind::Mesh(_)) => unreachable!("a mesh is not curved"),
+        _ => unreachable!("a mesh is not curved, and a compound is checked by its leaves"),
     }
 }
 
@@ -118,7 +118,7 @@ fn containment_clearance(inner: PosedConvex, outer: PosedConvex, context: &Conte
             if least <= 0.0 {
                 return Ok(0.0);
             }
-            dir = against_point(outer, &inner.support(&dir)?)?.normal;
+            dir = convex::point::contact(outer, &inner.support(&dir)?)?.normal;
             let next = margin(&dir)?;
             least = min(least, next);
             if next >= last {

@@ -68,7 +68,7 @@ pub fn regions(
     if a.shape.is_brep() || b.shape.is_brep() {
         return Ok(Some(Regions::TrueFaces));
     }
-    let find_closest = || query::cancellable_distance(a.kind(), b.kind(), tolerances.max_distance, context);
+    let find_closest = || query::cancellable_distance(a, b, tolerances.max_distance, context);
     let mut known = None;
     if let (PosedShapeKind::Convex(convex_a), PosedShapeKind::Convex(convex_b)) = (a.kind(), b.kind()) {
         let Some(closest) = find_closest()? else { return Ok(None) };

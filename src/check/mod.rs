@@ -8,6 +8,7 @@
 
 mod accuracy;
 mod classify;
+mod compound;
 mod crossing;
 mod curved;
 mod depth;
@@ -30,10 +31,11 @@ pub use recheck::{settled, still_clashing};
 pub use tolerances::{CheckOptions, CheckTolerances, rounding_tolerance};
 
 use crate::mesh::Separation;
+use crate::query;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
-use crate::shape::{PosedShape, Shape};
+use crate::shape::{PosedShape, Shape, has_compound};
 use crate::solid::{PosedSolidMesh, SolidMesh};
 use std::cmp::Reverse;
 
@@ -43,10 +45,19 @@ const SOLID_GRAIN: usize = 1024;
 /// `None` if the shapes are farther apart than the clearance.
 pub fn check(a: PosedShape, b: PosedShape, options: &CheckOptions, context: &Context) -> Result<Option<Finding>> {
     let Some(tolerances) = CheckTolerances::of_near_pair(a, b, options) else { return Ok(None) };
+    if has_compound([a, b]) {
+        return compound::check([a, b], options, &tolerances, context);
+    }
     prepare([a.shape, b.shape].into_iter(), context)?;
     let Some(regions) = find::regions(a, b, &tolerances, context)? else { return Ok(None) };
     let Some(evidence) = refine::evidence(a, b, &regions, &tolerances, context)? else { return Ok(None) };
     classify::finding([a, b], &evidence, &tolerances, context).map(Some)
+}
+
+/// A clash, with the first depth that is found above the tolerance.
+pub fn clash([a, b]: [PosedShape; 2], tolerance: f64, context: &Context) -> Result<Option<Finding>> {
+    let options = CheckOptions { tolerance, clearance: 0.0, kinds_only: true };
+    Ok(check(a, b, &options, context)?.filter(|found| found.kind == ClashKind::Clash))
 }
 
 /// The distance between two shapes' true surfaces to within `accuracy`, and a bound on its error. `None` if it is
@@ -60,6 +71,15 @@ pub fn true_distance(
 ) -> Result<Option<(Separation, f64)>> {
     if [a, b].iter().any(|posed| posed.shape.loose_bounds(posed.pose).is_empty()) {
         return Ok(None);
+    }
+    if has_compound([a, b]) {
+        // The distance that is found least may be above another by that one's error.
+        let mut greatest = 0.0;
+        let found = query::compound::nearest([a, b], max_distance, &mut |a, b, _| {
+            let found = true_distance(a, b, max_distance, accuracy, context)?;
+            Ok(found.inspect(|found| greatest = found.1.max(greatest)).map(|found| found.0))
+        })?;
+        return Ok(found.map(|found| (found, greatest)));
     }
     let rounding = rounding_tolerance(a, b);
     let found = SolidPair::new([a, b], rounding, context)?.distance(max_distance, accuracy)?;

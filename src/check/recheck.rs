@@ -7,7 +7,7 @@ use super::tolerances::{CheckOptions, CheckTolerances};
 use crate::math::{self, Vec3, max, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
-use crate::shape::PosedShape;
+use crate::shape::{PosedShape, has_compound};
 use crate::solid::RelativePose;
 
 /// A depth of this many tolerances is a clash to any search.
@@ -28,7 +28,8 @@ pub fn settled(
         return Some(*earlier.1);
     }
     let Some(now) = CheckTolerances::of_near_pair(shapes[0], shapes[1], options) else { return Some(None) };
-    if *earlier.0 != (CheckOptions { clearance: earlier.0.clearance, ..*options }) {
+    // A compound's bounds come from all its leaves within the clearance.
+    if has_compound(shapes) || *earlier.0 != (CheckOptions { clearance: earlier.0.clearance, ..*options }) {
         return None;
     }
     let before = CheckTolerances::of_near_pair(shapes[0], shapes[1], earlier.0).map_or(0.0, |then| then.max_distance);
@@ -56,7 +57,7 @@ pub fn still_clashing(
     context: &Context,
 ) -> Result<Option<Finding>> {
     let Some(tolerances) = CheckTolerances::of_near_pair(shapes[0], shapes[1], options) else { return Ok(None) };
-    if shapes.iter().any(|posed| posed.shape.is_curved() && !posed.shape.has_faces()) {
+    if has_compound(shapes) || shapes.iter().any(|posed| posed.shape.is_curved() && !posed.shape.has_faces()) {
         return Ok(None);
     }
     let solids = [shapes[0].true_solid(context)?, shapes[1].true_solid(context)?];

@@ -2,11 +2,12 @@
 
 use super::accuracy::{CURVED_DEPTH_ACCURACY, SHOWN_OVERLAP};
 use super::classify::{Evidence, SignedGap, Verdict};
+use super::curved;
 use super::depth::{self, Depth, DepthQuery, Witness};
 use super::faces::SolidPair;
 use super::find::{Intersection, Regions};
 use super::tolerances::CheckTolerances;
-use super::{curved, support};
+use crate::convex;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::exact;
 use crate::math::{self, Pose, Vec3, pow2};
@@ -89,7 +90,7 @@ fn is_worth_showing(bound: f64, tolerances: &CheckTolerances) -> bool {
 fn shallow_convex_depth(a: PosedShape, b: PosedShape, contact: &Contact) -> Result<f64> {
     let mut deepest = 0.0;
     for (point, other) in [(contact.point_a, b), (contact.point_b(), a)] {
-        deepest = math::max(deepest, -support::against_point(query::as_convex(other, "shape")?, &point)?.gap);
+        deepest = math::max(deepest, -convex::point::contact(query::as_convex(other, "shape")?, &point)?.gap);
     }
     Ok(math::min(deepest, -contact.gap))
 }

@@ -7,6 +7,7 @@ use super::depth::{self, Witness};
 use super::duplicate::{are_duplicates, could_be_duplicates};
 use super::find::Intersection;
 use super::tolerances::CheckTolerances;
+use crate::convex;
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::math::{self, Pose, Vec3};
 use crate::query;
@@ -14,11 +15,6 @@ use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory::TryPush;
 use crate::shape::{PosedShape, PosedShapeKind, deflection};
-
-/// The contact of a convex shape with a point. Its gap is minus the point's depth.
-pub fn against_point(body: PosedConvex, point: &Vec3) -> Result<Contact> {
-    pair::fine_contact(body, PosedConvex { shape: &Convex::POINT, pose: &Pose::at(point) })
-}
 
 /// How deep a point is in a shape, and the nearest point of its surface. `None` if it is outside by more than
 /// `rounding_tolerance`.
@@ -29,10 +25,10 @@ fn depth_at(
     context: &Context,
 ) -> Result<Option<(f64, Vec3, Option<u32>)>> {
     Ok(match posed.kind() {
-        PosedShapeKind::Mesh(_) => {
+        PosedShapeKind::Mesh(_) | PosedShapeKind::Compound => {
             posed.solid(context)?.depth_at(point)?.map(|(depth, nearest, index)| (depth, nearest, Some(index)))
         }
-        PosedShapeKind::Convex(body) => Some(against_point(body, point)?)
+        PosedShapeKind::Convex(body) => Some(convex::point::contact(body, point)?)
             .filter(|c| c.gap <= rounding_tolerance)
             .map(|c| (math::length(&(c.point_a - point)).copysign(-c.gap), c.point_a, None)),
     })

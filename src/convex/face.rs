@@ -1,5 +1,6 @@
 //! The support face: the face, edge or point on which a posed shape would rest.
 
+use super::profile::{Stretch, meridian};
 use super::shapes::on_ellipsoid;
 use super::{Core, Hull, PosedConvex};
 use crate::exact;
@@ -41,6 +42,23 @@ pub fn facing(body: PosedConvex, dir: &Vec3) -> Result<SupportFace> {
                 disc(&radii, up * -half_height)
             } else {
                 [up * half_height, on_ellipsoid(&radii, &local) - up * half_height].into_iter().collect()
+            }
+        }
+        Core::Revolved(profile) => {
+            let (towards, outwards) = meridian(&local);
+            let at = profile.stretch_facing(&towards);
+            let lines =
+                profile.stretches.iter().take(at + 2).skip(at.saturating_sub(1)).filter(|line| line.arc.is_none());
+            // Over an arc a line is of use only while the shape nearly lies on it.
+            let least = if profile.stretches[at].faces(&towards) { 0.99 } else { -1.0 };
+            let cosine = |line: &&Stretch| line.normals[0].dot(&towards);
+            match lines.filter(|line| cosine(line) > least).max_by(|a, b| cosine(a).total_cmp(&cosine(b))) {
+                Some(&Stretch { ends: [from, to], .. }) if from.y == to.y => {
+                    let radius = from.x.max(to.x);
+                    disc(&Vec3::new(radius, radius, 0.0), up * from.y)
+                }
+                Some(line) => line.ends.iter().map(|end| (outwards * end.x).push(end.y)).collect(),
+                None => [support].into_iter().collect(),
             }
         }
         Core::Triangle(corners) => corners.iter().copied().collect(),

@@ -1,7 +1,7 @@
 //! Rays on the convex shapes that are not polytopes: the least `t >= 0` on the surface. The native ones have
 //! closed forms.
 
-use super::{Core, PosedConvex, support_raycast};
+use super::{Core, PosedConvex, profile_raycast, support_raycast};
 use crate::math::{self, Mat3, Pose, Ray, Vec3, max, max_abs, min, unit_scale};
 use crate::primitive::{SurfaceHit, ray_sphere};
 use crate::runtime::error::Result;
@@ -22,6 +22,7 @@ pub fn cast(body: PosedConvex, ray: &Ray) -> Result<Option<SurfaceHit>> {
             })
         }
         Core::Ellipsoid { radii } => stretched(body.pose, radii, ray, |line| line.in_sphere(Vec3::repeat(1.0))),
+        Core::Revolved(ref profile) => profile_raycast::cast(body, profile, ray),
         _ => return support_raycast::cast(body, ray),
     })
 }

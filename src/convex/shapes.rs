@@ -1,6 +1,7 @@
 //! The native convex shapes, in their own frames and posed.
 
 use super::Hull;
+use super::profile::{Profile, ProfilePoint};
 use crate::math::{self, Aabb, Pose, Triangle, Vec3, check_size, max, max_abs, pow2};
 use crate::runtime::error::{About, Result, fail};
 use std::borrow::Cow;
@@ -34,6 +35,8 @@ pub enum Core {
     Ellipsoid {
         radii: Vec3,
     },
+    /// It alone need not have its centre at the origin.
+    Revolved(Profile),
     Hull(Hull),
     Triangle(Triangle),
     Custom(Box<dyn Custom>),
@@ -117,6 +120,32 @@ impl Convex {
         Ok(Self::centred(Core::Cone { radius, half_height }, Vec3::new(radius, radius, half_height), 0.0))
     }
 
+    /// A cone with its tip cut off.
+    pub fn frustum(bottom_radius: f64, top_radius: f64, half_height: f64) -> Result<Self> {
+        check_size(bottom_radius).about("bottom_radius")?;
+        check_size(top_radius).about("top_radius")?;
+        check_size(half_height).about("half_height")?;
+        let at = |radius: f64, height: f64| ProfilePoint { radius, height, arc_radius: 0.0 };
+        match top_radius {
+            _ if top_radius == bottom_radius || half_height == 0.0 => {
+                Self::cylinder(max(bottom_radius, top_radius), half_height)
+            }
+            0.0 => Self::cone(bottom_radius, half_height),
+            _ => Self::revolved(&[at(bottom_radius, -half_height), at(top_radius, half_height)]),
+        }
+    }
+
+    pub fn revolved(points: &[ProfilePoint]) -> Result<Self> {
+        let profile = Profile::new(points)?;
+        let radius = profile.support(&Vec3::x()).x;
+        let [low, high] =
+            [-1.0, 1.0].map(|sign| Vec3::new(sign * radius, sign * radius, profile.support(&(Vec3::z() * sign)).z));
+        // The kinks that a profile may have can hide its widest corner from a support point.
+        let widest =
+            points.iter().fold(radius, |widest, point| max(widest, point.radius)) - radius + profile.rounding();
+        Ok(Self::new(Core::Revolved(profile), Aabb { min: low, max: high }.grown(widest), 0.0))
+    }
+
     pub fn ellipsoid(radii: Vec3) -> Result<Self> {
         check_sizes(&radii).about("radii")?;
         match radii.iter().filter(|&&radius| radius == 0.0).count() {
@@ -168,7 +197,7 @@ impl Convex {
     /// Whether the core is a polytope.
     #[inline(always)]
     pub fn has_flat_core(&self) -> bool {
-        !matches!(self.core, Core::Cylinder { .. } | Core::Cone { .. } | Core::Ellipsoid { .. } | Core::Custom(_))
+        matches!(self.core, Core::Point | Core::Segment { .. } | Core::Box { .. } | Core::Hull(_) | Core::Triangle(_))
     }
 
     #[inline(always)]
@@ -180,7 +209,7 @@ impl Convex {
     pub fn is_round_about_z(&self) -> bool {
         match &self.core {
             Core::Cylinder { radii, .. } | Core::Ellipsoid { radii } => radii.x == radii.y,
-            core => matches!(core, Core::Cone { .. }),
+            core => matches!(core, Core::Cone { .. } | Core::Revolved(_)),
         }
     }
 
@@ -250,6 +279,7 @@ impl Convex {
                 if is_apex { Vec3::z() * half_height } else { Vec3::new(on_base.x, on_base.y, -half_height) }
             }
             Core::Ellipsoid { radii } => on_ellipsoid(radii, dir),
+            Core::Revolved(profile) => profile.support(dir),
             Core::Hull(hull) => hull.vertices()[hull.support(dir)],
             Core::Triangle([a, b, c]) => {
                 let (to_b, to_c) = (dir.dot(&(b - a)), dir.dot(&(c - a)));

@@ -1,15 +1,16 @@
 //! The contact manifolds of two meshes, from their corners on each other's faces and their creases across each other.
 
 use crate::check;
-use crate::convex::Contact;
 use crate::convex::manifold::{self, Manifold};
+use crate::convex::{Contact, pair};
 use crate::math::{self, Triangle, Vec3, norm, pow2};
 use crate::mesh;
+use crate::query::manifold::on_mesh;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
-use crate::shape::PosedShape;
+use crate::shape::{PosedLeaf, PosedShape, PosedShapeKind};
 use crate::solid::{HalfEdge, PosedSolidMesh};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +57,34 @@ struct Features {
     corners: Triangle,
     outward: Option<Vec3>,
     creases: [Option<Crease>; 3],
+}
+
+/// The manifolds of two shapes of any kind, each with a triangle of A. Those of compounds come leaf by leaf.
+pub fn of_shapes(shapes: [PosedShape; 2], max_gap: f64, context: &Context) -> Result<Vec<(Option<u32>, Manifold)>> {
+    let mut all = Vec::new();
+    PosedShape::visit_leaf_pairs(shapes, max_gap, &mut |leaves| {
+        let [a, b] = leaves.map(PosedLeaf::posed);
+        let mut add = |triangle: Option<u32>, manifold: Manifold| {
+            all.try_push((leaves.map(PosedLeaf::key), all.len(), leaves[0].piece(triangle), manifold))
+        };
+        let flipped = |c: &Contact| Contact { gap: c.gap, point_a: c.point_b(), normal: -c.normal };
+        match (a.kind(), b.kind()) {
+            (PosedShapeKind::Convex(a), PosedShapeKind::Convex(b)) => {
+                let contact = Some(pair::contact(a, b, None)?).filter(|contact| contact.gap <= max_gap);
+                contact.iter().try_for_each(|contact| add(None, manifold::of_contact(a, b, contact, max_gap)?))
+            }
+            (PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body)) => {
+                on_mesh(mesh, body, max_gap)?.into_iter().try_for_each(|found| add(Some(found.0), found.1))
+            }
+            (PosedShapeKind::Convex(body), PosedShapeKind::Mesh(mesh)) => on_mesh(mesh, body, max_gap)?
+                .iter()
+                .try_for_each(|found| add(None, found.1.iter().map(flipped).collect())),
+            _ => manifolds(a, b, max_gap, context)?.into_iter().try_for_each(|found| add(Some(found.0), found.1)),
+        }?;
+        Ok(max_gap)
+    })?;
+    sort::by_key(&mut all, |entry| (entry.0, entry.1))?;
+    memory::collect(all.into_iter().map(|entry| (entry.2, entry.3)))
 }
 
 /// One for each direction in which the meshes press on each other, with one of A's triangles there.

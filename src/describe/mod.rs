@@ -3,7 +3,7 @@
 
 mod common;
 pub mod escape;
-mod manifolds;
+pub mod manifolds;
 mod near_regions;
 mod patches;
 mod regions;
@@ -13,7 +13,7 @@ mod true_volume;
 mod vicinity;
 
 pub use common::{Common, common, common_body};
-pub use manifolds::manifolds;
+
 pub use patches::{ContactPatch, contact_area};
 pub use regions::Region;
 

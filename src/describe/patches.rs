@@ -104,7 +104,7 @@ pub fn patches(a: PosedShape, b: PosedShape, tolerance: f64, context: &Context) 
         Ok(ContactPatch {
             area: whole,
             normal: run.iter().map(|item| item.3 * (area(&item.2) / whole)).sum(),
-            triangles: [0, 1].map(|side| [a, b][side].shape.mesh().map(|_| run[0].1[side])),
+            triangles: [a.shape.host_triangle(Some(run[0].1[0]))?, b.shape.host_triangle(Some(run[0].1[1]))?],
             corners: memory::collect(run.iter().flat_map(|item| item.2.corners()).copied())?,
             sizes: memory::collect(run.iter().map(|item| item.2.corners().len() as u32))?,
         })

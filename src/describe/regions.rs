@@ -62,7 +62,10 @@ pub fn regions(
         .for_each(|triangles| triangles.sort_unstable());
 
     // The search from a speck at the rim of a region leads into that region, so a place belongs where it ends.
-    let own = Place { gap: finding.gap, points: finding.points, triangles: finding.triangles };
+    // A compound's pieces are not the triangles of its merged mesh.
+    let is_compound = |side: usize| shapes[side].shape.compound().is_some();
+    let triangles = [0, 1].map(|side| finding.triangles[side].filter(|_| !is_compound(side)));
+    let own = Place { gap: finding.gap, points: finding.points, triangles };
     let reach = 2.0 * (limit.abs() + pair.spread);
     let (mut places, mut regions) = (memory::filled(candidates.len(), None)?, Vec::new());
     match home_of(&own, &candidates, &pair, reach)? {
@@ -85,13 +88,15 @@ pub fn regions(
     for region in &mut regions {
         region.bounds = region.bounds.union(&Aabb::of_points(&region.place.points));
         for (side, triangles) in region.triangles.iter_mut().enumerate() {
-            region.place.triangles[side].into_iter().try_for_each(|triangle| triangles.try_push(triangle))?;
+            let (shape, place) = (shapes[side].shape, &mut region.place);
+            place.triangles[side] = match is_compound(side) && place.points == own.points {
+                true => finding.triangles[side],
+                false => shape.host_triangle(place.triangles[side])?,
+            };
+            let named = triangles.iter().filter_map(|&triangle| shape.host_triangle(Some(triangle)).transpose());
+            *triangles = memory::try_collect(named.chain(place.triangles[side].map(Ok)))?;
             triangles.sort_unstable();
             triangles.dedup();
-            // The triangles of a convex shape are our own, and mean nothing to the host.
-            if shapes[side].shape.mesh().is_none() {
-                (*triangles, region.place.triangles[side]) = Default::default();
-            }
         }
     }
     sort::by(&mut regions, |a, b| a.place.gap.total_cmp(&b.place.gap)).map(|()| regions)

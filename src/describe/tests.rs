@@ -209,7 +209,7 @@ fn a_screw_leaves_along_its_axis_by_what_its_head_is_sunk_or_by_its_press_fit() 
 #[test]
 fn a_crate_on_a_table_has_its_corners_and_in_a_corner_its_walls_too() {
     let found = |a: &[Triangle], b: &[Triangle], pose: &Pose| {
-        manifolds(at(&solid(a), STILL), at(&solid(b), pose), 0.01, &Context::default()).unwrap()
+        manifolds::manifolds(at(&solid(a), STILL), at(&solid(b), pose), 0.01, &Context::default()).unwrap()
     };
     for cuts in [1, 3] {
         let (table, block) = (cuboid(v(-2, -2, -1), v(2, 2, 0), cuts), cuboid(v(-1, -1, 0), v(1, 1, 2), cuts));
@@ -250,8 +250,12 @@ fn two_balls_of_triangles_press_along_the_line_of_their_centres() {
     let (mut random, ball) = (Random::new(415), solid(&sphere(10.0, 24)));
     for _ in 0..12 {
         let way = random.direction();
-        let found =
-            manifolds(at(&ball, STILL), at(&ball, &pose(random.rotation(), way * 19.7)), 0.0, &Context::default());
+        let found = manifolds::manifolds(
+            at(&ball, STILL),
+            at(&ball, &pose(random.rotation(), way * 19.7)),
+            0.0,
+            &Context::default(),
+        );
         let [(_, manifold)] = &found.unwrap()[..] else { panic!("not one manifold") };
         assert!(manifold[0].normal.dot(&way) > 0.98 && (-0.4..-0.15).contains(&manifold[0].gap), "{manifold:?}");
     }

@@ -3,7 +3,8 @@
 use super::arguments::{borrow, handle_output, read, read_options, write_hit};
 use super::boundary::{boundary, free};
 use super::mesh::borrow_mesh;
-use super::shape::{answer_rays, borrow_shape, share_shape, vde_ray_hit, vde_shape};
+use super::rays::{answer_rays, vde_ray_hit};
+use super::shape::{borrow_shape, share_shape, vde_shape};
 use super::status::{self, VDE_OK, vde_status};
 use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, read_direction, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
@@ -275,6 +276,6 @@ pub unsafe extern "C" fn vde_axis_bsp_raycast_batch(
         let (bsp, pose) = (borrow(bsp, "bsp")?, read_optional_pose(pose, "pose")?);
         let target = bsp.0.posed(pose.as_ref());
         check_bound(t_max).about("t_max")?;
-        answer_rays(batch(false), (rays, count), out, |ray| Ok(target.cast(ray, t_max)), vde_ray_hit::or_miss)
+        answer_rays(batch(None), (rays, count), out, |ray| Ok(target.cast(ray, t_max)), vde_ray_hit::or_miss)
     })
 }

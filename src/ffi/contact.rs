@@ -10,11 +10,11 @@ use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Contact, PosedConvex, pair};
 use crate::describe;
 use crate::math::{Vec3, check_bound};
-use crate::query::{self, as_convex, as_mesh};
+use crate::query::{as_convex, as_mesh};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use crate::runtime::memory;
-use crate::shape::PosedShapeKind;
+
 use libc::c_void;
 
 /// A warm start for one pair of convex shapes: what their last query found, to start the next one near the answer.
@@ -147,7 +147,8 @@ pub unsafe extern "C" fn vde_convex_manifold(
 /// shape slides freely over the internal edges of a flat floor, welded or not.
 ///
 /// If `b` is a mesh too, there is a manifold for each direction in which the two press on each other, with one of the
-/// triangles of `a` there. A closed mesh then pushes outwards only.
+/// triangles of `a` there. A closed mesh then pushes outwards only. Either shape may be a compound, whose
+/// children's manifolds come in their order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_manifolds(
     a: *const vde_shape,
@@ -161,14 +162,14 @@ pub unsafe extern "C" fn vde_mesh_manifolds(
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
-            let mesh = as_mesh(a, "a")?;
+            if a.shape.compound().is_none() {
+                as_mesh(a, "a")?;
+            }
             check_bound(max_distance).about("max_distance")?;
-            let found = match b.kind() {
-                PosedShapeKind::Convex(body) => query::manifold::on_mesh(mesh, body, max_distance)?,
-                PosedShapeKind::Mesh(_) => describe::manifolds(a, b, max_distance, &Context::default())?,
-            };
-            let found =
-                memory::collect(found.iter().map(|(triangle, manifold)| vde_manifold::new(manifold, *triangle)))?;
+            let found = describe::manifolds::of_shapes([a, b], max_distance, &Context::default())?;
+            let found = memory::collect(
+                found.iter().map(|found| vde_manifold::new(&found.1, found.0.unwrap_or(VDE_NO_INDEX))),
+            )?;
             Ok(visit_all(visit, user, &found))
         })
     })

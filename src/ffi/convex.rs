@@ -1,14 +1,16 @@
 //! Making convex shapes.
 
-use super::arguments::{borrow, checked_slice, required, write};
+use super::arguments::{borrow, checked_slice, required, slice, write};
 use super::boundary::{Host, boundary};
 use super::gjk::{Callback, vde_support};
 use super::shape::{borrow_shape, create, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::vde_vec3;
+use crate::convex::profile::{Profile, ProfilePoint};
 use crate::convex::{self, Convex, Core, Custom, Support};
 use crate::math::Vec3;
 use crate::runtime::error::{About, Result, fail};
+use crate::runtime::memory;
 use crate::shape::Shape;
 use libc::c_void;
 
@@ -25,6 +27,16 @@ pub struct vde_hull_geometry {
     pub indices: *const u32,
     /// The number of triangles. A flat hull has those of both sides. A point or a segment has none.
     pub tri_count: usize,
+}
+
+/// A point of the profile of a solid of revolution.
+#[repr(C)]
+pub struct vde_profile_point {
+    /// The distance from the axis.
+    pub radius: f64,
+    pub z: f64,
+    /// 0 for a line from the point before. Otherwise the radius of the shorter arc from there, which bulges outwards.
+    pub arc_radius: f64,
 }
 
 unsafe fn create_convex(out: *mut *mut vde_shape, build: impl Fn() -> Result<Convex>) -> vde_status {
@@ -65,6 +77,37 @@ pub unsafe extern "C" fn vde_shape_new_cylinder(radius: f64, half_height: f64, o
 pub unsafe extern "C" fn vde_shape_new_cone(radius: f64, half_height: f64, out: *mut *mut vde_shape) -> vde_status {
     // SAFETY: the header's rules for pointers.
     unsafe { create_convex(out, || Convex::cone(radius, half_height)) }
+}
+
+/// Makes a cone with its tip cut off, along z from `-half_height` to `half_height`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_frustum(
+    bottom_radius: f64,
+    top_radius: f64,
+    half_height: f64,
+    out: *mut *mut vde_shape,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { create_convex(out, || Convex::frustum(bottom_radius, top_radius, half_height)) }
+}
+
+/// Makes the solid that a profile sweeps about z. The points go upwards, and discs close the two ends.
+///
+/// A profile that is not convex, by more than 1e-5 radians at a point, is `VDE_ERR_INVALID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_new_revolved(
+    points: *const vde_profile_point,
+    count: usize,
+    out: *mut *mut vde_shape,
+) -> vde_status {
+    let read = |&vde_profile_point { radius, z, arc_radius }| ProfilePoint { radius, height: z, arc_radius };
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        create_convex(out, || {
+            Profile::check_count(count)?;
+            Convex::revolved(&memory::collect(slice(points, count, "points")?.iter().map(read))?)
+        })
+    }
 }
 
 /// Makes an ellipsoid around the origin.

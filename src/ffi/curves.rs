@@ -5,9 +5,10 @@ use super::boundary::{boundary, free};
 use super::mesh::vde_triangle_pair;
 use super::shape::{borrow_shape, vde_shape, with_pair};
 use super::status::{VDE_OK, vde_status};
-use super::types::{read_plane, read_pose, vde_pose, vde_triangle, vde_vec3};
+use super::types::{VDE_NO_INDEX, read_plane, read_pose, vde_pose, vde_triangle, vde_vec3};
+use crate::math::check_bound;
 use crate::mesh::TrianglePair;
-use crate::mesh::curves::{self, Curves, Polyline};
+use crate::mesh::curves::{self, Curves, Loop, Polyline};
 use crate::primitive::{Polygon, tri_tri_overlap};
 use crate::query::as_mesh;
 use crate::runtime::error::{About, Result};
@@ -20,6 +21,7 @@ pub struct vde_curves {
     _arrays: Vec<Polyline>,
     polylines: Vec<vde_polyline>,
     overlaps: Vec<vde_overlap>,
+    loops: Vec<vde_loop>,
 }
 
 /// An intersection curve. It runs along B's normal crossed with A's, so anticlockwise around a solid's section by a
@@ -28,11 +30,22 @@ pub struct vde_curves {
 pub struct vde_polyline {
     /// `segment_count + 1` points. Each coordinate is the double nearest to the exact one.
     pub points: *const vde_vec3,
-    /// For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`.
+    /// For each segment, two triangles that it lies on. For a plane, `b` is `VDE_NO_INDEX`. Across a gap
+    /// that `vde_mesh_section` has bridged, both are.
     pub triangles: *const vde_triangle_pair,
     pub segment_count: usize,
     /// 1 if the curve is a loop, whose last point is its first. Otherwise 0.
     pub is_closed: u32,
+    pub reserved: u32,
+}
+
+/// What a polyline of a section encloses.
+#[repr(C)]
+pub struct vde_loop {
+    /// Negative for a hole, so that all sum to the section's area. It is 0 for an open polyline.
+    pub area: f64,
+    /// The index of the polyline that this one is a hole in, or `VDE_NO_INDEX`.
+    pub hole_in: u32,
     pub reserved: u32,
 }
 
@@ -61,7 +74,9 @@ impl From<Polygon> for vde_polygon {
 /// Checks `out`, finds the curves and writes their handle.
 unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves>) -> Result<vde_status> {
     let out = handle_output(out)?;
-    let Curves { polylines, overlaps } = find()?;
+    let Curves { polylines, overlaps, loops } = find()?;
+    let of_loop =
+        |found: &Loop| vde_loop { area: found.area, hole_in: found.outline.unwrap_or(VDE_NO_INDEX), reserved: 0 };
     let view = |polyline: &Polyline| vde_polyline {
         points: polyline.points.as_ptr().cast(),
         triangles: polyline.triangles.as_ptr().cast(),
@@ -76,6 +91,7 @@ unsafe fn create(out: *mut *mut vde_curves, find: impl FnOnce() -> Result<Curves
     let curves = vde_curves {
         polylines: memory::collect(polylines.iter().map(view))?,
         overlaps: memory::collect(overlaps.into_iter().map(overlap))?,
+        loops: memory::collect(loops.iter().map(of_loop))?,
         _arrays: polylines,
     };
     // SAFETY: the caller's contract.
@@ -106,6 +122,7 @@ pub unsafe extern "C" fn vde_mesh_intersection_curves(
 /// `vde_mesh_intersection_curves` for a posed mesh and the plane through `point`. `normal` has any length but zero.
 ///
 /// The curves outline the section. A face that lies in the plane is part of that, and its triangles are the overlaps.
+/// Gaps of up to 1e-12 of the largest coordinate are mere rounding, and are closed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_mesh_plane_curves(
     mesh: *const vde_shape,
@@ -115,10 +132,26 @@ pub unsafe extern "C" fn vde_mesh_plane_curves(
     out: *mut *mut vde_curves,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
+    unsafe { vde_mesh_section(mesh, pose, point, normal, 0.0, out) }
+}
+
+/// `vde_mesh_plane_curves` for a mesh with cracks. Loose ends that are at most `max_gap` apart are joined, the nearest
+/// first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_mesh_section(
+    mesh: *const vde_shape,
+    pose: *const vde_pose,
+    point: *const vde_vec3,
+    normal: *const vde_vec3,
+    max_gap: f64,
+    out: *mut *mut vde_curves,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe {
         let posed_shape = PosedShape { shape: borrow_shape(mesh, "mesh")?, pose: &read_pose(pose, "pose")? };
         let plane = read_plane(point, normal)?;
-        create(out, || curves::of_plane(as_mesh(posed_shape, "mesh")?, &plane))
+        check_bound(max_gap).about("max_gap")?;
+        create(out, || curves::of_plane(as_mesh(posed_shape, "mesh")?, &plane, max_gap))
     })
 }
 
@@ -152,6 +185,17 @@ pub unsafe extern "C" fn vde_curves_get_overlaps(
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
     boundary(&|_| unsafe { return_list(&borrow(curves, "curves")?.overlaps, items, count) })
+}
+
+/// Lists what each polyline of a section encloses, in their order. The curves of two meshes have none. Returns `VDE_OK`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_curves_get_loops(
+    curves: *const vde_curves,
+    items: *mut *const vde_loop,
+    count: *mut usize,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(&|_| unsafe { return_list(&borrow(curves, "curves")?.loops, items, count) })
 }
 
 /// Frees curves. NULL is ignored.

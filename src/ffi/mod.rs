@@ -34,6 +34,8 @@ mod gjk;
 // Section: Queries on any shape
 mod shape;
 
+mod rays;
+
 // Section: Meshes
 mod mesh;
 
@@ -51,6 +53,9 @@ mod counts;
 // Section: Convex shapes
 mod convex;
 
+// Section: Compounds
+mod compound;
+
 // Section: Bounding volumes
 mod bounds;
 
@@ -65,6 +70,9 @@ mod check;
 
 // Section: The world: bodies, pairs and queries
 mod world;
+
+// Section: Signed distances of many points
+mod signed_distance;
 
 // Section: What solids share: volumes, regions, patches and escapes
 mod common;
@@ -90,7 +98,7 @@ pub mod abi {
     pub use super::{boundary::vde_last_error, library::*, pose::*, progress::*, status::*, threads::*, types::*};
     pub use super::{bounds::*, check::*, contact::*, convex::*, gjk::*, mesh::*, primitives::*, shape::*, world::*};
     pub use super::{bsp::*, cast::*, counts::*, curves::*, faces::*, hierarchy::*, probe::*, response::*, solid::*};
-    pub use super::{common::*, details::*, mechanism::*};
+    pub use super::{common::*, compound::*, details::*, mechanism::*, rays::*, signed_distance::*};
 }
 
 #[cfg(test)]

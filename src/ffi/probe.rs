@@ -3,7 +3,8 @@
 use super::arguments::{Argument, borrow, out_slice, slice};
 use super::boundary::boundary;
 use super::bsp::vde_axis_bsp;
-use super::shape::{vde_ray_hit, vde_shape, with_shape};
+use super::rays::vde_ray_hit;
+use super::shape::{vde_shape, with_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_pose, vde_body, vde_pose, vde_vec3};
 use super::world::{vde_query_options, vde_world, with_view};

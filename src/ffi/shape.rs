@@ -1,63 +1,19 @@
 //! The shape handle, and the queries that take shapes of any kind.
 
-use super::arguments::{Argument, borrow, check_all, handle_output, out_slice, read, required, slice, write_hit};
+use super::arguments::{borrow, handle_output, read, required, write_hit};
 use super::boundary::{boundary, fast_boundary};
 use super::status::{self, VDE_OK, vde_status};
-use super::types::{VDE_NO_INDEX, read_optional_pose, read_pose, vde_pose, vde_ray, vde_vec3};
-use crate::math::{Ray, check_bound};
+use super::types::{VDE_NO_INDEX, read_pose, vde_pose, vde_vec3};
+use crate::math::check_bound;
 use crate::mesh::Separation;
-use crate::query;
-use crate::query::raycast::{Hit, Target, batch};
+use crate::query::{self, solids};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
-use crate::runtime::parallel::Batch;
 use crate::shape::{PosedShape, Shape};
-use arrayvec::ArrayVec;
-use std::ops::Range;
 use std::sync::Arc;
 
 /// A shape: immutable, reference counted, and usable from any number of threads at once.
 pub struct vde_shape;
-
-/// The hit of a ray on a shape.
-#[repr(C)]
-pub struct vde_ray_hit {
-    pub t: f64,
-    /// On a mesh, `point = (1 - u - v) v0 + u v1 + v v2` for the posed corners of the triangle. Otherwise 0.
-    pub u: f64,
-    pub v: f64,
-    pub point: vde_vec3,
-    /// The unit normal. On a mesh it follows the winding, flipped under a mirror so that outward stays outward.
-    pub normal: vde_vec3,
-    /// The triangle that was hit; `VDE_NO_INDEX` on a convex shape.
-    pub triangle: u32,
-    /// The body that was hit; `VDE_NO_INDEX` for a ray at a single shape.
-    pub body: u32,
-}
-
-impl From<Hit> for vde_ray_hit {
-    #[inline(always)]
-    fn from(Hit { t, point, normal, triangle }: Hit) -> Self {
-        let (triangle, u, v) = triangle.unwrap_or((VDE_NO_INDEX, 0.0, 0.0));
-        Self { t, u, v, point: point.into(), normal: normal.into(), triangle, body: VDE_NO_INDEX }
-    }
-}
-
-impl vde_ray_hit {
-    #[inline(always)]
-    pub(super) fn or_miss(hit: Option<Hit>) -> Self {
-        hit.map_or_else(Self::miss, Self::from)
-    }
-
-    /// A hit on a body, or the miss of a batch.
-    pub(super) fn on_body(found: Option<(u32, Hit)>) -> Self {
-        found.map_or_else(Self::miss, |(body, hit)| Self { body, ..hit.into() })
-    }
-
-    fn miss() -> Self {
-        let zero = vde_vec3::default();
-        Self { t: f64::INFINITY, u: 0.0, v: 0.0, point: zero, normal: zero, triangle: VDE_NO_INDEX, body: VDE_NO_INDEX }
-    }
-}
 
 /// The closest points of two shapes. For shapes that intersect, both are one point that they have in common.
 #[repr(C)]
@@ -147,88 +103,6 @@ pub unsafe extern "C" fn vde_shape_release(shape: *const vde_shape) {
     });
 }
 
-/// The nearest hit of a ray on a posed shape, with `t <= t_max`, which may be infinite.
-///
-/// A mesh follows the rules of `vde_ray_triangle_intersect`. No ray slips between neighbouring triangles. On a
-/// convex shape it is the least `t >= 0` on the surface, which from inside is the exit, and the normal is outward.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_shape_raycast(
-    shape: *const vde_shape,
-    pose: *const vde_pose,
-    ray: *const vde_ray,
-    t_max: f64,
-    out: *mut vde_ray_hit,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    fast_boundary(|_| unsafe {
-        let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
-        check_bound(t_max).about("t_max")?;
-        Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
-    })
-}
-
-/// `vde_shape_raycast` for `count` rays, on several threads if there are many. Returns `VDE_OK`.
-///
-/// `out` has room for `count` hits and does not overlap `rays`. A miss has `t` = +infinity.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn vde_shape_raycast_batch(
-    shape: *const vde_shape,
-    pose: *const vde_pose,
-    rays: *const vde_ray,
-    count: usize,
-    t_max: f64,
-    out: *mut vde_ray_hit,
-) -> vde_status {
-    // SAFETY: the header's rules for pointers.
-    boundary(&|_| unsafe {
-        let (shape, pose) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?);
-        let target = Target::new(shape, pose.as_ref())?;
-        check_bound(t_max).about("t_max")?;
-        let batch = batch(shape.calls_host());
-        answer_groups(
-            batch,
-            (rays, count),
-            out,
-            |rays, answer| target.cast_each(rays, t_max, answer),
-            vde_ray_hit::or_miss,
-        )
-    })
-}
-
-/// Reads a batch of rays, and writes what `cast` gives for each: all of them or, on an error, none.
-pub(super) unsafe fn answer_rays<T: Clone + Default + Send, C: Send>(
-    batch: Batch,
-    rays: (*const vde_ray, usize),
-    out: *mut C,
-    cast: impl Fn(&Ray) -> Result<T> + Sync,
-    convert: impl Fn(T) -> C + Sync,
-) -> Result<vde_status> {
-    let each = |rays: &[Ray], answer: &mut dyn FnMut(usize, T)| {
-        rays.iter().enumerate().try_for_each(|(at, ray)| cast(ray).map(|found| answer(at, found)))
-    };
-    // SAFETY: the caller's contract.
-    unsafe { answer_groups(batch, rays, out, each, convert) }
-}
-
-/// [`answer_rays`], where `cast` takes several rays at once.
-unsafe fn answer_groups<T: Clone + Default + Send, C: Send>(
-    batch: Batch,
-    (rays, count): (*const vde_ray, usize),
-    out: *mut C,
-    cast: impl Fn(&[Ray], &mut dyn FnMut(usize, T)) -> Result<()> + Sync,
-    convert: impl Fn(T) -> C + Sync,
-) -> Result<vde_status> {
-    // SAFETY: the caller's contract.
-    let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
-    check_all(rays, "rays")?;
-    let query = |numbers: Range<usize>, answer: &mut dyn FnMut(usize, T)| {
-        let mut group = ArrayVec::<Ray, { Batch::GROUP }>::new();
-        rays[numbers].iter().try_for_each(|ray| ray.check().map(|ray| group.push(ray)))?;
-        cast(&group, answer)
-    };
-    batch.run(out, query, |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
-}
-
 /// Whether two posed shapes intersect, touching included. A convex shape is a solid, but a mesh is a surface: what is
 /// wholly inside a mesh does not intersect it.
 ///
@@ -260,7 +134,43 @@ pub unsafe extern "C" fn vde_shape_distance(
     fast_boundary(|_| unsafe {
         with_pair((a, pose_a), (b, pose_b), |a, b| {
             check_bound(max_distance).about("max_distance")?;
-            Ok(write_hit(out, query::distance(a.kind(), b.kind(), max_distance)?))
+            Ok(write_hit(out, query::distance(a, b, max_distance)?))
+        })
+    })
+}
+
+/// `vde_shape_intersect` with each mesh as the solid of `vde_shape_contains_point`, so that what is inside it counts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_intersect_solids(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(&|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            solids::is_within(a, b, 0.0, &Context::default()).map(status::of_answer)
+        })
+    })
+}
+
+/// `vde_shape_distance` with each mesh as a solid. A shape that is inside one is at the distance 0, with a point of its
+/// own for both and no triangle of that mesh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_shape_distance_solids(
+    a: *const vde_shape,
+    pose_a: *const vde_pose,
+    b: *const vde_shape,
+    pose_b: *const vde_pose,
+    max_distance: f64,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    boundary(&|_| unsafe {
+        with_pair((a, pose_a), (b, pose_b), |a, b| {
+            check_bound(max_distance).about("max_distance")?;
+            Ok(write_hit(out, solids::distance(a, b, max_distance, &Context::default())?))
         })
     })
 }
@@ -280,7 +190,7 @@ pub unsafe extern "C" fn vde_shape_closest_point(
         with_shape(shape, pose, |posed_shape| {
             let point = read(point, "point")?;
             check_bound(max_distance).about("max_distance")?;
-            Ok(write_hit(out, query::closest_point(posed_shape.kind(), &point, max_distance)?))
+            Ok(write_hit(out, query::closest_point(posed_shape, &point, max_distance)?))
         })
     })
 }

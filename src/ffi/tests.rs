@@ -102,6 +102,11 @@ fn c_and_cpp_lay_the_structs_out_as_rust_does() {
         vde_rule { struct_size, flags, tolerance, clearance, id, reserved }
         vde_body_set { struct_size, reserved, groups, node, bodies, body_count }
         vde_triangle_pair { a, b }
+        vde_profile_point { radius, z, arc_radius }
+        vde_child { shape, pose }
+        vde_loop { area, hole_in, reserved }
+        vde_signed_distance { distance, point, normal, triangle, flags }
+        vde_signed_distance_options { struct_size, thread_count, max_distance, progress, user }
         vde_hull_geometry { verts, vert_count, indices, tri_count }
         vde_sphere { center, radius }
         vde_oriented_box { pose, half_extents }

@@ -18,6 +18,7 @@ pub use relative_motion::{Extent, Rates, RelativeMotion, Trajectory, Twist};
 
 use crate::runtime::error::{Error, ErrorKind, Result, fail};
 
+pub type Vec2 = nalgebra::Vector2<f64>;
 pub type Vec3 = nalgebra::Vector3<f64>;
 pub type Mat3 = nalgebra::Matrix3<f64>;
 

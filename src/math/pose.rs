@@ -52,11 +52,16 @@ impl Pose {
 
     /// The pose that applies `first`, and then this one. It fails if that product is not a valid pose.
     pub fn after(&self, first: &Self) -> Result<Self> {
+        Self::new(&self.carrying(first).rows)
+    }
+
+    /// [`Pose::after`], unchecked. Its orthonormality error is about the sum of the two.
+    pub fn carrying(&self, first: &Self) -> Self {
         let entry = |i: usize, j: usize| {
             let row = &self.rows[i];
             (row[0] * first.rows[0][j] + row[1] * first.rows[1][j]) + row[2] * first.rows[2][j]
         };
-        Self::from_parts(&Mat3::from_fn(entry), &self.apply(&first.translation()))
+        Self::in_range(&Mat3::from_fn(entry), &self.apply(&first.translation()))
     }
 
     /// The pose that undoes this one. It fails if that inverse is not a valid pose.

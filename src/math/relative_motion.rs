@@ -109,6 +109,8 @@ pub struct RelativeMotion<'a> {
     /// The greatest sine between that and any other axis at time 1/2.
     tilt: f64,
     magnitude: f64,
+    /// How far the frames are from those whose matrices are distorted.
+    offsets: f64,
     /// See [`RelativeMotion::slip`]: a length, and an angle.
     slip: Option<[f64; 2]>,
 }
@@ -129,7 +131,19 @@ impl<'a> RelativeMotion<'a> {
         magnitude = middle.iter().fold(magnitude, |most, pose| max(most, max_abs(&pose.translation()))) + travel / 2.0;
         let slip = (turn_rate + travel + distortion == 0.0).then_some([0.0; 2]);
         let tilt = tilts.fold(0.0, max);
-        Self { trajectories, twists, distortion, middle, end: 1.0, turn_rate, axis, tilt, magnitude, slip }
+        Self {
+            trajectories,
+            twists,
+            distortion,
+            middle,
+            end: 1.0,
+            turn_rate,
+            axis,
+            tilt,
+            magnitude,
+            offsets: 0.0,
+            slip,
+        }
     }
 
     /// Notes that the twists cancel, but for this length and this angle.
@@ -137,9 +151,11 @@ impl<'a> RelativeMotion<'a> {
         Self { slip: Some(slip), ..self }
     }
 
-    /// The same motion for frames that these two carry.
-    pub fn carrying(&self, trajectories: [&'a dyn Trajectory; 2]) -> Self {
-        Self { trajectories, middle: trajectories.map(|trajectory| trajectory.at(0.5)), slip: None, ..*self }
+    /// The same motion for frames that these two carry, whose distances from them sum to `offsets`.
+    pub fn carrying(&self, trajectories: [&'a dyn Trajectory; 2], offsets: f64) -> Self {
+        let middle = trajectories.map(|trajectory| trajectory.at(0.5));
+        let slip = self.slip.map(|[length, angle]| [length + angle * offsets, angle]);
+        Self { trajectories, middle, slip, offsets, magnitude: self.magnitude + offsets, ..*self }
     }
 
     /// The same motion, going on for up to `time` more, as far as its bounds stay useful.
@@ -214,7 +230,8 @@ impl<'a> RelativeMotion<'a> {
         if self.distortion > 0.0 {
             let size = extent.corners.iter().fold(0.0, |most, corner| max(most, length(corner))) + extent.radius;
             let apart = length(&(self.middle[1].translation() - self.middle[0].translation()));
-            let (reach, distortion) = (2.0 * size + apart + half * speed, self.distortion * (0.5 + half));
+            let (reach, distortion) =
+                (2.0 * (size + self.offsets) + apart + half * speed, self.distortion * (0.5 + half));
             bent = 8.0 * distortion * (self.turn_rate() * (1.0 + self.turn_rate) * reach + speed);
             speed += 2.0 * distortion * (1.0 + self.turn_rate) * reach;
         }

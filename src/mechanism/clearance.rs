@@ -6,13 +6,13 @@
 use super::path::{Path, PathHit};
 use super::span::Span;
 use super::{Part, posed};
+use crate::broad::widened_limit;
 use crate::math::{max, min};
 use crate::motion::{self, MovingPair};
 use crate::query::solids;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
-use crate::world::widened_limit;
 
 /// The samples in each span.
 const SAMPLES: usize = 2;

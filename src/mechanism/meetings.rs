@@ -7,7 +7,7 @@ use super::Part;
 use super::path::Path;
 use super::span::Span;
 use crate::math::{max, min};
-use crate::motion::{self, Footing, MovingPair};
+use crate::motion::{self, Drag, MovingPair};
 use crate::query::solids;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -89,7 +89,7 @@ impl Path<'_> {
 struct Watch<'a> {
     pair: MovingPair<'a>,
     margin: f64,
-    contact: Option<&'a Footing>,
+    contact: Option<&'a Drag>,
     context: &'a Context<'a>,
 }
 
@@ -99,7 +99,7 @@ impl Watch<'_> {
         let [a, b] = self.pair.posed(&poses);
         self.context.check_now()?;
         match self.contact {
-            Some(footing) => footing.is_exceeded([a, b], self.context),
+            Some(drag) => drag.is_exceeded([a, b], self.context),
             None => solids::is_within(a, b, margin, self.context),
         }
     }

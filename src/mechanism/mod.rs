@@ -16,13 +16,14 @@ pub use meetings::Meeting;
 pub use path::{Path, PathHit};
 pub use states::States;
 
+use crate::broad::nearness_rank;
 use crate::math::{Aabb, Pose};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
 use crate::shape::{PosedShape, Shape};
-use crate::world::{BodyId, BodyOptions, Selection, World, WorldQuery, fat_bounds, nearness_rank};
+use crate::world::{BodyId, BodyOptions, Selection, World, WorldQuery, fat_bounds};
 use linkage::{Frame, Linkage, Step, check_rigid};
 use std::sync::Arc;
 

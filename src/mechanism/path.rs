@@ -4,7 +4,7 @@ use super::linkage::Step;
 use super::span::{SPAN_TURN, Span};
 use super::{Part, States};
 use crate::math::{Pose, Vec3, length};
-use crate::motion::{self, Footing, Impact, MovingPair};
+use crate::motion::{self, Drag, Impact, MovingPair};
 use crate::query::solids;
 use crate::runtime::context::Context;
 use crate::runtime::error::{Result, fail};
@@ -105,7 +105,7 @@ impl<'a> Path<'a> {
 
     /// The impact of a pair that may stay in contact.
     pub(super) fn drag(&self, pair: MovingPair, context: &Context) -> Result<Option<Impact>> {
-        Footing::new(pair, &self.states.dragging, context)?.drag(pair, &[], context)
+        Drag::new(pair, &self.states.dragging, context)?.cast(pair, context)
     }
 
     /// Ties go to the lowest pair.

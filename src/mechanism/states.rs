@@ -4,7 +4,7 @@ use super::linkage::Step;
 use super::span::Span;
 use super::{Mechanism, posed};
 use crate::math::max;
-use crate::motion::{self, CastOptions, Footing};
+use crate::motion::{self, CastOptions, Drag};
 use crate::query::solids;
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
@@ -20,7 +20,7 @@ pub struct States<'a> {
     values: &'a [f64],
     pub(super) count: usize,
     /// The pairs that may stay in contact, and how they start.
-    pub(super) contacts: FxHashMap<BodyPair, Footing>,
+    pub(super) contacts: FxHashMap<BodyPair, Drag>,
     /// How those are cast.
     pub(super) dragging: CastOptions,
 }
@@ -57,7 +57,7 @@ impl<'a> States<'a> {
                 let ([a, b], slack) = (pair.posed(&poses), motion::least_overlap(pair) + pair.deflection());
                 if solids::is_within(a, b, reach + slack, context)? {
                     memory::reserve(&mut self.contacts, 1)?;
-                    self.contacts.insert(parts.map(|part| part.id), Footing::new(pair, &self.dragging, context)?);
+                    self.contacts.insert(parts.map(|part| part.id), Drag::new(pair, &self.dragging, context)?);
                 }
                 Ok(reach + widest)
             })
@@ -84,7 +84,7 @@ impl<'a> States<'a> {
                 mechanism.visit_pairs(&surroundings, &boxes, margin, &mut |pair| {
                     let [a, b] = posed(&pair, &poses);
                     let is_within = match self.contacts.get(&pair.0.map(|part| part.id)) {
-                        Some(footing) => footing.is_exceeded([a, b], context)?,
+                        Some(drag) => drag.is_exceeded([a, b], context)?,
                         None => solids::is_within(a, b, margin, context)?,
                     };
                     answers |= u64::from(is_within) << (at % GROUP);

@@ -24,6 +24,7 @@ mod tie_break;
 mod topology;
 mod weld;
 
+pub use closest_point::ClosestPoint;
 pub use crossings::CrossingSink;
 pub use deform::Rebuild;
 pub use distance::{Separation, distance, is_within};

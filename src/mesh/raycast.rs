@@ -34,10 +34,23 @@ impl<'a> MeshRaycaster<'a> {
         })
     }
 
-    /// [`Self::cast`] for many rays, whose numbers and hits go to `answer` in any order.
-    pub fn cast_each(&self, rays: &[Ray], t_max: f64, mut answer: impl FnMut(usize, Option<TriangleHit>)) {
+    /// [`Self::cast`], skipping the hits at or before a positive `t_min`.
+    pub fn cast_after(&self, ray: &Ray, t_min: f64, t_max: f64) -> Option<TriangleHit> {
+        let mut nearest = ClosestHitCollector::new(ray, t_max).after(t_min);
+        self.offer(&mut nearest, 0);
+        outcome(&nearest, self.pose)
+    }
+
+    /// [`Self::cast_after`] for many rays, whose numbers and hits go to `answer` in any order.
+    pub fn cast_each(
+        &self,
+        rays: &[Ray],
+        [t_min, t_max]: [f64; 2],
+        mut answer: impl FnMut(usize, Option<TriangleHit>),
+    ) {
         let Some((tree, placement)) = &self.tree else { return (0..rays.len()).for_each(|ray| answer(ray, None)) };
-        let mut batch = RayBatch { rays, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
+        let mut batch =
+            RayBatch { rays, t_min, t_max, pose: self.pose, tests: Tally::new(Work::TriangleTests), answer };
         dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut batch));
     }
 
@@ -138,6 +151,7 @@ fn outcome(nearest: &ClosestHitCollector, pose: Option<&Pose>) -> Option<Triangl
 /// The visitor of a batch of rays on one posed mesh.
 struct RayBatch<'a, F> {
     rays: &'a [Ray],
+    t_min: f64,
     t_max: f64,
     pose: Option<&'a Pose>,
     tests: Tally,
@@ -149,7 +163,7 @@ impl<'a, F: FnMut(usize, Option<TriangleHit>)> RayBatchVisitor<Leaf> for RayBatc
 
     #[inline(always)]
     fn begin(&mut self, ray: usize) -> ClosestHitCollector<'a> {
-        ClosestHitCollector::new(&self.rays[ray], self.t_max)
+        ClosestHitCollector::new(&self.rays[ray], self.t_max).after(self.t_min)
     }
 
     #[inline(always)]

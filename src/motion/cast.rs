@@ -1,8 +1,9 @@
 //! Shape casts (continuous collision detection): the first time at which two moving shapes come within a margin.
 
 use super::MovingPair;
+use super::drag::Drag;
 use super::earliest_impact::Search;
-use super::footing::{Footing, Sunk};
+use super::footing::Sunk;
 use super::impact::Impact;
 use super::tolerances::{CastTolerances, least_gap_tolerance};
 use crate::math::Vec3;
@@ -42,8 +43,12 @@ pub fn cast(pair: MovingPair, options: &CastOptions, limit: f64, context: &Conte
         return Ok(Outcome::default());
     }
     if options.from_contact.is_some() {
-        let footing = Footing::new(pair, options, context)?;
-        return Ok(Outcome { impact: footing.drag(pair, &[], context)?, sunk: footing.sunk });
+        let drag = Drag::new(pair, options, context)?;
+        return Ok(Outcome { impact: drag.cast(pair, context)?, sunk: drag.sunk });
+    }
+    if pair.has_compound() {
+        let of_leaves = |_, pair: MovingPair, limit: f64| Ok(cast(pair, options, limit, context)?.impact);
+        return Ok(Outcome { impact: pair.first_of_leaves(options.margin, [0.0, limit], &of_leaves)?, sunk: None });
     }
     // Shapes that move as one are not advanced, so they stop at once if their drift could bring them to the margin.
     let impact = match pair.closest(0.0, options.margin + pair.drift().unwrap_or(0.0), context)? {
@@ -75,8 +80,10 @@ pub fn first_within(
     if pair.drift().is_some() {
         return Ok(None);
     }
-    let tolerances = CastTolerances::new(pair, margin, slack + least_gap_tolerance(pair), None);
-    Search::new(pair, tolerances, times, context).run(None)?.impact()
+    pair.first_of_leaves(margin + 2.0 * slack, times, &|_, pair, limit| {
+        let tolerances = CastTolerances::new(pair, margin, slack + least_gap_tolerance(pair), None);
+        Search::new(pair, tolerances, [times[0], limit], context).run(None)?.impact()
+    })
 }
 
 /// [`first_within`] with the slack of a cast.

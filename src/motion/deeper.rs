@@ -10,7 +10,7 @@ use super::earliest_impact::Search;
 use super::impact::Impact;
 use super::soundings::TRULY_DEEP;
 use super::tolerances::{CastTolerances, least_overlap};
-use crate::check::{self, CheckOptions, ClashKind, Finding, PRUNE_AFTER_CLASH};
+use crate::check::{self, Finding, PRUNE_AFTER_CLASH};
 use crate::math::{self, Pose, Vec3, max, min, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -121,9 +121,7 @@ struct Probe<'a> {
 impl Descent<'_> {
     fn clash_at(&self, time: f64) -> Result<Option<Finding>> {
         let poses = self.pair.motion.at(time);
-        let options = CheckOptions { tolerance: self.clashing.tolerance(self.pair), clearance: 0.0, kinds_only: true };
-        let [a, b] = self.pair.posed(&poses);
-        Ok(check::check(a, b, &options, self.context)?.filter(|found| found.kind == ClashKind::Clash))
+        check::clash(self.pair.posed(&poses), self.clashing.tolerance(self.pair), self.context)
     }
 
     /// Shapes that cross at the start may go on crossing, and copies of one part may stay so.

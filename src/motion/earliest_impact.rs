@@ -74,6 +74,7 @@ impl<'a> Search<'a> {
                     soundings::cast(&mut self, [a, b], room)?;
                 }
             }
+            _ => unreachable!("a compound is cast by its leaves"),
         }
         Ok(self)
     }
@@ -90,7 +91,9 @@ impl<'a> Search<'a> {
         // No sounding stops an overlap of half that of rounding.
         let least = max(tolerances.max_distance(), -least_overlap(self.pair) / 2.0);
         let least = least + 0.001 * least.abs() + least_gap_tolerance(self.pair);
-        (0..3).any(|k| max(swept.min[k] - a.max[k], a.min[k] - swept.max[k]) - sag(k) > least)
+        // Two sheets are within that of being on either side of each other.
+        let has_sides = |&k: &usize| a.max[k] - a.min[k] + ends[0].max[k] - ends[0].min[k] > -4.0 * least;
+        (0..3).filter(has_sides).any(|k| max(swept.min[k] - a.max[k], a.min[k] - swept.max[k]) - sag(k) > least)
     }
 
     pub fn sweep(&self, max_distance: f64) -> Sweep<'a> {

@@ -158,9 +158,8 @@ impl Footing {
     }
 
     /// Whether the same solids, in other poses, are a clash or a deeper one than they were.
-    pub fn is_exceeded(&self, [a, b]: [PosedShape; 2], context: &Context) -> Result<bool> {
-        let options = CheckOptions { tolerance: self.tolerance, clearance: 0.0, kinds_only: true };
-        let found = check::check(a, b, &options, context)?.filter(|found| found.kind == ClashKind::Clash);
+    pub fn is_exceeded(&self, shapes: [PosedShape; 2], context: &Context) -> Result<bool> {
+        let found = check::clash(shapes, self.tolerance, context)?;
         Ok(found.is_some_and(|found| self.clashing.is_none() || !(found.is_crossing || found.is_duplicate)))
     }
 
@@ -235,7 +234,7 @@ fn protrusion(
             is_clear_inside |= depth > most;
             continue;
         }
-        let Some(nearest) = query::closest_point(room.kind(), &point, most)? else { return Ok(None) };
+        let Some(nearest) = query::closest_point(room, &point, most)? else { return Ok(None) };
         farthest = if nearest.distance > farthest.0 { (nearest.distance, nearest.points) } else { farthest };
     }
     Ok(is_clear_inside.then_some(farthest))

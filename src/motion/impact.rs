@@ -98,9 +98,7 @@ fn contact_of(shapes: [PosedShapeKind; 2], triangles: &[Option<Triangle>; 2], to
     let convex = triangles.each_ref().map(|corners| corners.as_ref().map(Convex::triangle));
     let [a, b] = [0, 1].map(|side| match shapes[side] {
         PosedShapeKind::Convex(body) => body,
-        PosedShapeKind::Mesh(_) => {
-            PosedConvex { shape: convex[side].as_ref().expect("the point is on the mesh"), pose: &Pose::IDENTITY }
-        }
+        _ => PosedConvex { shape: convex[side].as_ref().expect("the point is on the mesh"), pose: &Pose::IDENTITY },
     });
     let contact = pair::contact(a, b, None)?;
     for normal in triangles.iter().flatten().filter_map(|[p, q, r]| exact::unit_normal(p, q, r)) {

@@ -3,10 +3,12 @@
 mod cast;
 mod conservative_advancement;
 mod deeper;
+mod drag;
 mod earliest_impact;
 mod footing;
 mod impact;
 pub mod impulse;
+mod leaves;
 pub mod probe;
 mod soundings;
 #[cfg(test)]
@@ -14,7 +16,8 @@ mod tests;
 mod tolerances;
 
 pub use cast::{CastOptions, MAX_STOP_GAP, cast, first_at_margin, first_within};
-pub use footing::{Footing, Sunk};
+pub use drag::Drag;
+pub use footing::Sunk;
 pub use impact::Impact;
 pub use tolerances::least_overlap;
 
@@ -51,7 +54,7 @@ impl<'a> MovingPair<'a> {
     pub fn closest(self, time: f64, limit: f64, context: &Context) -> Result<Option<Separation>> {
         let poses = self.motion.at(time);
         let [a, b] = self.posed(&poses);
-        query::cancellable_distance(a.kind(), b.kind(), limit.max(0.0), context)
+        query::cancellable_distance(a, b, limit.max(0.0), context)
     }
 
     /// Bounds the rate at which their distance or their depth changes.

@@ -1,14 +1,15 @@
 //! Ray casts against a shape of any kind.
 
+use crate::broad::TreeRaySlabs;
 use crate::convex::{self, PosedConvex};
 use crate::exact;
 use crate::math::{self, Pose, Ray, Vec3, pow2};
 use crate::mesh::MeshRaycaster;
-use crate::primitive::ray_triangle::ClosestHitCollector;
+
 use crate::primitive::{SurfaceHit, TriangleHit, edge_normal};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Batch;
-use crate::shape::Shape;
+use crate::shape::{PosedShape, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -36,6 +37,7 @@ pub enum Target<'a> {
         doubtful: Option<PosedConvex<'a>>,
     },
     Curved(PosedConvex<'a>),
+    Compound(PosedShape<'a>),
 }
 
 impl<'a> Target<'a> {
@@ -56,10 +58,11 @@ impl<'a> Target<'a> {
                 }
             }
             Shape::Convex(shape) => Self::Curved(body(&shape.convex)),
+            Shape::Compound(_) => Self::Compound(PosedShape { shape, pose: pose.unwrap_or(&Pose::IDENTITY) }),
         })
     }
 
-    /// The first hit up to `t_max`. It can fail only for a shape that calls the host.
+    /// The first hit up to `t_max`. It can fail only for a compound, or a shape that calls the host.
     #[inline(always)]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
         let hit = match self {
@@ -71,35 +74,40 @@ impl<'a> Target<'a> {
                 }
             }
             Self::Curved(body) => convex::raycast::cast(*body, ray)?.filter(|hit| hit.t <= t_max),
+            Self::Compound(posed) => return on_compound(*posed, ray, 0.0, t_max),
         };
         Ok(hit.map(|SurfaceHit { t, point, normal }| Hit { t, point, normal, triangle: None }))
     }
 
-    /// [`Self::cast`] for many rays, whose numbers and hits go to `answer` in any order.
-    pub fn cast_each(&self, rays: &[Ray], t_max: f64, answer: &mut dyn FnMut(usize, Option<Hit>)) -> Result<()> {
+    /// [`Self::cast_after`] for many rays, whose numbers and hits go to `answer` in any order.
+    pub fn cast_each(&self, rays: &[Ray], range: [f64; 2], answer: &mut dyn FnMut(usize, Option<Hit>)) -> Result<()> {
         if let Self::Mesh(caster) = self {
-            caster.cast_each(rays, t_max, |at, hit| answer(at, hit.map(Hit::from)));
+            caster.cast_each(rays, range, |at, hit| answer(at, hit.map(Hit::from)));
             return Ok(());
         }
-        rays.iter().enumerate().try_for_each(|(at, ray)| self.cast(ray, t_max).map(|hit| answer(at, hit)))
+        let mut numbered = rays.iter().enumerate();
+        numbered.try_for_each(|(at, ray)| self.cast_after(ray, range[0], range[1]).map(|hit| answer(at, hit)))
     }
 
-    /// [`Self::cast`] for a convex shape, skipping a hit at or before a positive `t_min`. What is left then is the
-    /// exit.
+    /// [`Self::cast`], skipping the hits at or before a positive `t_min`. What is left of a convex shape is the exit.
     pub fn cast_after(&self, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<Hit>> {
-        let entry = match self.cast(ray, t_max)? {
-            Some(hit) if t_min > 0.0 && hit.t <= t_min => hit,
-            hit => return Ok(hit),
+        let entry = match self {
+            Self::Mesh(surface) => return Ok(surface.cast_after(ray, t_min, t_max).map(Hit::from)),
+            Self::Compound(posed) => return on_compound(*posed, ray, t_min, t_max),
+            _ => match self.cast(ray, t_max)? {
+                Some(hit) if t_min > 0.0 && hit.t <= t_min => hit,
+                hit => return Ok(hit),
+            },
         };
         match self {
             Self::Polytope { is_flat: true, .. } => Ok(None),
-            Self::Mesh(surface) | Self::Polytope { surface, .. } => {
-                let mut nearest = ClosestHitCollector::new(ray, t_max).after(t_min);
-                surface.offer(&mut nearest, 0);
+            Self::Polytope { surface, .. } => {
                 // Whatever the pose does to the winding, an exit faces along the ray.
                 let outward = |normal: Vec3| normal * 1f64.copysign(normal.dot(ray.dir()));
-                Ok(nearest.finish().map(|hit| Hit { triangle: None, normal: outward(hit.normal), ..hit.into() }))
+                let exit = surface.cast_after(ray, t_min, t_max);
+                Ok(exit.map(|hit| Hit { triangle: None, normal: outward(hit.normal), ..hit.into() }))
             }
+            Self::Mesh(_) | Self::Compound(_) => unreachable!("these have no entry"),
             Self::Curved(body) if body.shape.is_flat() || entry.normal.dot(ray.dir()) > 0.0 => Ok(None),
             Self::Curved(body) => {
                 // No chord is longer than 2√3 times the size, so this ray comes back from outside.
@@ -111,6 +119,23 @@ impl<'a> Target<'a> {
             }
         }
     }
+}
+
+/// Ties go to the first child.
+#[inline(never)]
+fn on_compound(posed: PosedShape, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<Hit>> {
+    let (slabs, mut best) = (TreeRaySlabs::new(ray.origin(), ray.dir()), None::<(u32, Hit)>);
+    posed.visit_leaves(t_max, &|bounds| slabs.entry(bounds, t_min), &mut |leaf| {
+        if let Some(hit) = Target::new(leaf.shape, Some(&leaf.pose))?.cast_after(ray, t_min, t_max)?
+            && best.is_none_or(|best| (hit.t, leaf.key()) < (best.1.t, best.0))
+        {
+            let (piece, [u, v]) =
+                (leaf.piece(hit.triangle.map(|at| at.0)), hit.triangle.map_or([0.0; 2], |at| [at.1, at.2]));
+            best = Some((leaf.key(), Hit { triangle: piece.map(|piece| (piece, u, v)), ..hit }));
+        }
+        Ok(best.map_or(t_max, |best| best.1.t))
+    })?;
+    Ok(best.map(|best| best.1))
 }
 
 /// Corrects the normal of a hit on a polytope, which comes from one posed triangle. The shape may extend beyond that
@@ -138,7 +163,8 @@ fn made_outward(body: PosedConvex, ray: &Ray, hit: SurfaceHit) -> Result<Surface
     Ok(SurfaceHit { normal: normal.map_or(hit.normal, facing), ..hit })
 }
 
-/// The batch settings for many rays on one target. Only a target that `calls_host` can fail.
-pub fn batch(calls_host: bool) -> Batch {
-    Batch { grain: 1024, calls_host, may_fail: calls_host }
+/// The batch settings for many rays on one shape, or on a BSP tree if there is none.
+pub fn batch(shape: Option<&Shape>) -> Batch {
+    let calls_host = shape.is_some_and(Shape::calls_host);
+    Batch { grain: 1024, calls_host, may_fail: calls_host || shape.is_some_and(|shape| shape.compound().is_some()) }
 }

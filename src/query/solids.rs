@@ -1,13 +1,13 @@
 //! Queries that take a mesh as a solid, so that a shape inside it overlaps it.
 
-use super::cancellable_distance;
+use super::{cancellable_distance, compound};
 use crate::math::{Aabb, Vec3};
 use crate::mesh::{self, Separation};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
-use crate::shape::{PosedShape, PosedShapeKind};
+use crate::shape::{PosedShape, PosedShapeKind, has_compound};
 
-/// For two shapes whose surfaces do not meet: a mesh that has some of the other shape inside it, and a point of that.
+/// For two leaves whose surfaces do not meet: a mesh that has some of the other shape inside it, and a point of that.
 pub fn containment(shapes: [PosedShape; 2], context: &Context) -> Result<Option<(usize, Separation)>> {
     for (side, outer) in shapes.into_iter().enumerate() {
         let (Some(mesh), inner) = (outer.shape.mesh(), shapes[1 - side]) else { continue };
@@ -27,7 +27,7 @@ pub fn containment(shapes: [PosedShape; 2], context: &Context) -> Result<Option<
         };
         let found = match inner.kind() {
             PosedShapeKind::Convex(body) => try_point(body.support(&Vec3::z())?, None)?,
-            PosedShapeKind::Mesh(_) => {
+            _ => {
                 let solid = inner.solid(context)?;
                 let corner = |index: u32| inner.pose.apply(&solid.topology.triangle(index)[0]);
                 let tries = solid.solid.components.iter().map(|&index| try_point(corner(index), Some(index)));
@@ -43,7 +43,10 @@ pub fn containment(shapes: [PosedShape; 2], context: &Context) -> Result<Option<
 
 /// The closest points, if they are at most `limit` apart. Solids that overlap have a point in common.
 pub fn distance(a: PosedShape, b: PosedShape, limit: f64, context: &Context) -> Result<Option<Separation>> {
-    match cancellable_distance(a.kind(), b.kind(), limit, context)? {
+    if has_compound([a, b]) {
+        return compound::nearest([a, b], limit, &mut |a, b, limit| distance(a, b, limit, context));
+    }
+    match cancellable_distance(a, b, limit, context)? {
         Some(touching) if touching.distance == 0.0 => Ok(Some(touching)),
         apart => Ok(containment([a, b], context)?.map(|inside| inside.1).or(apart)),
     }
@@ -53,8 +56,9 @@ pub fn distance(a: PosedShape, b: PosedShape, limit: f64, context: &Context) -> 
 pub fn is_within(a: PosedShape, b: PosedShape, limit: f64, context: &Context) -> Result<bool> {
     let are_near = match (a.kind(), b.kind()) {
         (PosedShapeKind::Mesh(a), PosedShapeKind::Mesh(b)) => mesh::is_within(a, b, limit, context)?,
+        _ if has_compound([a, b]) => return compound::any([a, b], limit, &|a, b| is_within(a, b, limit, context)),
         _ if limit == 0.0 => super::intersect(a, b)?,
-        (a, b) => cancellable_distance(a, b, limit, context)?.is_some(),
+        _ => cancellable_distance(a, b, limit, context)?.is_some(),
     };
     Ok(are_near || containment([a, b], context)?.is_some())
 }

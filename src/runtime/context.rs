@@ -54,7 +54,11 @@ impl Context<'_> {
 
     /// Counts one unit of work as done.
     pub fn advance(&self) {
-        self.call.inspect(|call| _ = call.done.fetch_add(1, Relaxed));
+        self.advance_by(1);
+    }
+
+    pub fn advance_by(&self, units: usize) {
+        self.call.inspect(|call| _ = call.done.fetch_add(units, Relaxed));
     }
 
     /// Runs `work` as the call's only unit, with a report before it and after it.

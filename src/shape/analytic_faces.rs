@@ -1,6 +1,7 @@
 //! The true faces of the round native shapes, over a coarse mesh.
 
 use crate::brep::{Analytic, Axis, BrepInput, Curve, EdgeInput, FaceInput, Knots, SplineSurface, Surface, Uv};
+use crate::convex::profile::Stretch;
 use crate::convex::{Convex, Core};
 use crate::math::{Vec3, pow2};
 use crate::mesh::{Faces, Mesh};
@@ -23,10 +24,19 @@ pub fn has_faces(shape: &Convex) -> bool {
     let extents = (shape.bounds.max - shape.bounds.min).add_scalar(2.0 * shape.radius);
     let least = match shape.core {
         Core::Point | Core::Segment { .. } | Core::Cylinder { .. } | Core::Cone { .. } => pow2(-20),
+        Core::Revolved(ref profile) if profile.stretches.iter().all(|stretch| is_resolved(stretch, shape.size())) => {
+            pow2(-20)
+        }
         Core::Ellipsoid { .. } => pow2(-4),
         _ => return false,
     };
     (pow2(-80)..pow2(80)).contains(&extents.max()) && extents.min() >= least * extents.max()
+}
+
+/// Whether a stretch is not too short, and stays off the axis but at an end.
+fn is_resolved(stretch: &Stretch, size: f64) -> bool {
+    let least = pow2(-20) * size;
+    (stretch.ends[1] - stretch.ends[0]).amax() >= least && stretch.ends.iter().all(|end| end.x == 0.0 || end.x >= least)
 }
 
 /// For a shape that [`has_faces`].
@@ -36,6 +46,7 @@ pub fn with_faces(shape: &Convex) -> Result<SolidMesh> {
     let mut lathe = Lathe::default();
     match shape.core {
         Core::Ellipsoid { radii } => return ellipsoid(&radii),
+        Core::Revolved(ref profile) => profile.stretches.iter().try_for_each(|stretch| lathe.add_stretch(stretch))?,
         Core::Cylinder { radii, .. } => {
             lathe.add(plane(-top), &[Uv::new(0.0, -top), Uv::new(radii.x, -top)])?;
             lathe.add(Analytic::cylinder(Z, radii.x)?, &[Uv::new(radii.x, -top), Uv::new(radii.x, top)])?;
@@ -98,6 +109,26 @@ impl Lathe {
             self.edges.try_push(EdgeInput { curve, tolerance: 0.0, points, parameters: Vec::new() })?;
         }
         Ok(())
+    }
+
+    fn add_stretch(&mut self, &Stretch { ends: [from, to], normals, arc, .. }: &Stretch) -> Result<()> {
+        let at_height = |z: f64| Axis { origin: Z.dir * z, ..Z };
+        let Some((centre, radius)) = arc else {
+            let cone = Analytic::Cone { axis: at_height(from.y), radius: from.x, normal: normals[0] };
+            return self.add(if from.y == to.y { Analytic::Plane(at_height(from.y)) } else { cone }, &[from, to]);
+        };
+        let [start, end] = normals.map(|normal| libm::atan2(normal.y, normal.x));
+        let steps = ((end - start) / TAU * STEPS as f64).ceil().max(2.0) as usize;
+        let point = |step: usize| {
+            let (sin, cos) = libm::sincos(start + (end - start) * step as f64 / steps as f64);
+            centre + Uv::new(cos, sin) * radius
+        };
+        // The centre has a few roundings of the radius. A negative major radius is the inner sheet of a torus.
+        let surface = match centre.x.abs() <= pow2(-40) * radius {
+            true => Analytic::sphere(Z.dir * centre.y, radius)?,
+            false => Analytic::Torus { axis: at_height(centre.y), major: centre.x, minor: radius },
+        };
+        self.add(surface, &memory::collect([from].into_iter().chain((1..steps).map(point)).chain([to]))?)
     }
 
     /// `note` receives the steps and rows of each triangle's corners.

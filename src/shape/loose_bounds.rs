@@ -23,6 +23,7 @@ impl Shape {
     pub fn unposed_bounds(&self) -> LooseBounds {
         match self {
             Self::Mesh(mesh) => LooseBounds { core: Centred::new(mesh.bounds()), padding: self.bulge() },
+            Self::Compound(all) => LooseBounds { core: Centred::new(&all.bounds), padding: all.padding },
             Self::Convex(ConvexShape { convex, .. }) => {
                 // Curved shapes count as intersecting within 1e-9 of their size.
                 let padding = convex.radius + pow2(-28) * convex.size() + f64::MIN_POSITIVE;
@@ -84,9 +85,11 @@ impl LooseBounds {
 
 impl PosedShape<'_> {
     /// The smallest box, widened by rounding. A shape that calls the host gets its loose box, since asking may fail.
+    /// So does a compound with true faces, which bulge by a different amount in each leaf.
     pub fn tight_bounds(self) -> Aabb {
         let loose = self.shape.loose_bounds(self.pose);
-        let Some(Ok(Some(tight))) = (!self.shape.calls_host()).then(|| self.aabb()) else { return loose };
+        let is_simple = !self.shape.calls_host() && (self.shape.compound().is_none() || !self.shape.is_brep());
+        let Some(Ok(Some(tight))) = is_simple.then(|| self.aabb()) else { return loose };
         // The allowances of a curved shape, which exceed the error of any shape's support point.
         let unposed_bounds = self.shape.unposed_bounds();
         let tight = tight.grown(

@@ -1,6 +1,7 @@
 //! The one handle over every kind of shape, and the queries on a single shape.
 
 mod analytic_faces;
+mod compound;
 mod inscribed;
 mod loose_bounds;
 mod oriented_box;
@@ -8,6 +9,7 @@ mod sphere;
 #[cfg(test)]
 mod tests;
 
+pub use compound::{Compound, PosedLeaf};
 pub use inscribed::deflection;
 pub use loose_bounds::LooseBounds;
 pub use oriented_box::OrientedBox;
@@ -22,10 +24,11 @@ use crate::runtime::try_once::TryOnce;
 use crate::solid::{PosedSolidMesh, SolidMesh, TrueSolid};
 use inscribed::inscribed;
 
-/// A mesh or a convex shape. It is immutable, so any number of threads may query it.
+/// A mesh, a convex shape or a union of those. It is immutable, so any number of threads may query it.
 pub enum Shape {
     Mesh(SolidMesh),
     Convex(ConvexShape),
+    Compound(Box<Compound>),
 }
 
 pub struct ConvexShape {
@@ -92,35 +95,56 @@ impl Shape {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
-    /// A mesh itself, or [`ConvexShape::surface`].
+    pub fn compound(&self) -> Option<&Compound> {
+        if let Self::Compound(compound) = self { Some(compound) } else { None }
+    }
+
+    /// What the host calls a triangle of [`Shape::surface`]. Those of a convex shape are our own, and mean nothing to it.
+    pub fn host_triangle(&self, triangle: Option<u32>) -> Result<Option<u32>> {
+        Ok(match (self, triangle) {
+            (Self::Compound(compound), Some(triangle)) => Some(compound.merged()?.pieces[triangle as usize]),
+            _ => self.mesh().and(triangle),
+        })
+    }
+
+    /// A mesh itself, [`ConvexShape::surface`], or the merged mesh of a compound.
     pub fn surface(&self) -> Result<&SolidMesh> {
         match self {
             Self::Mesh(mesh) => Ok(mesh),
             Self::Convex(shape) => shape.surface(),
+            Self::Compound(compound) => compound.merged()?.shape.surface(),
         }
     }
 
+    /// This and the next four hold for a compound if they do for any leaf.
     pub fn is_curved(&self) -> bool {
         self.convex().is_some_and(|convex| !convex.is_polytope())
+            || self.compound().is_some_and(|all| all.traits.is_curved)
     }
 
     /// Whether it is a mesh that came with its faces.
     pub fn is_brep(&self) -> bool {
-        self.mesh().is_some_and(|mesh| mesh.brep().is_some())
+        self.mesh().is_some_and(|mesh| mesh.brep().is_some()) || self.compound().is_some_and(|all| all.traits.is_brep)
     }
 
     /// Whether it is such a mesh, or a round native shape.
     pub fn has_faces(&self) -> bool {
-        self.is_brep() || self.convex().is_some_and(|convex| !convex.is_polytope() && analytic_faces::has_faces(convex))
+        self.is_brep()
+            || self.convex().is_some_and(|convex| !convex.is_polytope() && analytic_faces::has_faces(convex))
+            || self.compound().is_some_and(|all| all.traits.has_faces)
     }
 
     pub fn deflection(&self) -> f64 {
-        if let Self::Mesh(mesh) = self { mesh.deflection } else { 0.0 }
+        match self {
+            Self::Mesh(mesh) => mesh.deflection,
+            Self::Convex(_) => 0.0,
+            Self::Compound(all) => all.traits.deflection,
+        }
     }
 
     /// Whether a query on the shape runs the host's code, and so has to stay on the calling thread.
     pub fn calls_host(&self) -> bool {
-        self.convex().is_some_and(Convex::is_custom)
+        self.convex().is_some_and(Convex::is_custom) || self.compound().is_some_and(|all| all.traits.calls_host)
     }
 }
 
@@ -136,6 +160,7 @@ pub struct PosedShape<'a> {
 pub enum PosedShapeKind<'a> {
     Mesh(PosedMesh<'a>),
     Convex(PosedConvex<'a>),
+    Compound,
 }
 
 impl<'a> PosedShape<'a> {
@@ -144,7 +169,13 @@ impl<'a> PosedShape<'a> {
         match self.shape {
             Shape::Mesh(mesh) => PosedShapeKind::Mesh(PosedMesh { mesh, pose: self.pose }),
             Shape::Convex(shape) => PosedShapeKind::Convex(PosedConvex { shape: &shape.convex, pose: self.pose }),
+            Shape::Compound(_) => PosedShapeKind::Compound,
         }
+    }
+
+    /// A compound's merged mesh in its place. Any other shape is itself.
+    pub fn merged(self) -> Result<Self> {
+        self.shape.compound().map_or(Ok(self), |compound| Ok(Self { shape: &compound.merged()?.shape, ..self }))
     }
 
     /// The solid of [`Shape::surface`].
@@ -168,6 +199,7 @@ impl<'a> PosedShape<'a> {
         match self.kind() {
             PosedShapeKind::Mesh(mesh) => Ok(mesh.support(dir)),
             PosedShapeKind::Convex(body) => body.support(dir).map(Some),
+            PosedShapeKind::Compound => self.support_of_leaves(dir),
         }
     }
 
@@ -185,6 +217,10 @@ impl<'a> PosedShape<'a> {
     pub fn aabb(self) -> Result<Option<Aabb>> {
         self.extents([Vec3::x(), Vec3::y(), Vec3::z()])
     }
+}
+
+pub fn has_compound(shapes: [PosedShape; 2]) -> bool {
+    shapes.iter().any(|posed| posed.shape.compound().is_some())
 }
 
 /// Unit vectors through a grid on each face of a cube. Every direction is within `√2 / cells` radians of one.

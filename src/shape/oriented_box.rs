@@ -59,7 +59,7 @@ impl PosedShape<'_> {
             PosedShapeKind::Mesh(PosedMesh { mesh, .. }) if mesh.triangle_count() <= 6 * CELLS * CELLS => {
                 return memory::collect(mesh.triangles_in_order()?.flatten());
             }
-            PosedShapeKind::Mesh(_) => {}
+            _ => {}
         }
         memory::try_collect(directions(CELLS).filter_map(|dir| self.support(&dir).transpose()))
     }

@@ -26,6 +26,7 @@ impl PosedShape<'_> {
                     .map(|core| Sphere { radius: core.radius + body.shape.radius, ..core }),
                 None => Some(around_curved(body)?),
             },
+            PosedShapeKind::Compound => around_compound(self)?,
         };
         // Enough that a distance from the centre, as the host computes it, is not above the radius.
         Ok(sphere.map(|sphere| Sphere { radius: sphere.radius * (1.0 + 8.0 * ROUNDOFF), ..sphere }))
@@ -41,7 +42,17 @@ fn around_curved(body: PosedConvex) -> Result<Sphere> {
             let drop = radius * (radius / (4.0 * half_height));
             (-drop, half_height + drop)
         }
-        _ => return around_custom(body),
+        Core::Revolved(ref profile) => {
+            // The radius is a convex function of the centre's height.
+            let (mut low, mut high) = (body.shape.bounds.min.z, body.shape.bounds.max.z);
+            for _ in 0..96 {
+                let [first, second] = [1.0, 2.0].map(|thirds| low + (high - low) * thirds / 3.0);
+                (low, high) =
+                    if profile.reach_from(first) < profile.reach_from(second) { (low, second) } else { (first, high) };
+            }
+            (low, profile.reach_from(low) + profile.rounding())
+        }
+        _ => return Ok(around_samples(&|dir| body.support(dir).map(Some))?.expect("a convex shape is not empty")),
     };
     let stretch = 1.0 + 2.0 * body.pose.orthonormality_error();
     Ok(Sphere {
@@ -50,14 +61,18 @@ fn around_curved(body: PosedConvex) -> Result<Sphere> {
     })
 }
 
-/// The sphere of a callback shape, from sampled support points. The farthest point is within the angle `√2 / CELLS` of
+/// Exact for flat leaves.
+fn around_compound(posed: PosedShape) -> Result<Option<Sphere>> {
+    if posed.shape.is_curved() { around_samples(&|dir| posed.support(dir)) } else { posed.merged()?.bounding_sphere() }
+}
+
+/// The sphere of any shape, from sampled support points. The farthest point is within the angle `√2 / CELLS` of
 /// some direction, along which its height is at least its distance times the cosine of that angle. So the sphere is
 /// certain to contain the shape, and is less than 0.1% too large.
-fn around_custom(body: PosedConvex) -> Result<Sphere> {
+fn around_samples(support: &dyn Fn(&Vec3) -> Result<Option<Vec3>>) -> Result<Option<Sphere>> {
     const CELLS: usize = 36;
-    let points = memory::try_collect(directions(CELLS).map(|dir| body.support(&dir)))?;
-    let Sphere { centre, radius } = around(&points).expect("there are directions");
-    Ok(Sphere { centre, radius: radius / (1.0 - 1.0 / (CELLS * CELLS) as f64) })
+    let points = memory::try_collect(directions(CELLS).filter_map(|dir| support(&dir).transpose()))?;
+    Ok(around(&points).map(|sphere| Sphere { radius: sphere.radius / (1.0 - 1.0 / (CELLS * CELLS) as f64), ..sphere }))
 }
 
 /// Gärtner's pivoting, from "Fast and Robust Smallest Enclosing Balls" (1999): the sphere of at most four points

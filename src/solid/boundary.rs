@@ -8,7 +8,7 @@ use super::Solid;
 use super::burial::{self, Exposed, Purpose};
 use super::shells::Shells;
 use crate::math::{self, Aabb, Ray, Triangle, Vec3, max};
-use crate::mesh::{Mesh, Topology};
+use crate::mesh::{ClosestPoint, Mesh, Topology};
 use crate::primitive::closest;
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -127,7 +127,12 @@ impl<'a> Boundary<'a> {
     /// The nearest point, if it is within `reach`.
     #[inline]
     pub fn nearest(self, point: &Vec3, reach: f64) -> Result<Option<BoundaryPoint>> {
-        let Some(found) = self.mesh.nearest(point, reach) else { return Ok(None) };
+        self.mesh.nearest(point, reach).map_or(Ok(None), |found| self.nearest_given(point, reach, &found))
+    }
+
+    /// [`Boundary::nearest`], given the nearest point of all the triangles.
+    #[inline]
+    pub fn nearest_given(self, point: &Vec3, reach: f64, found: &ClosestPoint) -> Result<Option<BoundaryPoint>> {
         if self.parts(found.index)?.is_some() {
             return self.nearest_among_parts(point, reach);
         }

@@ -1,16 +1,16 @@
 //! Closes open shells. Vertices that face each other across a crack are welded, and each loop that is left gets a cone
 //! to its middle. Over a crack that cone has next to no volume, and over a hole it is a lid.
 
+use super::cracks::{self, for_each_loop};
 use super::{INSIDE, Solid};
 use crate::boolean::{Facet, NO_SOURCE};
 use crate::math::{self, Aabb, Vec3, norm, pow2};
 use crate::mesh::{self, Mesh};
 use crate::runtime::context::Context;
-use crate::runtime::disjoint_sets::DisjointSets;
+
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::sort;
-use rustc_hash::FxHashMap;
 
 /// The widths of cracks that may be welded, as shares of the mesh's size.
 const WIDTHS: [f64; 4] = [pow2(-15), pow2(-12), pow2(-9), pow2(-6)];
@@ -25,7 +25,7 @@ pub fn closed(solid: &Solid, mesh: &Mesh, facets: &[Facet], context: &Context) -
     // A wider weld is taken if it leaves far less to be capped. A face that is loose all round would be its own cap.
     let (edges, mut indices, mut least) = (open_edges(&cracked, facets)?, Vec::new(), f64::INFINITY);
     for width in WIDTHS.map(|share| share * mesh.bounds().longest_side()) {
-        let (welded, mut area) = (weld_cracks(&vertices, &edges, width)?, 0.0);
+        let (welded, mut area) = (cracks::weld(&vertices, &edges, width)?, 0.0);
         let trial = memory::collect(cracked.iter().map(|corners| corners.map(|vertex| welded[vertex as usize])))?;
         for_each_loop(&vertices, &open_edges(&trial, facets)?, context, &mut |edges| {
             let first = point(edges[0][0]);
@@ -69,64 +69,8 @@ pub fn closed(solid: &Solid, mesh: &Mesh, facets: &[Facet], context: &Context) -
     Ok(parts)
 }
 
-/// The edges that no opposite one cancels, as often as they count, sorted.
 fn open_edges(indices: &[[u32; 3]], facets: &[Facet]) -> Result<Vec<[u32; 2]>> {
-    let uses = indices.iter().zip(facets).flat_map(|(&[a, b, c], facet)| {
-        (0..facet.weight.abs()).flat_map(move |_| [[a, b], [b, c], [c, a]]).filter(|edge| edge[0] != edge[1])
-    });
-    let (mut uses, mut open) = (memory::collect(uses)?, Vec::new());
-    sort::pairs(&mut uses)?;
-    for run in uses.chunk_by(|a, b| a == b) {
-        let back = [run[0][1], run[0][0]];
-        let opposite = uses[uses.partition_point(|edge| *edge < back)..].iter().take_while(|&&edge| edge == back);
-        run.iter().skip(opposite.count()).try_for_each(|&edge| open.try_push(edge))?;
-    }
-    Ok(open)
-}
-
-/// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one.
-fn weld_cracks(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32>> {
-    let (mut sets, mut cells) = (DisjointSets::new(vertices.len())?, FxHashMap::default());
-    let origin = vertices.first().copied().unwrap_or_default();
-    for offset in [0.1353, 0.6353] {
-        cells.clear();
-        memory::reserve(&mut cells, edges.len())?;
-        for &[vertex, _] in edges {
-            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + offset).floor() as i64);
-            sets.unite(vertex, *cells.entry([cell.x, cell.y, cell.z]).or_insert(vertex));
-        }
-    }
-    Ok(sets.into_sets())
-}
-
-/// Where loops meet, each turns back as sharply as it can, and so keeps to its own crack.
-fn for_each_loop(
-    vertices: &[Vec3],
-    edges: &[[u32; 2]],
-    context: &Context,
-    visit: &mut dyn FnMut(&[[u32; 2]]) -> Result<()>,
-) -> Result<()> {
-    let way = |[from, to]: [u32; 2]| math::unit(&(vertices[to as usize] - vertices[from as usize])).unwrap_or_default();
-    let (mut is_used, mut path) = (memory::filled(edges.len(), false)?, Vec::new());
-    // By vertex: where the path leaves it.
-    let mut places = memory::filled(vertices.len(), usize::MAX)?;
-    for first in 0..edges.len() {
-        let mut next = Some(first).filter(|&first| !is_used[first]);
-        while let Some(at) = next {
-            context.check()?;
-            let edge @ [from, to] = edges[at];
-            (is_used[at], places[from as usize]) = (true, path.len());
-            path.try_push(edge)?;
-            if let Some(closed) = path.get(places[to as usize]..) {
-                visit(closed)?;
-                let start = places[to as usize];
-                path.drain(start..).for_each(|[from, _]| places[from as usize] = usize::MAX);
-            }
-            let leaving =
-                (edges.partition_point(|edge| edge[0] < to)..edges.len()).take_while(|&at| edges[at][0] == to);
-            let ahead = |at: usize| path.last().map_or(0.0, |&last| way(last).dot(&way(edges[at])));
-            next = leaving.filter(|&at| !is_used[at]).min_by(|&a, &b| ahead(a).total_cmp(&ahead(b)));
-        }
-    }
-    Ok(())
+    let uses =
+        |(&[a, b, c], facet): (&[u32; 3], &Facet)| (0..facet.weight.abs()).flat_map(move |_| [[a, b], [b, c], [c, a]]);
+    cracks::uncancelled(indices.iter().zip(facets).flat_map(uses))
 }

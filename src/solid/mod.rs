@@ -18,6 +18,7 @@ mod burial;
 mod caps;
 mod cells;
 mod clusters;
+mod cracks;
 mod diagnosis;
 mod doubled;
 mod edges;
@@ -137,7 +138,7 @@ impl Solid {
         let mut shells = Shells::new(mesh.bounds(), topology, &rings, copies, context)?;
         let has_open_shell = shells.list.iter().any(|shell| shell.role == Role::Open);
         let open_edges = if has_open_shell { shells.open_edges(topology, &rings, context)? } else { Vec::new() };
-        let open_boundary = OpenBoundary::new(&topology.vertices, &open_edges)?;
+        let open_boundary = OpenBoundary::new(&topology.vertices, open_edges, context)?;
         nesting::find_cavities(&mut shells, mesh, &open_boundary, deviation, context)?;
         let strays = doubled::strays(topology)?;
         let components = if shells.list.len() + strays.len() <= FEW_SHELLS {

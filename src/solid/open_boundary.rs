@@ -6,13 +6,17 @@
 //!
 //! From afar a part of the boundary adds nearly what its chord does, and whole loops nearly nothing. So the parts are
 //! kept in a tree, and a long boundary costs about the logarithm of its length.
+//!
+//! That needs loops of little area, which the outline of a face with cracks all round is not. So edges are added both
+//! ways across each crack. They cancel, but turn the crack into thin loops.
 
-use super::INSIDE;
+use super::{INSIDE, OUTSIDE, cracks};
 use crate::math::ring::{cross, dot, scale, square, sub};
 use crate::math::wide::{self, Wide3};
-use crate::math::{Aabb, Vec3, max_abs, norm, pow2, unit_scale};
+use crate::math::{Aabb, Vec3, max, min, pow2, unit_scale};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, TryPush};
+use crate::runtime::memory::TryPush;
 use crate::runtime::simd::*;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::Range;
@@ -25,6 +29,7 @@ pub struct OpenBoundary {
     edges: Vec<Four>,
     /// Brings the boundary to a size of about 1. The parts' sizes are scaled by it, and their places are not.
     scale: f64,
+    is_long: bool,
 }
 
 type Four = [[[f64; 4]; 3]; 2];
@@ -32,12 +37,17 @@ type Four = [[[f64; 4]; 3]; 2];
 /// A part with no more fours of edges is not halved.
 const SHORT: usize = 2;
 
+/// With no more edges, all are summed in the time of a few rays.
+const FEW_EDGES: usize = 128;
+
+/// The widths of the cracks that are closed, one after another, as shares of the mesh's size.
+const WIDTHS: [f64; 4] = [pow2(-28), pow2(-20), pow2(-15), pow2(-12)];
+
 /// Some closed loops, or a stretch of one.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct BoundaryNode {
-    centre: Vec3,
-    radius: f64,
-    /// Of a surface within that sphere which spans the loops, or the stretch and its chord.
+    bounds: Aabb,
+    /// Of a surface within that box which spans the loops, or the stretch and its chord.
     area: f64,
     edges: Range<usize>,
     /// The first part that is not within this one.
@@ -50,33 +60,32 @@ type Loop = (Vec3, Range<usize>);
 
 impl OpenBoundary {
     /// `edges` is sorted by start, and as many of them enter each vertex as leave it.
-    pub(super) fn new(vertices: &[Vec3], edges: &[[u32; 2]]) -> Result<Self> {
+    pub(super) fn new(vertices: &[Vec3], mut edges: Vec<[u32; 2]>, context: &Context) -> Result<Self> {
         if edges.is_empty() {
             return Ok(Self::default());
         }
-        let bounds = Aabb::of_points(vertices);
-        let mut boundary = Self { scale: unit_scale(max_abs(&(bounds.max - bounds.min))), ..Self::default() };
-        // For each vertex: its next unused edge, and its place on the path.
-        let mut unused = memory::filled(vertices.len(), usize::MAX)?;
-        edges.iter().enumerate().rev().for_each(|(at, edge)| unused[edge[0] as usize] = at);
-        let mut places = memory::filled(vertices.len(), None)?;
-        let (mut path, mut points, mut loops) = (Vec::<u32>::new(), memory::with_capacity(edges.len())?, Vec::new());
-        for &[start, _] in edges {
-            let mut at = start;
-            // Follow edges, and cut off a loop whenever the path meets itself.
-            while let Some(&[_, next]) = edges.get(unused[at as usize]).filter(|edge| edge[0] == at) {
-                unused[at as usize] += 1;
-                places[at as usize] = Some(path.len());
-                path.try_push(at)?;
-                if let Some(place) = places[next as usize] {
-                    let first = points.len();
-                    points.extend(path[place..].iter().map(|&vertex| vertices[vertex as usize]));
-                    loops.try_push((Aabb::of_points(&points[first..]).centre(), first..points.len()))?;
-                    path.drain(place..).for_each(|vertex| places[vertex as usize] = None);
+        let size = Aabb::of_points(vertices).longest_side();
+        let mut boundary = Self { scale: unit_scale(size), is_long: edges.len() > FEW_EDGES, ..Self::default() };
+        let (mut points, mut loops) = (Vec::new(), Vec::new());
+        let mut add = |corners: &mut dyn Iterator<Item = u32>| {
+            let first = points.len();
+            corners.map(|vertex| vertices[vertex as usize]).try_for_each(|point| points.try_push(point))?;
+            loops.try_push((Aabb::of_points(&points[first..]).centre(), first..points.len()))
+        };
+        for width in WIDTHS.map(|share| share * size) {
+            if edges.len() > FEW_EDGES {
+                context.check_now()?;
+                // An edge is its welded self and the loop between the two. The sides that join them cancel, since as
+                // many edges enter a vertex as leave it.
+                let welded = cracks::weld(vertices, &edges, width)?;
+                let moved = |edge: &[u32; 2]| edge.map(|vertex| welded[vertex as usize]);
+                for edge in edges.iter().filter(|&edge| moved(edge) != *edge) {
+                    add(&mut [edge[0], edge[1], moved(edge)[1], moved(edge)[0]].into_iter())?;
                 }
-                at = next;
+                edges = cracks::uncancelled(edges.iter().map(moved))?;
             }
         }
+        cracks::for_each_loop(vertices, &edges, context, &mut |edges| add(&mut edges.iter().map(|edge| edge[0])))?;
         boundary.add_loops(&mut loops, &points).map(|_| boundary)
     }
 
@@ -126,11 +135,10 @@ impl OpenBoundary {
         fill: impl FnOnce(&mut Self) -> Result<(Aabb, f64)>,
     ) -> Result<(Aabb, f64)> {
         let (number, first) = (self.parts.len(), self.edges.len());
-        self.parts.try_push(BoundaryNode::default())?;
+        self.parts.try_push(BoundaryNode { bounds: Aabb::EMPTY, area: 0.0, edges: 0..0, next: 0, has_chord })?;
         let (bounds, area) = fill(self)?;
-        let (centre, edges, next) = (bounds.centre(), first..self.edges.len(), self.parts.len());
-        let radius = ((bounds.max - centre).sup(&(centre - bounds.min)) * self.scale).norm();
-        self.parts[number] = BoundaryNode { centre, radius, area, edges, next, has_chord };
+        self.parts[number] =
+            BoundaryNode { bounds, area, edges: first..self.edges.len(), next: self.parts.len(), has_chord };
         Ok((bounds, area))
     }
 
@@ -140,46 +148,53 @@ impl OpenBoundary {
 
     /// Whether [`OpenBoundary::winding`] costs more than a few rays do.
     pub fn is_long(&self) -> bool {
-        self.edges.len() > 32
+        self.is_long
     }
 
     /// The winding number at a point from which a ray along `dir` has these signed crossings. It is accurate enough to
-    /// compare its magnitude with [`INSIDE`].
+    /// compare its magnitude with [`INSIDE`], to round it, and but for 1/32 to compare it with [`OUTSIDE`].
     pub fn winding(&self, crossings: i32, point: &Vec3, dir: &Vec3) -> f64 {
         if self.is_empty() {
             return f64::from(crossings);
         }
         let dir = dir.normalize();
-        let within =
-            |accuracy: f64| f64::from(crossings) + dispatch!(simd => self.correction(simd, point, &dir, accuracy));
-        let is_clear = |&(accuracy, winding): &(f64, f64)| (winding.abs() - INSIDE).abs() >= accuracy;
-        let mut tries = [pow2(-5), pow2(-10), 0.0].into_iter().map(|accuracy| (accuracy, within(accuracy)));
-        tries.find(is_clear).map_or(0.0, |found| found.1)
+        for negligible in [pow2(-3), pow2(-8), pow2(-14), 0.0] {
+            let (correction, error) = dispatch!(simd => self.correction(simd, point, &dir, negligible));
+            let winding = f64::from(crossings) + correction;
+            let is_clear_of = |level: f64| (winding.abs() - level).abs() >= error;
+            if is_clear_of(INSIDE) && (is_clear_of(OUTSIDE) && error <= 0.25 || error <= pow2(-5)) {
+                return winding;
+            }
+        }
+        0.0
     }
 
-    /// What to add to the signed crossings of a ray from `point` along the unit vector `dir`, to within `accuracy`.
+    /// What to add to the signed crossings of a ray from `point` along the unit vector `dir`, and a bound on its error.
+    /// Each part that is left out has a solid angle below `negligible`.
     #[inline(always)]
-    fn correction<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, accuracy: f64) -> f64 {
-        let allowance = 4.0 * PI * accuracy / self.edges.len() as f64;
+    fn correction<S: Simd>(&self, simd: S, point: &Vec3, dir: &Vec3, negligible: f64) -> (f64, f64) {
         let view = RayLanes { origin: wide::splat(simd, point), ahead: wide::splat(simd, dir), scale: self.scale };
-        let (mut halves, mut number) = (f64x4::splat(simd, 0.0), 0);
-        let (mut chords, mut lane) = (Four::default(), 0);
+        let (mut halves, mut number, mut left_out) = (f64x4::splat(simd, 0.0), 0, 0.0);
+        let (mut chords, mut lane, slopes) = (Four::default(), 0, dir.map(f64::recip));
         while let Some(part) = self.parts.get(number) {
-            // If the ray misses a part's sphere, its chord leaves out just the solid angle of the surface between
-            // them: at most area / gap².
-            let offset = (part.centre - point) * self.scale;
-            let (squared, along, gap) = (offset.norm_squared(), offset.dot(dir), norm(&offset) - part.radius);
-            let is_missed =
-                gap > 0.0 && (along < 0.0 || squared - along * along > part.radius * part.radius + pow2(-48) * squared);
+            // If the ray misses a part's box, its chord leaves out just the solid angle of the surface between them: at
+            // most area / gap². The factor covers the three roundings of where the ray crosses a side.
+            let (low, high) = (part.bounds.min - point, part.bounds.max - point);
+            let (mut enter, mut leave, mut squared) = (0.0, f64::INFINITY, 0.0);
+            for k in 0..3 {
+                let ([a, b], gap) =
+                    ([low[k], high[k]].map(|x| x * slopes[k]), max(max(low[k], -high[k]), 0.0) * self.scale);
+                (enter, leave, squared) = (max(enter, min(a, b)), min(leave, max(a, b)), squared + gap * gap);
+            }
             let edges = &self.edges[part.edges.clone()];
-            if !is_missed || part.area >= allowance * edges.len() as f64 * gap * gap {
+            if (enter <= leave * (1.0 + pow2(-48))) | (part.area >= negligible * squared) {
                 number += 1;
                 for four in if part.next == number { edges } else { &[] } {
                     halves += view.half_angles(simd, four);
                 }
                 continue;
             }
-            number = part.next;
+            (number, left_out) = (part.next, left_out + part.area / squared);
             if part.has_chord {
                 for k in 0..3 {
                     (chords[0][k][lane], chords[1][k][lane]) = (edges[0][0][k][0], edges[edges.len() - 1][1][k][3]);
@@ -194,7 +209,7 @@ impl OpenBoundary {
             let angles = view.half_angles(simd, &chords);
             halves += f64x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]).simd_lt(lane as f64).select(angles, halves * 0.0);
         }
-        ((halves[0] + halves[1]) + (halves[2] + halves[3])) / (2.0 * PI)
+        (((halves[0] + halves[1]) + (halves[2] + halves[3])) / (2.0 * PI), left_out / (4.0 * PI))
     }
 }
 
@@ -216,7 +231,9 @@ impl<S: Simd> RayLanes<S> {
         // With `p = a - |a| dir` and `q` likewise, its denominator is `p·q`, which cancels less.
         let p = sub(&a, &scale(ahead, &square(&a).sqrt()));
         let q = sub(&b, &scale(ahead, &square(&b).sqrt()));
-        atan2(dot(ahead, &cross(&q, &p)), dot(&p, &q))
+        let turn = dot(ahead, &cross(&q, &p));
+        // An edge that was added both ways has to cancel also where the ray meets it.
+        turn.simd_eq(0.0).select(turn, atan2(turn, dot(&p, &q)))
     }
 }
 
@@ -240,24 +257,32 @@ fn atan2<S: Simd>(y: f64x4<S>, x: f64x4<S>) -> f64x4<S> {
 mod tests {
     use super::*;
     use crate::solid::SolidMesh;
-    use crate::testing::meshes::{grid, mesh};
+    use crate::testing::meshes::{grid, mesh, winding};
     use crate::testing::{Random, v};
 
     #[test]
-    fn a_rough_winding_number_keeps_to_its_accuracy() {
+    fn a_rough_winding_number_keeps_to_its_error() {
         let mut random = Random::new(40);
         let mut triangles =
-            grid(61, 43, |i, j| v(i as f64 / 30.0 - 1.0, j as f64 / 21.0 - 1.0, (i as f64 / 5.0).sin() / 3.0));
+            grid(41, 23, |i, j| v(i as f64 / 20.0 - 1.0, j as f64 / 11.0 - 1.0, (i as f64 / 5.0).sin() / 3.0));
         triangles.retain(|_| random.below(50) > 0);
-        let (sheet, mut rounded) = (SolidMesh::from(mesh(&triangles)), 0);
-        let boundary = &sheet.solid(&Default::default()).unwrap().open_boundary;
-        for _ in 0..2000 {
-            let (point, dir) = (random.in_cube() * 1.5, random.in_cube().normalize());
-            let [exact, fine, rough] =
-                [0.0, 1e-3, 0.03].map(|accuracy| boundary.correction(baseline(), &point, &dir, accuracy));
-            assert!((fine - exact).abs() <= 1e-3 && (rough - exact).abs() <= 0.03, "{exact} {fine} {rough}");
-            rounded += usize::from((rough - exact).abs() > 1e-6);
+        for crack in [0.0, 1e-13, 1e-5, 1e-3] {
+            let mut loosened =
+                |corners: &[Vec3; 3]| corners.map(|p| if p.x < 0.0 { p + random.in_cube() * crack } else { p });
+            let triangles: Vec<_> = triangles.iter().map(&mut loosened).collect();
+            let (sheet, mut rounded) = (SolidMesh::from(mesh(&triangles)), 0);
+            let solid = sheet.solid(&Default::default()).unwrap();
+            for _ in 0..200 {
+                let (point, dir) = (random.in_cube() * 1.5, random.in_cube().normalize());
+                let [exact, fine, rough] =
+                    [0.0, 1e-3, 0.1].map(|least| solid.open_boundary.correction(baseline(), &point, &dir, least));
+                assert!([fine, rough].iter().all(|found| (found.0 - exact.0).abs() <= found.1 + 1e-7));
+                let error = exact.0.abs().fract().min(1.0 - exact.0.abs().fract());
+                let expected = winding(&triangles, &point).fract();
+                assert!((error - expected.min(1.0 - expected)).abs() < 1e-6, "{crack}: {exact:?} {expected}");
+                rounded += usize::from((rough.0 - exact.0).abs() > 1e-6);
+            }
+            assert!(rounded > 100);
         }
-        assert!(rounded > 1000);
     }
 }

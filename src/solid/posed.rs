@@ -2,6 +2,7 @@
 
 use super::boundary::Boundary;
 use super::{Solid, SolidMesh};
+use crate::exact;
 use crate::math::{self, Aabb, Mat3, Pose, Triangle, Vec3};
 use crate::mesh::{self, Mesh, PosedMesh, Topology, TrianglePair};
 use crate::runtime::context::Context;
@@ -43,6 +44,13 @@ impl<'a> PosedSolidMesh<'a> {
 
     pub fn posed_triangle(self, index: u32) -> Triangle {
         self.topology.triangle(index).map(|corner| self.pose.apply(&corner))
+    }
+
+    /// Of a posed triangle. `None` if it has no area.
+    pub fn outward_normal(self, index: u32) -> Option<Vec3> {
+        let [a, b, c] = self.posed_triangle(index);
+        let normal = exact::unit_normal(&a, &b, &c)? * 1f64.copysign(self.solid.facing(index));
+        Some(math::outward(normal, Some(self.pose)))
     }
 
     /// The surface without its buried faces, which is what depth is measured to.

@@ -1,6 +1,7 @@
 //! Convex shapes of every kind, each with a support function of the tests' own.
 
 use super::{Random, v};
+use crate::convex::profile::ProfilePoint;
 use crate::convex::{Convex, Custom};
 use crate::math::{self, Pose, Vec3};
 use crate::runtime::error::Result;
@@ -15,9 +16,17 @@ pub enum Spec {
     Box(Vec3),
     Cylinder(f64, f64),
     Cone(f64, f64),
+    /// The two radii, and the half height.
+    Frustum(f64, f64, f64),
+    /// A cylinder whose lower rim is rounded with the third.
+    BullNose(f64, f64, f64),
     Ellipsoid(Vec3),
     Hull(Vec<Vec3>),
     Callback(Box<Spec>),
+}
+
+pub fn profile(points: &[[f64; 3]]) -> Vec<ProfilePoint> {
+    points.iter().map(|&[radius, height, arc_radius]| ProfilePoint { radius, height, arc_radius }).collect()
 }
 
 impl Custom for Spec {
@@ -41,7 +50,9 @@ impl Spec {
             1 => Self::Capsule(sizes.x, sizes.y),
             2 => Self::Box(sizes),
             3 => Self::Cylinder(sizes.x, sizes.y),
-            4 => Self::Cone(sizes.x, sizes.y),
+            4 if sizes.min() == 0.0 || sizes.z == 0.5 || sizes.z == 1.0 => Self::Cone(sizes.x, sizes.y),
+            4 if sizes.z < 0.5 => Self::Frustum(sizes.x, sizes.z, sizes.y),
+            4 => Self::BullNose(sizes.x, sizes.y, sizes.x.min(sizes.y) * (3.0 * sizes.z - 1.4).min(1.0)),
             5 => Self::Ellipsoid(sizes),
             6 => {
                 let (count, is_lattice) = ([1, 2, 4, 10, 30][random.below(5)], random.0.bool());
@@ -62,6 +73,8 @@ impl Spec {
             Self::Box(half) => Self::Box(half * by),
             Self::Cylinder(r, h) => Self::Cylinder(r * by, h * by),
             Self::Cone(r, h) => Self::Cone(r * by, h * by),
+            Self::Frustum(r, s, h) => Self::Frustum(r * by, s * by, h * by),
+            Self::BullNose(r, h, c) => Self::BullNose(r * by, h * by, c * by),
             Self::Ellipsoid(radii) => Self::Ellipsoid(radii * by),
             Self::Hull(points) => Self::Hull(points.iter().map(|p| p * by).collect()),
             Self::Callback(inner) => Self::Callback(Box::new(inner.scaled(by))),
@@ -79,7 +92,8 @@ impl Spec {
             Self::Sphere(r) => *r,
             Self::Capsule(r, h) => r + h,
             Self::Box(half) => math::length(half),
-            Self::Cylinder(r, h) | Self::Cone(r, h) => r.hypot(*h),
+            Self::Cylinder(r, h) | Self::Cone(r, h) | Self::BullNose(r, h, _) => r.hypot(*h),
+            Self::Frustum(r, s, h) => r.max(*s).hypot(*h),
             Self::Ellipsoid(radii) => radii.max(),
             Self::Hull(points) => points.iter().map(math::length).fold(0.0, f64::max),
             Self::Callback(inner) => inner.radius(),
@@ -91,7 +105,7 @@ impl Spec {
     }
 
     pub fn is_cone(&self) -> bool {
-        matches!(self, Self::Cone(..)) || matches!(self, Self::Callback(inner) if inner.is_cone())
+        matches!(self, Self::Cone(..) | Self::Frustum(..)) || matches!(self, Self::Callback(inner) if inner.is_cone())
     }
 
     /// The promised accuracy of a gap to another shape, but for the rounding of coordinates.
@@ -114,6 +128,8 @@ impl Spec {
             Self::Box(half) => Convex::cuboid(*half),
             Self::Cylinder(r, h) => Convex::cylinder(*r, *h),
             Self::Cone(r, h) => Convex::cone(*r, *h),
+            Self::Frustum(r, s, h) => Convex::frustum(*r, *s, *h),
+            &Self::BullNose(r, h, c) => Convex::revolved(&profile(&[[r - c, -h, 0.0], [r, c - h, c], [r, h, 0.0]])),
             Self::Ellipsoid(radii) => Convex::ellipsoid(*radii),
             Self::Hull(points) => Convex::hull(points),
             Self::Callback(inner) => Convex::bounds_of(&**inner).map(|bounds| Convex::custom(inner.clone(), bounds)),
@@ -135,6 +151,9 @@ impl Spec {
             Self::Box(half) => half.component_mul(&dir.map(f64::signum)),
             Self::Cylinder(r, h) => rim * *r + end * *h,
             Self::Cone(r, h) => best(&[v(0, 0, *h), rim * *r - v(0, 0, *h)]),
+            Self::Frustum(r, s, h) => best(&[rim * *s + v(0, 0, *h), rim * *r - v(0, 0, *h)]),
+            Self::BullNose(r, h, _) if dir.z > 0.0 => rim * *r + end * *h,
+            Self::BullNose(r, h, c) => rim * (r - c) + v(0, 0, c - h) + dir * *c,
             Self::Ellipsoid(radii) => radii.component_mul(&unit(unit(*radii).component_mul(dir))),
             Self::Hull(points) => best(points),
             Self::Callback(inner) => inner.farthest(dir),

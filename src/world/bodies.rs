@@ -363,7 +363,7 @@ impl Bodies {
             let [new, old] = [&shape, &self.shapes[slot]].map(|shape| usize::from(shape.as_deref().is_some_and(test)));
             count + new - old
         };
-        self.convex = recount(self.convex, |shape| shape.convex().is_some());
+        self.convex = recount(self.convex, |shape| shape.mesh().is_none());
         self.calling_host = recount(self.calling_host, Shape::calls_host);
         self.shapes[slot] = shape;
     }

@@ -15,7 +15,7 @@ mod questions;
 mod rays;
 mod records;
 mod rules;
-mod slabs;
+
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -25,7 +25,7 @@ pub use filter::PairFilter;
 pub use findings::Watcher;
 pub use motion::{Slide, SunkIn};
 pub use nodes::NodeOptions;
-pub use queries::{Selection, WorldQuery, nearness_rank, widened_limit};
+pub use queries::{Selection, WorldQuery};
 pub use questions::{BodySet, Mover};
 pub use rules::Rule;
 pub use trial::{Judged, WorldCheck};

@@ -1,17 +1,17 @@
 //! Casts, slides and depenetration of one shape among a world's bodies. The body is the first shape of each pair.
 
 use super::bodies::fat_bounds;
-use super::slabs::WorldRaySlabs;
 use super::{BodyId, WorldQuery};
-use crate::convex::{Contact, PosedConvex, pair};
+use crate::broad::TreeRaySlabs;
+use crate::convex::{Contact, pair};
 use crate::math::{Aabb, Motion, Pose, Vec3, check_point, length, max, pow2};
-use crate::motion::{self, CastOptions, Footing, Impact, Moving, MovingPair, Sunk, least_overlap};
+use crate::motion::{self, CastOptions, Drag, Impact, Moving, MovingPair, Sunk, least_overlap};
 use crate::primitive::half_spaces::Planes;
 use crate::query::{self, as_convex, manifold};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory::TryPush;
-use crate::shape::{PosedShape, PosedShapeKind};
+use crate::shape::{PosedLeaf, PosedShape, PosedShapeKind};
 
 /// A slide that has been deflected this often stops where it is.
 const MAX_SLIDES: usize = 16;
@@ -49,10 +49,11 @@ impl WorldQuery<'_> {
         let (rotated, any) =
             (start.grown(motion.turn_rate() * unposed_bounds.radius()), unposed_bounds.for_any_rotation(&origin));
         let own = start.union(&any.intersection(&rotated)).grown(padding);
-        let slabs = WorldRaySlabs::new(&Vec3::zeros(), &motion.shift());
+        let slabs = TreeRaySlabs::new(&Vec3::zeros(), &motion.shift());
         let rank = |other: &Aabb| slabs.entry(&Aabb { min: other.min - own.max, max: other.max - own.min }, 0.0);
 
         let with_body = |body: PosedShape, work: &mut dyn FnMut(MovingPair) -> Result<()>| {
+            context.check_now()?;
             MovingPair::with([Moving { shape: body.shape, motion: &Motion::resting(body.pose) }, moving], work)
         };
 
@@ -61,11 +62,11 @@ impl WorldQuery<'_> {
         if options.from_contact.is_some() {
             for id in self.within(&start.grown(options.margin), |_| Ok(true))? {
                 with_body(self.posed(id)?, &mut |pair| {
-                    let footing = Footing::new(pair, options, context)?;
-                    let deeper = footing.sunk.filter(|new| sunk.is_none_or(|old| new.depth > old.1.depth));
+                    let drag = Drag::new(pair, options, context)?;
+                    let deeper = drag.sunk.filter(|new| sunk.is_none_or(|old| new.depth > old.1.depth));
                     sunk = deeper.map(|deeper| (id, deeper)).or(sunk);
-                    nearby.try_push((id, footing))?;
-                    if footing.is_near { supports.try_push(footing) } else { Ok(()) }
+                    drag.supports().try_for_each(|footing| supports.try_push(footing))?;
+                    nearby.try_push((id, drag))
                 })?;
             }
         }
@@ -75,9 +76,9 @@ impl WorldQuery<'_> {
             let mut found = None;
             with_body(body, &mut |pair| {
                 found = match nearby.binary_search_by_key(&id, |nearby| nearby.0) {
-                    Ok(at) => nearby[at].1.drag(pair, &supports, context)?,
+                    Ok(at) => nearby[at].1.cast_among(pair, &supports, context)?,
                     Err(_) if options.from_contact.is_some() => {
-                        Footing::new(pair, options, context)?.drag(pair, &supports, context)?
+                        Drag::new(pair, options, context)?.cast_among(pair, &supports, context)?
                     }
                     Err(_) => motion::cast(pair, options, first.map_or(1.0, |first| first.1.time), context)?.impact,
                 };
@@ -115,10 +116,10 @@ impl WorldQuery<'_> {
         Ok(Slide { pose, impacts, sunk })
     }
 
-    /// Depenetration: moves a convex shape, by about the shortest translation, until it intersects no body and none is
-    /// nearer than the margin. `None` if that is so already.
+    /// Depenetration: moves a convex shape or a compound of them, by about the shortest translation, until it intersects
+    /// no body and none is nearer than the margin. `None` if that is so already.
     pub fn push_free(&self, shape: PosedShape, margin: f64) -> Result<Option<Pose>> {
-        as_convex(shape, "shape")?;
+        shape.visit_leaves(0.0, &|_| 0.0, &mut |leaf| as_convex(leaf.posed(), "shape").map(|_| 0.0))?;
         let (origin, mut pose, mut planes) = (shape.pose.translation(), *shape.pose, Planes::default());
         for push in 0..MAX_PUSHES {
             let Some(contact) = self.deepest(PosedShape { pose: &pose, ..shape }, margin)? else {
@@ -141,30 +142,35 @@ impl WorldQuery<'_> {
 
     /// The deepest contact among the bodies that are too near, with its gap measured from just beyond the margin.
     fn deepest(&self, shape: PosedShape, margin: f64) -> Result<Option<Contact>> {
-        let solid: PosedConvex = as_convex(shape, "shape")?;
-        // The distance decides, since a contact is not exact. It also spares the farther bodies their contact.
-        let is_too_near = |body: PosedShape| {
-            let near = query::distance(body.kind(), shape.kind(), margin)?;
-            Ok(near.is_some_and(|near| near.distance == 0.0 || near.distance < margin))
-        };
-        let mut deepest: Option<Contact> = None;
-        for id in self.within(&fat_bounds(shape).grown(margin), is_too_near)? {
-            let body = self.posed(id)?;
-            let motions = [body, shape].map(|posed| Motion::resting(posed.pose));
-            let resting = [0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] });
-            let wanted = margin + MovingPair::with(resting, least_overlap);
-            let mut offer = |contact: &Contact| {
-                if deepest.is_none_or(|deepest| contact.gap - wanted < deepest.gap) {
-                    deepest = Some(Contact { gap: contact.gap - wanted, ..*contact });
-                }
-            };
-            match body.kind() {
-                PosedShapeKind::Convex(body) => offer(&pair::contact(body, solid, None)?),
-                PosedShapeKind::Mesh(mesh) => {
-                    manifold::on_mesh(mesh, solid, wanted)?.iter().for_each(|found| offer(&found.1[0]))
-                }
-            }
+        let mut deepest: Option<(Contact, (BodyId, [u32; 2]))> = None;
+        for id in self.within(&fat_bounds(shape).grown(margin), |_| Ok(true))? {
+            PosedShape::visit_leaf_pairs([self.posed(id)?, shape], margin, &mut |leaves| {
+                let key = (id, leaves.map(PosedLeaf::key));
+                let found = too_near(leaves.map(PosedLeaf::posed), margin)?.map(|contact| (contact, key));
+                deepest =
+                    found.filter(|new| deepest.is_none_or(|old| (new.0.gap, key) < (old.0.gap, old.1))).or(deepest);
+                Ok(margin)
+            })?;
         }
-        Ok(deepest)
+        Ok(deepest.map(|deepest| deepest.0))
     }
+}
+
+/// The deepest contact of a leaf with a convex shape that is too near.
+fn too_near([body, shape]: [PosedShape; 2], margin: f64) -> Result<Option<Contact>> {
+    // The distance decides, since a contact is not exact. It also spares the farther bodies their contact.
+    if query::distance(body, shape, margin)?.is_none_or(|near| near.distance > 0.0 && near.distance >= margin) {
+        return Ok(None);
+    }
+    let motions = [body, shape].map(|posed| Motion::resting(posed.pose));
+    let resting = [0, 1].map(|i| Moving { shape: [body, shape][i].shape, motion: &motions[i] });
+    let (solid, wanted) = (as_convex(shape, "shape")?, margin + MovingPair::with(resting, least_overlap));
+    let deepest = match body.kind() {
+        PosedShapeKind::Mesh(mesh) => {
+            let contacts = manifold::on_mesh(mesh, solid, wanted)?.into_iter().map(|found| found.1[0]);
+            contacts.reduce(|old, new| if new.gap < old.gap { new } else { old })
+        }
+        _ => Some(pair::contact(as_convex(body, "body")?, solid, None)?),
+    };
+    Ok(deepest.map(|contact| Contact { gap: contact.gap - wanted, ..contact }))
 }

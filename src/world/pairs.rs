@@ -267,7 +267,7 @@ impl World {
         let count = pairs.len().max(1);
         let triangles = pairs.flat_map(|pair| self.shapes(pair)).map(|posed| match posed.shape {
             Shape::Mesh(mesh) => mesh.triangle_count(),
-            Shape::Convex(_) => CONVEX_TRIANGLES,
+            other => other.triangle_count() + CONVEX_TRIANGLES,
         });
         JobCost(per_triangle * (triangles.sum::<usize>() / count) as u64)
     }

@@ -2,11 +2,13 @@
 
 use super::bodies::{Bodies, fat_bounds};
 use super::{BodyId, World};
-use crate::broad::DynamicAabbTree;
+use crate::broad::{DynamicAabbTree, nearness_rank, widened_limit};
 use crate::convex::Convex;
-use crate::math::{Aabb, Pose, Vec3, min, pow2};
+use crate::math::{Aabb, Pose, Vec3};
 use crate::mesh::Separation;
-use crate::query;
+use crate::query::signed_distance::{Gauge, SignedDistance};
+use crate::query::{self, solids};
+use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result};
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::parallel::Batch;
@@ -104,11 +106,41 @@ impl<'a> WorldQuery<'a> {
 
     /// The body that is nearest to a shape, if it is at most `limit` away. Ties go to the lowest id.
     pub fn nearest(&self, shape: PosedShape, limit: f64) -> Result<Option<(BodyId, Separation)>> {
-        self.nearest_by(&fat_bounds(shape), limit, |body, limit| query::distance(body.kind(), shape.kind(), limit))
+        self.nearest_by(&fat_bounds(shape), limit, |body, limit| query::distance(body, shape, limit))
+    }
+
+    /// [`Self::intersecting`], with meshes as solids.
+    pub fn overlapping(&self, shape: PosedShape) -> Result<Vec<BodyId>> {
+        self.within(&fat_bounds(shape), |body| solids::is_within(body, shape, 0.0, &Context::default()))
+    }
+
+    /// [`Self::nearest`], with meshes as solids.
+    pub fn nearest_solid(&self, shape: PosedShape, limit: f64) -> Result<Option<(BodyId, Separation)>> {
+        self.nearest_by(&fat_bounds(shape), limit, |body, limit| {
+            solids::distance(body, shape, limit, &Context::default())
+        })
+    }
+
+    /// The least signed distance of a point from any body. Ties go to the lowest id.
+    pub fn signed_distance(
+        &self,
+        gauge: &mut Gauge,
+        point: &Vec3,
+        limit: f64,
+    ) -> Result<(Option<BodyId>, SignedDistance)> {
+        let mut best = (None, SignedDistance::OUTSIDE);
+        self.in_order(limit, nearness_rank(&Aabb::of_point(point)), |id, body| {
+            let found = gauge.measure(body, id, point, limit)?;
+            if found.distance < f64::INFINITY && (found.distance, Some(id)) < (best.1.distance, best.0) {
+                best = (Some(id), found);
+            }
+            Ok(best.1.distance.clamp(0.0, limit))
+        })?;
+        Ok(best)
     }
 
     pub fn nearest_to_point(&self, point: &Vec3, limit: f64) -> Result<Option<(BodyId, Separation)>> {
-        self.nearest_by(&Aabb::of_point(point), limit, |body, limit| query::closest_point(body.kind(), point, limit))
+        self.nearest_by(&Aabb::of_point(point), limit, |body, limit| query::closest_point(body, point, limit))
     }
 
     fn nearest_by(
@@ -131,16 +163,4 @@ impl<'a> WorldQuery<'a> {
         })?;
         Ok(best)
     }
-}
-
-/// A lower bound on any distance that is reported between what two fat boxes hold.
-///
-/// A reported distance is within 2^-28 of the sizes and itself. The fat boxes cover the part due to the sizes.
-pub fn nearness_rank(bounds: &Aabb) -> impl Fn(&Aabb) -> f64 {
-    |other| bounds.distance(other) * (1.0 - pow2(-26))
-}
-
-/// Well beyond the best distance so far, so that a pair's answer does not depend on which others came first.
-pub fn widened_limit(best: Option<f64>, size: f64, limit: f64) -> f64 {
-    best.map_or(limit, |best| min(limit, best * (1.0 + pow2(-20)) + (size * pow2(-20) + pow2(-1000))))
 }

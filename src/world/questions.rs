@@ -2,10 +2,10 @@
 
 use super::bodies::fat_bounds;
 use super::nodes::{NodeId, ROOT};
-use super::queries::{nearness_rank, widened_limit};
 use super::rules::ANY_CLASS;
 use super::trial::Judged;
 use super::{BodyId, BodyPair, World};
+use crate::broad::{nearness_rank, widened_limit};
 use crate::check::{self, CheckOptions, ClashKind};
 use crate::math::{Pose, max, pow2};
 use crate::mesh::Separation;
@@ -141,11 +141,7 @@ impl World {
                 {
                     let [a, b] = slots.map(|slot| self.bodies.posed(slot));
                     let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
-                    let found = query::distance(
-                        a.kind(),
-                        b.kind(),
-                        widened_limit(best.map(|best| best.1.distance), size, limit),
-                    )?;
+                    let found = query::distance(a, b, widened_limit(best.map(|best| best.1.distance), size, limit))?;
                     let is_nearer = |found: &Separation| {
                         best.is_none_or(|best| (found.distance, slots) < (best.1.distance, best.0))
                     };

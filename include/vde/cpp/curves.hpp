@@ -14,6 +14,9 @@ struct Polyline {
     /// `triangles[i]` holds the segment from `points[i]` to `points[i + 1]`.
     std::vector<TrianglePair> triangles;
     bool is_closed = false;
+    /// For a section: its area, which is negative for a hole, and the polyline that it is a hole in. See `vde_loop`.
+    double area = 0;
+    std::uint32_t hole_in = VDE_NO_INDEX;
 
     double length() const {
         double sum = 0;
@@ -51,6 +54,10 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
         curves.polylines.push_back({{line->points, line->points + line->segment_count + 1},
                                     {line->triangles, line->triangles + line->segment_count},
                                     line->is_closed != 0});
+    const vde_loop *loops = nullptr;
+    check(vde_curves_get_loops(handle, &loops, &count));
+    for (std::size_t at = 0; at < count; at++)
+        curves.polylines[at].area = loops[at].area, curves.polylines[at].hole_in = loops[at].hole_in;
     const vde_overlap *overlap = nullptr;
     for (check(vde_curves_get_overlaps(handle, &overlap, &count)); count > 0; count--, overlap++)
         curves.overlaps.push_back({overlap->triangles, cpp(overlap->polygon)});
@@ -66,11 +73,12 @@ template <class Find, class... Arguments> Curves find_curves(Find find, Argument
                                detail::c(pose_b));
 }
 
-/// The outline of a mesh's section by the plane through `point`, and its triangles in that plane.
+/// The outline of a mesh's section by the plane through `point`, and its triangles in that plane. Loose ends that are
+/// at most `max_gap` apart are joined.
 [[nodiscard]] inline Curves plane_curves(const Shape &mesh, const Pose &pose, const PlainPoint &point,
-                                         const PlainVector &normal) {
-    return detail::find_curves(vde_mesh_plane_curves, mesh.handle(), detail::c(pose), detail::c(point),
-                               detail::c(normal));
+                                         const PlainVector &normal, double max_gap = 0) {
+    return detail::find_curves(vde_mesh_section, mesh.handle(), detail::c(pose), detail::c(point), detail::c(normal),
+                               max_gap);
 }
 
 /// The polygon that two triangles share. Empty unless they are coplanar and overlap in an area.

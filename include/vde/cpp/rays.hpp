@@ -26,7 +26,7 @@ struct RayHit {
     bool is_hit() const { return t < unlimited; }
 };
 
-/// The interval of a ray that a world searches. A positive `t_min` is excluded, and `t_max` is included.
+/// The interval of a ray that is searched. A positive `t_min` is excluded, and `t_max` is included.
 struct RayRange {
     double t_min = 0, t_max = unlimited;
 };

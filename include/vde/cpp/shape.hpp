@@ -3,6 +3,7 @@
 #define VDE_CPP_SHAPE_HPP
 
 #include "rays.hpp"
+#include "signed_distance.hpp"
 #include "support.hpp"
 
 #include <cstdint>
@@ -37,6 +38,11 @@ struct OrientedBox {
 struct HullGeometry {
     std::vector<PlainPoint> vertices;
     std::vector<std::array<std::uint32_t, 3>> triangles;
+};
+
+/// A point of the profile of a solid of revolution. See `vde_profile_point`.
+struct ProfilePoint {
+    double radius = 0, z = 0, arc_radius = 0;
 };
 
 enum class Builder : std::uint32_t {
@@ -154,6 +160,13 @@ public:
         return make(vde_shape_new_cylinder, radius, half_height);
     }
     static Shape cone(double radius, double half_height) { return make(vde_shape_new_cone, radius, half_height); }
+    static Shape frustum(double bottom_radius, double top_radius, double half_height) {
+        return make(vde_shape_new_frustum, bottom_radius, top_radius, half_height);
+    }
+    /// The convex solid that a profile of lines and arcs sweeps about z. The points go upwards.
+    static Shape revolved(const std::vector<ProfilePoint> &profile) {
+        return make(vde_shape_new_revolved, detail::as<vde_profile_point>(profile.data()), profile.size());
+    }
     static Shape ellipsoid(const PlainVector &radii) { return make(vde_shape_new_ellipsoid, detail::c(radii)); }
 
     static Shape hull(const std::vector<PlainPoint> &points) {
@@ -175,6 +188,13 @@ public:
         return shape;
     }
 
+    /// The union of posed shapes.
+    static Shape compound(const std::vector<std::pair<Shape, Pose>> &children) {
+        std::vector<vde_child> converted;
+        for (const auto &child : children) converted.push_back({child.first.handle_, *detail::c(child.second)});
+        return make(vde_shape_new_compound, converted.data(), converted.size());
+    }
+
     const vde_shape *handle() const noexcept { return handle_; }
     explicit operator bool() const noexcept { return handle_ != nullptr; }
 
@@ -187,6 +207,37 @@ public:
     /// True if the point is inside the shape or on its surface. A mesh is taken as a solid.
     [[nodiscard]] bool contains_point(const Pose &pose, const PlainPoint &point) const {
         return detail::check(vde_shape_contains_point(handle_, detail::c(pose), detail::c(point)));
+    }
+
+    /// The signed distance of each point from the shape as a solid. The points may be a host's own.
+    [[nodiscard]] std::vector<SignedDistance> signed_distances(const Pose &pose, const std::vector<PlainPoint> &points,
+                                                               const SignedDistanceOptions &options = {}) const {
+        return signed_distances<PlainPoint>(pose, points, options);
+    }
+    template <class Point>
+    [[nodiscard]] std::vector<SignedDistance> signed_distances(const Pose &pose, const std::vector<Point> &points,
+                                                               const SignedDistanceOptions &options = {}) const {
+        const detail::List<PlainPoint> list(points);
+        std::vector<SignedDistance> found(list.size());
+        detail::check(vde_shape_signed_distance_batch(handle_, detail::c(pose), list.data<vde_vec3>(), list.size(),
+                                                      detail::address(detail::c(options)),
+                                                      detail::as<vde_signed_distance>(found.data())));
+        return found;
+    }
+
+    /// `raycast`, skipping the hits at or before a positive `range.t_min`.
+    [[nodiscard]] std::optional<RayHit> raycast_after(const Pose &pose, const PlainRay &ray,
+                                                      const RayRange &range) const {
+        return ask<RayHit, vde_ray_hit>(vde_shape_raycast_after, pose, detail::c(ray), range.t_min, range.t_max);
+    }
+    template <class Ray = PlainRay>
+    [[nodiscard]] std::vector<RayHit> raycast_after_batch(const Pose &pose, const std::vector<Ray> &rays,
+                                                          const RayRange &range) const {
+        const detail::List<PlainRay> list(rays);
+        std::vector<RayHit> hits(list.size());
+        detail::check(vde_shape_raycast_after_batch(handle_, detail::c(pose), list.data<vde_ray>(), list.size(),
+                                                    range.t_min, range.t_max, detail::as<vde_ray_hit>(hits.data())));
+        return hits;
     }
 
     // The support point and the three bounding volumes are empty only for an empty mesh.
@@ -250,6 +301,18 @@ inline bool visit_triangles(const Shape &mesh, const std::function<bool(const Pl
     return geometry;
 }
 
+/// The child that a result on a compound is from. See `vde_compound_locate`.
+struct ChildTriangle {
+    std::uint32_t child = VDE_NO_INDEX, triangle = VDE_NO_INDEX;
+};
+
+/// Traces a result's `triangle` to a child. Throws unless the shape is a compound.
+[[nodiscard]] inline ChildTriangle locate_child(const Shape &compound, std::uint32_t triangle) {
+    ChildTriangle found;
+    detail::check(vde_compound_locate(compound.handle(), triangle, &found.child, &found.triangle));
+    return found;
+}
+
 /// True if two shapes intersect, touching included. A mesh is taken as a surface, and a convex shape as a solid.
 [[nodiscard]] inline bool intersect(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b) {
     return detail::check(vde_shape_intersect(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
@@ -261,6 +324,20 @@ inline bool visit_triangles(const Shape &mesh, const std::function<bool(const Pl
     Closest closest;
     const auto status = vde_shape_distance(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b), max_distance,
                                            detail::as<vde_closest>(&closest));
+    return detail::found(status, closest);
+}
+
+/// `intersect`, with each mesh taken as a solid.
+[[nodiscard]] inline bool intersect_solids(const Shape &a, const Pose &pose_a, const Shape &b, const Pose &pose_b) {
+    return detail::check(vde_shape_intersect_solids(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b)));
+}
+
+/// `distance`, with each mesh taken as a solid.
+[[nodiscard]] inline std::optional<Closest> distance_solids(const Shape &a, const Pose &pose_a, const Shape &b,
+                                                            const Pose &pose_b, double max_distance = unlimited) {
+    Closest closest;
+    const auto status = vde_shape_distance_solids(a.handle(), detail::c(pose_a), b.handle(), detail::c(pose_b),
+                                                  max_distance, detail::as<vde_closest>(&closest));
     return detail::found(status, closest);
 }
 

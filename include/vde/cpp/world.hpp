@@ -319,6 +319,34 @@ public:
         return nearest(vde_world_distance, query, shape.handle(), detail::c(pose), max_distance);
     }
 
+    // The same two, with each mesh taken as a solid.
+    [[nodiscard]] std::vector<Body> intersect_solids(const Shape &shape, const Pose &pose,
+                                                     const QueryOptions &query = {}) const {
+        return bodies(vde_world_intersect_solids, query, shape.handle(), detail::c(pose));
+    }
+    [[nodiscard]] std::optional<BodyClosest> distance_solids(const Shape &shape, const Pose &pose,
+                                                             double max_distance = unlimited,
+                                                             const QueryOptions &query = {}) const {
+        return nearest(vde_world_distance_solids, query, shape.handle(), detail::c(pose), max_distance);
+    }
+
+    /// The least signed distance of each point from any body. The points may be a host's own.
+    template <class Point = PlainPoint>
+    [[nodiscard]] std::vector<BodySignedDistance> signed_distances(const std::vector<Point> &points,
+                                                                   const SignedDistanceOptions &options = {},
+                                                                   const QueryOptions &query = {}) const {
+        const detail::List<PlainPoint> list(points);
+        std::vector<SignedDistance> found(list.size());
+        std::vector<Body> nearest_bodies(list.size());
+        detail::check(vde_world_signed_distance_batch(
+            handle(), list.data<vde_vec3>(), list.size(), detail::address(detail::c(query)),
+            detail::address(detail::c(options)), nearest_bodies.data(), detail::as<vde_signed_distance>(found.data())));
+        std::vector<BodySignedDistance> named;
+        named.reserve(found.size());
+        for (std::size_t at = 0; at < found.size(); at++) named.push_back({found[at], nearest_bodies[at]});
+        return named;
+    }
+
     [[nodiscard]] std::optional<BodyClosest> closest_point(const PlainPoint &point, double max_distance = unlimited,
                                                            const QueryOptions &query = {}) const {
         return nearest(vde_world_closest_point, query, detail::c(point), max_distance);

@@ -65,7 +65,7 @@ fn a_large_tree_answers_a_batch_as_the_bvh_does() {
         group.iter().enumerate().for_each(|(at, ray)| answer(at, target.cast(ray, 2.0)));
         Ok(())
     };
-    batch(false).run(&mut hits, query, |slot, hit| *slot = hit).unwrap();
+    batch(None).run(&mut hits, query, |slot, hit| *slot = hit).unwrap();
     let target = Target::new(&shape, Some(&pose)).unwrap();
     rays.iter().zip(hits).for_each(|(ray, hit)| assert_eq!(hit, target.cast(ray, 2.0).unwrap()));
 }

@@ -8,7 +8,7 @@ use crate::motion::{self, Moving, MovingPair};
 use crate::primitive;
 use crate::query;
 use crate::runtime::error::Result;
-use crate::shape::{PosedShape, PosedShapeKind};
+use crate::shape::PosedShape;
 use crate::testing::rational::{self, q};
 use crate::testing::shapes::{self, Spec};
 use crate::testing::{moved, pose, posed};
@@ -114,8 +114,8 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
             let motion = mesh_pose.apply(&hard_point(&mut random, &plain, distort)) - start;
             let turn = if is_aligned { Pose::IDENTITY } else { random.pose(0.0) }.rotation();
             let (convex, at) = (spec.convex(), |t: f64| pose(turn, start + motion * t));
-            let gap = |shape: &Convex, pose: &Pose| {
-                query::distance(mesh.kind(), PosedShapeKind::Convex(PosedConvex { shape, pose }), f64::INFINITY)
+            let gap_of = |shape: Convex, pose: &Pose| {
+                query::distance(mesh, PosedShape { shape: &shape.into(), pose }, f64::INFINITY)
                     .unwrap()
                     .unwrap()
                     .distance
@@ -158,15 +158,15 @@ fn a_shape_is_never_late_and_stops_within_the_stated_gap() {
                     counts[0] += 1;
                 }
                 Some(BspImpact::AtStart) => {
-                    assert!(is_inside || gap(&convex, &at(0.0)) <= allowed, "{case}");
+                    assert!(is_inside || gap_of(spec.convex(), &at(0.0)) <= allowed, "{case}");
                     counts[1] += 1;
                 }
                 Some(BspImpact::Surface { t, point, normal, .. }) => {
                     assert!(!is_inside && is_free_until(t), "{case}");
-                    assert!(gap(&swept(1.0), &moved(start)) <= 1e-9 * convex.size() + rounding, "{case}");
-                    let left = gap(&convex, &at(t));
+                    assert!(gap_of(swept(1.0), &moved(start)) <= 1e-9 * convex.size() + rounding, "{case}");
+                    let left = gap_of(spec.convex(), &at(t));
                     assert!(left > 0.0 && left <= allowed, "{case}: {left:e} of {allowed:e}");
-                    assert!(gap(&Convex::POINT, &moved(point)) <= allowed, "{case}");
+                    assert!(gap_of(Convex::POINT, &moved(point)) <= allowed, "{case}");
                     assert!(
                         (spec.tip(&at(t), &-normal) - point).dot(&normal).abs() <= allowed + 1e-5 * convex.size(),
                         "{case}"

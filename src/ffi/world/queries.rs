@@ -4,11 +4,12 @@ use super::pairs::read_groups;
 use super::{inspect, vde_world};
 use crate::ffi::arguments::{read, read_growable, slice, write, write_hit};
 use crate::ffi::boundary::visit_all;
-use crate::ffi::shape::{answer_rays, vde_closest, vde_ray_hit, vde_shape, with_shape};
+use crate::ffi::rays::{answer_rays, check_interval, vde_ray_hit};
+use crate::ffi::shape::{vde_closest, vde_shape, with_shape};
 use crate::ffi::status::{self, vde_status};
 use crate::ffi::types::{vde_aabb, vde_body, vde_pose, vde_ray, vde_vec3};
-use crate::math::{check_bound, check_range};
-use crate::runtime::error::{About, Result, fail};
+use crate::math::check_bound;
+use crate::runtime::error::{About, Result};
 use crate::runtime::parallel::ThreadConfig;
 use crate::world::{Selection, WorldQuery};
 use libc::c_void;
@@ -54,15 +55,6 @@ pub(in crate::ffi) unsafe fn write_body_hit<T>(
 ) -> vde_status {
     // SAFETY: the caller's contract.
     unsafe { write_hit(out, hit.inspect(|hit| write(body, hit.0)).map(|hit| hit.1)) }
-}
-
-fn check_interval(t_min: f64, t_max: f64) -> Result<()> {
-    check_range(&[t_min], f64::MAX).and(check_bound(t_min)).about("t_min")?;
-    check_bound(t_max).about("t_max")?;
-    if t_min > t_max {
-        fail!(Invalid, "t_min: {t_min} is above t_max, which is {t_max}");
-    }
-    Ok(())
 }
 
 /// The nearest hit of a ray on any body, by the rules of `vde_shape_raycast`. Ties go to the lowest body.
@@ -169,6 +161,24 @@ pub unsafe extern "C" fn vde_world_intersect(
     }
 }
 
+/// `vde_world_intersect` by the rules of `vde_shape_intersect_solids`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_intersect_solids(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    query: *const vde_query_options,
+    visit: vde_body_fn,
+    user: *mut c_void,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, query, &|view| {
+            with_shape(shape, pose, |posed| Ok(visit_all(visit, user, &view.overlapping(posed)?)))
+        })
+    }
+}
+
 /// `vde_world_intersect` for a solid box. It tests the bodies themselves, not their boxes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_world_intersect_aabb(
@@ -201,6 +211,26 @@ pub unsafe extern "C" fn vde_world_distance(
         with_view(world, query, &|view| {
             check_bound(max_distance).about("max_distance")?;
             with_shape(shape, pose, |posed| Ok(write_body_hit(body, out, view.nearest(posed, max_distance)?)))
+        })
+    }
+}
+
+/// `vde_world_distance` by the rules of `vde_shape_distance_solids`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vde_world_distance_solids(
+    world: *const vde_world,
+    shape: *const vde_shape,
+    pose: *const vde_pose,
+    max_distance: f64,
+    query: *const vde_query_options,
+    body: *mut vde_body,
+    out: *mut vde_closest,
+) -> vde_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_view(world, query, &|view| {
+            check_bound(max_distance).about("max_distance")?;
+            with_shape(shape, pose, |posed| Ok(write_body_hit(body, out, view.nearest_solid(posed, max_distance)?)))
         })
     }
 }

@@ -2,15 +2,19 @@
 //!
 //! The curves bound the part of A's surface that is strictly inside B. So they are closed if both meshes are, touching
 //! gives none, and coplanar faces are reported as overlaps. `segments` finds what each pair of triangles adds, `seams`
-//! resolves the segments that lie along edges, and `join` makes polylines.
+//! resolves the segments that lie along edges, `gaps` closes cracks, `join` makes polylines, and `loops` nests them.
 
+mod gaps;
 mod join;
+mod loops;
 mod seams;
+#[cfg(test)]
+mod section_tests;
 mod segments;
 #[cfg(test)]
 mod tests;
 
-use crate::math::{Plane, Triangle, Vec3};
+use crate::math::{Plane, Triangle, Vec3, unit};
 use crate::mesh::{self, PosedMesh, TrianglePair};
 use crate::primitive::Polygon;
 use crate::runtime::error::Result;
@@ -18,14 +22,18 @@ use crate::runtime::memory::TryPush;
 use crate::runtime::sort;
 use segments::SegmentCollector;
 
-/// Stands for the plane in a pair of triangles.
-pub const PLANE: u32 = u32::MAX;
+pub use loops::Loop;
+
+/// Stands for the plane in a pair of triangles, and for both where a segment bridges a gap.
+pub const NO_TRIANGLE: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq)]
 pub struct Curves {
     pub polylines: Vec<Polyline>,
     /// The overlaps of coplanar triangles, sorted by pair.
     pub overlaps: Vec<(TrianglePair, Polygon)>,
+    /// By polyline. Only a section has them.
+    pub loops: Vec<Loop>,
 }
 
 /// A curve. It runs along B's normal crossed with A's: anticlockwise around a solid's section, seen from above the
@@ -54,17 +62,18 @@ pub fn of_meshes(a: PosedMesh, b: PosedMesh) -> Result<Curves> {
     let meshes = [a, b];
     let mut collector = SegmentCollector::new(&meshes);
     pairs.iter().try_for_each(|(pair, [a, b])| collector.add_pair(*pair, a, b))?;
-    collector.into_curves()
+    collector.into_curves(0.0)
 }
 
 /// The section of a mesh by a plane. A face that lies in the plane belongs to it, whichever side it faces.
-pub fn of_plane(mesh: PosedMesh, plane: &Plane) -> Result<Curves> {
+pub fn of_plane(mesh: PosedMesh, plane: &Plane, max_gap: f64) -> Result<Curves> {
     let mut near = Vec::new();
     mesh.visit_near_plane(plane, |index, triangle| near.try_push((index, outward(mesh, triangle))))?;
     sort::by_key(&mut near, |entry| entry.0)?;
     let mut collector = SegmentCollector::new(std::slice::from_ref(&mesh));
     near.iter().try_for_each(|(index, triangle)| collector.add_cut(*index, triangle, plane))?;
-    collector.into_curves()
+    let curves = collector.into_curves(max_gap)?;
+    Ok(Curves { loops: loops::nest(&curves.polylines, &unit(plane.normal()).unwrap_or_default())?, ..curves })
 }
 
 /// The stored corner that is corner number `corner` of a triangle once it is wound outwards again after a mirror.

@@ -7,7 +7,7 @@
 //! dependence on the perturbation's direction, and being a loop itself it opens none.
 
 use super::seams::{self, Seam};
-use super::{Curves, PLANE, Segment, join, source_corner};
+use super::{Curves, NO_TRIANGLE, Segment, gaps, join, source_corner};
 use crate::exact::{Sign, is_degenerate, orient2d, orient3d, sign};
 use crate::math::ring::{FromF64, dot, normal};
 use crate::math::{Plane, Triangle, Vec3};
@@ -76,7 +76,7 @@ impl<'a> SegmentCollector<'a> {
         if is_degenerate(triangle) {
             return Ok(());
         }
-        let (pair, implicit, [p, q, r]) = ([index, PLANE], ImplicitPlane::Plane(plane), triangle);
+        let (pair, implicit, [p, q, r]) = ([index, NO_TRIANGLE], ImplicitPlane::Plane(plane), triangle);
         let sides = triangle.map(|corner| implicit.side(&corner));
         if sides == COPLANAR {
             let looks_down = sign!(T => dot(&normal::<T>(p, q, r), &T::vector(plane.normal()))) == Sign::Negative;
@@ -141,7 +141,8 @@ impl<'a> SegmentCollector<'a> {
         Ok(Segment { ends: [first, first + 1], pair })
     }
 
-    pub fn into_curves(self) -> Result<Curves> {
+    /// Gaps of rounding are always closed.
+    pub fn into_curves(self, max_gap: f64) -> Result<Curves> {
         let Self { meshes, endpoints, mut segments, mut seams, overlaps } = self;
         let (nodes, points) = number(&endpoints)?;
         for segment in segments.iter_mut().chain(seams.iter_mut().map(|seam| &mut seam.segment)) {
@@ -155,7 +156,13 @@ impl<'a> SegmentCollector<'a> {
         if segments.windows(2).any(|two| key(&two[0]) == key(&two[1])) && !are_closed()? {
             segments.dedup_by_key(|segment| key(segment));
         }
-        Ok(Curves { polylines: join::polylines(&segments, &points)?, overlaps })
+        let magnitude = |posed: &PosedMesh| posed.mesh.bounds().magnitude() + posed.pose.translation().amax();
+        gaps::close(
+            &mut segments,
+            &points,
+            [gaps::ROUNDING * meshes.iter().map(magnitude).fold(0.0, f64::max), max_gap],
+        )?;
+        Ok(Curves { polylines: join::polylines(&segments, &points)?, overlaps, loops: Vec::new() })
     }
 }
 

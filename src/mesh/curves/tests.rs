@@ -18,7 +18,7 @@ fn curves(a: &[Triangle], b: &[Triangle]) -> Curves {
 }
 
 fn cut(triangles: &[Triangle], pose: &Pose, point: Vec3, normal: Vec3) -> Curves {
-    of_plane(PosedMesh { mesh: &mesh(triangles), pose }, &Plane::new(point, normal).unwrap()).unwrap()
+    of_plane(PosedMesh { mesh: &mesh(triangles), pose }, &Plane::new(point, normal).unwrap(), 0.0).unwrap()
 }
 
 fn segments(curves: &Curves) -> impl Iterator<Item = (&[Vec3], TrianglePair)> {
@@ -226,7 +226,7 @@ fn repeated_and_flipped_triangles_leave_one_loop() {
 }
 
 #[test]
-fn curves_closer_than_rounding_are_not_joined() {
+fn copies_of_a_curve_within_rounding_are_not_joined() {
     // The far ends differ by one unit in the last place, so near the hinge the two sheets round to the same points.
     let sheet = |end: f64| [v(1, -1, -pow2(-30)), v(1, 1, -pow2(-30)), v(end, 0, 1)];
     let sheets = [sheet(2.0), sheet(2f64.next_up()), sheet(2.0).map(|p| v(p.x, p.y + 8.0, p.z))];

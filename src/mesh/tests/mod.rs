@@ -158,7 +158,7 @@ fn interleaved_rays_get_the_hits_that_they_get_alone() {
         let rays: Vec<_> = (0..count).map(|_| Ray::in_range(random.on_lattice(2) / 2.0, random.direction())).collect();
         let found = on_each_level(|| {
             let mut found = Vec::new();
-            caster.cast_each(&rays, t_max, |at, hit| found.push((at, hit)));
+            caster.cast_each(&rays, [0.0, t_max], |at, hit| found.push((at, hit)));
             found.sort_by_key(|answer| answer.0);
             found
         });

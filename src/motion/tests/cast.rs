@@ -93,7 +93,7 @@ fn no_cast_is_later_than_dense_sampling_and_each_stops_at_its_margin() {
         };
         let distance = |time: f64, limit: f64| {
             let poses = at(time);
-            let [a, b] = [0, 1].map(|side| PosedShape { shape: &shapes[side], pose: &poses[side] }.kind());
+            let [a, b] = [0, 1].map(|side| PosedShape { shape: &shapes[side], pose: &poses[side] });
             query::distance(a, b, limit).unwrap().map(|found| found.distance)
         };
         let motions = [0, 1].map(|side| Motion::new(&at(0.0)[side], &at(1.0)[side]).unwrap());
@@ -217,8 +217,7 @@ fn a_cast_from_contact_stops_at_its_margin_however_the_shape_comes() {
             continue;
         };
         let at = Motion::new(&ends[0], &ends[1]).unwrap().at(found.time);
-        let [a, b] =
-            [PosedShape { shape: a, pose: &Pose::IDENTITY }, PosedShape { shape: b, pose: &at }].map(PosedShape::kind);
+        let [a, b] = [PosedShape { shape: a, pose: &Pose::IDENTITY }, PosedShape { shape: b, pose: &at }];
         let gap = query::distance(a, b, f64::INFINITY).unwrap().unwrap().distance;
         assert!(0.98 * margin <= gap && gap <= margin + 1e-8, "case {case}: {gap} at {found:?}");
         hits += 1;

@@ -198,7 +198,7 @@ fn a_drag_from_a_clash_is_free_if_and_only_if_it_goes_no_deeper() {
         let deepest = |end: f64| (1..=8).map(|n| depth(end * f64::from(n) / 8.0)).fold(0.0, f64::max);
         assert!(deepest(impact.map_or(1.0, |impact| impact.time)) <= 1.4 * first, "case {case}: {impact:?}");
         // Shapes that come to cross by more than their first depth are deeper too.
-        let is_deeper = |n: i32| clash(f64::from(n) / 50.0, first).is_some();
+        let is_deeper = |n: i32| depth(f64::from(n) / 50.0) > first || clash(f64::from(n) / 50.0, first).is_some();
         assert!(impact.is_none() || (1..=50).any(is_deeper), "case {case}: {impact:?}");
         counts[usize::from(impact.is_some())] += 1;
     }

@@ -1,6 +1,9 @@
 //! Tests of mesh-convex queries and manifolds.
 
+mod compound;
 mod rays;
+mod revolved;
+mod signed_distance;
 
 use super::*;
 use crate::math::{Mat3, Triangle};
@@ -32,17 +35,13 @@ fn a_convex_shape_against_a_mesh_equals_brute_force() {
         let gaps: Vec<f64> = posed(&pose_a, triangles).iter().map(gap).collect();
         let least = gaps.iter().copied().fold(f64::INFINITY, f64::min);
 
-        let found = on_each_level(|| distance(a.kind(), b.kind(), f64::INFINITY).unwrap()).unwrap();
+        let found = on_each_level(|| distance(a, b, f64::INFINITY).unwrap()).unwrap();
         let index = found.triangles[0].unwrap() as usize;
         assert!(found.distance == gaps[index] && found.distance <= least + 1e-8, "round {round}");
         assert!(gaps[..index].iter().all(|&gap| gap > least), "round {round}");
-        assert_eq!(
-            distance(b.kind(), a.kind(), found.distance).unwrap().map(Separation::swapped),
-            Some(found),
-            "round {round}"
-        );
+        assert_eq!(distance(b, a, found.distance).unwrap().map(Separation::swapped), Some(found), "round {round}");
         assert_eq!([intersect(a, b).unwrap(), intersect(b, a).unwrap()], [least == 0.0; 2], "round {round}");
-        assert_eq!(distance(a.kind(), b.kind(), least * 0.99).unwrap().is_some(), least == 0.0, "round {round}");
+        assert_eq!(distance(a, b, least * 0.99).unwrap().is_some(), least == 0.0, "round {round}");
         hits += usize::from(least == 0.0);
     }
     assert!((400..1100).contains(&hits));
@@ -55,8 +54,7 @@ fn the_closest_point_of_a_box_is_the_clamped_point() {
     for _ in 0..300 {
         let (pose, local) = (pose(random.rotation(), random.in_cube()), random.in_cube() * 4.0);
         let (point, clamped) = (pose.apply(&local), local.inf(&v(1, 2, 3)).sup(&v(-1, -2, -3)));
-        let closest =
-            |shape| closest_point(PosedShape { shape, pose: &pose }.kind(), &point, f64::INFINITY).unwrap().unwrap();
+        let closest = |shape| closest_point(PosedShape { shape, pose: &pose }, &point, f64::INFINITY).unwrap().unwrap();
         assert!((closest(&solid).points[0] - pose.apply(&clamped)).norm() < 1e-12);
         let to_skin = if local == clamped { (v(1, 2, 3) - local.abs()).min() } else { (local - clamped).norm() };
         assert!((closest(&skin).distance - to_skin).abs() < 1e-12);

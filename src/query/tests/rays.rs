@@ -106,7 +106,7 @@ fn proven_hit(spec: &Spec, pose: &Pose, origin: Vec3, dir: Vec3) -> Option<Hit> 
     let (size, context) = (spec.radius(), || format!("{hit:?} of {origin:?} {dir:?} on {spec:?} {pose:?}"));
     let slack = 1e-9 * size + pow2(-45) * (size + max_abs(&pose.translation()) + max_abs(&origin));
     let body = PosedShape { shape: &spec.shape(), pose };
-    assert!(closest_point(body.kind(), &hit.point, 2.0 * slack).unwrap().is_some(), "{}", context());
+    assert!(closest_point(body, &hit.point, 2.0 * slack).unwrap().is_some(), "{}", context());
     assert!(hit.normal.dot(&(spec.tip(pose, &hit.normal) - hit.point)) <= 1e-4 * size + slack, "{}", context());
     Some(hit)
 }

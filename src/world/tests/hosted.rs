@@ -240,7 +240,7 @@ fn each_completed_list_is_that_of_a_new_world() {
                 let some = Vec::from_iter(host.bodies.keys().copied().filter(|_| random.below(4) == 0));
                 let sets = [Some(&some[..]), None].map(|bodies| BodySet { groups: u64::MAX, node: ROOT, bodies });
                 let distance = |pair: BodyPair| {
-                    let [a, b] = pair.map(|id| world.body(id).unwrap().0.kind());
+                    let [a, b] = pair.map(|id| world.body(id).unwrap().0);
                     query::distance(a, b, f64::INFINITY).unwrap().map(|found| found.distance)
                 };
                 let pairs = host.pairs().into_iter().filter(|item| item.0.iter().any(|id| some.contains(id)));

@@ -34,9 +34,9 @@ fn queries_equal_a_loop_over_the_bodies() {
             let all = seen().filter_map(|(id, body)| Some((id, measure(body).unwrap()?)));
             all.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
         };
-        let to_shape = nearest(&|body| query::distance(body.kind(), shape.kind(), limit));
+        let to_shape = nearest(&|body| query::distance(body, shape, limit));
         assert_eq!(view.nearest(shape, limit).unwrap(), to_shape);
-        let to_point = nearest(&|body| query::closest_point(body.kind(), &centre, limit));
+        let to_point = nearest(&|body| query::closest_point(body, &centre, limit));
         assert_eq!(view.nearest_to_point(&centre, limit).unwrap(), to_point);
 
         for dir in [random.direction(), Vec3::ith(random.below(3), -2.0)] {
@@ -97,8 +97,7 @@ fn the_nearest_of_subnormal_bodies_is_as_far_as_it_is_alone() {
         let (mut world, poses) = (new_world(), [(); 6].map(|()| moved(random.on_lattice(1) * least)));
         poses.iter().for_each(|pose| _ = world.add(shape.clone(), pose).unwrap());
         let point = random.on_lattice(7) * least;
-        let alone =
-            |pose| query::closest_point(PosedShape { shape: &shape, pose }.kind(), &point, 1.0).unwrap().unwrap();
+        let alone = |pose| query::closest_point(PosedShape { shape: &shape, pose }, &point, 1.0).unwrap().unwrap();
         let expected = (0..).zip(poses.iter().map(alone)).min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
         assert_eq!(world.view(ALL).unwrap().nearest_to_point(&point, 1.0).unwrap(), expected);
     }

@@ -1,9 +1,9 @@
-//! The slab test for a world's tree: when a ray, or a moving box, enters a box.
+//! The slab test for the dynamic tree: when a ray, or a moving box, enters a box.
 
 use crate::math::{Aabb, Vec3, max, max_abs, min, pow2, unit_scale};
 
 /// A ray, prepared for slab tests.
-pub struct WorldRaySlabs {
+pub struct TreeRaySlabs {
     /// The origin, moved a little forwards for the entry faces, and backwards for the exit faces.
     origins: [Vec3; 2],
     /// The reciprocals of the direction, after it has been multiplied by `scale`.
@@ -11,7 +11,7 @@ pub struct WorldRaySlabs {
     scale: f64,
 }
 
-impl WorldRaySlabs {
+impl TreeRaySlabs {
     /// Prepares a ray. With a direction of zero it stays at its origin.
     pub fn new(origin: &Vec3, dir: &Vec3) -> Self {
         let scale = unit_scale(max_abs(dir));
@@ -24,7 +24,7 @@ impl WorldRaySlabs {
     /// `t_min`.
     ///
     /// Each `t` has three roundings. A slope that overflows is that of a drift of under 2^-900 across the whole range
-    /// of coordinates, for which a world's boxes have room. The NaN of a ray along a face drops out of `max` and `min`.
+    /// of coordinates, for which the tree's boxes must have room. The NaN of a ray along a face drops out of `max` and `min`.
     #[inline(always)]
     pub fn entry(&self, bounds: &Aabb, t_min: f64) -> f64 {
         let (mut enter, mut leave) = (0.0, f64::INFINITY);

@@ -1,0 +1,10 @@
+# Short programs, each with the label of its subject. Each is also a test.
+foreach(entry deviation:signed_distance drag:cast hinge:mechanism toolpath:compound vehicle:probe)
+  string(REGEX REPLACE ":.*" "" name ${entry})
+  string(REGEX REPLACE ".*:" "" label ${entry})
+  vde_add_program(${name} ${name}.cpp)
+  if(VDE_BUILD_TESTS)
+    add_test(NAME example_${name} COMMAND ${name})
+    set_tests_properties(example_${name} PROPERTIES LABELS ${label})
+  endif()
+endforeach()

@@ -1,0 +1,74 @@
+//! Open edges as loops, each of which keeps to its own crack or hole.
+
+use crate::math::{self, Vec3};
+use crate::runtime::context::Context;
+use crate::runtime::disjoint_sets::DisjointSets;
+use crate::runtime::error::Result;
+use crate::runtime::memory::{self, TryPush};
+use crate::runtime::sort;
+use rustc_hash::FxHashMap;
+
+/// At the hub of a fan, only so many of the edges that leave it are compared.
+const MOST_CHOICES: usize = 16;
+
+/// The edges that no opposite one cancels, as often as they count, sorted.
+pub fn uncancelled(edges: impl Iterator<Item = [u32; 2]>) -> Result<Vec<[u32; 2]>> {
+    let (mut uses, mut open) = (memory::collect(edges.filter(|edge| edge[0] != edge[1]))?, Vec::new());
+    sort::pairs(&mut uses)?;
+    for run in uses.chunk_by(|a, b| a == b) {
+        let back = [run[0][1], run[0][0]];
+        let opposite = uses[uses.partition_point(|edge| *edge < back)..].iter().take_while(|&&edge| edge == back);
+        run.iter().skip(opposite.count()).try_for_each(|&edge| open.try_push(edge))?;
+    }
+    Ok(open)
+}
+
+/// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one.
+pub fn weld(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32>> {
+    let (mut sets, mut cells) = (DisjointSets::new(vertices.len())?, FxHashMap::default());
+    let origin = vertices.first().copied().unwrap_or_default();
+    for offset in [0.1353, 0.6353] {
+        cells.clear();
+        memory::reserve(&mut cells, edges.len())?;
+        for &[vertex, _] in edges {
+            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + offset).floor() as i64);
+            sets.unite(vertex, *cells.entry([cell.x, cell.y, cell.z]).or_insert(vertex));
+        }
+    }
+    Ok(sets.into_sets())
+}
+
+/// Where loops meet, each turns back as sharply as it can, and so keeps to its own crack.
+pub fn for_each_loop(
+    vertices: &[Vec3],
+    edges: &[[u32; 2]],
+    context: &Context,
+    visit: &mut dyn FnMut(&[[u32; 2]]) -> Result<()>,
+) -> Result<()> {
+    let way = |[from, to]: [u32; 2]| math::unit(&(vertices[to as usize] - vertices[from as usize])).unwrap_or_default();
+    let (mut is_used, mut path) = (memory::filled(edges.len(), false)?, Vec::new());
+    // By vertex: where the path leaves it.
+    let mut places = memory::filled(vertices.len(), usize::MAX)?;
+    let mut first_unused = memory::filled(vertices.len(), edges.len())?;
+    edges.iter().enumerate().rev().for_each(|(at, edge)| first_unused[edge[0] as usize] = at);
+    for first in 0..edges.len() {
+        let mut next = Some(first).filter(|&first| !is_used[first]);
+        while let Some(at) = next {
+            context.check()?;
+            let edge @ [from, to] = edges[at];
+            (is_used[at], places[from as usize]) = (true, path.len());
+            path.try_push(edge)?;
+            if let Some(closed) = path.get(places[to as usize]..) {
+                visit(closed)?;
+                let start = places[to as usize];
+                path.drain(start..).for_each(|[from, _]| places[from as usize] = usize::MAX);
+            }
+            let unused = &mut first_unused[to as usize];
+            *unused += (*unused..edges.len()).take_while(|&at| edges[at][0] == to && is_used[at]).count();
+            let leaving = (*unused..edges.len()).take_while(|&at| edges[at][0] == to).take(MOST_CHOICES);
+            let ahead = |at: usize| path.last().map_or(0.0, |&last| way(last).dot(&way(edges[at])));
+            next = leaving.filter(|&at| !is_used[at]).min_by(|&a, &b| ahead(a).total_cmp(&ahead(b)));
+        }
+    }
+    Ok(())
+}
