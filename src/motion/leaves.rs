@@ -24,6 +24,9 @@ impl Trajectory for Carried<'_> {
 /// Receives two leaves and their motion, and returns the time after which no other is wanted.
 pub type LeafVisitor<'a> = &'a mut dyn FnMut([&PosedLeaf; 2], MovingPair) -> Result<f64>;
 
+/// Receives the keys of two leaves, their motion, and the time after which no impact is wanted.
+type LeafCast<'a> = &'a dyn Fn([u32; 2], MovingPair, f64) -> Result<Option<Impact>>;
+
 impl MovingPair<'_> {
     pub fn has_compound(self) -> bool {
         self.shapes.iter().any(|shape| shape.compound().is_some())
@@ -53,13 +56,8 @@ impl MovingPair<'_> {
 
     /// The earliest impact that `cast` finds of any two leaves, given a limit. Ties go to the least gap, and then to
     /// the first children.
-    pub(super) fn first_of_leaves(
-        self,
-        margin: f64,
-        times: [f64; 2],
-        cast: &dyn Fn([u32; 2], MovingPair, f64) -> Result<Option<Impact>>,
-    ) -> Result<Option<Impact>> {
-        let mut first: Option<((f64, f64, [u32; 2]), Impact)> = None;
+    pub(super) fn first_of_leaves(self, margin: f64, times: [f64; 2], cast: LeafCast) -> Result<Option<Impact>> {
+        let mut first: Option<(_, Impact)> = None;
         self.visit_leaves(margin, times, &mut |leaves, pair| {
             let keys = leaves.map(PosedLeaf::key);
             if let Some(impact) = cast(keys, pair, first.map_or(times[1], |first| first.1.time))?

@@ -21,12 +21,10 @@ pub(super) fn distance(shapes: [PosedShape; 2], limit: f64, context: &Context) -
     nearest(shapes, limit, &mut |a, b, limit| super::cancellable_distance(a, b, limit, context))
 }
 
+type Measure<'a> = &'a mut dyn FnMut(PosedShape, PosedShape, f64) -> Result<Option<Separation>>;
+
 /// The least distance that `measure` finds within a limit. Ties go to the first children.
-pub fn nearest(
-    shapes: [PosedShape; 2],
-    limit: f64,
-    measure: &mut dyn FnMut(PosedShape, PosedShape, f64) -> Result<Option<Separation>>,
-) -> Result<Option<Separation>> {
+pub fn nearest(shapes: [PosedShape; 2], limit: f64, measure: Measure) -> Result<Option<Separation>> {
     let mut best: Option<((f64, [u32; 2]), Separation)> = None;
     PosedShape::visit_leaf_pairs(shapes, limit, &mut |leaves| {
         let (keys, size) = (leaves.map(PosedLeaf::key), leaves.iter().map(|leaf| leaf.shape.unposed_bounds().size()));
