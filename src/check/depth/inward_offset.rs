@@ -22,6 +22,8 @@ const _: () = assert!(1.002 + 1.0 / 128.0 < MAX_OFFSET);
 pub enum Offset {
     Inwards,
     Outwards,
+    /// Inwards, by as much as a clash that is known allows.
+    ToThreshold,
 }
 
 /// Triangles of the intruder once they have moved, in the container's frame.
@@ -63,7 +65,7 @@ impl DepthSearch<'_> {
             let is_outside = || {
                 let triangle = moved.triangle(at);
                 let point = if container.solid.is_closed() { triangle[0] } else { math::centroid(&triangle) };
-                container.estimated_winding(&point) < OUTSIDE
+                container.winding(&point) < OUTSIDE
             };
             let side = &mut sides[parts[moved.corners[at as usize][0] as usize] as usize];
             let is_shallow = !meets
@@ -76,7 +78,7 @@ impl DepthSearch<'_> {
         mesh::meeting_triangles(PosedMesh::unposed(mesh), PosedMesh::unposed(other), self.context)
     }
 
-    /// No vertex moves by more than [`MAX_OFFSET`] tolerances.
+    /// No vertex moves by more than [`MAX_OFFSET`] tolerances, or else the threshold.
     fn offset(&self, triangles: &[u32], offset: Offset) -> Result<OffsetMesh> {
         let (solid, topology, mut numbers) =
             (self.intruder.solid, self.intruder.topology, FxHashMap::<u32, u32>::default());
@@ -84,6 +86,7 @@ impl DepthSearch<'_> {
         let distance = match offset {
             Offset::Inwards => self.query.tolerance,
             Offset::Outwards => -self.query.tolerance,
+            Offset::ToThreshold => self.threshold() / MAX_OFFSET,
         };
         memory::reserve(&mut numbers, triangles.len())?;
         for &index in triangles {

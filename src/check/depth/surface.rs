@@ -5,6 +5,7 @@
 //! cut away whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side
 //! of the container's surface, and one winding number tells which.
 
+use super::inward_offset::Offset;
 use super::seeds::Seeds;
 use super::touching::Touching;
 use super::{DepthSearch, Sample};
@@ -32,6 +33,9 @@ const OPEN_SAMPLES: usize = 64;
 /// In the mouth of a hole, polygons are halved down to this share of their triangle or of the container, whichever is
 /// smaller. Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
 const LEAST_FRACTION: f64 = 1.0 / 32.0;
+
+/// One in so many of the triangles that touch is in the sample.
+const SAMPLE_STEP: usize = 8;
 
 struct PolygonTask {
     polygon: ClipPolygon,
@@ -75,12 +79,7 @@ impl DepthSearch<'_> {
         let mut frontier = Vec::new();
 
         let by_triangle = || touching.pairs.chunk_by(|x, y| x[0] == y[0]);
-        for pairs in by_triangle() {
-            if sweep.search.is_over() {
-                return Ok(());
-            }
-            sweep.explore(pairs[0][0], pairs)?;
-        }
+        sweep.explore_touching(&memory::collect(by_triangle())?)?;
         memory::reserve(&mut seen, touching.shallow.len() + by_triangle().count())?;
         for index in touching.shallow.iter().copied().chain(by_triangle().map(|pairs| pairs[0][0])) {
             seen.insert(index);
@@ -120,6 +119,40 @@ impl DepthSearch<'_> {
 }
 
 impl SurfaceSearch<'_, '_> {
+    /// Takes the pairs of each triangle. A sample comes first, which mostly finds the depth of a clash. An offset by that
+    /// depth then clears most of the rest, for far less than cutting them up would cost.
+    fn explore_touching(&mut self, triangles: &[&[TrianglePair]]) -> Result<()> {
+        let mut wide = Vec::new();
+        for is_sample in [true, false] {
+            for (_, &pairs) in
+                triangles.iter().enumerate().filter(|(at, _)| at.is_multiple_of(SAMPLE_STEP) == is_sample)
+            {
+                if self.search.is_over() {
+                    return Ok(());
+                }
+                let is_wide = || {
+                    Aabb::of_triangle(&self.search.intruder.topology.triangle(pairs[0][0])).longest_side()
+                        > self.search.threshold()
+                };
+                match !is_sample && triangles.len() >= 4 * SAMPLE_STEP && self.search.is_clash() && is_wide() {
+                    true => wide.try_push(pairs)?,
+                    false => _ = self.explore(pairs[0][0], pairs)?,
+                }
+            }
+        }
+        let indices = memory::collect(wide.iter().map(|pairs| pairs[0][0]))?;
+        for (pairs, is_shallow) in wide.into_iter().zip(self.search.are_shallow(&indices, Offset::ToThreshold, None)?) {
+            if is_shallow {
+                let triangle = self.search.triangle(pairs[0][0]);
+                self.search.offer_same_facing(self.seeds, pairs[0][0], &mut pairs.iter().map(|pair| pair[1]))?;
+                self.seeds.offer_polygon(&triangle, &triangle)?;
+            } else if !self.search.is_over() {
+                self.explore(pairs[0][0], pairs)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Searches one triangle of the intruder. If it touches nothing, returns its side.
     fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<SurfaceSide> {
         let triangle = self.search.triangle(index);
@@ -196,10 +229,10 @@ impl SurfaceSearch<'_, '_> {
 
         let middle = task.polygon.middle();
         let mut winding = 1.0;
-        if task.side == SurfaceSide::Unknown
-            && container.boundary().nearest(&middle, self.rounding_tolerance)?.is_none()
-        {
-            winding = container.estimated_winding(&middle);
+        let is_asked = task.side == SurfaceSide::Unknown
+            && container.boundary().nearest(&middle, self.rounding_tolerance)?.is_none();
+        if is_asked {
+            winding = container.winding(&middle);
             task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
             self.label(&kept, task.side)?;
             if task.side == SurfaceSide::Outside {
@@ -211,7 +244,7 @@ impl SurfaceSearch<'_, '_> {
         };
         self.hint = Some(nearest.triangle);
         if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
-            winding = if container.solid.is_closed() { winding } else { container.winding(&middle) };
+            winding = if container.solid.is_closed() || is_asked { winding } else { container.winding(&middle) };
             if winding >= INSIDE {
                 let nearest_on_container = (nearest.point, nearest.index);
                 self.search.take(Sample {
