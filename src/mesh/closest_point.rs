@@ -106,8 +106,13 @@ type Best = (f64, u32, Vec3);
 #[inline(always)]
 fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor: f64) -> f64 {
     let (squares, offsets) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);
+    // Most leaves have nothing nearer, which shows before the square root. The factor covers that and this square.
+    let (least, mask) = (best.0 * factor, leaf::tested(leaf.mask));
+    if squares.simd_le(least * least * (1.0 + pow2(-50)) + f64::MIN_POSITIVE).to_bitmask() as u32 & mask == 0 {
+        return best.0;
+    }
     let distances = squares.sqrt() * (1.0 / factor);
-    for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & leaf::tested(leaf.mask)) {
+    for lane in lanes(distances.simd_le(best.0).to_bitmask() as u32 & mask) {
         if (distances[lane % 4], leaf.indices[lane % 4]) < (best.0, best.1) {
             *best = (distances[lane % 4], leaf.indices[lane % 4], wide::lane(&offsets, lane % 4));
         }

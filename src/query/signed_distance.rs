@@ -115,12 +115,14 @@ pub struct Gauge<'a> {
     context: &'a Context<'a>,
     balls: [Ball; BALLS],
     count: usize,
+    /// A point of the last mesh, with its key.
+    nearest: Option<(u64, Vec3)>,
 }
 
 impl<'a> Gauge<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         let none = Ball { key: u64::MAX, centre: Vec3::zeros(), radius: 0.0, is_inside: false };
-        Self { context, balls: [none; BALLS], count: 0 }
+        Self { context, balls: [none; BALLS], count: 0, nearest: None }
     }
 
     /// `body` is the same for the same posed shape, and for no other.
@@ -145,7 +147,13 @@ impl<'a> Gauge<'a> {
         let error = pow2(-43) * (solid.mesh.bounds().magnitude() + max_abs(&local) + max_abs(point)) + pow2(-1000);
         let stretch = 1.0 + 4.0 * pose.orthonormality_error();
         let reach = limit * stretch + error;
-        let closest = solid.mesh.nearest(&local, reach);
+        // The last point's nearest point bounds the search from its start.
+        let known = self
+            .nearest
+            .filter(|last| last.0 == key)
+            .map_or(reach, |last| math::length(&(last.1 - local)) + 2.0 * error);
+        let closest = solid.mesh.nearest(&local, math::min(reach, known));
+        self.nearest = closest.map(|closest| (key, closest.point)).or(self.nearest);
         let radius = closest.map_or(reach, |closest| closest.distance) - error;
         let is_inside = self.is_inside(solid, Ball { key, centre: local, radius, is_inside: false }, point);
 

@@ -7,7 +7,7 @@
 use super::DepthSearch;
 use crate::check::accuracy::MAX_OFFSET;
 use crate::math::{self, MAX_COORDINATE, Triangle, Vec3, max_abs};
-use crate::mesh::{self, Faces, Mesh, PosedMesh};
+use crate::mesh::{self, Faces, Mesh, PosedMesh, TrianglePair};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 
@@ -22,8 +22,6 @@ const _: () = assert!(1.002 + 1.0 / 128.0 < MAX_OFFSET);
 pub enum Offset {
     Inwards,
     Outwards,
-    /// Inwards, by as much as a clash that is known allows.
-    ToThreshold,
 }
 
 /// Triangles of the intruder once they have moved, in the container's frame.
@@ -46,12 +44,34 @@ impl DepthSearch<'_> {
         offset: Offset,
         faces: Option<&FlatFaces>,
     ) -> Result<Vec<bool>> {
-        let (container, moved) = (self.container, self.offset(triangles, offset)?);
-        if triangles.is_empty() || moved.vertices.iter().any(|vertex| max_abs(vertex) > MAX_COORDINATE) {
-            return memory::filled(triangles.len(), false);
+        self.are_outside(&self.offset(triangles, offset)?, triangles, faces)
+    }
+
+    /// The proof for a clash that is known, given the pairs of each triangle. Each moves as a whole, by the threshold,
+    /// and out of the triangles that it meets.
+    pub(super) fn are_within_threshold(&self, triangles: &[&[TrianglePair]]) -> Result<Vec<bool>> {
+        let (container, mut vertices) = (self.container, memory::with_capacity(3 * triangles.len())?);
+        let outward = |&[_, other]: &TrianglePair| {
+            math::rough_normal(&container.topology.triangle(other)).unwrap_or_default() * container.solid.facing(other)
+        };
+        for pairs in triangles {
+            self.context.check()?;
+            let way =
+                math::unit(&pairs.iter().map(outward).sum()).unwrap_or_default() * (self.threshold() / MAX_OFFSET);
+            vertices.extend(self.triangle(pairs[0][0]).map(|corner| corner + way));
+        }
+        let corners = memory::collect((0..triangles.len() as u32).map(|at| [0, 1, 2].map(|k| 3 * at + k)))?;
+        self.are_outside(&OffsetMesh { vertices, corners }, &[], None)
+    }
+
+    /// `triangles` are those that have moved, and only matter with `faces`.
+    fn are_outside(&self, moved: &OffsetMesh, triangles: &[u32], faces: Option<&FlatFaces>) -> Result<Vec<bool>> {
+        let container = self.container;
+        if moved.corners.is_empty() || moved.vertices.iter().any(|vertex| max_abs(vertex) > MAX_COORDINATE) {
+            return memory::filled(moved.corners.len(), false);
         }
         let meets = match faces {
-            Some(faces) => self.meeting_by_faces(&moved, triangles, faces)?,
+            Some(faces) => self.meeting_by_faces(moved, triangles, faces)?,
             None => {
                 let mesh = Mesh::new(&moved.vertices, Faces::Indexed { indices: &moved.corners, base: 0 })?;
                 self.meeting(&mesh, container.mesh)?
@@ -78,7 +98,7 @@ impl DepthSearch<'_> {
         mesh::meeting_triangles(PosedMesh::unposed(mesh), PosedMesh::unposed(other), self.context)
     }
 
-    /// No vertex moves by more than [`MAX_OFFSET`] tolerances, or else the threshold.
+    /// No vertex moves by more than [`MAX_OFFSET`] tolerances.
     fn offset(&self, triangles: &[u32], offset: Offset) -> Result<OffsetMesh> {
         let (solid, topology, mut numbers) =
             (self.intruder.solid, self.intruder.topology, FxHashMap::<u32, u32>::default());
@@ -86,7 +106,6 @@ impl DepthSearch<'_> {
         let distance = match offset {
             Offset::Inwards => self.query.tolerance,
             Offset::Outwards => -self.query.tolerance,
-            Offset::ToThreshold => self.threshold() / MAX_OFFSET,
         };
         memory::reserve(&mut numbers, triangles.len())?;
         for &index in triangles {

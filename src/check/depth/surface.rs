@@ -5,7 +5,6 @@
 //! cut away whole, which takes the same few cuts at any tolerance. What is left touches nothing, so it lies on one side
 //! of the container's surface, and one winding number tells which.
 
-use super::inward_offset::Offset;
 use super::seeds::Seeds;
 use super::touching::Touching;
 use super::{DepthSearch, Sample};
@@ -35,7 +34,7 @@ const OPEN_SAMPLES: usize = 64;
 const LEAST_FRACTION: f64 = 1.0 / 32.0;
 
 /// One in so many of the triangles that touch is in the sample.
-const SAMPLE_STEP: usize = 8;
+const SAMPLE_STEP: usize = 16;
 
 struct PolygonTask {
     polygon: ClipPolygon,
@@ -119,7 +118,7 @@ impl DepthSearch<'_> {
 }
 
 impl SurfaceSearch<'_, '_> {
-    /// Takes the pairs of each triangle. A sample comes first, which mostly finds the depth of a clash. An offset by that
+    /// Takes the pairs of each triangle. A sample comes first, which mostly finds the depth of a clash. Moving by that
     /// depth then clears most of the rest, for far less than cutting them up would cost.
     fn explore_touching(&mut self, triangles: &[&[TrianglePair]]) -> Result<()> {
         let mut wide = Vec::new();
@@ -134,14 +133,13 @@ impl SurfaceSearch<'_, '_> {
                     Aabb::of_triangle(&self.search.intruder.topology.triangle(pairs[0][0])).longest_side()
                         > self.search.threshold()
                 };
-                match !is_sample && triangles.len() >= 4 * SAMPLE_STEP && self.search.is_clash() && is_wide() {
+                match !is_sample && triangles.len() >= 2 * SAMPLE_STEP && self.search.is_clash() && is_wide() {
                     true => wide.try_push(pairs)?,
                     false => _ = self.explore(pairs[0][0], pairs)?,
                 }
             }
         }
-        let indices = memory::collect(wide.iter().map(|pairs| pairs[0][0]))?;
-        for (pairs, is_shallow) in wide.into_iter().zip(self.search.are_shallow(&indices, Offset::ToThreshold, None)?) {
+        for (&pairs, is_shallow) in wide.iter().zip(self.search.are_within_threshold(&wide)?) {
             if is_shallow {
                 let triangle = self.search.triangle(pairs[0][0]);
                 self.search.offer_same_facing(self.seeds, pairs[0][0], &mut pairs.iter().map(|pair| pair[1]))?;
