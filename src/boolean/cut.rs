@@ -13,6 +13,9 @@ use crate::runtime::sort;
 /// The most pairs of triangles that may meet.
 const MAX_PAIRS: usize = 1 << 26;
 
+/// The pairs that are worth a thread.
+const GRAIN: usize = 1024;
+
 const UNKNOWN: i32 = i32::MIN;
 
 /// Marks for a triangle, beside the index of its first crossing.
@@ -43,10 +46,12 @@ pub struct Part<'a> {
     pub outline: &'a [Segment],
 }
 
+/// Two triangles, and the segment in which they cross.
+type Crossing = ([u32; 2], [End; 2]);
+
 pub struct Cut<'a> {
     pub chains: [Chain<'a>; 2],
-    /// Two triangles, and the segment in which they cross.
-    crossings: Vec<([u32; 2], [End; 2])>,
+    crossings: Vec<Crossing>,
     context: &'a Context<'a>,
 }
 
@@ -65,24 +70,77 @@ impl<'a> Cut<'a> {
         let Some(pairs) = mesh::few_pairs_where(a.surface, b.surface, &counts, MAX_PAIRS, context)? else {
             fail!(Limit, "a, b: have more than the limit of {MAX_PAIRS} pairs of triangles that meet");
         };
-        let mut crossings = Vec::new();
-        for run in pairs.chunk_by(|x, y| x[0] == y[0]) {
-            let first = a.triangle(run[0][0]);
-            for &pair in run {
-                context.check()?;
-                if let Some(ends) = crossing::segment([&first, &b.triangle(pair[1])]) {
-                    crossings.try_push((pair, ends))?;
+        let threads = context.threads_for(pairs.len(), GRAIN);
+        let groups = context.map(threads, pairs.len().div_ceil(GRAIN), |job, context| {
+            let mut crossings = Vec::new();
+            for run in pairs[job * GRAIN..pairs.len().min((job + 1) * GRAIN)].chunk_by(|x, y| x[0] == y[0]) {
+                let first = a.triangle(run[0][0]);
+                for &pair in run {
+                    context.check()?;
+                    if let Some(ends) = crossing::segment([&first, &b.triangle(pair[1])]) {
+                        crossings.try_push((pair, ends))?;
+                    }
                 }
             }
-        }
+            Ok(crossings)
+        })?;
+        let mut crossings = memory::with_capacity(groups.iter().map(Vec::len).sum())?;
+        groups.into_iter().for_each(|group| crossings.extend(group));
         Ok(Self { chains, crossings, context })
     }
 
+    /// Adds each chain's parts that are inside the other to a sum of its own, on a thread each if they are many.
+    pub fn sum_inside<T: Clone + Send + Sync>(
+        &self,
+        empty: &T,
+        add: &(dyn Fn(&mut T, &Chain, &Part) + Sync),
+    ) -> Result<Vec<T>> {
+        let (chains, crossings) = (self.chains, &self.crossings[..]);
+        self.context.map(self.context.threads_for(crossings.len(), GRAIN).min(2), 2, |side, context| {
+            let (mut sum, walk) = (empty.clone(), Walk { chains: &chains, crossings, context });
+            walk.visit(side, Keep::Inside, &mut |part| {
+                add(&mut sum, &chains[side], part);
+                Ok(())
+            })?;
+            Ok(sum)
+        })
+    }
+
     /// Passes `visit` each triangle of one chain of which something is kept.
-    ///
+    pub fn visit(&self, side: usize, keep: Keep, visit: &mut dyn FnMut(&Part) -> Result<()>) -> Result<()> {
+        Walk { chains: &self.chains, crossings: &self.crossings, context: self.context }.visit(side, keep, visit)
+    }
+
+    /// By chain: the triangles that are kept, posed.
+    pub fn facets(&self, keep: Keep) -> Result<[Vec<Facet>; 2]> {
+        let (mut all, mut triangulator) = ([Vec::new(), Vec::new()], Triangulator::default());
+        for (side, facets) in all.iter_mut().enumerate() {
+            self.visit(side, keep, &mut |part| {
+                let source = self.chains[side].source(part.triangle);
+                let mut add = |corners: Triangle, count: i32| {
+                    facets.try_push(Facet { corners, weight: (part.weight * count).clamp(-127, 127) as i8, source })
+                };
+                match part.is_cut {
+                    true => triangulator.fill(part, self.context, &mut |corners| add(corners, 1)),
+                    false => add(part.corners, part.outline[0].count),
+                }
+            })?;
+        }
+        Ok(all)
+    }
+}
+
+/// A cut as one thread sees it.
+struct Walk<'a> {
+    chains: &'a [Chain<'a>; 2],
+    crossings: &'a [Crossing],
+    context: &'a Context<'a>,
+}
+
+impl Walk<'_> {
     /// One ray gives the winding number at a vertex. From there it spreads along the edges, as far as triangles are cut
     /// or kept.
-    pub fn visit(&self, side: usize, keep: Keep, visit: &mut dyn FnMut(&Part) -> Result<()>) -> Result<()> {
+    fn visit(&self, side: usize, keep: Keep, visit: &mut dyn FnMut(&Part) -> Result<()>) -> Result<()> {
         let (own, other) = (&self.chains[side], &self.chains[1 - side]);
         let mut by_triangle = memory::collect(self.crossings.iter().zip(0..).map(|(found, at)| [found.0[side], at]))?;
         sort::pairs(&mut by_triangle)?;
@@ -146,24 +204,6 @@ impl<'a> Cut<'a> {
             }
         }
         sort_steps(steps, &|step| f64::from(step.corner))
-    }
-
-    /// By chain: the triangles that are kept, posed.
-    pub fn facets(&self, keep: Keep) -> Result<[Vec<Facet>; 2]> {
-        let (mut all, mut triangulator) = ([Vec::new(), Vec::new()], Triangulator::default());
-        for (side, facets) in all.iter_mut().enumerate() {
-            self.visit(side, keep, &mut |part| {
-                let source = self.chains[side].source(part.triangle);
-                let mut add = |corners: Triangle, count: i32| {
-                    facets.try_push(Facet { corners, weight: (part.weight * count).clamp(-127, 127) as i8, source })
-                };
-                match part.is_cut {
-                    true => triangulator.fill(part, self.context, &mut |corners| add(corners, 1)),
-                    false => add(part.corners, part.outline[0].count),
-                }
-            })?;
-        }
-        Ok(all)
     }
 }
 

@@ -52,6 +52,14 @@ impl Mass {
         normal
     }
 
+    /// Adds sums from the same origin.
+    pub fn merge(&mut self, other: &Self) {
+        self.add_sixfold(other.sixfold[0], &Vec3::zeros());
+        self.sixfold[1] += other.sixfold[1];
+        (self.moment, self.area, self.terms) =
+            (self.moment + other.moment, self.area + other.area, self.terms + other.terms);
+    }
+
     /// Adds a volume that is about a point.
     pub fn add_volume(&mut self, volume: f64, centroid: &Vec3) {
         self.add_sixfold(6.0 * volume, &((centroid - self.origin) * 4.0));

@@ -35,10 +35,11 @@ pub use node::Slot;
 pub use weights::Weights;
 
 use crate::runtime::prefetch::prefetch;
+use crate::runtime::simd::lanes;
 use crate::runtime::stats::{self, Work};
 use arrayvec::ArrayVec;
 use frame::Frame;
-use node::{Child, Node};
+use node::{Child, Node, WIDTH};
 use std::hint::select_unpredictable;
 
 pub const LEAF_SIZE: usize = 4;
@@ -63,6 +64,17 @@ impl<Leaf> Bvh<Leaf> {
     #[inline(always)]
     pub fn leaves(&self) -> &[Leaf] {
         &self.leaves
+    }
+
+    /// Boxes two levels below the root, which between them hold each leaf once.
+    pub fn subtrees(&self) -> ArrayVec<Slot, { WIDTH * WIDTH }> {
+        let below = |slot: Slot| {
+            let (node, lane) = slot.find(&self.nodes);
+            let (child, is_leaf) = (node.children[lane].number(), node.children[lane].is_leaf());
+            let lanes = lanes(if is_leaf { 0 } else { self.nodes[child].mask }).map(move |lane| Slot::new(child, lane));
+            lanes.chain(is_leaf.then_some(slot))
+        };
+        below(Slot::ROOT).flat_map(below).collect()
     }
 
     /// Prefetches a child without a branch, so that the load overlaps the mispredictions before the child is visited.

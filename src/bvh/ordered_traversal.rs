@@ -57,7 +57,8 @@ impl<Leaf> Bvh<Leaf> {
             tests.add_lanes(node.mask);
             let (mask, distances) = test(node, *limit);
             let mask = mask & node.mask;
-            *next = select_unpredictable(mask != 0, node.children[mask.trailing_zeros() as usize % WIDTH], *next);
+            // With no child to take, the first is fetched in vain, which is quicker than to wait for a choice.
+            *next = node.children[mask.trailing_zeros() as usize % WIDTH];
             self.prefetch(*next);
             if mask != 0 {
                 if mask & (mask - 1) != 0 {

@@ -49,8 +49,9 @@ impl Intersection {
     ) -> Result<Self> {
         // Surfaces that meet along curves have fewer pairs.
         let most = a.mesh.triangle_count() + b.mesh.triangle_count() + 1024;
-        let list =
-            || mesh::few_pairs_where(a.surface(), b.surface(), &|[i, j]| a.counts(i) && b.counts(j), most, context);
+        let solids = [a.solid, b.solid];
+        let counts = |pair: TrianglePair| !solids[0].is_redundant(pair[0]) && !solids[1].is_redundant(pair[1]);
+        let list = || mesh::few_pairs_where(a.surface(), b.surface(), &counts, most, context);
         Ok(Self {
             is_duplicate: are_duplicates(a, b, query.rounding_tolerance, context)?,
             pairs: if flush.is_some() { None } else { list()? },

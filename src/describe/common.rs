@@ -10,6 +10,9 @@ use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
 use crate::shape::{PosedShape, Shape};
 
+/// The triangles whose skin is worth a thread.
+const SKIN_GRAIN: usize = 1024;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Common {
     pub volume: f64,
@@ -20,6 +23,7 @@ pub struct Common {
 }
 
 /// A volume as it has been summed.
+#[derive(Clone)]
 pub struct Measure {
     pub mass: Mass,
     /// Beyond that of rounding.
@@ -62,15 +66,16 @@ pub fn common(a: PosedShape, b: PosedShape, context: &Context) -> Result<Option<
 /// The `depth` only matters for true faces.
 pub fn of_overlap(a: PosedShape, b: PosedShape, depth: f64, context: &Context) -> Result<Option<Common>> {
     let solids = [a.true_solid(context)?, b.true_solid(context)?];
+    let detached = solids.each_ref().map(|solid| solid.solid.detached());
+    let missing = solids.iter().map(|solid| if solid.solid.has_skin() { 0 } else { solid.solid.mesh.triangle_count() });
+    let threads = context.threads_for(2 * missing.min().unwrap_or(0), SKIN_GRAIN).min(2);
+    context.for_each(threads, 2, &|side, context| detached[side].attached(context).skin(context).map(drop))?;
     let chains = [solids[0].solid.skin(context)?, solids[1].solid.skin(context)?];
     let mut measure = Measure::new(&chains);
     if solids.iter().all(|solid| solid.faces.brep.is_plain()) {
-        let cut = Cut::new(chains, context)?;
-        for (side, chain) in chains.iter().enumerate() {
-            cut.visit(side, Keep::Inside, &mut |part| {
-                measure.add(chain, part);
-                Ok(())
-            })?;
+        for half in Cut::new(chains, context)?.sum_inside(&measure, &|sum, chain, part| _ = sum.add(chain, part))? {
+            measure.mass.merge(&half.mass);
+            measure.capped_area += half.capped_area;
         }
     } else {
         measure = true_volume::measure(&solids, chains, depth, context)?;

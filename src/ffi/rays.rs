@@ -6,7 +6,8 @@ use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound, check_range};
-use crate::query::raycast::{Hit, Target, batch};
+use crate::mesh::MeshRaycaster;
+use crate::query::raycast::{self, Hit, Target, batch};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::Batch;
 use arrayvec::ArrayVec;
@@ -78,7 +79,10 @@ pub unsafe extern "C" fn vde_shape_raycast(
     fast_boundary(|_| unsafe {
         let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
         check_bound(t_max).about("t_max")?;
-        Ok(write_hit(out, Target::new(shape, pose.as_ref())?.cast(&ray, t_max)?))
+        Ok(match shape.mesh() {
+            Some(mesh) => write_hit(out, MeshRaycaster::new(mesh, pose.as_ref()).cast(&ray, t_max).map(Hit::from)),
+            None => write_hit(out, raycast::cast(shape, pose.as_ref(), &ray, t_max)?),
+        })
     })
 }
 

@@ -23,7 +23,13 @@ pub type TrianglePair = [u32; 2];
 
 pub fn intersect(a: PosedMesh, b: PosedMesh) -> bool {
     MeshPair::new(a, b, &Context::default()).is_some_and(|meshes| {
-        let mut overlaps = Overlaps { take: &mut |_, _| Break(()), below: ABOVE_ALL, filter: None, duplicates: None };
+        let mut overlaps = Overlaps {
+            take: &mut |_, _| Break(()),
+            below: ABOVE_ALL,
+            filter: None,
+            duplicates: None,
+            visits_left: usize::MAX,
+        };
         meshes.walk::<_, { TraversalMode::AnyOverlap as u8 }>(Slot::ROOT, &mut overlaps).is_break()
     })
 }
@@ -83,8 +89,57 @@ pub fn few_pairs_where(
 ) -> Result<Option<Vec<TrianglePair>>> {
     let Some(meshes) = MeshPair::new(a, b, context) else { return Ok(Some(Vec::new())) };
     // No pair comes more than twice.
-    let pairs = gather(&meshes, Slot::ROOT, Some(filter), most.saturating_mul(2))?;
+    let pairs = match gather_in_parts(a, b, filter, context)? {
+        None => gather(&meshes, Slot::ROOT, Some(filter), most.saturating_mul(2))?,
+        all => all,
+    };
     context.check().map(|()| pairs.filter(|pairs| pairs.len() <= most))
+}
+
+/// Smaller meshes are not split for threads.
+const LARGE: usize = 1 << 14;
+
+/// The pairs of leaves that are worth a thread.
+const VISIT_GRAIN: usize = 512;
+
+/// The sorted pairs of two large meshes, subtree by subtree and on threads. `None` for small meshes, and if one subtree
+/// is so much work that the OBB trees may be needed.
+fn gather_in_parts(
+    a: PosedMesh,
+    b: PosedMesh,
+    filter: PairPredicate,
+    context: &Context,
+) -> Result<Option<Vec<TrianglePair>>> {
+    let Some(tree) = a.mesh.tree.as_ref().filter(|_| a.mesh.triangle_count.min(b.mesh.triangle_count) >= LARGE) else {
+        return Ok(None);
+    };
+    let (starts, budget) = (tree.subtrees(), (a.mesh.triangle_count + b.mesh.triangle_count) / 8);
+    let of_part = |start: Slot, context: &Context| {
+        let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
+        let take = &mut |pair, _: [&Triangle; 2]| {
+            outcome = pairs.try_push(pair);
+            if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
+        };
+        let mut overlaps =
+            Overlaps { take, below: ABOVE_ALL, filter: Some(filter), duplicates: None, visits_left: budget };
+        MeshPair::new(a, b, context)
+            .map(|meshes| meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps));
+        let visits = budget - overlaps.visits_left;
+        outcome.and(context.check()).map(|()| (visits, pairs))
+    };
+    // Threads start only once there has been enough work.
+    let (mut parts, mut visits) = (Vec::new(), 0);
+    while parts.len() < starts.len() && visits < VISIT_GRAIN {
+        parts.try_push(of_part(starts[parts.len()], context)?)?;
+        visits += parts[parts.len() - 1].0;
+    }
+    let (rest, threads) = (&starts[parts.len()..], context.threads_for(starts.len() - parts.len(), 1));
+    let later = context.map(threads, rest.len(), |at, context| of_part(rest[at], context))?;
+    if parts.iter().chain(&later).any(|part| part.0 == budget) {
+        return Ok(None);
+    }
+    let mut pairs = memory::collect(parts.into_iter().chain(later).flat_map(|part| part.1))?;
+    sort::pairs(&mut pairs).map(|()| Some(pairs))
 }
 
 /// For each triangle of A, whether it meets B.
@@ -126,10 +181,10 @@ const ABOVE_ALL: TrianglePair = [u32::MAX; 2];
 type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(), TrianglePair>;
 
 /// Whether a pair is worth testing. If it is not, no pair of later duplicates of its triangles is.
-type PairPredicate<'a> = &'a dyn Fn(TrianglePair) -> bool;
+type PairPredicate<'a> = &'a (dyn Fn(TrianglePair) -> bool + Sync);
 
 fn search<'a>(meshes: &MeshPair<'a>, start: Slot, filter: Option<PairPredicate<'a>>, take: Take<'a>) {
-    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, duplicates: None };
+    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, duplicates: None, visits_left: usize::MAX };
     let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps);
 }
 
@@ -139,6 +194,8 @@ struct Overlaps<'a> {
     below: TrianglePair,
     filter: Option<PairPredicate<'a>>,
     duplicates: Option<[&'a DuplicateTriangles; 2]>,
+    /// It stops after so many pairs of leaves.
+    visits_left: usize,
 }
 
 impl Overlaps<'_> {
@@ -181,6 +238,10 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
 
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (leaf_a, a): PosedLeaf<S>, (leaf_b, b): PosedLeaf<S>) -> ControlFlow<()> {
+        self.visits_left -= 1;
+        if self.visits_left == 0 {
+            return Break(());
+        }
         for bit in lanes(candidates(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];

@@ -67,7 +67,8 @@ impl<'a> MeshPair<'a> {
         })
     }
 
-    /// Passes `visitor` the pairs of leaves that may matter to it. `start` is the root of the first tree, or a leaf.
+    /// Passes `visitor` the pairs of leaves that may matter to it. `start` is a box of the first tree. Only from
+    /// its root does the walk turn to the OBB trees.
     #[inline(never)]
     pub fn walk<V: Visitor<'a>, const MODE: u8>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
         let visit_budget = self.meshes.iter().map(|posed| posed.mesh.obb_tree_cache.visit_budget()).sum();

@@ -121,6 +121,12 @@ impl<'a> Target<'a> {
     }
 }
 
+/// One ray. It is not inlined, to keep its frame out of the way of a mesh's.
+#[inline(never)]
+pub fn cast(shape: &Shape, pose: Option<&Pose>, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
+    Target::new(shape, pose)?.cast(ray, t_max)
+}
+
 /// Ties go to the first child.
 #[inline(never)]
 fn on_compound(posed: PosedShape, ray: &Ray, t_min: f64, t_max: f64) -> Result<Option<Hit>> {

@@ -13,14 +13,16 @@ const MOST_CHOICES: usize = 16;
 
 /// The edges that no opposite one cancels, as often as they count, sorted.
 pub fn uncancelled(edges: impl Iterator<Item = [u32; 2]>) -> Result<Vec<[u32; 2]>> {
-    let (mut uses, mut open) = (memory::collect(edges.filter(|edge| edge[0] != edge[1]))?, Vec::new());
+    // Each by its lower end, and then its higher end with its direction as the lowest bit. Vertices are below 2^31.
+    let undirected = |[from, to]: [u32; 2]| [from.min(to), from.max(to) << 1 | u32::from(from < to)];
+    let (mut uses, mut open) = (memory::collect(edges.filter(|edge| edge[0] != edge[1]).map(undirected))?, Vec::new());
     sort::pairs(&mut uses)?;
-    for run in uses.chunk_by(|a, b| a == b) {
-        let back = [run[0][1], run[0][0]];
-        let opposite = uses[uses.partition_point(|edge| *edge < back)..].iter().take_while(|&&edge| edge == back);
-        run.iter().skip(opposite.count()).try_for_each(|&edge| open.try_push(edge))?;
+    for run in uses.chunk_by(|a, b| a[0] == b[0] && a[1] >> 1 == b[1] >> 1) {
+        let ([low, high], rising) = ([run[0][0], run[0][1] >> 1], run.iter().filter(|edge| edge[1] & 1 == 1).count());
+        let edge = if 2 * rising > run.len() { [low, high] } else { [high, low] };
+        (0..rising.abs_diff(run.len() - rising)).try_for_each(|_| open.try_push(edge))?;
     }
-    Ok(open)
+    sort::pairs(&mut open).map(|()| open)
 }
 
 /// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one.

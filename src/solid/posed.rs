@@ -18,10 +18,29 @@ pub struct PosedSolidMesh<'a> {
     pub pose: &'a Pose,
 }
 
+/// The same without a context, so that it can go to another thread.
+#[derive(Clone, Copy)]
+pub struct DetachedSolid<'a> {
+    mesh: &'a Mesh,
+    topology: &'a Topology,
+    solid: &'a Solid,
+    pose: &'a Pose,
+}
+
+impl<'a> DetachedSolid<'a> {
+    pub fn attached(self, context: &'a Context<'a>) -> PosedSolidMesh<'a> {
+        PosedSolidMesh { mesh: self.mesh, topology: self.topology, solid: self.solid, context, pose: self.pose }
+    }
+}
+
 impl<'a> PosedSolidMesh<'a> {
     pub fn new(mesh: &'a SolidMesh, pose: &'a Pose, context: &'a Context<'a>) -> Result<Self> {
         let solid = mesh.solid(context)?;
         Ok(Self { mesh, topology: mesh.topology()?, solid, context, pose })
+    }
+
+    pub fn detached(self) -> DetachedSolid<'a> {
+        DetachedSolid { mesh: self.mesh, topology: self.topology, solid: self.solid, pose: self.pose }
     }
 
     pub fn surface(self) -> PosedMesh<'a> {
@@ -37,7 +56,9 @@ impl<'a> PosedSolidMesh<'a> {
     /// Each of some triangles with each that it meets among those of another solid that count. Sorted, if they are.
     pub fn pairs_of(self, triangles: &[u32], other: PosedSolidMesh) -> Result<Vec<TrianglePair>> {
         let part = PosedMesh { mesh: &self.topology.submesh(triangles)?, pose: self.pose };
-        let mut pairs = mesh::pairs_where(part, other.surface(), &|[_, index]| other.counts(index), self.context)?;
+        let solid = other.solid;
+        let mut pairs =
+            mesh::pairs_where(part, other.surface(), &|[_, index]| !solid.is_redundant(index), self.context)?;
         pairs.iter_mut().for_each(|pair| pair[0] = triangles[pair[0] as usize]);
         Ok(pairs)
     }

@@ -19,11 +19,14 @@ impl<'a> PosedSolidMesh<'a> {
         Chain::new(self.surface(), &self.solid.shells.weights, &self.solid.components)
     }
 
+    pub fn has_skin(self) -> bool {
+        self.solid.skin.is_made() || self.solid.is_own_skin()
+    }
+
     /// It is made when it is first needed. With holes, it is an estimate.
     pub fn skin(self, context: &Context) -> Result<Chain<'a>> {
         let Self { solid, mesh, topology, .. } = self;
-        let is_material = |role: Role| matches!(role, Role::Material | Role::Cavity { .. });
-        if !solid.may_overlap_itself() && solid.shells.list.iter().all(|shell| is_material(shell.role)) {
+        if solid.is_own_skin() {
             return self.shells();
         }
         solid
@@ -34,6 +37,11 @@ impl<'a> PosedSolidMesh<'a> {
 }
 
 impl Solid {
+    fn is_own_skin(&self) -> bool {
+        let is_material = |role: Role| matches!(role, Role::Material | Role::Cavity { .. });
+        !self.may_overlap_itself() && self.shells.list.iter().all(|shell| is_material(shell.role))
+    }
+
     fn skin_facets(&self, mesh: &Mesh, topology: &Topology, context: &Context) -> Result<Vec<Facet>> {
         const OPEN: u32 = u32::MAX;
         let shells = &self.shells;

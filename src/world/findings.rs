@@ -126,15 +126,21 @@ impl World {
                 check::prepare(pairs().flat_map(|pair| self.shapes(pair)).map(|posed| posed.shape), context)?;
                 is_prepared.set(true);
             }
-            context.for_each(threads, job.pending.len(), &|at, context| {
+            let alone = self.dominant_pair(pairs());
+            let work = |at: usize, context: &Context| {
                 // Each call gets some way, however short its slice.
-                if at > 0 && is_stopped.load(Relaxed) {
+                if at != alone.unwrap_or(0) && is_stopped.load(Relaxed) {
                     return cancelled();
                 }
                 let found = timer.time(|| trial(at).run(self, context))?;
                 finished.lock().unwrap_or_else(PoisonError::into_inner).try_push((at, found))?;
                 context.advance();
                 Ok(())
+            };
+            // A job that has the threads to itself can share them out.
+            alone.map_or(Ok(()), |at| work(at, context))?;
+            context.for_each(threads, job.pending.len(), &|at, context| {
+                if Some(at) == alone { Ok(()) } else { work(at, context) }
             })?;
             context.report_now()
         });

@@ -272,6 +272,17 @@ impl World {
         JobCost(per_triangle * (triangles.sum::<usize>() / count) as u64)
     }
 
+    /// The place of a pair of large shapes that is likely to take longer than all the others together.
+    pub(super) fn dominant_pair(&self, pairs: impl Iterator<Item = Pair>) -> Option<usize> {
+        const LARGE: usize = 1 << 14;
+        let (mut largest, mut total) = ((0, 0), 0);
+        for (at, pair) in pairs.enumerate() {
+            let [a, b] = self.shapes(pair).map(|posed| posed.shape.triangle_count());
+            (largest, total) = (largest.max((a.min(b), at)), total + a.min(b));
+        }
+        (largest.0 >= LARGE && 2 * largest.0 > total).then_some(largest.1)
+    }
+
     pub(super) fn pair_threads(&self, mut pairs: impl ExactSizeIterator<Item = Pair>, cost: JobCost) -> usize {
         let (count, calls_host) =
             (pairs.len(), |pair: Pair| self.shapes(pair).iter().any(|posed| posed.shape.calls_host()));

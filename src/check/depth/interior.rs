@@ -101,6 +101,15 @@ impl<'a> DepthSearch<'a> {
         Ok(())
     }
 
+    /// For a clash that is known: climbs from the best of a few cells of the common box.
+    pub(super) fn try_cells(&mut self) -> Result<()> {
+        if self.is_clash() && !self.is_over() {
+            let starts = self.branch_and_bound(true)?;
+            self.ascend_from_best(starts)?;
+        }
+        Ok(())
+    }
+
     /// `own` are seeds from this search, and `theirs` from the one the other way round.
     pub(super) fn through_interior(&mut self, own: &Seeds, theirs: &Seeds) -> Result<()> {
         // With no seed, neither solid has material just beneath the other's surface.

@@ -25,6 +25,9 @@ use crate::runtime::{memory, sort};
 use crate::solid::{PosedSolidMesh, RelativePose};
 use seeds::Seeds;
 
+/// With so many pairs of triangles that meet, the two searches are worth a thread each.
+const MANY_PAIRS: usize = 4096;
+
 /// Two points, one for each solid, that prove a depth by being that far apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Witness {
@@ -102,6 +105,9 @@ struct DepthSearch<'a> {
     pub context: &'a Context<'a>,
 }
 
+/// All of a search that changes.
+type SearchState = ([f64; 4], Option<Sample>, bool);
+
 impl<'a> DepthSearch<'a> {
     fn new(
         intruder: PosedSolidMesh<'a>,
@@ -127,6 +133,14 @@ impl<'a> DepthSearch<'a> {
             is_placed_twice: false,
             context,
         }
+    }
+
+    fn state(&self) -> SearchState {
+        ([self.known, self.ceiling, self.pair_ceiling, self.ascended], self.best, self.is_placed_twice)
+    }
+
+    fn restore(&mut self, state: SearchState) {
+        ([self.known, self.ceiling, self.pair_ceiling, self.ascended], self.best, self.is_placed_twice) = state;
     }
 
     /// One of the intruder's, in the container's frame.
@@ -224,7 +238,7 @@ pub fn deepest_point(
     sort::pairs(&mut swapped)?;
 
     let mut searches = [DepthSearch::new(a, b, query, context), DepthSearch::new(b, a, query, context)];
-    let (mut seeds, mut persistent) = ([Seeds::default(), Seeds::default()], [Vec::new(), Vec::new()]);
+
     for side in 0..if pairs.is_some_and(<[_]>::is_empty) { 0 } else { 2 } {
         learn(&mut searches, side);
         searches[side].try_middle()?;
@@ -233,22 +247,25 @@ pub fn deepest_point(
             return Ok((Depth::Clash(witness), Suspects(None)));
         }
     }
-    for (side, pairs) in [pairs, pairs.and(Some(&swapped))].into_iter().enumerate() {
-        learn(&mut searches, side);
-        if searches[side].is_over() {
-            continue;
-        }
-        let touching = searches[side].touching(pairs, &mut seeds[side])?;
-        searches[side].along_surface(&touching, &mut seeds[side])?;
-        if let Some(witness) = searches[side].witness(side).filter(|_| query.is_first_enough) {
-            return Ok((Depth::Clash(witness), Suspects(None)));
-        }
-        persistent[side] = touching.persistent;
+    let (is_large, by_side) =
+        (pairs.is_some_and(|pairs| pairs.len() >= MANY_PAIRS), [pairs, pairs.and(Some(&swapped[..]))]);
+    if is_large {
+        // Neither side will profit from the other's depth, so each first looks for a good one.
+        each_side(&mut searches, true, &|search, _| search.try_cells())?;
     }
-    for side in 0..2 {
-        learn(&mut searches, side);
-        searches[side].through_interior(&seeds[side], &seeds[1 - side])?;
+    let [(first, persistent), (second, more)] = each_side(&mut searches, is_large, &|search, side| {
+        let mut seeds = Seeds::default();
+        if search.is_over() {
+            return Ok((seeds, Vec::new()));
+        }
+        let touching = search.touching(by_side[side], &mut seeds)?;
+        search.along_surface(&touching, &mut seeds).map(|()| (seeds, touching.persistent))
+    })?;
+    let (seeds, persistent) = ([first, second], [persistent, more]);
+    if let Some(witness) = (0..2).find_map(|side| searches[side].witness(side)).filter(|_| query.is_first_enough) {
+        return Ok((Depth::Clash(witness), Suspects(None)));
     }
+    each_side(&mut searches, is_large, &|search, side| search.through_interior(&seeds[side], &seeds[1 - side]))?;
     let witnesses = [0, 1].into_iter().filter_map(|side| searches[side].witness(side));
     if let Some(witness) = witnesses.reduce(|x, y| if y.depth > x.depth { y } else { x }) {
         return Ok((Depth::Clash(witness), Suspects(None)));
@@ -256,6 +273,37 @@ pub fn deepest_point(
     let found = min(max(searches[0].depth(), searches[1].depth()), query.tolerance);
     let bound = min(PRUNE_BEFORE_CLASH * query.tolerance, max(searches[0].ceiling, searches[1].ceiling));
     Ok((Depth::Shallow { found, bound }, Suspects((!intersection.is_duplicate).then_some(persistent))))
+}
+
+/// Runs a stage of both searches, in turn or else `side_by_side`. The second then does not learn from the first, on any
+/// number of threads.
+fn each_side<T: Default + Send>(
+    searches: &mut [DepthSearch; 2],
+    side_by_side: bool,
+    stage: &(dyn Fn(&mut DepthSearch, usize) -> Result<T> + Sync),
+) -> Result<[T; 2]> {
+    let mut results = [T::default(), T::default()];
+    for side in 0..2 {
+        learn(searches, side);
+        if !side_by_side && (side == 0 || !searches[0].is_done()) {
+            results[side] = stage(&mut searches[side], side)?;
+        }
+    }
+    if side_by_side {
+        let (solids, query) = (searches.each_ref().map(|search| search.intruder.detached()), searches[0].query);
+        let (states, context) = (searches.each_ref().map(DepthSearch::state), searches[0].context);
+        let outcomes = context.map(context.threads_for(2, 1), 2, |side, context| {
+            let mut search =
+                DepthSearch::new(solids[side].attached(context), solids[1 - side].attached(context), query, context);
+            search.restore(states[side]);
+            Ok((stage(&mut search, side)?, search.state()))
+        })?;
+        for (side, (result, state)) in outcomes.into_iter().enumerate() {
+            results[side] = result;
+            searches[side].restore(state);
+        }
+    }
+    Ok(results)
 }
 
 /// Tells one of the two searches what the other has found.
