@@ -2,21 +2,9 @@
 
 use vde_base::{exact, math, primitive, runtime};
 use vde_kernels::{bvh, convex, mesh};
-
-mod boolean;
-mod brep;
-mod broad;
-
-mod solid;
-
-mod shape;
-
-mod query;
+use vde_solids::{boolean, brep, broad, check, query, shape, solid};
 
 mod bsp;
-
-mod check;
-
 mod describe;
 mod motion;
 

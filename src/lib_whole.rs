@@ -26,10 +26,11 @@ mod shape;
 
 mod query;
 
-mod bsp;
+
 
 mod check;
 
+mod bsp;
 mod describe;
 mod motion;
 

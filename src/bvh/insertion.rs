@@ -1,8 +1,8 @@
 //! The incremental builder: Goldsmith and Salmon, "Automatic Creation of Object Hierarchies for Ray Tracing" (1987),
 //! with the rotations of Kopta and others, "Fast, Effective BVH Updates for Animated Scenes" (2012).
 //!
-//! Our departures: it inserts whole leaves, in a shuffled order, and siblings never differ in height by more than
-//! [`SLACK`], so that no input makes a chain.
+//! Our departures: it inserts whole leaves, in random rounds that double in size, and siblings never differ in height
+//! by more than [`SLACK`], so that no input makes a chain.
 //!
 //! `broad::tree` inserts with rotations too, and shares no code with this. That tree is dynamic, so it has parent links
 //! and removal, and its boxes are doubles whose cost is the sum of their sides. This one is built once, in single
@@ -15,6 +15,8 @@ use crate::runtime::memory;
 /// The most by which siblings differ in height. A tree of height `h` then has at least `1.38^(h - 3)` leaves, so none
 /// is higher than 63.
 const SLACK: u32 = 3;
+
+const FIRST_ROUND: usize = 1024;
 
 /// A node of the tree being built. A leaf has height 0, and keeps its index in the input.
 #[derive(Clone, Copy)]
@@ -33,6 +35,13 @@ pub fn build(leaves: &[Bounds]) -> Result<Vec<BinaryNode>> {
     tree.extend(leaves.iter().enumerate().map(|(at, &bounds)| BinaryNode::terminal(bounds, at..at + 1)));
     let mut order = memory::collect(0..leaves.len() as u32)?;
     fastrand::Rng::with_seed(0).shuffle(&mut order);
+    // The leaves are along a Morton curve, so within a round each path is nearly the last one, and is in the cache.
+    let mut rest = &mut order[..];
+    while rest.len() > FIRST_ROUND {
+        let round;
+        (rest, round) = rest.split_at_mut(rest.len() / 2);
+        round.sort_unstable();
+    }
     let root = order[1..].iter().fold(order[0], |root, &leaf| builder.insert(root, leaf));
     builder.store(root, &mut tree);
     Ok(tree)
