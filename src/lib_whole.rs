@@ -26,8 +26,6 @@ mod shape;
 
 mod query;
 
-
-
 mod check;
 
 mod bsp;

@@ -19,6 +19,8 @@ Times vde-collision beside other libraries, and holds each row against its targe
   --mesh FILE     An STL file, in place of Open CASCADE's TR12J_OCC64K.stl
   --scene FILE    An assembly, in place of the generated gearbox
 
+The rows fits, mechanism, volumes and signed-distance have inputs of their own, and run on one thread.
+
 A scene is text in this form. Names have no spaces, indices count from 0, and lengths are in millimetres.
 
   parts COUNT

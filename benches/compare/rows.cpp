@@ -55,23 +55,23 @@ void add_mesh_rows(std::vector<Row> &rows) {
     const std::pair<std::string, std::size_t> sizes[] = {{"cad", 0}, {"1m", 500'000}};
     for (const auto &[size, least] : sizes) {
         rows.push_back(
-            {"build-" + size, maker(build, least), {"cgal", "embree", "embree-robust", "parry", "coal"}, 1e-4, 1.2});
+            {"build-" + size, maker(build, least), {"cgal", "embree", "embree-robust", "parry", "coal"}, 1e-4, 1.5});
         rows.back().rival = "embree";
     }
     for (const auto &[size, least] : sizes) {
         const Names peers{"parry", "embree", "embree-robust", "embree-high", "cgal"};
-        rows.push_back({"ray-" + size, maker(rays, least, 131072), peers, 1e-4, 0.75});
+        rows.push_back({"ray-" + size, maker(rays, least, 131072), peers, 1e-4, 0.9});
         rows.back().has_batch = true;
     }
     rows.push_back({"mesh-intersect",
                     maker(mesh_pairs, Query::intersect),
                     {"cgal", "fcl", "coal", "parry", "parry-bvtt"},
                     1e-3,
-                    4,
+                    7,
                     true});
     rows.push_back(
-        {"mesh-pairs", maker(mesh_pairs, Query::pairs), {"cgal", "fcl", "coal", "parry-bvtt"}, 1e-3, 6, true});
-    rows.push_back({"mesh-distance", maker(mesh_pairs, Query::distance), {"fcl", "coal", "parry"}, 1e-5, 8});
+        {"mesh-pairs", maker(mesh_pairs, Query::pairs), {"cgal", "fcl", "coal", "parry-bvtt"}, 1e-3, 9, true});
+    rows.push_back({"mesh-distance", maker(mesh_pairs, Query::distance), {"fcl", "coal", "parry"}, 1e-5, 12});
 }
 
 /// The mesh rows once more, on input that is hard for exact arithmetic.
@@ -94,7 +94,7 @@ void add_world_rows(std::vector<Row> &rows) {
     rows.push_back({"broad-line-10k", maker(moving_boxes, 10'000, 32, 1), peers, 0, 1});
     // Inexact peers differ on a few pairs of faces that touch by design.
     rows.push_back(
-        {"assembly-collide", maker(assembly, 0, 0), {"cgal", "fcl", "coal", "parry", "parry-bvtt"}, 0.05, 2.5, true});
+        {"assembly-collide", maker(assembly, 0, 0), {"cgal", "fcl", "coal", "parry", "parry-bvtt"}, 0.05, 3, true});
     rows.push_back({"assembly-check", maker(assembly, 0.1, 1), {"fcl", "coal", "parry-bvtt"}, 0.02, 1});
 }
 

@@ -43,6 +43,8 @@ target_include_directories(clash_report SYSTEM PRIVATE "${VDE_UTF8PROC_INCLUDE_D
 target_link_libraries(clash_report PRIVATE nlohmann_json::nlohmann_json "${VDE_UTF8PROC}")
 vde_add_clash_sources(parts 1 model/mesh.cpp model/model.cpp model/surface.cpp parts/assemble.cpp parts/instances.cpp
   parts/occurrences.cpp parts/patches.cpp parts/prototype.cpp parts/topology.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(clash_parts PRIVATE Threads::Threads)
 vde_add_clash_sources(check 1 baseline/compare.cpp baseline/matching.cpp check/check.cpp check/repeats.cpp
   scope/pattern.cpp scope/scope.cpp scope/tree.cpp)
 vde_add_clash_sources(picture 2 picture/camera.cpp picture/canvas.cpp picture/crossings.cpp picture/numbers.cpp

@@ -185,7 +185,8 @@ void set(Arguments &arguments, std::vector<FileSetting> &settings, const OptionV
     else if (option == "--clearance")
         arguments.check.clearance = given.length();
     else if (option == "--threads")
-        arguments.reading.thread_count = unsigned(given.whole_number(1, "a whole number, 1 or more"));
+        arguments.parts.thread_count = arguments.reading.thread_count =
+            unsigned(given.whole_number(1, "a whole number, 1 or more"));
     else if (option == "--unit" || option == "--deflection")
         settings.emplace_back(given);
     else if (option == "--encoding")

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #ifdef _WIN32
 #include <io.h>
@@ -15,7 +16,10 @@
 
 namespace {
 
-std::atomic<const CrashContext *> crash_context;
+/// The main thread's also stands for threads that have none, such as those of a library.
+std::atomic<const CrashContext *> main_context;
+thread_local const CrashContext *crash_context;
+thread_local bool is_main_thread;
 std::atomic<const RemovedOnSignal *> temporary_files;
 std::atomic<bool> is_deferred;
 std::atomic<int> pending_signal;
@@ -42,7 +46,7 @@ void on_request_to_end(int number) {
 void on_crash(int) {
     const bool is_out_of_memory = has_run_out_of_memory();
     clean_up();
-    const CrashContext *context = crash_context;
+    const CrashContext *context = crash_context ? crash_context : main_context.load();
     for (const char *text : {"vde-clash: ", context ? context->subject.c_str() : "", context ? ": " : "",
                              is_out_of_memory ? "out of memory" : "crashed", context ? " while " : "",
                              context ? context->activity : "", "\n"})
@@ -66,6 +70,7 @@ void handle(int number, void (*handler)(int)) {
 } // namespace
 
 void handle_signals() {
+    is_main_thread = true;
     for (const int number : {SIGINT, SIGTERM}) handle(number, on_request_to_end);
     for (const int number : {SIGSEGV, SIGFPE, SIGILL, SIGABRT}) handle(number, on_crash);
 #ifndef _WIN32
@@ -86,9 +91,14 @@ void handle_signals() {
 bool has_run_out_of_memory() { return errno == ENOMEM; }
 
 CrashContext::CrashContext(const std::string &subject_, const char *activity_)
-    : subject(printable(subject_)), activity(activity_), outer_(crash_context.exchange(this)) {}
+    : subject(printable(subject_)), activity(activity_), outer_(std::exchange(crash_context, this)) {
+    if (is_main_thread) main_context = this;
+}
 
-CrashContext::~CrashContext() { crash_context = outer_; }
+CrashContext::~CrashContext() {
+    crash_context = outer_;
+    if (is_main_thread) main_context = outer_;
+}
 
 RemovedOnSignal::RemovedOnSignal(std::string path_) : path(std::move(path_)), previous(temporary_files) {
     temporary_files = this;

@@ -16,6 +16,9 @@ public:
 
     /// `stretch` scales the body to millimetres. With no `deflection`, a B-rep chooses one, and a mesh has none.
     virtual Surface surface(const Placement &stretch, std::optional<double> deflection) const = 0;
+
+    /// Whether `surface` is slow, and changes nothing that bodies may share, so that several may run at once.
+    virtual bool suits_threads() const { return false; }
 };
 
 /// A body, a part that could not be read, or a group of further nodes. Copies share what is below them.

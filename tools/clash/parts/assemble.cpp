@@ -138,7 +138,7 @@ std::vector<Part> assemble(const std::vector<Model> &models, const PartOptions &
     name_leaves(files);
     for (UnfoldedModel &file : files)
         for (Occurrence *leaf : file.leaves) leaf->is_hidden &= !options.keeps_hidden;
-    instantiate(files, diagnostics);
+    instantiate(files, options.thread_count, diagnostics);
 
     bool has_joined = false;
     for (UnfoldedModel &file : files) {

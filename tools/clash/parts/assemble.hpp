@@ -9,6 +9,8 @@ struct PartOptions {
     bool drops_sheets = false;
     /// Whether each shell of every part is a part of its own.
     bool splits = false;
+    /// 0 is one for each core.
+    unsigned thread_count = 0;
 };
 
 /// Names each part that it leaves out or changes in a warning. `tolerance` is that of the check.

@@ -3,6 +3,8 @@
 #include "../base/terminal.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 namespace {
 
@@ -46,6 +48,7 @@ struct Job {
     const ModelBody &body;
     Placement stretch;
     std::vector<Occurrence *> leaves;
+    std::shared_ptr<Prototype> made = nullptr;
 
     std::string subject() const { return model.file + ": " + leaves[0]->path; }
 };
@@ -84,10 +87,42 @@ template <class Work> void on_behalf_of(const Job &job, Work work) {
     }
 }
 
+/// Makes the bodies that suit it side by side, with their shapes. Any that fails is left for `run` to do alone, so that
+/// an error is that of the first such body, and no body lacks the memory that another has taken.
+void run_on_threads(std::vector<Job> &jobs, unsigned thread_count, Stopwatch &library) {
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&](bool shows_progress) {
+        for (std::size_t at; (at = next++) < jobs.size();) try {
+                Job &job = jobs[at];
+                if (!job.body.suits_threads()) continue;
+                if (shows_progress) show_progress("tessellating", double(at) / double(jobs.size()));
+                const CrashContext context(job.subject(), "tessellating it");
+                const auto made =
+                    std::make_shared<Prototype>(job.body.surface(job.stretch, job.model.deflection), library);
+                made->make_shape();
+                if (!has_run_out_of_memory()) job.made = made;
+            } catch (const std::exception &) {
+                next = jobs.size();
+            }
+    };
+    const auto count =
+        std::size_t(std::count_if(jobs.begin(), jobs.end(), [](const Job &job) { return job.body.suits_threads(); }));
+    const unsigned cores = std::thread::hardware_concurrency();
+    std::vector<std::thread> threads;
+    try {
+        while (threads.size() + 1 < std::min<std::size_t>({count, cores, thread_count ? thread_count : cores}))
+            threads.emplace_back(work, false);
+    } catch (const std::exception &) {
+        // Those that could be started will do.
+    }
+    if (!threads.empty()) work(true);
+    for (std::thread &thread : threads) thread.join();
+}
+
 void run(const Job &job, Diagnostics &diagnostics) {
-    Surface surface =
-        diagnostics.tessellating.time([&] { return job.body.surface(job.stretch, job.model.deflection); });
-    const auto prototype = std::make_shared<Prototype>(std::move(surface), diagnostics.checking);
+    const auto surface = [&] { return job.body.surface(job.stretch, job.model.deflection); };
+    const auto prototype =
+        job.made ? job.made : std::make_shared<Prototype>(diagnostics.tessellating.time(surface), diagnostics.checking);
     for (Occurrence *leaf : job.leaves) {
         if (!prototype->surface().mesh.triangles.empty()) leaf->instance.prototype = prototype;
         if (leaf->loss.empty()) leaf->loss = prototype->surface().loss;
@@ -96,7 +131,7 @@ void run(const Job &job, Diagnostics &diagnostics) {
 
 } // namespace
 
-void instantiate(std::vector<UnfoldedModel> &models, Diagnostics &diagnostics) {
+void instantiate(std::vector<UnfoldedModel> &models, unsigned thread_count, Diagnostics &diagnostics) {
     std::vector<Job> jobs;
     for (UnfoldedModel &file : models) plan(file, jobs);
     double triangles = 0;
@@ -106,8 +141,9 @@ void instantiate(std::vector<UnfoldedModel> &models, Diagnostics &diagnostics) {
                 [&] { triangles += job.body.triangle_count(job.stretch, job.model.deflection); });
             limits::triangles.enforce(triangles, ", with the parts before it");
         });
+    diagnostics.tessellating.time([&] { run_on_threads(jobs, thread_count, diagnostics.checking); });
     for (const Job &job : jobs) {
-        show_progress("tessellating", double(&job - jobs.data()) / double(jobs.size()));
+        if (!job.made) show_progress("tessellating", double(&job - jobs.data()) / double(jobs.size()));
         on_behalf_of(job, [&] { run(job, diagnostics); });
     }
 }

@@ -64,7 +64,11 @@ Prototype::Prototype(Surface surface, Stopwatch &library) : surface_(std::move(s
 }
 
 const Shape &Prototype::shape() {
-    if (shape_) return shape_;
+    if (!shape_) library_.time([&] { make_shape(); });
+    return shape_;
+}
+
+void Prototype::make_shape() {
     MeshOptions options;
     options.deflection = surface_.deflection;
     const Brep &brep = surface_.brep;
@@ -75,10 +79,8 @@ const Shape &Prototype::shape() {
     };
     for (const auto &[face, cause] : surface_.unconverted_faces) note(face, VDE_NO_INDEX, cause);
     const Mesh &mesh = surface_.mesh;
-    return shape_ = library_.time([&] {
-        return brep.faces.empty() ? Shape::mesh(mesh.vertices, mesh.triangles, options)
-                                  : brep.mesh(mesh.vertices, mesh.triangles, options, note);
-    });
+    shape_ = brep.faces.empty() ? Shape::mesh(mesh.vertices, mesh.triangles, options)
+                                : brep.mesh(mesh.vertices, mesh.triangles, options, note);
 }
 
 std::shared_ptr<const Geometry> Prototype::geometry() {

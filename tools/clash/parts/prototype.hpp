@@ -16,6 +16,8 @@ public:
 
     const Surface &surface() const { return surface_; }
     const vde::collision::Shape &shape();
+    /// Makes the shape without timing that, so that any thread may.
+    void make_shape();
     std::shared_ptr<const Geometry> geometry();
 
     /// The edges with a triangle on one side only. A B-rep solid has none, whatever its triangles.

@@ -63,7 +63,7 @@ std::string finding_table(const Report &report) {
     for (const auto &[first, size] : groups) {
         const Finding &found = report.findings[first];
         text += printed("%4zu  %-9s %9.3f %9.3f  ", first + 1, kind_name(found.kind), found.depth, found.distance);
-        text += printed("%10.4f ", found.gap) + error_cell(found.gap_error) + "  ";
+        text += printed("%10.4f ", std::abs(found.gap) < 5e-5 ? 0.0 : found.gap) + error_cell(found.gap_error) + "  ";
         if (report.has_volumes) text += measure_cell(found.volume()) + measure_cell(found.area);
         if (found.status) text += printed("%-11s", status_name(*found.status));
         text += padded(printable(parts[found.a].name)) + printable(parts[found.b].name);

@@ -183,6 +183,9 @@ public:
         return made;
     }
 
+    /// Sewing changes tolerances in place, and a solid needs none.
+    bool suits_threads() const override { return shape_.ShapeType() == TopAbs_SOLID; }
+
 private:
     static double scale_of(const Placement &stretch) {
         return std::max({stretch.axes[0].norm(), stretch.axes[1].norm(), stretch.axes[2].norm()});
