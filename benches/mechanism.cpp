@@ -1,4 +1,4 @@
-// A mechanism beside a host that does the same with a world's own calls: an arm of four links among posts.
+// A mechanism beside a host that does the same with a world's own calls: an arm of four links among handwheels.
 #include "parts.hpp"
 #include "timing.hpp"
 
@@ -17,11 +17,13 @@ struct Cell {
     std::optional<Mechanism> mechanism;
 
     Cell() {
-        const Part tube = bush(12, 20, 50, 48, 16), ring = handwheel(96, 48);
+        const Part tube = bush(12, 20, 50, 48, 16);
+        Part ring = handwheel(96, 48);
+        for (Point3D &vertex : ring.vertices) vertex *= 50;
         const Shape link = Shape::mesh(tube.vertices, tube.triangles),
-                    post = Shape::mesh(ring.vertices, ring.triangles);
-        for (int at = 0; at < 60; at++)
-            world.add(post, Pose::translation({620 * std::cos(at), 620 * std::sin(at), 12.0 * at - 200}));
+                    wheel = Shape::mesh(ring.vertices, ring.triangles);
+        for (int at = 0; at < 20; at++)
+            world.add(wheel, Pose::translation({380 * std::cos(at), 380 * std::sin(at), 25.0 * at}));
         std::vector<Mechanism::Joint> joints;
         std::vector<Mechanism::Link> carried;
         for (std::uint32_t at = 0; at < links; at++) {
@@ -29,6 +31,7 @@ struct Cell {
                                                         Pose::translation({0, 0, at ? link_length : 0}),
                                                         at ? at - 1 : VDE_NO_INDEX));
             arm.push_back(world.add(link));
+            if (at > 0) world.set_pair_ignored(arm[at - 1], arm[at]);
             carried.push_back({arm.back(), at, Pose::translation({0, 0, link_length / 2})});
         }
         mechanism.emplace(world, joints, carried);
@@ -82,6 +85,13 @@ int main() {
                  each_move(40, [&](int at) { cell.host_sweep(states[at], states[at + 1], margin); }),
                  each_move(4, [&](int at) { (void)cell.mechanism->clearance(move(at), accuracy); }),
                  each_move(4, [&](int at) { cell.host_sweep(states[at], states[at + 1], 0); })});
+    int hits = 0, late = 0;
+    for (int at = 0; at < 40; at++) {
+        const auto hit = cell.mechanism->cast(move(at), margin);
+        hits += hit.has_value();
+        late += !hit && cell.host_sweep(states[at], states[at + 1], margin) <= margin;
+    }
+    std::printf("%d of 40 moves hit, and the host finds %d more\n", hits, late);
     const char *names[] = {"within", "cast", "clearance"};
     for (int at = 0; at < 3; at++)
         print_at_least((std::string(names[at]) + ": the host's time over ours").c_str(),
