@@ -3,7 +3,10 @@
 pub mod call;
 pub mod faults;
 pub mod input;
+pub mod lathe;
 pub mod part;
+pub mod polyhedra;
+pub mod stage;
 
 pub use vde_collision::fuzz::abi::*;
 pub use vde_collision::fuzz::*;
