@@ -89,6 +89,46 @@ fn blocks_share_their_cubes_and_squares_however_they_are_meshed() {
     }
 }
 
+/// The volume of a mesh that is between -9 and 9, as it shares that with a box.
+fn whole_volume(triangles: &[Triangle]) -> f64 {
+    volume(at(&solid(triangles), STILL), at(&Spec::Box(v(9, 9, 9)).shape(), STILL))
+}
+
+#[test]
+fn shells_that_overlap_and_share_faces_count_once() {
+    let boxes = [(v(1, 0, 1), v(2, 2, 3)), (v(1, 2, 2), v(2, 3, 3)), (v(1, 2, 1), v(2, 3, 3))];
+    let mut triangles = boxes.map(|(min, max)| cuboid(min, max, 1)).concat();
+    let (cavity, mut random) = (cuboid(v(1.75, 1.5, 2), v(1.25, 0.5, 1.5), 1), Random::new(420));
+    for round in 0..20 {
+        assert!((whole_volume(&triangles) - 6.0).abs() < 1e-12, "{round}");
+        assert!((whole_volume(&[&triangles[..], &cavity].concat()) - 5.75).abs() < 1e-12, "{round}");
+        random.0.shuffle(&mut triangles);
+    }
+}
+
+#[test]
+fn cubes_that_share_faces_count_once_however_often_each_is_stored() {
+    let mut random = Random::new(421);
+    for round in 0..60 {
+        let mut cubes = Blocks::random(&mut random, 5, 3).cubes(true);
+        let count = cubes.len() as f64;
+        cubes.extend(cubes.clone().into_iter().filter(|_| random.below(4) <= round % 4));
+        let triangles: Vec<Triangle> = cubes.iter().flat_map(|cube| cuboid(cube.min, cube.max, 1)).collect();
+        assert!((whole_volume(&triangles) - count).abs() < 1e-11, "{round}: {cubes:?}");
+    }
+}
+
+#[test]
+fn the_error_of_a_volume_covers_the_apex_of_a_cone() {
+    let block = Spec::Box(v(12, 12, 12)).shape();
+    for (steps, radius) in (5..30).flat_map(|steps| [0.5, 1.0, 3.0].map(|radius| (steps, radius))) {
+        let profile = [[0.0, -1.0, 0.0], [radius, -1.0, 0.0], [0.0, 1.0, 0.0]];
+        let cone = revolved(&profile, Meshing { steps, is_nurbs: false }).shape();
+        let found = shared(at(&cone, STILL), at(&block, STILL)).unwrap();
+        assert!((found.volume - PI * radius * radius * 2.0 / 3.0).abs() <= found.error, "{steps} {radius}: {found:?}");
+    }
+}
+
 #[test]
 fn a_volume_is_symmetric_adds_up_is_enclosed_and_ends_with_an_escape() {
     let (mut random, mut overlaps) = (Random::new(411), 0);

@@ -16,8 +16,9 @@ const MAX_CELLS: usize = 1 << 16;
 
 const MAX_ROUNDS: usize = 24;
 
-/// Over a cell that turns by up to a radian, the quadratic misses less than this share of the sag's volume.
-const SAG_ERROR: f64 = pow2(-4);
+/// Over a cell that turns by up to a radian, the quadratic misses less than this share of the sag's volume. The
+/// worst is a cell at the apex of a cone, whose sag grows linearly. There it misses a ninth.
+const SAG_ERROR: f64 = pow2(-3);
 
 /// `depth` is that of the pair.
 pub fn measure(solids: &[TrueSolid; 2], chains: [Chain; 2], depth: f64, context: &Context) -> Result<Measure> {

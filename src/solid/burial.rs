@@ -29,7 +29,8 @@ pub enum Purpose {
 /// A part of a triangle that is not buried.
 pub struct Exposed {
     pub polygon: ClipPolygon,
-    /// One over the number of shells that have this part of the boundary.
+    /// One over the number of shells that have this part of the boundary. It is negative if the material is in
+    /// front, where the part takes back one of several that lie on each other.
     pub share: f64,
 }
 
@@ -196,11 +197,13 @@ impl Burial<'_> {
     fn share(&self, face: &Face, point: &Vec3) -> Option<f64> {
         let around = |side: f64| self.boundary.solid.surroundings(self.boundary.mesh, None, &face.lift(point, side));
         let is_material = |side: f64| around(side).is_none_or(|around| around.winding() >= INSIDE);
-        if is_material(1.0) && is_material(-1.0) {
+        let faces_material = is_material(1.0);
+        if faces_material && is_material(-1.0) {
             return None;
         }
-        let behind = (self.purpose == Purpose::Measures).then(|| around(-1.0)).flatten();
-        Some(1.0 / behind.map_or(1.0, |behind| behind.layers()))
+        let side = if faces_material { 1.0 } else { -1.0 };
+        let inside = (self.purpose == Purpose::Measures).then(|| around(side)).flatten();
+        Some(-side / inside.map_or(1.0, |inside| inside.layers()))
     }
 
     fn is_within_one_shell(&self, face: &Face, region: &Region) -> bool {

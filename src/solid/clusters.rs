@@ -23,7 +23,8 @@ use crate::runtime::memory::{self, TryPush};
 #[derive(Clone, Copy)]
 pub enum Reading {
     /// Counted `weight` times, it is part of the closed shell of a cluster, which has so many `cells` of material.
-    Closed { cluster: u32, weight: i8, cells: u32 },
+    /// If the shell may wind more than once around those, `envelope` is its weight in their outward boundary.
+    Closed { cluster: u32, weight: i8, cells: u32, envelope: Option<i8> },
     /// It is an open shell.
     Open,
     /// It is part of a sheet whose two sides are cut into different triangles. Those that face along `normal` count.
@@ -37,6 +38,8 @@ struct Choice {
     stored: Option<usize>,
     /// Whether the search for its weights has turned most of the cluster over.
     is_turned: bool,
+    /// Whether it is a stored reading that winds around just the cells of material.
+    covers_cells: bool,
     volume: f64,
     /// Whether it leaves a patch without a border as a sheet.
     has_sheets: bool,
@@ -70,10 +73,12 @@ pub fn read(
     let mut readings = memory::filled(patches.list.len(), None)?;
     for wall in &complex.walls {
         let (choice, cluster) = (&choices[wall.cluster], &complex.clusters[wall.cluster]);
+        let [behind, ahead] = complex.material_beside(wall).map(i8::from);
         let closed = |weight: i8, is_turned: bool| Reading::Closed {
             cluster: wall.cluster as u32,
             weight: if is_turned { -weight } else { weight },
             cells: cluster.material_cells.max(1),
+            envelope: choice.covers_cells.then_some(behind - ahead),
         };
         readings[wall.patch] = Some(match (choice.stored, complex.material_beside(wall)) {
             _ if patches.list[wall.patch].border_edges > 0 => Reading::Open,
@@ -84,7 +89,7 @@ pub fn read(
                 let normal = first.and_then(|triangle| math::rough_normal(&topology.triangle(triangle)));
                 normal.map_or(Reading::Open, |normal| Reading::TwoSided { normal })
             }
-            (None, [behind, ahead]) => closed(i8::from(behind) - i8::from(ahead), cluster.faces_inwards()),
+            (None, _) => closed(behind - ahead, cluster.faces_inwards()),
         });
     }
     Ok(readings)
@@ -126,6 +131,7 @@ fn choose(
                 *choice = Choice {
                     stored: Some(stored.len()),
                     is_turned: kept < 0.0,
+                    covers_cells: fit == Fit::Covers,
                     volume: volume.abs(),
                     has_sheets: false,
                     ..*choice

@@ -66,10 +66,10 @@ impl SolidMesh {
         let (centre, scale) = (self.bounds().centre(), self.bounds().unit_scale());
         let (mut volume, mut area) = (0.0, 0.0);
         let mut measure = |index: u32, [a, b, c]: Triangle, share: f64| {
-            let weight = f64::from(shells.weights[index as usize]) * share;
+            let weight = f64::from(shells.weights[index as usize]) * share.abs();
             let vector_area = ((b - a) * scale).cross(&((c - a) * scale)) * (0.5 * weight);
             volume += ((a - centre) * scale).dot(&vector_area) / 3.0;
-            area += vector_area.norm();
+            area += vector_area.norm().copysign(share);
         };
         let mut is_measured = memory::filled(self.triangle_count(), false)?;
         burial::visit_all(boundary, Purpose::Measures, &mut |index, exposed, is_buried| {

@@ -35,13 +35,30 @@ pub struct Patch {
     pub stored_area: f64,
     /// The same without those that cancel each other.
     net_area: f64,
-    vote: f64,
+    votes: Votes,
+}
+
+/// Areas that face the way of a patch, less those that face against it.
+#[derive(Clone, Copy, Default)]
+struct Votes {
+    /// Of the triangles that are stored in one winding only.
+    one_sided: f64,
+    /// Of the others, by most of their copies and by their first.
+    most_copies: f64,
+    first_copies: f64,
 }
 
 impl Patch {
+    /// Positive if it is stored facing its own way. Where most of it is stored once for each side, a further copy of a
+    /// triangle has no say.
+    fn vote(&self) -> f64 {
+        let Votes { one_sided, most_copies, first_copies } = self.votes;
+        one_sided + TWO_SIDED_VOTE * first_copies + if self.multiplicity() == 0 { 0.0 } else { most_copies }
+    }
+
     /// Whether it is stored for each side, and the first copies face both ways.
     pub fn has_no_facing(&self) -> bool {
-        self.net_area == 0.0 && self.vote.abs() < 0.6 * TWO_SIDED_VOTE * self.area
+        self.multiplicity() == 0 && self.vote().abs() < 0.6 * TWO_SIDED_VOTE * self.area
     }
 
     /// How often most of it is stored facing one way. That is 0 for a face that two shells share.
@@ -97,14 +114,19 @@ impl Patches {
             patch.volume += ((a - centre) * scale).dot(&vector_area) * (1.0 / 3.0);
             patch.stored_area += area * f64::from(copies.total(triangle));
             patch.net_area += area * net.abs();
-            patch.vote += area * sign * if net == 0.0 { TWO_SIDED_VOTE } else { net.signum() };
+            if net == f64::from(copies.total(triangle)) {
+                patch.votes.one_sided += area * sign;
+            } else {
+                patch.votes.most_copies += area * sign * net.clamp(-1.0, 1.0);
+                patch.votes.first_copies += area * sign;
+            }
         }
-        if patches.list.iter().any(|patch| patch.vote < 0.0) {
+        if patches.list.iter().any(|patch| patch.vote() < 0.0) {
             for triangle in rings.triangles().map(|triangle| triangle as usize) {
                 patches.signs[triangle] *=
-                    if patches.list[patches.patch_of[triangle] as usize].vote < 0.0 { -1 } else { 1 };
+                    if patches.list[patches.patch_of[triangle] as usize].vote() < 0.0 { -1 } else { 1 };
             }
-            for patch in patches.list.iter_mut().filter(|patch| patch.vote < 0.0) {
+            for patch in patches.list.iter_mut().filter(|patch| patch.vote() < 0.0) {
                 (patch.volume, patch.vector_area) = (-patch.volume, -patch.vector_area);
             }
         }
@@ -143,7 +165,7 @@ impl Patches {
                 }
             }
         }
-        let (area, volume, stored_area, net_area, vote) = Default::default();
+        let (area, volume, stored_area, net_area, votes) = Default::default();
         let vector_area = Vec3::zeros();
         self.list.try_push(Patch {
             first_triangle,
@@ -154,7 +176,7 @@ impl Patches {
             volume,
             stored_area,
             net_area,
-            vote,
+            votes,
         })
     }
 

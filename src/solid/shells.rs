@@ -40,6 +40,8 @@ pub struct Shell {
     pub cells: u32,
     /// Whether it may be joined at non-manifold edges, and so may bury faces of its own.
     pub is_compound: bool,
+    /// Whether its triangles have weights in [`Shells::envelopes`].
+    pub has_envelope: bool,
     /// Whether it can surround points by itself, as a flat patch cannot.
     pub is_enclosing: bool,
     pub has_cavities: bool,
@@ -55,6 +57,9 @@ pub struct Shells {
     shell_of: Vec<u32>,
     /// By triangle: how often it counts. That is negative if it is stored facing into the material.
     pub weights: Vec<i8>,
+    /// By triangle of a shell that may wind more than once around its cells: its weight in their outward boundary.
+    /// Empty if there is no such shell.
+    pub envelopes: Vec<i8>,
     /// -1 if the open shells have been turned over, being inside out on the whole.
     pub open_sign: i8,
     pub copies: Copies,
@@ -71,7 +76,7 @@ impl Shells {
     ) -> Result<Self> {
         let count = topology.indices.len();
         let (shell_of, weights) = (memory::filled(count, NONE)?, memory::filled(count, 0)?);
-        let mut shells = Self { list: Vec::new(), shell_of, weights, open_sign: 1, copies };
+        let mut shells = Self { list: Vec::new(), shell_of, weights, envelopes: Vec::new(), open_sign: 1, copies };
         let mut remaining: Option<EdgeRings> = None;
         for round in 1..=ROUNDS {
             let rings = remaining.as_ref().unwrap_or(rings);
@@ -114,9 +119,13 @@ impl Shells {
             let (shell, weight) = match readings[at] {
                 None if is_closed[at] => (self.push(Role::Material, 1, patch.has_junctions || !is_first_round)?, 1),
                 None => continue,
-                Some(Reading::Closed { cluster, weight, cells }) => {
+                Some(Reading::Closed { cluster, weight, cells, envelope }) => {
                     if of_cluster[cluster as usize] == NONE {
                         of_cluster[cluster as usize] = self.push(Role::Material, cells, true)?;
+                    }
+                    self.list[of_cluster[cluster as usize] as usize].has_envelope = envelope.is_some();
+                    if envelope.is_some() && self.envelopes.is_empty() {
+                        self.envelopes = memory::filled(self.weights.len(), 0)?;
                     }
                     (of_cluster[cluster as usize], weight)
                 }
@@ -139,6 +148,9 @@ impl Shells {
                 Some(Reading::TwoSided { normal }) => i8::from(faces_along(normal)),
                 _ => weight * sign,
             };
+            if let Some(Reading::Closed { envelope: Some(envelope), .. }) = readings[patch as usize] {
+                self.envelopes[triangle] = envelope * sign;
+            }
             let shell = &mut self.list[shell as usize];
             shell.bounds = shell.bounds.union(&Aabb::of_triangle(&corners));
             shell.first_triangle = shell.first_triangle.min(triangle as u32);
@@ -155,6 +167,7 @@ impl Shells {
             first_triangle: NONE,
             cells,
             is_compound,
+            has_envelope: false,
             is_enclosing: true,
             has_cavities: false,
             has_no_facing: false,

@@ -3,7 +3,7 @@
 
 use super::caps;
 use super::edges::HalfEdge;
-use super::shells::Role;
+use super::shells::{Role, Shell};
 use super::{PosedSolidMesh, Solid};
 use crate::boolean::{self, Chain, ChainMesh, Facet};
 use crate::math::pow2;
@@ -42,50 +42,48 @@ impl Solid {
             Role::Cavity { of } => Some(of),
             Role::Open | Role::CavityOfOpen => Some(OPEN),
         };
-        let weighted = self.rings.triangles().filter(|&triangle| shells.weights[triangle as usize] != 0);
-        let mut by_body = memory::collect(weighted.filter_map(|triangle| Some([body_of(triangle)?, triangle])))?;
+        let mut by_body =
+            memory::collect(self.rings.triangles().filter_map(|triangle| Some([body_of(triangle)?, triangle])))?;
         sort::pairs(&mut by_body)?;
-        let (mut bodies, mut hollows, mut strays) = (Vec::new(), Vec::<Vec<Facet>>::new(), Vec::new());
+        let mut parts = Vec::new();
         let mut weights = memory::collect(shells.weights.iter().copied())?;
+        let mut envelopes = memory::collect(shells.envelopes.iter().copied())?;
         for run in by_body.chunk_by(|a, b| a[0] == b[0]) {
-            let triangles = run.iter().map(|item| item[1]);
-            let facet = |source: u32| Facet {
-                corners: topology.triangle(source),
-                weight: shells.weights[source as usize],
-                source,
+            let (number, triangles) = (run[0][0], run.iter().map(|item| item[1]));
+            let facet = |source: u32| {
+                let is_wound = |shell: &Shell| shell.has_envelope && matches!(shell.role, Role::Cavity { .. });
+                let at = source as usize;
+                let weight =
+                    if shells.of(source).is_some_and(is_wound) { -shells.envelopes[at] } else { shells.weights[at] };
+                (weight != 0).then(|| Facet { corners: topology.triangle(source), weight, source })
             };
-            let parts = match shells.list.get(run[0][0] as usize) {
-                None => caps::closed(self, mesh, &memory::collect(triangles.map(facet))?, context)?,
-                Some(shell) if shell.is_compound && !shell.has_cavities => {
-                    self.cycles(topology, triangles, &mut weights, context)?
-                }
-                Some(_) => memory::filled(1, memory::collect(triangles.map(facet))?)?,
+            let Some(shell) = shells.list.get(number as usize) else {
+                let closed = caps::closed(self, mesh, &memory::collect(triangles.filter_map(facet))?, context)?;
+                closed.into_iter().try_for_each(|part| parts.try_push(part))?;
+                continue;
             };
-            for part in parts {
-                if boolean::Mass::of(part.iter()).volume() < 0.0 { &mut hollows } else { &mut bodies }
-                    .try_push(part)?;
+            if !shell.is_compound {
+                parts.try_push(memory::collect(triangles.filter_map(facet))?)?;
+                continue;
             }
-        }
-        // A hollow with cracks is taken out of the smallest body around it, and not out of an island within it.
-        let boxes = memory::collect(bodies.iter().map(|body: &Vec<Facet>| Facet::bounds(body.iter())))?;
-        for hollow in hollows {
-            context.check_now()?;
-            let own = Facet::bounds(hollow.iter());
-            let around = boxes
-                .iter()
-                .zip(&mut bodies)
-                .filter(|(bounds, _)| bounds.grown(pow2(-10) * own.longest_side()).holds(&own));
-            match around.min_by(|a, b| a.0.longest_side().total_cmp(&b.0.longest_side())) {
-                Some((_, body)) => hollow.into_iter().try_for_each(|facet| body.try_push(facet))?,
-                None => strays.try_push(hollow)?,
+            // The envelope is taken apart by itself. It then hides whatever is made of the further windings within it.
+            let (own, mut layers) = (triangles.clone().filter(|&at| shells.number_of(at) == number), Vec::new());
+            if shell.has_envelope {
+                own.clone()
+                    .for_each(|at| weights[at as usize] = weights[at as usize].saturating_sub(envelopes[at as usize]));
+                layers.try_push(united(self.cycles(topology, own.clone(), &mut envelopes, context)?, context)?)?;
             }
+            layers.try_push(united(self.cycles(topology, own, &mut weights, context)?, context)?)?;
+            // A cavity is taken out of all the cells that it is in.
+            let cavities = triangles.filter(|&at| shells.number_of(at) != number).filter_map(facet);
+            parts.try_push(memory::collect(boolean::union(&mut layers, context)?.into_iter().chain(cavities))?)?;
         }
-        let all = boolean::union(&mut bodies, context)?;
-        memory::collect(all.into_iter().chain(strays.into_iter().flatten()))
+        united(parts, context)
     }
 
     /// Takes a shell that is joined at non-manifold edges apart into closed chains, since its cells may overlap. Each
-    /// grows across manifold edges first, and across another only if that is still open. It uses up the `weights`.
+    /// grows across manifold edges first, and across another only if that is still open. Edges at which it has a choice
+    /// come last, since a wrong one would join two cells. It uses up the `weights`.
     fn cycles(
         &self,
         topology: &Topology,
@@ -96,7 +94,7 @@ impl Solid {
         let (mut cycles, mut members) = (Vec::new(), rustc_hash::FxHashMap::<u32, i8>::default());
         for first in triangles {
             while weights[first as usize] != 0 {
-                let (mut cycle, mut edges, mut next) = (Vec::new(), [Vec::new(), Vec::new()], Some(first));
+                let (mut cycle, mut edges, mut next) = (Vec::new(), [const { Vec::new() }; 3], Some(first));
                 members.clear();
                 while let Some(source) = next.take() {
                     context.check()?;
@@ -108,14 +106,23 @@ impl Solid {
                     for edge in HalfEdge::of(source) {
                         edges[usize::from(self.rings.twin(edge).is_none())].try_push(edge)?;
                     }
-                    while let Some(edge) = next.is_none().then(|| edges[0].pop().or_else(|| edges[1].pop())).flatten() {
+                    while next.is_none()
+                        && let Some((rank, edge)) = (0..3).find_map(|rank| Some((rank, edges[rank].pop()?)))
+                    {
                         let balance = self.rings.balance(topology, edge, |at| members.get(&at).copied().unwrap_or(0));
                         let is_closing = |other: &HalfEdge| {
                             let rate = other.direction(topology) * i32::from(weights[other.triangle() as usize]);
                             i64::from(rate) * balance < 0
                                 && self.shells.number_of(other.triangle()) == self.shells.number_of(first)
                         };
-                        next = self.rings.around(edge).find(is_closing).map(HalfEdge::triangle);
+                        // A cycle that has a triangle twice winds twice around what is behind it.
+                        let all = || self.rings.around(edge).filter(is_closing).map(HalfEdge::triangle);
+                        let mut closing = all().filter(|other| !members.contains_key(other));
+                        next = closing.next().or_else(|| all().next());
+                        if rank < 2 && closing.next().is_some() {
+                            next = None;
+                            edges[2].try_push(edge)?;
+                        }
                     }
                 }
                 cycles.try_push(cycle)?;
@@ -123,4 +130,28 @@ impl Solid {
         }
         Ok(cycles)
     }
+}
+
+/// The union of closed chains. Those that face inwards are hollows in the others.
+fn united(parts: Vec<Vec<Facet>>, context: &Context) -> Result<Vec<Facet>> {
+    let (mut bodies, mut hollows, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+    for part in parts {
+        if boolean::Mass::of(part.iter()).volume() < 0.0 { &mut hollows } else { &mut bodies }.try_push(part)?;
+    }
+    // A hollow with cracks is taken out of the smallest body around it, and not out of an island within it.
+    let boxes = memory::collect(bodies.iter().map(|body: &Vec<Facet>| Facet::bounds(body.iter())))?;
+    for hollow in hollows {
+        context.check_now()?;
+        let own = Facet::bounds(hollow.iter());
+        let around = boxes
+            .iter()
+            .zip(&mut bodies)
+            .filter(|(bounds, _)| bounds.grown(pow2(-10) * own.longest_side()).holds(&own));
+        match around.min_by(|a, b| a.0.longest_side().total_cmp(&b.0.longest_side())) {
+            Some((_, body)) => hollow.into_iter().try_for_each(|facet| body.try_push(facet))?,
+            None => strays.try_push(hollow)?,
+        }
+    }
+    let all = boolean::union(&mut bodies, context)?;
+    memory::collect(all.into_iter().chain(strays.into_iter().flatten()))
 }

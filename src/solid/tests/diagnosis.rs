@@ -60,3 +60,25 @@ fn measures_keep_their_precision_at_any_size_and_place() {
         assert!(is_close(found.volume, 24.0 * scale * scale * scale) && is_close(found.area, 52.0 * scale * scale));
     }
 }
+
+#[test]
+fn a_third_copy_of_one_face_does_not_turn_a_two_sided_shell_over() {
+    let inner = cuboid(v(0.5, 1, 1), v(1.5, 2, 2), 1);
+    for extra in [&block()[..1], &inner[..2]] {
+        let both = [block(), inner.clone()].concat();
+        let found = rounded(&[both.clone(), flipped(&both), flipped(extra)].concat());
+        assert_eq!((found.cavities, found.volume), (0, 24.0));
+    }
+}
+
+#[test]
+fn copies_of_a_face_that_are_cut_and_wound_differently_are_measured_once() {
+    let mut random = Random::new(183);
+    for round in 0..400 {
+        let both = mistreated(&[block(), block()].concat(), &mut random, 6);
+        let is_extra = |triangle: &Triangle| triangle.iter().all(|corner| corner.z == 0.0) && random.below(2) == 0;
+        let extra: Vec<Triangle> = both.iter().copied().filter(is_extra).collect();
+        let found = rounded(&[both.clone(), flipped(&both), flipped(&extra)].concat());
+        assert!(found.is_estimate || (found.volume, found.area) == (24.0, 52.0), "round {round}: {found:?}");
+    }
+}
