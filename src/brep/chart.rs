@@ -97,11 +97,12 @@ impl<'a> Chart<'a> {
         }
     }
 
-    /// Whether a point of the surface is the image of one of the triangle.
+    /// A point of the surface, if it is the image of one of the triangle. One that is just beyond a side is moved onto
+    /// that, since the face may end there.
     ///
     /// Each chart is inverted by two equations that are linear in the weights. They say that the corners' places, as
     /// seen from the point, have their weighted mean at zero.
-    pub fn covers(&self, foot: &Foot) -> bool {
+    pub fn covered(&self, foot: &Foot) -> Option<Vec3> {
         let offsets = self.corners.map(|corner| corner - foot.point);
         let places = match &self.surface {
             Some(SurfaceRef::Spline(spline)) => {
@@ -110,7 +111,7 @@ impl<'a> Chart<'a> {
                 if let Some(along) = effects.iter().position(|&effect| effect == 0.0).map(|round| 1 - round) {
                     let middle = spline.knots[along].domain().iter().sum::<f64>() / 2.0;
                     let is_same_end = |k: usize| (self.parameters[k][along] < middle) == (foot.uv[along] < middle);
-                    return (0..3).any(|k| self.effects[k] == effects && is_same_end(k));
+                    return (0..3).any(|k| self.effects[k] == effects && is_same_end(k)).then_some(foot.point);
                 }
                 [0, 1, 2].map(|k| (self.parameters[k] - foot.uv).component_mul(&self.effects[k]))
             }
@@ -130,11 +131,13 @@ impl<'a> Chart<'a> {
         let areas = Vec3::from_fn(|k, _| places[(k + 1) % 3].perp(&places[(k + 2) % 3]));
         let weights = areas / areas.sum();
         // A point on a side is in both its triangles, whatever the rounding. The equations also hold at the antipode.
-        weights.iter().all(|&weight| weight >= -pow2(-30))
+        let is_covered = weights.iter().all(|&weight| weight >= -pow2(-30))
             && (self.is_flat()
                 || matches!(self.surface, Some(SurfaceRef::Spline(_)))
                 || norm(&(self.point(&weights) - foot.point))
-                    <= pow2(-16) * Aabb::of_triangle(&self.corners).longest_side())
+                    <= pow2(-16) * Aabb::of_triangle(&self.corners).longest_side());
+        let within = weights.sup(&Vec3::zeros());
+        is_covered.then(|| if weights.min() < -pow2(-44) { self.point(&(within / within.sum())) } else { foot.point })
     }
 
     /// The box of the parameters at some weights.

@@ -122,8 +122,10 @@ impl TrueFaces<'_> {
             normal,
             anchor,
         };
-        if let Some(foot) = foot.filter(|foot| self.has(triangle, &chart, foot)) {
-            return offer(at(foot.point, Feature::Face, foot.normal, foot.point));
+        if let Some((on_face, normal)) =
+            foot.and_then(|foot| Some((self.on_face(triangle, &chart, &foot)?, foot.normal)))
+        {
+            return offer(at(on_face, Feature::Face, normal, on_face));
         }
         for side in self.sides(triangle) {
             if let Some((on_edge, tangent, share)) = self.nearest_within(&chart, side, point) {
@@ -152,8 +154,8 @@ impl TrueFaces<'_> {
         (0..2).all(|k| (2.0 * low[k] - high[k]..=2.0 * high[k] - low[k]).contains(&uv[k]))
     }
 
-    /// Whether a point of the surface is in a triangle's part of the face.
-    fn has(self, triangle: u32, chart: &Chart, foot: &Foot) -> bool {
+    /// A point of the surface, if it is in a triangle's part of the face.
+    fn on_face(self, triangle: u32, chart: &Chart, foot: &Foot) -> Option<Vec3> {
         let is_in_lune = |side: &Side| {
             let (edge, share) = (&self.brep.edges[side.edge as usize], side.share(&chart.corners, &foot.point));
             (0.0..=1.0).contains(&share) && {
@@ -167,8 +169,9 @@ impl TrueFaces<'_> {
             let edge = &self.brep.edges[side.edge as usize];
             edge.cuts_off(side, &edge.inset(side, &foot.point, self.share(side, &foot.point)))
         };
-        (chart.covers(foot) || self.sides(triangle).iter().filter(|side| side.lune > 0.0).any(is_in_lune))
-            && !self.trims(triangle).any(cuts_off)
+        let in_lune =
+            || self.sides(triangle).iter().filter(|side| side.lune > 0.0).any(is_in_lune).then_some(foot.point);
+        chart.covered(foot).or_else(in_lune).filter(|_| !self.trims(triangle).any(cuts_off))
     }
 
     /// The nearest point of the edge along a side, its tangent, and how far along it is. `None` if that is an end.

@@ -97,7 +97,7 @@ pub fn finding(
         distance: 0.0,
         depth: 0.0,
         gap: gap.value,
-        gap_error: gap.error() + tolerances.depth.rounding_tolerance,
+        gap_error: max(gap.error(), tolerances.support_error) + tolerances.depth.rounding_tolerance,
         bounds: *gap,
         points: [Vec3::zeros(); 2],
         triangles: [None; 2],

@@ -32,7 +32,7 @@ pub fn evidence(
     if near.is_none_or(|near| near.distance > 0.0) && !may_be_inside([a, b], context)? {
         return near.map(gap).transpose();
     }
-    if [a, b].iter().all(|posed| posed.shape.has_faces() || !posed.shape.is_curved()) {
+    if are_known_by_faces([a, b]) {
         let deepest = SolidPair::new([a, b], tolerances.depth.rounding_tolerance, context)?.deepest(tolerances)?;
         return match deepest.clash(|| surface_distance(a, b, context))? {
             None => Ok(deepest.contact(near.map(gap).transpose()?)),
@@ -49,6 +49,11 @@ pub fn evidence(
     let distance = if is_duplicate { 0.0 } else { surface_distance(a, b, context)? };
     let gap = SignedGap::of_clash(&witness, tolerances.deflection, !tolerances.depth.is_first_enough);
     Ok(Some(Evidence { verdict: Verdict::Overlap { witness, distance, is_duplicate }, gap }))
+}
+
+/// Whether neither shape is known by its support points alone.
+pub fn are_known_by_faces(shapes: [PosedShape; 2]) -> bool {
+    shapes.iter().all(|posed| posed.shape.has_faces() || !posed.shape.is_curved())
 }
 
 /// For shapes that do not meet. A convex shape is then wholly on one side of a closed mesh.

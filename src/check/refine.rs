@@ -1,6 +1,6 @@
 //! The second step of the check: the depth or the distance that a pair's regions prove.
 
-use super::accuracy::{CURVED_DEPTH_ACCURACY, SHOWN_OVERLAP};
+use super::accuracy::{CURVED_DEPTH_ACCURACY, FACE_ACCURACY, SHOWN_OVERLAP};
 use super::classify::{Evidence, SignedGap, Verdict};
 use super::depth::{self, Depth, DepthQuery, Witness};
 use super::faces::SolidPair;
@@ -30,11 +30,21 @@ pub fn evidence(
             let bound = math::max(-contact.gap, 0.0);
             let found = if is_worth_showing(bound, tolerances) { shallow_convex_depth(a, b, &contact)? } else { 0.0 };
             let mut gap = SignedGap::of_gap(closest.distance, [found, bound], 0.0);
-            if found > 0.0 && (a.shape.is_curved() || b.shape.is_curved()) {
-                let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
+            let is_curved = a.shape.is_curved() || b.shape.is_curved();
+            let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
+            if found > 0.0 && is_curved {
                 gap.high = math::min(gap.value + CURVED_DEPTH_ACCURACY * size, 0.0);
             }
-            Ok(Some(Evidence { verdict: Verdict::Gap { closest, normal: contact.normal }, gap }))
+            // Where rims meet, the move that parts them says little about the depth.
+            let is_wide = gap.error() > FACE_ACCURACY * tolerances.contact && is_worth_showing(bound, tolerances);
+            if is_wide && (a.shape.has_faces() || b.shape.has_faces()) && curved::are_known_by_faces([a, b]) {
+                let pair = SolidPair::new([a, b], tolerances.depth.rounding_tolerance, context)?;
+                let deepest = pair.deepest(tolerances)?;
+                gap = if !deepest.is_clash && deepest.gap.error() < gap.error() { deepest.gap } else { gap };
+            }
+            // On curved shapes the contact has points of its own, and its normal is not quite along the closest ones.
+            let normal = closest.direction(pow2(-26) * size).filter(|_| is_curved).unwrap_or(contact.normal);
+            Ok(Some(Evidence { verdict: Verdict::Gap { closest, normal }, gap }))
         }
         Regions::TrueFaces => {
             SolidPair::new([a, b], tolerances.depth.rounding_tolerance, context)?.evidence(tolerances)

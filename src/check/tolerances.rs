@@ -26,6 +26,8 @@ pub struct CheckTolerances {
     pub contact: f64,
     /// A pair that is farther apart is not reported.
     pub max_distance: f64,
+    /// The error of a gap that comes from the support points of a curved shape, and otherwise 0.
+    pub support_error: f64,
     /// A bound that passes one of these lengths by no more than this leaves no doubt. For exact triangles, none does.
     slack: f64,
 }
@@ -63,8 +65,16 @@ impl CheckTolerances {
         } else {
             f64::INFINITY
         };
-        let mut tolerances =
-            Self { depth, deflection, true_depth, contact, max_distance: max(contact, options.clearance), slack };
+        let support_error = if a.shape.is_curved() || b.shape.is_curved() { 2.0 * least } else { 0.0 };
+        let mut tolerances = Self {
+            depth,
+            deflection,
+            true_depth,
+            contact,
+            max_distance: max(contact, options.clearance),
+            support_error,
+            slack,
+        };
         if a.shape.is_brep() || b.shape.is_brep() {
             // A file rounds its faces, so what was drawn to equal a limit is a little to either side of it.
             let rounding = max(least, rounding_tolerance);

@@ -16,6 +16,9 @@ use arrayvec::ArrayVec;
 /// The vertices that are tried for one that is outside the other solid.
 const OUTSIDE_TRIALS: usize = 12;
 
+/// Enough to get from the size of a pair to the least accuracy.
+const BISECTIONS: usize = 34;
+
 #[derive(Clone, Copy)]
 pub struct DistanceGoal {
     /// The distances at which the verdict changes, in order. Nothing beyond the last matters.
@@ -159,15 +162,16 @@ impl Search<'_> {
                 gap = probe.gap(&mut subject, other.triangle, need(self), &mut guides, false)?;
             }
             if gap <= need(self) && !std::mem::replace(&mut is_sampled, true) {
-                let Some(first) =
-                    probe.sample(&piece, &math::weights_in(&subject.patch.corners(), &other.point), false)?
-                else {
-                    continue;
-                };
-                let second = probe.improve(&piece, &mut subject, &first, Aim::Nearest)?.map_or(first, |next| next.0);
+                let start = math::weights_in(&subject.patch.corners(), &other.point);
+                let Some(first) = probe.sample(&piece, &start, false)? else { continue };
+                let (second, end) =
+                    probe.improve(&piece, &mut subject, &first, Aim::Nearest)?.unwrap_or((first, start));
                 let better = if Aim::Nearest.cost(&second) < Aim::Nearest.cost(&first) { second } else { first };
                 let returned = self.probes[1 - probe.side].returned(&better)?;
                 [first, second].into_iter().chain(returned).for_each(|sample| self.offer(sample));
+                if first.location.is_inside != second.location.is_inside {
+                    self.bisect(probe, &piece, if first.location.is_inside { [start, end] } else { [end, start] })?;
+                }
                 if self.is_over() {
                     return Ok(());
                 }
@@ -188,6 +192,21 @@ impl Search<'_> {
                 return self.queue.push(-max(near[0].gap, 0.0), piece);
             }
             self.low = min(self.low, gap);
+        }
+        Ok(())
+    }
+
+    /// Seeks the point at which a piece enters the other solid, between weights that are inside and outside that.
+    /// Splitting pieces would reach it only after all others along the curve in which the surfaces cross.
+    fn bisect(&mut self, probe: &Probe, piece: &Piece, mut ends: [Vec3; 2]) -> Result<()> {
+        for _ in 0..BISECTIONS {
+            let middle = (ends[0] + ends[1]) / 2.0;
+            let Some(sample) = (!self.is_over()).then(|| probe.sample(piece, &middle, false)).transpose()?.flatten()
+            else {
+                break;
+            };
+            ends[usize::from(!sample.location.is_inside)] = middle;
+            self.offer(sample);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::brep::{Knots, SplineSurface, Surface, Uv};
+use crate::mesh::Separation;
 use crate::testing::breps::{Meshing, Model, holed_plate, revolved};
 use std::f64::consts::FRAC_PI_2 as QUARTER;
 
@@ -334,5 +335,48 @@ fn a_gap_that_equals_a_limit_is_within_it_in_any_pose() {
             Some(kind),
             "round {round}"
         );
+    }
+}
+
+fn true_gap(a: &Shape, b: &Shape, pose: &Pose, accuracy: f64) -> (Separation, f64) {
+    let (a, b) = (PosedShape { shape: a, pose: &Pose::IDENTITY }, PosedShape { shape: b, pose });
+    true_distance(a, b, f64::INFINITY, accuracy, &Context::default()).unwrap().unwrap()
+}
+
+#[test]
+fn surfaces_that_cross_all_round_have_no_distance() {
+    let mut random = Random::new(315);
+    for (kind, gap) in [4, 7].into_iter().flat_map(|kind| [-2e-3, -1e-4, -1e-5].map(|gap| (kind, gap))) {
+        let ([a, b], relative) = fit(kind, 4.0, gap, &mut random);
+        let (closest, error) = true_gap(&a, &b, &relative, 1e-8);
+        assert!(closest.distance <= error && error <= 2e-8, "fit {kind}: {closest:?} {error}");
+    }
+}
+
+/// The pose at which the rim of a cylinder of radius 1 and half height 1 faces that of another across a gap.
+fn rim_to_rim(gap: f64, random: &mut Random) -> Pose {
+    let (rod, turned, dir) = (Spec::Cylinder(1.0, 1.0), pose(random.rotation(), Vec3::zeros()), random.direction());
+    turned.moved_to(&(rod.tip(&Pose::IDENTITY, &dir) + dir * gap - rod.tip(&turned, &-dir)))
+}
+
+#[test]
+fn witnesses_do_not_pass_the_rims_of_their_faces() {
+    let (mut random, rod) = (Random::new(316), Spec::Cylinder(1.0, 1.0).shape());
+    for round in 0..200 {
+        let (closest, error) = true_gap(&rod, &rod, &rim_to_rim(2e-10, &mut random), 1e-4);
+        let beyond = closest.points[0].xy().norm().max(closest.points[0].z.abs()) - 1.0;
+        assert!((closest.distance - 2e-10).abs() <= error + 1e-14 && beyond < 1e-12, "{round}: {closest:?} {error}");
+    }
+}
+
+#[test]
+fn round_native_shapes_have_a_true_and_narrow_bound_at_their_rims() {
+    let (mut random, rod) = (Random::new(317), Spec::Cylinder(1.0, 1.0).shape());
+    for round in 0..200 {
+        let gap = [0.002, -0.0009][round % 2];
+        let found = run(&rod, &Pose::IDENTITY, &rod, &rim_to_rim(gap, &mut random), 0.001, 0.05).unwrap();
+        // Rims that overlap are less deep than the move that parts them.
+        let is_true = found.gap + found.gap_error >= gap && found.gap - found.gap_error <= gap.max(0.0);
+        assert!(is_true && found.gap_error <= 1e-4, "{round}: {found:?}");
     }
 }
