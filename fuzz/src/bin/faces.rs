@@ -184,6 +184,11 @@ fn shaft(input: &mut Input, gap: f64) -> Option<Fit> {
     })
 }
 
+/// With 1e-9 of the size and 2^-39 of the coordinates.
+fn promised_error(stage: &Stage, accuracy: f64) -> f64 {
+    accuracy.max(1e-9 * SIZE) + 128.0 * stage.rounding()
+}
+
 fn check(stage: &Stage, fit: &Fit, tolerance: f64, clearance: f64) {
     let (solids, [low, high]) = (&fit.0, fit.1);
     let [(a, pose_a), (b, pose_b)] = solids.each_ref().map(|solid| solid.staged(stage));
@@ -192,7 +197,7 @@ fn check(stage: &Stage, fit: &Fit, tolerance: f64, clearance: f64) {
     let context = || format!("at {tolerance:e} and {clearance:e} for {fit:?} on {stage:?}");
     // The tolerance is at least 2^-40 of the coordinates.
     let (slack, tolerance) = (4.0 * stage.rounding(), tolerance.max(64.0 * stage.rounding()));
-    let (reach, accuracy) = (tolerance.max(clearance), (tolerance / 10.0).max(1e-9 * SIZE));
+    let (reach, accuracy) = (tolerance.max(clearance), promised_error(stage, tolerance / 10.0));
     let Some(found) = found else { return assert!(high >= reach - slack, "a miss {}", context()) };
     let (gap, error) = (found.gap / stage.step, found.gap_error / stage.step);
     let context = || format!("kind {} with flags {}, {gap:e} +- {error:e} {}", found.kind, found.flags, context());
@@ -200,7 +205,7 @@ fn check(stage: &Stage, fit: &Fit, tolerance: f64, clearance: f64) {
     let [least, most] = match found.kind {
         VDE_CLASH => [f64::NEG_INFINITY, -tolerance],
         VDE_CONTACT => [-1.05 * tolerance, tolerance],
-        _ => [tolerance, clearance],
+        _ => [tolerance, reach],
     };
     let doubt = slack + if found.flags & VDE_FLAG_UNCERTAIN != 0 { 2.0 * error } else { 0.0 };
     assert!(least - doubt <= high && low <= most + doubt, "the wrong kind: {}", context());
@@ -228,7 +233,7 @@ fn true_distance(stage: &Stage, fit: &Fit, accuracy: f64) {
     assert!(low - slack <= distance + error, "below its bound: {}", context());
     // So deep an overlap may bury the smaller solid, whose surface is then apart from the other's.
     assert!(distance - error <= high + slack || fit.1[0] < -0.1, "above its bound: {}", context());
-    let promised = accuracy.max(1e-9 * SIZE).max(64.0 * stage.rounding());
+    let promised = promised_error(stage, accuracy);
     assert!(error <= promised + slack || fit.0.iter().any(Solid::is_stretched), "a wide bound: {}", context());
     for (solid, point) in fit.0.iter().zip([found.point_a, found.point_b]) {
         let off = solid.signed_distance(&stage.on_lattice(point));

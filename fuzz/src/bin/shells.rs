@@ -2,7 +2,9 @@
 
 #![no_main]
 
+use std::ptr::null;
 use vde_collision_fuzz::blocks::{Blocks, MESHINGS, mistreated};
+use vde_collision_fuzz::call::ask;
 use vde_collision_fuzz::input::Input;
 use vde_collision_fuzz::meshes::{cuboid, flipped, grid};
 use vde_collision_fuzz::part::Part;
@@ -42,6 +44,12 @@ fn run(input: &mut Input) {
     assert!((volume - cubes.len() as f64).abs() <= true_area * stage.rounding(), "volume {volume} {}", context());
     // Gaps of 2^-20 of a shell count as closed, which takes as much off the faces beside them.
     assert!((area - true_area).abs() <= 1e-4 * true_area, "area {area} for {true_area} {}", context());
+
+    let all = stage.convex(&Spec::Box(v(3, 3, 3)), &moved(v(2, 2, 2)));
+    let shared =
+        ask(|out| unsafe { vde_shape_common(dirty.shape(), dirty.c_pose(), all.shape(), all.c_pose(), null(), out) });
+    let shared = shared.value().volume / stage.step.powi(3);
+    assert!((shared - cubes.len() as f64).abs() <= true_area * stage.rounding(), "shares {shared} {}", context());
 
     let mut random = input.random();
     for _ in 0..40 {

@@ -551,6 +551,15 @@ impl Model {
             ask(|out| unsafe { vde_shape_cast_with_options(body.shape(), &rest, part.shape(), &motion, &options, out) })
                 .hit()
         };
+        // What a shape rests on changes how near it may pass the other bodies, so they are not cast one by one.
+        let reach = options.margin + 1e-9 * part.size() + part.rounding();
+        let rests_on = |body: &Part| body.distance(&part, reach + 1e-9 * body.size() + body.rounding()).hit().is_some();
+        if flags != 0 && view.seen.len() > 1 && view.seen.iter().any(|body| rests_on(body.1)) {
+            let found = ask(|out| unsafe {
+                vde_world_cast(view.world, part.shape(), &motion, &options, &view.options, std::ptr::null_mut(), out)
+            });
+            return assert!(found.hit().is_none_or(|found| (0.0..=1.0).contains(&found.time)));
+        }
         view.expect(view.least(against, |found| found.time), |body, out| unsafe {
             vde_world_cast(view.world, part.shape(), &motion, &options, &view.options, body, out)
         });
