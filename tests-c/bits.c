@@ -1,6 +1,6 @@
 /* Prints a hash of the results of each kind of query. They must be the same for any number of threads, and
  * scripts/cross compares them between platforms. So the inputs come from integers and single operations, never libm. */
-#include "harness.h"
+#include "tour.h"
 
 #include <inttypes.h>
 
@@ -229,6 +229,8 @@ static void mechanisms(void) {
     vde_world_free(world);
 }
 
+static void tour(void) { CHECK((hash = tour_whole())); }
+
 static uint64_t hash_of(void (*queries)(void), uint32_t threads) {
     state = 1, hash = 0;
     mix_status(vde_set_thread_count(threads));
@@ -257,5 +259,7 @@ int main(void) {
     print("check", check);
     print("overlaps", overlaps);
     print("mechanisms", mechanisms);
+    tour_prepare();
+    print("tour", tour);
     return finish();
 }

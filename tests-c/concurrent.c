@@ -1,14 +1,15 @@
 /* Many threads ask new shapes and a new world at once, and so race for all that is made when it is first needed. */
 #define _GNU_SOURCE
 #include "awkward.h"
-#include "ring.h"
+#include "tour.h"
 
 #include <pthread.h>
 
-enum { THREADS = 8, QUERIES = 10, ROUNDS = 4 };
+enum { THREADS = 8, OWN_QUERIES = 10, QUERIES = OWN_QUERIES + TOUR_STOPS, ROUNDS = 4 };
 
-static vde_shape *ring, *rod, *box, *heaps[2];
+static vde_shape *ring, *disc, *box, *heaps[2];
 static vde_world *world;
+static tour_scene scene;
 static pthread_barrier_t start;
 
 static uint64_t answer(int query) {
@@ -24,6 +25,7 @@ static uint64_t answer(int query) {
     } out;
     uint64_t sum = 0;
     vde_status status;
+    if (query >= OWN_QUERIES) return tour_stops[query - OWN_QUERIES](&scene, &sum) >= 0 ? sum | 1 : 0;
     memset(&out, 0, sizeof out);
     switch (query) {
     case 0:
@@ -33,7 +35,7 @@ static uint64_t answer(int query) {
         status = vde_shape_check(ring, NULL, ring, &ring_tilt, NULL, &out.clash);
         break;
     case 2:
-        status = vde_shape_check(ring, NULL, rod, &ring_tilt, NULL, &out.clash);
+        status = vde_shape_check(ring, NULL, disc, &ring_tilt, NULL, &out.clash);
         break;
     case 3:
         status = vde_shape_raycast(box, &ring_tilt, &ray, INFINITY, &out.hit);
@@ -51,7 +53,7 @@ static uint64_t answer(int query) {
         status = vde_world_raycast(world, &ray, 0, INFINITY, NULL, &out.hit);
         break;
     case 8:
-        status = vde_world_distance(world, rod, &falling.start, INFINITY, NULL, NULL, &out.closest);
+        status = vde_world_distance(world, disc, &falling.start, INFINITY, NULL, NULL, &out.closest);
         break;
     default:
         status = vde_mesh_self_intersections(heaps[0], digest_pairs, &sum);
@@ -75,9 +77,10 @@ static void *ask(void *user) {
 
 static void ask_anew(Asker *askers, int count) {
     pthread_t threads[THREADS];
+    CHECK(tour_open(&scene) >= 0);
     ring = new_ring(20);
     awkward_pair(IDENTICAL, 1, 400, VDE_BUILDER_TOP_DOWN, heaps);
-    CHECK(vde_shape_new_cylinder(0.9, 0.2, &rod) == VDE_OK &&
+    CHECK(vde_shape_new_cylinder(0.9, 0.2, &disc) == VDE_OK &&
           vde_shape_new_box(&(vde_vec3){1, 1, 0.1}, &box) == VDE_OK);
     CHECK(vde_world_new(NULL, &world) == VDE_OK && !pthread_barrier_init(&start, NULL, (unsigned)count));
     for (int at = 0; at < 200; at++) {
@@ -87,18 +90,20 @@ static void ask_anew(Asker *askers, int count) {
     for (int at = 0; at < count; at++) CHECK(!pthread_create(threads + at, NULL, ask, askers + at));
     for (int at = 0; at < count; at++) CHECK(!pthread_join(threads[at], NULL));
     pthread_barrier_destroy(&start);
+    tour_close(&scene);
     vde_world_free(world);
-    vde_shape_release(ring), vde_shape_release(rod), vde_shape_release(box);
+    vde_shape_release(ring), vde_shape_release(disc), vde_shape_release(box);
     vde_shape_release(heaps[0]), vde_shape_release(heaps[1]);
 }
 
 int main(void) {
     Asker alone = {0}, crowd[THREADS];
+    tour_prepare();
     ask_anew(&alone, 1);
     for (int query = 0; query < QUERIES; query++) CHECK(alone.answers[query]);
     for (int round = 0; round < ROUNDS; round++) {
-        /* Each half starts with one query. */
-        for (int at = 0; at < THREADS; at++) crowd[at].first = round + at % 2 * ROUNDS;
+        /* Half of them start with one stop of the tour, and each other quarter with one query. */
+        for (int at = 0; at < THREADS; at++) crowd[at].first = at % 2 ? OWN_QUERIES + 1 + round : 2 * round + at / 2 % 2;
         ask_anew(crowd, THREADS);
         for (int at = 0; at < THREADS; at++) CHECK(!memcmp(crowd[at].answers, alone.answers, sizeof alone.answers));
     }

@@ -1,6 +1,7 @@
 /* The library in a host with unusual settings. On Linux each trial runs in a forked child, which also tests fork. */
 #define _GNU_SOURCE
 #include "confine.h"
+#include "tour.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct {
     vde_closest closest, to_callback;
     vde_gjk_result contact;
     size_t pairs;
+    uint64_t tour;
     vde_status statuses[10];
 } Answers;
 static Answers expected, found;
@@ -58,6 +60,7 @@ static void *answer(void *into) {
     out->statuses[7] = vde_ray_sphere_intersect(rays, &floor_.v0, NAN, NULL);
     out->statuses[8] = vde_shape_new_support(&a, NULL, &kept);
     out->statuses[9] = vde_shape_distance(mesh, NULL, kept, &away, INFINITY, &out->to_callback);
+    out->tour = tour_whole();
     vde_shape_release(kept);
     vde_shape_release(mesh);
     return NULL;
@@ -132,10 +135,11 @@ int main(void) {
     }
     for (int i = 0; i < RAYS; i++) rays[i] = (vde_ray){{tenths(100), tenths(100), -1}, {tenths(2), tenths(2), 1}};
     tilt = (vde_pose){{{0.8, -0.6, 0, 5}, {0.6, 0.8, 0, -3}, {0, 0, 1, 0.1}}};
+    tour_prepare();
     answer(&expected);
     const vde_status statuses[10] = {
         VDE_OK, VDE_OK, VDE_HIT, VDE_HIT, VDE_HIT, VDE_MISS, VDE_ERR_NOT_FINITE, VDE_ERR_NOT_FINITE, VDE_OK, VDE_HIT};
-    CHECK(!memcmp(expected.statuses, statuses, sizeof statuses));
+    CHECK(!memcmp(expected.statuses, statuses, sizeof statuses) && expected.tour);
 
     CHECK(holds_alone(rounding_down));
 #if defined(X86) || defined(__linux__)

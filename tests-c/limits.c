@@ -1,13 +1,14 @@
 /* The manual's table of limits. Each trial has a cap on its processor time, and little memory. */
 #define _GNU_SOURCE
 #include "confine.h"
-#include "ring.h"
+#include "tour.h"
 
 #include <sys/mman.h>
 
 /* A count that is refused is refused before any item is read. */
+static const void *unreadable;
+
 static int counts(void) {
-    const void *unreadable = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const vde_mesh_options singles = {.struct_size = sizeof singles, .vertex_type = VDE_VERTEX_FLOAT};
     const size_t triangles = ((size_t)1 << 29) + 1;
     vde_shape *shape = NULL;
@@ -19,6 +20,66 @@ static int counts(void) {
     CHECK_ERROR(VDE_ERR_LIMIT, "limit of 67108864 points", vde_shape_new_hull(unreadable, (1 << 26) + 1, &shape));
     CHECK_ERROR(VDE_ERR_LIMIT, "limit of 1024 threads", vde_set_thread_count(1025));
     return !shape;
+}
+
+static int true_faces(void) {
+    const size_t too_many = ((size_t)1 << 29) + 1;
+    static const double ends[2] = {0, 1};
+    static const uint32_t twice[2] = {2, 2};
+    const vde_knots line = {1, 0, 2, ends, twice, 2};
+    vde_shape *shape = NULL;
+    vde_surface *side = &tour_rod.faces[1].surface;
+    cap_memory(1 << 20);
+#define CHECK_ROD(words, ...)                                                                                          \
+    tour_prepare(), __VA_ARGS__, CHECK_ERROR(VDE_ERR_LIMIT, words, new_rod(&tour_rod, &shape))
+#define CHECK_KNOTS(words, ...)                                                                                        \
+    CHECK_ROD(words, side->kind = VDE_SURFACE_NURBS, side->spline = (vde_nurbs){{line, {__VA_ARGS__}}, unreadable, NULL})
+    CHECK_ROD("face_count", tour_rod.brep.faces = unreadable, tour_rod.brep.face_count = too_many);
+    CHECK_ROD("edge_count", tour_rod.brep.edges = unreadable, tour_rod.brep.edge_count = too_many);
+    CHECK_ROD("vertex_count", tour_rod.edges[1].vertices = unreadable, tour_rod.edges[1].vertex_count = too_many);
+    CHECK_ROD("radius", side->radius = 2e30);
+    CHECK_ROD("at least 1e-30", describe_rod(&tour_rod, 1e-31, 1e-31));
+    CHECK_KNOTS("limit of 25", 26, 0, 27, unreadable, NULL, 54);
+    CHECK_KNOTS("limit of 1048576 control points", 1, 0, (1 << 20) + 1, unreadable, NULL, (1 << 20) + 3);
+    return !shape;
+}
+
+static int assemblies(void) {
+    const vde_rule rule = {.struct_size = sizeof rule, .id = 1 << 24};
+    const vde_body_set set = {.struct_size = sizeof set, .bodies = unreadable, .body_count = (size_t)1 << 46};
+    vde_world *world = NULL;
+    vde_node node = VDE_NO_INDEX;
+    cap_memory(1 << 20);
+    CHECK(vde_world_new(NULL, &world) == VDE_OK);
+    for (int level = 0; level < 256; level++) CHECK(vde_world_add_node(world, node, NULL, &node) == VDE_OK);
+    CHECK_ERROR(VDE_ERR_LIMIT, "limit of 256", vde_world_add_node(world, node, NULL, &node));
+    CHECK_ERROR(VDE_ERR_LIMIT, "2^24", vde_world_set_class_rule(world, 0, 1, &rule));
+    CHECK_ERROR(VDE_ERR_LIMIT, "any memory", vde_world_any_pair_within(world, &set, NULL, 1));
+    return 1;
+}
+
+static int mechanisms(void) {
+    enum { COUNT = 1100 };
+    static vde_joint chain[COUNT];
+    static double swings[COUNT];
+    tour_scene scene;
+    vde_mechanism *made = NULL;
+    for (uint32_t at = 0; at < COUNT; at++) {
+        chain[at] = (vde_joint){VDE_JOINT_PRISMATIC, at - 1, moved(0, 0, 0), {0, 0, 1}, 0, {0, 0}};
+        swings[at] = at % 2 * 65536.0;
+    }
+    tour_prepare();
+    CHECK(tour_open(&scene) >= 0);
+    const vde_world *world = scene.world;
+    cap_memory(1 << 20);
+    CHECK_ERROR(VDE_ERR_LIMIT, "joint_count", vde_mechanism_new(world, unreadable, (1 << 20) + 1, NULL, 0, NULL, &made));
+    CHECK_ERROR(VDE_ERR_LIMIT, "link_count", vde_mechanism_new(world, chain, 1, unreadable, (1 << 27) + 1, NULL, &made));
+    CHECK_ERROR(VDE_ERR_LIMIT, "joints[1024]", vde_mechanism_new(world, chain, COUNT, NULL, 0, NULL, &made));
+    CHECK_ERROR(VDE_ERR_LIMIT, "state_count", vde_mechanism_cast(scene.arm, unreadable, (1 << 26) + 1, 0, NULL, NULL));
+    CHECK_ERROR(VDE_ERR_LIMIT, "steps and radians", vde_mechanism_cast(scene.arm, swings, COUNT, 0, NULL, NULL));
+    swings[1]++;
+    CHECK_ERROR(VDE_ERR_LIMIT, "in one step", vde_mechanism_cast(scene.arm, swings, 2, 0, NULL, NULL));
+    return !made;
 }
 
 /* Ten million triangles need a gigabyte. Their indices are all zero, and take no real memory. */
@@ -120,7 +181,11 @@ static int bodies(void) {
 }
 
 int main(void) {
+    unreadable = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(holds_in_child(counts));
+    CHECK(holds_in_child(true_faces));
+    CHECK(holds_in_child(assemblies));
+    CHECK(holds_in_child(mechanisms));
     CHECK(holds_in_child(huge_mesh));
     CHECK(holds_in_child(most_threads));
     CHECK(holds_in_child(coordinates));

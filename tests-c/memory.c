@@ -3,7 +3,7 @@
 #define _GNU_SOURCE
 #include "awkward.h"
 #include "confine.h"
-#include "ring.h"
+#include "tour.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,6 +15,7 @@ static struct {
     vde_vec3 *corners;
     vde_shape *ring, *needles[2], *ball, *cube;
     vde_world *world;
+    tour_scene tour;
 } scene;
 
 /* Of all that a job has been given. */
@@ -103,15 +104,9 @@ static vde_status check_against(const vde_shape *other) {
 static vde_status check(void) { return check_against(scene.ring); }
 static vde_status check_curved(void) { return check_against(scene.ball); }
 
-static int32_t digest_details(void *user, const vde_details *items, size_t count) {
-    (void)user, (void)count;
-    DIGEST(items->common), DIGEST(items->escape), DIGEST(items->area), DIGEST(items->region_count);
-    return 0;
-}
-
 static vde_status details_against(const vde_shape *other, uint32_t wanted) {
     const vde_clash_options options = {.struct_size = sizeof options, .tolerance = 0.01};
-    return vde_shape_describe(scene.ring, NULL, other, &ring_tilt, wanted, &options, digest_details, NULL);
+    return vde_shape_describe(scene.ring, NULL, other, &ring_tilt, wanted, &options, digest_details, &sum);
 }
 
 static vde_status details(void) { return details_against(scene.cube, 31); }
@@ -135,22 +130,8 @@ static vde_status sunk_cast(void) {
     return status;
 }
 
-static vde_status mechanism(void) {
-    const vde_joint joint = {VDE_JOINT_REVOLUTE, VDE_NO_INDEX, moved(2, 0, 2), {1, 0, 0}, 0, {0, 0}};
-    const vde_link link = {0, 0, moved(0, 1, 0)};
-    const double states[] = {0, -2};
-    vde_mechanism *made = NULL;
-    vde_path_hit hit;
-    uint8_t answers[2];
-    vde_status status = vde_mechanism_new(scene.world, &joint, 1, &link, 1, NULL, &made);
-    if (status >= 0) status = vde_mechanism_within(made, states, 2, 0.1, NULL, answers);
-    if (status >= 0) status = vde_mechanism_meetings(made, states, 2, 0.1, NULL, NULL, NULL);
-    if (status >= 0) status = vde_mechanism_clearance(made, states, 2, 0.1, NULL, &hit);
-    if (status >= 0) status = vde_mechanism_cast(made, states, 2, 0.1, NULL, &hit);
-    if (status > 0) DIGEST(hit), DIGEST(answers);
-    vde_mechanism_free(made);
-    return status;
-}
+static int stop;
+static vde_status tour(void) { return tour_stops[stop](&scene.tour, &sum); }
 
 static vde_status needles(void) {
     vde_closest closest;
@@ -247,7 +228,7 @@ typedef struct {
     vde_status (*run)(void);
     /* Of the ring, which has twice the square of that in triangles. A world has as many bodies. */
     size_t steps;
-    enum { RING, SOUP, TWO_NEEDLES, EMPTY_WORLD, NEW_WORLD, MOVED_WORLD } needs;
+    enum { RING, SOUP, TWO_NEEDLES, TOUR, EMPTY_WORLD, NEW_WORLD, MOVED_WORLD } needs;
 } Job;
 
 static const Job jobs[] = {
@@ -267,7 +248,7 @@ static const Job jobs[] = {
     {"curved details", curved_details, 4, RING},
     {"cast", cast, 12, RING},
     {"sunk cast", sunk_cast, 6, RING},
-    {"mechanism", mechanism, 2, NEW_WORLD},
+    {"tour", tour, 3, TOUR},
     {"needles", needles, 50, TWO_NEEDLES},
     {"bodies", bodies, 40, EMPTY_WORLD},
     {"collisions", collisions, 30, NEW_WORLD},
@@ -290,6 +271,7 @@ static void set_scene(void) {
     CHECK(vde_shape_new_cylinder(0.9, 0.2, &scene.ball) == VDE_OK && vde_world_new(NULL, &scene.world) == VDE_OK);
     if (job->needs == RING) vde_shape_new_mesh(scene.corners, 3 * scene.count, NULL, scene.count, NULL, &scene.ring);
     if (job->needs == TWO_NEEDLES) awkward_pair(NEEDLES, 1, scene.count, VDE_BUILDER_TOP_DOWN, scene.needles);
+    if (job->needs == TOUR) tour_close(&scene.tour), CHECK(tour_open(&scene.tour) >= 0);
     if (job->needs >= NEW_WORLD) CHECK(bodies() == VDE_OK);
     if (job->needs == MOVED_WORLD) {
         const vde_body first = 0;
@@ -361,11 +343,13 @@ int main(void) {
     /* So that what has been freed, or set aside for a thread, does not get round a cap. */
     CHECK(mallopt(M_ARENA_MAX, 1) && mallopt(M_MMAP_THRESHOLD, 1 << 14) && mallopt(M_TOP_PAD, 0));
 #endif
+    tour_prepare();
     for (uint32_t threads = 1; threads <= 2; threads++)
-        for (job = jobs; job < jobs + sizeof jobs / sizeof *jobs; job++) {
-            const int holds = vde_set_thread_count(threads) == VDE_OK && holds_in_child(survives);
-            if (!holds) printf("%s, on %u threads:\n", job->name, threads);
-            CHECK(holds);
-        }
+        for (job = jobs; job < jobs + sizeof jobs / sizeof *jobs; job++)
+            for (stop = 0; stop < (job->needs == TOUR ? TOUR_STOPS : 1); stop++) {
+                const int holds = vde_set_thread_count(threads) == VDE_OK && holds_in_child(survives);
+                if (!holds) printf("%s %d, on %u threads:\n", job->name, stop, threads);
+                CHECK(holds);
+            }
     return finish();
 }

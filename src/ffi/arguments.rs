@@ -40,6 +40,14 @@ pub unsafe fn read<T: Argument>(pointer: *const T, name: &str) -> Result<T::Chec
     unsafe { borrow(pointer, name) }?.check().about(name)
 }
 
+/// Refuses the count of an array, before any of its items is read.
+pub fn check_count(count: usize, limit: usize, name: &str) -> Result<()> {
+    if count > limit {
+        fail!(Limit, "{name}: {count} is more than the limit of {limit}");
+    }
+    Ok(())
+}
+
 /// Checks that `count` items, `stride` bytes apart, could be an array. It may be NULL when it is empty.
 #[inline(always)]
 pub fn array<T>(pointer: *const T, count: usize, stride: usize, name: &str) -> Result<NonNull<T>> {

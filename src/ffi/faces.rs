@@ -1,6 +1,6 @@
 //! The true faces that a mesh was made from, in the terms of STEP (ISO 10303-42).
 
-use super::arguments::{check_flags, read_growable, read_options, required, slice, write_hit};
+use super::arguments::{check_count, check_flags, read_growable, read_options, required, slice, write_hit};
 use super::boundary::{Host, boundary};
 use super::mesh::{borrow_mesh, read_mesh, vde_mesh_options};
 use super::shape::{create, vde_shape};
@@ -152,6 +152,9 @@ pub struct vde_brep {
     pub user: *mut c_void,
 }
 
+/// The most faces, edges, or vertices along one edge.
+const MAX_ITEMS: usize = 1 << 29;
+
 /// An array that may be NULL, and is then empty.
 unsafe fn optional_slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
     // SAFETY: the caller's contract.
@@ -245,6 +248,7 @@ impl vde_curve {
 
 impl vde_edge {
     unsafe fn read(&self, vertices: &[Vec3], base: u32) -> Result<EdgeInput> {
+        check_count(self.vertex_count, MAX_ITEMS, "vertex_count")?;
         // SAFETY: the caller's contract.
         let (curve, indices, parameters) = unsafe {
             let count = self.vertex_count;
@@ -270,6 +274,8 @@ unsafe fn attach(mesh: Mesh, brep: &vde_brep, vertices: &[Vec3], base: u32, host
     unsafe {
         let count = mesh.triangle_count();
         check_flags(brep.reserved, 0, "reserved")?;
+        check_count(brep.face_count, MAX_ITEMS, "face_count")?;
+        check_count(brep.edge_count, MAX_ITEMS, "edge_count")?;
         let read_face = |face: &vde_face| FaceInput {
             surface: face.surface.read().transpose(),
             tolerance: face.tolerance,

@@ -1,7 +1,7 @@
 //! Mechanisms, and the queries on their states and paths.
 
 use super::arguments::{
-    Argument, borrow, check_flags, handle_output, out_slice, read_options, required, slice, write_hit,
+    Argument, borrow, check_count, check_flags, handle_output, out_slice, read_options, required, slice, write_hit,
 };
 use super::boundary::{boundary, free, visit_all};
 use super::progress::{vde_progress_fn, with_context};
@@ -10,10 +10,11 @@ use super::threads::read_thread_config;
 use super::types::{VDE_NO_INDEX, vde_body, vde_pose, vde_vec3};
 use super::world::{inspect, vde_world};
 use crate::math::{MAX_COORDINATE, check_direction, check_range, check_size};
-use crate::mechanism::{Joint, JointKind, Link, MAX_JOINTS, Mechanism, Meeting, Path, PathHit, States};
+use crate::mechanism::{Joint, JointKind, Link, MAX_JOINTS, MAX_STATES, Mechanism, Meeting, Path, PathHit, States};
 use crate::runtime::context::Context;
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::memory;
+use crate::world::MAX_BODIES;
 use libc::c_void;
 
 /// For `vde_joint.kind`: its value is an angle in radians, of any size.
@@ -162,9 +163,8 @@ pub unsafe extern "C" fn vde_mechanism_new(
     unsafe {
         inspect(world, &|world| {
             check_flags(read_options(options)?.reserved, 0, "options: reserved")?;
-            if joint_count > MAX_JOINTS {
-                fail!(Limit, "joint_count: {joint_count} is more than the limit of {MAX_JOINTS} joints");
-            }
+            check_count(joint_count, MAX_JOINTS, "joint_count")?;
+            check_count(link_count, MAX_BODIES, "link_count")?;
             let joints = checked(slice(joints, joint_count, "joints")?, "joints")?;
             let mechanism = Mechanism::new(world, joints, &checked(slice(links, link_count, "links")?, "links")?)?;
             handle_output(out)?.write(Box::into_raw(Box::new(vde_mechanism(mechanism))));
@@ -212,6 +212,7 @@ unsafe fn with_states(
         check_flags(options.flags, VDE_PATH_FROM_CONTACT, "options: flags")?;
         check_flags(options.reserved, 0, "options: reserved")?;
         check_size(options.tolerance).about("options: tolerance")?;
+        check_count(count, MAX_STATES, "state_count")?;
         let values = slice(states, count.saturating_mul(mechanism.width()), "states")?;
         let mut states = States::new(mechanism, values, count, are_joined)?;
         with_context(read_thread_config(options.thread_count, None)?, options.progress, options.user, |context| {

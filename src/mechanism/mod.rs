@@ -14,7 +14,7 @@ mod tests;
 pub use linkage::{Joint, JointKind, MAX_JOINTS};
 pub use meetings::Meeting;
 pub use path::{Path, PathHit};
-pub use states::States;
+pub use states::{MAX_STATES, States};
 
 use crate::math::{Aabb, Pose};
 use crate::runtime::context::Context;

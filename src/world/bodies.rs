@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 const MAX_IDS: usize = BodyId::MAX as usize;
 
 /// The most bodies: half the slots, since removed bodies never hold more slots than the others.
-const MAX_BODIES: usize = MAX_BOXES / 2;
+pub const MAX_BODIES: usize = MAX_BOXES / 2;
 
 const NO_SLOT: u32 = u32::MAX;
 

@@ -20,7 +20,7 @@ mod slabs;
 mod tests;
 mod trial;
 
-pub use bodies::{BodyOptions, BoundsKind, fat_bounds};
+pub use bodies::{BodyOptions, BoundsKind, MAX_BODIES, fat_bounds};
 pub use filter::PairFilter;
 pub use findings::Watcher;
 pub use motion::{Slide, SunkIn};
