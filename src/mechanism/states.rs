@@ -12,6 +12,9 @@ use crate::runtime::memory;
 use crate::world::BodyPair;
 use rustc_hash::FxHashMap;
 
+/// The most states in one call.
+pub const MAX_STATES: usize = 1 << 26;
+
 /// The states in one job.
 const GROUP: usize = 64;
 
@@ -47,7 +50,8 @@ impl<'a> States<'a> {
             return Ok(());
         }
         self.dragging = CastOptions { margin: 0.0, from_contact: Some(tolerance), takes_solids: true };
-        let (mechanism, reach) = (self.mechanism, max(motion::MAX_STOP_GAP * margin, tolerance));
+        // A pair that an earlier cast has stopped is in contact, and none that is farther apart.
+        let (mechanism, reach) = (self.mechanism, max((1.0 + motion::GAP_TOLERANCE) * margin, tolerance));
         let first = Span::new(mechanism, [self.at(0); 2], 0, [0.0, 1.0])?;
         // Facets that stand for touching faces may be their deflections apart.
         let widest = 2.0 * mechanism.world.greatest_deflection();

@@ -222,6 +222,19 @@ fn a_shaft_may_turn_in_its_bush_until_its_collar_lands() {
 }
 
 #[test]
+fn only_a_pair_that_starts_where_a_cast_may_stop_is_in_contact() {
+    let slide = Joint { kind: JointKind::Prismatic { axis: Vec3::x() }, ..hinge(Vec3::z(), Vec3::zeros()) };
+    let blocks = vec![block(v(-1, 0, 0), v(0, 1, 1)), block(v(0, 0, 0), v(1, 1, 1))];
+    let (mechanism, context) = (Rig::simple(blocks, slide).mechanism().unwrap(), Context::default());
+    for (start, is_stopped) in [(1.0009, false), (1.002, true), (1.009, true)] {
+        let values = [start, 0.5];
+        let mut states = States::new(&mechanism, &values, 2, true).unwrap();
+        states.keep_contacts(1.0, 0.0, &context).unwrap();
+        assert_eq!(Path::new(states).unwrap().cast(1.0, &context).unwrap().is_some(), is_stopped, "{start}");
+    }
+}
+
+#[test]
 fn a_bad_linkage_or_state_is_refused_by_its_index() {
     let fresh = || Rig::simple(vec![block(v(0, 0, 0), v(1, 1, 1))], hinge(Vec3::z(), Vec3::zeros()));
     let fault = |change: &dyn Fn(&mut Rig)| {

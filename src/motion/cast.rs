@@ -31,7 +31,7 @@ pub struct Outcome {
 pub const MAX_STOP_GAP: f64 = 1.01;
 
 /// The fraction of the margin by which a cast may stop short of it.
-const GAP_TOLERANCE: f64 = 1.0 / 1024.0;
+pub const GAP_TOLERANCE: f64 = 1.0 / 1024.0;
 
 // The search distance for leaves exceeds the margin by twice the gap tolerance.
 const _: () = assert!(1.0 + 2.0 * GAP_TOLERANCE < MAX_STOP_GAP);

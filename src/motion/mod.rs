@@ -13,7 +13,7 @@ mod soundings;
 mod tests;
 mod tolerances;
 
-pub use cast::{CastOptions, MAX_STOP_GAP, cast, first_at_margin, first_within};
+pub use cast::{CastOptions, GAP_TOLERANCE, MAX_STOP_GAP, cast, first_at_margin, first_within};
 pub use footing::{Footing, Sunk};
 pub use impact::Impact;
 pub use tolerances::least_overlap;
