@@ -130,6 +130,20 @@ fn the_error_of_a_volume_covers_the_apex_of_a_cone() {
 }
 
 #[test]
+fn a_fillet_that_is_smaller_than_the_sag_of_its_triangles_has_its_volume() {
+    let block = Spec::Box(v(12, 12, 12)).shape();
+    for (steps, r) in [5, 7, 12].into_iter().flat_map(|steps| [0.02, 0.25].map(|r| (steps, r))) {
+        let profile =
+            [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 1.0 - r, 0.0], [3.0 - r, 1.0, PI / 2.0], [0.0, 1.0, 0.0]];
+        let disc = revolved(&profile, Meshing { steps, is_nurbs: false }).shape();
+        // By Pappus, the corner's square goes and its quarter circle comes back.
+        let exact = 9.0 * PI - 2.0 * PI * r * r * (3.0 - r / 2.0 - PI / 4.0 * (3.0 - r) - r / 3.0);
+        let found = shared(at(&disc, STILL), at(&block, STILL)).unwrap();
+        assert!((found.volume - exact).abs() <= found.error.min(0.005 * exact), "{steps} {r}: {found:?} for {exact}");
+    }
+}
+
+#[test]
 fn a_volume_is_symmetric_adds_up_is_enclosed_and_ends_with_an_escape() {
     let (mut random, mut overlaps) = (Random::new(411), 0);
     for round in 0..60 {

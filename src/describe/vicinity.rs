@@ -104,12 +104,12 @@ impl<'a> Vicinity<'a> {
         memory::reserve(middles, 3 * (cells.len() - first))?;
         for is_of_curves in [true, false] {
             for (cell, side) in cells[first..].iter().flat_map(|cell| (0..3).map(move |side| (cell, side))) {
-                let (edge, weights) = (cell.edge(side), (cell.domain[side] + cell.domain[(side + 1) % 3]) / 2.0);
+                let (edge, ends) = (cell.edge(side), [cell.domain[side], cell.domain[(side + 1) % 3]]);
                 if cell.source != NO_SOURCE && !middles.contains_key(&edge) {
                     let flat = (vertices[edge[0] as usize] + vertices[edge[1] as usize]) / 2.0;
                     let point = match is_of_curves {
-                        true => solid.faces.onto_edge(cell.source, &weights, &flat),
-                        false => Some(solid.faces.onto_surface(cell.source, &weights, &flat)),
+                        true => solid.faces.onto_edge(cell.source, &((ends[0] + ends[1]) / 2.0), &flat),
+                        false => Some(solid.faces.onto_surface(cell.source, &ends, &flat)),
                     };
                     middles.extend(point.map(|at| (edge, Middle { sag: at - flat, vertex: UNSPLIT, is_fixed: false })));
                 }

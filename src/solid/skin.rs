@@ -117,9 +117,10 @@ impl Solid {
                         };
                         // A cycle that has a triangle twice winds twice around what is behind it.
                         let all = || self.rings.around(edge).filter(is_closing).map(HalfEdge::triangle);
-                        let mut closing = all().filter(|other| !members.contains_key(other));
-                        next = closing.next().or_else(|| all().next());
-                        if rank < 2 && closing.next().is_some() {
+                        let fresh = || all().filter(|other| !members.contains_key(other));
+                        // The triangles of one shell are mostly stored together.
+                        next = fresh().min_by_key(|other| other.abs_diff(edge.triangle())).or_else(|| all().next());
+                        if rank < 2 && fresh().nth(1).is_some() {
                             next = None;
                             edges[2].try_push(edge)?;
                         }

@@ -136,7 +136,11 @@ fn tip_to_tip(input: &mut Input, gap: f64) -> Option<Fit> {
     let (a, b, dir) = (Solid::any_turned(input), Solid::any_turned(input), direction(input));
     let origin = a.tip(&dir) + dir * gap - b.tip(&-dir);
     let b = b.at(origin);
-    let shown = a.signed_distance(&b.tip(&-dir)).min(b.signed_distance(&a.tip(&dir)));
+    let at_most = |solid: &Solid, point: Vec3| {
+        let least = solid.signed_distance(&point);
+        least.max(least * solid.stretch.max() / solid.stretch.min())
+    };
+    let shown = at_most(&a, b.tip(&-dir)).min(at_most(&b, a.tip(&dir)));
     Some(([a, b], [gap, if gap < 0.0 { shown.clamp(gap, -gap) } else { gap }]))
 }
 
@@ -184,6 +188,11 @@ fn shaft(input: &mut Input, gap: f64) -> Option<Fit> {
     })
 }
 
+/// Whether the faces are free-form, or the tolerance is about a millionth of the pair's size.
+fn may_run_out_of_work(solids: &[Solid; 2], tolerance: f64) -> bool {
+    solids.iter().any(Solid::is_stretched) || tolerance < 5e-5
+}
+
 /// With 1e-9 of the size and 2^-39 of the coordinates.
 fn promised_error(stage: &Stage, accuracy: f64) -> f64 {
     accuracy.max(1e-9 * SIZE) + 128.0 * stage.rounding()
@@ -212,9 +221,8 @@ fn check(stage: &Stage, fit: &Fit, tolerance: f64, clearance: f64) {
     if found.flags & VDE_FLAG_CROSSING != 0 {
         return;
     }
-    // Free-form faces may reach the limit on work.
     let promised = if low < -50.0 * tolerance { accuracy.max(-0.08 * low) } else { accuracy };
-    assert!(error <= promised + slack || solids.iter().any(Solid::is_stretched), "a wide bound: {}", context());
+    assert!(error <= promised + slack || may_run_out_of_work(solids, tolerance), "a wide bound: {}", context());
     for (solid, point) in solids.iter().zip([found.point_a, found.point_b]) {
         let off = solid.signed_distance(&stage.on_lattice(point));
         assert!(if gap > 0.0 { off.abs() } else { off } <= error + slack, "a point {off:e} off: {}", context());
@@ -234,7 +242,7 @@ fn true_distance(stage: &Stage, fit: &Fit, accuracy: f64) {
     // So deep an overlap may bury the smaller solid, whose surface is then apart from the other's.
     assert!(distance - error <= high + slack || fit.1[0] < -0.1, "above its bound: {}", context());
     let promised = promised_error(stage, accuracy);
-    assert!(error <= promised + slack || fit.0.iter().any(Solid::is_stretched), "a wide bound: {}", context());
+    assert!(error <= promised + slack || may_run_out_of_work(&fit.0, 10.0 * accuracy), "a wide bound: {}", context());
     for (solid, point) in fit.0.iter().zip([found.point_a, found.point_b]) {
         let off = solid.signed_distance(&stage.on_lattice(point));
         assert!(off.abs() <= error + slack, "a point {off:e} off: {}", context());

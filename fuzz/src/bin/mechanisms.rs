@@ -258,15 +258,16 @@ fn cast(_: &mut Input, machine: &Machine, margin: f64) {
 
 /// A pair that starts clear stops at the margin. One that starts with no overlap gets no deeper than the tolerance.
 fn cast_from_contact(input: &mut Input, machine: &Machine, margin: f64) {
+    // A cast from a clash makes up to a thousand checks in a radian, which would leave no time for the rest.
+    let check = |[a, b]: Pair| machine.part(a, 0.0).check(&machine.part(b, 0.0), &options!(vde_clash_options {}));
+    if machine.pairs().any(|pair| check(pair).hit().is_some_and(|found| found.kind == VDE_CLASH)) {
+        return;
+    }
     let tolerance = input.pick(&[0.01, 0.0, 1e-4]) * machine.step;
     let hit = machine.cast(margin, &options!(vde_path_options { flags: VDE_PATH_FROM_CONTACT, tolerance }));
     let end = hit.as_ref().map_or(f64::INFINITY, |hit| hit.time);
     for pair in machine.pairs() {
         let starts_clear = machine.is_clear(pair, 0.0, margin.max(tolerance));
-        let start = machine.part(pair[0], 0.0).check(&machine.part(pair[1], 0.0), &options!(vde_clash_options {}));
-        if start.hit().is_some_and(|found| found.kind == VDE_CLASH) {
-            continue;
-        }
         for time in machine.samples().filter(|&time| time < end) {
             let is_late = if starts_clear {
                 machine.is_within(pair, time, margin)

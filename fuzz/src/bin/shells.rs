@@ -41,9 +41,10 @@ fn run(input: &mut Input) {
     let cubes = blocks.cubes(true);
     let (volume, area) = (found.volume / stage.step.powi(3), found.area / stage.step.powi(2));
     let true_area = blocks.skin().len() as f64 / 2.0;
-    assert!((volume - cubes.len() as f64).abs() <= true_area * stage.rounding(), "volume {volume} {}", context());
-    // Gaps of 2^-20 of a shell count as closed, which takes as much off the faces beside them.
-    assert!((area - true_area).abs() <= 1e-4 * true_area, "area {area} for {true_area} {}", context());
+    // Between shells, a gap of 2^-20 of their size is closed. So is a wider one, if they seem to be in single precision.
+    let slack = if dirt.has_overlaps { (pow2(24) * stage.rounding()).min(1.0 / 64.0) } else { stage.rounding() };
+    assert!((volume - cubes.len() as f64).abs() <= true_area * slack, "volume {volume} {}", context());
+    assert!((area - true_area).abs() <= slack.max(1e-4) * true_area, "area {area} for {true_area} {}", context());
 
     let all = stage.convex(&Spec::Box(v(3, 3, 3)), &moved(v(2, 2, 2)));
     let shared =
@@ -120,7 +121,7 @@ fn soiled(input: &mut Input, blocks: &Blocks, mut triangles: Vec<Triangle>, dirt
     }
     triangles.extend(copies);
     if chooses(input, "buried sheet") {
-        triangles.extend(grid(1, 1, |i, j| min + v(0.375, 0.125 + 0.5 * i as f64, 0.125 + 0.75 * j as f64)));
+        triangles.extend(grid(1, 1, |i, j| min + v(0.4375, 0.125 + 0.5 * i as f64, 0.125 + 0.75 * j as f64)));
     }
     if chooses(input, "collapsed") {
         let [a, b, _] = triangles[random.below(triangles.len())];
