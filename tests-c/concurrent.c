@@ -103,7 +103,8 @@ int main(void) {
     for (int query = 0; query < QUERIES; query++) CHECK(alone.answers[query]);
     for (int round = 0; round < ROUNDS; round++) {
         /* Half of them start with one stop of the tour, and each other quarter with one query. */
-        for (int at = 0; at < THREADS; at++) crowd[at].first = at % 2 ? OWN_QUERIES + 1 + round : 2 * round + at / 2 % 2;
+        for (int at = 0; at < THREADS; at++)
+            crowd[at].first = at % 2 ? OWN_QUERIES + 1 + round : 2 * round + at / 2 % 2;
         ask_anew(crowd, THREADS);
         for (int at = 0; at < THREADS; at++) CHECK(!memcmp(crowd[at].answers, alone.answers, sizeof alone.answers));
     }

@@ -33,7 +33,8 @@ static int true_faces(void) {
 #define CHECK_ROD(words, ...)                                                                                          \
     tour_prepare(), __VA_ARGS__, CHECK_ERROR(VDE_ERR_LIMIT, words, new_rod(&tour_rod, &shape))
 #define CHECK_KNOTS(words, ...)                                                                                        \
-    CHECK_ROD(words, side->kind = VDE_SURFACE_NURBS, side->spline = (vde_nurbs){{line, {__VA_ARGS__}}, unreadable, NULL})
+    CHECK_ROD(words, side->kind = VDE_SURFACE_NURBS,                                                                   \
+              side->spline = (vde_nurbs){{line, {__VA_ARGS__}}, unreadable, NULL})
     CHECK_ROD("face_count", tour_rod.brep.faces = unreadable, tour_rod.brep.face_count = too_many);
     CHECK_ROD("edge_count", tour_rod.brep.edges = unreadable, tour_rod.brep.edge_count = too_many);
     CHECK_ROD("vertex_count", tour_rod.edges[1].vertices = unreadable, tour_rod.edges[1].vertex_count = too_many);
@@ -72,8 +73,10 @@ static int mechanisms(void) {
     CHECK(tour_open(&scene) >= 0);
     const vde_world *world = scene.world;
     cap_memory(1 << 20);
-    CHECK_ERROR(VDE_ERR_LIMIT, "joint_count", vde_mechanism_new(world, unreadable, (1 << 20) + 1, NULL, 0, NULL, &made));
-    CHECK_ERROR(VDE_ERR_LIMIT, "link_count", vde_mechanism_new(world, chain, 1, unreadable, (1 << 27) + 1, NULL, &made));
+    CHECK_ERROR(VDE_ERR_LIMIT, "joint_count",
+                vde_mechanism_new(world, unreadable, (1 << 20) + 1, NULL, 0, NULL, &made));
+    CHECK_ERROR(VDE_ERR_LIMIT, "link_count",
+                vde_mechanism_new(world, chain, 1, unreadable, (1 << 27) + 1, NULL, &made));
     CHECK_ERROR(VDE_ERR_LIMIT, "joints[1024]", vde_mechanism_new(world, chain, COUNT, NULL, 0, NULL, &made));
     CHECK_ERROR(VDE_ERR_LIMIT, "state_count", vde_mechanism_cast(scene.arm, unreadable, (1 << 26) + 1, 0, NULL, NULL));
     CHECK_ERROR(VDE_ERR_LIMIT, "steps and radians", vde_mechanism_cast(scene.arm, swings, COUNT, 0, NULL, NULL));

@@ -64,8 +64,11 @@ static inline vde_status new_tour_sheet(vde_shape **out) {
     static const double knots[6] = {0, 0, 0, 1, 1, 1}, uvs[12] = {0, 0, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1};
     const vde_knots along = {.degree = 2, .control_point_count = 3, .values = knots, .count = 6};
     const vde_face face = {.surface = {.kind = VDE_SURFACE_NURBS, .spline = {{along, along}, net, NULL}}};
-    const vde_brep brep = {
-        .struct_size = sizeof brep, .triangle_faces = triangle_faces, .corner_uvs = uvs, .faces = &face, .face_count = 1};
+    const vde_brep brep = {.struct_size = sizeof brep,
+                           .triangle_faces = triangle_faces,
+                           .corner_uvs = uvs,
+                           .faces = &face,
+                           .face_count = 1};
     return vde_shape_new_brep(net, 9, corners, 2, &brep, NULL, out);
 }
 

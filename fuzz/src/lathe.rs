@@ -8,7 +8,7 @@ use crate::*;
 use std::f64::consts::FRAC_PI_2;
 use std::ptr::null;
 
-/// As [`revolved`] takes it: each point is a radius, a height, and the angle by which the arc that ends there turns left.
+/// As [`revolved`] takes it: each point is a radius, a height, and the left turn of the arc that ends there.
 #[derive(Clone, Debug)]
 pub struct Profile(pub Vec<[f64; 3]>);
 

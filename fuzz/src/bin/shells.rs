@@ -41,7 +41,7 @@ fn run(input: &mut Input) {
     let cubes = blocks.cubes(true);
     let (volume, area) = (found.volume / stage.step.powi(3), found.area / stage.step.powi(2));
     let true_area = blocks.skin().len() as f64 / 2.0;
-    // Between shells, a gap of 2^-20 of their size is closed. So is a wider one, if they seem to be in single precision.
+    // Between shells, a gap of 2^-20 of their size is closed. So is a wider one in single precision.
     let slack = if dirt.has_overlaps { (pow2(24) * stage.rounding()).min(1.0 / 64.0) } else { stage.rounding() };
     assert!((volume - cubes.len() as f64).abs() <= true_area * slack, "volume {volume} {}", context());
     assert!((area - true_area).abs() <= slack.max(1e-4) * true_area, "area {area} for {true_area} {}", context());
