@@ -137,11 +137,6 @@ impl<'a> RelativeMotion<'a> {
         Self { slip: Some(slip), ..self }
     }
 
-    /// The same motion for frames that these two carry.
-    pub fn carrying(&self, trajectories: [&'a dyn Trajectory; 2]) -> Self {
-        Self { trajectories, middle: trajectories.map(|trajectory| trajectory.at(0.5)), slip: None, ..*self }
-    }
-
     /// The same motion, going on for up to `time` more, as far as its bounds stay useful.
     pub fn extended(&self, time: f64) -> Self {
         let most = min(pow2(20), 1.0 / (self.turn_rate + pow2(14) * self.distortion));
@@ -150,10 +145,6 @@ impl<'a> RelativeMotion<'a> {
 
     pub fn end(&self) -> f64 {
         self.end
-    }
-
-    pub fn trajectories(&self) -> [&'a dyn Trajectory; 2] {
-        self.trajectories
     }
 
     pub fn at(&self, time: f64) -> [Pose; 2] {

@@ -65,6 +65,7 @@ pub struct Linkage {
 
 /// What one joint does from one state to the next.
 #[derive(Clone, Copy)]
+#[allow(clippy::large_enum_variant, reason = "a box would be allocated for each state")]
 enum Move {
     /// The angle and the advance, each at the start and its change.
     Screw {

@@ -77,7 +77,7 @@ impl Mechanism {
         }
         let mut order = memory::collect(0..links.len())?;
         sort::by_key(&mut order, |&at| (links[at].body, at))?;
-        if let Some(&[first, second]) = order.array_windows().find(|[a, b]| links[*a].body == links[*b].body) {
+        if let Some(&[first, second]) = order.windows(2).find(|pair| links[pair[0]].body == links[pair[1]].body) {
             fail!(Invalid, "links[{second}]: body: {} is on links[{first}] already", links[first].body);
         }
         let (links, mut world) = (memory::collect(order.iter().map(|&at| links[at]))?, world.try_clone()?);

@@ -50,10 +50,10 @@ impl Impact {
         offer(closest.triangles, triangles_of(shapes, closest, tolerance)?)?;
         match shapes {
             _ if closest.distance > 0.0 => {}
-            [PosedShapeKind::Mesh(a), PosedShapeKind::Mesh(b)] => {
-                if mesh::few_pairs_where(a, b, &|_| true, MOST_PAIRS, context)?.is_some() {
-                    mesh::visit_pairs(a, b, |pair, triangles| offer(pair.map(Some), triangles.map(|own| Some(*own))))?;
-                }
+            [PosedShapeKind::Mesh(a), PosedShapeKind::Mesh(b)]
+                if mesh::few_pairs_where(a, b, &|_| true, MOST_PAIRS, context)?.is_some() =>
+            {
+                mesh::visit_pairs(a, b, |pair, triangles| offer(pair.map(Some), triangles.map(|own| Some(*own))))?;
             }
             [PosedShapeKind::Mesh(mesh), PosedShapeKind::Convex(body)]
             | [PosedShapeKind::Convex(body), PosedShapeKind::Mesh(mesh)] => {
