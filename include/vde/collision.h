@@ -250,7 +250,7 @@ typedef int32_t (*vde_parallel_for_fn)(void *user, vde_task_fn run, void *task, 
 typedef int32_t (*vde_progress_fn)(void *user, size_t done, size_t total);
 
 /**
- * The library's version, such as "0.1.0", as a static string.
+ * The library's version, such as "0.2.0", as a static string.
  */
 VDE_API const char *vde_version(void);
 

@@ -3,7 +3,7 @@
 use crate::runtime::simd;
 use libc::c_char;
 
-/// The library's version, such as "0.1.0", as a static string.
+/// The library's version, such as "0.2.0", as a static string.
 #[unsafe(no_mangle)]
 pub extern "C" fn vde_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -15,7 +15,7 @@ mod soundings;
 mod tests;
 mod tolerances;
 
-pub use cast::{CastOptions, MAX_STOP_GAP, cast, first_at_margin, first_within};
+pub use cast::{CastOptions, GAP_TOLERANCE, MAX_STOP_GAP, cast, first_at_margin, first_within};
 pub use drag::Drag;
 pub use footing::Sunk;
 pub use impact::Impact;
