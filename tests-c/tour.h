@@ -1,6 +1,6 @@
-/* A tour of the calls on true faces, overlaps, assemblies and mechanisms, for the tests that repeat calls under some
- * stress. Each stop digests its answers and changes nothing in the scene, so many threads may share one. It ends at its
- * first error, and does no arithmetic of its own. */
+/* A tour of the calls on true faces, overlaps, assemblies, mechanisms, compounds and points, for the tests that repeat
+ * calls under some stress. Each stop digests its answers and changes nothing in the scene, so many threads may share
+ * one. It ends at its first error, and does no arithmetic of its own. */
 #ifndef VDE_TESTS_TOUR_H
 #define VDE_TESTS_TOUR_H
 
@@ -214,9 +214,52 @@ static inline vde_status tour_mechanism(const tour_scene *scene, uint64_t *sum) 
     return status;
 }
 
-enum { TOUR_STOPS = 7 };
+static inline vde_status tour_compound(const tour_scene *scene, uint64_t *sum) {
+    const vde_profile_point profile[3] = {{0.1, 0, 0}, {0.2, 0.1, 0.1}, {0.2, 1, 0}};
+    const vde_motion rest = {moved(0, 0, 0), moved(0, 0, 0)}, falling = {moved(0.3, 0.3, 4), tour_tilt};
+    const vde_ray ray = {{0.1, 0.05, 9}, {0, 0, -1}};
+    vde_shape *cutter = NULL, *holder = NULL, *tool = NULL;
+    vde_status status = VDE_OK;
+    THEN(vde_shape_new_revolved(profile, 3, &cutter));
+    THEN(vde_shape_new_frustum(0.3, 0.4, 0.25, &holder));
+    const vde_child children[3] = {{cutter, rest.start}, {holder, moved(0, 0, 3)}, {scene->cubes, tour_above}};
+    THEN(vde_shape_new_compound(children, 3, &tool));
+    THEN_DIGEST(uint32_t, vde_compound_locate(tool, 7, NULL, &out));
+    THEN_DIGEST(vde_ray_hit, vde_shape_raycast_after(tool, NULL, &ray, 6, INFINITY, &out));
+    THEN_DIGEST(vde_ray_hit, vde_shape_raycast_after_batch(tool, NULL, &ray, 1, 7, INFINITY, &out));
+    THEN_DIGEST(vde_impact, vde_shape_cast(scene->cubes, &rest, tool, &falling, 0.01, &out));
+    THEN_DIGEST(vde_clash, vde_shape_check(scene->cubes, NULL, tool, &tour_tilt, &tour_check, &out));
+    THEN_DIGEST(vde_common, vde_shape_common(scene->cubes, NULL, tool, &tour_tilt, NULL, &out));
+    vde_shape_release(cutter), vde_shape_release(holder), vde_shape_release(tool);
+    return status;
+}
+
+static inline vde_status tour_solids(const tour_scene *scene, uint64_t *sum) {
+    const vde_vec3 point = {0.6, 0.4, 0.3}, normal = {0.1, 0.2, 1};
+    const vde_loop *loops;
+    size_t count;
+    vde_curves *section = NULL;
+    vde_status status = VDE_OK;
+    THEN_DIGEST(vde_signed_distance, vde_shape_signed_distance_batch(scene->cubes, NULL, &point, 1, NULL, &out));
+    THEN_DIGEST(vde_signed_distance, vde_world_signed_distance_batch(scene->world, &point, 1, NULL, NULL, NULL, &out));
+    THEN_DIGEST(char, vde_shape_intersect_solids(scene->cubes, NULL, scene->rod, &tour_tilt));
+    THEN_DIGEST(vde_closest, vde_shape_distance_solids(scene->sheet, NULL, scene->rod, &tour_above, 9, &out));
+    THEN_DIGEST(char, vde_world_intersect_solids(scene->world, scene->sheet, &tour_tilt, NULL, NULL, NULL));
+    THEN_DIGEST(vde_closest, vde_world_distance_solids(scene->world, scene->sheet, &tour_tilt, 9, NULL, NULL, &out));
+    for (int at = 0; at < 2; at++) {
+        THEN(vde_mesh_section(at ? scene->cubes : scene->sheet, NULL, at ? &point : cube_vertices + 1, &normal, 9,
+                              &section));
+        THEN(vde_curves_get_loops(section, &loops, &count));
+        if (status >= 0) digest(sum, loops, count * sizeof *loops);
+        vde_curves_free(section), section = NULL;
+    }
+    return status;
+}
+
+enum { TOUR_STOPS = 9 };
 static vde_status (*const tour_stops[TOUR_STOPS])(const tour_scene *, uint64_t *) = {
-    tour_making, tour_faces, tour_overlaps, tour_details, tour_questions, tour_assembly, tour_mechanism};
+    tour_making,   tour_faces,     tour_overlaps, tour_details, tour_questions,
+    tour_assembly, tour_mechanism, tour_compound, tour_solids};
 
 /* The digest of all stops in a new scene, or 0 after an error. */
 static inline uint64_t tour_whole(void) {

@@ -356,3 +356,23 @@ fn three_ribs_across_three_touch_in_nine_regions() {
     let across = solid(&mapped(&ribs, |at| v(at.y, at.x, 2.0 - at.z)));
     assert_eq!(details(at(&solid(&ribs), STILL), at(&across, STILL), 0.01, 0.0).1.regions.len(), 9);
 }
+
+#[test]
+fn a_large_pair_has_the_same_bits_on_any_threads() {
+    use crate::runtime::parallel::ThreadConfig;
+    use crate::testing::meshes::{cuboid, mesh};
+    let block = Shape::from(mesh(&cuboid(v(0, 0, 0), v(4, 4, 4), 38)));
+    // Four faces of each lie in the other's, so many of their triangles meet.
+    let poses = [Pose::IDENTITY, moved(v(0, 0, 1.05))];
+    let [a, b] = poses.each_ref().map(|pose| PosedShape { shape: &block, pose });
+    let [one, three] = [1, 3].map(|threads| {
+        let work = |context: &Context| {
+            let found = check::check(a, b, &CheckOptions { tolerance: 0.01, ..CheckOptions::default() }, context)?;
+            Ok((found.unwrap(), common(a, b, context)?.map(|common| (common.volume, common.centroid)).unwrap()))
+        };
+        Context::run(ThreadConfig::new(threads, None).unwrap(), None, work).unwrap()
+    });
+    assert_eq!(one, three);
+    let (found, (volume, _)) = one;
+    assert!((2.0 / 1.08..=2.0).contains(&found.depth) && (volume - 16.0 * 2.95).abs() < 1e-9, "{found:?} {volume}");
+}
