@@ -1425,7 +1425,7 @@ vde_status vde_shape_new_frustum(double bottom_radius,
 /**
  * Makes the solid that a profile sweeps about z. The points go upwards, and discs close the two ends.
  *
- * A profile that is not convex, by more than 1e-5 radians at a point, is `VDE_ERR_INVALID`.
+ * A profile that is not convex, by more than 1e-5 radians, is `VDE_ERR_INVALID`.
  */
 VDE_API vde_status vde_shape_new_revolved(const struct vde_profile_point *points, size_t count, struct vde_shape **out);
 

@@ -109,7 +109,7 @@ fn may_cover_each_other(survey: &Survey, reach: f64, rounding: f64) -> Result<bo
 /// Adds what the merged meshes tell to the finding of the leaves.
 fn with_union(shapes: [PosedShape; 2], found: Finding, options: &CheckOptions, context: &Context) -> Result<Finding> {
     let options = CheckOptions { clearance: 0.0, ..*options };
-    let Some(union) = super::check(shapes[0].merged()?, shapes[1].merged()?, &options, context)? else {
+    let Some(union) = super::check(shapes[0].merged(context)?, shapes[1].merged(context)?, &options, context)? else {
         return Ok(found);
     };
     let is_deeper = union.kind == ClashKind::Clash

@@ -110,7 +110,8 @@ impl Profile {
                 if start.x < -MAX_KINK || end.x < -MAX_KINK {
                     fail!(Invalid, "arc_radius: the arc to this point overhangs its ends");
                 }
-                (last, normal) = (next, end);
+                // Kinks must not add up, so each is measured from the farthest that the normal has turned.
+                (last, normal) = (next, if latitude(&end) > latitude(&normal) { end } else { normal });
                 stretches.try_push(stretch)
             };
             add().about_item("points", at)?;

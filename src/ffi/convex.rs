@@ -93,7 +93,7 @@ pub unsafe extern "C" fn vde_shape_new_frustum(
 
 /// Makes the solid that a profile sweeps about z. The points go upwards, and discs close the two ends.
 ///
-/// A profile that is not convex, by more than 1e-5 radians at a point, is `VDE_ERR_INVALID`.
+/// A profile that is not convex, by more than 1e-5 radians, is `VDE_ERR_INVALID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vde_shape_new_revolved(
     points: *const vde_profile_point,

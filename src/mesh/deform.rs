@@ -82,6 +82,7 @@ impl Mesh {
                     refit_history,
                     topology: TryOnce::new(),
                     obb_tree_cache,
+                    group_starts: Vec::new(),
                     ..*self
                 });
             }

@@ -64,6 +64,8 @@ pub struct Mesh {
     triangle_count: usize,
     /// How far the triangles may be from the surface that they stand for.
     pub deflection: f64,
+    /// The first triangle of each group but the first. Groups share no vertex, even where theirs are equal.
+    group_starts: Vec<u32>,
     source: Source,
     /// `None` for a tree as it was built.
     refit_history: Option<RefitHistory>,
@@ -212,6 +214,7 @@ impl Mesh {
             tree,
             triangle_count,
             deflection: 0.0,
+            group_starts: Vec::new(),
             source,
             refit_history: None,
             topology,
@@ -221,6 +224,15 @@ impl Mesh {
 
     pub fn with_deflection(self, deflection: f64) -> Self {
         Self { deflection, ..self }
+    }
+
+    /// For a mesh whose topology has not been asked for.
+    pub fn in_groups(self, group_starts: Vec<u32>) -> Self {
+        Self { group_starts, ..self }
+    }
+
+    pub fn group_of(&self, triangle: u32) -> usize {
+        self.group_starts.partition_point(|&start| start <= triangle)
     }
 
     pub fn topology(&self) -> Result<&Topology> {

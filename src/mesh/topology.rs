@@ -23,7 +23,17 @@ pub struct Topology {
 
 impl Topology {
     pub(super) fn new(mesh: &Mesh, context: &Context) -> Result<Self> {
-        let (vertices, indices) = weld(mesh.triangles_in_order()?, mesh.triangle_count, context)?;
+        let mut triangles = mesh.triangles_in_order()?;
+        let ends = || mesh.group_starts.iter().map(|&start| start as usize).chain([mesh.triangle_count]);
+        let mut weld_next = |count: usize| weld(triangles.by_ref().take(count), count, context);
+        let (mut vertices, mut indices) = weld_next(ends().next().unwrap_or(0))?;
+        for end in ends().skip(1) {
+            let ((more, own), first) = (weld_next(end - indices.len())?, vertices.len() as u32);
+            memory::reserve(&mut vertices, more.len())?;
+            memory::reserve(&mut indices, own.len())?;
+            vertices.extend(more);
+            indices.extend(own.iter().map(|corners| corners.map(|vertex| first + vertex)));
+        }
         let incidences =
             || indices.iter().zip(0..).flat_map(|(indices, triangle)| indices.map(|vertex| (vertex, triangle)));
         let vertex_triangles = Csr::new(vertices.len(), incidences)?;

@@ -210,7 +210,7 @@ impl<'a> Gauge<'a> {
             Ok(0.0)
         })?;
         if may_be_covered {
-            let merged = posed.merged()?;
+            let merged = posed.merged(self.context)?;
             let found = self.of_leaf(merged, [body, u32::MAX], point, limit)?;
             if found.distance < best.distance {
                 best = SignedDistance { triangle: posed.shape.host_triangle(found.triangle)?, ..found };

@@ -50,7 +50,7 @@ struct Leaf {
     first_piece: u32,
 }
 
-/// The surfaces of all leaves as one mesh, whose solid is the union of theirs.
+/// The surfaces of all leaves as the groups of one mesh, whose solid is the union of theirs.
 pub struct Merged {
     pub shape: Shape,
     /// By triangle.
@@ -140,22 +140,24 @@ impl Compound {
     }
 
     /// It is made when it is first needed. A round leaf is its inscribed polytope there.
-    pub fn merged(&self) -> Result<&Merged> {
+    pub fn merged(&self, context: &Context) -> Result<&Merged> {
         let merge = || {
-            let (mut triangles, mut pieces, mut deflection) = (Vec::new(), Vec::new(), 0.0);
+            let (mut triangles, mut pieces, mut starts, mut deflection) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
             for leaf in &self.leaves {
-                let (context, named) = (Context::default(), leaf.at(&Pose::IDENTITY));
-                let solid = leaf.posed().solid(&context)?;
+                context.check_now()?;
+                let (solid, named) = (leaf.posed().solid(context)?, leaf.at(&Pose::IDENTITY));
                 deflection = max(deflection, solid.mesh.deflection);
                 for index in (0..solid.mesh.triangle_count() as u32).filter(|&index| solid.counts(index)) {
-                    // A leaf that is inside out would be taken for a cavity in the one around it.
+                    // Open shells have one winding number between them, so all must face outwards.
                     let [a, b, c] = solid.posed_triangle(index);
                     let is_turned = (solid.solid.facing(index) < 0.0) != leaf.pose.is_mirror();
                     triangles.try_push(if is_turned { [a, c, b] } else { [a, b, c] })?;
                     pieces.try_push(named.piece(leaf.shape.mesh().map(|_| index)).unwrap_or_default())?;
                 }
+                starts.try_push(triangles.len() as u32)?;
             }
-            let shape = Mesh::of_triangles(&triangles)?.with_deflection(deflection).into();
+            starts.pop();
+            let shape = Mesh::of_triangles(&triangles)?.in_groups(starts).with_deflection(deflection).into();
             Ok(Box::new(Merged { shape, pieces }))
         };
         self.merged.get_or_try(merge).map(Box::as_ref)

@@ -102,7 +102,9 @@ impl Shape {
     /// What the host calls a triangle of [`Shape::surface`]. Those of a convex shape are our own, and mean nothing to it.
     pub fn host_triangle(&self, triangle: Option<u32>) -> Result<Option<u32>> {
         Ok(match (self, triangle) {
-            (Self::Compound(compound), Some(triangle)) => Some(compound.merged()?.pieces[triangle as usize]),
+            (Self::Compound(compound), Some(triangle)) => {
+                Some(compound.merged(&Context::default())?.pieces[triangle as usize])
+            }
             _ => self.mesh().and(triangle),
         })
     }
@@ -112,7 +114,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => Ok(mesh),
             Self::Convex(shape) => shape.surface(),
-            Self::Compound(compound) => compound.merged()?.shape.surface(),
+            Self::Compound(compound) => compound.merged(&Context::default())?.shape.surface(),
         }
     }
 
@@ -174,13 +176,13 @@ impl<'a> PosedShape<'a> {
     }
 
     /// A compound's merged mesh in its place. Any other shape is itself.
-    pub fn merged(self) -> Result<Self> {
-        self.shape.compound().map_or(Ok(self), |compound| Ok(Self { shape: &compound.merged()?.shape, ..self }))
+    pub fn merged(self, context: &Context) -> Result<Self> {
+        self.shape.compound().map_or(Ok(self), |compound| Ok(Self { shape: &compound.merged(context)?.shape, ..self }))
     }
 
     /// The solid of [`Shape::surface`].
     pub fn solid(self, context: &'a Context<'a>) -> Result<PosedSolidMesh<'a>> {
-        PosedSolidMesh::new(self.shape.surface()?, self.pose, context)
+        PosedSolidMesh::new(self.merged(context)?.shape.surface()?, self.pose, context)
     }
 
     /// The solid with its true faces. A curved shape that has none is its inscribed polytope, with a deflection.
@@ -189,7 +191,7 @@ impl<'a> PosedShape<'a> {
             Shape::Convex(shape) if self.shape.has_faces() => {
                 shape.with_faces.get_or_try(|| analytic_faces::with_faces(&shape.convex))?
             }
-            _ => self.shape.surface()?,
+            _ => self.merged(context)?.shape.surface()?,
         };
         TrueSolid::new(mesh, self.pose, context)
     }

@@ -63,7 +63,11 @@ fn around_curved(body: PosedConvex) -> Result<Sphere> {
 
 /// Exact for flat leaves.
 fn around_compound(posed: PosedShape) -> Result<Option<Sphere>> {
-    if posed.shape.is_curved() { around_samples(&|dir| posed.support(dir)) } else { posed.merged()?.bounding_sphere() }
+    if posed.shape.is_curved() {
+        around_samples(&|dir| posed.support(dir))
+    } else {
+        posed.merged(&Default::default())?.bounding_sphere()
+    }
 }
 
 /// The sphere of any shape, from sampled support points. The farthest point is within the angle `√2 / CELLS` of

@@ -129,6 +129,9 @@ fn enclosures(
             *best = (width, Some(math::centroid(&triangle)));
         }
     }
+    let open_shells = shells.list.iter().filter(|shell| shell.role == Role::Open);
+    let mut open_groups = memory::collect(open_shells.map(|shell| mesh.group_of(shell.first_triangle)))?;
+    open_groups.sort_unstable();
     let (mut found, mut crossings) = (Vec::new(), Crossings { shells, list: Vec::new(), outcome: Ok(()) });
     for ((shell, inner), (_, point)) in shells.list.iter().zip(0..).zip(widest) {
         context.check()?;
@@ -143,17 +146,20 @@ fn enclosures(
                 && shell.volume.abs() < SMALLER * volume.abs();
             if is_around { found.try_push(Enclosure { inner, outer, volume }) } else { Ok(()) }
         };
-        let mut open_count = 0;
+        // Each group of a mesh is a solid by itself.
+        let (mut open_count, group) = (0, mesh.group_of(shell.first_triangle));
         for run in crossings.list.chunk_by(|a, b| a[0] == b[0]) {
             let (outer, count) = (&shells.list[run[0][0] as usize], run.iter().map(|item| item[1] as i32).sum::<i32>());
             match outer.role {
                 Role::Open => open_count += count,
-                _ if count != 0 => offer(run[0][0], &outer.bounds, outer.volume)?,
+                _ if count != 0 && mesh.group_of(outer.first_triangle) == group => {
+                    offer(run[0][0], &outer.bounds, outer.volume)?
+                }
                 _ => {}
             }
         }
         let winding = open.winding(open_count, &point, &dir) * f64::from(shells.open_sign);
-        if winding.abs() >= INSIDE {
+        if winding.abs() >= INSIDE && open_groups.binary_search(&group).is_ok() {
             offer(OPEN, &open_bounds, open_volume.copysign(winding))?;
         }
     }

@@ -30,6 +30,8 @@ pub struct OpenBoundary {
     /// Brings the boundary to a size of about 1. The parts' sizes are scaled by it, and their places are not.
     scale: f64,
     is_long: bool,
+    /// Whether the boxes of its parts overlap so much that the tree is of little help.
+    pub is_tangled: bool,
 }
 
 type Four = [[[f64; 4]; 3]; 2];
@@ -39,6 +41,9 @@ const SHORT: usize = 2;
 
 /// With no more edges, all are summed in the time of a few rays.
 const FEW_EDGES: usize = 128;
+
+/// More boxes on one line cost more than three rays do.
+const MOST_BOXES_MET: f64 = 128.0;
 
 /// The widths of the cracks that are closed, one after another, as shares of the mesh's size.
 const WIDTHS: [f64; 4] = [pow2(-28), pow2(-20), pow2(-15), pow2(-12)];
@@ -86,7 +91,14 @@ impl OpenBoundary {
             }
         }
         cracks::for_each_loop(vertices, &edges, context, &mut |edges| add(&mut edges.iter().map(|edge| edge[0])))?;
-        boundary.add_loops(&mut loops, &points).map(|_| boundary)
+        boundary.add_loops(&mut loops, &points)?;
+        // A random line meets a box in proportion to its surface.
+        let surface = |part: &BoundaryNode| {
+            let sides = (part.bounds.max - part.bounds.min) * boundary.scale;
+            sides.dot(&sides.yzx())
+        };
+        let is_tangled = boundary.parts.iter().map(surface).sum::<f64>() > MOST_BOXES_MET * surface(&boundary.parts[0]);
+        Ok(Self { is_tangled, ..boundary })
     }
 
     /// Each of these three returns the box of the part that it adds, and its area.

@@ -96,6 +96,17 @@ impl<'a> PosedSolidMesh<'a> {
         }))
     }
 
+    /// [`PosedSolidMesh::winding`], or for a mesh with tangled cracks a cheaper guess at it. That may steer a search, but
+    /// proves no depth.
+    pub fn estimated_winding(self, local: &Vec3) -> f64 {
+        let guess = self.is_guessed().then(|| self.solid.winding_by_three_rays(self.mesh, local));
+        guess.flatten().unwrap_or_else(|| self.winding(local))
+    }
+
+    pub fn is_guessed(self) -> bool {
+        self.solid.open_boundary.is_tangled
+    }
+
     /// Whether what hangs together, and does not touch the boundary, is taken to be on one side of it. That is not so
     /// at holes, so there it is relied on only if their edges are too many to ask each time.
     pub fn allows_flood_fill(self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::Solid;
 use super::shells::{Role, Shells};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 use crate::mesh::{CrossingSink, Mesh};
 use arrayvec::ArrayVec;
 
@@ -35,6 +35,21 @@ impl Solid {
                 .filter(|&shell| matches!(self.shells.list[shell as usize].role, Role::Cavity { .. }))
                 .min(),
         )
+    }
+
+    /// A guess at [`Solid::winding`] from three rays, if they all agree. It is wrong only if all three leave through
+    /// holes, or none does that should.
+    pub(super) fn winding_by_three_rays(&self, mesh: &Mesh, point: &Vec3) -> Option<f64> {
+        const DIRECTIONS: [[f64; 3]; 3] =
+            [[1.0, 0.3271, 0.1353], [-0.5772, 0.7129, -0.4421], [-0.3679, -0.9159, 0.2897]];
+        let mut around = Surroundings::new(&self.shells);
+        let mut guess = |dir: [f64; 3]| {
+            mesh.crossings(None, &Ray::in_range(*point, dir.into()), &mut around).ok()?;
+            around.open_winding = f64::from(around.open);
+            Some((around.open, around.winding()))
+        };
+        let first = guess(DIRECTIONS[0])?;
+        DIRECTIONS[1..].iter().all(|&dir| guess(dir) == Some(first)).then_some(first.1)
     }
 
     pub(super) fn surroundings(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3) -> Option<Surroundings<'_>> {

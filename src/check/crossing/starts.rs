@@ -104,7 +104,7 @@ impl CrossingSearch<'_> {
             let is_open = self.barrier.solid.is_in_open_shell(other);
             through.map_or(is_open, |thickness| {
                 let beneath = point - foot.normal * (THIN / 2.0 * tolerance);
-                thickness <= THIN * tolerance || is_open && self.barrier.winding(&beneath) < INSIDE
+                thickness <= THIN * tolerance || is_open && self.barrier.estimated_winding(&beneath) < INSIDE
             })
         };
         let may_cross = !HalfEdge::of(other).into_iter().zip(&sides).any(is_near_border) && is_thin();

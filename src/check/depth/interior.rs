@@ -58,7 +58,7 @@ impl<'a> DepthSearch<'a> {
             return Ok(());
         }
         let middle = common.centre();
-        let is_shared = self.container.winding(&middle) >= INSIDE && self.is_in_intruder(&middle);
+        let is_shared = self.container.estimated_winding(&middle) >= INSIDE && self.is_in_intruder(&middle);
         match if is_shared { self.measure(&middle)? } else { None } {
             Some(sample) if sample.depth > self.query.tolerance => self.ascend(sample),
             _ => Ok(()),
@@ -91,7 +91,7 @@ impl<'a> DepthSearch<'a> {
                 - ((b - a * cosine) * 1.25 + (a - b * cosine) * 0.125)
                     * (self.query.tolerance / max(1.0 - cosine * cosine, 0.125));
             if self.container.boundary().nearest(&point, self.query.tolerance)?.is_none()
-                && self.container.winding(&point) >= INSIDE
+                && self.container.estimated_winding(&point) >= INSIDE
                 && self.is_in_intruder(&point)
                 && let Some(sample) = self.measure(&point)?
             {
@@ -189,7 +189,7 @@ impl<'a> DepthSearch<'a> {
                 // The cheapest test first.
                 let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
                 let is_deep = self.container.boundary().nearest(&middle, least)?.is_none();
-                if is_deep && self.is_in_intruder(&middle) && self.container.winding(&middle) >= INSIDE {
+                if is_deep && self.is_in_intruder(&middle) && self.container.estimated_winding(&middle) >= INSIDE {
                     self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
                 }
             }
@@ -217,7 +217,7 @@ impl<'a> DepthSearch<'a> {
             let is_corner = normals.next().is_some_and(|normal| normal.dot(&inwards).abs() < 0.9);
             if let Some(middle) = math::unit(&inwards).filter(|_| is_corner).and_then(|dir| self.beneath(&point, &dir))
                 && self.is_in_intruder(&middle)
-                && self.container.winding(&middle) >= INSIDE
+                && self.container.estimated_winding(&middle) >= INSIDE
             {
                 self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
@@ -257,7 +257,7 @@ impl<'a> DepthSearch<'a> {
     }
 
     fn is_in_intruder(&self, point: &Vec3) -> bool {
-        self.intruder.winding(&self.to_intruder.apply(point)) >= INSIDE
+        self.intruder.estimated_winding(&self.to_intruder.apply(point)) >= INSIDE
     }
 
     /// Halfway to the container's next surface, unless that is too near to leave room for a deeper point.
@@ -293,7 +293,7 @@ impl<'a> DepthSearch<'a> {
             if sample.depth + radius <= self.threshold() {
                 continue;
             }
-            let height = if self.container.winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
+            let height = if self.container.estimated_winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
             if height + radius <= self.threshold() {
                 continue;
             }
@@ -325,10 +325,11 @@ impl<'a> DepthSearch<'a> {
         Ok(starts)
     }
 
-    /// Climbs, and takes the summit if it is in both solids.
+    /// Climbs by guesses at the winding numbers, and again by the true ones if the summit turns out to be outside.
     fn ascend(&mut self, start: Sample) -> Result<()> {
         let is_proven = |search: &Self, at: &Sample| {
-            search.container.winding(&at.point) >= INSIDE && (at.triangle.is_some() || search.is_in_intruder(&at.point))
+            search.container.winding(&at.point) >= INSIDE
+                && (at.triangle.is_some() || search.intruder.winding(&search.to_intruder.apply(&at.point)) >= INSIDE)
         };
         for is_careful in [false, true] {
             let local_maximum = self.local_maximum(start, is_careful)?;
@@ -348,6 +349,7 @@ impl<'a> DepthSearch<'a> {
     /// Moves away from the container's nearest point, staying in the intruder. Where that brings another part of the
     /// container nearer, it goes on along the ridge between the two.
     fn local_maximum(&self, mut at: Sample, is_careful: bool) -> Result<Sample> {
+        let winding = if is_careful { PosedSolidMesh::winding } else { PosedSolidMesh::estimated_winding };
         let uphill = |sample: &Sample| (sample.point - sample.nearest.0) / sample.depth;
         let (mut dir, mut step) = (uphill(&at), 0.9 * at.depth);
         for _ in 0..ASCENT_STEPS {
@@ -355,12 +357,12 @@ impl<'a> DepthSearch<'a> {
             let is_enough = at.depth > self.ceiling - self.query.rounding_tolerance && at.depth > self.query.tolerance
                 || self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
-            let Some(next) = self.in_intruder_near(&(at.point + way * step))? else { break };
+            let Some(next) = self.in_intruder_near(&(at.point + way * step), winding)? else { break };
             // A move shorter than the depth cannot leave a closed container, and seldom leaves an open one.
             let stays =
                 (self.container.solid.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
             let gain = next.depth - at.depth;
-            if gain > 0.0 && (stays || self.container.winding(&next.point) >= INSIDE) {
+            if gain > 0.0 && (stays || winding(self.container, &next.point) >= INSIDE) {
                 let moved = math::length(&(next.point - at.point));
                 step = min(if gain > 1e-3 * step { max(1.5 * step, moved) } else { 0.25 * step }, 4.0 * next.depth);
                 at = next;
@@ -376,8 +378,8 @@ impl<'a> DepthSearch<'a> {
     }
 
     /// The sample at a point, or at the intruder's nearest point to it.
-    fn in_intruder_near(&self, point: &Vec3) -> Result<Option<Sample>> {
-        if self.is_in_intruder(point) {
+    fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Result<Option<Sample>> {
+        if winding(self.intruder, &self.to_intruder.apply(point)) >= INSIDE {
             return self.measure(point);
         }
         let Some(nearest) = self.intruder.mesh.nearest(&self.to_intruder.apply(point), f64::INFINITY) else {

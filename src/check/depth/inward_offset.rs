@@ -85,7 +85,7 @@ impl DepthSearch<'_> {
             let is_outside = || {
                 let triangle = moved.triangle(at);
                 let point = if container.solid.is_closed() { triangle[0] } else { math::centroid(&triangle) };
-                container.winding(&point) < OUTSIDE
+                container.estimated_winding(&point) < OUTSIDE
             };
             let side = &mut sides[parts[moved.corners[at as usize][0] as usize] as usize];
             let is_shallow = !meets

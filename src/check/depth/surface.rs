@@ -230,7 +230,7 @@ impl SurfaceSearch<'_, '_> {
         let is_asked = task.side == SurfaceSide::Unknown
             && container.boundary().nearest(&middle, self.rounding_tolerance)?.is_none();
         if is_asked {
-            winding = container.winding(&middle);
+            winding = container.estimated_winding(&middle);
             task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
             self.label(&kept, task.side)?;
             if task.side == SurfaceSide::Outside {
@@ -242,7 +242,11 @@ impl SurfaceSearch<'_, '_> {
         };
         self.hint = Some(nearest.triangle);
         if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
-            winding = if container.solid.is_closed() || is_asked { winding } else { container.winding(&middle) };
+            winding = if container.solid.is_closed() || is_asked && !container.is_guessed() {
+                winding
+            } else {
+                container.winding(&middle)
+            };
             if winding >= INSIDE {
                 let nearest_on_container = (nearest.point, nearest.index);
                 self.search.take(Sample {

@@ -3,15 +3,18 @@
 use super::{NO_TRIANGLE, Segment};
 use crate::math::order::ordered;
 use crate::math::{Vec3, length, max, pow2};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, PosedMesh};
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// A gap of rounding, over the largest coordinate. The two sides of a crack differ by a few `u` of that, and a plane at
-/// a thousandth of a radian to the crack widens it a thousand times.
-pub const ROUNDING: f64 = pow2(-40);
+/// The widest gap of rounding. The two sides of a crack differ by a few `u` of the largest coordinate, and a plane at a
+/// thousandth of a radian to the crack widens it a thousand times.
+pub fn rounding(meshes: &[PosedMesh]) -> f64 {
+    let magnitude = |posed: &PosedMesh| posed.mesh.bounds().magnitude() + posed.pose.translation().amax();
+    pow2(-40) * meshes.iter().map(magnitude).fold(0.0, max)
+}
 
 /// Joins loose ends in pairs, the nearest first. Those within `rounding` become one node, and those within `max_gap`
 /// get a segment that lies on no triangle.

@@ -14,7 +14,7 @@ mod segments;
 #[cfg(test)]
 mod tests;
 
-use crate::math::{Plane, Triangle, Vec3, unit};
+use crate::math::{Plane, Triangle, Vec3, clamped, pow2, unit};
 use crate::mesh::{self, PosedMesh, TrianglePair};
 use crate::primitive::Polygon;
 use crate::runtime::error::Result;
@@ -66,7 +66,24 @@ pub fn of_meshes(a: PosedMesh, b: PosedMesh) -> Result<Curves> {
 }
 
 /// The section of a mesh by a plane. A face that lies in the plane belongs to it, whichever side it faces.
+///
+/// That rule needs the edges that the face shares, and a crack of rounding hides those. A section that such a face leaves
+/// open is taken from just beside the plane, if it closes there.
 pub fn of_plane(mesh: PosedMesh, plane: &Plane, max_gap: f64) -> Result<Curves> {
+    let mut best = in_plane(mesh, plane, max_gap)?;
+    let is_closed = |curves: &Curves| curves.polylines.iter().all(|line| line.is_closed);
+    let area = |curves: &Curves| curves.loops.iter().map(|one| one.area).sum::<f64>();
+    let step = unit(plane.normal()).unwrap_or_default() * (gaps::rounding(&[mesh]) + pow2(-48) * plane.point().amax());
+    for shift in [step, -step].into_iter().take(if is_closed(&best) { 0 } else { 2 }) {
+        let beside = in_plane(mesh, &Plane::new(clamped(&(plane.point() + shift)), *plane.normal())?, max_gap)?;
+        if is_closed(&beside) && area(&beside) > 0.0 && (!is_closed(&best) || area(&beside) > area(&best)) {
+            best = Curves { overlaps: best.overlaps, ..beside };
+        }
+    }
+    Ok(best)
+}
+
+fn in_plane(mesh: PosedMesh, plane: &Plane, max_gap: f64) -> Result<Curves> {
     let mut near = Vec::new();
     mesh.visit_near_plane(plane, |index, triangle| near.try_push((index, outward(mesh, triangle))))?;
     sort::by_key(&mut near, |entry| entry.0)?;

@@ -48,3 +48,14 @@ fn a_hole_names_its_outline_whichever_way_the_mesh_faces() {
         assert_eq!(found, [(-100.0, Some(324.0)), (-4.0, Some(36.0)), (1.0, None), (36.0, None), (324.0, None)]);
     }
 }
+
+#[test]
+fn a_cracked_face_in_the_plane_belongs_to_the_section() {
+    let mut random = Random::new(239);
+    for round in 0..200 {
+        let loosened = |corners: Triangle| corners.map(|p| p + random.on_lattice(1) * pow2(-50));
+        let triangles: Vec<Triangle> = cuboid(v(1, 1, 1), v(3, 4, 2), 2).into_iter().map(loosened).collect();
+        let found = section(&triangles, &Pose::IDENTITY, [1.0, 2.0][round % 2], 0.0);
+        assert!(found.polylines.iter().all(|line| line.is_closed), "{round}");
+    }
+}

@@ -156,12 +156,7 @@ impl<'a> SegmentCollector<'a> {
         if segments.windows(2).any(|two| key(&two[0]) == key(&two[1])) && !are_closed()? {
             segments.dedup_by_key(|segment| key(segment));
         }
-        let magnitude = |posed: &PosedMesh| posed.mesh.bounds().magnitude() + posed.pose.translation().amax();
-        gaps::close(
-            &mut segments,
-            &points,
-            [gaps::ROUNDING * meshes.iter().map(magnitude).fold(0.0, f64::max), max_gap],
-        )?;
+        gaps::close(&mut segments, &points, [gaps::rounding(meshes), max_gap])?;
         Ok(Curves { polylines: join::polylines(&segments, &points)?, overlaps, loops: Vec::new() })
     }
 }

@@ -121,14 +121,16 @@ fn the_depth_of_a_compound_is_that_of_the_union() {
     for round in 0..150 {
         let blocks = Blocks::random(&mut random, 5, 5);
         let of_shell = |(at, shell): (usize, Vec<_>)| {
-            let child: Shape = match (at + round) % 3 {
+            let child: Shape = match (at + round) % 3 * (round % 2) {
                 0 => Convex::hull(shell.as_flattened()).unwrap().into(),
                 1 => mesh(&flipped(&shell)).into(),
                 _ => mesh(&shell).into(),
             };
             (Arc::new(child), Pose::IDENTITY)
         };
-        let own: Children = blocks.shells(&mut random).into_iter().enumerate().map(of_shell).collect();
+        let shells = blocks.shells(&mut random);
+        let all_faces = Shape::from(mesh(&shells.concat()));
+        let own: Children = shells.into_iter().enumerate().map(of_shell).collect();
         let (union, skin) =
             (compound(&[(Arc::new(compound(&own)), Pose::IDENTITY)]), Shape::from(mesh(&blocks.skin())));
         let probe = Shape::from(mesh(&cuboid(v(0, 0, 0), v(0.2, 0.4, 1.3), 1)));
@@ -144,7 +146,9 @@ fn the_depth_of_a_compound_is_that_of_the_union() {
         if let (Some(found), Some(expected)) = (found.0, expected.0) {
             let slack = found.gap_error.max(expected.gap_error);
             assert!((found.gap - expected.gap).abs() <= slack, "{round}: {found:?} {expected:?}");
-            assert_eq!(found.is_contained(), expected.is_contained(), "{round}");
+            // As in a mesh of several shells, a buried face is part of the surface.
+            let is_clear = !query::intersect(PosedShape { shape: &all_faces, pose: &Pose::IDENTITY }, b).unwrap();
+            assert_eq!(found.is_contained(), expected.is_contained() && is_clear, "{round}");
         }
     }
 }
@@ -171,4 +175,40 @@ fn nesting_past_the_limits_is_refused() {
         }
         assert_eq!(Compound::new(&vec![(shape, Pose::IDENTITY); width]).err().unwrap().kind(), ErrorKind::Limit);
     }
+}
+
+#[test]
+fn the_cavities_of_one_child_are_not_read_with_the_shells_of_another() {
+    let cube = |half: f64| cuboid(Vec3::repeat(-half), Vec3::repeat(half), 1);
+    let hollow = |outer: f64, inner: f64| Shape::from(mesh(&[cube(outer), flipped(&cube(inner))].concat()));
+    let all = Shape::from(mesh(&cube(20.0)));
+    let cases =
+        [(hollow(8.0, 4.0), 7488.0, 4.0), (hollow(5.0, 4.0), 7488.0, 4.0), (mesh(&cube(5.0)).into(), 8000.0, -10.0)];
+    for (inner, volume, at_centre) in cases {
+        let shape = compound(&[hollow(10.0, 5.0), inner].map(|shape| (Arc::new(shape), Pose::IDENTITY)));
+        let [a, b] = [&shape, &all].map(|shape| PosedShape { shape, pose: &Pose::IDENTITY });
+        let found = describe::common(a, b, &Context::default()).unwrap().unwrap().volume;
+        assert!((found - volume).abs() < 1e-6, "{found} {volume}");
+        assert!((alone(a, &Vec3::zeros(), f64::INFINITY).distance - at_centre).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_flat_end_that_an_arc_runs_into_is_buried_whole() {
+    let (cutter, block) = (Spec::BullNose(6.0, 15.0, 2.0).shape(), Spec::Box(v(9, 9, 9)).shape());
+    let shape = compound(&[(Arc::new(cutter), moved(v(0, 0, 15))), (Arc::new(block), moved(v(0, 0, -9)))]);
+    let found = alone(PosedShape { shape: &shape, pose: &Pose::IDENTITY }, &Vec3::zeros(), f64::INFINITY);
+    assert!((found.distance + 4.0).abs() < 0.006, "{found:?}");
+}
+
+#[test]
+fn a_sunk_compound_is_not_caught_at_its_own_seams() {
+    let half = Arc::new(Spec::Cylinder(1.0, 3.0).shape());
+    let rod = compound(&[-3, 3].map(|z| (half.clone(), moved(v(0, 0, z)))));
+    let (plate, rest) = (Spec::Box(v(9, 9, 1)).shape(), Motion::resting(&Pose::IDENTITY));
+    let pulled = Motion::sliding(&moved(v(0, 0, -3)), &v(0, 0, 9));
+    let options = CastOptions { from_contact: Some(0.0), ..CastOptions::default() };
+    let shapes = [Moving { shape: &plate, motion: &rest }, Moving { shape: &rod, motion: &pulled }];
+    let outcome = MovingPair::with(shapes, |pair| motion::cast(pair, &options, 1.0, &Context::default())).unwrap();
+    assert!(outcome.impact.is_none() && outcome.sunk.is_some(), "{outcome:?}");
 }

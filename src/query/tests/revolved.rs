@@ -81,7 +81,9 @@ fn a_profile_that_is_no_convex_solid_is_refused() {
         &[[0.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
         &[[2.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]],
     ];
-    for points in bad {
+    // A waist, whose kinks are each too small to count.
+    let waisted: Vec<_> = (-500..=500).map(|at| [5.0 + 4e-7 * f64::from(at * at), 0.1 * f64::from(at), 0.0]).collect();
+    for points in bad.into_iter().chain([&waisted[..]]) {
         assert_eq!(
             Convex::revolved(&profile(points)).err().map(|error| error.kind()),
             Some(ErrorKind::Invalid),
