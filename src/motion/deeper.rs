@@ -5,7 +5,7 @@
 //! Where pieces cannot be trusted, the check is made at short steps.
 
 use super::MovingPair;
-use super::earliest_impact::Search;
+use super::earliest_impact::{Search, Stop};
 
 use super::impact::Impact;
 use super::soundings::TRULY_DEEP;
@@ -68,29 +68,35 @@ impl Clashing {
         context: &Context,
     ) -> Result<Option<Impact>> {
         let descent = Descent { clashing: self, pair, least: least_overlap(pair), context };
-        if let Some(impact) = descent.creep()? {
-            return Ok(Some(impact));
+        let (creep, thinnest, speed) = (descent.creep()?, pair.thickness(), pair.speed());
+        // Other points may go too deep before the deepest does, but not on a way that is shorter than their leeway.
+        let end = creep.map_or(1.0, |impact| impact.time);
+        if creep.is_some() && end * speed <= self.limit - self.start.depth {
+            return Ok(creep);
         }
-        let (thinnest, speed) = (pair.thickness(), pair.speed());
+
         let step = max(max(self.limit / 4.0, min(speed / STEPS[0], thinnest / 4.0)) / speed, 1.0 / STEPS[1]);
         let is_buried = self.start.distance > 0.0 || self.limit > BURIED * thinnest;
         let (mut time, mut is_stepping) = (0.0, false);
         // What the pieces have found, from the last time that they were cast.
         let mut found: Option<(f64, Impact, bool)> = None;
         let mut is_cast_due = true;
-        while time < 1.0 {
+        while time < end {
             if std::mem::take(&mut is_cast_due) {
-                let search = Search::new(pair, tolerances, [time, 1.0], context).run(None)?;
-                found = search.best.zip(search.impact()?).map(|(stop, at)| (stop.toi.time, at, stop.is_sounding()));
+                let search = Search::new(pair, tolerances, [time, end], context).run(None)?;
+                // Walls that are too thin for the allowed overlap pass through each other with no depth to show for it.
+                let is_thin = |stop: &Stop| stop.is_sounding() && stop.depths.iter().all(|&depth| depth < self.overlap);
+                found = search.best.zip(search.impact()?).map(|(stop, at)| (stop.toi.time, at, is_thin(&stop)));
             }
-            let goal = found.map_or(1.0, |found| found.0);
+            let goal = found.map_or(end, |found| found.0);
             let next = if is_stepping || is_buried { min(time + step, goal) } else { goal };
             let reached = found.filter(|found| found.0 <= next);
-            if let Some((_, impact, true)) = reached {
-                return Ok(Some(impact));
-            }
+
             if let Some(deeper) = descent.deeper_at(next)? {
                 return descent.stop(time, next, &deeper, reached.map(|found| found.1)).map(Some);
+            }
+            if let Some((_, impact, true)) = reached {
+                return Ok(Some(impact));
             }
             if reached.is_some() {
                 (found, is_stepping) = (None, true);
@@ -99,7 +105,7 @@ impl Clashing {
             }
             time = next;
         }
-        Ok(None)
+        Ok(creep)
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Drag {
     tolerance: f64,
     /// Of the leaves whose boxes start within the margin, sorted by their keys.
     footings: Vec<([u32; 2], Footing)>,
+    /// That of the merged meshes, for a compound that starts sunk. One child may then follow another into its hole.
+    union: Option<Footing>,
     /// The deepest of any.
     pub sunk: Option<Sunk>,
 }
@@ -33,12 +35,10 @@ impl Drag {
         sort::by_key(&mut footings, |entry| entry.0)?;
         let deeper = |old: Sunk, new: Sunk| if new.depth > old.depth { new } else { old };
         let tolerance = max(options.from_contact.unwrap_or(0.0), least_overlap(pair));
-        Ok(Self {
-            options: *options,
-            tolerance,
-            sunk: footings.iter().filter_map(|entry| entry.1.sunk).reduce(deeper),
-            footings,
-        })
+        let sunk = footings.iter().filter_map(|entry| entry.1.sunk).reduce(deeper);
+        let union =
+            (pair.has_compound() && sunk.is_some()).then(|| Footing::new(pair.merged(context)?, options, context));
+        Ok(Self { options: *options, tolerance, footings, union: union.transpose()?, sunk })
     }
 
     /// What B rests on.
@@ -57,10 +57,17 @@ impl Drag {
 
     /// `supports` are those of B on all shapes.
     pub fn cast_among(&self, pair: MovingPair, supports: &[Footing], context: &Context) -> Result<Option<Impact>> {
-        pair.first_of_leaves(self.options.margin, [0.0, 1.0], &|keys, pair, _| match self.footing(keys) {
-            Some(footing) => footing.drag(pair, supports, context),
-            None => Footing::new(pair, &self.options, context)?.drag(pair, supports, context),
-        })
+        let first =
+            pair.first_of_leaves(self.options.margin, [0.0, 1.0], &|keys, pair, _| match self.footing(keys) {
+                Some(footing) => footing.drag(pair, supports, context),
+                None => Footing::new(pair, &self.options, context)?.drag(pair, supports, context),
+            })?;
+        let Some((first, union)) = first.zip(self.union.as_ref()) else { return Ok(first) };
+        let Some(mut later) = union.drag(pair.merged(context)?, supports, context)? else { return Ok(None) };
+        for side in (0..2).filter(|&side| pair.shapes[side].compound().is_some()) {
+            later.triangles[side] = pair.shapes[side].host_triangle(later.triangles[side])?.or(first.triangles[side]);
+        }
+        Ok(Some(if later.time > first.time { later } else { first }))
     }
 
     /// Whether the same solids, in other poses, are a clash or a deeper one than they were.
@@ -74,6 +81,9 @@ impl Drag {
             };
             Ok(if is_exceeded { -1.0 } else { 0.0 })
         })?;
-        Ok(is_exceeded)
+        match self.union.as_ref().filter(|_| is_exceeded) {
+            Some(union) => union.is_exceeded([shapes[0].merged(context)?, shapes[1].merged(context)?], context),
+            None => Ok(is_exceeded),
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::cast::MAX_STOP_GAP;
 use super::impact::Impact;
 use super::tolerances::least_overlap;
 use crate::math::{Aabb, Extent, Pose, RelativeMotion, Trajectory, Vec3, length, max, min, pow2};
+use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::shape::{PosedLeaf, PosedShape};
 
@@ -30,6 +31,12 @@ type LeafCast<'a> = &'a dyn Fn([u32; 2], MovingPair, f64) -> Result<Option<Impac
 impl MovingPair<'_> {
     pub fn has_compound(self) -> bool {
         self.shapes.iter().any(|shape| shape.compound().is_some())
+    }
+
+    /// The same, with its merged mesh for a compound.
+    pub(super) fn merged(self, context: &Context) -> Result<Self> {
+        let [a, b] = self.shapes.map(|shape| PosedShape { shape, pose: &Pose::IDENTITY }.merged(context));
+        Ok(Self { shapes: [a?.shape, b?.shape], ..self })
     }
 
     /// Visits the pairs of leaves that may come within `margin` between two times, roughly earliest first.

@@ -204,3 +204,16 @@ fn a_drag_from_a_clash_is_free_if_and_only_if_it_goes_no_deeper() {
     }
     assert!(counts[0] > 15 && counts[1] > 15, "{counts:?}");
 }
+
+#[test]
+fn a_wall_stops_a_sunk_block_before_the_step_in_the_floor_does() {
+    let parts = [
+        cuboid(v(-20, -9, -5), v(6, 9, 0), 1),
+        cuboid(v(5, -8, -4), v(40, 8, 0.012), 1),
+        cuboid(v(3, -7, 0.5), v(4, 7, 9), 1),
+    ];
+    for cube in &cubes() {
+        let impact = drag(&shape(&parts.concat(), 0.0), cube, v(0, 0, 0.9), v(20, 0, 0), dragging(0.0)).impact.unwrap();
+        assert!((2.0..2.13).contains(&(20.0 * impact.time + 1e-9)), "{impact:?}");
+    }
+}
