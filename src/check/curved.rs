@@ -29,7 +29,7 @@ pub fn evidence(
         let gap = SignedGap::of_gap(closest.distance, [0.0; 2], tolerances.deflection);
         Ok(Evidence { verdict: Verdict::Gap { closest, normal }, gap })
     };
-    if near.is_none_or(|near| near.distance > 0.0) && !may_be_inside([a, b], context)? {
+    if near.is_none_or(|near| near.distance > 0.0) && is_inside([a, b], context)? == Some(false) {
         return near.map(gap).transpose();
     }
     if are_known_by_faces([a, b]) {
@@ -40,9 +40,13 @@ pub fn evidence(
         };
     }
     let Some((witness, is_duplicate)) = support::deepest(a, b, tolerances, context)? else {
-        let bounded = |found: Evidence| Evidence {
-            gap: SignedGap::of_gap(found.gap.value, [0.0, tolerances.depth.tolerance], tolerances.deflection),
-            ..found
+        let is_buried = is_inside([a, b], context)? == Some(true);
+        let bounded = |found: Evidence| {
+            let [distance, depth] = if is_buried { [0.0, found.gap.value] } else { [found.gap.value, 0.0] };
+            Evidence {
+                gap: SignedGap::of_gap(distance, [depth, tolerances.depth.tolerance], tolerances.deflection),
+                ..found
+            }
         };
         return Ok(near.map(gap).transpose()?.map(bounded));
     };
@@ -56,16 +60,17 @@ pub fn are_known_by_faces(shapes: [PosedShape; 2]) -> bool {
     shapes.iter().all(|posed| posed.shape.has_faces() || !posed.shape.is_curved())
 }
 
-/// For shapes that do not meet. A convex shape is then wholly on one side of a closed mesh.
-fn may_be_inside(shapes: [PosedShape; 2], context: &Context) -> Result<bool> {
+/// For shapes that do not meet. A convex shape is then wholly on one side of a closed mesh. `None` for an open one.
+fn is_inside(shapes: [PosedShape; 2], context: &Context) -> Result<Option<bool>> {
     for side in 0..2 {
         if let (PosedShapeKind::Mesh(_), PosedShapeKind::Convex(body)) = (shapes[side].kind(), shapes[1 - side].kind())
         {
             let solid = shapes[side].solid(context)?;
-            return Ok(!solid.solid.is_closed() || solid.contains(&body.support(&Vec3::x())?));
+            let point = body.support(&Vec3::x())?;
+            return Ok(solid.solid.is_closed().then(|| solid.contains(&point)));
         }
     }
-    Ok(false)
+    Ok(Some(false))
 }
 
 /// The direction in which a convex shape comes off another, or off a mesh's triangle, most easily.

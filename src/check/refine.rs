@@ -126,7 +126,15 @@ fn gap(
             Depth::Shallow { found, bound } => [found, bound],
         };
     }
-    let gap = SignedGap::of_gap(closest.distance, overlap, tolerances.deflection);
+    // A thin part may lie just beneath the other's face, and not touch it.
+    let holds = |outer: PosedSolidMesh, point: &Vec3| outer.solid.is_closed() && outer.contains(point);
+    let is_buried = closest.distance > tolerances.depth.rounding_tolerance
+        && closest.distance <= overlap[1]
+        && (holds(a, &closest.points[1]) || holds(b, &closest.points[0]));
+    let gap = match is_buried {
+        true => SignedGap::of_gap(0.0, [math::max(overlap[0], closest.distance), overlap[1]], tolerances.deflection),
+        false => SignedGap::of_gap(closest.distance, overlap, tolerances.deflection),
+    };
     Ok(Evidence { verdict: Verdict::Gap { closest, normal }, gap })
 }
 

@@ -288,3 +288,14 @@ fn slivers_that_touch_hide_no_crossing() {
         assert!(found.kind == ClashKind::Clash && (found.depth - 0.25).abs() < 1e-9, "round {round}: {found:?}");
     }
 }
+
+#[test]
+fn what_lies_just_beneath_a_face_has_a_negative_gap() {
+    let block = solid(&cuboid(v(-9, -9, -9), v(9, 9, 0), 1));
+    let disc = Shape::from(crate::convex::Convex::frustum(2.0, 1.0, 0.0).unwrap());
+    for (thin, half) in [(solid(&cuboid(v(-1, -1, -0.01), v(1, 1, 0.01), 1)), 0.01), (disc, 0.0)] {
+        let found = run(&block, &Pose::IDENTITY, &thin, &moved(v(0, 0, -0.04)), 0.1, 1.0).unwrap();
+        assert!(found.kind == ClashKind::Contact && found.gap < 0.0, "{found:?}");
+        assert!((found.gap + 0.04 + half).abs() <= found.gap_error, "{found:?}");
+    }
+}
