@@ -376,3 +376,16 @@ fn a_large_pair_has_the_same_bits_on_any_threads() {
     let (found, (volume, _)) = one;
     assert!((2.0 / 1.08..=2.0).contains(&found.depth) && (volume - 16.0 * 2.95).abs() < 1e-9, "{found:?} {volume}");
 }
+
+#[test]
+fn overlapping_shells_that_a_third_joins_count_once() {
+    let (a, b) = (cuboid(v(2, 2, 0), v(4, 4, 2), 2), cuboid(v(2, 0, 1), v(4, 3, 3), 2));
+    let (link, mut random) = (cuboid(v(2, 3, 2), v(3, 4, 3), 1), Random::new(422));
+    for parts in [&[&a, &b, &link][..], &[&link, &b, &a], &[&a, &b, &link, &link], &[&link, &a, &link, &b, &a]] {
+        let mut triangles: Vec<Triangle> = parts.iter().flat_map(|part| part.iter().copied()).collect();
+        for round in 0..10 {
+            assert!((whole_volume(&triangles) - 19.0).abs() < 1e-12, "{} {round}", parts.len());
+            random.0.shuffle(&mut triangles);
+        }
+    }
+}

@@ -157,7 +157,7 @@ impl<'a> Boundary<'a> {
 
     /// `None` for a triangle that is exposed whole.
     #[inline]
-    fn parts(self, index: u32) -> Result<Option<&'a [Triangle]>> {
+    pub(super) fn parts(self, index: u32) -> Result<Option<&'a [Triangle]>> {
         match self.solid.boundary.parts.get(index as usize) {
             None => Ok(None),
             Some(slot) => Ok(slot.get_or_try(|| self.clip(index))?.as_deref()),

@@ -19,6 +19,7 @@ mod caps;
 mod cells;
 mod clusters;
 mod cracks;
+mod cycles;
 mod diagnosis;
 mod doubled;
 mod edges;

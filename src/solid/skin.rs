@@ -1,10 +1,10 @@
 //! A solid as a closed chain, whose winding number is 1 in it and 0 outside. Where shells overlap or have holes, that
 //! is not the mesh's own.
 
-use super::caps;
-use super::edges::HalfEdge;
+use super::boundary::Boundary;
 use super::shells::{Role, Shell};
 use super::{PosedSolidMesh, Solid};
+use super::{caps, cycles};
 use crate::boolean::{self, Chain, ChainMesh, Facet};
 use crate::math::pow2;
 use crate::mesh::{Mesh, Topology};
@@ -54,8 +54,6 @@ impl Solid {
             memory::collect(self.rings.triangles().filter_map(|triangle| Some([body_of(triangle)?, triangle])))?;
         sort::pairs(&mut by_body)?;
         let mut parts = Vec::new();
-        let mut weights = memory::collect(shells.weights.iter().copied())?;
-        let mut envelopes = memory::collect(shells.envelopes.iter().copied())?;
         for run in by_body.chunk_by(|a, b| a[0] == b[0]) {
             let (number, triangles) = (run[0][0], run.iter().map(|item| item[1]));
             let facet = |source: u32| {
@@ -75,69 +73,19 @@ impl Solid {
                 continue;
             }
             // The envelope is taken apart by itself. It then hides whatever is made of the further windings within it.
-            let (own, mut layers) = (triangles.clone().filter(|&at| shells.number_of(at) == number), Vec::new());
+            let own = memory::collect(triangles.clone().filter(|&at| shells.number_of(at) == number))?;
+            let envelope = |at: u32| if shell.has_envelope { shells.envelopes[at as usize] } else { 0 };
+            let rest = |at: u32| shells.weights[at as usize].saturating_sub(envelope(at));
+            let (boundary, mut layers) = (Boundary { solid: self, mesh, topology, context }, Vec::new());
             if shell.has_envelope {
-                own.clone()
-                    .for_each(|at| weights[at as usize] = weights[at as usize].saturating_sub(envelopes[at as usize]));
-                layers.try_push(united(self.cycles(topology, own.clone(), &mut envelopes, context)?, context)?)?;
+                layers.try_push(united(cycles::of(boundary, &own, &envelope)?, context)?)?;
             }
-            layers.try_push(united(self.cycles(topology, own, &mut weights, context)?, context)?)?;
+            layers.try_push(united(cycles::of(boundary, &own, &rest)?, context)?)?;
             // A cavity is taken out of all the cells that it is in.
             let cavities = triangles.filter(|&at| shells.number_of(at) != number).filter_map(facet);
             parts.try_push(memory::collect(boolean::union(&mut layers, context)?.into_iter().chain(cavities))?)?;
         }
         united(parts, context)
-    }
-
-    /// Takes a shell that is joined at non-manifold edges apart into closed chains, since its cells may overlap. Each
-    /// grows across manifold edges first, and across another only if that is still open. Edges at which it has a choice
-    /// come last, since a wrong one would join two cells. It uses up the `weights`.
-    fn cycles(
-        &self,
-        topology: &Topology,
-        triangles: impl Iterator<Item = u32>,
-        weights: &mut [i8],
-        context: &Context,
-    ) -> Result<Vec<Vec<Facet>>> {
-        let (mut cycles, mut members) = (Vec::new(), rustc_hash::FxHashMap::<u32, i8>::default());
-        for first in triangles {
-            while weights[first as usize] != 0 {
-                let (mut cycle, mut edges, mut next) = (Vec::new(), [const { Vec::new() }; 3], Some(first));
-                members.clear();
-                while let Some(source) = next.take() {
-                    context.check()?;
-                    let weight = weights[source as usize].signum();
-                    weights[source as usize] -= weight;
-                    memory::reserve(&mut members, 1)?;
-                    *members.entry(source).or_default() += weight;
-                    cycle.try_push(Facet { corners: topology.triangle(source), weight, source })?;
-                    for edge in HalfEdge::of(source) {
-                        edges[usize::from(self.rings.twin(edge).is_none())].try_push(edge)?;
-                    }
-                    while next.is_none()
-                        && let Some((rank, edge)) = (0..3).find_map(|rank| Some((rank, edges[rank].pop()?)))
-                    {
-                        let balance = self.rings.balance(topology, edge, |at| members.get(&at).copied().unwrap_or(0));
-                        let is_closing = |other: &HalfEdge| {
-                            let rate = other.direction(topology) * i32::from(weights[other.triangle() as usize]);
-                            i64::from(rate) * balance < 0
-                                && self.shells.number_of(other.triangle()) == self.shells.number_of(first)
-                        };
-                        // A cycle that has a triangle twice winds twice around what is behind it.
-                        let all = || self.rings.around(edge).filter(is_closing).map(HalfEdge::triangle);
-                        let fresh = || all().filter(|other| !members.contains_key(other));
-                        // The triangles of one shell are mostly stored together.
-                        next = fresh().min_by_key(|other| other.abs_diff(edge.triangle())).or_else(|| all().next());
-                        if rank < 2 && fresh().nth(1).is_some() {
-                            next = None;
-                            edges[2].try_push(edge)?;
-                        }
-                    }
-                }
-                cycles.try_push(cycle)?;
-            }
-        }
-        Ok(cycles)
     }
 }
 
