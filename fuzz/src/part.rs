@@ -47,6 +47,12 @@ impl Handle {
                 Spec::Box(half) => vde_shape_new_box(&half.into(), out),
                 Spec::Cylinder(radius, half) => vde_shape_new_cylinder(radius, half, out),
                 Spec::Cone(radius, half) => vde_shape_new_cone(radius, half, out),
+                Spec::Frustum(bottom, top, half) => vde_shape_new_frustum(bottom, top, half, out),
+                Spec::BullNose(r, h, c) => {
+                    let profile = [[r - c, -h, 0.0], [r, c - h, c], [r, h, 0.0]]
+                        .map(|[radius, z, arc_radius]| vde_profile_point { radius, z, arc_radius });
+                    vde_shape_new_revolved(profile.as_ptr(), profile.len(), out)
+                }
                 Spec::Ellipsoid(radii) => vde_shape_new_ellipsoid(&radii.into(), out),
                 Spec::Hull(ref points) => vde_shape_new_hull(points.as_ptr().cast(), points.len(), out),
                 Spec::Callback(ref inner) => {

@@ -265,11 +265,16 @@ impl Mesh {
     }
 
     pub fn triangles_in_order(&self) -> Result<impl Iterator<Item = Triangle>> {
+        Ok(self.places()?.into_iter().map(|place| self.leaves()[place as usize / 4].triangle(place as usize % 4)))
+    }
+
+    /// By triangle: four times the number of its leaf, and its lane.
+    fn places(&self) -> Result<Vec<u32>> {
         let mut places = memory::filled(self.triangle_count, 0)?;
         for (leaf, number) in self.leaves().iter().zip(0u32..) {
             lanes(leaf.mask).for_each(|lane| places[leaf.indices[lane] as usize] = 4 * number + lane as u32);
         }
-        Ok(places.into_iter().map(|place| self.leaves()[place as usize / 4].triangle(place as usize % 4)))
+        Ok(places)
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::runtime::simd::*;
 use crate::runtime::sort;
+use std::cell::Cell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The index of a triangle of A and of one of B.
@@ -23,13 +24,8 @@ pub type TrianglePair = [u32; 2];
 
 pub fn intersect(a: PosedMesh, b: PosedMesh) -> bool {
     MeshPair::new(a, b, &Context::default()).is_some_and(|meshes| {
-        let mut overlaps = Overlaps {
-            take: &mut |_, _| Break(()),
-            below: ABOVE_ALL,
-            filter: None,
-            duplicates: None,
-            visits_left: usize::MAX,
-        };
+        let take = &mut |_, _: [&Triangle; 2]| Break(());
+        let mut overlaps = Overlaps::new(take);
         meshes.walk::<_, { TraversalMode::AnyOverlap as u8 }>(Slot::ROOT, &mut overlaps).is_break()
     })
 }
@@ -120,8 +116,7 @@ fn gather_in_parts(
             outcome = pairs.try_push(pair);
             if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
         };
-        let mut overlaps =
-            Overlaps { take, below: ABOVE_ALL, filter: Some(filter), duplicates: None, visits_left: budget };
+        let mut overlaps = Overlaps { filter: Some(filter), visits_left: budget, ..Overlaps::new(take) };
         MeshPair::new(a, b, context)
             .map(|meshes| meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps));
         let visits = budget - overlaps.visits_left;
@@ -146,10 +141,15 @@ fn gather_in_parts(
 pub fn meeting_triangles(a: PosedMesh, b: PosedMesh, context: &Context) -> Result<Vec<bool>> {
     let mut meets = memory::filled(a.mesh.triangle_count, false)?;
     if let Some(meshes) = MeshPair::new(a, b, context) {
-        search(&meshes, Slot::ROOT, None, &mut |[index, _], _| {
-            meets[index as usize] = true;
+        let settled = Cell::from_mut(&mut meets[..]).as_slice_of_cells();
+        let take = &mut |[index, _]: TrianglePair, _: [&Triangle; 2]| {
+            settled[index as usize].set(true);
             Continue(ABOVE_ALL)
-        });
+        };
+        let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(
+            Slot::ROOT,
+            &mut Overlaps { settled, ..Overlaps::new(take) },
+        );
     }
     context.check().map(|()| meets)
 }
@@ -184,7 +184,7 @@ type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(
 type PairPredicate<'a> = &'a (dyn Fn(TrianglePair) -> bool + Sync);
 
 fn search<'a>(meshes: &MeshPair<'a>, start: Slot, filter: Option<PairPredicate<'a>>, take: Take<'a>) {
-    let mut overlaps = Overlaps { take, below: ABOVE_ALL, filter, duplicates: None, visits_left: usize::MAX };
+    let mut overlaps = Overlaps { filter, ..Overlaps::new(take) };
     let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps);
 }
 
@@ -196,9 +196,15 @@ struct Overlaps<'a> {
     duplicates: Option<[&'a DuplicateTriangles; 2]>,
     /// It stops after so many pairs of leaves.
     visits_left: usize,
+    /// By triangle of A: whether no more of its pairs are wanted. It may be empty.
+    settled: &'a [Cell<bool>],
 }
 
-impl Overlaps<'_> {
+impl<'a> Overlaps<'a> {
+    fn new(take: Take<'a>) -> Self {
+        Self { take, below: ABOVE_ALL, filter: None, duplicates: None, visits_left: usize::MAX, settled: &[] }
+    }
+
     #[inline(always)]
     fn wants(&self, pair: TrianglePair) -> bool {
         pair < self.below && self.filter.is_none_or(|filter| filter(pair))
@@ -242,7 +248,17 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
         if self.visits_left == 0 {
             return Break(());
         }
-        for bit in lanes(candidates(simd, &a, &b, leaf::tested(leaf::lane_pairs(leaf_a, leaf_b)))) {
+        let mut pairs = leaf::lane_pairs(leaf_a, leaf_b);
+        // A triangle that is settled may stand for duplicates that are not.
+        if !self.settled.is_empty() && self.duplicates.is_none() {
+            for (lane, &index) in leaf_a.indices.iter().enumerate() {
+                pairs &= !((u32::from(self.settled[index as usize].get()) * 0xF) << (4 * lane));
+            }
+            if pairs == 0 {
+                return Continue(());
+            }
+        }
+        for bit in lanes(candidates(simd, &a, &b, leaf::tested(pairs))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];
             let (a, b) = (leaf::triangle(&a, i), leaf::triangle(&b, j));

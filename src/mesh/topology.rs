@@ -1,6 +1,6 @@
 //! How a mesh's triangles join, once equal vertices are merged. It is worked out when first needed.
 
-use super::weld::weld;
+use super::weld::{weld, weld_indexed};
 use super::{DuplicateTriangles, Mesh};
 use crate::math::{Triangle, Vec3};
 use crate::runtime::context::Context;
@@ -23,17 +23,18 @@ pub struct Topology {
 
 impl Topology {
     pub(super) fn new(mesh: &Mesh, context: &Context) -> Result<Self> {
-        let mut triangles = mesh.triangles_in_order()?;
-        let ends = || mesh.group_starts.iter().map(|&start| start as usize).chain([mesh.triangle_count]);
-        let mut weld_next = |count: usize| weld(triangles.by_ref().take(count), count, context);
-        let (mut vertices, mut indices) = weld_next(ends().next().unwrap_or(0))?;
-        for end in ends().skip(1) {
-            let ((more, own), first) = (weld_next(end - indices.len())?, vertices.len() as u32);
-            memory::reserve(&mut vertices, more.len())?;
-            memory::reserve(&mut indices, own.len())?;
-            vertices.extend(more);
-            indices.extend(own.iter().map(|corners| corners.map(|vertex| first + vertex)));
-        }
+        let vertex_count = mesh.source.vertex_count;
+        let (vertices, indices) = match &mesh.source.indices {
+            Some((indices, base)) if mesh.group_starts.is_empty() && vertex_count <= 2 * indices.len() => {
+                let places = mesh.places()?;
+                let corner = |triangle: usize, at: usize| {
+                    let place = places[triangle] as usize;
+                    Vec3::from_fn(|axis, _| mesh.leaves()[place / 4].along(at, axis)[place % 4])
+                };
+                weld_indexed((indices, *base), vertex_count, corner, context)?
+            }
+            _ => weld_by_group(mesh, context)?,
+        };
         let incidences =
             || indices.iter().zip(0..).flat_map(|(indices, triangle)| indices.map(|vertex| (vertex, triangle)));
         let vertex_triangles = Csr::new(vertices.len(), incidences)?;
@@ -98,6 +99,21 @@ impl Topology {
             others.flatten().all(|other| balance[other as usize] == 0)
         }))
     }
+}
+
+fn weld_by_group(mesh: &Mesh, context: &Context) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    let mut triangles = mesh.triangles_in_order()?;
+    let ends = || mesh.group_starts.iter().map(|&start| start as usize).chain([mesh.triangle_count]);
+    let mut weld_next = |count: usize| weld(triangles.by_ref().take(count), count, context);
+    let (mut vertices, mut indices) = weld_next(ends().next().unwrap_or(0))?;
+    for end in ends().skip(1) {
+        let ((more, own), first) = (weld_next(end - indices.len())?, vertices.len() as u32);
+        memory::reserve(&mut vertices, more.len())?;
+        memory::reserve(&mut indices, own.len())?;
+        vertices.extend(more);
+        indices.extend(own.iter().map(|corners| corners.map(|vertex| first + vertex)));
+    }
+    Ok((vertices, indices))
 }
 
 /// For each vertex, the lowest one that the triangles join it to.

@@ -17,23 +17,58 @@ const BATCH: usize = 16;
 
 /// The vertices in the order of their first use, and each triangle's numbers for them.
 pub fn weld(
-    mut triangles: impl Iterator<Item = Triangle>,
+    triangles: impl Iterator<Item = Triangle>,
     count: usize,
     context: &Context,
 ) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
     // A closed surface has half as many vertices as triangles, and one with cracks somewhat more.
-    let mut table = Table { slots: memory::filled(count + 8, 0)?, vertices: memory::with_capacity(count * 2 / 3 + 3)? };
-    let mut indices = memory::with_capacity(count)?;
+    weld_groups(triangles, count, count * 2 / 3, context)
+}
+
+/// [`weld`] for triangles whose `indices` already name some equal corners alike, from `base` on. `corner` gives a
+/// triangle's corner, and is asked only for the first of each name.
+pub fn weld_indexed(
+    (indices, base): (&[[u32; 3]], u32),
+    vertex_count: usize,
+    corner: impl Fn(usize, usize) -> Vec3,
+    context: &Context,
+) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    let (mut ranks, mut firsts) = (memory::filled(vertex_count, u32::MAX)?, memory::filled(vertex_count + 1, 0)?);
+    let mut used = 0;
+    for (&name, place) in indices.as_flattened().iter().zip(0u32..) {
+        let rank = &mut ranks[(name - base) as usize];
+        (*rank, firsts[used as usize]) = ((*rank).min(used), place);
+        used += u32::from(*rank == used);
+    }
+    let points = firsts[..used as usize].iter().map(|&place| [corner(place as usize / 3, place as usize % 3)]);
+    let (vertices, numbers) = weld_groups(points, used as usize, used as usize, context)?;
+    let number = |name: u32| numbers[ranks[(name - base) as usize] as usize][0];
+    Ok((vertices, memory::collect(indices.iter().map(|&[a, b, c]| [number(a), number(b), number(c)]))?))
+}
+
+fn weld_groups<const N: usize>(
+    mut groups: impl Iterator<Item = [Vec3; N]>,
+    count: usize,
+    expected: usize,
+    context: &Context,
+) -> Result<(Vec<Vec3>, Vec<[u32; N]>)> {
+    let slots = memory::filled(expected * if N == 1 { 4 } else { 3 } / 2 + 8, 0)?;
+    let (mut table, mut indices) =
+        (Table { slots, vertices: memory::with_capacity(expected + 3)? }, memory::with_capacity(count)?);
     while indices.len() < count {
         context.check()?;
         let mut batch = ArrayVec::<_, BATCH>::new();
-        for triangle in triangles.by_ref().take(BATCH) {
-            let hashes = [hash(&triangle[0]), hash(&triangle[1]), hash(&triangle[2])];
+        for group in groups.by_ref().take(BATCH) {
+            let hashes: [u32; N] = std::array::from_fn(|at| hash(&group[at]));
             hashes.iter().for_each(|&hash| prefetch(table.slots.as_ptr().wrapping_add(table.home(hash)), 1));
-            batch.push((triangle, hashes));
+            batch.push((group, hashes));
         }
-        for ([a, b, c], [x, y, z]) in &batch {
-            indices.push([table.number(a, *x)?, table.number(b, *y)?, table.number(c, *z)?]);
+        for (group, hashes) in &batch {
+            let mut numbers = [0; N];
+            for at in 0..N {
+                numbers[at] = table.number(&group[at], hashes[at])?;
+            }
+            indices.push(numbers);
         }
     }
     Ok((table.vertices, indices))
@@ -114,7 +149,12 @@ mod tests {
                 seen.iter().position(|old| *old == point).unwrap() as u32
             };
             let expected: Vec<_> = triangles.iter().map(|triangle| triangle.map(&mut number)).collect();
-            assert_eq!(weld(triangles.into_iter(), count, &Context::default()).unwrap(), (seen, expected));
+            let (context, welded) = (&Context::default(), (seen, expected));
+            assert_eq!(weld(triangles.iter().copied(), count, context).unwrap(), welded);
+            // Each vertex has two names.
+            let names: Vec<_> = welded.1.iter().map(|all| all.map(|at| 1 + 2 * at + random.below(2) as u32)).collect();
+            let corner = |triangle: usize, at: usize| triangles[triangle][at];
+            assert_eq!(weld_indexed((&names, 1), 2 * welded.0.len(), corner, context).unwrap(), welded);
         }
     }
 }

@@ -81,21 +81,38 @@ impl ClipPolygon {
             return None;
         }
         // The run of corners around the highest, so that rounding cannot make the plane cross more than twice.
-        let run = |step: usize| (1..count).take_while(|n| excesses[(top + n * step) % count] > 0.0).count();
-        let (after, before) = (run(1), run(count - 1));
-        if after == count - 1 {
+        let after = |at: usize| if at + 1 < count { at + 1 } else { 0 };
+        let before = |at: usize| if at > 0 { at - 1 } else { count - 1 };
+        let (mut first, mut last) = (top, top);
+        while after(last) != top && excesses[after(last)] > 0.0 {
+            last = after(last);
+        }
+        if after(last) == top {
             return Some(Self(std::mem::take(&mut self.0)));
         }
-        let (first, len) = (top + count - before, before + 1 + after);
-        let at = |i: usize| self.0[i % count];
+        while excesses[before(first)] > 0.0 {
+            first = before(first);
+        }
+        let mut corners = [Vec3::zeros(); MAX_CORNERS];
+        corners[..count].copy_from_slice(&self.0);
         let between = |out: usize, kept: usize| {
-            let (above, below) = (excesses[out % count], excesses[kept % count]);
-            at(kept) + (at(out) - at(kept)) * (below / (below - above))
+            let (above, below) = (excesses[out], excesses[kept]);
+            corners[kept] + (corners[out] - corners[kept]) * (below / (below - above))
         };
-        let (start, end) = (between(first, first + count - 1), between(first + len - 1, first + len));
-        let beyond = [start].into_iter().chain((first..first + len).map(at)).chain([end]).collect();
-        self.0 = [end].into_iter().chain((first + len..first + count).map(at)).chain([start]).collect();
-        Some(Self(beyond))
+        let (start, end) = (between(first, before(first)), between(last, after(last)));
+        let fill = |polygon: &mut Self, [start, end]: [Vec3; 2], [mut at, past]: [usize; 2]| {
+            polygon.0.clear();
+            polygon.0.push(start);
+            while at != past {
+                polygon.0.push(corners[at]);
+                at = after(at);
+            }
+            polygon.0.push(end);
+        };
+        let mut beyond = Self(ArrayVec::new());
+        fill(&mut beyond, [start, end], [first, after(last)]);
+        fill(self, [end, start], [after(last), first]);
+        Some(beyond)
     }
 
     /// The corner that is farthest from a triangle: its distance, and the way from it to the triangle.

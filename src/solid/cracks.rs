@@ -1,6 +1,6 @@
 //! Open edges as loops, each of which keeps to its own crack or hole.
 
-use crate::math::{self, Vec3};
+use crate::math::{self, Vec3, pow2};
 use crate::runtime::context::Context;
 use crate::runtime::disjoint_sets::DisjointSets;
 use crate::runtime::error::Result;
@@ -25,7 +25,8 @@ pub fn uncancelled(edges: impl Iterator<Item = [u32; 2]>) -> Result<Vec<[u32; 2]
     sort::pairs(&mut open).map(|()| open)
 }
 
-/// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one.
+/// By vertex, the one that it becomes. Those of open edges that share a cell of one of two offset grids are one. The
+/// `width` is above 2^-30 of the mesh's size.
 pub fn weld(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32>> {
     let (mut sets, mut cells) = (DisjointSets::new(vertices.len())?, FxHashMap::default());
     let origin = vertices.first().copied().unwrap_or_default();
@@ -33,7 +34,8 @@ pub fn weld(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32
         cells.clear();
         memory::reserve(&mut cells, edges.len())?;
         for &[vertex, _] in edges {
-            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + offset).floor() as i64);
+            // A cast rounds towards zero, so all cells are given positive numbers.
+            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + (offset + pow2(30))) as i32);
             sets.unite(vertex, *cells.entry([cell.x, cell.y, cell.z]).or_insert(vertex));
         }
     }

@@ -84,6 +84,9 @@ impl OpenBoundary {
                 // many edges enter a vertex as leave it.
                 let welded = cracks::weld(vertices, &edges, width)?;
                 let moved = |edge: &[u32; 2]| edge.map(|vertex| welded[vertex as usize]);
+                if edges.iter().all(|edge| moved(edge) == *edge) {
+                    continue;
+                }
                 for edge in edges.iter().filter(|&edge| moved(edge) != *edge) {
                     add(&mut [edge[0], edge[1], moved(edge)[1], moved(edge)[0]].into_iter())?;
                 }

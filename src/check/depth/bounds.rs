@@ -23,11 +23,14 @@ pub fn along(one: PosedSolidMesh, other: PosedSolidMesh, dir: &Vec3) -> f64 {
 }
 
 /// The shorter of the moves out of the planes of two triangles that meet. That settles most parts that rest on a face.
-pub fn by_planes(solids: [PosedSolidMesh; 2], pair: TrianglePair) -> f64 {
+/// A move above `limit` may be left out.
+pub fn by_planes(solids: [PosedSolidMesh; 2], pair: TrianglePair, limit: f64) -> f64 {
     let out_of = |side: usize| {
         let (one, other) = (solids[side], solids[1 - side]);
         let normal = math::outward(math::rough_normal(&one.posed_triangle(pair[side]))?, Some(one.pose));
-        Some(along(one, other, &(normal * 1f64.copysign(one.solid.facing(pair[side])))))
+        let (out, start) = (normal * 1f64.copysign(one.solid.facing(pair[side])), one.posed_triangle(pair[side])[0]);
+        let is_near = other.posed_triangle(pair[1 - side]).iter().all(|corner| out.dot(&(start - corner)) <= limit);
+        is_near.then(|| along(one, other, &out))
     };
     (0..2).filter_map(out_of).fold(f64::INFINITY, min)
 }

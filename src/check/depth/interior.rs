@@ -251,8 +251,12 @@ impl<'a> DepthSearch<'a> {
         }
     }
 
-    fn measure(&self, &point: &Vec3) -> Result<Option<Sample>> {
-        let nearest = self.container.boundary().nearest(&point, f64::INFINITY)?;
+    fn measure(&self, point: &Vec3) -> Result<Option<Sample>> {
+        self.measure_within(point, f64::INFINITY)
+    }
+
+    fn measure_within(&self, &point: &Vec3, reach: f64) -> Result<Option<Sample>> {
+        let nearest = self.container.boundary().nearest(&point, reach)?;
         Ok(nearest.map(|at| Sample { depth: at.distance, point, nearest: (at.point, at.index), triangle: None }))
     }
 
@@ -289,11 +293,11 @@ impl<'a> DepthSearch<'a> {
             budget -= 1;
             let cell: Aabb = cells[number];
             let (middle, radius) = (cell.centre(), math::length(&(cell.max - cell.min)) / 2.0);
-            let Some(sample) = self.measure(&middle)? else { break };
-            if sample.depth + radius <= self.threshold() {
-                continue;
-            }
-            let height = if self.container.estimated_winding(&middle) >= INSIDE { sample.depth } else { -sample.depth };
+            // From outside, no farther surface can bring a point of the cell past the threshold.
+            let is_inside = self.container.estimated_winding(&middle) >= INSIDE;
+            let reach = if is_inside { f64::INFINITY } else { max(radius - self.threshold(), 0.0) };
+            let Some(sample) = self.measure_within(&middle, reach)? else { continue };
+            let height = if is_inside { sample.depth } else { -sample.depth };
             if height + radius <= self.threshold() {
                 continue;
             }

@@ -229,7 +229,7 @@ pub fn deepest_point(
     let pairs = intersection.pairs.as_deref();
     if let Some(pairs @ [_, ..]) = pairs
         && !intersection.is_duplicate
-        && let bound = bounds::by_planes([a, b], pairs[pairs.len() / 2])
+        && let bound = bounds::by_planes([a, b], pairs[pairs.len() / 2], query.tolerance)
         && bound <= query.tolerance
     {
         return Ok((Depth::Shallow { found: 0.0, bound }, Suspects(None)));

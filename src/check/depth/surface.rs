@@ -17,6 +17,7 @@ use crate::runtime::memory::{self, TryPush};
 use crate::solid::{BoundaryPoint, INSIDE, OUTSIDE};
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
 enum SurfaceSide {
@@ -39,8 +40,8 @@ const SAMPLE_STEP: usize = 16;
 struct PolygonTask {
     polygon: ClipPolygon,
     side: SurfaceSide,
-    /// Those of the triangle's prisms that the polygon may still meet.
-    cutters: Vec<u32>,
+    /// Where [`SurfaceSearch::cutters`] lists the prisms that the polygon may still meet.
+    cutters: Range<usize>,
 }
 
 /// The work on one surface.
@@ -49,6 +50,8 @@ struct SurfaceSearch<'s, 'a> {
     tasks: Vec<PolygonTask>,
     /// For the container's triangles that touch the one in hand.
     prisms: Vec<Prism>,
+    /// A stack of lists of prisms, in the order of the tasks. The parts of a polygon share its list.
+    cutters: Vec<u32>,
     /// The last triangle of the container that was nearest, which often covers the next polygon too.
     hint: Option<Triangle>,
     seeds: &'s mut Seeds,
@@ -68,6 +71,7 @@ impl DepthSearch<'_> {
             search: self,
             tasks: Vec::new(),
             prisms: Vec::new(),
+            cutters: Vec::new(),
             hint: None,
             seeds,
             sides: FxHashMap::default(),
@@ -175,14 +179,17 @@ impl SurfaceSearch<'_, '_> {
                 return self.seeds.offer_polygon(polygon.corners(), &triangle).map(|()| SurfaceSide::Unknown);
             }
         }
-        let mut whole =
-            PolygonTask { polygon, side: SurfaceSide::Unknown, cutters: memory::collect(0..self.prisms.len() as u32)? };
+        self.cutters.clear();
+        memory::reserve(&mut self.cutters, self.prisms.len())?;
+        self.cutters.extend(0..self.prisms.len() as u32);
+        let mut whole = PolygonTask { polygon, side: SurfaceSide::Unknown, cutters: 0..self.prisms.len() };
         let side = self.step(&mut whole, index, &triangle, true)?;
         while !self.search.is_over()
             && let Some(task) = &mut self.tasks.pop()
         {
             self.step(task, index, &triangle, false)?;
         }
+        self.tasks.clear();
         Ok(side)
     }
 
@@ -195,13 +202,20 @@ impl SurfaceSearch<'_, '_> {
             return Ok(task.side);
         }
         if !is_whole {
-            task.cutters.retain(|&cutter| {
-                self.prisms[cutter as usize].may_meet(&task.polygon, &bounds, self.rounding_tolerance)
-            });
+            self.cutters.truncate(task.cutters.end);
+            memory::reserve(&mut self.cutters, task.cutters.len())?;
+            for at in task.cutters.clone() {
+                let cutter = self.cutters[at];
+                if self.prisms[cutter as usize].may_meet(&task.polygon, &bounds, self.rounding_tolerance) {
+                    self.cutters.push(cutter);
+                }
+            }
+            task.cutters = task.cutters.end..self.cutters.len();
         }
         if !task.cutters.is_empty() {
             // The middle of a list in index order tends to be in the middle of the polygon too.
-            let cutter = task.cutters.remove(task.cutters.len() / 2);
+            let cutter = self.cutters.remove(task.cutters.start + task.cutters.len() / 2);
+            task.cutters.end -= 1;
             return self.cut_around(task, cutter, triangle).map(|()| SurfaceSide::Unknown);
         }
         // A polygon that touches nothing is on the same side as any vertex of the intruder that it has kept.
@@ -268,7 +282,11 @@ impl SurfaceSearch<'_, '_> {
             // In the mouth of a hole, where another part of the polygon may be inside.
             let normal = Vec3::ith((bounds.max - bounds.min).imax(), 1.0);
             if self.split(task, &HalfSpace { origin: bounds.centre(), normal, offset: 0.0 })? {
-                self.tasks.try_push(PolygonTask { polygon: task.polygon.clone(), side, cutters: Vec::new() })?;
+                self.tasks.try_push(PolygonTask {
+                    polygon: task.polygon.clone(),
+                    side,
+                    cutters: task.cutters.clone(),
+                })?;
             }
         }
         Ok(if winding < OUTSIDE { SurfaceSide::Outside } else { side })
@@ -290,11 +308,7 @@ impl SurfaceSearch<'_, '_> {
     /// Makes a task of the part beyond a plane. Returns whether anything is left.
     fn split(&mut self, task: &mut PolygonTask, plane: &HalfSpace) -> Result<bool> {
         let mut spawn = |polygon: ClipPolygon| {
-            self.tasks.try_push(PolygonTask {
-                polygon,
-                side: task.side,
-                cutters: memory::collect(task.cutters.iter().copied())?,
-            })
+            self.tasks.try_push(PolygonTask { polygon, side: task.side, cutters: task.cutters.clone() })
         };
         if task.polygon.is_full() {
             return task.polygon.halves().into_iter().try_for_each(spawn).map(|()| false);
@@ -352,7 +366,8 @@ impl SurfaceSearch<'_, '_> {
                 break;
             }
             if let Some(cutter) = cutter.filter(|_| task.polygon.is_full()) {
-                task.cutters.try_push(cutter)?;
+                self.cutters.try_push(cutter)?;
+                task.cutters.end += 1;
             }
             if !self.split(task, &plane)? {
                 return Ok(false);
