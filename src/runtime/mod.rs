@@ -1,5 +1,6 @@
 //! What every layer needs and no geometry: errors, memory, threads, cancelling, counting, dispatch and sorting.
 
+pub mod bit_set;
 pub mod context;
 pub mod csr;
 pub mod disjoint_sets;

@@ -12,11 +12,12 @@ use crate::check::accuracy::COVERED_FRACTION;
 use crate::math::{self, Aabb, Triangle, Vec3, max, min};
 use crate::mesh::TrianglePair;
 use crate::primitive::clip_polygon::{ClipPolygon, HalfSpace, Prism};
+use crate::runtime::bit_set::BitSet;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::solid::{BoundaryPoint, INSIDE, OUTSIDE};
 use arrayvec::ArrayVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +34,9 @@ const OPEN_SAMPLES: usize = 64;
 /// In the mouth of a hole, polygons are halved down to this share of their triangle or of the container, whichever is
 /// smaller. Beside any open sheet it looks the same, and there the halving would go on down to the tolerance.
 const LEAST_FRACTION: f64 = 1.0 / 32.0;
+
+/// How much of the way to the threshold a cut leaves on the near side. With more, a round corner takes more cuts.
+const CUT_SHARE: f64 = 0.7;
 
 /// One in so many of the triangles that touch is in the sample.
 const SAMPLE_STEP: usize = 16;
@@ -55,8 +59,8 @@ struct SurfaceSearch<'s, 'a> {
     /// The last triangle of the container that was nearest, which often covers the next polygon too.
     hint: Option<Triangle>,
     seeds: &'s mut Seeds,
-    /// The sides of the intruder's vertices, as far as they are known.
-    sides: FxHashMap<u32, SurfaceSide>,
+    /// The intruder's vertices that are known to be outside, and inside.
+    sides: [BitSet; 2],
     /// Lengths below this are rounding.
     rounding_tolerance: f64,
 }
@@ -67,6 +71,7 @@ impl DepthSearch<'_> {
         let (solid, intruder, container) = (self.intruder.solid, self.intruder.topology, self.container.solid);
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let rounding_tolerance = self.query.rounding_tolerance / 8.0;
+        let (count, vertex_count) = (intruder.indices.len(), intruder.vertices.len());
         let mut sweep = SurfaceSearch {
             search: self,
             tasks: Vec::new(),
@@ -74,30 +79,28 @@ impl DepthSearch<'_> {
             cutters: Vec::new(),
             hint: None,
             seeds,
-            sides: FxHashMap::default(),
+            sides: [BitSet::new(vertex_count)?, BitSet::new(vertex_count)?],
             rounding_tolerance,
         };
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut spread) = (BitSet::new(count)?, BitSet::new(vertex_count)?);
         // Vertices whose triangles are yet to be seen.
         let mut frontier = Vec::new();
 
         let by_triangle = || touching.pairs.chunk_by(|x, y| x[0] == y[0]);
         sweep.explore_touching(&memory::collect(by_triangle())?)?;
-        memory::reserve(&mut seen, touching.shallow.len() + by_triangle().count())?;
+
         for index in touching.shallow.iter().copied().chain(by_triangle().map(|pairs| pairs[0][0])) {
             seen.insert(index);
             intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
         }
-        let count = intruder.indices.len();
         let samples = if container.is_closed() { 0 } else { count.min(OPEN_SAMPLES) };
         let mut starts = solid.components.iter().copied().chain((0..samples).map(|n| (n * count / samples) as u32));
-        let mut spread = FxHashSet::default();
+
         while !sweep.search.is_over() {
             let start;
             let triangles = match frontier.pop() {
                 Some(vertex) => {
-                    memory::reserve(&mut spread, 1)?;
-                    if sweep.sides.get(&vertex) == Some(&SurfaceSide::Outside) || !spread.insert(vertex) {
+                    if sweep.side_of(&[vertex]) == SurfaceSide::Outside || !spread.insert(vertex) {
                         continue;
                     }
                     intruder.vertex_triangles.at(vertex as usize)
@@ -108,8 +111,8 @@ impl DepthSearch<'_> {
                     &start
                 }
             };
-            memory::reserve(&mut seen, triangles.len())?;
-            for &index in triangles.iter().filter(|&&index| !solid.is_redundant(index) && seen.insert(index)) {
+
+            for &index in triangles.iter().filter(|&&index| seen.insert(index) && !solid.is_redundant(index)) {
                 if sweep.explore(index, &[])? != SurfaceSide::Outside {
                     intruder.indices[index as usize].into_iter().try_for_each(|vertex| frontier.try_push(vertex))?;
                 }
@@ -157,18 +160,23 @@ impl SurfaceSearch<'_, '_> {
 
     /// Searches one triangle of the intruder. If it touches nothing, returns its side.
     fn explore(&mut self, index: u32, touching: &[TrianglePair]) -> Result<SurfaceSide> {
-        let triangle = self.search.triangle(index);
-        let (polygon, container) = (ClipPolygon::new(&triangle), self.search.container);
-        let bounds = container.mesh.bounds().grown(self.rounding_tolerance);
-        if touching.is_empty()
-            && (!polygon.bounds().meets(&bounds)
-                || container.solid.is_closed() && bounds.union(&polygon.bounds()) != bounds)
-        {
+        let (container, vertices) = (self.search.container, &self.search.intruder.topology.indices[index as usize]);
+        if touching.is_empty() && container.allows_flood_fill() && self.side_of(vertices) == SurfaceSide::Outside {
+            self.label(vertices, SurfaceSide::Outside);
             return Ok(SurfaceSide::Outside);
         }
-        self.search.offer_same_facing(self.seeds, index, &mut touching.iter().map(|pair| pair[1]))?;
+        let triangle = self.search.triangle(index);
+        let own = Aabb::of_triangle(&triangle);
+        let bounds = container.mesh.bounds().grown(self.rounding_tolerance);
+        if touching.is_empty() && (!own.meets(&bounds) || container.solid.is_closed() && !bounds.holds(&own)) {
+            return Ok(SurfaceSide::Outside);
+        }
+        if !touching.is_empty() {
+            self.search.offer_same_facing(self.seeds, index, &mut touching.iter().map(|pair| pair[1]))?;
+        }
         // In a deep clash, most triangles that touch the container are too small to reach the threshold from there.
-        let is_outside_core = self.search.is_clash() && !self.search.core().meets(&polygon.bounds());
+        let is_outside_core = self.search.is_clash() && !self.search.core().meets(&own);
+        let polygon = ClipPolygon::new(&triangle);
         self.prisms.clear();
         for (at, &[_, other]) in touching.iter().enumerate() {
             if !is_outside_core {
@@ -226,10 +234,10 @@ impl SurfaceSearch<'_, '_> {
             }
         }
         if task.side == SurfaceSide::Unknown && container.allows_flood_fill() {
-            task.side = kept.iter().find_map(|vertex| self.sides.get(vertex).copied()).unwrap_or(SurfaceSide::Unknown);
+            task.side = self.side_of(&kept);
         }
         if task.side != SurfaceSide::Unknown && kept.len() > 1 {
-            self.label(&kept, task.side)?;
+            self.label(&kept, task.side);
         }
         if task.side == SurfaceSide::Outside {
             return Ok(SurfaceSide::Outside);
@@ -246,7 +254,7 @@ impl SurfaceSearch<'_, '_> {
         if is_asked {
             winding = container.estimated_winding(&middle);
             task.side = if winding < OUTSIDE { SurfaceSide::Outside } else { SurfaceSide::Inside };
-            self.label(&kept, task.side)?;
+            self.label(&kept, task.side);
             if task.side == SurfaceSide::Outside {
                 return Ok(SurfaceSide::Outside);
             }
@@ -299,10 +307,20 @@ impl SurfaceSearch<'_, '_> {
         polygon > max(distance, LEAST_FRACTION * min(whole, container))
     }
 
-    fn label(&mut self, vertices: &[u32], side: SurfaceSide) -> Result<()> {
-        memory::reserve(&mut self.sides, vertices.len())?;
-        self.sides.extend(vertices.iter().map(|&vertex| (vertex, side)));
-        Ok(())
+    fn label(&mut self, vertices: &[u32], side: SurfaceSide) {
+        for &vertex in vertices {
+            self.sides[0].set(vertex, side == SurfaceSide::Outside);
+            self.sides[1].set(vertex, side == SurfaceSide::Inside);
+        }
+    }
+
+    /// That of the first vertex whose side is known.
+    fn side_of(&self, vertices: &[u32]) -> SurfaceSide {
+        let of = |&vertex: &u32| match self.sides.each_ref().map(|side| side.contains(vertex)) {
+            [true, _] => Some(SurfaceSide::Outside),
+            [_, is_inside] => is_inside.then_some(SurfaceSide::Inside),
+        };
+        vertices.iter().find_map(of).unwrap_or(SurfaceSide::Unknown)
     }
 
     /// Makes a task of the part beyond a plane. Returns whether anything is left.
@@ -360,7 +378,7 @@ impl SurfaceSearch<'_, '_> {
                     (far, corner, way) => (HalfSpace::of(near, corner + way, -way / far), Some(corner)),
                 },
             };
-            plane.offset += max(plane.excess(kept), 0.0) + 0.5 * (threshold - distance);
+            plane.offset += max(plane.excess(kept), 0.0) + CUT_SHARE * (threshold - distance);
             // Only rounding leaves a corner that is past the threshold on the near side.
             if must_cut.is_some_and(|corner| plane.excess(&corner) <= self.rounding_tolerance / 4.0) {
                 break;
