@@ -1,6 +1,6 @@
 //! The triangles of two posed meshes that meet.
 
-use super::leaf::{self, Corners};
+use super::leaf::{self, Corners, Leaf};
 use super::pair_traversal::{MeshPair, PosedLeaf, Visitor};
 use super::sorted_pairs::{self, MOST_AT_ONCE};
 use super::{DuplicateTriangles, PosedMesh};
@@ -198,11 +198,21 @@ struct Overlaps<'a> {
     visits_left: usize,
     /// By triangle of A: whether no more of its pairs are wanted. It may be empty.
     settled: &'a [Cell<bool>],
+    /// The pairs of lanes that may be wanted, for the leaf of A in hand.
+    open_rows: u32,
 }
 
 impl<'a> Overlaps<'a> {
     fn new(take: Take<'a>) -> Self {
-        Self { take, below: ABOVE_ALL, filter: None, duplicates: None, visits_left: usize::MAX, settled: &[] }
+        Self {
+            take,
+            below: ABOVE_ALL,
+            filter: None,
+            duplicates: None,
+            visits_left: usize::MAX,
+            settled: &[],
+            open_rows: 0,
+        }
     }
 
     #[inline(always)]
@@ -238,6 +248,20 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
         pair < self.below
     }
 
+    #[inline(always)]
+    fn wants_leaf(&mut self, a: &Leaf) -> bool {
+        // A triangle that is settled may stand for duplicates that are not.
+        let settled = if self.duplicates.is_none() { self.settled } else { &[] };
+        self.open_rows = 0xFFFF;
+        if self.below != ABOVE_ALL || !settled.is_empty() {
+            for (lane, &index) in a.indices.iter().enumerate() {
+                let is_over = (index > self.below[0]) | settled.get(index as usize).is_some_and(Cell::get);
+                self.open_rows ^= (u32::from(is_over) * 0xF) << (4 * lane);
+            }
+        }
+        self.open_rows != 0
+    }
+
     fn set_duplicates(&mut self, duplicates: [&'m DuplicateTriangles; 2]) {
         self.duplicates = Some(duplicates);
     }
@@ -248,16 +272,7 @@ impl<'a, 'm: 'a> Visitor<'m> for Overlaps<'a> {
         if self.visits_left == 0 {
             return Break(());
         }
-        let mut pairs = leaf::lane_pairs(leaf_a, leaf_b);
-        // A triangle that is settled may stand for duplicates that are not.
-        if !self.settled.is_empty() && self.duplicates.is_none() {
-            for (lane, &index) in leaf_a.indices.iter().enumerate() {
-                pairs &= !((u32::from(self.settled[index as usize].get()) * 0xF) << (4 * lane));
-            }
-            if pairs == 0 {
-                return Continue(());
-            }
-        }
+        let pairs = leaf::lane_pairs(leaf_a, leaf_b) & self.open_rows;
         for bit in lanes(candidates(simd, &a, &b, leaf::tested(pairs))) {
             let (i, j) = (bit / 4 % 4, bit % 4);
             let pair = [leaf_a.indices[i], leaf_b.indices[j]];

@@ -28,6 +28,12 @@ pub trait Visitor<'a> {
         true
     }
 
+    /// Whether any pair with this leaf of the first mesh may still matter. It is asked before each visit.
+    #[inline(always)]
+    fn wants_leaf(&mut self, _: &Leaf) -> bool {
+        true
+    }
+
     /// The visitor's work so far beyond a quick test of each pair of leaves, in units of such a test.
     #[inline(always)]
     fn effort(&self) -> usize {
@@ -121,6 +127,9 @@ impl<'a> MeshPair<'a> {
     ) -> ControlFlow<()> {
         if self.context.poll() {
             return Break(());
+        }
+        if !visitor.wants_leaf(a) {
+            return Continue(());
         }
         visitor.visit(simd, (a, a.posed(simd, self.meshes[0].pose)), (b, b.posed(simd, self.meshes[1].pose)))
     }
