@@ -117,10 +117,9 @@ impl ClipPolygon {
 
     /// The corner that is farthest from a triangle: its distance, and the way from it to the triangle.
     ///
-    /// The distance from a triangle is convex, so no point of the polygon is farther.
-    pub fn farthest_from(&self, triangle: &Triangle) -> (f64, Vec3, Vec3) {
-        let bounds = self.bounds().union(&Aabb::of_triangle(triangle));
-        let factor = unit_scale(math::max_abs(&(bounds.max - bounds.min)));
+    /// The distance from a triangle is convex, so no point of the polygon is farther. `factor` is a power of two that
+    /// brings a box around both to a size of about 1.
+    pub fn farthest_from(&self, triangle: &Triangle, factor: f64) -> (f64, Vec3, Vec3) {
         let (squared, corner, offset) = dispatch!(simd => {
             let corners = each3!(i => wide::splat(simd, &triangle[i]));
             let mut best = (-1.0, self.0[0], Vec3::zeros());

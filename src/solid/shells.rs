@@ -2,7 +2,7 @@
 
 use super::clusters::{self, Reading};
 use super::doubled::Copies;
-use super::edges::EdgeRings;
+use super::edges::{EdgeRings, HalfEdge};
 use super::patches::{Patch, Patches};
 use crate::math::{self, Aabb, Vec3, max, pow2};
 use crate::mesh::Topology;
@@ -237,7 +237,14 @@ impl Shells {
         let mut edges = Vec::new();
         for edge in rings.edges() {
             context.check()?;
-            let balance = rings.balance(topology, edge, |triangle| self.weights[triangle as usize]);
+            let weight = |triangle: u32| self.weights[triangle as usize];
+            let cancels = |twin: HalfEdge| {
+                twin.start(topology) != edge.start(topology) && weight(twin.triangle()) == weight(edge.triangle())
+            };
+            if rings.twin(edge).is_some_and(cancels) {
+                continue;
+            }
+            let balance = rings.balance(topology, edge, weight);
             for _ in 0..balance.abs() {
                 let [start, end, _] = edge.vertices(topology);
                 edges.try_push(if (balance > 0) == (start < end) { [start, end] } else { [end, start] })?;

@@ -18,7 +18,8 @@ impl Solid {
     /// 1 in the closed shells' material. Elsewhere, the magnitude of the open shells' winding number, accurate enough
     /// to compare with [`INSIDE`]. `None` on a triangle.
     pub fn winding(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3) -> Option<f64> {
-        self.surroundings(mesh, pose, point).map(|around| around.winding())
+        let mut around = Surroundings::new(&self.shells);
+        self.survey(mesh, pose, point, &mut around).map(|()| around.winding())
     }
 
     /// Whether a point is in the closed shells' material. `None` on a triangle.
@@ -54,12 +55,16 @@ impl Solid {
 
     pub(super) fn surroundings(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3) -> Option<Surroundings<'_>> {
         let mut around = Surroundings::new(&self.shells);
-        let dir = mesh.crossings_from(pose, point, &mut around)?;
+        self.survey(mesh, pose, point, &mut around).map(|()| around)
+    }
+
+    fn survey(&self, mesh: &Mesh, pose: Option<&Pose>, point: &Vec3, around: &mut Surroundings) -> Option<()> {
+        let dir = mesh.crossings_from(pose, point, around)?;
         if !self.is_closed() {
             let local = pose.map_or(*point, |pose| pose.inverse_rotation() * (point - pose.translation()));
             around.open_winding = self.open_boundary.winding(around.open, &local, &dir);
         }
-        Some(around)
+        Some(())
     }
 }
 

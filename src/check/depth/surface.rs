@@ -63,6 +63,8 @@ struct SurfaceSearch<'s, 'a> {
     sides: [BitSet; 2],
     /// Lengths below this are rounding.
     rounding_tolerance: f64,
+    /// Brings both solids to a size of about 1.
+    factor: f64,
 }
 
 impl DepthSearch<'_> {
@@ -72,7 +74,9 @@ impl DepthSearch<'_> {
         // The tolerance is at least 2^-40 of the coordinates, and the transfer between frames errs by far less.
         let rounding_tolerance = self.query.rounding_tolerance / 8.0;
         let (count, vertex_count) = (intruder.indices.len(), intruder.vertices.len());
+        let both = self.container.mesh.bounds().union(&self.to_container.bounds(self.intruder.mesh.bounds()));
         let mut sweep = SurfaceSearch {
+            factor: both.unit_scale(),
             search: self,
             tasks: Vec::new(),
             prisms: Vec::new(),
@@ -182,7 +186,8 @@ impl SurfaceSearch<'_, '_> {
             if !is_outside_core {
                 container.boundary().visit_exposed(other, |part| self.prisms.try_push(Prism::new(*part)))?;
             }
-            let covers = |prism: &Prism| polygon.farthest_from(&prism.triangle).0 <= self.search.threshold();
+            let covers =
+                |prism: &Prism| polygon.farthest_from(&prism.triangle, self.factor).0 <= self.search.threshold();
             if is_outside_core || at == 0 && self.prisms.first().is_some_and(covers) {
                 return self.seeds.offer_polygon(polygon.corners(), &triangle).map(|()| SurfaceSide::Unknown);
             }
@@ -242,7 +247,7 @@ impl SurfaceSearch<'_, '_> {
         if task.side == SurfaceSide::Outside {
             return Ok(SurfaceSide::Outside);
         }
-        let covers = |near: Triangle| task.polygon.farthest_from(&near).0 <= threshold;
+        let covers = |near: Triangle| task.polygon.farthest_from(&near, self.factor).0 <= threshold;
         if (task.side == SurfaceSide::Inside || !is_whole) && self.hint.is_some_and(covers) {
             return Ok(task.side);
         }
@@ -373,7 +378,7 @@ impl SurfaceSearch<'_, '_> {
         loop {
             let (mut plane, must_cut) = match planes.next() {
                 Some(plane) => (plane, None),
-                None => match task.polygon.farthest_from(near) {
+                None => match task.polygon.farthest_from(near, self.factor) {
                     (far, ..) if far <= threshold => break,
                     (far, corner, way) => (HalfSpace::of(near, corner + way, -way / far), Some(corner)),
                 },
