@@ -1,15 +1,13 @@
-//! The upper layers, up to the C ABI. Each group uses only those before it.
+//! The upper layers. Each group uses only those before it.
 
 use vde_base::{exact, math, primitive, runtime};
-use vde_kernels::{bvh, convex, mesh};
-use vde_solids::{boolean, brep, broad, check, query, shape, solid};
+use vde_kernels::{convex, mesh};
+use vde_solids::{boolean, broad, check, query, shape, solid};
 
-mod bsp;
-mod describe;
-mod motion;
+pub mod bsp;
+pub mod describe;
+pub mod motion;
 
-mod world;
+pub mod world;
 
-mod mechanism;
-
-mod ffi;
+pub mod mechanism;
