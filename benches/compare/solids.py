@@ -7,6 +7,7 @@ from __future__ import annotations
 import ctypes
 import sys
 import time
+from functools import partial
 from typing import Any, Callable
 
 import igl
@@ -91,8 +92,8 @@ def volumes(library: Library, vertices: Any, triangles: Any, random: np.random.G
         pose = np.ascontiguousarray(np.column_stack([turn, middle - turn @ middle + random.uniform(-reach, reach)]))
         moved = solid.transform(pose)
         moved.volume()
-        own, found = timed(lambda: library.common_volume(shape, pose))
-        other, expected = timed(lambda: (solid ^ moved).volume())
+        own, found = timed(partial(library.common_volume, shape, pose))
+        other, expected = timed(partial(lambda other: (solid ^ other).volume(), moved))
         ours, theirs, agree = ours + own, theirs + other, agree and abs(found - expected) <= 1e-6 * solid.volume()
     print(f"volumes: {ours / POSES * 1e3:.1f} ms for a pair{'' if agree else ', but a volume differs'}")
     return report("  Manifold's time over ours", theirs / ours, 3, theirs >= 3 * ours and agree)
