@@ -62,7 +62,7 @@ impl<'a> Path<'a> {
         context.check_now()?;
         mechanism.visit_pairs(&mechanism.surroundings()?, &boxes, reach(best), &mut |pair| {
             let [a, b] = posed(&pair, &poses);
-            let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
+            let size = a.error_scale() + b.error_scale();
             if !self.states.contacts.contains_key(&pair.0.map(|part| part.id)) {
                 let found =
                     solids::distance(a, b, widened_limit(best.map(|best| best.0), size, f64::INFINITY), context)?;

@@ -27,7 +27,7 @@ type Measure<'a> = &'a mut dyn FnMut(PosedShape, PosedShape, f64) -> Result<Opti
 pub fn nearest(shapes: [PosedShape; 2], limit: f64, measure: Measure) -> Result<Option<Separation>> {
     let mut best: Option<((f64, [u32; 2]), Separation)> = None;
     PosedShape::visit_leaf_pairs(shapes, limit, &mut |leaves| {
-        let (keys, size) = (leaves.map(PosedLeaf::key), leaves.iter().map(|leaf| leaf.shape.unposed_bounds().size()));
+        let (keys, size) = (leaves.map(PosedLeaf::key), leaves.iter().map(|leaf| leaf.posed().error_scale()));
         let reach = widened_limit(best.map(|best| best.1.distance), size.sum(), limit);
         if best.is_none_or(|best| (0.0, keys) < best.0)
             && let Some(found) = measure(leaves[0].posed(), leaves[1].posed(), reach)?

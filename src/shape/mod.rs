@@ -16,7 +16,7 @@ pub use oriented_box::OrientedBox;
 pub use sphere::Sphere;
 
 use crate::convex::{Convex, PosedConvex};
-use crate::math::{Aabb, Pose, Vec3, cube_cell, length, unit};
+use crate::math::{Aabb, Pose, Vec3, cube_cell, length, pow2, unit};
 use crate::mesh::{Faces, Mesh, PosedMesh};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
@@ -173,6 +173,12 @@ impl<'a> PosedShape<'a> {
             Shape::Convex(shape) => PosedShapeKind::Convex(PosedConvex { shape: &shape.convex, pose: self.pose }),
             Shape::Compound(_) => PosedShapeKind::Compound,
         }
+    }
+
+    /// A length, of which the error of a distance from the shape is far below 2^-20.
+    pub fn error_scale(self) -> f64 {
+        let magnitude = self.shape.loose_bounds(self.pose).magnitude() + self.pose.translation().amax();
+        self.shape.unposed_bounds().size() + pow2(-20) * magnitude
     }
 
     /// A compound's merged mesh in its place. Any other shape is itself.

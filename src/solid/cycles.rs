@@ -2,13 +2,15 @@
 
 use super::boundary::Boundary;
 use super::edges::HalfEdge;
+use super::skin::united;
 use crate::boolean::{Facet, Mass};
+use crate::math::pow2;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use rustc_hash::FxHashMap;
 
-/// Closed chains whose sum is these triangles of one shell, with these weights.
-pub fn of(boundary: Boundary, triangles: &[u32], weight_of: &dyn Fn(u32) -> i8) -> Result<Vec<Vec<Facet>>> {
+/// The boundary of the union of the cells that these triangles of one shell enclose, with these weights.
+pub fn union(boundary: Boundary, triangles: &[u32], weight_of: &dyn Fn(u32) -> i8) -> Result<Vec<Facet>> {
     let copies = &boundary.solid.shells.copies;
     let is_shared =
         |at: u32| copies.total(at) > copies.net(at).abs() && i32::from(weight_of(at)).abs() <= copies.net(at).abs();
@@ -18,14 +20,20 @@ pub fn of(boundary: Boundary, triangles: &[u32], weight_of: &dyn Fn(u32) -> i8) 
             may_overlap = may_overlap || boundary.parts(at)?.is_some();
         }
     }
-    // The faces that cells share cancel, and so make one cell of them. That matters only if they also overlap.
-    if may_overlap {
-        let cycles = grow(boundary, triangles, &|at| Stock { weight: weight_of(at), has_pair: is_shared(at) })?;
-        if cycles.iter().all(|cycle| Mass::of(cycle.iter()).volume() >= 0.0) {
-            return Ok(cycles);
-        }
+    let read = |has_pair: &dyn Fn(u32) -> bool| {
+        united(
+            grow(boundary, triangles, &|at| Stock { weight: weight_of(at), has_pair: has_pair(at) })?,
+            boundary.context,
+        )
+    };
+    let joined = read(&|_| false)?;
+    if !may_overlap {
+        return Ok(joined);
     }
-    grow(boundary, triangles, &|at| Stock { weight: weight_of(at), has_pair: false })
+    // The faces that cells share cancel, and so make one cell of them, which matters if they also overlap. Either way,
+    // cells that are wrongly joined count their overlap twice, so the smaller reading is the better.
+    let (parted, volume) = (read(&is_shared)?, |facets: &[Facet]| Mass::of(facets.iter()).volume());
+    Ok(if volume(&parted) < volume(&joined) * (1.0 - pow2(-30)) { parted } else { joined })
 }
 
 /// What is left of a triangle.

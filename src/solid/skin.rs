@@ -78,9 +78,9 @@ impl Solid {
             let rest = |at: u32| shells.weights[at as usize].saturating_sub(envelope(at));
             let (boundary, mut layers) = (Boundary { solid: self, mesh, topology, context }, Vec::new());
             if shell.has_envelope {
-                layers.try_push(united(cycles::of(boundary, &own, &envelope)?, context)?)?;
+                layers.try_push(cycles::union(boundary, &own, &envelope)?)?;
             }
-            layers.try_push(united(cycles::of(boundary, &own, &rest)?, context)?)?;
+            layers.try_push(cycles::union(boundary, &own, &rest)?)?;
             // A cavity is taken out of all the cells that it is in.
             let cavities = triangles.filter(|&at| shells.number_of(at) != number).filter_map(facet);
             parts.try_push(memory::collect(boolean::union(&mut layers, context)?.into_iter().chain(cavities))?)?;
@@ -90,7 +90,7 @@ impl Solid {
 }
 
 /// The union of closed chains. Those that face inwards are hollows in the others.
-fn united(parts: Vec<Vec<Facet>>, context: &Context) -> Result<Vec<Facet>> {
+pub(super) fn united(parts: Vec<Vec<Facet>>, context: &Context) -> Result<Vec<Facet>> {
     let (mut bodies, mut hollows, mut strays) = (Vec::new(), Vec::new(), Vec::new());
     for part in parts {
         if boolean::Mass::of(part.iter()).volume() < 0.0 { &mut hollows } else { &mut bodies }.try_push(part)?;

@@ -153,7 +153,7 @@ impl<'a> WorldQuery<'a> {
         self.in_order(limit, nearness_rank(bounds), |id, body| {
             let so_far = best.map(|(id, found)| (found.distance, id));
             if so_far.is_none_or(|so_far| (0.0, id) < so_far) {
-                let size = body.shape.unposed_bounds().size() + bounds.longest_side();
+                let size = body.error_scale() + bounds.longest_side();
                 let max_distance = widened_limit(so_far.map(|so_far| so_far.0), size, limit);
                 let found =
                     measure(body, max_distance)?.filter(|found| so_far.is_none_or(|best| (found.distance, id) < best));

@@ -140,7 +140,7 @@ impl World {
                     && self.filter.accepts(&self.bodies, &self.nodes, [slot.min(other), slot.max(other)])
                 {
                     let [a, b] = slots.map(|slot| self.bodies.posed(slot));
-                    let size = a.shape.unposed_bounds().size() + b.shape.unposed_bounds().size();
+                    let size = a.error_scale() + b.error_scale();
                     let found = query::distance(a, b, widened_limit(best.map(|best| best.1.distance), size, limit))?;
                     let is_nearer = |found: &Separation| {
                         best.is_none_or(|best| (found.distance, slots) < (best.1.distance, best.0))

@@ -306,9 +306,15 @@ fn read_curves(make: impl FnOnce(*mut *mut vde_curves) -> vde_status) -> Curves 
     curves
 }
 
-/// Asserts that a segment has a length, and that each end is the rounding of a point of its triangle.
-fn assert_on_triangle(ends: &[Vec3; 2], triangle: &Triangle) {
-    let (alone, slack) = (of_triangles(&[*triangle]), pow2(-52) * judge::magnitude(ends) + judge::UNDERFLOW);
+/// The loose ends that cracks leave become one point if they are this near.
+fn closed_gap(parts: &[&Part]) -> f64 {
+    let magnitude = |part: &&Part| judge::magnitude(part.own_triangles().as_flattened()) + max_abs(&part.pose.translation());
+    if parts.iter().all(|part| is_closed(part)) { 0.0 } else { pow2(-40) * parts.iter().map(magnitude).fold(0.0, f64::max) }
+}
+
+/// Asserts that a segment has a length, and that each end is the rounding of a point within `gap` of its triangle.
+fn assert_on_triangle(ends: &[Vec3; 2], triangle: &Triangle, gap: f64) {
+    let (alone, slack) = (of_triangles(&[*triangle]), gap + pow2(-52) * judge::magnitude(ends) + judge::UNDERFLOW);
     assert!(
         ends[0] != ends[1] && ends.iter().all(|end| alone.distance(&of_triangles(&[[*end; 3]]), slack).hit().is_some()),
         "{ends:?} {triangle:?}"
@@ -321,10 +327,10 @@ fn curves(input: &mut Input, trees @ [part, _]: BothTrees) {
         read_curves(|out| unsafe { vde_mesh_intersection_curves(a.shape(), a.c_pose(), b.shape(), b.c_pose(), out) })
     });
     assert!(found.are_loops || !is_closed(part) || !is_closed(&b), "{part:?} {b:?}");
-    let (of_a, of_b) = (part.triangles(), b.triangles());
-    for (ends, [i, j]) in found.segments.iter().take(30) {
-        assert_on_triangle(ends, &of_a[*i as usize]);
-        assert_on_triangle(ends, &of_b[*j as usize]);
+    let (of_a, of_b, gap) = (part.triangles(), b.triangles(), closed_gap(&[part, &b]));
+for (ends, [i, j]) in found.segments.iter().take(30) {
+        assert_on_triangle(ends, &of_a[*i as usize], gap);
+        assert_on_triangle(ends, &of_b[*j as usize], gap);
     }
     let overlap = |a: &Triangle, b: &Triangle| {
         yes(unsafe { vde_tri_tri_overlap_polygon(&c_triangle(a), &c_triangle(b), std::ptr::null_mut()) })
@@ -341,10 +347,11 @@ fn section(input: &mut Input, trees @ [part, _]: BothTrees) {
         })
     });
     assert!(found.are_loops || !is_closed(part), "{plane:?} {part:?}");
+let gap = closed_gap(&[part]);
     for (ends, [i, _]) in found.segments.iter().take(30) {
-        assert_on_triangle(ends, &triangles[*i as usize]);
+        assert_on_triangle(ends, &triangles[*i as usize], gap);
         let height = unit(&normal).unwrap().dot(&(ends[0] - point));
-        assert!(height.abs() <= part.rounding() + pow2(-46) * max_abs(&point), "{plane:?} {part:?}");
+        assert!(height.abs() <= 2.0 * gap + part.rounding() + pow2(-46) * max_abs(&point), "{plane:?} {part:?}");
     }
 }
 

@@ -169,6 +169,8 @@ impl<'a> SolidPair<'a> {
         }
         let other_clash = match of_triangles {
             Depth::Clash(witness) if intersection.is_duplicate => Some(deepest.witness.unwrap_or(witness)),
+            // A part that is tiny beside the other may be deep in it by less than the search can tell.
+            Depth::Clash(witness) if witness.depth <= self.least_accuracy => Some(witness),
             _ => suspects.crossing([a, b], &intersection, coarse, self.context)?,
         };
         let deflection = a.mesh.deflection + b.mesh.deflection;

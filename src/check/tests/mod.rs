@@ -299,3 +299,11 @@ fn what_lies_just_beneath_a_face_has_a_negative_gap() {
         assert!((found.gap + 0.04 + half).abs() <= found.gap_error, "{found:?}");
     }
 }
+
+#[test]
+fn a_wire_clashes_with_a_ball_that_is_too_small_for_the_search_of_its_faces() {
+    let (start, end) = (v(0, 1e-33, 0), v(0, 2e12, 0));
+    let (ball, wire) = (Spec::Sphere(25.4).shape(), solid(&[[Vec3::zeros(); 3], [start; 3], [start, start, end]]));
+    let found = run(&ball, &Pose::IDENTITY, &wire, &Pose::IDENTITY, 2.54, 25.4).unwrap();
+    assert!(found.kind == ClashKind::Clash && (found.depth - 25.4).abs() < 1.0, "{found:?}");
+}

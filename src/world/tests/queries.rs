@@ -102,3 +102,18 @@ fn the_nearest_of_subnormal_bodies_is_as_far_as_it_is_alone() {
         assert_eq!(world.view(ALL).unwrap().nearest_to_point(&point, 1.0).unwrap(), expected);
     }
 }
+
+#[test]
+fn the_nearest_of_bodies_that_are_smaller_than_their_rounding_is_as_far_as_it_is_alone() {
+    let (mut random, far) = (Random::new(36), v(0, pow2(55), 0));
+    for _ in 0..300 {
+        let mut corner = || far + random.on_lattice(3) * 16.0;
+        let shape = Arc::new(Shape::from(mesh(&[(); 4].map(|()| [corner(), corner(), corner()]))));
+        let (mut world, poses) = (new_world(), [(); 6].map(|()| moved(random.on_lattice(2) * 16.0)));
+        poses.iter().for_each(|pose| _ = world.add(shape.clone(), pose).unwrap());
+        let point = far + random.on_lattice(7) * 16.0;
+        let alone = |pose| query::closest_point(PosedShape { shape: &shape, pose }, &point, 1e9).unwrap().unwrap();
+        let expected = (0..).zip(poses.iter().map(alone)).min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+        assert_eq!(world.view(ALL).unwrap().nearest_to_point(&point, 1e9).unwrap(), expected);
+    }
+}
