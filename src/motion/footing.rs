@@ -71,7 +71,15 @@ impl Footing {
 
         let poses = pair.motion.at(0.0);
         let shapes = pair.posed(&poses);
+        // A flat convex shape overlaps no triangle by anything, so only the check can tell when it enters a solid.
+        let is_flat = |side: usize| {
+            pair.shapes[side].mesh().is_none()
+                && pair.shapes[1 - side].mesh().is_some()
+                && pair.shapes[side].unposed_bounds().thickness() <= least
+        };
+        let is_checked = options.takes_solids && target_gap < 0.0 && is_near && (is_flat(0) || is_flat(1));
         match closest.filter(|closest| closest.distance == 0.0) {
+            _ if is_checked => {}
             Some(touching) => {
                 let triangles = impact::triangles_of(shapes.map(PosedShape::kind), &touching, least)?;
                 if overlap_bound(shapes, &triangles, allowed)? <= allowed {
@@ -93,9 +101,10 @@ impl Footing {
         }
         let options = CheckOptions { tolerance, ..CheckOptions::default() };
         let found = check::check(shapes[0], shapes[1], &options, context)?;
-        if let Some(found) = found.filter(|found| found.kind == ClashKind::Clash) {
+        if let Some(found) = found.filter(|found| found.kind == ClashKind::Clash || is_checked) {
             let clashing = Clashing::new(pair, &found, allowed);
-            footing.sunk = Some(Sunk { depth: found.depth, points: found.points, normal: found.normal });
+            let sunk = Sunk { depth: found.depth, points: found.points, normal: found.normal };
+            footing.sunk = (found.kind == ClashKind::Clash).then_some(sunk);
             (footing.resting_gap, footing.target_gap, footing.is_near) = (0.0, -clashing.overlap, true);
             (footing.tolerance, footing.clashing) = (clashing.tolerance(pair), Some(clashing));
         }

@@ -217,3 +217,15 @@ fn a_wall_stops_a_sunk_block_before_the_step_in_the_floor_does() {
         assert!((2.0..2.13).contains(&(20.0 * impact.time + 1e-9)), "{impact:?}");
     }
 }
+
+#[test]
+fn a_point_or_a_disc_on_a_solid_slides_and_leaves_but_does_not_enter() {
+    let block = shape(&cuboid(v(-9, -9, -9), v(9, 9, 0), 2), 0.0);
+    let flat: [Shape; 2] = [Convex::POINT.into(), Convex::cylinder(1.0, 0.0).unwrap().into()];
+    for (flat, tolerance) in flat.iter().flat_map(|flat| [(flat, 0.0), (flat, 0.01)]) {
+        let options = CastOptions { takes_solids: true, ..dragging(tolerance) };
+        let time = |shift: Vec3| drag(&block, flat, v(1, 2, 0), shift, options).impact.map(|impact| impact.time);
+        assert_eq!([time(v(3, 1, 0)), time(v(1, 0, 1))], [None; 2]);
+        assert!(time(v(1, 0, -1)).is_some_and(|time| time <= 1.1 * tolerance + 1e-7), "{:?}", time(v(1, 0, -1)));
+    }
+}
