@@ -237,3 +237,18 @@ fn flush_fans_hide_no_clash() {
     let wire = run(&disc_and(cuboid(v(1, 1, -0.5), v(1.1, 1.1, 3), 1)), &Pose::IDENTITY, &over, &at, 0.6, 0.0).unwrap();
     assert!(wire.is_crossing, "{wire:?}");
 }
+
+#[test]
+fn the_highest_of_several_summits_is_found_in_any_pose() {
+    let missing = [[0, 1, 0], [2, 1, 0], [0, 1, 1], [0, 2, 1], [2, 2, 1], [2, 0, 2], [1, 1, 2], [2, 1, 2]];
+    let mut cubes = Blocks(vec![Aabb { min: v(0, 0, 0), max: v(3, 3, 3) }]).cubes(true);
+    cubes.retain(|cube| missing.iter().all(|&[x, y, z]| cube.min != v(x, y, z)));
+    let (part, mut random) = (solid(&Blocks(cubes).skin()), Random::new(131));
+    let probe = solid(&cuboid(v(1, 1.125, 0.25), v(2, 3.125, 1.25), 1));
+    for round in 0..100 {
+        let place = pose(random.rotation(), random.in_cube());
+        // The point (1.5, 2.375, 0.625) is that far from two faces and three edges.
+        let depth = run(&part, &place, &probe, &place, 0.03, 0.0).unwrap().depth;
+        assert!(1.08 * depth > 0.625 && depth < 0.626, "{round}: {depth}");
+    }
+}
