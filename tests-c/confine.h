@@ -35,9 +35,13 @@ static inline int on_small_stack(void *(*work)(void *), void *argument) {
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifndef SLOWDOWN
+#define SLOWDOWN 1
+#endif
+
 /* Whether the trial returns true, with no failed check, within a minute of processor time. */
 static inline int holds_in_child(int (*trial)(void)) {
-    const struct rlimit minute = {60, 60};
+    const struct rlimit minute = {60 * SLOWDOWN, 60 * SLOWDOWN};
     int status = 1;
     fflush(stdout);
     const pid_t child = fork();
