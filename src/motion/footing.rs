@@ -77,7 +77,11 @@ impl Footing {
                 && pair.shapes[1 - side].mesh().is_some()
                 && pair.shapes[side].unposed_bounds().thickness() <= least
         };
-        let is_checked = options.takes_solids && target_gap < 0.0 && is_near && (is_flat(0) || is_flat(1));
+        let is_checked = options.takes_solids
+            && target_gap < 0.0
+            && (is_flat(0) || is_flat(1))
+            && (is_near || pair.closest(0.0, least, context)?.is_some());
+
         match closest.filter(|closest| closest.distance == 0.0) {
             _ if is_checked => {}
             Some(touching) => {

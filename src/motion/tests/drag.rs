@@ -2,7 +2,7 @@
 
 use crate::check::{self, CheckOptions, ClashKind};
 use crate::convex::Convex;
-use crate::math::{Motion, Pose, Triangle, Vec3};
+use crate::math::{Motion, Pose, Triangle, Vec3, pow2};
 use crate::motion::cast::Outcome;
 use crate::motion::{self, CastOptions, Moving, MovingPair};
 use crate::runtime::context::Context;
@@ -224,8 +224,14 @@ fn a_point_or_a_disc_on_a_solid_slides_and_leaves_but_does_not_enter() {
     let flat: [Shape; 2] = [Convex::POINT.into(), Convex::cylinder(1.0, 0.0).unwrap().into()];
     for (flat, tolerance) in flat.iter().flat_map(|flat| [(flat, 0.0), (flat, 0.01)]) {
         let options = CastOptions { takes_solids: true, ..dragging(tolerance) };
-        let time = |shift: Vec3| drag(&block, flat, v(1, 2, 0), shift, options).impact.map(|impact| impact.time);
-        assert_eq!([time(v(3, 1, 0)), time(v(1, 0, 1))], [None; 2]);
-        assert!(time(v(1, 0, -1)).is_some_and(|time| time <= 1.1 * tolerance + 1e-7), "{:?}", time(v(1, 0, -1)));
+        let time = |height: f64, shift: Vec3| {
+            drag(&block, flat, Vec3::new(1.0, 2.0, height), shift, options).impact.map(|impact| impact.time)
+        };
+        assert_eq!([time(0.0, v(3, 1, 0)), time(0.0, v(1, 0, 1))], [None; 2]);
+        // The heights run from rounding to well clear.
+        for height in (-52..-10).step_by(3).map(pow2).chain([0.0, -1e-15]) {
+            let down = time(height, v(1, 0, -1));
+            assert!(down.is_some_and(|time| time <= height + 1.1 * tolerance + 1e-7), "{down:?} from {height:e}");
+        }
     }
 }
