@@ -105,9 +105,14 @@ type Best = (f64, u32, Vec3);
 /// Returns the least distance now. `factor` brings all lengths to below 1.
 #[inline(always)]
 fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor: f64) -> f64 {
-    let (squares, offsets) = closest::on_triangles(simd, &wide::splat(simd, point), &leaf.corners(simd), factor);
+    let (points, corners, least) = (wide::splat(simd, point), leaf.corners(simd), best.0 * factor);
+    let mask = leaf::tested(leaf.mask) & !closest::are_beyond(simd, &points, &corners, factor, least);
+    if mask == 0 {
+        return best.0;
+    }
+    let (squares, offsets) = closest::on_triangles(simd, &points, &corners, factor);
     // Most leaves have nothing nearer, which shows before the square root. The factor covers that and this square.
-    let (least, mask) = (best.0 * factor, leaf::tested(leaf.mask));
+
     if squares.simd_le(least * least * (1.0 + pow2(-50)) + f64::MIN_POSITIVE).to_bitmask() as u32 & mask == 0 {
         return best.0;
     }

@@ -49,8 +49,8 @@ impl Leaf {
 
     /// One coordinate of one corner, for each lane.
     #[inline(always)]
-    pub fn along(&self, corner: usize, axis: usize) -> [f64; LEAF_SIZE] {
-        self.coordinates[corner][axis]
+    pub fn along(&self, corner: usize, axis: usize) -> &[f64; LEAF_SIZE] {
+        &self.coordinates[corner][axis]
     }
 
     #[inline(always)]

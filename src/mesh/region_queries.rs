@@ -4,7 +4,8 @@ use super::PosedMesh;
 use super::leaf;
 use crate::bvh::Slot;
 use crate::bvh::pair::{BvhPair, LeafPairVisitor, LoneBox, TraversalMode};
-use crate::math::{self, Aabb, Mat3, Plane, Pose, Triangle, Vec3, pow2};
+use crate::math::ring::dot;
+use crate::math::{self, Aabb, Mat3, Plane, Pose, Triangle, Vec3, pow2, wide};
 use crate::runtime::error::Result;
 use crate::runtime::simd::*;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -77,15 +78,18 @@ impl PosedMesh<'_> {
     pub fn support(self, dir: &Vec3) -> Option<Vec3> {
         let mut best: Option<(f64, (u32, usize), Vec3)> = None;
         self.mesh.tree.as_ref()?.find_support(self.pose, dir, |leaf| {
-            for lane in lanes(leaf::tested(leaf.mask)) {
-                for (corner, point) in leaf.triangle(lane).map(|point| self.pose.apply(&point)).into_iter().enumerate()
-                {
-                    let (height, key) = (dir.dot(&point), (leaf.indices[lane], corner));
+            let mask = leaf::tested(leaf.mask);
+            for (corner, points) in leaf.posed(baseline(), self.pose).iter().enumerate() {
+                let heights = dot(&wide::splat(baseline(), dir), points);
+                let reaching = heights.simd_ge(best.map_or(f64::NEG_INFINITY, |best| best.0)).to_bitmask() as u32;
+                for lane in lanes(reaching & mask) {
+                    let (height, key) = (heights[lane % 4], (leaf.indices[lane % 4], corner));
                     if best.is_none_or(|(top, first, _)| height > top || (height == top && key < first)) {
-                        best = Some((height, key, point));
+                        best = Some((height, key, wide::lane(points, lane % 4)));
                     }
                 }
             }
+
             best.map_or(f64::NEG_INFINITY, |best| best.0)
         });
         best.map(|best| best.2)

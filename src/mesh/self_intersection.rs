@@ -175,7 +175,7 @@ fn candidates<S: Simd>(simd: S, a: &Leaf, b: &Leaf) -> u32 {
         let axis = (is_y >> lane & 1).max(2 * (is_z >> lane & 1)) as usize;
         let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][axis];
         let one = each3!(corner => each3!(k => f64x4::splat(simd, a.along(corner, axes[k])[lane])));
-        let four = each3!(corner => each3!(k => f64x4::simd_from(simd, b.along(corner, axes[k]))));
+        let four = each3!(corner => each3!(k => f64x4::simd_from(simd, *b.along(corner, axes[k]))));
         pairs &= !(are_apart(&one, &four, error) << (4 * lane));
     }
     pairs

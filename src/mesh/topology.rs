@@ -26,10 +26,10 @@ impl Topology {
         let vertex_count = mesh.source.vertex_count;
         let (vertices, indices) = match &mesh.source.indices {
             Some((indices, base)) if mesh.group_starts.is_empty() && vertex_count <= 2 * indices.len() => {
-                let places = mesh.places()?;
+                let (places, leaves) = (mesh.places()?, mesh.leaves());
                 let corner = |triangle: usize, at: usize| {
                     let place = places[triangle] as usize;
-                    Vec3::from_fn(|axis, _| mesh.leaves()[place / 4].along(at, axis)[place % 4])
+                    Vec3::from_fn(|axis, _| leaves[place / 4].along(at, axis)[place % 4])
                 };
                 weld_indexed((indices, *base), vertex_count, corner, context)?
             }

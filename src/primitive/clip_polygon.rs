@@ -120,6 +120,7 @@ impl ClipPolygon {
     /// The distance from a triangle is convex, so no point of the polygon is farther. `factor` is a power of two that
     /// brings a box around both to a size of about 1.
     pub fn farthest_from(&self, triangle: &Triangle, factor: f64) -> (f64, Vec3, Vec3) {
+        let unit = 1.0 / factor;
         let (squared, corner, offset) = dispatch!(simd => {
             let corners = each3!(i => wide::splat(simd, &triangle[i]));
             let mut best = (-1.0, self.0[0], Vec3::zeros());
@@ -134,7 +135,7 @@ impl ClipPolygon {
             }
             best
         });
-        (squared.sqrt() / factor, corner, offset / factor)
+        (squared.sqrt() * unit, corner, offset * unit)
     }
 }
 

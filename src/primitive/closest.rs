@@ -106,6 +106,21 @@ pub fn on_triangles<S: Simd>(simd: S, points: &Wide3<S>, corners: &[Wide3<S>; 3]
     (squared, to_closest)
 }
 
+/// The lanes in which [`on_triangles`] would give a distance above `reach`, as far as their planes show it. That is
+/// much quicker, and rules out the other facets of a bore.
+#[inline(always)]
+pub fn are_beyond<S: Simd>(simd: S, points: &Wide3<S>, corners: &[Wide3<S>; 3], factor: f64, reach: f64) -> u32 {
+    let offsets = each3!(i => scale(&sub(points, &corners[i]), &f64x4::splat(simd, factor)));
+    // The gap along any vector is a lower bound, so the normal's own error does not matter.
+    let normal = wide::fused_cross(&sub(&offsets[1], &offsets[0]), &sub(&offsets[2], &offsets[0]));
+    let [a, b, c] = each3!(i => wide::fused_dot(&normal, &offsets[i]));
+    let gap = a.min(b).min(c).max(-a.max(b).max(c)).max(0.0);
+    // A height has four roundings on an offset of at most √3, and the comparison eight on a gap of at most that. One
+    // `ERROR` covers those, and the other is that of the distance. The last term covers underflow.
+    let least = reach + 2.0 * ERROR;
+    (gap * gap).simd_gt(wide::fused_dot(&normal, &normal) * (least * least) + NOT_ZERO).to_bitmask() as u32
+}
+
 /// The distance from a point to one triangle, and the nearest point of that. It errs by [`ERROR`] of their extent.
 pub fn on_triangle(point: &Vec3, triangle: &Triangle) -> (f64, Vec3) {
     let factor = unit_scale(triangle.iter().map(|corner| crate::math::max_abs(&(corner - point))).fold(0.0, max));
@@ -189,5 +204,29 @@ impl Closest {
             Case::CornerOfA(i) => FeatureDistance::CornerFace(&a[i], b),
             Case::CornerOfB(j) => FeatureDistance::CornerFace(&b[j], a),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::max_abs;
+    use crate::testing::Random;
+
+    #[test]
+    fn a_plane_never_rules_out_a_triangle_at_its_own_distance() {
+        let (mut random, mut ruled_out) = (Random::new(41), 0);
+        for _ in 0..20_000 {
+            let [point, a, b, c] = random.hard_points();
+            let factor = unit_scale([a, b, c].iter().map(|corner| max_abs(&(corner - point))).fold(0.0, max));
+            let [at_it, at_half] = dispatch!(simd => {
+                let (points, corners) = (wide::splat(simd, &point), [a, b, c].map(|at| wide::splat(simd, &at)));
+                let distance = on_triangles(simd, &points, &corners, factor).0[0].sqrt();
+                [distance, distance / 2.0].map(|reach| are_beyond(simd, &points, &corners, factor, reach))
+            });
+            assert_eq!(at_it, 0, "{point} {a} {b} {c}");
+            ruled_out += usize::from(at_half != 0);
+        }
+        assert!(ruled_out > 1000, "{ruled_out}");
     }
 }

@@ -130,6 +130,14 @@ impl<'a> Boundary<'a> {
         self.mesh.nearest(point, reach).map_or(Ok(None), |found| self.nearest_given(point, reach, &found))
     }
 
+    /// The nearest point at any distance. `hint`, a point of the boundary, saves time if it is not much farther.
+    pub fn nearest_like(self, point: &Vec3, hint: Option<Vec3>) -> Result<Option<BoundaryPoint>> {
+        match hint.map_or(Ok(None), |hint| self.nearest(point, 1.001 * math::length(&(hint - point))))? {
+            None => self.nearest(point, f64::INFINITY),
+            found => Ok(found),
+        }
+    }
+
     /// [`Boundary::nearest`], given the nearest point of all the triangles.
     #[inline]
     pub fn nearest_given(self, point: &Vec3, reach: f64, found: &ClosestPoint) -> Result<Option<BoundaryPoint>> {

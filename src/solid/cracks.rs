@@ -33,10 +33,13 @@ pub fn weld(vertices: &[Vec3], edges: &[[u32; 2]], width: f64) -> Result<Vec<u32
     for offset in [0.1353, 0.6353] {
         cells.clear();
         memory::reserve(&mut cells, edges.len())?;
-        for &[vertex, _] in edges {
+        for vertex in edges.chunk_by(|a, b| a[0] == b[0]).map(|fan| fan[0][0]) {
             // A cast rounds towards zero, so all cells are given positive numbers.
-            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + (offset + pow2(30))) as i32);
-            sets.unite(vertex, *cells.entry([cell.x, cell.y, cell.z]).or_insert(vertex));
+            let cell = ((vertices[vertex as usize] - origin) / width).map(|x| (x + (offset + pow2(30))) as u32);
+            let first = *cells.entry((cell.x, cell.y, cell.z)).or_insert(vertex);
+            if first != vertex {
+                sets.unite(vertex, first);
+            }
         }
     }
     Ok(sets.into_sets())

@@ -62,7 +62,7 @@ impl<'a> DepthSearch<'a> {
         }
         let middle = common.centre();
         let is_shared = self.container.estimated_winding(&middle) >= INSIDE && self.is_in_intruder(&middle);
-        match if is_shared { self.measure(&middle)? } else { None } {
+        match if is_shared { self.measure(&middle, None)? } else { None } {
             Some(sample) if sample.depth > self.query.tolerance => self.ascend(sample),
             _ => Ok(()),
         }
@@ -96,7 +96,7 @@ impl<'a> DepthSearch<'a> {
             if self.container.boundary().nearest(&point, self.query.tolerance)?.is_none()
                 && self.container.estimated_winding(&point) >= INSIDE
                 && self.is_in_intruder(&point)
-                && let Some(sample) = self.measure(&point)?
+                && let Some(sample) = self.measure(&point, None)?
             {
                 self.ascend(sample)?;
             }
@@ -193,7 +193,7 @@ impl<'a> DepthSearch<'a> {
                 let least = self.threshold() * if self.is_clash() { 0.4 } else { 0.1 };
                 let is_deep = self.container.boundary().nearest(&middle, least)?.is_none();
                 if is_deep && self.is_in_intruder(&middle) && self.container.estimated_winding(&middle) >= INSIDE {
-                    self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
+                    self.measure(&middle, None)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
                 }
             }
             let is_settled =
@@ -222,7 +222,7 @@ impl<'a> DepthSearch<'a> {
                 && self.is_in_intruder(&middle)
                 && self.container.estimated_winding(&middle) >= INSIDE
             {
-                self.measure(&middle)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
+                self.measure(&middle, None)?.map_or(Ok(()), |sample| starts.try_push(sample))?;
             }
         }
         Ok(starts)
@@ -254,13 +254,9 @@ impl<'a> DepthSearch<'a> {
         }
     }
 
-    fn measure(&self, point: &Vec3) -> Result<Option<Sample>> {
-        self.measure_within(point, f64::INFINITY)
-    }
-
-    fn measure_within(&self, &point: &Vec3, reach: f64) -> Result<Option<Sample>> {
-        let nearest = self.container.boundary().nearest(&point, reach)?;
-        Ok(nearest.map(|at| Sample { depth: at.distance, point, nearest: (at.point, at.index), triangle: None }))
+    /// `hint` is the container's nearest point to one that is close by.
+    fn measure(&self, point: &Vec3, hint: Option<Vec3>) -> Result<Option<Sample>> {
+        Ok(self.container.boundary().nearest_like(point, hint)?.map(|nearest| Sample::new(*point, &nearest)))
     }
 
     fn is_in_intruder(&self, point: &Vec3) -> bool {
@@ -281,7 +277,7 @@ impl<'a> DepthSearch<'a> {
     fn branch_and_bound(&mut self, mut is_promising: bool) -> Result<Vec<Sample>> {
         let common = self.core().intersection(&self.to_container.bounds(self.intruder.mesh.bounds()));
         // The queue holds each cell's number behind a bound on its depth, whose bits sort as it does.
-        let (mut cells, mut queue) = (vec![common], BinaryHeap::from([(0, 0)]));
+        let (mut cells, mut queue) = (vec![(common, None)], BinaryHeap::from([(0, 0)]));
         let (mut starts, cells_allowed) = (Vec::new(), self.search_budget().cells);
         is_promising |= self.is_clash();
         let mut earnings = EARNED_CELLS[1] / EARNED_CELLS[0];
@@ -295,12 +291,16 @@ impl<'a> DepthSearch<'a> {
         while let Some((_, number)) = queue.pop().filter(|_| budget > 0) {
             self.context.check()?;
             budget -= 1;
-            let cell: Aabb = cells[number];
+            let (cell, hint): (Aabb, _) = cells[number];
             let (middle, radius) = (cell.centre(), math::length(&(cell.max - cell.min)) / 2.0);
             // From outside, no farther surface can bring a point of the cell past the threshold.
             let is_inside = self.container.estimated_winding(&middle) >= INSIDE;
-            let reach = if is_inside { f64::INFINITY } else { max(radius - self.threshold(), 0.0) };
-            let Some(sample) = self.measure_within(&middle, reach)? else { continue };
+            let nearest = match is_inside {
+                true => self.container.boundary().nearest_like(&middle, hint)?,
+                false => self.container.boundary().nearest(&middle, max(radius - self.threshold(), 0.0))?,
+            };
+            let Some(sample) = nearest.map(|nearest| Sample::new(middle, &nearest)) else { continue };
+
             let height = if is_inside { sample.depth } else { -sample.depth };
             if height + radius <= self.threshold() {
                 continue;
@@ -329,7 +329,7 @@ impl<'a> DepthSearch<'a> {
             memory::reserve(&mut queue, 2)?;
             memory::reserve(&mut cells, 2)?;
             queue.extend([0, 1].map(|half| ((height + radius).to_bits(), cells.len() + half)));
-            cells.extend([low, high]);
+            cells.extend([low, high].map(|half| (half, Some(sample.nearest.0))));
         }
         Ok(starts)
     }
@@ -366,7 +366,7 @@ impl<'a> DepthSearch<'a> {
             let is_enough = at.depth > self.ceiling - self.query.rounding_tolerance && at.depth > self.query.tolerance
                 || self.query.is_first_enough && at.depth > SUFFICIENT_DEPTH * self.query.tolerance;
             let Some(way) = math::unit(&dir).filter(|_| step > 4e-3 * at.depth && !is_enough) else { break };
-            let Some(next) = self.in_intruder_near(&(at.point + way * step), winding)? else { break };
+            let Some(next) = self.in_intruder_near(&(at.point + way * step), at.nearest.0, winding)? else { break };
             // A move shorter than the depth cannot leave a closed container, and seldom leaves an open one.
             let stays =
                 (self.container.solid.is_closed() || !is_careful) && math::length(&(next.point - at.point)) < at.depth;
@@ -387,14 +387,19 @@ impl<'a> DepthSearch<'a> {
     }
 
     /// The sample at a point, or at the intruder's nearest point to it.
-    fn in_intruder_near(&self, point: &Vec3, winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64) -> Result<Option<Sample>> {
+    fn in_intruder_near(
+        &self,
+        point: &Vec3,
+        hint: Vec3,
+        winding: fn(PosedSolidMesh<'a>, &Vec3) -> f64,
+    ) -> Result<Option<Sample>> {
         if winding(self.intruder, &self.to_intruder.apply(point)) >= INSIDE {
-            return self.measure(point);
+            return self.measure(point, Some(hint));
         }
         let Some(nearest) = self.intruder.mesh.nearest(&self.to_intruder.apply(point), f64::INFINITY) else {
             return Ok(None);
         };
-        let sample = self.measure(&self.to_container.apply(&nearest.point))?;
+        let sample = self.measure(&self.to_container.apply(&nearest.point), Some(hint))?;
         Ok(sample.map(|sample| Sample { triangle: Some(nearest.index), ..sample }))
     }
 }

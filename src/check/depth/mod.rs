@@ -22,7 +22,7 @@ use crate::math::{self, Aabb, Triangle, Vec3, max, min};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
 use crate::runtime::{memory, sort};
-use crate::solid::{PosedSolidMesh, RelativePose};
+use crate::solid::{BoundaryPoint, PosedSolidMesh, RelativePose};
 use seeds::Seeds;
 
 /// With so many pairs of triangles that meet, the two searches are worth a thread each.
@@ -82,6 +82,12 @@ struct Sample {
     pub nearest: (Vec3, u32),
     /// The intruder's triangle, for a point of its surface.
     pub triangle: Option<u32>,
+}
+
+impl Sample {
+    fn new(point: Vec3, nearest: &BoundaryPoint) -> Self {
+        Self { depth: nearest.distance, point, nearest: (nearest.point, nearest.index), triangle: None }
+    }
 }
 
 /// One direction of the search: for points of `intruder` in `container`.

@@ -56,8 +56,8 @@ struct SurfaceSearch<'s, 'a> {
     prisms: Vec<Prism>,
     /// A stack of lists of prisms, in the order of the tasks. The parts of a polygon share its list.
     cutters: Vec<u32>,
-    /// The last triangle of the container that was nearest, which often covers the next polygon too.
-    hint: Option<Triangle>,
+    /// The last point of the container that was nearest, whose triangle often covers the next polygon too.
+    hint: Option<BoundaryPoint>,
     seeds: &'s mut Seeds,
     /// The intruder's vertices that are known to be outside, and inside.
     sides: [BitSet; 2],
@@ -247,7 +247,7 @@ impl SurfaceSearch<'_, '_> {
         if task.side == SurfaceSide::Outside {
             return Ok(SurfaceSide::Outside);
         }
-        let covers = |near: Triangle| task.polygon.farthest_from(&near, self.factor).0 <= threshold;
+        let covers = |near: BoundaryPoint| task.polygon.farthest_from(&near.triangle, self.factor).0 <= threshold;
         if (task.side == SurfaceSide::Inside || !is_whole) && self.hint.is_some_and(covers) {
             return Ok(task.side);
         }
@@ -264,10 +264,10 @@ impl SurfaceSearch<'_, '_> {
                 return Ok(SurfaceSide::Outside);
             }
         }
-        let Some(nearest) = container.boundary().nearest(&middle, f64::INFINITY)? else {
+        let Some(nearest) = container.boundary().nearest_like(&middle, self.hint.map(|hint| hint.point))? else {
             return Ok(SurfaceSide::Outside);
         };
-        self.hint = Some(nearest.triangle);
+        self.hint = Some(nearest);
         if nearest.distance > self.search.depth() && task.side == SurfaceSide::Inside {
             winding = if container.solid.is_closed() || is_asked && !container.is_guessed() {
                 winding
@@ -275,13 +275,7 @@ impl SurfaceSearch<'_, '_> {
                 container.winding(&middle)
             };
             if winding >= INSIDE {
-                let nearest_on_container = (nearest.point, nearest.index);
-                self.search.take(Sample {
-                    depth: nearest.distance,
-                    point: middle,
-                    nearest: nearest_on_container,
-                    triangle: Some(index),
-                })?;
+                self.search.take(Sample { triangle: Some(index), ..Sample::new(middle, &nearest) })?;
             }
         }
         self.seeds.offer_polygon(task.polygon.corners(), triangle)?;
