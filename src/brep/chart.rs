@@ -59,8 +59,14 @@ impl<'a> Chart<'a> {
     }
 
     pub fn points(&self, weights: &[Vec3; NODES]) -> [Vec3; NODES] {
+        if let Some(SurfaceRef::Analytic(surface)) = &self.surface
+            && let Some(points) = surface.images(&self.corners, &self.parameters, weights)
+        {
+            return points;
+        }
         let mut points = *weights;
         points.iter_mut().for_each(|point| *point = self.point_inlined(point));
+
         points
     }
 

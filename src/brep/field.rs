@@ -7,6 +7,7 @@
 //! height of a shaft over its bore is.
 
 use crate::math::{Vec3, max, min, pow2};
+use crate::runtime::simd::*;
 
 pub const NODES: usize = 15;
 
@@ -69,13 +70,6 @@ impl Quadratic {
         Self { corners: [field[0], field[1], field[2]], sides: [side(0), side(1), side(2)] }
     }
 
-    /// With `less` 0, sixteen times the value at a node. With 1, twelve times the coefficient of degree 4 there.
-    #[inline(always)]
-    fn blossom(&self, node: usize, less: f64) -> f64 {
-        let ([a, b, c], [p, q, r], [pq, qr, rp]) = (QUARTERS[node], self.corners, self.sides);
-        a * (a - less) * p + b * (b - less) * q + c * (c - less) * r + 2.0 * (a * b * pq + b * c * qr + c * a * rp)
-    }
-
     /// The least value and its weights.
     fn least(&self) -> (f64, Vec3) {
         let ([p, q, r], [pq, qr, rp]) = (self.corners, self.sides);
@@ -103,27 +97,48 @@ impl Quadratic {
     }
 }
 
-/// The Bernstein coefficients of the quartic that is left of a field without its quadratic.
+/// Lane `k` is for corner `k`, or the side that leaves it. The last lane repeats the first.
 #[inline(always)]
-fn rest(field: &Field, quadratic: &Quadratic) -> Field {
-    let left = |node: usize| field[node] - quadratic.blossom(node, 0.0) / 16.0;
-    let mut rest = [0.0; NODES];
-    for side in [3, 6, 9] {
-        let (near, far) = (left(side), left(side + 2));
-        rest[side] = 4.0 * near + 4.0 / 3.0 * far;
-        rest[side + 1] = -32.0 / 9.0 * (near + far);
-        rest[side + 2] = 4.0 / 3.0 * near + 4.0 * far;
-    }
+fn in_lanes<S: Simd>(simd: S, [a, b, c]: [f64; 3]) -> f64x4<S> {
+    f64x4::simd_from(simd, [a, b, c, a])
+}
+
+/// In each lane, the value of the next corner or side, and that of the one after.
+#[inline(always)]
+fn turned<S: Simd>(lanes: f64x4<S>) -> [f64x4<S>; 2] {
+    [in_lanes(lanes.simd, [lanes[1], lanes[2], lanes[0]]), in_lanes(lanes.simd, [lanes[2], lanes[0], lanes[1]])]
+}
+
+/// Of the rest, which is the quartic that is left of a field without its quadratic: the least Bernstein coefficient,
+/// and the largest in magnitude. Then the least of the field's own, each less its allowance for higher terms. `None`
+/// with a NaN.
+#[inline(always)]
+fn coefficients<S: Simd>(simd: S, field: &Field, quadratic: &Quadratic) -> Option<[f64; 3]> {
+    let (p, pq) = (in_lanes(simd, quadratic.corners), in_lanes(simd, quadratic.sides));
+    let ([q, r], [qr, rp]) = (turned(p), turned(pq));
+    let across = (pq + rp) * 4.0 + qr * 2.0;
+
+    // What is left at the nodes near the ends of a side, and inside.
+    let near = in_lanes(simd, [field[3], field[6], field[9]]) - (p * 9.0 + q + pq * 6.0) * (1.0 / 16.0);
+    let far = in_lanes(simd, [field[5], field[8], field[11]]) - (p + q * 9.0 + pq * 6.0) * (1.0 / 16.0);
+    let inside = in_lanes(simd, [field[12], field[13], field[14]]) - (p * 4.0 + q + r + across) * (1.0 / 16.0);
+    let (first, middle, last) =
+        (near * 4.0 + far * (4.0 / 3.0), (near + far) * (-32.0 / 9.0), near * (4.0 / 3.0) + far * 4.0);
     // At an inner node, the functions of the sides count for these 256ths, and the inner ones for 48, 24 and 24.
-    let inner = [0, 1, 2].map(|corner| {
-        let [leaving, opposite, arriving] = [0, 1, 2].map(|step| &rest[3 + 3 * ((corner + step) % 3)..][..3]);
-        let beside =
-            32.0 * (leaving[0] + arriving[2]) + 24.0 * (leaving[1] + arriving[1]) + 8.0 * (leaving[2] + arriving[0]);
-        256.0 * left(INNER_NODE + corner) - beside - 4.0 * (opposite[0] + opposite[2]) - 6.0 * opposite[1]
-    });
+    let leaving = first * 32.0 + middle * 24.0 + last * 8.0;
+    let opposite = turned((first + last) * 4.0 + middle * 6.0)[0];
+    let arriving = turned(first * 8.0 + middle * 24.0 + last * 32.0)[1];
+    let inner = inside * 256.0 - leaving - opposite - arriving;
+    // Each node has a part in this.
     let quarter = (inner[0] + inner[1] + inner[2]) / 4.0;
-    (0..3).for_each(|corner| rest[INNER_NODE + corner] = (inner[corner] - quarter) / 24.0);
-    rest
+    let inner = (inner - quarter) * (1.0 / 24.0);
+
+    let of_side = first.abs().max(middle.abs()).max(last.abs());
+    let largest = of_side.max(inner.abs()).reduce_max();
+    let on_side = ((p + pq) * 0.5 + first).min((p + q + pq * 4.0) * (1.0 / 6.0) + middle).min((q + pq) * 0.5 + last);
+    let within = (p * 2.0 + across) * (1.0 / 12.0) + inner - HIGHER_TERMS * largest;
+    let own = p.min(on_side - of_side * HIGHER_TERMS).min(within).reduce_min();
+    quarter.is_finite().then_some([first.min(middle).min(last).min(inner).reduce_min(), largest, own])
 }
 
 /// A lower bound on a field, and the weights at which it is about least. With a NaN, the bound is minus infinity.
@@ -133,19 +148,12 @@ fn rest(field: &Field, quadratic: &Quadratic) -> Field {
 /// is tight where the least value is at a corner, or along a side on which the field is simple.
 pub fn least(field: &Field, is_resolved: bool) -> (f64, Vec3) {
     let quadratic = Quadratic::through(field);
-    let (rest, (lowest, weights)) = (rest(field, &quadratic), quadratic.least());
-    let largest = |first: usize| max(max(rest[first].abs(), rest[first + 1].abs()), rest[first + 2].abs());
-    let of_sides = [3, 6, 9].map(largest);
-    let of_all = of_sides.into_iter().fold(largest(INNER_NODE), max);
-    let (mut below, mut coefficient) = (0.0, min(min(field[0], field[1]), field[2]));
-    for node in 3..NODES {
-        below = min(below, rest[node]);
-        let higher = HIGHER_TERMS * if node < INNER_NODE { of_sides[node / 3 - 1] } else { of_all };
-        coefficient = min(coefficient, quadratic.blossom(node, 1.0) / 12.0 + rest[node] - higher);
-    }
-    let bound = max(lowest + below - HIGHER_TERMS * of_all, if is_resolved { coefficient } else { f64::MIN });
-    // Each node has a part in the inner coefficients.
-    (if rest[INNER_NODE].is_finite() { bound } else { f64::NEG_INFINITY }, weights)
+    let (lowest, weights) = quadratic.least();
+    let bound = dispatch!(simd => coefficients(simd, field, &quadratic)).map(|[below, largest, own]| {
+        max(lowest + min(below, 0.0) - HIGHER_TERMS * largest, if is_resolved { own } else { f64::MIN })
+    });
+    // Adding zero turns -0, on which the SIMD levels' `min` differ, into 0.
+    (bound.map_or(f64::NEG_INFINITY, |bound| bound + 0.0), weights)
 }
 
 /// [`least`] over the points where `constraint` is not negative. There the field is at least itself less any function

@@ -13,6 +13,7 @@ pub mod field;
 mod knots;
 mod measure;
 mod nearest;
+mod nodes;
 mod piece;
 mod projection;
 mod recognise;

@@ -3,12 +3,12 @@
 use super::TrueFaces;
 use super::chart::Chart;
 use super::edge::Side;
-use super::surface::{Foot, SurfaceRef, Uv};
+use super::surface::{Foot, Surface, SurfaceRef, Uv};
 use crate::math::{self, Aabb, Triangle, Vec3, max_abs, norm, pow2};
 use crate::mesh::Mesh;
 use crate::primitive::closest;
 use crate::runtime::error::Result;
-use crate::runtime::memory::TryPush;
+use crate::runtime::memory::{self, TryPush};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Feature {
@@ -54,18 +54,27 @@ impl TrueFaces<'_> {
     ///
     /// Corners and curves are off the surfaces by their mismatch. So they come after a face that is that much farther.
     pub fn nearest(self, mesh: &Mesh, point: &Vec3, counts: &dyn Fn(u32) -> bool) -> Result<Vec<Nearest>> {
-        let Some(flat) = mesh.nearest(point, f64::INFINITY) else { return Ok(Vec::new()) };
+        // Most points are on a face or just off it, and a short reach finds their triangle sooner.
+        let flat = mesh.nearest(point, 2.0 * self.brep.deviation).or_else(|| mesh.nearest(point, f64::INFINITY));
+        let Some(flat) = flat else { return Ok(Vec::new()) };
         let rounding = pow2(-44) * (max_abs(point) + mesh.bounds().magnitude());
         let reach = flat.distance + self.deviation(flat.index) + rounding;
+        let over = counts(flat.index).then(|| self.straight_over(flat.index, point)).flatten();
+        if let Some(over) = over.filter(|over| self.are_other_faces_beyond(over, point)) {
+            return memory::collect([over]);
+        }
+        // No other point of that surface is nearer.
+        let is_rival = |triangle: u32| over.is_none() || self.brep.face_of(triangle) != self.brep.face_of(flat.index);
+
         let mut triangles = Vec::new();
         mesh.visit_near_point(point, reach + self.brep.deviation, &mut |triangle| {
-            if counts(triangle) {
+            if is_rival(triangle) && counts(triangle) {
                 triangles.try_push(triangle)?;
             }
             Ok(reach + self.brep.deviation)
         })?;
         triangles.sort_unstable();
-        let (mut found, mut last_foot) = (Vec::<Nearest>::new(), None);
+        let (mut found, mut last_foot) = (memory::collect(over)?, None);
         let rank = |near: &Nearest| {
             let slack = self.doubt(near.triangle).mismatch + rounding;
             near.distance
@@ -93,6 +102,34 @@ impl TrueFaces<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// The foot of a point on a triangle's analytic surface, if that is in its part of the face.
+    fn straight_over(self, triangle: u32, point: &Vec3) -> Option<Nearest> {
+        let Some(Surface::Analytic(surface)) = self.surface(triangle) else { return None };
+        let foot = surface.foot(point);
+        let on_face = self.on_face(triangle, &self.chart(triangle), &foot)?;
+        let distance = norm(&(point - on_face));
+        Some(Nearest {
+            distance,
+            point: on_face,
+            triangle,
+            feature: Feature::Face,
+            normal: foot.normal,
+            anchor: on_face,
+        })
+    }
+
+    /// Whether the boxes or the surfaces of a few analytic faces show that none is as near as `nearest`.
+    fn are_other_faces_beyond(self, nearest: &Nearest, point: &Vec3) -> bool {
+        let (own, around) = (self.reference(nearest.triangle).0, Aabb::of_point(point).grown(nearest.distance));
+        let is_beyond = |reference: u32| match self.surface(reference) {
+            Some(Surface::Analytic(surface)) => surface.height(point).abs() > nearest.distance,
+            _ => false,
+        };
+        self.few_analytic_faces().is_some_and(|mut faces| {
+            faces.all(|(reference, bounds)| reference == own || !bounds.meets(&around) || is_beyond(reference))
+        })
     }
 
     /// `last_foot` is the one on the surface of a triangle before, which is often the same.

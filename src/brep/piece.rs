@@ -110,8 +110,15 @@ impl Patch {
         !self.trims.is_empty()
     }
 
+    pub fn is_shown_by_nodes(&self) -> bool {
+        self.hidden == 0.0
+    }
+
     /// The node that is farthest inside the trims, unless none is inside.
     pub fn inner_node(&self) -> Option<usize> {
+        if !self.is_trimmed() {
+            return Some(field::INNER_NODE);
+        }
         let inset = |node: usize| self.trims.iter().map(|trim| trim[node]).fold(f64::INFINITY, min);
         let best = (0..NODES).fold(field::INNER_NODE, |best, node| if inset(node) > inset(best) { node } else { best });
         (inset(best) >= 0.0).then_some(best)
@@ -119,7 +126,11 @@ impl Patch {
 
     /// The least of `sign` times a field at the nodes that are inside the trims. No bound can be higher.
     pub fn least_at_nodes(&self, field: &Field, sign: f64) -> f64 {
+        if !self.is_trimmed() {
+            return field.iter().fold(f64::INFINITY, |least, value| min(least, sign * value));
+        }
         let is_inside = |&node: &usize| self.trims.iter().all(|trim| trim[node] >= 0.0);
+
         (0..NODES).filter(is_inside).map(|node| sign * field[node]).fold(f64::INFINITY, min)
     }
 
@@ -225,6 +236,7 @@ impl TrueFaces<'_> {
 
     /// What bending a side onto its curve adds at some weights, of which the first two are those of its ends. It is
     /// nothing on the other two sides.
+    #[inline(always)]
     fn bend(self, chart: &Chart, side: &Side, weights: &Vec3) -> Vec3 {
         if weights.x * weights.y <= 0.0 {
             return Vec3::zeros();
@@ -237,17 +249,20 @@ impl TrueFaces<'_> {
 
     /// At some weights in a whole image or lune. A lune is a triangle without width that is bent along its side.
     fn point(self, chart: &Chart, piece: &Piece, weights: &Vec3) -> Vec3 {
-        let lune = self.lune(piece);
-        let at = in_triangle(lune.as_ref(), *weights);
-        let from = |side: &Side| Vec3::from_fn(|k, _| weights[(side.corner + k) % 3]);
-        let bent = self.sides(piece.triangle).iter().filter(|side| side.is_bent);
-        let shift: Vec3 = lune.map_or_else(
-            || bent.map(|side| self.bend(chart, side, &from(side))).sum(),
-            |side| self.bend(chart, &side, weights),
-        );
-        let point = chart.point(&at) + shift;
-        let surface = chart.surface.filter(|_| shift != Vec3::zeros());
-        surface.and_then(|surface| surface.foot(&point, &chart.uv(&at))).map_or(point, |foot| foot.point)
+        let (lune, sides) = (self.lune(piece), self.sides(piece.triangle));
+        self.bent(chart, (lune.as_ref(), sides), weights, chart.point(&in_triangle(lune.as_ref(), *weights)))
+    }
+
+    /// Where bending takes the chart's `point` at some weights in a lune, or else in the triangle with these sides.
+    #[inline(always)]
+    fn bent(self, chart: &Chart, (lune, sides): (Option<&Side>, &[Side]), weights: &Vec3, point: Vec3) -> Vec3 {
+        let mut shift = lune.map_or(Vec3::zeros(), |side| self.bend(chart, side, weights));
+        for side in sides.iter().filter(|side| side.is_bent && lune.is_none()) {
+            shift += self.bend(chart, side, &Vec3::from_fn(|k, _| weights[(side.corner + k) % 3]));
+        }
+        let surface = chart.surface.as_ref().filter(|_| shift != Vec3::zeros());
+        let foot = surface.and_then(|surface| surface.foot(&(point + shift), &chart.uv(&in_triangle(lune, *weights))));
+        foot.map_or(point + shift, |foot| foot.point)
     }
 
     /// The steps that it takes to see the details of a spline across a piece.
@@ -277,8 +292,14 @@ impl TrueFaces<'_> {
     /// A piece's nodes, with no regard to trims or to what they do not show.
     pub(super) fn nodes(self, chart: &Chart, piece: &Piece) -> Patch {
         let weights = if piece.is_whole() { WEIGHTS } else { WEIGHTS.map(|own| piece.weights(&own)) };
-        let is_plain = piece.lune.is_none() && !self.is_bent(piece.triangle);
-        let points = if is_plain { chart.points(&weights) } else { weights.map(|at| self.point(chart, piece, &at)) };
+        let (lune, sides) = (self.lune(piece), self.sides(piece.triangle));
+        let mut points = match &lune {
+            None => chart.points(&weights),
+            Some(side) => chart.points(&weights.map(|at| in_triangle(Some(side), at))),
+        };
+        for node in 0..if lune.is_some() || self.is_bent(piece.triangle) { NODES } else { 0 } {
+            points[node] = self.bent(chart, (lune.as_ref(), sides), &weights[node], points[node]);
+        }
         Patch { points, trims: ArrayVec::new(), hidden: 0.0, bulge: 0.0 }
     }
 

@@ -1,6 +1,5 @@
 //! The surfaces that faces lie on, and the height of a point over one.
 
-use super::field::{Field, NODES};
 use super::spline::SplineSurface;
 use crate::math::{self, MAX_COORDINATE, Vec3, check_direction, check_point, check_range, check_size, norm, pow2};
 use crate::runtime::error::{About, Result, fail};
@@ -151,14 +150,6 @@ impl Analytic {
                 (axis.meridian(point) - Uv::new(*major, 0.0)).norm_squared().sqrt() - minor
             }
         }
-    }
-
-    pub fn heights(&self, points: &[Vec3; NODES]) -> Field {
-        let mut field = [0.0; NODES];
-        for node in 0..NODES {
-            field[node] = self.height(&points[node]);
-        }
-        field
     }
 
     /// The direction in which the height grows.

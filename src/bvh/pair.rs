@@ -20,11 +20,13 @@ pub enum TraversalMode {
     AnyOverlap,
     /// Every pair within [`LeafPairVisitor::max_distance`], roughly nearest first.
     Nearest,
+    /// The same pairs in any order, for a distance that stays as it is.
+    AllWithin,
 }
 
 impl TraversalMode {
     /// The modes by discriminant, which is how a const parameter names one.
-    pub const ALL: [Self; 3] = [Self::AllOverlaps, Self::AnyOverlap, Self::Nearest];
+    pub const ALL: [Self; 4] = [Self::AllOverlaps, Self::AnyOverlap, Self::Nearest, Self::AllWithin];
 }
 
 pub trait LeafPairVisitor {
@@ -169,7 +171,7 @@ impl<'a> BvhPair<'a> {
                     gap: gaps[lane],
                 };
                 match V::MODE {
-                    TraversalMode::AllOverlaps => queue.stack.push(entry),
+                    TraversalMode::AllOverlaps | TraversalMode::AllWithin => queue.stack.push(entry),
                     _ => super::push_sorted(&mut queue.stack, base, entry, |entry| entry.gap),
                 }
             }
@@ -233,7 +235,7 @@ impl RelativeTransform {
             each3!(j => offsets[2].mul_add(m[2][j], offsets[1].mul_add(m[1][j], offsets[0] * m[0][j])).abs());
         let theirs =
             each3!(j => projected[j] - combine(&halves, each3!(k => abs_m[k][j]), f32x8::splat(simd, half[j])));
-        if mode != TraversalMode::Nearest {
+        if matches!(mode, TraversalMode::AllOverlaps | TraversalMode::AnyOverlap) {
             let widest = own[0].max(own[1]).max(own[2]).max(theirs[0].max(theirs[1]).max(theirs[2]));
             return (widest - error, sizes);
         }

@@ -2,7 +2,7 @@
 //! are at least as far apart as their heights are.
 
 use crate::brep::field::{Field, NODES, WEIGHTS};
-use crate::brep::{Analytic, Patch, RESOLVED_STEPS, SurfaceRef, Uv, direction};
+use crate::brep::{Analytic, Axis, Patch, RESOLVED_STEPS, SplineSurface, SurfaceRef, Uv, direction};
 use crate::math::{Vec3, max, min};
 use crate::solid::RelativePose;
 
@@ -13,22 +13,34 @@ pub struct Gauge<'a> {
     pub to_surface: Option<&'a RelativePose>,
     /// Where a spline is searched from.
     pub start: Uv,
+    /// For an analytic face of either solid, its reference triangle.
+    pub face: Option<u32>,
 }
 
 /// The heights of a patch over a surface.
 #[derive(Clone)]
 pub struct Heights {
     pub field: Field,
-    /// On a spline, the parameters of the nodes' feet.
-    pub uvs: [Uv; NODES],
+
     /// For the field and for its negative: whether it can have no dip between the nodes.
     is_resolved: [bool; 2],
-    /// Where it can, the heights over a tangent plane of a convex surface, which are no greater.
-    over_tangent: Option<Field>,
-    /// For a torus.
-    meridians: Option<Meridians>,
+    detail: Detail,
+
     /// Lower bounds on the field and on its negative, once they are known. Each comes with what was enough for it.
     bounds: [Option<(f64, f64)>; 2],
+    /// The same from the patch's spine.
+    pub by_spine: [Option<f64>; 2],
+}
+
+/// What else is known, by the kind of surface.
+#[derive(Clone)]
+enum Detail {
+    None,
+    /// On a spline, the parameters of the nodes' feet.
+    Feet([Uv; NODES]),
+    /// For a field that can dip, the heights over a tangent plane of a convex surface, which are no greater.
+    OverTangent(Field),
+    Meridians(Meridians),
 }
 
 /// A patch's place in the plane of a torus's meridian, from the centre of the tube. A cylinder or a plane about the
@@ -66,75 +78,43 @@ impl Meridians {
 impl Gauge<'_> {
     /// `None` if a spline cannot be searched, or has details between the nodes' feet.
     pub fn heights(&self, patch: &Patch) -> Option<Heights> {
-        let points = self.to_surface.map_or(patch.points, |pose| patch.points.map(|point| pose.apply(&point)));
-        let mut heights = Heights::of([0.0; NODES]);
-        match self.surface {
-            SurfaceRef::Analytic(surface @ Analytic::Plane(_)) => heights.field = surface.heights(&points),
-            SurfaceRef::Analytic(surface) => {
-                heights.field = surface.heights(&points);
-                let is_resolved = are_alike([0, 1, 2].map(|corner| surface.normal(&points[corner])));
-                let is_convex = matches!(surface, Analytic::Sphere { .. })
-                    || matches!(surface, Analytic::Cone { normal, .. } if normal.x >= 0.0);
-                heights.is_resolved = [is_resolved, is_resolved || is_convex];
-                if let Analytic::Torus { axis, major, minor } = surface {
-                    let places = points.map(|point| axis.meridian(&point));
-                    let is_resolved = are_alike([0, 1, 2].map(|corner| axis.radial(&points[corner])));
-                    heights.meridians = Some(Meridians {
-                        fields: [places.map(|at| at.x - major), places.map(|at| at.y)],
-                        minor,
-                        is_resolved,
-                    });
-                }
-                if is_convex && !is_resolved {
-                    let lowest = (1..NODES)
-                        .fold(0, |low, node| if heights.field[node] < heights.field[low] { node } else { low });
-                    let (normal, height) = (surface.normal(&points[lowest]), heights.field[lowest]);
-                    heights.over_tangent = Some(points.map(|point| height + normal.dot(&(point - points[lowest]))));
-                }
+        let moved;
+        let points = match self.to_surface {
+            Some(pose) => {
+                moved = patch.points.map(|point| pose.apply(&point));
+                &moved
             }
-            SurfaceRef::Spline(spline) => {
-                let mut normals = [Vec3::zeros(); NODES];
-                for node in 0..NODES {
-                    let (weights, uvs) = (WEIGHTS[node], &heights.uvs);
-                    let start = if node < 3 {
-                        self.start
-                    } else {
-                        uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z
-                    };
-                    let foot = spline.foot(&points[node], &start)?;
-                    (heights.field[node], heights.uvs[node], normals[node]) = (foot.height, foot.uv, foot.normal);
-                    if node == 2 || node == NODES - 1 {
-                        let [low, high] = uv_bounds(&heights.uvs[..=node]);
-                        if spline.steps(&low, &high).max() > RESOLVED_STEPS {
-                            return None;
-                        }
-                    }
-                }
-                heights.is_resolved = [are_alike([normals[0], normals[1], normals[2]]); 2];
-            }
+            None => &patch.points,
+        };
+
+        match &self.surface {
+            SurfaceRef::Analytic(surface) => Some(Heights::over_analytic(surface, points)),
+            SurfaceRef::Spline(spline) => Heights::over_spline(spline, &self.start, points),
         }
-        Some(heights)
     }
 
     /// The directions in which the heights grow, for a surface in the patch's frame. A move along them is to raise
     /// `sign` times the heights.
     pub fn normals(&self, patch: &Patch, heights: &Heights, sign: f64) -> [Vec3; NODES] {
-        let lowest = heights.meridians.as_ref().and_then(|meridians| meridians.lowest(patch, sign));
-        if let (SurfaceRef::Analytic(Analytic::Torus { axis, .. }), Some(lowest)) = (self.surface, lowest) {
-            // One direction in every meridian keeps the box thin.
-            return patch.points.map(|point| axis.vector(&point, &direction(lowest)));
-        }
-        match self.surface {
-            SurfaceRef::Analytic(Analytic::Plane(plane)) => [plane.dir; NODES],
-            SurfaceRef::Analytic(surface) => patch.points.map(|point| surface.normal(&point)),
-            SurfaceRef::Spline(spline) => heights.uvs.map(|uv| spline.normal(&uv).unwrap_or_default()),
+        match (self.surface, &heights.detail) {
+            (SurfaceRef::Analytic(surface), detail) => {
+                let lowest =
+                    if let Detail::Meridians(meridians) = detail { meridians.lowest(patch, sign) } else { None };
+                match surface.axis().zip(lowest) {
+                    // One direction in every meridian keeps the box thin.
+                    Some((axis, lowest)) => axis.vectors(&patch.points, &direction(lowest)),
+                    None => surface.normals(&patch.points),
+                }
+            }
+            (SurfaceRef::Spline(spline), Detail::Feet(uvs)) => uvs.map(|uv| spline.normal(&uv).unwrap_or_default()),
+            (SurfaceRef::Spline(_), _) => unreachable!("heights over a spline have their feet"),
         }
     }
 }
 
 /// Heights bend as their normals turn, so a patch resolves them if those are within 45 degrees of each other.
-fn are_alike([a, b, c]: [Vec3; 3]) -> bool {
-    [a.dot(&b), b.dot(&c), c.dot(&a)].iter().all(|&cosine| cosine >= std::f64::consts::FRAC_1_SQRT_2)
+fn are_alike(cosine: impl Fn(usize, usize) -> f64) -> bool {
+    [cosine(0, 1), cosine(1, 2), cosine(2, 0)].iter().all(|&cosine| cosine >= std::f64::consts::FRAC_1_SQRT_2)
 }
 
 pub fn uv_bounds(uvs: &[Uv]) -> [Uv; 2] {
@@ -144,14 +124,74 @@ pub fn uv_bounds(uvs: &[Uv]) -> [Uv; 2] {
 impl Heights {
     /// For heights over a plane.
     pub fn of(field: Field) -> Self {
-        Self {
-            field,
-            uvs: [Uv::zeros(); NODES],
-            is_resolved: [true; 2],
-            over_tangent: None,
-            meridians: None,
-            bounds: [None; 2],
+        Self::new(field, [true; 2], Detail::None)
+    }
+
+    #[inline(always)]
+    fn new(field: Field, is_resolved: [bool; 2], detail: Detail) -> Self {
+        Self { field, is_resolved, detail, bounds: [None; 2], by_spine: [None; 2] }
+    }
+
+    /// On an axis or at a centre there is no direction. A cosine is then NaN, which is not alike.
+    fn over_analytic(surface: &Analytic, points: &[Vec3; NODES]) -> Self {
+        if let Analytic::Plane(plane) = surface {
+            return Self::of(std::array::from_fn(|node| plane.dir.dot(&(points[node] - plane.origin))));
         }
+        let [field, away, along] = surface.heights(points);
+
+        let around = |axis: &Axis| {
+            let across = [0, 1, 2].map(|corner| axis.split(&points[corner]).0);
+            move |a: usize, b: usize| {
+                across[a].dot(&across[b]) / (across[a].norm_squared() * across[b].norm_squared()).sqrt()
+            }
+        };
+        let (is_resolved, is_convex) = match surface {
+            Analytic::Plane(_) => (true, true),
+            Analytic::Sphere { centre, radius } => {
+                let dot = |a: usize, b: usize| (points[a] - centre).dot(&(points[b] - centre));
+                (are_alike(|a, b| dot(a, b) / ((field[a] + radius) * (field[b] + radius))), true)
+            }
+            Analytic::Cone { axis, normal, .. } => {
+                let around = around(axis);
+                (are_alike(|a, b| around(a, b) * normal.x * normal.x + normal.y * normal.y), normal.x >= 0.0)
+            }
+            &Analytic::Torus { ref axis, minor, .. } => {
+                let around = around(axis);
+                let dot = |a: usize, b: usize| around(a, b) * away[a] * away[b] + along[a] * along[b];
+                let is_resolved = are_alike(|a, b| dot(a, b) / ((field[a] + minor) * (field[b] + minor)));
+                let meridians = Meridians { fields: [away, along], minor, is_resolved: are_alike(around) };
+                return Self::new(field, [is_resolved; 2], Detail::Meridians(meridians));
+            }
+        };
+        if is_resolved || !is_convex {
+            return Self::new(field, [is_resolved; 2], Detail::None);
+        }
+        let lowest = (1..NODES).fold(0, |low, node| if field[node] < field[low] { node } else { low });
+        let normal = surface.normal(&points[lowest]);
+        let over_tangent = points.map(|point| field[lowest] + normal.dot(&(point - points[lowest])));
+        Self::new(field, [false, true], Detail::OverTangent(over_tangent))
+    }
+
+    fn over_spline(spline: &SplineSurface, start: &Uv, points: &[Vec3; NODES]) -> Option<Self> {
+        let (mut field, mut uvs, mut normals) = ([0.0; NODES], [Uv::zeros(); NODES], [Vec3::zeros(); NODES]);
+        for node in 0..NODES {
+            let weights = WEIGHTS[node];
+            let start = if node < 3 { *start } else { uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z };
+            let foot = spline.foot(&points[node], &start)?;
+            (field[node], uvs[node], normals[node]) = (foot.height, foot.uv, foot.normal);
+            if node == 2 || node == NODES - 1 {
+                let [low, high] = uv_bounds(&uvs[..=node]);
+                if spline.steps(&low, &high).max() > RESOLVED_STEPS {
+                    return None;
+                }
+            }
+        }
+        Some(Self::new(field, [are_alike(|a, b| normals[a].dot(&normals[b])); 2], Detail::Feet(uvs)))
+    }
+
+    /// On a spline, the parameters of the nodes' feet.
+    pub fn feet(&self) -> Option<&[Uv; NODES]> {
+        if let Detail::Feet(uvs) = &self.detail { Some(uvs) } else { None }
     }
 
     /// For a patch that is part of the surface.
@@ -165,33 +205,33 @@ impl Heights {
         let is_final = |&(bound, asked): &(f64, f64)| bound > enough || bound <= asked;
         let known = self.bounds[side].filter(is_final).unwrap_or_else(|| (self.bound(patch, sign, enough), enough));
         self.bounds[side] = Some(known);
-        known.0
+        max(known.0, self.by_spine[side].unwrap_or(f64::NEG_INFINITY))
     }
 
     fn bound(&self, patch: &Patch, sign: f64, enough: f64) -> f64 {
         let bound = patch.least(&self.field, sign, self.is_resolved[usize::from(sign < 0.0)], enough).bound;
-        match (&self.over_tangent, &self.meridians) {
+        match &self.detail {
             _ if bound > enough => bound,
-            (Some(lower), _) if sign > 0.0 => max(bound, patch.least(lower, sign, true, enough).bound),
-            (_, Some(meridians)) => meridians
+            Detail::OverTangent(lower) if sign > 0.0 => max(bound, patch.least(lower, sign, true, enough).bound),
+            Detail::Meridians(meridians) => meridians
                 .lowest(patch, sign)
                 .map_or(bound, |at| max(bound, sign * (at.norm_squared().sqrt() - meridians.minor))),
             _ => bound,
         }
     }
 
-    /// A lower bound on the patch's distance from the surface. It may be very poor if it is not above `enough`.
-    pub fn clearance(&mut self, patch: &Patch, enough: f64) -> f64 {
+    /// 1 or -1, for the side of the surface that the patch is on, if all its nodes are more than `enough` from that.
+    pub fn side(&self, patch: &Patch, enough: f64) -> Option<f64> {
         let sign = 1f64.copysign(self.field[patch.inner_node().unwrap_or(0)]);
-        if patch.least_at_nodes(&self.field, sign) > enough { self.least(patch, sign, enough) } else { f64::MIN }
+        (patch.least_at_nodes(&self.field, sign) > enough).then_some(sign)
     }
 
     /// A lower bound on the distance between two patches, and the most that splitting the other could raise it to.
-    pub fn separation(&mut self, patch: &Patch, other: &Self, other_patch: &Patch, enough: f64) -> [f64; 2] {
+    pub fn separation(&mut self, patch: &Patch, other: &mut Self, other_patch: &Patch, enough: f64) -> [f64; 2] {
         let height = |heights: &Self, patch: &Patch| heights.field[patch.inner_node().unwrap_or(0)];
         let sign = 1f64.copysign(height(self, patch) - height(other, other_patch));
         let own = self.least(patch, sign, f64::INFINITY);
         let most = own + other_patch.least_at_nodes(&other.field, -sign);
-        [if most > enough { own + other.bound(other_patch, -sign, enough - own) } else { f64::MIN }, most]
+        [if most > enough { own + other.least(other_patch, -sign, enough - own) } else { f64::MIN }, most]
     }
 }

@@ -12,10 +12,12 @@ mod depth;
 mod distance;
 mod gauge;
 mod interior;
+mod outside;
 mod probe;
 mod push;
 mod queue;
 mod sample;
+mod spine;
 
 use super::accuracy::{FACE_ACCURACY, LEAST_FACE_ACCURACY};
 use super::classify::{Evidence, SignedGap, Verdict};

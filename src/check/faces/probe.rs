@@ -1,7 +1,8 @@
 //! Lower bounds on the distance between a patch of one solid and the faces of the other.
 
-use super::SolidPair;
 use super::gauge::{Gauge, Heights, uv_bounds};
+use super::outside::OutsidePoints;
+use super::{SolidPair, spine};
 use crate::brep::field::{INNER_NODE, NODES};
 use crate::brep::{Analytic, Axis, Patch, Piece, Surface, SurfaceRef, Uv};
 use crate::math::{self, Aabb, Vec3, max, min, pow2};
@@ -30,7 +31,10 @@ pub struct Probe<'a> {
     pub to_other: RelativePose,
     pub to_own: RelativePose,
     pub context: &'a Context<'a>,
+    pub least_accuracy: f64,
+    pub outside: RefCell<OutsidePoints>,
     patches: RefCell<Patches>,
+
     /// A unit is about half a microsecond. The count does not depend on the trees.
     work: Cell<usize>,
 }
@@ -46,13 +50,20 @@ struct Node {
     piece: Piece,
     patch: Option<Patch>,
     first_child: Option<usize>,
+    heights: KeptHeights,
 }
+
+/// A patch's heights over the last guide, which the next subject mostly has too. The key is the guide's face, and
+/// whether that is the own solid's.
+type KeptHeights = (Option<(u32, bool)>, Option<Heights>);
 
 /// A patch of the own solid, with its heights over the other's surfaces as far as they are known.
 pub struct Subject {
     pub patch: Patch,
     /// The own solid's.
     triangle: u32,
+    /// How the nodes have been moved off their face.
+    shifts: Option<[Vec3; NODES]>,
     /// By the surfaces' reference triangles. A spline that folds back may be there once for each fold.
     heights: Vec<(u32, Option<Heights>)>,
 }
@@ -73,7 +84,12 @@ pub struct Near {
 impl Subject {
     /// With each node moved by its own vector.
     pub fn displaced(&self, shifts: &[Vec3; NODES]) -> Self {
-        Self { patch: self.patch.displaced(shifts), triangle: self.triangle, heights: Vec::new() }
+        Self {
+            patch: self.patch.displaced(shifts),
+            triangle: self.triangle,
+            shifts: Some(*shifts),
+            heights: Vec::new(),
+        }
     }
 }
 
@@ -88,6 +104,8 @@ impl<'a> Probe<'a> {
             to_other,
             to_own,
             context: pair.context,
+            least_accuracy: pair.least_accuracy,
+            outside: RefCell::new(OutsidePoints::new(&other.bounds())),
             patches: RefCell::default(),
             work: Cell::new(0),
         }
@@ -115,7 +133,7 @@ impl<'a> Probe<'a> {
             patches.roots.clear();
         }
         let moved = self.own.faces.patch(piece).map(|patch| patch.moved(|point| self.to_other.apply(point)));
-        Ok(moved.map(|patch| Subject { patch, triangle: piece.triangle, heights: Vec::new() }))
+        Ok(moved.map(|patch| Subject { patch, triangle: piece.triangle, shifts: None, heights: Vec::new() }))
     }
 
     /// The surface of one of the other solid's triangles.
@@ -135,14 +153,24 @@ impl<'a> Probe<'a> {
 
     /// A subject's patch, and its heights over the surface of one of the other solid's triangles.
     pub fn heights<'s>(&self, subject: &'s mut Subject, triangle: u32) -> Result<Option<(&'s Patch, &'s mut Heights)>> {
-        let (faces, Some(gauge)) = (self.other.faces, self.gauge(triangle)) else { return Ok(None) };
-        let reference = faces.reference(triangle).0;
+        let (faces, reference) = (self.other.faces, self.other.faces.reference(triangle).0);
+        let is_known = |known: &(u32, Option<Heights>)| {
+            known.0 == reference && known.1.as_ref().is_some_and(|heights| heights.feet().is_none())
+        };
+        if let Some(at) = subject.heights.iter().rposition(is_known) {
+            return Ok(subject.heights[at].1.as_mut().map(|heights| (&subject.patch, heights)));
+        }
+        let Some(gauge) = self.gauge(triangle) else { return Ok(None) };
+
         let is_same_fold = |heights: &Option<Heights>| {
-            let (SurfaceRef::Spline(spline), Some(heights)) = (gauge.surface, heights) else { return true };
-            let [low, high] = uv_bounds(&heights.uvs);
+            let (SurfaceRef::Spline(spline), Some(uvs)) = (gauge.surface, heights.as_ref().and_then(Heights::feet))
+            else {
+                return true;
+            };
+            let [low, high] = uv_bounds(uvs);
             let is_beside = |uv: Uv| {
                 (0..2).all(|k| {
-                    (uv[k] - heights.uvs[INNER_NODE][k]).abs()
+                    (uv[k] - uvs[INNER_NODE][k]).abs()
                         <= pow2(-4) * (high[k] - low[k]) + pow2(-20) * (uv[k] - gauge.start[k]).abs()
                 })
             };
@@ -161,8 +189,26 @@ impl<'a> Probe<'a> {
         Ok(subject.heights[at].1.as_mut().map(|heights| (&subject.patch, heights)))
     }
 
+    /// A lower bound on `sign` times a subject's heights over a triangle's surface, by its spine if it has one. It may
+    /// be very poor if it is not above `enough`.
+    pub fn least_by_spine(&self, subject: &mut Subject, triangle: u32, sign: f64, enough: f64) -> Result<f64> {
+        let (Some(Surface::Analytic(own)), Some(Surface::Analytic(other))) =
+            (self.own.faces.surface(subject.triangle), self.other.faces.surface(triangle))
+        else {
+            return Ok(f64::MIN);
+        };
+        let shifts = subject.shifts;
+        let Some((patch, heights)) = self.heights(subject, triangle)? else { return Ok(f64::MIN) };
+        let find = || spine::least((own, &self.to_other), (patch, shifts.as_ref()), (other, sign), enough);
+        Ok(*heights.by_spine[usize::from(sign < 0.0)].get_or_insert_with(find))
+    }
+
+    /// A lower bound on a subject's distance from a triangle's surface. It may be very poor if it is not above `need`.
     fn clearance(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<f64> {
-        Ok(self.heights(subject, triangle)?.map_or(f64::MIN, |(patch, heights)| heights.clearance(patch, need)))
+        let Some((patch, heights)) = self.heights(subject, triangle)? else { return Ok(f64::MIN) };
+        let Some(sign) = heights.side(patch, need) else { return Ok(f64::MIN) };
+        let bound = heights.least(patch, sign, need);
+        Ok(if bound > need { bound } else { max(bound, self.least_by_spine(subject, triangle, sign, need)?) })
     }
 
     /// For a solid of a few analytic faces, this is quicker than its tree.
@@ -261,7 +307,12 @@ impl<'a> Probe<'a> {
 
     fn add_node(&self, patches: &mut Patches, piece: Piece) -> Result<usize> {
         self.spend_on(self.other.faces.surface(piece.triangle).map(Surface::borrow))?;
-        patches.nodes.try_push(Node { piece, patch: self.other.faces.patch(&piece), first_child: None })?;
+        patches.nodes.try_push(Node {
+            piece,
+            patch: self.other.faces.patch(&piece),
+            first_child: None,
+            heights: (None, None),
+        })?;
         Ok(patches.nodes.len() - 1)
     }
 
@@ -299,12 +350,14 @@ impl<'a> Probe<'a> {
         splits: &mut usize,
     ) -> Result<f64> {
         let bound = {
-            let (own, patches) = (&subject.patch, self.patches.borrow());
-            let Some(other) = &patches.nodes[node].patch else { return Ok(f64::INFINITY) };
-            let [mut bound, mut most] = self.gap_between(own, other, need, guides)?;
+            let (own, mut patches) = (&subject.patch, self.patches.borrow_mut());
+            let Node { piece, patch: Some(other), heights, .. } = &mut patches.nodes[node] else {
+                return Ok(f64::INFINITY);
+            };
+            let [mut bound, mut most] = self.gap_between(own, (other, heights), need, guides)?;
             if bound <= need
                 && *splits > 0
-                && let Some(axis) = self.axis([subject.triangle, patches.nodes[node].piece.triangle])
+                && let Some(axis) = self.axis([subject.triangle, piece.triangle])
             {
                 let found = self.gap_in_meridian(axis, own, other, need)?;
                 (bound, most) = (max(bound, found[0]), max(most, found[1]));
@@ -327,7 +380,13 @@ impl<'a> Probe<'a> {
     }
 
     /// A lower bound, and the most that a guide would give if the other patch were split.
-    fn gap_between(&self, own: &Patch, other: &Patch, need: f64, guides: &mut [Guide]) -> Result<[f64; 2]> {
+    fn gap_between(
+        &self,
+        own: &Patch,
+        (other, kept): (&Patch, &mut KeptHeights),
+        need: f64,
+        guides: &mut [Guide],
+    ) -> Result<[f64; 2]> {
         self.spend(1)?;
         let (mut bound, mut most) = (f64::MIN, f64::MIN);
         let mut by_guides = |is_spline: bool, bound: &mut f64| -> Result<()> {
@@ -336,9 +395,12 @@ impl<'a> Probe<'a> {
             {
                 if *bound <= need {
                     self.spend_on(Some(gauge.surface))?;
-                    let found = gauge
-                        .heights(other)
-                        .map_or([f64::MIN; 2], |others| heights.separation(own, &others, other, need));
+                    let key = gauge.face.map(|face| (face, gauge.to_surface.is_some()));
+                    if key.is_none() || kept.0 != key {
+                        *kept = (key, gauge.heights(other));
+                    }
+                    let found =
+                        kept.1.as_mut().map_or([f64::MIN; 2], |others| heights.separation(own, others, other, need));
                     (*bound, most) = (max(*bound, found[0]), max(most, found[1]));
                 }
             }
@@ -353,7 +415,7 @@ impl<'a> Probe<'a> {
                 && let Some(dir) = math::unit(&(from - to))
             {
                 let along = |patch: &Patch| Heights::of(patch.points.map(|point| dir.dot(&(point - to))));
-                bound = max(bound, along(own).separation(own, &along(other), other, need)[0]);
+                bound = max(bound, along(own).separation(own, &mut along(other), other, need)[0]);
             }
         }
         by_guides(true, &mut bound)?;
@@ -372,7 +434,7 @@ impl<'a> Probe<'a> {
         let vector = |components: Vec3| axis.vector(&own.points[0], &components.xy());
         let gauge = revolved(axis, &(axis.origin + vector(to)), &vector(from - to));
         let heights = gauge.and_then(|gauge| gauge.heights(own).zip(gauge.heights(other)));
-        Ok(heights.map_or([f64::MIN; 2], |(mut heights, others)| heights.separation(own, &others, other, need)))
+        Ok(heights.map_or([f64::MIN; 2], |(mut heights, mut others)| heights.separation(own, &mut others, other, need)))
     }
 
     /// The axis of the other solid's triangle, or else of the own one's. Surfaces come before edges.
@@ -394,7 +456,7 @@ impl<'a> Probe<'a> {
 
 fn revolved(axis: Axis, point: &Vec3, normal: &Vec3) -> Option<Gauge<'static>> {
     let surface = SurfaceRef::Analytic(Analytic::revolved(axis, point, normal)?);
-    Some(Gauge { surface, to_surface: None, start: Uv::zeros() })
+    Some(Gauge { surface, to_surface: None, start: Uv::zeros(), face: None })
 }
 
 /// Triangles that meet may need any move to part.
@@ -404,6 +466,8 @@ fn signed(distance: f64) -> f64 {
 
 fn gauge_of<'a>(solid: &'a TrueSolid, triangle: u32, to_surface: Option<&'a RelativePose>) -> Option<Gauge<'a>> {
     let surface = solid.faces.surface_or_plane(triangle)?;
-    let start = if matches!(surface, SurfaceRef::Spline(_)) { solid.faces.middle_uv(triangle) } else { Uv::zeros() };
-    Some(Gauge { surface, to_surface, start })
+    Some(match surface {
+        SurfaceRef::Spline(_) => Gauge { surface, to_surface, start: solid.faces.middle_uv(triangle), face: None },
+        _ => Gauge { surface, to_surface, start: Uv::zeros(), face: Some(solid.faces.reference(triangle).0) },
+    })
 }

@@ -4,10 +4,10 @@
 //! Any smooth move will do, so how one is chosen has no bearing on the proof: the moved patch is clear of all faces,
 //! and one of its points is outside.
 
-use super::probe::{Guide, Probe, Subject};
+use super::probe::{Guide, Near, Probe, Subject};
 use crate::brep::field::{INNER_NODE, NODES};
 use crate::brep::{Analytic, Piece, SurfaceRef};
-use crate::math::{Vec3, max, min, norm};
+use crate::math::{Aabb, Vec3, max, min, norm};
 use crate::primitive::half_spaces::Planes;
 use crate::runtime::error::Result;
 use crate::solid::TrueSolid;
@@ -18,6 +18,10 @@ const MAX_WALLS: usize = 4;
 
 /// The most faces in the way that are weighed as the next wall.
 const MAX_OBSTACLES: usize = 12;
+
+/// A patch that is clear of all faces by this share of the accuracy is on the same side as the points within half that
+/// distance. It is at least 2^-45 of the coordinates, so the other half covers rounding.
+const CLEAR: f64 = 1.0 / 16.0;
 
 /// A surface of the other solid that a move is to get above.
 struct Wall {
@@ -102,7 +106,7 @@ impl<'a> Push<'a> {
         let facing = probe.own.facing(self.piece.triangle)?;
         let scale = sign * length * if facing == 0.0 { 1.0 } else { facing };
         let shifts = probe.own.faces.normals(self.piece).map(|normal| probe.to_other.rotation * normal * scale);
-        Ok(match self.try_move(&shifts, &[], true)? {
+        Ok(match self.try_move(&mut self.moved(&shifts)?, &[], true)? {
             Outcome::Free(doubt) => Some(Escape { way: Way::Along(sign), bound: length + doubt, depth: length }),
             Outcome::Blocked(_) => None,
         })
@@ -118,11 +122,16 @@ impl<'a> Push<'a> {
         if facing == 0.0 || at_nodes >= reach {
             return Ok(None);
         }
-        let depth = -heights.least(patch, facing, f64::INFINITY);
+        let mut depth = -heights.least(patch, facing, f64::INFINITY);
+        if depth > reach - self.margin / 2.0 {
+            depth = min(depth, -self.probe.least_by_spine(self.subject, triangle, facing, -reach)?);
+        }
+
         if depth >= reach {
             self.is_coarse |= is_first && at_nodes <= self.reach - self.margin / 2.0;
             return Ok(None);
         }
+        let Some((patch, heights)) = self.probe.heights(self.subject, triangle)? else { return Ok(None) };
         let mut normals = gauge.normals(patch, heights, facing).map(|normal| normal * facing);
         let lowest = (0..NODES)
             .fold(0, |low, node| if facing * (heights.field[node] - heights.field[low]) < 0.0 { node } else { low });
@@ -149,13 +158,14 @@ impl<'a> Push<'a> {
         }
         loop {
             let current = shifts.unwrap_or([Vec3::zeros(); NODES]);
-            let mut outcome = self.try_move(&current, &walls, false)?;
+            let mut moved = self.moved(&current)?;
+            let mut outcome = self.try_move(&mut moved, &walls, false)?;
             if let Outcome::Blocked(obstacles) = &outcome {
                 shifts = self.add_wall(&mut walls, obstacles)?;
                 if shifts.is_some() {
                     continue;
                 }
-                outcome = self.try_move(&current, &walls, true)?;
+                outcome = self.try_move(&mut moved, &walls, true)?;
             }
             return Ok(match outcome {
                 Outcome::Free(doubt) => Some(Escape {
@@ -216,31 +226,41 @@ impl<'a> Push<'a> {
         spares.into_iter().filter(|&spare| spare > 0.0).find_map(with_spare)
     }
 
+    fn clearance(&self) -> f64 {
+        CLEAR * max(self.margin, self.probe.least_accuracy)
+    }
+
+    /// The subject once it has moved, and the triangles that are then near it.
+    #[inline(always)]
+    fn moved(&self, shifts: &[Vec3; NODES]) -> Result<(Subject, Vec<Near>)> {
+        let mut moved = (self.subject.displaced(shifts), Vec::new());
+        moved.1 = self.probe.near(&mut moved.0, self.clearance())?;
+        Ok(moved)
+    }
+
     /// Unless it `is_last`, it does not split the other solid's pieces, and lists more than one obstacle.
-    fn try_move(&mut self, shifts: &[Vec3; NODES], walls: &[Wall], is_last: bool) -> Result<Outcome> {
-        let probe = self.probe;
-        let mut moved = self.subject.displaced(shifts);
-        let (near, own_slack) = (probe.near(&mut moved, 0.0)?, self.own_slack());
+    fn try_move(&self, (moved, near): &mut (Subject, Vec<Near>), walls: &[Wall], is_last: bool) -> Result<Outcome> {
+        let (probe, own_slack) = (self.probe, self.own_slack());
         let (mut guides, mut obstacles) = (ArrayVec::<Guide, { MAX_WALLS + 1 }>::new(), ArrayVec::new());
         let of_faces =
             |triangle: u32| probe.other.faces.doubt(triangle).tolerance + probe.other.faces.doubt(triangle).deflection;
         let mut doubt = walls.iter().map(|wall| of_faces(wall.triangle)).fold(0.0, max);
         for wall in walls.iter().take(near.len() * MAX_WALLS) {
             guides.extend(
-                probe.gauge(wall.triangle).zip(probe.heights(&mut moved, wall.triangle)?.map(|found| found.1.clone())),
+                probe.gauge(wall.triangle).zip(probe.heights(moved, wall.triangle)?.map(|found| found.1.clone())),
             );
         }
         if walls.is_empty() && !near.is_empty() {
-            guides.extend(probe.guide(probe.own_gauge(self.piece.triangle), &moved)?);
+            guides.extend(probe.guide(probe.own_gauge(self.piece.triangle), moved)?);
         }
-        for other in &near {
+        for other in near.iter() {
             let is_listed =
                 |&known: &u32| probe.other.faces.reference(known).0 == probe.other.faces.reference(other.triangle).0;
             let need = -own_slack - slack(probe.other, other.triangle);
             if other.gap > need || obstacles.iter().any(is_listed) || probe.other.facing(other.triangle)? == 0.0 {
                 continue;
             }
-            let gap = probe.gap(&mut moved, other.triangle, need, &mut guides, is_last)?;
+            let gap = probe.gap(moved, other.triangle, need, &mut guides, is_last)?;
             if gap > need {
                 doubt = max(doubt, of_faces(other.triangle) + max(-gap, 0.0));
             } else if obstacles.try_push(other.triangle).is_err() || is_last {
@@ -250,13 +270,17 @@ impl<'a> Push<'a> {
         let (true, Some(node)) = (obstacles.is_empty(), moved.patch.inner_node()) else {
             return Ok(Outcome::Blocked(obstacles));
         };
-        let point = moved.patch.points[node];
-        if probe.other.bounds().meets(&crate::math::Aabb::of_point(&point))
-            && let Some(sample) = probe.locate(point, None)?
-            && sample.location.depth() > own_slack + slack(probe.other, sample.location.nearest.triangle)
-        {
-            obstacles.push(sample.location.nearest.triangle);
-            return Ok(Outcome::Blocked(obstacles));
+        let (point, corners) = (moved.patch.points[node], moved.patch.corners());
+        let is_on_one_side = near.is_empty() && !moved.patch.is_trimmed() && probe.other.solid.solid.is_closed();
+        let is_outside = !probe.other.bounds().meets(&Aabb::of_point(&point))
+            || is_on_one_side && probe.outside.borrow().has_near(&corners, self.clearance() / 2.0);
+        match if is_outside { None } else { probe.locate(point, None)?.map(|sample| sample.location) } {
+            Some(at) if at.depth() > own_slack + slack(probe.other, at.nearest.triangle) => {
+                obstacles.push(at.nearest.triangle);
+                return Ok(Outcome::Blocked(obstacles));
+            }
+            at if is_on_one_side && at.is_none_or(|at| !at.is_inside) => probe.outside.borrow_mut().add(&corners)?,
+            _ => {}
         }
         Ok(Outcome::Free(doubt))
     }
