@@ -32,7 +32,7 @@ pub fn settled(
     if has_compound(shapes) || *earlier.0 != (CheckOptions { clearance: earlier.0.clearance, ..*options }) {
         return None;
     }
-    let before = CheckTolerances::of_near_pair(shapes[0], shapes[1], earlier.0).map_or(0.0, |then| then.max_distance);
+    let before = CheckTolerances::new(shapes[0], shapes[1], earlier.0, now.depth.rounding_tolerance).max_distance;
     let Some(found) = earlier.1 else { return (now.max_distance <= before).then_some(None) };
     // Right at a limit, the search of a distance takes that into account.
     let size = shapes[0].shape.unposed_bounds().size() + shapes[1].shape.unposed_bounds().size();

@@ -3,7 +3,7 @@
 use super::accuracy::{LEAST_FACE_ACCURACY, LEAST_TOLERANCE, MAX_ALLOWANCE};
 use super::classify::{ClashKind, SignedGap};
 use super::depth::DepthQuery;
-use crate::math::{max, max_abs, min};
+use crate::math::{Aabb, max, max_abs, min};
 use crate::shape::PosedShape;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,7 +34,11 @@ pub struct CheckTolerances {
 
 /// The tolerance for the rounding of two shapes' poses.
 pub fn rounding_tolerance(a: PosedShape, b: PosedShape) -> f64 {
-    let bounds = [a, b].map(|posed| posed.shape.loose_bounds(posed.pose));
+    rounding_within(a, b, &[a, b].map(|posed| posed.shape.loose_bounds(posed.pose)))
+}
+
+/// `bounds` are the shapes' loose boxes.
+fn rounding_within(a: PosedShape, b: PosedShape, bounds: &[Aabb; 2]) -> f64 {
     // The largest coordinate, before or after posing.
     let origins = max(max_abs(&a.pose.translation()), max_abs(&b.pose.translation()));
     let magnitude = max(max(bounds[0].magnitude(), bounds[1].magnitude()), origins);
@@ -48,7 +52,15 @@ impl CheckTolerances {
         if bounds[0].is_empty() || bounds[1].is_empty() {
             return None;
         }
-        let (rounding_tolerance, deflection) = (rounding_tolerance(a, b), a.shape.deflection() + b.shape.deflection());
+        let rounding_tolerance = rounding_within(a, b, &bounds);
+        let tolerances = Self::new(a, b, options, rounding_tolerance);
+        bounds[0].grown(tolerances.max_distance + rounding_tolerance).meets(&bounds[1]).then_some(tolerances)
+    }
+
+    /// At any distance, given the pair's [`rounding_tolerance`].
+    pub(super) fn new(a: PosedShape, b: PosedShape, options: &CheckOptions, rounding_tolerance: f64) -> Self {
+        let deflection = a.shape.deflection() + b.shape.deflection();
+
         // An overlap that equals the tolerance grows by the rounding of the poses, and by their departure from
         // rigidity.
         let stretch = 2.0 * (a.pose.orthonormality_error() + b.pose.orthonormality_error());
@@ -82,7 +94,7 @@ impl CheckTolerances {
             tolerances.contact = tolerances.true_depth;
             tolerances.max_distance = max(tolerances.contact, widened(options.clearance, rounding));
         }
-        bounds[0].grown(tolerances.max_distance + rounding_tolerance).meets(&bounds[1]).then_some(tolerances)
+        tolerances
     }
 
     /// Whether every gap within some bounds is of one kind.

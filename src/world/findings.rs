@@ -36,6 +36,7 @@ pub struct Job {
     /// It is out of date once a body has changed at this time or later.
     time: u64,
     changed: Changed,
+    /// Without those that are on record as misses.
     pairs: Vec<Pair>,
     /// Indices of the pairs that need a search, and how many did at first.
     pending: Vec<u32>,
@@ -43,6 +44,8 @@ pub struct Job {
     /// Those that are on record, or will be once the others are, and that the host has not been told of.
     untold: Vec<u32>,
     is_prepared: bool,
+    /// The findings of the first pairs, as far as all were on record.
+    head: List<Judged>,
 }
 
 impl World {
@@ -50,7 +53,7 @@ impl World {
     pub fn update_findings(&mut self, check: &WorldCheck, watcher: Watcher, make_room: MakeRoom) -> Result<()> {
         let is_current = |job: &Job| job.check == *check && !self.bodies.has_changed_since(job.time);
         let mut job = self.caches.job.take().filter(is_current).map_or_else(|| self.plan(check), Ok)?;
-        let outcome = self.work_on(&mut job, watcher).and_then(|()| self.finish(&job, make_room));
+        let outcome = self.work_on(&mut job, watcher).and_then(|()| self.finish(&mut job, make_room));
         if outcome.is_err() {
             self.caches.job = Some(job);
         }
@@ -62,10 +65,12 @@ impl World {
         let is_same_check = self.caches.check == *check;
         let time = if is_same_check { self.caches.findings.time } else { 0 };
         let changed = self.changed(time, |revisions| revisions.any)?;
-        let pairs = self.pairs_in_reach(&changed, &check.options)?;
+        let (mut pairs, mut kept) = (self.pairs_in_reach(&changed, &check.options)?, 0);
         let (mut pending, mut untold, mut first_instances) = (Vec::new(), Vec::new(), FxHashMap::default());
-        for (&pair, at) in pairs.iter().zip(0..) {
-            let trial = self.trial(pair, check);
+        let mut head = List::default();
+        for at in 0..pairs.len() {
+            let trial = self.trial(pairs[at], check);
+
             let known = trial.on_record(self);
             let mut is_repeat = false;
             if let (None, Some(key)) = (&known, trial.placements(self)) {
@@ -73,16 +78,22 @@ impl World {
                 is_repeat = first_instances.insert(key, trial.options) == Some(trial.options);
             }
             match known {
-                Some(None) => {}
-                None if !is_repeat => pending.try_push(at)?,
-                _ => untold.try_push(at)?,
+                Some(None) => continue,
+                None if !is_repeat => pending.try_push(kept as u32)?,
+                _ => untold.try_push(kept as u32)?,
             }
+            if let Some(finding) = known.flatten().filter(|_| head.pairs.len() == kept) {
+                head.try_push(trial.pair, trial.judged(finding))?;
+            }
+            (pairs[kept], kept) = (pairs[at], kept + 1);
         }
+        pairs.truncate(kept);
+
         if check.options.kinds_only != self.caches.check.options.kinds_only {
             self.caches.findings.pair_cost = None;
         }
         let (time, total) = (self.bodies.tick(), pending.len());
-        Ok(Job { check: *check, time, changed, pairs, pending, total, untold, is_prepared: false })
+        Ok(Job { check: *check, time, changed, pairs, pending, total, untold, is_prepared: false, head })
     }
 
     /// Passes on those of the untold findings that are on record.
@@ -164,9 +175,9 @@ impl World {
         self.tell(job, watcher.found)
     }
 
-    fn finish(&mut self, job: &Job, make_room: MakeRoom) -> Result<()> {
-        let mut fresh = List::default();
-        for &pair in &job.pairs {
+    fn finish(&mut self, job: &mut Job, make_room: MakeRoom) -> Result<()> {
+        let mut fresh = std::mem::take(&mut job.head);
+        for &pair in &job.pairs[fresh.pairs.len()..] {
             let trial = self.trial(pair, &job.check);
             // Instances under different rules share one record.
             let found = trial.on_record(self).map_or_else(|| trial.run(self, &Context::default()), Ok)?;

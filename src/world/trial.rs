@@ -120,6 +120,10 @@ impl Trial {
         })
     }
 
+        fn revisions(&self, world: &World) -> [u64; 2] {
+        self.slots.map(|slot| world.bodies.revisions()[slot].geometry)
+    }
+
     /// `None` for a pair in the world's frame.
     pub fn placements(&self, world: &World) -> Option<([Placement; 2], Sort)> {
         let poses = &self.frame.as_ref()?.1;
@@ -137,7 +141,8 @@ impl Trial {
         let record = match self.placements(world) {
             Some(key) => records.of_placements.get(&key)?,
             None => {
-                records.of_bodies.get(&(self.pair, self.sort)).filter(|record| world.is_current(self.pair, record))?
+                                records.of_bodies.get(&(self.pair, self.sort)).filter(|record| record.revisions == self.revisions(world))?
+
             }
         };
         check::settled([a, b], (&record.options, &record.finding), &self.options)
@@ -164,7 +169,7 @@ impl Trial {
                 world.caches.witnesses.insert(self.pair, own);
             }
         }
-        let (key, revisions) = (self.placements(world), self.slots.map(|slot| world.bodies.revisions()[slot].geometry));
+        let (key, revisions) = (self.placements(world), self.revisions(world));
         let (records, record) = (world.records.get_mut()?, Record { revisions, options: self.options, finding });
         match key {
             Some(key) => records.of_placements.insert(key, record),
