@@ -2,7 +2,7 @@
 
 use super::curve::{Curve, CurvePoint};
 use super::surface::Uv;
-use crate::math::{self, Triangle, Vec3, norm};
+use crate::math::{self, Aabb, Triangle, Vec3, norm, pow2};
 
 /// The edge of a side for which no curve is given.
 pub const NO_EDGE: u32 = u32::MAX;
@@ -48,6 +48,12 @@ pub struct Inset {
     pub length: f64,
     /// Whether the point is beside the edge, and not beyond an end.
     pub is_beside: bool,
+}
+
+/// The part of a side's slack that is for rounding, given the corners of its triangle.
+pub fn rounding_slack(corners: &Triangle) -> f64 {
+    let bounds = Aabb::of_triangle(corners);
+    pow2(-44) * bounds.magnitude() + pow2(-36) * bounds.longest_side()
 }
 
 impl Side {

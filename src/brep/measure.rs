@@ -2,12 +2,12 @@
 
 use super::chart::Chart;
 use super::curve::Curve;
-use super::edge::{Edge, Side};
+use super::edge::{Edge, Side, rounding_slack};
 use super::field::{self, WEIGHTS};
 use super::piece::{Piece, RESOLVED_STEPS};
 use super::surface::{Analytic, SurfaceRef, Uv, direction};
 use super::{Brep, TrueFaces};
-use crate::math::{self, Aabb, Vec3, max, min, norm, pow2};
+use crate::math::{self, Vec3, max, min, norm, pow2};
 use crate::mesh::Topology;
 use crate::runtime::error::{Result, fail};
 use crate::runtime::memory::TryPush;
@@ -165,8 +165,8 @@ fn measure_side(chart: &Chart, edge: &Edge, mut side: Side, crowding: f64) -> Re
         let inset = edge.inset(&side, &base, share).length;
         insets = [min(insets[0], inset), max(insets[1], inset)];
     }
-    let bounds = Aabb::of_triangle(&chart.corners);
-    side.slack = 2.0 * mismatch + pow2(-44) * bounds.magnitude() + pow2(-36) * bounds.longest_side();
+    side.slack = 2.0 * mismatch + rounding_slack(&chart.corners);
+
     let mut width = |inset: f64| {
         let is_thin = inset <= side.slack;
         mismatch = if is_thin { nan_or_max(mismatch, inset) } else { mismatch };

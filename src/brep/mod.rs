@@ -79,6 +79,8 @@ struct Facet {
     roughness: f64,
     mismatch: f64,
     tolerance: f64,
+    /// How far beyond an edge its trims may leave a point, for rounding.
+    trim_rounding: f64,
 }
 
 /// How far from the truth the geometry around a triangle may be.
@@ -86,7 +88,7 @@ struct Facet {
 pub struct Doubt {
     /// By how much the corners, curves and surfaces there disagree, as measured.
     pub mismatch: f64,
-    /// That, or what the host has stated if it is more.
+    /// The greatest of that, what the host has stated, and the rounding of a trim.
     pub tolerance: f64,
     /// Of a triangle without a surface.
     pub deflection: f64,
@@ -186,7 +188,9 @@ impl<'a> TrueFaces<'a> {
 
     #[inline]
     pub fn doubt(self, triangle: u32) -> Doubt {
-        let (mismatch, tolerance) = self.facet(triangle).map_or((0.0, 0.0), |facet| (facet.mismatch, facet.tolerance));
+        let of_facet = |facet: &Facet| (facet.mismatch, math::max(facet.tolerance, facet.trim_rounding));
+        let (mismatch, tolerance) = self.facet(triangle).map_or((0.0, 0.0), of_facet);
+
         let deflection = self.face(triangle).map_or(self.deflection, |face| face.deflection);
         Doubt { mismatch, tolerance: math::max(mismatch, tolerance), deflection }
     }

@@ -1,6 +1,6 @@
 //! Which triangles reach into the lunes that are cut off. Beside a hole, that is more than the one along the side.
 
-use super::edge::Side;
+use super::edge::{Side, rounding_slack};
 use super::{Brep, TrueFaces};
 use crate::math::{self, Aabb, Pose, max, norm, pow2};
 use crate::mesh::{Mesh, PosedMesh};
@@ -11,7 +11,8 @@ use crate::runtime::sort;
 
 /// Gives each triangle one trim for each edge that may cut it.
 pub fn find(brep: &mut Brep, mesh: &Mesh) -> Result<()> {
-    let (faces, mut pairs) = (TrueFaces { brep, topology: mesh.topology()?, deflection: 0.0 }, Vec::new());
+    let topology = mesh.topology()?;
+    let (faces, mut pairs) = (TrueFaces { brep, topology, deflection: 0.0 }, Vec::new());
     for (side, at) in
         brep.sides.iter().zip(0..).filter(|side| side.0.overhang > 0.0 && faces.surface(side.0.triangle).is_some())
     {
@@ -28,6 +29,8 @@ pub fn find(brep: &mut Brep, mesh: &Mesh) -> Result<()> {
             let edge = &mut brep.edges[side.edge as usize];
             edge.overhang = max(edge.overhang, 1.5 * side.overhang);
             overhangs[triangle as usize] = max(overhangs[triangle as usize], side.overhang);
+            let rounding = &mut brep.facets[triangle as usize].trim_rounding;
+            *rounding = max(*rounding, rounding_slack(&topology.triangle(side.triangle)));
             if !brep.trims[start..].iter().any(|&other| brep.sides[other as usize].edge == side.edge) {
                 brep.trims.try_push(at)?;
             }

@@ -120,7 +120,7 @@ impl Trial {
         })
     }
 
-        fn revisions(&self, world: &World) -> [u64; 2] {
+    fn revisions(&self, world: &World) -> [u64; 2] {
         self.slots.map(|slot| world.bodies.revisions()[slot].geometry)
     }
 
@@ -140,10 +140,10 @@ impl Trial {
         let records = world.records.get()?;
         let record = match self.placements(world) {
             Some(key) => records.of_placements.get(&key)?,
-            None => {
-                                records.of_bodies.get(&(self.pair, self.sort)).filter(|record| record.revisions == self.revisions(world))?
-
-            }
+            None => records
+                .of_bodies
+                .get(&(self.pair, self.sort))
+                .filter(|record| record.revisions == self.revisions(world))?,
         };
         check::settled([a, b], (&record.options, &record.finding), &self.options)
     }

@@ -370,6 +370,18 @@ fn witnesses_do_not_pass_the_rims_of_their_faces() {
 }
 
 #[test]
+fn a_witness_on_the_rim_of_a_hole_is_within_the_bound() {
+    let profile = [[3.0, -2.0], [3.0, 2.0], [1.0, 2.0], [2.0, 0.0], [1.0, -2.0], [3.0, -2.0]].map(|[r, z]| [r, z, 0.0]);
+    let (ring, rod) =
+        (revolved(&profile, Meshing { steps: 8, is_nurbs: false }).shape(), Spec::Cylinder(0.75, 5.0).shape());
+    for angle in (0..200).map(|step| f64::from(step) / 50.0) {
+        let spin = turn(Vec3::z() * angle);
+        let (closest, error) = true_gap(&ring, &rod, &pose(spin * spin, spin * v(0.25, 0, 0)), 1e-5);
+        assert!(closest.points[0].xy().norm() >= 1.0 - error - 1e-15, "{angle}: {closest:?} {error}");
+    }
+}
+
+#[test]
 fn round_native_shapes_have_a_true_and_narrow_bound_at_their_rims() {
     let (mut random, rod) = (Random::new(317), Spec::Cylinder(1.0, 1.0).shape());
     for round in 0..200 {
