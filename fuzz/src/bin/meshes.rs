@@ -308,8 +308,13 @@ fn read_curves(make: impl FnOnce(*mut *mut vde_curves) -> vde_status) -> Curves 
 
 /// The loose ends that cracks leave become one point if they are this near.
 fn closed_gap(parts: &[&Part]) -> f64 {
-    let magnitude = |part: &&Part| judge::magnitude(part.own_triangles().as_flattened()) + max_abs(&part.pose.translation());
-    if parts.iter().all(|part| is_closed(part)) { 0.0 } else { pow2(-40) * parts.iter().map(magnitude).fold(0.0, f64::max) }
+    let magnitude =
+        |part: &&Part| judge::magnitude(part.own_triangles().as_flattened()) + max_abs(&part.pose.translation());
+    if parts.iter().all(|part| is_closed(part)) {
+        0.0
+    } else {
+        pow2(-40) * parts.iter().map(magnitude).fold(0.0, f64::max)
+    }
 }
 
 /// Asserts that a segment has a length, and that each end is the rounding of a point within `gap` of its triangle.
@@ -328,7 +333,7 @@ fn curves(input: &mut Input, trees @ [part, _]: BothTrees) {
     });
     assert!(found.are_loops || !is_closed(part) || !is_closed(&b), "{part:?} {b:?}");
     let (of_a, of_b, gap) = (part.triangles(), b.triangles(), closed_gap(&[part, &b]));
-for (ends, [i, j]) in found.segments.iter().take(30) {
+    for (ends, [i, j]) in found.segments.iter().take(30) {
         assert_on_triangle(ends, &of_a[*i as usize], gap);
         assert_on_triangle(ends, &of_b[*j as usize], gap);
     }
@@ -347,7 +352,7 @@ fn section(input: &mut Input, trees @ [part, _]: BothTrees) {
         })
     });
     assert!(found.are_loops || !is_closed(part), "{plane:?} {part:?}");
-let gap = closed_gap(&[part]);
+    let gap = closed_gap(&[part]);
     for (ends, [i, _]) in found.segments.iter().take(30) {
         assert_on_triangle(ends, &triangles[*i as usize], gap);
         let height = unit(&normal).unwrap().dot(&(ends[0] - point));
