@@ -5,7 +5,7 @@
 
 use super::field::NODES;
 use super::surface::{Analytic, Foot, SurfaceRef, Uv, direction};
-use crate::math::{self, Aabb, Triangle, Vec3, norm, pow2};
+use crate::math::{self, Aabb, Triangle, Vec3, max_abs, norm, pow2};
 
 pub struct Chart<'a> {
     pub corners: Triangle,
@@ -122,6 +122,14 @@ impl<'a> Chart<'a> {
                 [0, 1, 2].map(|k| (self.parameters[k] - foot.uv).component_mul(&self.effects[k]))
             }
             Some(SurfaceRef::Analytic(surface @ (Analytic::Cone { axis, .. } | Analytic::Torus { axis, .. }))) => {
+                // Just beyond an apex, a foot has crossed the axis and left the surface, by too little for the test
+                // below. A true foot there is off by under 32 roundings of these lengths.
+                let rounding = pow2(-44) * (max_abs(&foot.point) + max_abs(&axis.origin) + foot.height.abs());
+                let is_at_axis =
+                    axis.meridian(&foot.point).x <= pow2(-14) * Aabb::of_triangle(&self.corners).longest_side();
+                if is_at_axis && surface.height(&foot.point).abs() > rounding {
+                    return None;
+                }
                 let (round, own) = (axis.dir.cross(&axis.radial(&foot.point)), in_meridian(surface, &foot.point));
                 let along = |other: &Uv| match surface {
                     Analytic::Cone { normal, .. } => (other - own).perp(normal),

@@ -382,6 +382,23 @@ fn a_witness_on_the_rim_of_a_hole_is_within_the_bound() {
 }
 
 #[test]
+fn a_point_just_over_the_apex_of_a_cone_is_nearest_to_that() {
+    let (mut random, context) = (Random::new(318), Context::default());
+    for radius in [0.5, 2.0, 4.0] {
+        let cone = Spec::Cone(radius, 1.0).shape();
+        let solid = PosedShape { shape: &cone, pose: &Pose::IDENTITY }.true_solid(&context).unwrap();
+        for round in 0..300 {
+            let way = (Vec3::z() + random.direction() * 0.25) * 0.1f64.powi(3 + round % 7);
+            let found = solid.locate(&(Vec3::z() + way)).unwrap().unwrap();
+            assert!(
+                !found.is_inside && (found.nearest.distance - way.norm()).abs() < 1e-12,
+                "{radius} {way} {found:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn round_native_shapes_have_a_true_and_narrow_bound_at_their_rims() {
     let (mut random, rod) = (Random::new(317), Spec::Cylinder(1.0, 1.0).shape());
     for round in 0..200 {
