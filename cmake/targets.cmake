@@ -28,7 +28,9 @@ endfunction()
 
 # Windows looks for a DLL beside the program, so this puts it there. Elsewhere it does nothing.
 function(vde_collision_copy_dll program)
-  if(WIN32)
+    if(WIN32)
+    # A new DLL may leave its import library as it was, and the program would then keep the old copy.
+    set_property(TARGET ${program} APPEND PROPERTY LINK_DEPENDS "$<TARGET_FILE:vde::collision>")
     add_custom_command(TARGET ${program} POST_BUILD VERBATIM
       COMMAND "${CMAKE_COMMAND}" -E copy_if_different "$<TARGET_FILE:vde::collision>" "$<TARGET_FILE_DIR:${program}>")
   endif()
