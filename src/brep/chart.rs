@@ -66,7 +66,6 @@ impl<'a> Chart<'a> {
         }
         let mut points = *weights;
         points.iter_mut().for_each(|point| *point = self.point_inlined(point));
-
         points
     }
 

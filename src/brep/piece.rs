@@ -130,7 +130,6 @@ impl Patch {
             return field.iter().fold(f64::INFINITY, |least, value| min(least, sign * value));
         }
         let is_inside = |&node: &usize| self.trims.iter().all(|trim| trim[node] >= 0.0);
-
         (0..NODES).filter(is_inside).map(|node| sign * field[node]).fold(f64::INFINITY, min)
     }
 

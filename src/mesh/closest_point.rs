@@ -112,7 +112,6 @@ fn improve<S: Simd>(simd: S, best: &mut Best, leaf: &Leaf, point: &Vec3, factor:
     }
     let (squares, offsets) = closest::on_triangles(simd, &points, &corners, factor);
     // Most leaves have nothing nearer, which shows before the square root. The factor covers that and this square.
-
     if squares.simd_le(least * least * (1.0 + pow2(-50)) + f64::MIN_POSITIVE).to_bitmask() as u32 & mask == 0 {
         return best.0;
     }

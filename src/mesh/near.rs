@@ -16,7 +16,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// A lower bound on the distance of two triangles, and their closest points unless they intersect.
 #[inline(never)]
 pub fn triangle_gap(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
-    let closest = closest(a, b);
+    let closest = Closest::between(a, b);
     let gap = max(closest.distance - closest.error, 0.0);
     (if gap > 0.0 && tri_tri(a, b) { 0.0 } else { gap }, closest.points(a, b))
 }
@@ -24,13 +24,8 @@ pub fn triangle_gap(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
 /// Whether [`triangle_gap`] is at most `reach`.
 #[inline(never)]
 fn are_within(a: &Triangle, b: &Triangle, reach: f64) -> bool {
-    let closest = closest(a, b);
+    let closest = Closest::between(a, b);
     closest.distance - closest.error <= reach || tri_tri(a, b)
-}
-
-#[inline(never)]
-fn closest(a: &Triangle, b: &Triangle) -> Closest {
-    dispatch!(simd => Closest::of(simd, a, b))
 }
 
 /// Whether one triangle is more than `reach` from another along that one's normal. Any direction would do, so the

@@ -131,6 +131,12 @@ pub fn on_triangle(point: &Vec3, triangle: &Triangle) -> (f64, Vec3) {
 }
 
 impl Closest {
+    /// [`Closest::of`] for a caller that is no SIMD kernel.
+    #[inline(never)]
+    pub fn between(a: &Triangle, b: &Triangle) -> Self {
+        dispatch!(simd => Self::of(simd, a, b))
+    }
+
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, a: &Triangle, b: &Triangle) -> Self {
         // Work from A's first corner, at a size of about 1.

@@ -70,7 +70,6 @@ impl World {
         let mut head = List::default();
         for at in 0..pairs.len() {
             let trial = self.trial(pairs[at], check);
-
             let known = trial.on_record(self);
             let mut is_repeat = false;
             if let (None, Some(key)) = (&known, trial.placements(self)) {

@@ -7,7 +7,6 @@ use crate::math::{Aabb, Triangle, Vec3};
 use crate::primitive::closest::Closest;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
-use crate::runtime::simd::dispatch;
 use crate::solid::HalfEdge;
 use rustc_hash::FxHashSet;
 
@@ -25,7 +24,7 @@ pub struct Margin {
 /// 2^-46 of their size, which is far below the rounding tolerance.
 #[inline(never)]
 pub fn closest(a: &Triangle, b: &Triangle) -> (f64, [Vec3; 2]) {
-    let found = dispatch!(simd => Closest::of(simd, a, b));
+    let found = Closest::between(a, b);
     (found.distance, found.points(a, b))
 }
 

@@ -33,8 +33,11 @@ const PLACED_TWICE_BUDGET: SearchBudget =
     SearchBudget { same_facing: 128, starts: usize::MAX, ascents: 8, cells: 1024 };
 const DEPTH_BUDGET: SearchBudget = SearchBudget { same_facing: 128, starts: 24, ascents: 4, cells: 32 };
 
-/// A cell that is half as deep as the threshold may be on a higher summit. It earns so many more cells, up to the second.
-const EARNED_CELLS: [usize; 2] = [4, 256];
+/// A cell that is half as deep as the threshold may be on a higher summit. It earns so many more cells.
+const EARNED_CELLS: usize = 4;
+
+/// The most cells that earn any.
+const MOST_EARNINGS: usize = 64;
 
 /// Two boxes that are flush on three sides have fewer triangles that face the same way.
 const MANY_SAME_FACING: usize = 16;
@@ -280,7 +283,7 @@ impl<'a> DepthSearch<'a> {
         let (mut cells, mut queue) = (vec![(common, None)], BinaryHeap::from([(0, 0)]));
         let (mut starts, cells_allowed) = (Vec::new(), self.search_budget().cells);
         is_promising |= self.is_clash();
-        let mut earnings = EARNED_CELLS[1] / EARNED_CELLS[0];
+        let mut earnings = MOST_EARNINGS;
         let mut budget = if common.is_empty() {
             0
         } else if is_promising {
@@ -314,7 +317,7 @@ impl<'a> DepthSearch<'a> {
             } else if self.is_in_intruder(&middle) {
                 starts.try_push(sample)?;
                 if height > 0.5 * self.threshold() && earnings > 0 {
-                    budget = if is_promising { budget + EARNED_CELLS[0] } else { cells_allowed };
+                    budget = if is_promising { budget + EARNED_CELLS } else { cells_allowed };
                     (is_promising, earnings) = (true, earnings - 1);
                 }
                 if height > self.threshold() {

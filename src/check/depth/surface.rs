@@ -17,7 +17,6 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::{self, TryPush};
 use crate::solid::{BoundaryPoint, INSIDE, OUTSIDE};
 use arrayvec::ArrayVec;
-
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]

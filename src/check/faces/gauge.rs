@@ -21,11 +21,9 @@ pub struct Gauge<'a> {
 #[derive(Clone)]
 pub struct Heights {
     pub field: Field,
-
     /// For the field and for its negative: whether it can have no dip between the nodes.
     is_resolved: [bool; 2],
     detail: Detail,
-
     /// Lower bounds on the field and on its negative, once they are known. Each comes with what was enough for it.
     bounds: [Option<(f64, f64)>; 2],
     /// The same from the patch's spine.
@@ -134,8 +132,8 @@ impl Heights {
 
     /// On an axis or at a centre there is no direction. A cosine is then NaN, which is not alike.
     fn over_analytic(surface: &Analytic, points: &[Vec3; NODES]) -> Self {
-        if let Analytic::Plane(plane) = surface {
-            return Self::of(std::array::from_fn(|node| plane.dir.dot(&(points[node] - plane.origin))));
+        if let Analytic::Plane(_) = surface {
+            return Self::of(std::array::from_fn(|node| surface.height(&points[node])));
         }
         let [field, away, along] = surface.heights(points);
 
@@ -146,7 +144,7 @@ impl Heights {
             }
         };
         let (is_resolved, is_convex) = match surface {
-            Analytic::Plane(_) => (true, true),
+            Analytic::Plane(_) => unreachable!("a plane needs only its heights"),
             Analytic::Sphere { centre, radius } => {
                 let dot = |a: usize, b: usize| (points[a] - centre).dot(&(points[b] - centre));
                 (are_alike(|a, b| dot(a, b) / ((field[a] + radius) * (field[b] + radius))), true)
