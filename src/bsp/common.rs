@@ -4,6 +4,7 @@ use crate::math::wide;
 use crate::math::{Mat3, Pose, Triangle, Vec3, max_abs, pow2};
 use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::runtime::simd::*;
+use std::mem::MaybeUninit;
 
 /// The transform between the world and a mesh's frame.
 #[derive(Clone, Copy)]
@@ -75,12 +76,7 @@ pub fn offer<S: Simd>(
 ) {
     for group in indices.chunks(4) {
         let index = |lane: usize| group[lane.min(group.len() - 1)] as usize;
-        let (a, b, c, d) = (&triangles[index(0)], &triangles[index(1)], &triangles[index(2)], &triangles[index(3)]);
-        let mut corners = each3!(i => each3!(k => f64x4::simd_from(simd, [a[i][k], b[i][k], c[i][k], d[i][k]])));
-        if let Some(pose) = pose {
-            corners = each3!(i => wide::posed(pose, &corners[i]));
-        }
-        let member = |lane: usize| (each3!(i => wide::lane(&corners[i], lane % 4)), index(lane));
-        nearest.offer(simd, &corners, (1 << group.len()) - 1, member, grazes);
+        let (four, mut room) = (wide::gathered(|lane| &triangles[index(lane)]), MaybeUninit::uninit());
+        nearest.offer(simd, wide::placed(simd, &four, pose, &mut room), (1 << group.len()) - 1, index, grazes);
     }
 }

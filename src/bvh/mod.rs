@@ -80,11 +80,11 @@ impl<Leaf> Bvh<Leaf> {
     /// Prefetches a child without a branch, so that the load overlaps the mispredictions before the child is visited.
     #[inline(always)]
     fn prefetch(&self, child: Child) {
-        let leaf = self.leaves.as_ptr().wrapping_add(child.number()).cast::<Node>();
-        let start = select_unpredictable(child.is_leaf(), leaf, self.nodes.as_ptr().wrapping_add(child.number()));
-        prefetch(start, size_of::<Node>());
-        // A leaf is one cache line longer than a node.
-        prefetch(select_unpredictable(child.is_leaf(), start.wrapping_add(1), start), 1);
+        // Offsets from the child's own bits, so that no instruction has to clear the mark of a leaf.
+        let (bits, mark) = (child.to_bits() as usize, Child::leaf(0).to_bits() as usize);
+        let leaf = self.leaves.as_ptr().wrapping_sub(mark).wrapping_add(bits).cast::<Node>();
+        let start = select_unpredictable(child.is_leaf(), leaf, self.nodes.as_ptr().wrapping_add(bits));
+        prefetch(start, size_of::<Node>().max(size_of::<Leaf>()));
     }
 
     /// Counts every box of the tree as updated, after a build or a refit.

@@ -2,6 +2,7 @@
 
 use super::node::{Child, Node, WIDTH};
 use super::{Bvh, MAX_DEPTH};
+use crate::runtime::simd::lanes;
 use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
 use std::hint::select_unpredictable;
@@ -11,6 +12,20 @@ use std::hint::select_unpredictable;
 pub(super) struct Cursor {
     next: Child,
     limit: f32,
+}
+
+impl Cursor {
+    /// Moves to the nearest child that waits and is still within the limit, and tells whether there is one.
+    #[inline(always)]
+    fn pop(&mut self, Stack(stack): &mut Stack) -> bool {
+        while let Some(entry) = stack.pop() {
+            if entry.is_within(self.limit) {
+                self.next = entry.child();
+                return true;
+            }
+        }
+        false
+    }
 }
 
 impl<Leaf> Bvh<Leaf> {
@@ -24,15 +39,25 @@ impl<Leaf> Bvh<Leaf> {
         mut visit: impl FnMut(&Leaf, &mut f32),
     ) {
         let (mut cursor, mut stack, mut tests) = (self.at_root(limit), Stack::new(), Tally::new(Work::BoxTests));
-        while self.step(
-            &mut cursor,
-            &mut stack,
-            &mut tests,
-            #[inline(always)]
-            |node, limit| test(node, limit),
-            #[inline(always)]
-            |leaf, limit| visit(leaf, limit),
-        ) {}
+        loop {
+            // The nodes have a loop of their own, which keeps what they need in registers.
+            while !cursor.next.is_leaf() {
+                let is_open = self.open(
+                    &mut cursor,
+                    &mut stack,
+                    &mut tests,
+                    #[inline(always)]
+                    |node, limit| test(node, limit),
+                );
+                if !is_open && !cursor.pop(&mut stack) {
+                    return;
+                }
+            }
+            visit(&self.leaves[cursor.next.number()], &mut cursor.limit);
+            if !cursor.pop(&mut stack) {
+                return;
+            }
+        }
     }
 
     #[inline(always)]
@@ -44,54 +69,65 @@ impl<Leaf> Bvh<Leaf> {
     #[inline(always)]
     pub(super) fn step(
         &self,
-        Cursor { next, limit }: &mut Cursor,
+        cursor: &mut Cursor,
         stack: &mut Stack,
         tests: &mut Tally,
         test: impl FnOnce(&Node, f32) -> (u32, [f32; WIDTH]),
         visit: impl FnOnce(&Leaf, &mut f32),
     ) -> bool {
-        if next.is_leaf() {
-            visit(&self.leaves[next.number()], limit);
-        } else {
-            let node = &self.nodes[next.number()];
-            tests.add_lanes(node.mask);
-            let (mask, distances) = test(node, *limit);
-            let mask = mask & node.mask;
-            // With no child to take, the first is fetched in vain, which is quicker than to wait for a choice.
-            *next = node.children[mask.trailing_zeros() as usize % WIDTH];
-            self.prefetch(*next);
-            if mask != 0 {
-                if mask & (mask - 1) != 0 {
-                    *next = self.nearest_of(node, mask, &distances, stack);
-                }
-                return true;
-            }
+        if cursor.next.is_leaf() {
+            visit(&self.leaves[cursor.next.number()], &mut cursor.limit);
+        } else if self.open(cursor, stack, tests, test) {
+            return true;
         }
-        while let Some(entry) = stack.pop() {
-            if entry.distance() <= *limit {
-                *next = entry.child();
-                return true;
-            }
-        }
-        false
+        cursor.pop(stack)
     }
 
-    /// The nearest of the two or more children in `mask`. The rest go on the stack, farthest first, and no branch
+    /// Moves from a node to its nearest child within the limit, and tells whether there is one.
+    #[inline(always)]
+    fn open(
+        &self,
+        Cursor { next, limit }: &mut Cursor,
+        Stack(stack): &mut Stack,
+        tests: &mut Tally,
+        test: impl FnOnce(&Node, f32) -> (u32, [f32; WIDTH]),
+    ) -> bool {
+        let node = &self.nodes[next.number()];
+        tests.add_lanes(node.mask);
+        let (mask, distances) = test(node, *limit);
+        let mask = mask & node.mask;
+        // The lowest and the highest lane are fetched before any branch. One that is fetched twice, or in vain, costs
+        // less than to wait for a choice.
+        let ends = [mask.trailing_zeros() as usize % WIDTH, (mask | 1).ilog2() as usize % WIDTH];
+        *next = node.children[ends[0]];
+        self.prefetch(*next);
+        self.prefetch(node.children[ends[1]]);
+        if mask == 0 {
+            return false;
+        }
+        if mask & (mask - 1) != 0 {
+            *next = self.nearest_of(node, ends, mask, &distances, stack);
+        }
+        true
+    }
+
+    /// The nearest of the two or more children in `mask`, whose lowest and highest lanes are `ends`. The rest go on the stack, farthest first, and no branch
     /// depends on their order.
     #[inline(always)]
-    fn nearest_of(&self, node: &Node, mut mask: u32, distance: &[f32; WIDTH], stack: &mut Stack) -> Child {
-        let take = |mask: &mut u32| {
-            let lane = mask.trailing_zeros() as usize % WIDTH;
-            *mask &= *mask - 1;
-            StackEntry::new(distance[lane], node.children[lane])
-        };
+    fn nearest_of(
+        &self,
+        node: &Node,
+        ends: [usize; 2],
+        mask: u32,
+        distance: &[f32; WIDTH],
+        stack: &mut Entries,
+    ) -> Child {
+        let entry = |lane: usize| StackEntry::new(distance[lane % WIDTH], node.children[lane % WIDTH]);
         let ordered = |a: StackEntry, b: StackEntry| select_unpredictable(b < a, (b, a), (a, b));
-        let (first, second) = (take(&mut mask), take(&mut mask));
-        self.prefetch(second.child());
-        let ((mut nearest, mut runner_up), base) = (ordered(first, second), stack.len());
-        while mask != 0 {
+        let ((mut nearest, mut runner_up), base) = (ordered(entry(ends[0]), entry(ends[1])), stack.len());
+        for lane in lanes((mask & (mask - 1)) ^ (1 << ends[1])) {
             let (mut new, third);
-            new = take(&mut mask);
+            new = entry(lane);
             self.prefetch(new.child());
             for old in &mut stack[base..] {
                 (new, *old) = ordered(new, *old);
@@ -105,7 +141,20 @@ impl<Leaf> Bvh<Leaf> {
     }
 }
 
-pub(super) type Stack = ArrayVec<StackEntry, { WIDTH * MAX_DEPTH }>;
+/// The children that wait, nearest last. Its alignment becomes that of a traversal's frame, so that no vector which is
+/// spilled there straddles two cache lines.
+#[repr(align(32))]
+pub(super) struct Stack(Entries);
+
+impl Stack {
+    /// Not a constant, which would be written out in full.
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self(Entries::new())
+    }
+}
+
+type Entries = ArrayVec<StackEntry, { WIDTH * MAX_DEPTH }>;
 
 /// A child and its distance. Entries sort as their bits do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -117,9 +166,10 @@ impl StackEntry {
         Self(u64::from(distance.to_bits()) << 32 | u64::from(child.to_bits()))
     }
 
+    /// A distance is never negative, so it compares with any limit as their bits do.
     #[inline(always)]
-    fn distance(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
+    fn is_within(self, limit: f32) -> bool {
+        (self.0 >> 32) as i32 <= limit.to_bits() as i32
     }
 
     #[inline(always)]

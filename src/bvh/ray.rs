@@ -3,7 +3,7 @@
 use super::node::Node;
 use super::ordered_traversal::{Cursor, Stack};
 use super::{Bvh, Frame};
-use crate::math::{Mat3, Pose, Ray, Vec3, max, pow2};
+use crate::math::{Mat3, Pose, Ray, Vec3, max, min, pow2};
 use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
@@ -42,11 +42,19 @@ struct RaySlabs<S: Simd> {
     far_slope: [f32x8<S>; 3],
     far_offset: [f32x8<S>; 3],
     t_start: f64,
+    /// Rounded up, by more than narrowing can take from a product with it.
     s_per_t: f64,
 }
 
-/// Four single-precision roundings, with room to spare. A slope, an offset, their product and its sum have no more.
-const SINGLE_ERROR: f64 = pow2(-21);
+/// Eight single-precision roundings. Five act on `s` in proportion to the origin: its narrowing, its padding, the
+/// offset, and two for a product with a face. Five act in proportion to `s`: the direction's narrowing, two for the
+/// slope, that product and its sum.
+const SINGLE_ERROR: f32 = pow2(-21) as f32;
+
+/// A ray is narrowed as it is if its origin is at most this far from the centre of the frame, and the largest component
+/// of its direction is within a factor of [`MAX_SPEED`] of 1.
+const NEAR: f32 = 64.0;
+const MAX_SPEED: f32 = pow2(30) as f32;
 
 impl<S: Simd> RaySlabs<S> {
     #[inline(always)]
@@ -56,48 +64,52 @@ impl<S: Simd> RaySlabs<S> {
             Some((inverse, translation)) => (inverse * (ray.origin() - translation), inverse * ray.dir()),
         };
         let wide = |v: Vec3| f64x4::simd_from(simd, [v.x, v.y, v.z, v.z]);
-        let (mut origin, dir) = (wide((origin - frame.centre) * frame.scale), wide(dir));
-        let speed = dir.abs().reduce_max();
-        let s_per_t = frame.scale * speed;
+        let (origin, dir) = ((wide(origin) - wide(frame.centre)) * frame.scale, wide(dir));
 
         // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over the
-        // distance to the tree's far side. Raising its components to at least 2^-60 adds less than that.
-        let distance = origin.abs().reduce_max();
-        let mut thickness = placement.drift * frame.scale + pow2(-46) * (distance + 4.0);
-
-        // Single precision cannot represent a far origin well, so move it along the ray, to a point before all boxes.
-        let mut t_start = 0.0;
-        if distance > 64.0 {
+        // distance to the tree's far side. Raising its components to 2^-60 of the largest adds less than that.
+        let mut thickness = placement.drift * frame.scale + pow2(-46) * (f64::from(NEAR) + 4.0);
+        let (mut narrow, mut t_start, mut s_per_t) = (origin.narrow(dir), 0.0, frame.scale);
+        let pair = |low: f32, high: f32| f32x4::splat(simd, low).combine(f32x4::splat(simd, high));
+        let is_too_slow = narrow.abs().simd_ge(1.0 / MAX_SPEED).to_bitmask() < 1 << 4;
+        if narrow.abs().simd_gt(pair(NEAR, MAX_SPEED)).any_true() || is_too_slow {
+            let speed = dir.abs().reduce_max();
             let (dir, dot) = (dir / speed, |terms: [f64; 4]| terms[0] + terms[1] + terms[2]);
+            // Single precision cannot represent a far origin well, so move it along the ray, to before all boxes.
+            thickness += pow2(-46) * origin.abs().reduce_max();
             let ahead = -dot((origin * dir).to_array()) - 4.0 * (1.0 + thickness);
             let advance = max(0.0, ahead / dot((dir * dir).to_array()));
-            origin += dir * advance;
+            s_per_t *= speed;
             t_start = advance / s_per_t * (1.0 - pow2(-50));
-            thickness *= 2.0;
+            // An origin that is still too far to narrow is that of a miss, or of a ray as thick as to hit every box.
+            narrow = (origin + dir * advance).max(-pow2(100)).min(pow2(100)).narrow(dir);
+            thickness = if thickness < pow2(90) { 2.0 * thickness } else { f64::INFINITY };
         }
 
-        let slope = f64x4::splat(simd, speed).copysign(dir) / dir.abs().max(speed * pow2(-60));
-        let pad = (origin.abs() * SINGLE_ERROR + thickness).copysign(dir);
+        let (origin, dir) = narrow.split();
+        let least = (1.0 / MAX_SPEED) * pow2(-60) as f32;
+        let slope = f32x4::splat(simd, 1.0).copysign(dir) / dir.abs().max(least);
         let (near_slope, far_slope) = (slope * (1.0 - SINGLE_ERROR), slope * (1.0 + SINGLE_ERROR));
+        // The thickness has room for its own roundings.
+        let pad = origin.abs().mul_add(SINGLE_ERROR, (thickness * (1.0 + pow2(-20))) as f32).copysign(dir);
         // An offset may overflow to an infinity, which has the right effect. `face * slope` cannot.
-        let near = near_slope.narrow((origin + pad) * near_slope);
-        let far = far_slope.narrow((origin - pad) * far_slope);
+        let (near_offset, far_offset) = ((origin + pad) * near_slope, (origin - pad) * far_slope);
+        let signs = dir.bitcast::<i32x4<S>>().simd_lt(0).to_bitmask() as usize;
         Self {
-            near_face: each3!(k => usize::from(dir[k].is_sign_negative())),
-            near_slope: each3!(k => f32x8::splat(simd, near[k])),
-            near_offset: each3!(k => f32x8::splat(simd, near[k + 4])),
-            far_slope: each3!(k => f32x8::splat(simd, far[k])),
-            far_offset: each3!(k => f32x8::splat(simd, far[k + 4])),
+            near_face: each3!(k => signs >> k & 1),
+            near_slope: each3!(k => f32x8::splat(simd, near_slope[k])),
+            near_offset: each3!(k => f32x8::splat(simd, near_offset[k])),
+            far_slope: each3!(k => f32x8::splat(simd, far_slope[k])),
+            far_offset: each3!(k => f32x8::splat(simd, far_offset[k])),
             t_start,
-            s_per_t,
+            s_per_t: s_per_t * (1.0 + f64::from(SINGLE_ERROR)),
         }
     }
 
-    /// An `s` that is not before `t`.
+    /// An `s` that is not before `t`, or is negative as that of `t` is.
     #[inline(always)]
     fn limit(&self, t: f64) -> f32 {
-        let s = (t - self.t_start) * self.s_per_t;
-        (s + s.abs() * SINGLE_ERROR + pow2(-100)) as f32
+        ((t - self.t_start) * self.s_per_t + pow2(-100)) as f32
     }
 
     /// The children that the ray hits by `limit`, and the `s` at which it enters each.
@@ -139,10 +151,8 @@ impl<Leaf> Bvh<Leaf> {
             |node, limit| slabs.test(simd, node, limit),
             #[inline(always)]
             |leaf, limit| {
-                let nearer = visit(leaf);
-                if nearer < t_max {
-                    (t_max, *limit) = (nearer, slabs.limit(nearer));
-                }
+                t_max = min(visit(leaf), t_max);
+                *limit = slabs.limit(t_max);
             },
         );
     }
@@ -183,7 +193,7 @@ impl<Leaf> Bvh<Leaf> {
         visitor: &mut T,
     ) {
         let mut tests = Tally::new(Work::BoxTests);
-        let mut stacks = [const { Stack::new_const() }; ACTIVE_RAYS];
+        let mut stacks: [Stack; ACTIVE_RAYS] = std::array::from_fn(|_| Stack::new());
         let mut active_rays = ArrayVec::<_, ACTIVE_RAYS>::new();
         for ray in 0..rays.len().min(ACTIVE_RAYS) {
             active_rays.push(self.launch(simd, placement, rays, ray, t_max, visitor));

@@ -40,6 +40,14 @@ pub unsafe fn read<T: Argument>(pointer: *const T, name: &str) -> Result<T::Chec
     unsafe { borrow(pointer, name) }?.check().about(name)
 }
 
+/// [`read`] with no copy, for a checked type of the same layout.
+#[inline(always)]
+pub unsafe fn read_in_place<'a, T: Argument + 'a>(pointer: *const T, name: &str) -> Result<&'a T::Checked> {
+    const { assert!(size_of::<T>() == size_of::<T::Checked>() && align_of::<T>() == align_of::<T::Checked>()) };
+    // SAFETY: the caller's contract.
+    unsafe { read(pointer, name).map(|_| &*pointer.cast()) }
+}
+
 /// Refuses the count of an array, before any of its items is read.
 pub fn check_count(count: usize, limit: usize, name: &str) -> Result<()> {
     if count > limit {

@@ -1,12 +1,12 @@
 //! Rays on a shape of any kind.
 
-use super::arguments::{Argument, check_all, out_slice, read, slice, write_hit};
+use super::arguments::{Argument, check_all, out_slice, read, read_in_place, slice, write_hit};
 use super::boundary::{boundary, fast_boundary};
 use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound, check_range};
-use crate::mesh::MeshRaycaster;
+
 use crate::query::raycast::{self, Hit, Target, batch};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::Batch;
@@ -76,12 +76,21 @@ pub unsafe extern "C" fn vde_shape_raycast(
     out: *mut vde_ray_hit,
 ) -> vde_status {
     // SAFETY: the header's rules for pointers.
-    fast_boundary(|_| unsafe {
-        let (shape, pose, ray) = (borrow_shape(shape, "shape")?, read_optional_pose(pose, "pose")?, read(ray, "ray")?);
+    fast_boundary(move |_| unsafe {
+        let shape = borrow_shape(shape, "shape")?;
+        // By reference from the start, which saves a copy.
+        let pose = if pose.is_null() { None } else { Some(&read(pose, "pose")?) };
+        let ray = read_in_place(ray, "ray")?;
         check_bound(t_max).about("t_max")?;
         Ok(match shape.mesh() {
-            Some(mesh) => write_hit(out, MeshRaycaster::new(mesh, pose.as_ref()).cast(&ray, t_max).map(Hit::from)),
-            None => write_hit(out, raycast::cast(shape, pose.as_ref(), &ray, t_max)?),
+            Some(mesh) => mesh.raycast(
+                pose,
+                ray,
+                t_max,
+                #[inline(always)]
+                move |hit| write_hit(out, hit.map(Hit::from)),
+            ),
+            None => write_hit(out, raycast::cast(shape, pose, ray, t_max)?),
         })
     })
 }

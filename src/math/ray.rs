@@ -5,6 +5,7 @@ use crate::runtime::error::{About, Error, ErrorKind, Result};
 
 /// The points `origin + t * dir` for `t >= 0`.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Ray {
     origin: Vec3,
     dir: Vec3,

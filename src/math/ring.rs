@@ -1,7 +1,7 @@
 //! Vector algebra over any number type, so that one formula serves doubles, SIMD lanes and exact arithmetic.
 
 use super::Vec3;
-use crate::runtime::simd::{Simd, each3, f64x4, presimplified};
+use crate::runtime::simd::{Simd, each3, f64x2, f64x4, presimplified};
 
 pub trait Ring: Sized {
     fn plus(&self, other: &Self) -> Self;
@@ -116,6 +116,10 @@ macro_rules! ring_by_operators {
 }
 
 impl Ring for f64 {
+    ring_by_operators!();
+}
+
+impl<S: Simd> Ring for f64x2<S> {
     ring_by_operators!();
 }
 

@@ -2,9 +2,40 @@
 
 use super::{Pose, Triangle, Vec3};
 use crate::runtime::simd::*;
+use std::mem::MaybeUninit;
 
 /// The x, y and z of four points.
 pub type Wide3<S> = [f64x4<S>; 3];
+
+/// Four triangles in memory, indexed by corner, axis and lane.
+pub type FourTriangles = [[[f64; 4]; 3]; 3];
+
+/// The triangles that `pick` gives for the four lanes.
+#[inline(always)]
+pub fn gathered<'a>(pick: impl Fn(usize) -> &'a Triangle) -> FourTriangles {
+    let (a, b, c, d) = (pick(0), pick(1), pick(2), pick(3));
+    each3!(corner => each3!(k => [a[corner][k], b[corner][k], c[corner][k], d[corner][k]]))
+}
+
+#[inline(always)]
+pub fn triangle_in(triangles: &FourTriangles, lane: usize) -> Triangle {
+    each3!(corner => Vec3::from(each3!(k => triangles[corner][k][lane % 4])))
+}
+
+/// The triangles in their place, which are written to `room` unless the pose is `None`, the identity.
+#[inline(always)]
+pub fn placed<'a, S: Simd>(
+    simd: S,
+    triangles: &'a FourTriangles,
+    pose: Option<&Pose>,
+    room: &'a mut MaybeUninit<FourTriangles>,
+) -> &'a FourTriangles {
+    let Some(pose) = pose else { return triangles };
+    room.write(each3!(corner => {
+        let posed = posed(pose, &each3!(k => f64x4::simd_from(simd, triangles[corner][k])));
+        each3!(k => posed[k].to_array())
+    }))
+}
 
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, v: &Vec3) -> Wide3<S> {

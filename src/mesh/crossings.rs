@@ -4,9 +4,10 @@ use super::Mesh;
 use super::leaf;
 use super::obb_tree::{BudgetCounter, ObbTreeRef};
 use crate::bvh::ray::Placement;
-use crate::math::{Pose, Ray, Vec3, min, pow2};
-use crate::primitive::ray_triangle::{Passage, passages};
+use crate::math::{Pose, Ray, Vec3, min, pow2, wide};
+use crate::primitive::ray_triangle::{Passage, ShearedRay, passages};
 use crate::runtime::simd::*;
+use std::mem::MaybeUninit;
 
 /// Receives the crossings of one ray, in no particular order.
 pub trait CrossingSink {
@@ -46,6 +47,7 @@ impl Mesh {
         let Some(tree) = &self.tree else { return Ok(()) };
         let handedness = if pose.is_some_and(Pose::is_mirror) { -1 } else { 1 };
         let (mut walk, mut budget) = (Walk { sink, handedness, fault: None }, BudgetCounter::new(self));
+        let (sheared, mut room) = (ShearedRay::new(ray, 0.0), MaybeUninit::uninit());
         dispatch!(simd => tree.cast(
             simd,
             &Placement::new(tree, pose),
@@ -56,7 +58,8 @@ impl Mesh {
                 if budget.should_fall_back() {
                     return -1.0;
                 }
-                passages(simd, ray, &leaf::in_place(simd, leaf, pose), leaf::tested(leaf.mask), |lane, passage| {
+                let triangles = wide::placed(simd, &leaf.coordinates, pose, &mut room);
+                passages(simd, &sheared, triangles, leaf::tested(leaf.mask), |lane, passage| {
                     walk.add(leaf.indices[lane % 4], passage)
                 });
                 f64::INFINITY
@@ -90,9 +93,10 @@ impl Walk<'_> {
     #[inline(never)]
     fn restart_in_obb_tree(&mut self, obb_tree: ObbTreeRef, pose: Option<&Pose>, ray: &Ray) {
         self.sink.clear();
+        let (sheared, mut room) = (ShearedRay::new(ray, 0.0), MaybeUninit::uninit());
         obb_tree.along(pose, ray, &mut |leaf| {
-            let corners = leaf::in_place(baseline(), leaf, pose);
-            passages(baseline(), ray, &corners, leaf::tested(leaf.mask), |lane, passage| {
+            let triangles = wide::placed(baseline(), &leaf.coordinates, pose, &mut room);
+            passages(baseline(), &sheared, triangles, leaf::tested(leaf.mask), |lane, passage| {
                 obb_tree.duplicates.all_like(leaf.indices[lane % 4]).for_each(|index| self.add(index, passage))
             });
         });

@@ -1,8 +1,8 @@
 //! The leaf of a mesh's trees: four triangles in SIMD layout, and tests on pairs of leaves.
 
 use crate::bvh::LEAF_SIZE;
-use crate::math::wide::{self, Wide3};
-use crate::math::{Aabb, Pose, Triangle, Vec3};
+use crate::math::wide::{self, FourTriangles, Wide3};
+use crate::math::{Aabb, Pose, Triangle};
 use crate::runtime::simd::*;
 use crate::runtime::stats::{self, Work};
 
@@ -10,8 +10,7 @@ use crate::runtime::stats::{self, Work};
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Leaf {
-    /// The coordinates, indexed by corner, axis and lane.
-    coordinates: [[[f64; LEAF_SIZE]; 3]; 3],
+    pub coordinates: FourTriangles,
     pub indices: [u32; LEAF_SIZE],
     /// A bit for each lane in use.
     pub mask: u32,
@@ -55,7 +54,7 @@ impl Leaf {
 
     #[inline(always)]
     pub fn triangle(&self, lane: usize) -> Triangle {
-        each3!(corner => Vec3::from(each3!(k => self.coordinates[corner][k][lane % LEAF_SIZE])))
+        wide::triangle_in(&self.coordinates, lane)
     }
 
     #[inline(always)]
@@ -67,15 +66,6 @@ impl Leaf {
     pub fn posed<S: Simd>(&self, simd: S, pose: &Pose) -> Corners<S> {
         let corners = self.corners(simd);
         each3!(corner => wide::posed(pose, &corners[corner]))
-    }
-}
-
-/// A leaf's posed corners. A pose of `None` is the identity.
-#[inline(always)]
-pub fn in_place<S: Simd>(simd: S, leaf: &Leaf, pose: Option<&Pose>) -> Corners<S> {
-    match pose {
-        Some(pose) => leaf.posed(simd, pose),
-        None => leaf.corners(simd),
     }
 }
 

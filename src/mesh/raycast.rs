@@ -1,15 +1,36 @@
 //! Ray casts against a posed mesh.
 
 use super::Mesh;
-use super::leaf::{self, Leaf};
+use super::leaf::Leaf;
 use crate::bvh::ray::{Placement, RayBatchVisitor};
 use crate::bvh::{Bvh, LEAF_SIZE};
 use crate::exact::is_degenerate;
-use crate::math::{Pose, Ray, Triangle, outward};
+use crate::math::{Pose, Ray, Triangle, outward, wide};
 use crate::primitive::ray_triangle::ClosestHitCollector;
 use crate::primitive::{SurfaceHit, TriangleHit, ray_touch};
 use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
+use std::mem::MaybeUninit;
+
+impl Mesh {
+    /// The nearest hit with `0 < t <= t_max`. Under a mirror the normal is flipped, so that outward stays outward.
+    ///
+    /// It goes to `answer` inside the kernel, which saves a copy. Each use compiles the search again.
+    #[inline(always)]
+    pub fn raycast<R>(
+        &self,
+        pose: Option<&Pose>,
+        ray: &Ray,
+        t_max: f64,
+        answer: impl FnOnce(Option<TriangleHit>) -> R,
+    ) -> R {
+        dispatch!(simd => {
+            let mut nearest = ClosestHitCollector::new(ray, t_max);
+            MeshRaycaster::new(self, pose).search(simd, &mut nearest, 0, &mut |_| {});
+            answer(outcome(&nearest, pose))
+        })
+    }
+}
 
 /// A posed mesh, ready for any number of rays.
 pub struct MeshRaycaster<'a> {
@@ -24,17 +45,7 @@ impl<'a> MeshRaycaster<'a> {
         Self { tree: mesh.tree.as_ref().map(|tree| (tree, Placement::new(tree, pose))), pose }
     }
 
-    /// The nearest hit with `0 < t <= t_max`. Under a mirror the normal is flipped, so that outward stays outward.
-    #[inline(never)]
-    pub fn cast(&self, ray: &Ray, t_max: f64) -> Option<TriangleHit> {
-        dispatch!(simd => {
-            let mut nearest = ClosestHitCollector::new(ray, t_max);
-            self.search(simd, &mut nearest, 0, &mut |_| {});
-            outcome(&nearest, self.pose)
-        })
-    }
-
-    /// [`Self::cast`], skipping the hits at or before a positive `t_min`.
+    /// [`Mesh::raycast`], skipping the hits at or before a positive `t_min`.
     pub fn cast_after(&self, ray: &Ray, t_min: f64, t_max: f64) -> Option<TriangleHit> {
         let mut nearest = ClosestHitCollector::new(ray, t_max).after(t_min);
         self.offer(&mut nearest, 0);
@@ -54,7 +65,7 @@ impl<'a> MeshRaycaster<'a> {
         dispatch!(simd => tree.cast_each(simd, placement, rays, t_max, &mut batch));
     }
 
-    /// [`Self::cast`] for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
+    /// [`Mesh::raycast`] for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
     pub fn cast_on_polytope(&self, ray: &Ray, t_max: f64, is_flat: bool) -> Option<SurfaceHit> {
         let mut first: Option<(SurfaceHit, bool)> = None;
         let mut grazes = |triangle: &Triangle| {
@@ -132,13 +143,8 @@ pub(super) fn offer<S: Simd>(
     grazes: &mut impl FnMut(&Triangle),
 ) -> f64 {
     let index = |lane: usize| first + leaf.indices[lane % LEAF_SIZE] as usize;
-    match pose {
-        None => nearest.offer(simd, &leaf.corners(simd), leaf.mask, |lane| (leaf.triangle(lane), index(lane)), grazes),
-        Some(pose) => {
-            let corners = leaf.posed(simd, pose);
-            nearest.offer(simd, &corners, leaf.mask, |lane| (leaf::triangle(&corners, lane), index(lane)), grazes);
-        }
-    }
+    let mut room = MaybeUninit::uninit();
+    nearest.offer(simd, wide::placed(simd, &leaf.coordinates, pose, &mut room), leaf.mask, index, grazes);
     nearest.bound()
 }
 

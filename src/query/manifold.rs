@@ -9,7 +9,8 @@ use crate::convex::manifold::{self, Manifold};
 use crate::convex::{Contact, Convex, PosedConvex, pair};
 use crate::exact;
 use crate::math::{self, Pose, Ray, Triangle, Vec3, max_abs, pow2};
-use crate::mesh::{MeshRaycaster, PosedMesh};
+use crate::mesh::MeshRaycaster;
+use crate::mesh::PosedMesh;
 use crate::runtime::error::Result;
 use crate::runtime::memory::TryPush;
 use crate::runtime::sort;
@@ -119,7 +120,7 @@ fn is_hidden(mesh: PosedMesh, body: PosedConvex, touch: &TriangleContact) -> boo
     let target = at + ((a - at) + (b - at) + (c - at)) * pow2(-8);
     let Ok(ray) = Ray::new(body.centre(), target - body.centre()) else { return false };
     MeshRaycaster::new(mesh.mesh, Some(mesh.pose))
-        .cast(&ray, 1.0 - pow2(-24))
+        .cast_after(&ray, 0.0, 1.0 - pow2(-24))
         .is_some_and(|hit| hit.triangle != touch.index as usize)
 }
 

@@ -66,7 +66,7 @@ impl<'a> Target<'a> {
     #[inline(always)]
     pub fn cast(&self, ray: &Ray, t_max: f64) -> Result<Option<Hit>> {
         let hit = match self {
-            Self::Mesh(caster) => return Ok(caster.cast(ray, t_max).map(Hit::from)),
+            Self::Mesh(caster) => return Ok(caster.cast_after(ray, 0.0, t_max).map(Hit::from)),
             Self::Polytope { surface, is_flat, doubtful } => {
                 match (surface.cast_on_polytope(ray, t_max, *is_flat), doubtful) {
                     (Some(hit), Some(body)) => Some(made_outward(*body, ray, hit)?),

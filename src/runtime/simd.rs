@@ -4,7 +4,7 @@
 //! through [`dispatch!`]. `mul_add` is fused on some SIMD levels only, so it may cull but never produce a result.
 
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{f32x4, f32x8, f64x4, i32x4, i32x8, mask64x4, u64x4};
+pub use fearless_simd::{f32x4, f32x8, f64x2, f64x4, i32x4, i32x8, mask64x4, u64x4};
 
 #[cfg(target_arch = "x86_64")]
 mod level {

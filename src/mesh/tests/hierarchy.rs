@@ -47,7 +47,7 @@ fn no_builder_degrades_on_sorted_coincident_or_stray_triangles() {
             // Nested boxes are best served by a lopsided tree, but a chain would have hundreds of levels.
             assert!(info.depth <= 24, "input {number}, {builder:?}: depth {}", info.depth);
             assert!(mesh.bytes() <= 130 * triangles.len(), "input {number}, {builder:?}: {} bytes", mesh.bytes());
-            let cast = |ray| _ = MeshRaycaster::new(&mesh, None).cast(ray, f64::INFINITY);
+            let cast = |ray| _ = mesh.raycast(None, ray, f64::INFINITY, |hit| hit);
             // Among coincident triangles a ray must test all, which is slow and tells nothing.
             let boxes = counted(|| rays.iter().filter(|_| number > 2).for_each(cast))[Work::BoxTests as usize];
             (info.cost, boxes as f64)
@@ -88,7 +88,7 @@ fn weights_shorten_the_path_to_a_heavy_region() {
             let (mesh, mut random) = (mesh.deformed(ball.as_flattened(), Rebuild::Always).unwrap(), Random::new(83));
             let mut cast = || {
                 let ray = Ray::new((target + random.in_cube() * 0.02) * 2.0, -target).unwrap();
-                assert!(MeshRaycaster::new(&mesh, None).cast(&ray, 1.5).is_some());
+                assert!(mesh.raycast(None, &ray, 1.5, |hit| hit).is_some());
             };
             counted(|| (0..200).for_each(|_| cast()))[Work::BoxTests as usize] as f64
         };
@@ -133,11 +133,8 @@ fn counts_and_costs_are_those_of_a_small_tree() {
     let (mesh, ray) = (mesh.unwrap(), Ray::new(v(0.25, 0.125, 5), v(0, 0, -1)).unwrap());
     let TreeInfo { nodes, leaves, depth, cost } = mesh.tree_info();
     assert!((nodes, leaves, depth) == (1, 2, 1) && (cost - 15.0 / 9.0).abs() < 1e-5);
-    assert_eq!(counted(|| assert!(MeshRaycaster::new(&mesh, None).cast(&ray, 9.0).is_none())), [2, 4, 0, 0]);
+    assert_eq!(counted(|| assert!(mesh.raycast(None, &ray, 9.0, |hit| hit).is_none())), [2, 4, 0, 0]);
     let grazing = Ray::new(v(0.5, 0.5, 5), v(0, 0, -1)).unwrap();
-    assert!(counted(|| assert!(MeshRaycaster::new(&mesh, None).cast(&grazing, 9.0).is_some()))[2] >= 4);
-    assert_eq!(
-        counted(|| std::thread::scope(|s| drop(s.spawn(|| MeshRaycaster::new(&mesh, None).cast(&ray, 9.0))))),
-        [0; 4]
-    );
+    assert!(counted(|| assert!(mesh.raycast(None, &grazing, 9.0, |hit| hit).is_some()))[2] >= 4);
+    assert_eq!(counted(|| std::thread::scope(|s| drop(s.spawn(|| mesh.raycast(None, &ray, 9.0, |hit| hit))))), [0; 4]);
 }

@@ -132,11 +132,12 @@ fn rays_equal_brute_force() {
             let [a, b, c] = world[random.below(world.len())];
             let target = [a, (a + b) / 2.0, (a + b + c) / 3.0][random.below(3)];
             let away = if random.0.bool() { random.on_lattice(1) } else { random.in_cube() };
-            let origin = target + away * [1e-3, 3.0, 1e4, 1e11][random.below(4)] * scale;
-            let Ok(ray) = Ray::new(origin, (target - origin) * [1.0, 1e-20, 1e20][random.below(3)]) else { continue };
+            let origin = target + away * [1e-3, 3.0, 100.0, 1e4, 1e11][random.below(5)] * scale;
+            let speed = [1.0, 1e-20, 1e20, 1e-9 / scale, 1e9 / scale][random.below(5)];
+            let Ok(ray) = Ray::new(origin, (target - origin) * speed) else { continue };
             let mut expected = ray_triangles(&ray, &world);
             expected.iter_mut().filter(|_| pose.is_mirror()).for_each(|hit| hit.normal = -hit.normal);
-            let cast = |t_max| on_each_level(|| MeshRaycaster::new(&mesh, Some(&pose)).cast(&ray, t_max));
+            let cast = |t_max| on_each_level(|| mesh.raycast(Some(&pose), &ray, t_max, |hit| hit));
             assert_eq!(cast(f64::INFINITY), expected, "round {round}: {ray:?}");
             if let Some(hit) = expected.filter(|hit| hit.t * crate::math::length(ray.dir()) > 1e-4 * scale) {
                 assert_eq!(cast(hit.t * 1.01), expected, "round {round}: {ray:?}");
@@ -162,7 +163,7 @@ fn interleaved_rays_get_the_hits_that_they_get_alone() {
             found.sort_by_key(|answer| answer.0);
             found
         });
-        assert_eq!(found, rays.iter().map(|ray| caster.cast(ray, t_max)).enumerate().collect::<Vec<_>>());
+        assert_eq!(found, rays.iter().map(|ray| caster.cast_after(ray, 0.0, t_max)).enumerate().collect::<Vec<_>>());
         hits += found.iter().filter(|answer| answer.1.is_some()).count();
     }
     assert!(hits > 400, "{hits}");
@@ -280,7 +281,7 @@ fn no_ray_slips_out_of_a_closed_mesh() {
     for [a, b, _] in posed(&pose, &ball) {
         for target in [a, (a + b) / 2.0] {
             let ray = Ray::new(origin, target - origin).unwrap();
-            let hit = MeshRaycaster::new(&mesh, Some(&pose)).cast(&ray, f64::INFINITY).unwrap();
+            let hit = mesh.raycast(Some(&pose), &ray, f64::INFINITY, |hit| hit).unwrap();
             assert!((hit.t - 1.0).abs() < 1e-9 && hit.normal.dot(ray.dir()) > 0.0);
         }
     }
@@ -292,8 +293,7 @@ fn rays_along_the_faces_of_a_box_hit_it_and_t_max_is_inclusive() {
     for (origin, dir, t) in
         [(v(0, 0.5, -1), v(0, 0, 1), 1.0), (v(1, 1, 3), v(-0.0, 0, -1), 2.0), (v(1, 0.25, 2), v(0, -0.0, -2), 0.5)]
     {
-        let cast =
-            |t_max: f64| MeshRaycaster::new(&cube, None).cast(&Ray::new(origin, dir).unwrap(), t_max).map(|hit| hit.t);
+        let cast = |t_max: f64| cube.raycast(None, &Ray::new(origin, dir).unwrap(), t_max, |hit| hit).map(|hit| hit.t);
         assert_eq!((cast(t), cast(t.next_down())), (Some(t), None));
     }
 }
@@ -304,7 +304,7 @@ fn a_threaded_build_finds_every_triangle_and_is_compact() {
     let mesh = mesh(&ball);
     assert!(mesh.tree.as_ref().unwrap().bytes() <= 130 * ball.len());
     for (index, [a, b, c]) in ball.iter().enumerate().filter(|(_, t)| !crate::exact::is_degenerate(t)) {
-        let hit = MeshRaycaster::new(&mesh, None).cast(&Ray::new(Vec3::zeros(), a + b + c).unwrap(), 1.0);
+        let hit = mesh.raycast(None, &Ray::new(Vec3::zeros(), a + b + c).unwrap(), 1.0, |hit| hit);
         assert_eq!(hit.map(|hit| hit.triangle), Some(index));
     }
 }
@@ -315,5 +315,5 @@ fn an_empty_mesh_intersects_nothing() {
     let (a, b) = (PosedMesh { mesh: &empty, pose: &Pose::IDENTITY }, PosedMesh { mesh: &ball, pose: &Pose::IDENTITY });
     assert!(!intersect(a, b) && all_pairs(b, a).is_empty());
     assert_eq!(distance(a, b, f64::INFINITY).unwrap(), None);
-    assert_eq!(MeshRaycaster::new(&empty, None).cast(&Ray::new(v(0, 0, 0), v(1, 0, 0)).unwrap(), 1.0), None);
+    assert_eq!(empty.raycast(None, &Ray::new(v(0, 0, 0), v(1, 0, 0)).unwrap(), 1.0, |hit| hit), None);
 }

@@ -90,7 +90,7 @@ fn many_rays_do_not_each_try_all_of_a_mesh_that_is_too_small_for_its_bvh() {
         let found = ball.first_hit(&ray);
         let [_, triangle_tests, ..] = crate::runtime::stats::stop().unwrap();
         assert!(triangle_tests < 700, "{triangle_tests}");
-        assert_eq!(found, MeshRaycaster::new(&ball, None).cast(&ray, f64::INFINITY).map(|hit| hit.t));
+        assert_eq!(found, ball.raycast(None, &ray, f64::INFINITY, |hit| hit).map(|hit| hit.t));
     }
 }
 

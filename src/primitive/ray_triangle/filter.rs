@@ -1,117 +1,159 @@
 //! The floating-point filter: a ray against four triangles at once, in doubles with error bounds.
+//!
+//! Space is sheared so that the ray runs up one axis, which leaves a test of a point in a plane: Woop, Benthin and
+//! Wald, "Watertight Ray/Triangle Intersection" (2013).
 
-use super::determinants::{Terms, terms};
-use crate::exact::{self, DET3_ERROR, Sign, UNDERFLOW, values};
-use crate::math::ring::sub;
-use crate::math::wide::{self, Wide3};
-use crate::math::{self, ROUNDOFF, Ray, Triangle, pow2};
+use crate::exact::Sign;
+use crate::math::wide::{self, FourTriangles};
+use crate::math::{ROUNDOFF, Ray, Vec3, max, pow2};
 use crate::runtime::simd::*;
+use std::hint::select_unpredictable;
 
-/// Values are taken from doubles when that leaves `u`, `v` and the normal within about twice this bound of the truth,
-/// and `t` within that fraction of the triangle's size. That keeps the promised 1e-9.
-const VALUE_ACCURACY: f64 = pow2(-32);
+/// The least error of a weight. It is so far above what underflow loses that it covers that in `t` too, since a
+/// triangle whose weights are not all 0 is wider than 2^-538.
+const LEAST_MARGIN: f64 = pow2(-500);
 
-/// A ray's crossing of one triangle.
+/// An index that needs no bounds check.
 #[derive(Clone, Copy)]
-pub struct Crossing {
-    pub t: f64,
-    pub t_error: f64,
-    pub u: f64,
-    pub v: f64,
-    /// Whether doubles were too coarse for the values. The normal then needs higher precision too.
-    pub needs_precision: bool,
+#[repr(u64)]
+enum Axis {
+    X,
+    Y,
+    Z,
 }
 
-impl Crossing {
-    #[cold]
-    #[inline(never)]
-    pub fn accurately(ray: &Ray, triangle: &Triangle) -> Self {
-        exact::count_fallback();
-        let [t, u, v, det] = values!(T => {
-            let Terms { t, u, v, det } = terms::<T>(ray, triangle);
-            [t, u, v, det]
+/// Coordinates `x`, `y` and `z` in which a ray starts at 0 and runs along the `z` axis.
+pub struct ShearedRay<'a> {
+    pub ray: &'a Ray,
+    /// A cyclic order of the axes that ends in the direction's largest component.
+    axes: &'static [Axis; 3],
+    /// How far the ray moves along each axis for a unit of `z`. At most 1.
+    slopes: Vec3,
+    t_per_z: f64,
+    slack_per_z: f64,
+}
+
+impl<'a> ShearedRay<'a> {
+    /// Each interval of `t` is widened by `slack` times the `t` that the ray takes to get as far as a triangle's
+    /// farthest coordinate.
+    #[inline(always)]
+    pub fn new(ray: &'a Ray, slack: f64) -> Self {
+        use Axis::{X, Y, Z};
+        let [x, y, z] = each3!(k => ray.dir()[k].abs());
+        let axes = select_unpredictable(z > max(x, y), &[X, Y, Z], select_unpredictable(y > x, &[Z, X, Y], &[Y, Z, X]));
+        let t_per_z = 1.0 / ray.dir()[axes[2] as usize];
+        Self { ray, axes, slopes: ray.dir() * t_per_z, t_per_z, slack_per_z: slack * t_per_z.abs() }
+    }
+
+    /// `None` if the ray's line certainly misses each lane of `mask`.
+    #[inline(always)]
+    pub fn filter<S: Simd>(&self, simd: S, triangles: &FourTriangles, mask: u32) -> Option<Filtered<S>> {
+        let axes = each3!(k => self.axes[k] as usize);
+        let [x, y, z] = presimplified!(simd, {
+            let [x, y, z] = each3!(k => each3!(corner => {
+                f64x4::simd_from(simd, triangles[corner][axes[k]]) - self.ray.origin()[axes[k]]
+            }));
+            let [to_x, to_y] = [-self.slopes[axes[0]], -self.slopes[axes[1]]];
+            [each3!(i => z[i].mul_add(to_x, x[i])), each3!(i => z[i].mul_add(to_y, y[i])), z]
         });
-        let [t, u, v] = [t, u, v].map(|x| (x / det).to_f64());
-        // Two values of 2 u each, and their quotient.
-        Self { t, t_error: 6.0 * ROUNDOFF * t + f64::MIN_POSITIVE, u, v, needs_precision: true }
+        let weights = wide::fused_cross(&x, &y);
+
+        // No corner is farther than `extent` from the origin along an axis, or than `width` from the ray. An `x` or `y`
+        // is wrong by at most `e = 5 u extent`: one `u` for its own difference, two for the slope, one for `z`, and one
+        // for the product and the sum together. A weight is then wrong by `4 e width + 2 e²`, and by `4 u width²` for
+        // its own roundings.
+        let width = wide::max_abs(&x).max(wide::max_abs(&y));
+        let extent = width + wide::max_abs(&z);
+        let margin = (extent * (32.0 * ROUNDOFF)).mul_add(extent.mul_add(2.0 * ROUNDOFF, width), LEAST_MARGIN);
+
+        // The line misses when two of the weights certainly differ in sign.
+        let [u, v, w] = weights;
+        let outside = (-u.min(v).min(w)).min(u.max(v).max(w));
+        let open = outside.simd_le(margin).to_bitmask() as u32 & mask;
+        if open == 0 {
+            return None;
+        }
+
+        // The line crosses at the weighted mean of `z`, from which no corner is farther than `2 extent`. So the three
+        // margins move the mean by `6 margin extent / area`. The two sums are wrong by `12 u width²` and by
+        // `18 u width² extent`, which is one margin more. A margin is more than `5 u area`, so another covers the five
+        // roundings of `z`, of the quotient and of the interval. That makes 8 of these 10.
+        let t_per_area = f64x4::splat(simd, self.t_per_z) / (u + v + w);
+        let t = wide::fused_dot(&weights, &z) * t_per_area;
+        // Not fused with the interval, so that it overflows whenever `t` does.
+        let error = extent * (margin * 10.0).mul_add(t_per_area.abs(), self.slack_per_z);
+        Some(Filtered {
+            open,
+            inside: outside.simd_lt(-margin).to_bitmask() as u32,
+            intervals: [(t - error).to_array(), (t + error).to_array()],
+            t_per_area,
+        })
     }
 }
 
 /// The filter's result for four triangles. The masks have a bit for each lane.
 pub struct Filtered<S: Simd> {
-    /// The lanes that the ray may cross.
+    /// The lanes that the line may meet.
     pub open: u32,
-    /// The lanes whose interior the ray certainly crosses.
-    pub inside: u32,
-    /// The lanes whose values are accurate enough, should the ray cross them.
-    pub precise: u32,
-    /// The determinants, with the signs that make the denominator positive.
-    terms: Terms<f64x4<S>>,
-    signed_det: f64x4<S>,
-    t_error: f64x4<S>,
-    det_error: f64x4<S>,
+    /// The lanes whose interior the line certainly crosses.
+    inside: u32,
+    intervals: [[f64; 4]; 2],
+    t_per_area: f64x4<S>,
 }
 
 impl<S: Simd> Filtered<S> {
-    /// `None` if the ray's line certainly misses each lane of `mask`.
+    /// The least and the greatest `t` of any point that the line shares with a triangle. Either may be NaN.
     #[inline(always)]
-    pub fn new(simd: S, ray: &Ray, corners: &[Wide3<S>; 3], mask: u32) -> Option<Self> {
-        let to_corner = sub(&corners[0], &wide::splat(simd, ray.origin()));
-        let (edge, back) = (sub(&corners[1], &corners[0]), sub(&corners[0], &corners[2]));
-        let Terms { t, u, v, det } = Terms::new(&wide::splat(simd, ray.dir()), &to_corner, &edge, &back);
-
-        let (size, far) = (wide::max_abs(&edge).max(wide::max_abs(&back)), wide::max_abs(&to_corner));
-        let slant = size * (DET3_ERROR * math::max_abs(ray.dir()));
-        let (weight_error, det_error) = (slant * far + UNDERFLOW, slant * size + UNDERFLOW);
-
-        // The line misses when two of the three weights certainly differ in sign. The third has the errors of its
-        // three terms, and its two subtractions add less than a quarter.
-        let (third, margin) = (det - u - v, (det_error + weight_error + weight_error) * 1.5);
-        let (low, high) = (u.min(v).min(third), u.max(v).max(third));
-        let bits = |lanes: mask64x4<S>| lanes.to_bitmask() as u32;
-        let open = bits((-low).min(high).simd_le(margin)) & mask;
-        if open == 0 {
-            return None;
-        }
-        let t_error = size * size * (far * DET3_ERROR) + UNDERFLOW;
-        let flip = f64x4::splat(simd, 1.0).copysign(det);
-        let terms = Terms { t: t * flip, u: u * flip, v: v * flip, det: det.abs() };
-        let has_weights = terms.u.min(terms.v).simd_gt(weight_error) & (third * flip).simd_gt(margin);
-        let is_precise = weight_error.max(det_error).simd_le(terms.det * VALUE_ACCURACY);
-        Some(Self {
-            open: open & !bits(terms.t.simd_lt(-t_error) & terms.det.simd_gt(det_error)),
-            inside: bits(has_weights & terms.t.simd_gt(t_error)),
-            precise: bits(is_precise & terms.t.simd_gt(t_error + t_error)),
-            terms,
-            signed_det: det,
-            t_error,
-            det_error,
-        })
+    pub fn interval(&self, lane: usize) -> [f64; 2] {
+        [self.intervals[0][lane % 4], self.intervals[1][lane % 4]]
     }
 
-    /// The direction in which the ray crosses a triangle, for a lane of `inside`.
+    #[inline(always)]
+    pub fn is_inside(&self, lane: usize) -> bool {
+        self.inside >> lane & 1 != 0
+    }
+
+    /// The direction in which the line crosses a triangle, for a lane of `inside`.
     #[inline(always)]
     pub fn approach(&self, lane: usize) -> Sign {
-        Sign::of(self.signed_det[lane % 4])
-    }
-
-    /// The crossing values of each lane. Only those of the `precise` lanes are meaningful.
-    #[inline(always)]
-    pub fn crossings(&self) -> Crossings {
-        let Terms { t, u, v, det } = self.terms;
-        // The quotient rule, with a quarter more for the denominator's own error and the roundings here.
-        let (t, per_det) = (t / det, f64x4::splat(det.simd, 1.25) / det);
-        let t_error = (self.t_error + t * self.det_error) * per_det + f64::MIN_POSITIVE;
-        Crossings([t.to_array(), t_error.to_array(), (u / det).to_array(), (v / det).to_array()])
+        Sign::of(self.t_per_area[lane % 4])
     }
 }
 
-pub struct Crossings([[f64; 4]; 4]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Random;
+    use crate::testing::rational::{self, Signed, q};
 
-impl Crossings {
-    #[inline(always)]
-    pub fn at(&self, lane: usize) -> Crossing {
-        let [t, t_error, u, v] = &self.0;
-        Crossing { t: t[lane % 4], t_error: t_error[lane % 4], u: u[lane % 4], v: v[lane % 4], needs_precision: false }
+    #[test]
+    fn a_rational_hit_is_open_and_in_its_interval() {
+        let (mut random, mut sure) = (Random::new(12), 0);
+        for _ in 0..4000 {
+            let [a, b, c, from, to] = random.hard_points();
+            let (triangle, to) = ([a, b, c], if random.0.bool() { to } else { (a + b + c) / 3.0 });
+            let from = to + (from - to) * [1.0, 1e-12, 1e9][random.below(3)];
+            let Ok(ray) = Ray::new(from, (to - from) * [1.0, 1e-250, 1e40][random.below(3)]) else { continue };
+            let (hit, sheared) = (rational::ray_triangle(&ray, &triangle), ShearedRay::new(&ray, 0.0));
+            on_each_level(|| {
+                let found = dispatch!(simd => {
+                    let filtered = sheared.filter(simd, &wide::gathered(|_| &triangle), 1);
+                    filtered.map(|filtered| (filtered.interval(0), filtered.is_inside(0)))
+                });
+                if let Some([t, ..]) = &hit {
+                    let ([earliest, latest], _) = found.expect("a hit is open");
+                    assert!(earliest != f64::INFINITY && latest != f64::NEG_INFINITY, "{ray:?} {triangle:?}");
+                    assert!(!earliest.is_finite() || q(earliest) <= *t, "{ray:?} {triangle:?}");
+                    assert!(!latest.is_finite() || q(latest) >= *t, "{ray:?} {triangle:?}");
+                }
+                if found.is_some_and(|([earliest, _], is_inside)| is_inside && earliest > 0.0) {
+                    let [_, u, v] = hit.as_ref().expect("a certain crossing is a hit");
+                    assert!(u.is_positive() && v.is_positive() && u + v < q(1.0), "{ray:?} {triangle:?}");
+                }
+            });
+            let filtered = sheared.filter(baseline(), &wide::gathered(|_| &triangle), 1);
+            sure += usize::from(filtered.is_some_and(|filtered| filtered.is_inside(0)));
+        }
+        assert!(sure > 500, "{sure}");
     }
 }
