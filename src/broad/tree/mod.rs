@@ -68,7 +68,7 @@ impl DynamicAabbTree {
         Ok(tree)
     }
 
-    fn grow(&mut self, items: &mut [(Vec3, u32)], depth: usize, bounds: &impl Fn(usize) -> Aabb) -> u32 {
+    fn grow(&mut self, items: &mut [(Vec3, u32)], depth: usize, bounds: &dyn Fn(usize) -> Aabb) -> u32 {
         if let [(_, index)] = *items {
             return self.add_leaf(index, bounds(index as usize));
         }

@@ -34,8 +34,8 @@ impl Crossing {
         let first = each3!(k => pair(b[k], a[k]) - pair(a[k], ray.origin()[k]));
         let second = each3!(k => pair(c[k], ray.dir()[k]) - pair(a[k], 0.0));
         let crossed = cross(&first, &second);
-        let t_u = dot(&crossed, &each3!(k => first[k].slide::<1>(second[k])));
-        let det_v = dot(&crossed, &each3!(k => second[k].slide::<1>(first[k])));
+        let t_u = dot(&crossed, &each3!(k => pair(first[k][1], second[k][0])));
+        let det_v = dot(&crossed, &each3!(k => pair(second[k][1], first[k][0])));
 
         let max_abs = |[x, y, z]: [f64x2<S>; 3]| x.abs().max(y.abs()).max(z.abs()).to_array();
         let ([to_b, far], [to_c, speed]) = (max_abs(first), max_abs(second));
