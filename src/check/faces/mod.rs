@@ -10,11 +10,13 @@
 mod cover;
 mod depth;
 mod distance;
+mod gap;
 mod gauge;
 mod interior;
 mod outside;
 mod probe;
 mod push;
+mod quadtree;
 mod queue;
 mod sample;
 mod spine;

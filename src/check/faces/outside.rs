@@ -44,3 +44,24 @@ impl OutsidePoints {
         corners.iter().any(is_near)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Random, v};
+
+    #[test]
+    fn a_point_is_found_again_and_never_from_beyond_the_reach() {
+        let (mut random, mut all) = (Random::new(70), Vec::new());
+        let mut points = OutsidePoints::new(&Aabb { min: v(-1, -1, -1), max: v(1, 1, 1) });
+        for _ in 0..400 {
+            let corners = [(); 3].map(|()| random.in_cube());
+            points.add(&corners).unwrap();
+            all.extend(corners);
+            assert!(points.has_near(&corners, 1e-12));
+            let (moved, reach) = (corners.map(|corner| corner + random.in_cube() * 1e-5), random.between(0.0, 1e-5));
+            let is_near = moved.iter().any(|corner| all.iter().any(|known| (known - corner).norm() < reach));
+            assert!(is_near || !points.has_near(&moved, reach));
+        }
+    }
+}

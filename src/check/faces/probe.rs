@@ -1,26 +1,20 @@
-//! Lower bounds on the distance between a patch of one solid and the faces of the other.
+//! A patch of one solid as the other sees it: its heights over that one's surfaces, and the triangles that it is near.
 
 use super::gauge::{Gauge, Heights, uv_bounds};
 use super::outside::OutsidePoints;
+use super::quadtree::Quadtrees;
 use super::{SolidPair, spine};
 use crate::brep::field::{INNER_NODE, NODES};
-use crate::brep::{Analytic, Axis, Patch, Piece, Surface, SurfaceRef, Uv};
-use crate::math::{self, Aabb, Vec3, max, min, pow2};
+use crate::brep::{Patch, Piece, Surface, SurfaceRef, Uv};
+use crate::math::{Aabb, Vec3, max, pow2};
 use crate::mesh::{PosedMesh, is_beyond_plane, triangle_gap};
 use crate::runtime::context::Context;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{self, TryPush};
+use crate::runtime::memory::TryPush;
 use crate::runtime::sort;
 use crate::solid::{RelativePose, TrueSolid};
-use rustc_hash::FxHashMap;
+
 use std::cell::{Cell, RefCell};
-
-/// The other solid's patches are forgotten when there are more.
-const KEPT_PATCHES: usize = 1 << 13;
-
-/// For one patch, a piece of the other solid is quartered at most so often, and a few times more for each halving
-/// that brings it to the patch's size. Beyond that, it is cheaper to split the patch.
-const MAX_SPLITS: usize = 12;
 
 /// Looks from one solid of a pair at the other. Everything is in the other's frame.
 pub struct Probe<'a> {
@@ -33,35 +27,17 @@ pub struct Probe<'a> {
     pub context: &'a Context<'a>,
     pub least_accuracy: f64,
     pub outside: RefCell<OutsidePoints>,
-    patches: RefCell<Patches>,
-
+    /// The other solid's.
+    pub(super) patches: RefCell<Quadtrees>,
     /// A unit is about half a microsecond. The count does not depend on the trees.
     work: Cell<usize>,
 }
-
-/// A quadtree over each piece of the other solid, as far as it has been needed.
-#[derive(Default)]
-struct Patches {
-    nodes: Vec<Node>,
-    roots: FxHashMap<u64, usize>,
-}
-
-struct Node {
-    piece: Piece,
-    patch: Option<Patch>,
-    first_child: Option<usize>,
-    heights: KeptHeights,
-}
-
-/// A patch's heights over the last guide, which the next subject mostly has too. The key is the guide's face, and
-/// whether that is the own solid's.
-type KeptHeights = (Option<(u32, bool)>, Option<Heights>);
 
 /// A patch of the own solid, with its heights over the other's surfaces as far as they are known.
 pub struct Subject {
     pub patch: Patch,
     /// The own solid's.
-    triangle: u32,
+    pub(super) triangle: u32,
     /// How the nodes have been moved off their face.
     shifts: Option<[Vec3; NODES]>,
     /// By the surfaces' reference triangles. A spline that folds back may be there once for each fold.
@@ -82,6 +58,11 @@ pub struct Near {
 }
 
 impl Subject {
+    /// Whether it has heights over the surface with this reference triangle.
+    pub(super) fn has_heights(&self, reference: u32) -> bool {
+        self.heights.iter().any(|known| known.0 == reference)
+    }
+
     /// With each node moved by its own vector.
     pub fn displaced(&self, shifts: &[Vec3; NODES]) -> Self {
         Self {
@@ -120,18 +101,14 @@ impl<'a> Probe<'a> {
         self.context.check()
     }
 
-    fn spend_on(&self, surface: Option<SurfaceRef>) -> Result<()> {
+    pub(super) fn spend_on(&self, surface: Option<SurfaceRef>) -> Result<()> {
         self.spend(if matches!(surface, Some(SurfaceRef::Spline(_))) { 12 } else { 1 })
     }
 
     /// `None` if the piece is cut off whole.
     pub fn subject(&self, piece: &Piece) -> Result<Option<Subject>> {
         self.spend_on(self.own.faces.surface(piece.triangle).map(Surface::borrow))?;
-        let mut patches = self.patches.borrow_mut();
-        if patches.nodes.len() > KEPT_PATCHES {
-            patches.nodes.clear();
-            patches.roots.clear();
-        }
+        self.patches.borrow_mut().trim();
         let moved = self.own.faces.patch(piece).map(|patch| patch.moved(|point| self.to_other.apply(point)));
         Ok(moved.map(|patch| Subject { patch, triangle: piece.triangle, shifts: None, heights: Vec::new() }))
     }
@@ -204,7 +181,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A lower bound on a subject's distance from a triangle's surface. It may be very poor if it is not above `need`.
-    fn clearance(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<f64> {
+    pub(super) fn clearance(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<f64> {
         let Some((patch, heights)) = self.heights(subject, triangle)? else { return Ok(f64::MIN) };
         let Some(sign) = heights.side(patch, need) else { return Ok(f64::MIN) };
         let bound = heights.least(patch, sign, need);
@@ -259,44 +236,6 @@ impl<'a> Probe<'a> {
         self.spend(2 + near.len() / 4).map(|()| near)
     }
 
-    /// A lower bound on a subject's distance from a triangle's part of its face. It is not improved once it is above
-    /// `need`. If it `may_split`, that part is taken in pieces as small as the subject, or as a guide needs.
-    pub fn gap(
-        &self,
-        subject: &mut Subject,
-        triangle: u32,
-        need: f64,
-        guides: &mut [Guide],
-        may_split: bool,
-    ) -> Result<f64> {
-        let is_spline = matches!(self.other.faces.surface(triangle), Some(Surface::Spline(_)));
-        let mut by_surface = f64::MIN;
-        // A spline's heights cost more than all else, unless they are known.
-        let is_surface_first =
-            !is_spline || subject.heights.iter().any(|known| known.0 == self.other.faces.reference(triangle).0);
-        if is_surface_first {
-            by_surface = self.clearance(subject, triangle, need)?;
-        }
-        let mut by_pieces = f64::INFINITY;
-        for piece in self.other.faces.pieces(triangle) {
-            if max(by_surface, min(by_pieces, need)) > need || by_pieces <= need {
-                break;
-            }
-            let ratio =
-                Aabb::of_triangle(&self.other.faces.topology.triangle(triangle)).longest_side() / subject.patch.size();
-            let splits = &mut if may_split { MAX_SPLITS + 3 * math::exponent(ratio).clamp(0, 32) as usize } else { 0 };
-            by_pieces = min(by_pieces, self.gap_to(subject, self.root(piece)?, need, guides, splits)?);
-        }
-        if by_surface > need {
-            return Ok(by_surface);
-        }
-        if by_pieces <= need && !is_surface_first {
-            self.spend(12)?;
-            by_surface = self.clearance(subject, triangle, need)?;
-        }
-        Ok(max(by_surface, by_pieces))
-    }
-
     /// Whether a subject's nodes are farther than `need` from a triangle's surface, though its bound does not show it.
     pub fn is_coarse(&self, subject: &mut Subject, triangle: u32, need: f64) -> Result<bool> {
         let is_clear = |(patch, heights): (&Patch, &mut Heights)| {
@@ -304,163 +243,10 @@ impl<'a> Probe<'a> {
         };
         Ok(self.heights(subject, triangle)?.is_some_and(is_clear))
     }
-
-    fn add_node(&self, patches: &mut Patches, piece: Piece) -> Result<usize> {
-        self.spend_on(self.other.faces.surface(piece.triangle).map(Surface::borrow))?;
-        patches.nodes.try_push(Node {
-            piece,
-            patch: self.other.faces.patch(&piece),
-            first_child: None,
-            heights: (None, None),
-        })?;
-        Ok(patches.nodes.len() - 1)
-    }
-
-    fn root(&self, piece: Piece) -> Result<usize> {
-        let mut patches = self.patches.borrow_mut();
-        if let Some(&node) = patches.roots.get(&piece.root()) {
-            return Ok(node);
-        }
-        let node = self.add_node(&mut patches, piece)?;
-        memory::reserve(&mut patches.roots, 1)?;
-        patches.roots.insert(piece.root(), node);
-        Ok(node)
-    }
-
-    fn first_child(&self, node: usize) -> Result<usize> {
-        let mut patches = self.patches.borrow_mut();
-        if patches.nodes[node].first_child.is_none() {
-            let first = patches.nodes.len();
-            patches.nodes[node]
-                .piece
-                .quarters()
-                .into_iter()
-                .try_for_each(|piece| self.add_node(&mut patches, piece).map(drop))?;
-            patches.nodes[node].first_child = Some(first);
-        }
-        Ok(patches.nodes[node].first_child.unwrap_or_default())
-    }
-
-    fn gap_to(
-        &self,
-        subject: &Subject,
-        node: usize,
-        need: f64,
-        guides: &mut [Guide],
-        splits: &mut usize,
-    ) -> Result<f64> {
-        let bound = {
-            let (own, mut patches) = (&subject.patch, self.patches.borrow_mut());
-            let Node { piece, patch: Some(other), heights, .. } = &mut patches.nodes[node] else {
-                return Ok(f64::INFINITY);
-            };
-            let [mut bound, mut most] = self.gap_between(own, (other, heights), need, guides)?;
-            if bound <= need
-                && *splits > 0
-                && let Some(axis) = self.axis([subject.triangle, piece.triangle])
-            {
-                let found = self.gap_in_meridian(axis, own, other, need)?;
-                (bound, most) = (max(bound, found[0]), max(most, found[1]));
-            }
-            let is_flat = other.bulge == 0.0 && !other.is_trimmed() && own.bulge == 0.0;
-            if bound > need || *splits == 0 || most <= need && (is_flat || other.size() <= own.size()) {
-                return Ok(bound);
-            }
-            bound
-        };
-        *splits -= 1;
-        let (first, mut least) = (self.first_child(node)?, f64::INFINITY);
-        for child in first..first + 4 {
-            least = min(least, self.gap_to(subject, child, need, guides, splits)?);
-            if least <= need {
-                return Ok(bound);
-            }
-        }
-        Ok(least)
-    }
-
-    /// A lower bound, and the most that a guide would give if the other patch were split.
-    fn gap_between(
-        &self,
-        own: &Patch,
-        (other, kept): (&Patch, &mut KeptHeights),
-        need: f64,
-        guides: &mut [Guide],
-    ) -> Result<[f64; 2]> {
-        self.spend(1)?;
-        let (mut bound, mut most) = (f64::MIN, f64::MIN);
-        let mut by_guides = |is_spline: bool, bound: &mut f64| -> Result<()> {
-            for (gauge, heights) in
-                guides.iter_mut().filter(|guide| matches!(guide.0.surface, SurfaceRef::Spline(_)) == is_spline)
-            {
-                if *bound <= need {
-                    self.spend_on(Some(gauge.surface))?;
-                    let key = gauge.face.map(|face| (face, gauge.to_surface.is_some()));
-                    if key.is_none() || kept.0 != key {
-                        *kept = (key, gauge.heights(other));
-                    }
-                    let found =
-                        kept.1.as_mut().map_or([f64::MIN; 2], |others| heights.separation(own, others, other, need));
-                    (*bound, most) = (max(*bound, found[0]), max(most, found[1]));
-                }
-            }
-            Ok(())
-        };
-        by_guides(false, &mut bound)?;
-        if bound <= need {
-            let (flat, [from, to]) = triangle_gap(&own.corners(), &other.corners());
-            bound = max(bound, signed(flat) - own.bulge - other.bulge);
-            if bound <= need
-                && flat > 0.0
-                && let Some(dir) = math::unit(&(from - to))
-            {
-                let along = |patch: &Patch| Heights::of(patch.points.map(|point| dir.dot(&(point - to))));
-                bound = max(bound, along(own).separation(own, &mut along(other), other, need)[0]);
-            }
-        }
-        by_guides(true, &mut bound)?;
-        Ok([bound, most])
-    }
-
-    /// [`Probe::gap_between`] by the cone that passes between two patches as they are seen in a meridian. Where a face
-    /// runs into a fillet or a ball end, neither surface does.
-    fn gap_in_meridian(&self, axis: Axis, own: &Patch, other: &Patch, need: f64) -> Result<[f64; 2]> {
-        let in_meridian = |patch: &Patch| patch.corners().map(|corner| axis.meridian(&corner).push(0.0));
-        let (flat, [from, to]) = triangle_gap(&in_meridian(own), &in_meridian(other));
-        if flat <= max(need, 0.0) {
-            return Ok([f64::MIN; 2]);
-        }
-        self.spend(2)?;
-        let vector = |components: Vec3| axis.vector(&own.points[0], &components.xy());
-        let gauge = revolved(axis, &(axis.origin + vector(to)), &vector(from - to));
-        let heights = gauge.and_then(|gauge| gauge.heights(own).zip(gauge.heights(other)));
-        Ok(heights.map_or([f64::MIN; 2], |(mut heights, mut others)| heights.separation(own, &mut others, other, need)))
-    }
-
-    /// The axis of the other solid's triangle, or else of the own one's. Surfaces come before edges.
-    fn axis(&self, triangles: [u32; 2]) -> Option<Axis> {
-        [false, true].into_iter().find_map(|by_edges| {
-            self.other.faces.axis(triangles[1], by_edges).or_else(|| {
-                let Axis { origin, dir } = self.own.faces.axis(triangles[0], by_edges)?;
-                Some(Axis { origin: self.to_other.apply(&origin), dir: math::unit(&(self.to_other.rotation * dir))? })
-            })
-        })
-    }
-
-    /// The cone about the axis of either triangle that is square to the way between two points. It passes between
-    /// circles that are coaxial.
-    pub fn revolved_gauge(&self, triangles: [u32; 2], own_point: &Vec3, other_point: &Vec3) -> Option<Gauge<'_>> {
-        revolved(self.axis(triangles)?, other_point, &(own_point - other_point))
-    }
-}
-
-fn revolved(axis: Axis, point: &Vec3, normal: &Vec3) -> Option<Gauge<'static>> {
-    let surface = SurfaceRef::Analytic(Analytic::revolved(axis, point, normal)?);
-    Some(Gauge { surface, to_surface: None, start: Uv::zeros(), face: None })
 }
 
 /// Triangles that meet may need any move to part.
-fn signed(distance: f64) -> f64 {
+pub(super) fn signed(distance: f64) -> f64 {
     if distance > 0.0 { distance } else { f64::MIN }
 }
 

@@ -52,3 +52,47 @@ pub fn least(
         (bound, _) => bound,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::brep::Surface;
+    use crate::math::Pose;
+    use crate::runtime::context::Context;
+    use crate::solid::TrueSolid;
+    use crate::testing::breps::{Meshing, revolved};
+    use crate::testing::{Random, v};
+    use std::f64::consts::FRAC_PI_2;
+
+    /// A shaft with a ball end below, and a fillet above.
+    #[test]
+    fn a_bound_is_below_every_point_and_tight_along_a_plane() {
+        let profile =
+            [[0.0, -2.0, 0.0], [2.0, 0.0, FRAC_PI_2], [2.0, 5.0, 0.0], [1.5, 5.5, FRAC_PI_2], [0.0, 5.5, 0.0]];
+        let (mesh, context) =
+            (revolved(&profile, Meshing { steps: 24, is_nurbs: false }).build().unwrap(), Context::default());
+        let faces = TrueSolid::new(&mesh, &Pose::IDENTITY, &context).unwrap().faces;
+        let (mut random, in_place) = (Random::new(71), RelativePose::between(&Pose::IDENTITY, &Pose::IDENTITY));
+        let (mut tight, mut bounded) = (0, 0);
+        for piece in (0..mesh.triangle_count() as u32).flat_map(|triangle| faces.pieces(triangle)) {
+            let (Some(Surface::Analytic(own)), Some(patch)) = (faces.surface(piece.triangle), faces.patch(&piece))
+            else {
+                continue;
+            };
+            let bound = |other: &Analytic| least((own, &in_place), (&patch, None), (other, 1.0), f64::MIN);
+            let ball = Analytic::sphere(random.direction() * 12.0, 3.0).unwrap();
+            for _ in 0..20 {
+                let weights = random.in_cube().abs();
+                let (point, _) = faces.true_point(&piece, &(weights / weights.sum()), false);
+                assert!(bound(&ball) <= ball.height(&point) + 1e-12);
+            }
+            bounded += usize::from(bound(&ball) > 0.0);
+            if matches!(own, Analytic::Cone { .. }) {
+                let found = bound(&Analytic::Plane(Axis { origin: v(-3, 0, 0), dir: Vec3::x() }));
+                assert!(found <= 1.0 + 1e-12 && (found > 1.0 - 1e-6 || found == f64::MIN), "{found}");
+                tight += usize::from(found > 0.0);
+            }
+        }
+        assert!(tight >= 24 && bounded > 300, "{tight} {bounded}");
+    }
+}
