@@ -18,9 +18,10 @@ impl<Leaf> Bvh<Leaf> {
         let mut tests = Tally::new(Work::BoxTests);
         let mut stack = ArrayVec::<(Child, f32), { WIDTH * MAX_DEPTH }>::new();
         stack.push((self.nodes[0].children[0], f32::NEG_INFINITY));
-        let mut best = f64::NEG_INFINITY;
+        let (mut best, unit) = (f64::NEG_INFINITY, 1.0 / frame.scale);
+        let is_below = |depth: f32, best: f64| base - f64::from(depth) * unit < best;
         while let Some((child, depth)) = stack.pop() {
-            if base - f64::from(depth) / frame.scale < best {
+            if is_below(depth, best) {
                 continue;
             }
             if child.is_leaf() {
@@ -29,9 +30,12 @@ impl<Leaf> Bvh<Leaf> {
             }
             let (node, bottom) = (&self.nodes[child.number()], stack.len());
             tests.add_lanes(node.mask);
-            for lane in lanes(node.mask) {
-                let depth = (-node.height(lane, &local) - pow2(-48)) as f32;
-                push_sorted(&mut stack, bottom, (node.children[lane], depth.next_down()), |entry| entry.1);
+            let depths: [f32; WIDTH] = std::array::from_fn(|lane| (-node.height(lane, &local) - pow2(-48)) as f32);
+            // Narrowing may have raised a depth by 2^-24 of itself.
+            let depths = depths.map(|depth| depth - depth.abs() * f32::EPSILON);
+            let open = (0..WIDTH).fold(0, |open, lane| open | u32::from(!is_below(depths[lane], best)) << lane);
+            for lane in lanes(open & node.mask) {
+                push_sorted(&mut stack, bottom, (node.children[lane], depths[lane]), |entry| entry.1);
             }
         }
     }

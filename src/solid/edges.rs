@@ -48,6 +48,18 @@ pub fn is_proper([a, b, c]: [u32; 3]) -> bool {
     a != b && b != c && c != a
 }
 
+/// A half-edge, with its two ends and its triangle's third vertex.
+#[derive(Clone, Copy, Default)]
+struct Incidence {
+    lower: u32,
+    higher: u32,
+    edge: u32,
+    apex: u32,
+}
+
+/// The half-edges that are linked in one go.
+const BATCH: usize = 64;
+
 /// The half-edges of each edge, linked in a cycle.
 pub struct EdgeRings {
     next: Vec<u32>,
@@ -60,39 +72,49 @@ pub struct EdgeRings {
 impl EdgeRings {
     /// Of the triangles that are `included`, which must be proper.
     pub fn new(topology: &Topology, included: &[bool], context: &Context) -> Result<Self> {
-        // Each edge is linked at its lower end. Whether an end is the lower cannot be predicted, so at the higher one
-        // the same is done to a spare vertex and a spare half-edge.
-        let (spare_vertex, spare_edge) = (topology.vertices.len() as u32, 3 * included.len() as u32);
-        let (mut next, mut has_junctions, mut has_folds) =
-            (memory::filled(spare_edge as usize + 1, NONE)?, false, false);
-        // By the higher end of an edge: the lower end that it was last seen from, its first half-edge, and its third
-        // vertex.
-        let mut seen = memory::filled(spare_vertex as usize + 1, [NONE, spare_edge, NONE])?;
-        for vertex in 0..spare_vertex {
-            context.check()?;
-            for &triangle in topology.vertex_triangles.at(vertex as usize) {
+        let next = memory::filled(3 * included.len(), NONE)?;
+        let mut rings = Self { next, has_junctions: false, has_folds: false };
+        let mut seen = memory::filled(topology.vertices.len(), Incidence { lower: NONE, ..Incidence::default() })?;
+        // Each edge is linked at its lower end. Whether an end is the lower cannot be predicted, so both are written
+        // down, and only the lower is counted.
+        let (mut waiting, mut count) = ([Incidence::default(); BATCH], 0);
+        for lower in 0..topology.vertices.len() as u32 {
+            for &triangle in topology.vertex_triangles.at(lower as usize) {
                 if !included[triangle as usize] {
                     continue;
                 }
                 let corners = topology.indices[triangle as usize];
-                let own = usize::from(corners[1] == vertex) + 2 * usize::from(corners[2] == vertex);
+                let own = usize::from(corners[1] == lower) + 2 * usize::from(corners[2] == lower);
                 let (after, before) = ([1, 2, 0][own], [2, 0, 1][own]);
-                for (from, other, apex) in
+                for (from, higher, apex) in
                     [(own, corners[after], corners[before]), (before, corners[before], corners[after])]
                 {
-                    let is_lower = other > vertex;
-                    let slot = &mut seen[select(is_lower, other, spare_vertex) as usize];
-                    let (edge, is_new) = (select(is_lower, 3 * triangle + from as u32, spare_edge), slot[0] != vertex);
-                    let (first, second) = (select(is_new, edge, slot[1]), select(is_new, edge, next[slot[1] as usize]));
-                    has_junctions |= second != first;
-                    has_folds |= is_lower & !is_new & (apex == slot[2]);
-                    (next[first as usize], next[edge as usize]) = (edge, second);
-                    *slot = [vertex, first, apex];
+                    waiting[count % BATCH] = Incidence { lower, higher, edge: 3 * triangle + from as u32, apex };
+                    count += usize::from(higher > lower);
+                }
+                if count + 2 > BATCH {
+                    context.check()?;
+                    rings.link(&waiting[..std::mem::take(&mut count)], &mut seen);
                 }
             }
         }
-        next.pop();
-        Ok(Self { next, has_junctions, has_folds })
+        rings.link(&waiting[..count], &mut seen);
+        Ok(rings)
+    }
+
+    /// Takes half-edges in the order of their lower ends. `seen` has the last at each higher end, but with the first
+    /// `edge` of its ring.
+    fn link(&mut self, incidences: &[Incidence], seen: &mut [Incidence]) {
+        for &new @ Incidence { lower, higher, edge, apex } in incidences {
+            let last = &mut seen[higher as usize];
+            let is_first = last.lower != lower;
+            let (first, second) =
+                (select(is_first, edge, last.edge), select(is_first, edge, self.next[last.edge as usize]));
+            self.has_junctions |= second != first;
+            self.has_folds |= !is_first & (apex == last.apex);
+            (self.next[first as usize], self.next[edge as usize]) = (edge, second);
+            *last = Incidence { edge: first, ..new };
+        }
     }
 
     /// The rings of those of its triangles that are `included`.
