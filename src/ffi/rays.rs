@@ -1,6 +1,6 @@
 //! Rays on a shape of any kind.
 
-use super::arguments::{Argument, check_all, out_slice, read, read_in_place, slice, write_hit};
+use super::arguments::{checked_slice, out_slice, read, read_in_place, slice, write_hit};
 use super::boundary::{boundary, fast_boundary};
 use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
@@ -10,7 +10,7 @@ use crate::math::{Ray, check_bound, check_range};
 use crate::query::raycast::{self, Hit, Target, batch};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::Batch;
-use arrayvec::ArrayVec;
+
 use std::ops::Range;
 
 /// The hit of a ray on a shape.
@@ -181,11 +181,8 @@ unsafe fn answer_groups<T: Clone + Default + Send, C: Send>(
 ) -> Result<vde_status> {
     // SAFETY: the caller's contract.
     let (rays, out) = unsafe { (slice(rays, count, "rays")?, out_slice(out, count, "out")?) };
-    check_all(rays, "rays")?;
-    let query = |numbers: Range<usize>, answer: &mut dyn FnMut(usize, T)| {
-        let mut group = ArrayVec::<Ray, { Batch::GROUP }>::new();
-        rays[numbers].iter().try_for_each(|ray| ray.check().map(|ray| group.push(ray)))?;
-        cast(&group, answer)
-    };
+    // SAFETY: it is an array, as has just been seen.
+    let rays = unsafe { checked_slice(rays.as_ptr(), count, "rays") }?;
+    let query = |numbers: Range<usize>, answer: &mut dyn FnMut(usize, T)| cast(&rays[numbers], answer);
     batch.run(out, query, |slot, answer| _ = slot.write(convert(answer))).map(|()| VDE_OK)
 }

@@ -3,7 +3,7 @@
 use super::{MAX_COORDINATE, Vec3, check_direction, check_point, check_range, max_abs};
 use crate::runtime::error::{About, Error, ErrorKind, Result};
 
-/// The points `origin + t * dir` for `t >= 0`.
+/// The points `origin + t * dir` for `t >= 0`. It has the layout of its C form, which is read in place.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Ray {

@@ -16,7 +16,7 @@ pub struct Batch {
 
 impl Batch {
     /// The most queries in one job.
-    pub const GROUP: usize = 256;
+    const GROUP: usize = 256;
 
     /// Fills `slots`. `query` receives a range of query indices, and reports each answer by its offset in that range.
     ///
