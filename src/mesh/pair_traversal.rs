@@ -77,7 +77,7 @@ impl<'a> MeshPair<'a> {
     /// its root does the walk turn to the OBB trees.
     #[inline(never)]
     pub fn walk<V: Visitor<'a>, const MODE: u8>(&self, start: Slot, visitor: &mut V) -> ControlFlow<()> {
-        let visit_budget = self.meshes.iter().map(|posed| posed.mesh.obb_tree_cache.visit_budget()).sum();
+        let visit_budget = self.meshes.iter().map(|posed| posed.mesh.obb_tree_cache.visit_budget).sum();
         let visit_budget = if start.is_root() { visit_budget } else { usize::MAX };
         // The filter is worth its cost only where few of the leaves intersect.
         let filter = (TraversalMode::ALL[MODE as usize] == TraversalMode::AnyOverlap)

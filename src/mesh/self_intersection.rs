@@ -31,7 +31,7 @@ pub fn self_intersections(mesh: &Mesh, visit: impl FnMut(&[TrianglePair]) -> Con
         let mut search = SelfIntersectionSearch { only: Some(index), ..SelfIntersectionSearch::UNLIMITED };
         search.run(tree, &[[slot, Slot::ROOT]]).map(|()| search.pairs)
     };
-    let all = match all_at_once(tree, mesh.obb_tree_cache.visit_budget())? {
+    let all = match all_at_once(tree, mesh.obb_tree_cache.visit_budget)? {
         Err(BudgetExceeded::Visits) => match mesh.obb_tree() {
             Some(obb_tree) => all_in_obb_tree(obb_tree)?,
             None => all_at_once(tree, usize::MAX)?.ok(),

@@ -34,10 +34,6 @@ impl Obb {
         }
     }
 
-    pub fn of_point(point: &Vec3) -> Self {
-        Self::new(point, Mat3::identity(), &Aabb::of_point(&Vec3::zeros()))
-    }
-
     /// An upper bound on the box's diameter.
     pub fn size(&self) -> f64 {
         2.0 * self.half.sum() * (1.0 + 2.0 * self.orthonormality_error) + self.error
@@ -74,6 +70,12 @@ impl Obb {
         widest * (1.0 - 2.0 * (self.orthonormality_error + other.orthonormality_error)) - self.error - other.error
     }
 
+    /// [`Obb::gap`] of an unposed box and a point, whose share of the error is that of a box of no size.
+    pub fn gap_to_point(&self, point: &Vec3) -> f64 {
+        let beyond = self.axes.tr_mul(&(point - self.centre)).abs() - self.half;
+        length(&beyond.map(|gap| max(gap, 0.0))) - self.error - ERROR * max_abs(point)
+    }
+
     /// False only if a ray, whose direction is of unit length, certainly misses the contents.
     pub fn may_be_hit(&self, origin: &Vec3, dir: &Vec3) -> bool {
         // An axis across the ray is perpendicular to a few `u`, which act over the distance to the box's far side.
@@ -94,13 +96,27 @@ pub struct Cone {
     chord: f64,
 }
 
+/// Short of a right angle.
+const MAX_CHORD: f64 = 1.4;
+
 impl Cone {
     /// The cone around some unit vectors. `None` if it would be too wide to be convex.
-    pub fn new(vertex: u32, directions: impl Iterator<Item = Vec3> + Clone) -> Option<Self> {
-        let axis = unit(&directions.clone().sum())?;
+    pub fn new(vertex: u32, directions: &[Vec3]) -> Option<Self> {
+        let axis = unit(&directions.iter().sum())?;
         // A direction is good to `8 u`, and a chord to as much again.
-        let chord = directions.map(|direction| (direction - axis).norm()).fold(0.0, max) + pow2(-47);
-        (chord < 1.4).then_some(Self { vertex, axis, chord })
+        let chord = directions.iter().map(|direction| (direction - axis).norm()).fold(0.0, max) + pow2(-47);
+        (chord < MAX_CHORD).then_some(Self { vertex, axis, chord })
+    }
+
+    /// A cone around two that have their vertex in common, on the terms of [`Cone::new`].
+    pub fn union(&self, other: &Self) -> Option<Self> {
+        let apart = (other.axis - self.axis).norm();
+        let share = (0.5 + (other.chord - self.chord) / (2.0 * apart + f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let axis = unit(&self.axis.lerp(&other.axis, share))?;
+        // Chords add at most as the sides of a triangle do. The length and the sums err by under `16 u`.
+        let reach = |cone: &Self| (cone.axis - axis).norm() + cone.chord + pow2(-49);
+        let chord = max(reach(self), reach(other));
+        (self.vertex == other.vertex && chord < MAX_CHORD).then_some(Self { vertex: self.vertex, axis, chord })
     }
 
     /// Whether two cones of one mesh have their vertex in common, and nothing else.

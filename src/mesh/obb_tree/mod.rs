@@ -1,8 +1,8 @@
 //! A fallback tree of oriented bounding boxes (OBBs), for meshes whose triangles the BVH cannot separate: slivers and
 //! fans that are not axis-aligned, details too small for single precision, and duplicate triangles.
 //!
-//! It follows Gottschalk, Lin and Manocha, "OBBTree" (1996): binary, in doubles, and without the duplicates. It is many
-//! times slower to build and to traverse than the BVH. So a query falls back to it only when the BVH has wasted as much
+//! It follows Gottschalk, Lin and Manocha, "OBBTree" (1996): binary, in doubles, and without the duplicates. It is
+//! several times slower to build and to traverse than the BVH. So a query falls back to it only when the BVH has wasted as much
 //! time as the build takes. It too only culls, so no answer depends on which tree was used.
 
 mod bounds;
@@ -54,24 +54,18 @@ pub struct ObbTreeRef<'a> {
 pub struct LazyObbTree {
     tree: TryOnce<ObbTree>,
     /// How many leaves, or pairs of them, the BVH visits in the time of a build.
-    visit_budget: usize,
+    pub visit_budget: usize,
     /// The leaves visited so far by long traversals of point queries.
     visits_spent: AtomicUsize,
 }
 
 impl LazyObbTree {
     pub fn new(triangle_count: usize) -> Self {
-        Self::with_visit_budget(64 * triangle_count + 4096)
+        Self::with_visit_budget(16 * triangle_count + 4096)
     }
 
     pub fn with_visit_budget(visit_budget: usize) -> Self {
         Self { tree: TryOnce::new(), visit_budget, visits_spent: AtomicUsize::new(0) }
-    }
-
-    /// The visits that a query may spend in the BVH. Once the OBB tree is built, only its slower traversal counts
-    /// against it.
-    pub fn visit_budget(&self) -> usize {
-        if self.tree.is_made() { self.visit_budget / 4 } else { self.visit_budget }
     }
 }
 

@@ -135,8 +135,7 @@ impl<'a> ObbTreeRef<'a> {
     /// Passes `visit` each leaf that may be within `max_distance` of an unposed point, allowing for the rounding of a
     /// distance from there to a triangle. `visit` returns the new limit.
     pub fn near_point(self, point: &Vec3, max_distance: f64, visit: &mut dyn FnMut(&Leaf) -> f64) {
-        let point = Obb::of_point(point);
-        self.in_order(max_distance, &|bounds| bounds.gap(&point), visit);
+        self.in_order(max_distance, &|bounds| bounds.gap_to_point(point), visit);
     }
 
     /// Visits each leaf under boxes whose `rank` is at most a bound, roughly lowest first. `visit` returns the new
