@@ -67,10 +67,10 @@ impl World {
         let changed = self.changed(time, |revisions| revisions.any)?;
         let (mut pairs, mut kept) = (self.pairs_in_reach(&changed, &check.options)?, 0);
         let (mut pending, mut untold, mut first_instances) = (Vec::new(), Vec::new(), FxHashMap::default());
-        let mut head = List::default();
+        let (mut head, mut cursor) = (List::default(), 0);
         for at in 0..pairs.len() {
             let trial = self.trial(pairs[at], check);
-            let known = trial.on_record(self);
+            let known = trial.on_record(self, &mut cursor);
             let mut is_repeat = false;
             if let (None, Some(key)) = (&known, trial.placements(self)) {
                 memory::reserve(&mut first_instances, 1)?;
@@ -98,9 +98,10 @@ impl World {
     /// Passes on those of the untold findings that are on record.
     fn tell(&self, job: &mut Job, found: Option<FoundFn>) -> Result<()> {
         let (Some(found), mut is_stopped) = (found, false) else { return Ok(()) };
+        let mut cursor = 0;
         job.untold.retain(|&at| {
             let trial = self.trial(job.pairs[at as usize], &job.check);
-            let Some(known) = (!is_stopped).then(|| trial.on_record(self)).flatten() else { return true };
+            let Some(known) = (!is_stopped).then(|| trial.on_record(self, &mut cursor)).flatten() else { return true };
             is_stopped = known.is_some_and(|finding| found(trial.pair, &trial.judged(finding)));
             false
         });
@@ -175,11 +176,11 @@ impl World {
     }
 
     fn finish(&mut self, job: &mut Job, make_room: MakeRoom) -> Result<()> {
-        let mut fresh = std::mem::take(&mut job.head);
+        let (mut fresh, mut cursor) = (std::mem::take(&mut job.head), 0);
         for &pair in &job.pairs[fresh.pairs.len()..] {
             let trial = self.trial(pair, &job.check);
             // Instances under different rules share one record.
-            let found = trial.on_record(self).map_or_else(|| trial.run(self, &Context::default()), Ok)?;
+            let found = trial.on_record(self, &mut cursor).map_or_else(|| trial.run(self, &Context::default()), Ok)?;
             found.into_iter().try_for_each(|finding| fresh.try_push(trial.pair, trial.judged(finding)))?;
         }
         self.record(|caches| &mut caches.findings, &job.changed, fresh, make_room)?;

@@ -47,7 +47,9 @@ impl Hash for Placement {
 
 #[derive(Clone, Copy)]
 pub struct Record {
-    /// Those of the two bodies' shapes and poses, which are unique in the process. Zero for placements.
+    /// The pair that was checked, and how. In the world's frame, this is its key.
+    pub of: (BodyPair, Sort),
+    /// The times at which the two bodies got their shapes and poses, by a clock that all worlds share. Zero for placements.
     pub revisions: [u64; 2],
     pub options: CheckOptions,
     pub finding: Option<Finding>,
@@ -113,6 +115,17 @@ impl<K: Clone + Eq + Hash> Table<K> {
             records: memory::collect(self.records.iter().copied())?,
             ..*self
         })
+    }
+}
+
+impl Table<(BodyPair, Sort)> {
+    /// [`Table::get`], which first tries the few records from `cursor` on. Pairs are mostly asked for in the order in which
+    /// they were checked, and the map would miss the cache for each.
+    pub fn get_near(&self, cursor: &mut usize, key: &(BodyPair, Sort)) -> Option<&Record> {
+        let next = (*cursor..self.records.len()).take(4).find(|&at| self.records[at].of == *key);
+        let at = next.or_else(|| self.places.get(key).copied())?;
+        *cursor = at + 1;
+        Some(&self.records[at])
     }
 }
 

@@ -130,8 +130,8 @@ impl Trial {
         Some(([0, 1].map(|k| Placement::new(world.bodies.shape(self.slots[k]), &poses[k])), self.sort))
     }
 
-    /// The answer in the pair's frame, if a record settles it.
-    pub fn on_record(&self, world: &World) -> Option<Option<Finding>> {
+    /// The answer in the pair's frame, if a record settles it. `cursor` is a guess at where that is, and moves on.
+    pub fn on_record(&self, world: &World, cursor: &mut usize) -> Option<Option<Finding>> {
         let [a, b] = self.shapes(world);
         // Boxes that meet in the world may be apart in a node.
         if self.frame.is_some() && CheckTolerances::of_near_pair(a, b, &self.options).is_none() {
@@ -142,7 +142,7 @@ impl Trial {
             Some(key) => records.of_placements.get(&key)?,
             None => records
                 .of_bodies
-                .get(&(self.pair, self.sort))
+                .get_near(cursor, &(self.pair, self.sort))
                 .filter(|record| record.revisions == self.revisions(world))?,
         };
         check::settled([a, b], (&record.options, &record.finding), &self.options)
@@ -170,10 +170,13 @@ impl Trial {
             }
         }
         let (key, revisions) = (self.placements(world), self.revisions(world));
-        let (records, record) = (world.records.get_mut()?, Record { revisions, options: self.options, finding });
+        let (records, record) = (
+            world.records.get_mut()?,
+            Record { of: (self.pair, self.sort), revisions, options: self.options, finding },
+        );
         match key {
             Some(key) => records.of_placements.insert(key, record),
-            None => records.of_bodies.insert((self.pair, self.sort), record),
+            None => records.of_bodies.insert(record.of, record),
         }
     }
 
