@@ -111,8 +111,8 @@ impl<Leaf> Bvh<Leaf> {
         true
     }
 
-    /// The nearest of the two or more children in `mask`, whose lowest and highest lanes are `ends`. The rest go on the stack, farthest first, and no branch
-    /// depends on their order.
+    /// The nearest of the two or more children in `mask`, whose lowest and highest lanes are `ends`. The rest go on
+    /// the stack, farthest first, and no branch depends on their order.
     #[inline(always)]
     fn nearest_of(
         &self,

@@ -33,10 +33,11 @@ pub fn intersect(a: PosedMesh, b: PosedMesh) -> bool {
 /// The least pair of indices whose triangles meet, and those triangles, posed.
 pub(super) fn first_pair(meshes: &MeshPair) -> Option<(TrianglePair, [Triangle; 2])> {
     let mut first = None;
-    search(meshes, Slot::ROOT, None, &mut |pair, [a, b]| {
+    Overlaps::new(&mut |pair, [a, b]| {
         first = Some((pair, [*a, *b]));
         Continue(pair)
-    });
+    })
+    .search(meshes, Slot::ROOT);
     first
 }
 
@@ -49,10 +50,11 @@ pub fn visit_pairs(
 ) -> Result<()> {
     let mut outcome = Ok(());
     if let Some(meshes) = MeshPair::new(a, b, &Context::default()) {
-        search(&meshes, Slot::ROOT, None, &mut |pair, triangles| {
+        Overlaps::new(&mut |pair, triangles| {
             outcome = visit(pair, triangles);
             if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
-        });
+        })
+        .search(&meshes, Slot::ROOT);
     }
     outcome
 }
@@ -117,8 +119,7 @@ fn gather_in_parts(
             if outcome.is_ok() { Continue(ABOVE_ALL) } else { Break(()) }
         };
         let mut overlaps = Overlaps { filter: Some(filter), visits_left: budget, ..Overlaps::new(take) };
-        MeshPair::new(a, b, context)
-            .map(|meshes| meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps));
+        MeshPair::new(a, b, context).inspect(|meshes| overlaps.search(meshes, start));
         let visits = budget - overlaps.visits_left;
         outcome.and(context.check()).map(|()| (visits, pairs))
     };
@@ -146,10 +147,7 @@ pub fn meeting_triangles(a: PosedMesh, b: PosedMesh, context: &Context) -> Resul
             settled[index as usize].set(true);
             Continue(ABOVE_ALL)
         };
-        let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(
-            Slot::ROOT,
-            &mut Overlaps { settled, ..Overlaps::new(take) },
-        );
+        Overlaps { settled, ..Overlaps::new(take) }.search(&meshes, Slot::ROOT);
     }
     context.check().map(|()| meets)
 }
@@ -162,10 +160,11 @@ fn gather(
     most: usize,
 ) -> Result<Option<Vec<TrianglePair>>> {
     let (mut pairs, mut outcome) = (Vec::new(), Ok(()));
-    search(meshes, start, filter, &mut |pair, _| {
+    let take = &mut |pair, _: [&Triangle; 2]| {
         outcome = pairs.try_push(pair);
         if outcome.is_err() || pairs.len() > most { Break(()) } else { Continue(ABOVE_ALL) }
-    });
+    };
+    Overlaps { filter, ..Overlaps::new(take) }.search(meshes, start);
     outcome?;
     if pairs.len() > most {
         return Ok(None);
@@ -182,11 +181,6 @@ type Take<'a> = &'a mut dyn FnMut(TrianglePair, [&Triangle; 2]) -> ControlFlow<(
 
 /// Whether a pair is worth testing. If it is not, no pair of later duplicates of its triangles is.
 type PairPredicate<'a> = &'a (dyn Fn(TrianglePair) -> bool + Sync);
-
-fn search<'a>(meshes: &MeshPair<'a>, start: Slot, filter: Option<PairPredicate<'a>>, take: Take<'a>) {
-    let mut overlaps = Overlaps { filter, ..Overlaps::new(take) };
-    let _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, &mut overlaps);
-}
 
 /// Tests the triangles of each pair of leaves, and passes on those that intersect.
 struct Overlaps<'a> {
@@ -213,6 +207,11 @@ impl<'a> Overlaps<'a> {
             settled: &[],
             open_rows: 0,
         }
+    }
+
+    /// Takes the pairs under a box of the first tree, until `take` has had enough.
+    fn search<'m: 'a>(&mut self, meshes: &MeshPair<'m>, start: Slot) {
+        _ = meshes.walk::<_, { TraversalMode::AllOverlaps as u8 }>(start, self);
     }
 
     #[inline(always)]

@@ -49,7 +49,7 @@ impl Hash for Placement {
 pub struct Record {
     /// The pair that was checked, and how. In the world's frame, this is its key.
     pub of: (BodyPair, Sort),
-    /// The times at which the two bodies got their shapes and poses, by a clock that all worlds share. Zero for placements.
+    /// When the two bodies got their shapes and poses, by a clock that all worlds share. Zero for placements.
     pub revisions: [u64; 2],
     pub options: CheckOptions,
     pub finding: Option<Finding>,
@@ -119,8 +119,8 @@ impl<K: Clone + Eq + Hash> Table<K> {
 }
 
 impl Table<(BodyPair, Sort)> {
-    /// [`Table::get`], which first tries the few records from `cursor` on. Pairs are mostly asked for in the order in which
-    /// they were checked, and the map would miss the cache for each.
+    /// [`Table::get`], which first tries the few records from `cursor` on. Pairs are mostly asked for in the order in
+    /// which they were checked, and the map would miss the cache for each.
     pub fn get_near(&self, cursor: &mut usize, key: &(BodyPair, Sort)) -> Option<&Record> {
         let next = (*cursor..self.records.len()).take(4).find(|&at| self.records[at].of == *key);
         let at = next.or_else(|| self.places.get(key).copied())?;

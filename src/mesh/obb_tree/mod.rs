@@ -2,8 +2,8 @@
 //! fans that are not axis-aligned, details too small for single precision, and duplicate triangles.
 //!
 //! It follows Gottschalk, Lin and Manocha, "OBBTree" (1996): binary, in doubles, and without the duplicates. It is
-//! several times slower to build and to traverse than the BVH. So a query falls back to it only when the BVH has wasted as much
-//! time as the build takes. It too only culls, so no answer depends on which tree was used.
+//! several times slower to build and to traverse than the BVH. So a query falls back to it only when the BVH has wasted
+//! as much time as the build takes. It too only culls, so no answer depends on which tree was used.
 
 mod bounds;
 mod build;
