@@ -82,6 +82,11 @@ static void rays(const vde_shape *cube) {
     CHECK(vde_shape_raycast(cube, &mirror, &down, 3, &hit) == VDE_HIT && hit.t == 3 && hit.body == VDE_NO_INDEX);
     CHECK(is_at(hit.point, 0.75, 0.25, 0) && is_at(hit.normal, 0, 0, 1));
     CHECK(vde_shape_raycast(cube, &mirror, &down, nextafter(3, 0), NULL) == VDE_MISS);
+    union {
+        vde_ray ray;
+        vde_ray_hit hit;
+    } both = {down};
+    CHECK(vde_shape_raycast(cube, &mirror, &both.ray, 3, &both.hit) == VDE_HIT && both.hit.t == 3);
     CHECK_ERROR(VDE_ERR_INVALID, "pose: the rotation", vde_shape_raycast(cube, &scaled, &down, 9, &hit));
     CHECK_ERROR(VDE_ERR_INVALID, "t_max", vde_shape_raycast(cube, NULL, &down, -1, &hit));
     CHECK_ERROR(VDE_ERR_NULL, "shape", vde_shape_raycast(NULL, NULL, &down, 9, &hit));

@@ -72,7 +72,7 @@ pub fn offer<S: Simd>(
     nearest: &mut ClosestHitCollector,
     (triangles, indices): (&[Triangle], &[u32]),
     pose: Option<&Pose>,
-    grazes: &mut impl FnMut(&Triangle),
+    grazes: &mut impl FnMut(&Triangle, usize),
 ) {
     for group in indices.chunks(4) {
         let index = |lane: usize| group[lane.min(group.len() - 1)] as usize;

@@ -3,7 +3,7 @@
 use super::node::Node;
 use super::ordered_traversal::{Cursor, Stack};
 use super::{Bvh, Frame};
-use crate::math::{Mat3, Pose, Ray, Vec3, max, min, pow2};
+use crate::math::{Mat3, Pose, Ray, Vec3, max, max_abs, min, pow2};
 use crate::runtime::simd::*;
 use crate::runtime::stats::{Tally, Work};
 use arrayvec::ArrayVec;
@@ -46,9 +46,9 @@ struct RaySlabs<S: Simd> {
     s_per_t: f64,
 }
 
-/// Eight single-precision roundings. Five act on `s` in proportion to the origin: its narrowing, its padding, the
-/// offset, and two for a product with a face. Five act in proportion to `s`: the direction's narrowing, two for the
-/// slope, that product and its sum.
+/// Eight single-precision roundings, which cover either of two errors of an `s`. One is five roundings of the origin:
+/// its narrowing, its padding, the offset, and two for a product with a face. The other is five of `s` itself: the
+/// direction's narrowing, two for the slope, that product and its sum.
 const SINGLE_ERROR: f32 = pow2(-21) as f32;
 
 /// A ray is narrowed as it is if its origin is at most this far from the centre of the frame, and the largest component
@@ -59,16 +59,21 @@ const MAX_SPEED: f32 = pow2(30) as f32;
 impl<S: Simd> RaySlabs<S> {
     #[inline(always)]
     fn new(simd: S, frame: &Frame, placement: &Placement, ray: &Ray) -> Self {
-        let (origin, dir) = match &placement.to_local {
-            None => (*ray.origin(), *ray.dir()),
-            Some((inverse, translation)) => (inverse * (ray.origin() - translation), inverse * ray.dir()),
+        // Under a pose, the origin and the direction each have fewer than 32 double roundings of their largest
+        // component, and the direction's act over the distance to the tree's far side. Without one, the origin has one of
+        // each component, for which `SINGLE_ERROR` has room.
+        let (origin, dir, drift) = match &placement.to_local {
+            None => (*ray.origin(), *ray.dir(), 0.0),
+            Some((inverse, translation)) => {
+                let origin = inverse * (ray.origin() - translation);
+                (origin, inverse * ray.dir(), placement.drift + pow2(-46) * max_abs(&(origin - frame.centre)))
+            }
         };
         let wide = |v: Vec3| f64x4::simd_from(simd, [v.x, v.y, v.z, v.z]);
         let (origin, dir) = ((wide(origin) - wide(frame.centre)) * frame.scale, wide(dir));
 
-        // The origin and the direction have each had fewer than 32 double roundings, and the direction's act over the
-        // distance to the tree's far side. Raising its components to 2^-60 of the largest adds less than that.
-        let mut thickness = placement.drift * frame.scale + pow2(-46) * (f64::from(NEAR) + 4.0);
+        // The far side is up to 4 more away. Raising components to at most 2^-60 of the largest adds less.
+        let mut thickness = drift * frame.scale + pow2(-46) * 4.0;
         let (mut narrow, mut t_start, mut s_per_t) = (origin.narrow(dir), 0.0, frame.scale);
         let pair = |low: f32, high: f32| f32x4::splat(simd, low).combine(f32x4::splat(simd, high));
         let is_too_slow = narrow.abs().simd_ge(1.0 / MAX_SPEED).to_bitmask() < 1 << 4;
@@ -106,7 +111,7 @@ impl<S: Simd> RaySlabs<S> {
         }
     }
 
-    /// An `s` that is not before `t`, or is negative as that of `t` is.
+    /// An `s` that is not before `t`, unless both are before all boxes.
     #[inline(always)]
     fn limit(&self, t: f64) -> f32 {
         ((t - self.t_start) * self.s_per_t + pow2(-100)) as f32

@@ -80,9 +80,11 @@ pub unsafe extern "C" fn vde_shape_raycast(
         let shape = borrow_shape(shape, "shape")?;
         // By reference from the start, which saves a copy.
         let pose = if pose.is_null() { None } else { Some(&read(pose, "pose")?) };
+        // The quick way writes the hit while it still borrows the ray.
+        let are_apart = ray.addr().abs_diff(out.addr()) >= size_of::<vde_ray_hit>();
         let ray = read_in_place(ray, "ray")?;
         check_bound(t_max).about("t_max")?;
-        Ok(match shape.mesh() {
+        Ok(match shape.mesh().filter(|_| are_apart) {
             Some(mesh) => mesh.raycast(
                 pose,
                 ray,

@@ -135,5 +135,5 @@ fn improve_in_obb_tree(obb_tree: ObbTreeRef, best: &mut Best, point: &Vec3, fact
 #[inline(always)]
 fn offer<S: Simd>(simd: S, nearest: &mut ray_triangle::ClosestHitCollector, leaf: &Leaf) -> f64 {
     leaf::tested(leaf.mask);
-    raycast::offer(simd, nearest, (leaf, None), 0, &mut |_| {})
+    raycast::offer(simd, nearest, (leaf, None), 0, &mut |_, _| {})
 }

@@ -26,7 +26,7 @@ impl Mesh {
     ) -> R {
         dispatch!(simd => {
             let mut nearest = ClosestHitCollector::new(ray, t_max);
-            MeshRaycaster::new(self, pose).search(simd, &mut nearest, 0, &mut |_| {});
+            MeshRaycaster::new(self, pose).search(simd, &mut nearest, 0, &mut |_, _| {});
             answer(outcome(&nearest, pose))
         })
     }
@@ -68,7 +68,7 @@ impl<'a> MeshRaycaster<'a> {
     /// [`Mesh::raycast`] for the surface of a convex polytope, where a ray that starts on it or runs along it hits too.
     pub fn cast_on_polytope(&self, ray: &Ray, t_max: f64, is_flat: bool) -> Option<SurfaceHit> {
         let mut first: Option<(SurfaceHit, bool)> = None;
-        let mut grazes = |triangle: &Triangle| {
+        let mut grazes = |triangle: &Triangle, _| {
             // A ray that runs along a face of a solid has crossed another face at that point, or started there.
             let touch = ray_touch(ray, triangle).filter(|touch| touch.t <= t_max && (is_flat || touch.t == 0.0));
             // On a tie, a triangle with an area has the better normal.
@@ -96,7 +96,7 @@ impl<'a> MeshRaycaster<'a> {
     /// Offers the triangles, numbered from `first`, to a collector that may cover other meshes too. The caller must
     /// flip the normal under a mirror.
     pub fn offer(&self, nearest: &mut ClosestHitCollector, first: usize) {
-        self.offer_with_grazes(nearest, first, &mut |_| {});
+        self.offer_with_grazes(nearest, first, &mut |_, _| {});
     }
 
     #[inline(never)]
@@ -104,7 +104,7 @@ impl<'a> MeshRaycaster<'a> {
         &self,
         nearest: &mut ClosestHitCollector,
         first: usize,
-        mut grazes: &mut dyn FnMut(&Triangle),
+        mut grazes: &mut dyn FnMut(&Triangle, usize),
     ) {
         dispatch!(simd => self.search(simd, nearest, first, &mut grazes));
     }
@@ -115,7 +115,7 @@ impl<'a> MeshRaycaster<'a> {
         simd: S,
         nearest: &mut ClosestHitCollector,
         first: usize,
-        grazes: &mut impl FnMut(&Triangle),
+        grazes: &mut impl FnMut(&Triangle, usize),
     ) {
         let Some((tree, placement)) = &self.tree else { return };
         let mut tests = Tally::new(Work::TriangleTests);
@@ -140,7 +140,7 @@ pub(super) fn offer<S: Simd>(
     nearest: &mut ClosestHitCollector,
     (leaf, pose): (&Leaf, Option<&Pose>),
     first: usize,
-    grazes: &mut impl FnMut(&Triangle),
+    grazes: &mut impl FnMut(&Triangle, usize),
 ) -> f64 {
     let index = |lane: usize| first + leaf.indices[lane % LEAF_SIZE] as usize;
     let mut room = MaybeUninit::uninit();
@@ -175,7 +175,7 @@ impl<'a, F: FnMut(usize, Option<TriangleHit>)> RayBatchVisitor<Leaf> for RayBatc
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, nearest: &mut ClosestHitCollector<'a>, leaf: &Leaf) -> f64 {
         self.tests.add_lanes(leaf.mask);
-        offer(simd, nearest, (leaf, self.pose), 0, &mut |_| {})
+        offer(simd, nearest, (leaf, self.pose), 0, &mut |_, _| {})
     }
 
     #[inline(always)]

@@ -120,7 +120,7 @@ impl PosedAxisBsp<'_> {
                 }
                 AxisNode::Leaf { count, start } => {
                     let members = &tree.members[start..start + count as usize];
-                    common::offer(simd, &mut nearest, (&tree.triangles, members), local.pose(), &mut |_| {});
+                    common::offer(simd, &mut nearest, (&tree.triangles, members), local.pose(), &mut |_, _| {});
                     // Cells overlap by the thickness, so one that is not reached does not rule out those below it.
                     (number, enter, leave) = loop {
                         match stack.pop() {

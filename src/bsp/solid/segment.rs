@@ -43,11 +43,9 @@ impl PosedSolidBsp<'_> {
             |_| Ok([-slack, slack]),
             #[inline(always)]
             |list| {
-                let mut is_grazed = false;
-                common::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), &mut |_| is_grazed = true);
-                if is_grazed {
-                    self.find_touch(ray, end, list, &mut touch);
-                }
+                let grazes =
+                    &mut |triangle: &Triangle, index| keep_touch(ray, end, (triangle, index as u32), &mut touch);
+                common::offer(simd, &mut nearest, (&tree.triangles, list), local.pose(), grazes);
                 Ok(nearest.bound() / end)
             },
         )?;
@@ -71,20 +69,17 @@ impl PosedSolidBsp<'_> {
             triangle,
         }))
     }
+}
 
-    /// Keeps the first hit on an edge or a corner. Only so can a segment hit a sheet edge-on, or a triangle with no
-    /// area.
-    #[cold]
-    #[inline(never)]
-    fn find_touch(&self, ray: &Ray, end: f64, list: &[u32], first: &mut Option<(SurfaceHit, u32)>) {
-        for &index in list {
-            let triangle = self.local.triangle_to_world(&self.tree.triangles[index as usize]);
-            let Some(touch) = ray_touch(ray, &triangle) else { continue };
-            let t = earlier(touch.t);
-            if t <= end && first.is_none_or(|(first, lowest)| (t, index) < (first.t, lowest)) {
-                *first = Some((SurfaceHit { t, ..touch }, index));
-            }
-        }
+/// Keeps the first hit on an edge or a corner of a triangle that is not crossed. Only so can a segment hit a sheet
+/// edge-on, or a triangle with no area.
+#[cold]
+#[inline(never)]
+fn keep_touch(ray: &Ray, end: f64, (triangle, index): (&Triangle, u32), first: &mut Option<(SurfaceHit, u32)>) {
+    let Some(touch) = ray_touch(ray, triangle) else { return };
+    let t = earlier(touch.t);
+    if t <= end && first.is_none_or(|(first, lowest)| (t, index) < (first.t, lowest)) {
+        *first = Some((SurfaceHit { t, ..touch }, index));
     }
 }
 

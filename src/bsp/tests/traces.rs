@@ -249,3 +249,16 @@ fn touching_or_inside_at_the_start_is_a_hit_whatever_the_motion() {
         assert_eq!(solid.trace_sphere(&v(0, 0, 2.0 + 1e-9), 1.0, &motion).unwrap(), None);
     }
 }
+
+/// Whether the filter passes on a triangle that is missed by a hair depends on the SIMD level.
+#[test]
+fn a_near_miss_of_a_neighbour_changes_no_bit_of_a_hit() {
+    let (mut random, (_, tree)) = (Random::new(7), solid_of(&cuboid(v(0, 0, -1), v(2, 2, 1), 2)));
+    for _ in 0..4000 {
+        let (aim, across) = (1.0 - random.below(400) as f64 * pow2(-53), random.between(-3.0, 3.0));
+        let start = v(across, across, random.between(1.1, 4.0));
+        let trace = |motion: Vec3| on_surface(tree.posed(None).trace_segment(&start, &motion).unwrap());
+        let (t, ..) = crate::runtime::simd::on_each_level(|| trace((v(aim, aim, 1) - start) * 3.0));
+        assert!((t - 1.0 / 3.0).abs() < 1e-14);
+    }
+}

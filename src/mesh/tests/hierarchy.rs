@@ -138,3 +138,16 @@ fn counts_and_costs_are_those_of_a_small_tree() {
     assert!(counted(|| assert!(mesh.raycast(None, &grazing, 9.0, |hit| hit).is_some()))[2] >= 4);
     assert_eq!(counted(|| std::thread::scope(|s| drop(s.spawn(|| mesh.raycast(None, &ray, 9.0, |hit| hit))))), [0; 4]);
 }
+
+#[test]
+fn a_far_outlier_costs_a_ray_few_triangle_tests() {
+    let (mut random, mut triangles) = (Random::new(33), sphere(1.0, 60));
+    triangles.push([v(1e11, 0, 0), v(1e11, 1, 0), v(1e11, 0, 1)]);
+    let mesh = mesh(&triangles);
+    let counts = counted(|| {
+        for origin in (0..200).map(|_| random.direction() * 3.0) {
+            assert!(mesh.raycast(None, &Ray::new(origin, -origin).unwrap(), 1.0, |hit| hit.is_some()));
+        }
+    });
+    assert!(counts[Work::TriangleTests as usize] < 200 * 20, "{counts:?}");
+}

@@ -1,6 +1,6 @@
 //! The closest hit of a ray among triangles: two-sided, `t > 0`, and watertight.
 //!
-//! A filter and exact signs choose the triangle. The values of the hit are worked out for that one alone, from the
+//! A filter and exact signs choose the triangle. The values of a hit are worked out only for one that may win, from the
 //! determinants of Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997).
 
 mod crossing;
@@ -35,7 +35,7 @@ pub fn ray_triangles(ray: &Ray, triangles: &[Triangle]) -> Option<TriangleHit> {
     dispatch!(simd => {
         for (number, group) in triangles.chunks(4).enumerate() {
             let four = wide::gathered(|lane| &group[lane.min(group.len() - 1)]);
-            nearest.offer(simd, &four, (1 << group.len()) - 1, |lane| 4 * number + lane, &mut |_| {});
+            nearest.offer(simd, &four, (1 << group.len()) - 1, |lane| 4 * number + lane, &mut |_, _| {});
         }
     });
     nearest.finish()
@@ -55,7 +55,8 @@ pub struct ClosestHitCollector<'a> {
 impl<'a> ClosestHitCollector<'a> {
     #[inline(always)]
     pub fn new(ray: &'a Ray, t_max: f64) -> Self {
-        // An interval then holds the `t` that would be reported too, since no edge is longer than twice the extent.
+        // An interval then holds the `t` that would be reported too. That is wrong by 1.25 such fractions of itself and
+        // of the triangle's size, which are at most one extent and two.
         let sheared = ShearedRay::new(ray, 4.0 * VALUE_ACCURACY);
         Self { sheared, t_min: 0.0, t_max, is_any_enough: false, bounds: [t_max; 2], best: None }
     }
@@ -83,7 +84,8 @@ impl<'a> ClosestHitCollector<'a> {
 
     /// Tries the triangles in the lanes of `mask`. `index` gives that of a lane.
     ///
-    /// `grazes` receives each triangle that the ray starts on or runs along, which is a miss here, and maybe others.
+    /// `grazes` receives each triangle that the ray starts on or runs along, which is a miss here, with its index.
+    /// It also gets some near misses. Those depend on the SIMD level, and so must change no result.
     #[inline(always)]
     pub fn offer<S: Simd>(
         &mut self,
@@ -91,7 +93,7 @@ impl<'a> ClosestHitCollector<'a> {
         triangles: &FourTriangles,
         mask: u32,
         index: impl Fn(usize) -> usize,
-        grazes: &mut impl FnMut(&Triangle),
+        grazes: &mut impl FnMut(&Triangle, usize),
     ) {
         let Some(filtered) = self.sheared.filter(simd, triangles, mask) else { return };
         for lane in lanes(filtered.open) {
@@ -106,7 +108,7 @@ impl<'a> ClosestHitCollector<'a> {
             }
             let is_out_of_range = (latest < self.t_min) | (earliest > self.bounds[1]);
             if !is_out_of_range && !self.offer_exactly(is_crossed, (triangles, lane), index(lane)) {
-                grazes(&wide::triangle_in(triangles, lane));
+                grazes(&wide::triangle_in(triangles, lane), index(lane));
             }
         }
     }
