@@ -12,7 +12,7 @@ use std::ptr::null_mut;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// The smallest block that is mapped. Smaller ones gain more from the heap, which reuses resident pages.
-const MIN_MAPPED: usize = 4 * HUGE_PAGE;
+const MIN_MAPPED: usize = 2 * HUGE_PAGE;
 
 /// The least and the greatest size of an ordinary page on the supported processors.
 const MIN_PAGE: usize = 4 << 10;
