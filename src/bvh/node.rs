@@ -34,6 +34,12 @@ impl Child {
         self.0 & Self::LEAF != 0
     }
 
+    /// `None` for a leaf, whose mark puts it out of range.
+    #[inline(always)]
+    pub fn node_in(self, nodes: &[Node]) -> Option<&Node> {
+        nodes.get(self.0 as usize)
+    }
+
     #[inline(always)]
     pub fn number(self) -> usize {
         (self.0 & !Self::LEAF) as usize

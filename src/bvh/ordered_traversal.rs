@@ -39,10 +39,12 @@ impl<Leaf> Bvh<Leaf> {
         mut visit: impl FnMut(&Leaf, &mut f32),
     ) {
         let (mut cursor, mut stack, mut tests) = (self.at_root(limit), Stack::new(), Tally::new(Work::BoxTests));
+        let nodes = &self.nodes[..];
         loop {
             // The nodes have a loop of their own, which keeps what they need in registers.
-            while !cursor.next.is_leaf() {
+            while let Some(node) = cursor.next.node_in(nodes) {
                 let is_open = self.open(
+                    node,
                     &mut cursor,
                     &mut stack,
                     &mut tests,
@@ -75,10 +77,13 @@ impl<Leaf> Bvh<Leaf> {
         test: impl FnOnce(&Node, f32) -> (u32, [f32; WIDTH]),
         visit: impl FnOnce(&Leaf, &mut f32),
     ) -> bool {
-        if cursor.next.is_leaf() {
-            visit(&self.leaves[cursor.next.number()], &mut cursor.limit);
-        } else if self.open(cursor, stack, tests, test) {
-            return true;
+        match cursor.next.node_in(&self.nodes) {
+            None => visit(&self.leaves[cursor.next.number()], &mut cursor.limit),
+            Some(node) => {
+                if self.open(node, cursor, stack, tests, test) {
+                    return true;
+                }
+            }
         }
         cursor.pop(stack)
     }
@@ -87,12 +92,12 @@ impl<Leaf> Bvh<Leaf> {
     #[inline(always)]
     fn open(
         &self,
+        node: &Node,
         Cursor { next, limit }: &mut Cursor,
         Stack(stack): &mut Stack,
         tests: &mut Tally,
         test: impl FnOnce(&Node, f32) -> (u32, [f32; WIDTH]),
     ) -> bool {
-        let node = &self.nodes[next.number()];
         tests.add_lanes(node.mask);
         let (mask, distances) = test(node, *limit);
         let mask = mask & node.mask;
