@@ -102,8 +102,9 @@ impl<Leaf> Bvh<Leaf> {
         let (mask, distances) = test(node, *limit);
         let mask = mask & node.mask;
         // The lowest and the highest lane are fetched before any branch. One that is fetched twice, or in vain, costs
-        // less than to wait for a choice.
-        let ends = [mask.trailing_zeros() as usize % WIDTH, (mask | 1).ilog2() as usize % WIDTH];
+        // less than to wait for a choice. With no lane, both are the last, which is mostly unused and leads to node 0.
+        let ends =
+            [(mask | 1 << (WIDTH - 1)).trailing_zeros(), mask.leading_zeros() ^ 31].map(|lane| lane as usize % WIDTH);
         *next = node.children[ends[0]];
         self.prefetch(*next);
         self.prefetch(node.children[ends[1]]);
