@@ -60,8 +60,8 @@ impl<S: Simd> RaySlabs<S> {
     #[inline(always)]
     fn new(simd: S, frame: &Frame, placement: &Placement, ray: &Ray) -> Self {
         // Under a pose, the origin and the direction each have fewer than 32 double roundings of their largest
-        // component, and the direction's act over the distance to the tree's far side. Without one, the origin has one of
-        // each component, for which `SINGLE_ERROR` has room.
+        // component, and the direction's act over the distance to the tree's far side. Without one, the origin has one
+        // of each component, for which `SINGLE_ERROR` has room.
         let (origin, dir, drift) = match &placement.to_local {
             None => (*ray.origin(), *ray.dir(), 0.0),
             Some((inverse, translation)) => {

@@ -6,11 +6,9 @@ use super::shape::{borrow_shape, vde_shape};
 use super::status::{VDE_OK, vde_status};
 use super::types::{VDE_NO_INDEX, read_optional_pose, vde_pose, vde_ray, vde_vec3};
 use crate::math::{Ray, check_bound, check_range};
-
 use crate::query::raycast::{self, Hit, Target, batch};
 use crate::runtime::error::{About, Result, fail};
 use crate::runtime::parallel::Batch;
-
 use std::ops::Range;
 
 /// The hit of a ray on a shape.

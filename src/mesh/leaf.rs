@@ -35,9 +35,8 @@ impl Leaf {
     #[inline(always)]
     fn of(indices: [u32; LEAF_SIZE], mask: u32, triangle: impl Fn(usize) -> Triangle) -> Self {
         let at = |lane: usize| indices[lane] as usize;
-        let (a, b, c, d) = (triangle(at(0)), triangle(at(1)), triangle(at(2)), triangle(at(3)));
-        let coordinates = each3!(i => each3!(k => [a[i][k], b[i][k], c[i][k], d[i][k]]));
-        Self { coordinates, indices, mask }
+        let four = [triangle(at(0)), triangle(at(1)), triangle(at(2)), triangle(at(3))];
+        Self { coordinates: wide::gathered(|lane| &four[lane]), indices, mask }
     }
 
     #[inline(always)]

@@ -49,7 +49,7 @@ impl Hash for Placement {
 pub struct Record {
     /// The pair that was checked, and how. In the world's frame, this is its key.
     pub of: (BodyPair, Sort),
-    /// When the two bodies got their shapes and poses, by a clock that all worlds share.  Placements ignore them.
+    /// When the two bodies got their shapes and poses, by a clock that all worlds share. Placements ignore them.
     pub revisions: [u64; 2],
     pub options: CheckOptions,
     pub finding: Option<Finding>,

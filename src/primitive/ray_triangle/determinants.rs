@@ -12,23 +12,11 @@ pub struct Terms<T> {
     pub det: T,
 }
 
-impl<T: Ring> Terms<T> {
-    /// `to_corner` goes from the ray's origin to corner 0, `edge` from there to corner 1, and `back` from corner 2 to
-    /// 0.
-    #[inline(always)]
-    pub fn new(dir: &[T; 3], to_corner: &[T; 3], edge: &[T; 3], back: &[T; 3]) -> Self {
-        let (normal, moment) = (cross(back, edge), cross(dir, to_corner));
-        Self { t: dot(&normal, to_corner), u: dot(&moment, back), v: dot(&moment, edge), det: dot(&normal, dir) }
-    }
-}
-
 pub fn terms<T: FromF64>(ray: &Ray, [a, b, c]: &Triangle) -> Terms<T> {
-    Terms::new(
-        &T::vector(ray.dir()),
-        &T::vector_between(ray.origin(), a),
-        &T::vector_between(a, b),
-        &T::vector_between(c, a),
-    )
+    let (dir, to_corner) = (T::vector(ray.dir()), T::vector_between(ray.origin(), a));
+    let (edge, back) = (T::vector_between(a, b), T::vector_between(c, a));
+    let (normal, moment) = (cross(&back, &edge), cross(&dir, &to_corner));
+    Terms { t: dot(&normal, &to_corner), u: dot(&moment, &back), v: dot(&moment, &edge), det: dot(&normal, &dir) }
 }
 
 /// The sign of the denominator: the direction in which the ray crosses the triangle's plane.
